@@ -1,0 +1,42 @@
+// Installs and builds whatever is missing or stale, so that each npm script works on a fresh clone.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+function run(program, args, options = {}) {
+  // Standard output is left to the command that was asked for: `npm pack --json` shares it with this script.
+  const { status } = spawnSync(program, args, { stdio: ['ignore', process.stderr, process.stderr], ...options });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+function install() {
+  // During `npm install -g`, these settings would send the build tools to the global folder too.
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^npm_config_(global|prefix|location|dry_run)$/i.test(name),
+  );
+  const options = { env: Object.fromEntries(inherited) };
+  const args = [
+    existsSync('package-lock.json') ? 'ci' : 'install',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+  ];
+  const npm = process.env.npm_execpath;
+  if (npm?.endsWith('npm-cli.js')) run(process.execPath, [npm, ...args], options);
+  else run('npm', args, { ...options, shell: process.platform === 'win32' });
+}
+
+const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+
+// A packed copy has no sources, and is built already.
+if (existsSync('src')) {
+  if (!['esbuild', 'typescript', 'vitest'].every((name) => existsSync(join('node_modules', name)))) install();
+  const inputs = ['src', ...filesIn('src'), ...filesIn('scripts'), 'package.json', 'tsconfig.json'];
+  const builtAt = Math.min(changedAt('dist/porchlight.cjs'), changedAt('dist/lib/index.js'));
+  if (inputs.some((file) => changedAt(file) > builtAt)) run(process.execPath, ['scripts/build.mjs']);
+}
