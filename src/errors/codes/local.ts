@@ -1,0 +1,41 @@
+import type { ErrorTable } from './entry.js';
+
+export const LOCAL_ERRORS = {
+  INVALID_SETTING: {
+    message: 'A setting has a value that it cannot take.',
+    nextStep: 'Correct it, or unset it to get the default.',
+  },
+  FILE_ERROR: {
+    message: 'A file or folder cannot be read or written.',
+    nextStep: 'Check its path and permissions.',
+  },
+  PORT_UNAVAILABLE: {
+    message: 'The server cannot listen on that address and port.',
+    nextStep: 'Stop the program that uses the port, or choose another one.',
+  },
+  STORE_UNAVAILABLE: {
+    message: 'A database in the data folder cannot be opened or written.',
+    nextStep: 'Make the data folder writable, or set PORCHLIGHT_DATA_DIR to one that is.',
+  },
+  STORE_BUSY: {
+    message: 'Another process has kept the database locked for too long.',
+    nextStep: 'Try again when the other Porchlight command has finished.',
+  },
+  STORE_FULL: {
+    message: 'The disk that holds the data folder is full. What was already saved is intact.',
+    nextStep: 'Free some space, then run the command again.',
+  },
+  STORE_DAMAGED: {
+    message: 'A database in the data folder is damaged. It was left as it is.',
+    nextStep: 'Restore it from a backup, or move it aside to start with an empty one.',
+  },
+  STORE_TOO_NEW: {
+    message: 'The database was written by a newer Porchlight. It was left as it is.',
+    nextStep: 'Upgrade Porchlight, or point this one at other data.',
+  },
+  STATE_UNAVAILABLE: {
+    message: 'The shared PostgreSQL database cannot be reached, and nothing is fetched without it.',
+    nextStep:
+      'Try again shortly: service resumes by itself. If it lasts, check PORCHLIGHT_DATABASE_URL and the server.',
+  },
+} as const satisfies ErrorTable;
