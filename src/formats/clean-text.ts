@@ -1,0 +1,25 @@
+// Control, format, surrogate, private-use and separator characters. The two joiners stay: scripts and emoji need them.
+const UNSAFE_IN_BODY = /[[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}]--[\n\t\u200c\u200d]]/gv;
+const BEYOND_PLAIN_ASCII = /[^\n\t -~]/;
+
+/** Remote text with nothing left in it that a terminal would act on. Lines end in LF. */
+export function cleanBody(text: string): string {
+  return BEYOND_PLAIN_ASCII.test(text) ? text.replace(UNSAFE_IN_BODY, '') : text;
+}
+
+/** Remote text made safe to place within one line, or one field of a menu. */
+export function cleanLine(text: string): string {
+  return cleanBody(text).replace(/[\n\t]/g, ' ');
+}
+
+/** The lines of cleaned text. A final line end does not begin another line. */
+export function splitLines(text: string): string[] {
+  const lines = text.split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  return lines;
+}
+
+/** At most `limit` UTF-16 units, ending in an ellipsis where something was cut. */
+export function shorten(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}

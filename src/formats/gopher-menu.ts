@@ -1,0 +1,73 @@
+import { decodeAs } from './charset.js';
+import { cleanLine, splitLines } from './clean-text.js';
+import { formatAuthority, normaliseHost, parsePort } from './host.js';
+import { type ByteString, encodePath } from './percent.js';
+
+export interface MenuItem {
+  /** `i` also stands for a line that is too broken to follow. */
+  readonly type: string;
+  readonly title: string;
+  /** For display. `url` keeps the selector's exact bytes. */
+  readonly selector: string;
+  readonly host: string;
+  readonly port: number;
+  /** Where the item leads; empty for info and error lines. */
+  readonly url: string;
+}
+
+/** The lines of a menu before its closing dot, still as bytes. */
+export function menuLines(body: Buffer): { lines: ByteString[]; terminated: boolean } {
+  const all = splitLines(body.toString('latin1').replace(/^\xef\xbb\xbf/, ''));
+  const lines = all.map((line) => (line.endsWith('\r') ? line.slice(0, -1) : line));
+  const end = lines.indexOf('.');
+  return { lines: end < 0 ? lines : lines.slice(0, end), terminated: end >= 0 };
+}
+
+/** Gives one item for each line. Nothing is hidden: what cannot be followed is shown as info. */
+export function parseMenu(lines: readonly ByteString[], charset = 'utf-8'): MenuItem[] {
+  const readable = (bytes: ByteString): string =>
+    /^[ -~]*$/.test(bytes) ? bytes : cleanLine(decodeAs(Buffer.from(bytes, 'latin1'), charset));
+  let mirrored = '1';
+
+  return lines.map((line) => {
+    const [first = '', selector, hostField = '', portField = ''] = line.split('\t', 4);
+    if (selector === undefined || !/^[!-~]/.test(first)) return info(readable(first));
+    const [type, title] = [first.charAt(0), readable(first.slice(1))];
+    const port = parsePort(portField.trim());
+    const host = readable(hostField).trim();
+    const item = { type, title, selector: readable(selector), host, port: port ?? 0, url: '' };
+    if (type === 'i' || type === '3') return item;
+    if (type !== '+') mirrored = type;
+    const url = externalUrl(item.selector) ?? itemUrl(mirrored, selector, host, port);
+    return url ? { ...item, url } : info(title);
+  });
+}
+
+/** The message of a reply that is an error line and leads nowhere, or null for any other reply. */
+export function errorLineOf(body: Buffer, charset = 'utf-8'): string | null {
+  if (body[0] !== 0x33 || body.length > 4096) return null;
+  const { lines } = menuLines(body);
+  const items = parseMenu(lines, charset);
+  // A table of figures may start with a 3 too, but its fourth field is no port and its other rows are no info lines.
+  const wellFormed = /^3[^\t]*(\t[^\t]*){2}\t ?\d+ ?(\t\+)?$|^3\D[^\t]*\t[^\t]*(\t[^\t]*\t?)?$/.test(lines[0] ?? '');
+  const restIsRemarks = lines.slice(1).every((line) => /^([i3].*\t|$)/s.test(line));
+  return wellFormed && restIsRemarks ? (items[0]?.title.trim() ?? '') : null;
+}
+
+/** Writes one line of a menu. No field can break out of its place. */
+export function formatMenuLine({ type, title, selector, host, port }: Omit<MenuItem, 'url'>): string {
+  return `${type}${cleanLine(title)}\t${cleanLine(selector)}\t${cleanLine(host)}\t${port}\r\n`;
+}
+
+function info(title: string): MenuItem {
+  return { type: 'i', title, selector: '', host: '', port: 0, url: '' };
+}
+
+function externalUrl(selector: string): string | null {
+  return /^\/?URL:\s*(\S.*)/i.exec(selector)?.[1]?.trim().replaceAll(' ', '%20') ?? null;
+}
+
+function itemUrl(type: string, selector: ByteString, hostName: string, port: number | null): string | null {
+  const host = port && normaliseHost(hostName);
+  return host ? `gopher://${formatAuthority({ host, port })}/${encodePath(type + selector)}` : null;
+}

@@ -1,0 +1,31 @@
+export interface MediaType {
+  readonly type: string;
+  readonly subtype: string;
+  /** As declared, in lower case; null if none was. */
+  readonly charset: string | null;
+  readonly lang: string | null;
+}
+
+const ESSENCE = /^([a-z\d][\w!#$&^.+-]{0,126})\/([a-z\d][\w!#$&^.+-]{0,126})(?![^\s;,])/;
+const TEXT_APPLICATIONS = /^(json|xml|x-ndjson|javascript|x-sh|toml|yaml|x-yaml)$|\+(json|xml)$/;
+
+/** Reads the text of a success header. Empty means gemtext; null means that it is no media type. */
+export function parseMediaType(meta: string): MediaType | null {
+  const text = meta === '' || meta.startsWith(';') ? `text/gemini${meta}` : meta;
+  const [, type, subtype] = ESSENCE.exec(text.toLowerCase()) ?? [];
+  if (!type || !subtype) return null;
+  // Only what can be a charset or a language is taken, so that neither can carry a sentence.
+  const charset = /[;\s]charset ?= ?["']?([\w.:-]{1,40})/i.exec(text)?.[1]?.toLowerCase() ?? null;
+  const lang = /[;\s]lang ?= ?["']?([\w-]{1,35}(?:, ?[\w-]{1,35}){0,7})/i.exec(text)?.[1] ?? null;
+  return { type, subtype, charset, lang };
+}
+
+/** Type and subtype, with no parameters. */
+export function essenceOf({ type, subtype }: MediaType): string {
+  return `${type}/${subtype}`;
+}
+
+/** JSON, XML and feeds count as text. */
+export function isTextual({ type, subtype }: MediaType): boolean {
+  return type === 'text' || (type === 'application' && TEXT_APPLICATIONS.test(subtype));
+}

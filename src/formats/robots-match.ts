@@ -1,0 +1,84 @@
+import { removeDotSegments } from './dot-segments.js';
+import { type ByteString, decodeToBytes, encodePath, utf8Bytes } from './percent.js';
+import type { RobotsRule } from './robots.js';
+import type { SiteUrl } from './url.js';
+
+/** A rule split at its wildcards. */
+interface Pattern {
+  readonly pieces: readonly ByteString[];
+  readonly anchored: boolean;
+}
+
+const patternsOfRule = new WeakMap<RobotsRule, readonly Pattern[]>();
+
+/** The path as a file server would see it: unescaped, with one slash at a time and no dot segments. */
+export function resolvedPath(url: SiteUrl): ByteString {
+  return removeDotSegments(`/${decodeToBytes(url.path)}`.replace(/\/{2,}/g, '/'));
+}
+
+/** The user's folder that a URL is in, such as `/~name/`, percent-encoded; null if it is in none. */
+export function userFolderOf(url: SiteUrl): string | null {
+  const folder = /^\/(~[^/]+(?=\/|$)|users\/(?:[^/]+(?=\/)|[^/.]+$))/.exec(resolvedPath(url))?.[0];
+  return folder ? encodePath(`${folder}/`) : null;
+}
+
+/** Every way in which an owner might have written this URL in a rule of the robots.txt in `folder`. */
+export function spellingsOf(url: SiteUrl, folder = '/'): ByteString[] {
+  const resolved = resolvedPath(url);
+  const paths = [url.path, decodeToBytes(url.path), resolved];
+  if (folder !== '/') paths.push(resolved.slice(decodeToBytes(folder).length - 1) || '/');
+  if (url.scheme === 'gopher') {
+    // On Gopher "/path/" bars "/path" too, and owners often copy the item type from the URL.
+    for (const path of [...paths]) paths.push(`${path}/`);
+    for (const path of [...paths]) paths.push(`/${url.type}${path}`);
+  }
+  const { query } = url;
+  const asked = query === null ? [] : paths.flatMap((path) => [`${path}?${query}`, `${path}?${decodeToBytes(query)}`]);
+  return [...new Set([...paths, ...asked])];
+}
+
+/** Whether a rule covers any of a URL's spellings, read literally or with `*` and `$`, escaped or not. */
+export function ruleMatches(rule: RobotsRule, spellings: readonly ByteString[]): boolean {
+  let patterns = patternsOfRule.get(rule);
+  if (!patterns) {
+    patterns = readings(rule.path).flatMap(patternsOf);
+    patternsOfRule.set(rule, patterns);
+  }
+  return patterns.some((pattern) => spellings.some((spelling) => matches(pattern, spelling)));
+}
+
+/** Owners write whole URLs, leave out the first slash, add quotes, and put several paths on one line. */
+function readings(written: string): string[] {
+  const listed = written.split(/[\s,]+/).filter((part, index) => index === 0 || part.startsWith('/'));
+  return [...new Set([written, ...(listed.length > 1 ? listed : [])])]
+    .map((path) => path.replace(/^["'](.+)["']$/, '$1').replace(/^[a-z]+:\/\/[^/]*\/?/i, '/'))
+    .filter((path) => path !== '')
+    .map((path) => (/^[/*]/.test(path) ? path : `/${path.replace(/^\.\//, '')}`));
+}
+
+function patternsOf(path: string): Pattern[] {
+  const forms = path.includes('%') ? [utf8Bytes, decodeToBytes] : [utf8Bytes];
+  return forms.flatMap((toBytes) => {
+    const open = { pieces: path.split(/\*+/).map(toBytes), anchored: false };
+    return path.endsWith('$')
+      ? [open, { pieces: path.slice(0, -1).split(/\*+/).map(toBytes), anchored: true }]
+      : [open];
+  });
+}
+
+/** Takes each piece at its first place, so it never backtracks, however many wildcards there are. */
+function matches({ pieces, anchored }: Pattern, subject: ByteString): boolean {
+  const first = pieces[0] ?? '';
+  if (!subject.startsWith(first)) return false;
+  if (pieces.length === 1) return !anchored || subject.length === first.length;
+  let from = first.length;
+  for (let index = 1; index < pieces.length; index++) {
+    const piece = pieces[index] ?? '';
+    if (anchored && index === pieces.length - 1)
+      return subject.length - piece.length >= from && subject.endsWith(piece);
+    const found = subject.indexOf(piece, from);
+    if (found < 0) return false;
+    from = found + piece.length;
+  }
+  return true;
+}

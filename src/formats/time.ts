@@ -1,0 +1,21 @@
+/** Milliseconds since 1970 as results write them: `2026-09-02T12:00:00+00:00`. */
+export function formatTime(epochMs: number): string {
+  return new Date(epochMs).toISOString().replace(/\.\d+Z$/, '+00:00');
+}
+
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d{1,9})?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+
+/** Reads an ISO 8601 time, in UTC unless it says otherwise. A plain date is taken at `timeOfDay`. */
+export function parseIsoTime(text: string, timeOfDay = '00:00:00'): number | null {
+  const [, date, minutes, seconds = '', zone = 'Z'] = ISO_TIME.exec(text.trim()) ?? [];
+  if (!date || !isRealDate(date)) return null;
+  const offset = zone.toUpperCase().replace(/^([+-]\d\d):?(\d\d)?$/, (_, hours, rest = '00') => `${hours}:${rest}`);
+  const time = Date.parse(`${date}T${minutes ? minutes + seconds : timeOfDay}${offset}`);
+  return Number.isNaN(time) ? null : time;
+}
+
+/** `Date` would take 30 February as a day in March. */
+function isRealDate(date: string): boolean {
+  const midnight = Date.parse(date);
+  return !Number.isNaN(midnight) && new Date(midnight).toISOString().startsWith(date);
+}
