@@ -1,0 +1,34 @@
+import { countCodePoints } from './code-points.js';
+import { entriesOf, type ReadablePage } from './entries.js';
+
+export interface Match {
+  readonly offset: number;
+  readonly text: string;
+}
+
+const CONTEXT_CHARS = 80;
+/** A match further than this into its line gets an offset of its own, so that a window from there shows it. */
+const NEAR_LINE_START = 1000;
+
+/** Finds a literal, whatever its case. An offset is that of the match's line, or its item in a menu. */
+export function* matchesOf(page: ReadablePage, literal: string, from: number): Generator<Match> {
+  const pattern = new RegExp(literal.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'giu');
+  for (const { offset, text } of entriesOf(page, from)) {
+    let [counted, at] = [0, offset];
+    pattern.lastIndex = 0;
+    for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
+      const start = wholeCharacter(text, Math.max(counted, found.index - CONTEXT_CHARS));
+      const end = wholeCharacter(text, pattern.lastIndex + CONTEXT_CHARS);
+      const isOwnOffset = page.kind !== 'menu' && found.index > NEAR_LINE_START;
+      if (isOwnOffset) [at, counted] = [at + countCodePoints(text.slice(counted, start)), start];
+      yield { offset: at, text: `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}` };
+      if (page.kind === 'menu') break;
+      // Matches that would share an offset are one result, or paging could not tell them apart.
+      pattern.lastIndex = Math.max(end, NEAR_LINE_START + 1);
+    }
+  }
+}
+
+function wholeCharacter(text: string, index: number): number {
+  return (text.charCodeAt(index) & 0xfc00) === 0xdc00 ? index - 1 : index;
+}

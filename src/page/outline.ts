@@ -1,0 +1,35 @@
+import { shorten } from '../formats/clean-text.js';
+import { type Entry, entriesOf, type ReadablePage } from './entries.js';
+
+export interface Heading {
+  readonly level: number;
+  readonly text: string;
+  readonly offset: number;
+}
+
+const MAX_HEADING_CHARS = 200;
+
+/** The headings of gemtext; in plain text and menus, lines that are underlined or marked as in Markdown. */
+export function* headingsOf(page: ReadablePage, from: number): Generator<Heading> {
+  let previous: Entry | undefined;
+  for (const entry of entriesOf(page, from)) {
+    const found =
+      page.kind === 'gemtext'
+        ? entry.heading && { ...entry.heading, offset: entry.offset }
+        : customaryHeading(entry, previous);
+    if (found?.text) yield { level: found.level, text: shorten(found.text, MAX_HEADING_CHARS), offset: found.offset };
+    previous = found ? undefined : entry;
+  }
+}
+
+function customaryHeading({ text, offset }: Entry, above: Entry | undefined): Heading | undefined {
+  const marks = /^#{1,3}(?= +[^\s#])/.exec(text)?.[0];
+  if (marks) return { level: marks.length, text: text.slice(marks.length).trim(), offset };
+  const rule = text.trim();
+  if (!above || !/^(={3,}|-{3,})$/.test(rule) || !/[\p{L}\p{N}]/u.test(above.text)) return undefined;
+  // A rule of quite another length parts two sections, and the line above it is only the end of the first.
+  const title = above.text.trim();
+  return Math.abs(rule.length - title.length) <= 4
+    ? { level: rule[0] === '=' ? 1 : 2, text: title, offset: above.offset }
+    : undefined;
+}

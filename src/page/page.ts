@@ -1,0 +1,144 @@
+import { PorchlightError } from '../errors/error.js';
+import { chooseCharset, decodeText } from '../formats/charset.js';
+import { cleanBody, cleanLine } from '../formats/clean-text.js';
+import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
+import { errorLineOf, type MenuItem, menuLines, parseMenu } from '../formats/gopher-menu.js';
+import { unframeText } from '../formats/gopher-text.js';
+import { itemKind } from '../formats/gopher-types.js';
+import { essenceOf, isTextual, type MediaType, parseMediaType } from '../formats/media-type.js';
+import { resolveLink, schemeOf } from '../formats/resolve-link.js';
+import { sniffMediaType } from '../formats/sniff.js';
+import { type SiteUrl, tryParseUrl } from '../formats/url.js';
+import { type Incomplete, isCut, type Reply } from './reply.js';
+
+interface Content {
+  readonly url: SiteUrl;
+  /** Bytes received. */
+  readonly size: number;
+  readonly incomplete: Incomplete | null;
+}
+
+export interface TextPage extends Content {
+  readonly kind: 'gemtext' | 'text';
+  readonly mediaType: MediaType;
+  readonly charset: string;
+  /** Decoded and cleaned, with LF line ends. */
+  readonly text: string;
+}
+
+export interface MenuPage extends Content {
+  readonly kind: 'menu';
+  readonly charset: string;
+  /** One for each line. */
+  readonly items: readonly MenuItem[];
+}
+
+export interface BinaryPage extends Content {
+  readonly kind: 'binary';
+  /** Null where Gopher's bytes do not tell. */
+  readonly mediaType: MediaType | null;
+}
+
+export type ContentPage = TextPage | MenuPage | BinaryPage;
+
+/** A reply that has no content. Its text is the server's own, cleaned. */
+export type StatusPage = { readonly url: SiteUrl } & (
+  | { readonly kind: 'input'; readonly prompt: string; readonly sensitive: boolean }
+  | { readonly kind: 'redirect'; readonly target: string; readonly permanent: boolean }
+  | { readonly kind: 'certificate'; readonly status: number; readonly meta: string }
+  | {
+      readonly kind: 'failure' /** Null for a Gopher error line. */;
+      readonly status: number | null;
+      readonly meta: string;
+    }
+);
+
+export type Page = ContentPage | StatusPage;
+
+const PLAIN_TEXT: MediaType = { type: 'text', subtype: 'plain', charset: null, lang: null };
+
+export function hasContent(page: Page): page is ContentPage {
+  return 'size' in page;
+}
+
+/** Makes sense of a reply. It throws only INVALID_REDIRECT. */
+export function readPage(reply: Reply, charsetOverride: string | null = null): Page {
+  const { url, header } = reply;
+  if (!header) return gopherPage(reply, url.scheme === 'gopher' ? url.type : '0', charsetOverride);
+  const { status } = header;
+  const meta = cleanLine(header.meta);
+  switch (statusClass(status)) {
+    case 'success':
+      return geminiContent(reply, header, charsetOverride);
+    case 'input':
+      return { kind: 'input', url, prompt: meta, sensitive: status === 11 };
+    case 'redirect':
+      return { kind: 'redirect', url, target: redirectTarget(url, header.meta), permanent: status === 31 };
+    case 'certificate':
+      return { kind: 'certificate', url, status, meta };
+    default:
+      return { kind: 'failure', url, status, meta };
+  }
+}
+
+function geminiContent(reply: Reply, header: GeminiHeader, override: string | null): ContentPage {
+  const { url, body, incomplete } = reply;
+  const content = { url, size: body.length, incomplete };
+  const mediaType = parseMediaType(header.meta) ?? guessMediaType(body);
+  if (!isTextual(mediaType)) return { kind: 'binary', ...content, mediaType };
+  const declared = mediaType.charset ?? xmlEncoding(body);
+  const { text, charset } = decodeText(body, { override, declared, cut: isCut(reply) });
+  const kind = essenceOf(mediaType) === 'text/gemini' ? 'gemtext' : 'text';
+  return { kind, ...content, mediaType, charset, text: cleanBody(text) };
+}
+
+function gopherPage(reply: Reply, type: string, override: string | null): Page {
+  const { url, body } = reply;
+  const hints = { override, declared: xmlEncoding(body), cut: isCut(reply) };
+  const meta = body[0] === 0x33 ? errorLineOf(body, chooseCharset(body, hints)) : null;
+  if (meta !== null) return { kind: 'failure', url, status: null, meta };
+
+  // The closing dot proves a reply whole, however the connection ended.
+  const content = (terminated: boolean): Content => ({
+    url,
+    size: body.length,
+    incomplete: terminated ? null : reply.incomplete,
+  });
+  const sniffed = sniffMediaType(body);
+  if (itemKind(type) === 'binary' || (sniffed && body.includes(0))) {
+    return { kind: 'binary', ...content(false), mediaType: sniffed ? parseMediaType(sniffed) : null };
+  }
+  if (itemKind(type) === 'menu') {
+    const { lines, terminated } = menuLines(body);
+    // A line that was cut short could lead to the wrong port.
+    if (!terminated && isCut(reply) && body.at(-1) !== 0x0a) lines.pop();
+    const charset = chooseCharset(body, hints);
+    return { kind: 'menu', ...content(terminated), charset, items: parseMenu(lines, charset) };
+  }
+  const decoded = decodeText(body, hints);
+  const { text, terminated } = unframeText(decoded.text);
+  const mediaType = type === 'h' ? { ...PLAIN_TEXT, subtype: 'html' } : PLAIN_TEXT;
+  const whole = terminated && reply.incomplete !== 'size';
+  return { kind: 'text', ...content(whole), mediaType, charset: decoded.charset, text: cleanBody(text) };
+}
+
+function redirectTarget(from: SiteUrl, reference: string): string {
+  const target = resolveLink(from, reference);
+  const parsed = tryParseUrl(target);
+  const isOurs = ['gemini', 'gopher'].includes(schemeOf(target) ?? '');
+  if (cleanLine(reference) !== reference || (isOurs && !parsed) || parsed?.href === from.href) {
+    throw new PorchlightError('INVALID_REDIRECT');
+  }
+  return parsed?.href ?? target;
+}
+
+/** For a success header whose text is no media type. */
+function guessMediaType(body: Buffer): MediaType {
+  const guess = sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
+  return parseMediaType(guess) ?? PLAIN_TEXT;
+}
+
+function xmlEncoding(body: Buffer): string | null {
+  if (body[0] !== 0x3c) return null;
+  return /^<\?xml[^>]*encoding=["']([\w.:-]+)/.exec(body.toString('latin1', 0, 120))?.[1]?.toLowerCase() ?? null;
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { requestFields, untrusted } from './common.js';
+import {
+  geminiBinaryResult,
+  geminiTextResult,
+  gemtextResult,
+  gopherBinaryResult,
+  gopherTextResult,
+  menuResult,
+} from './content.js';
+import { errorResult } from './error.js';
+
+const inputResult = z.object({
+  kind: z.literal('input'),
+  prompt: untrusted('the question'),
+  sensitive: z.boolean().describe('The answer is a secret, such as a password'),
+  ...requestFields,
+});
+
+const redirectResult = z.object({
+  kind: z.literal('redirect'),
+  new_url: untrusted('the target'),
+  permanent: z.boolean(),
+  cross_host: z.boolean().nullable(),
+  scheme: z.string().nullable(),
+  ...requestFields,
+});
+
+const certificateResult = z.object({
+  kind: z.literal('certificate'),
+  message: untrusted("the server's own message"),
+  status: z.number(),
+  required: z.boolean(),
+  next_step: z.string(),
+  ...requestFields,
+});
+
+export const geminiResult = z.discriminatedUnion('kind', [
+  gemtextResult,
+  geminiTextResult,
+  geminiBinaryResult,
+  inputResult,
+  redirectResult,
+  certificateResult,
+  errorResult,
+]);
+export const gopherResult = z.discriminatedUnion('kind', [
+  menuResult,
+  gopherTextResult,
+  gopherBinaryResult,
+  errorResult,
+]);
+
+export type GeminiResult = z.infer<typeof geminiResult>;
+export type GopherResult = z.infer<typeof gopherResult>;
+export type FetchResult = GeminiResult | GopherResult;

@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { PorchlightError } from '../errors/error.js';
+import { isKnownCharset } from '../formats/charset.js';
+import type { Scheme } from '../formats/url.js';
+import type { Settings } from '../settings/settings.js';
+import { VIEWS } from '../settings/table.js';
+import type { ViewOptions } from './views.js';
+
+const MAX_FIND_CHARS = 256;
+
+/** The arguments that choose what to show of a page, for every tool that shows one. */
+export const viewArguments = {
+  view: z.enum(VIEWS).nullish().describe('text is cheapest; outline gives headings with offsets; default lines'),
+  find: z.string().nullish().describe('Case-blind literal; gives matches with offsets, not the body'),
+  offset: z.int().min(0).optional().describe('A next_offset, or the offset of a heading or match'),
+  max_chars: z.int().min(1).nullish().describe('A smaller window'),
+  charset: z.string().nullish().describe('Overrides the guess, e.g. cp437'),
+};
+export type ViewRequest = z.infer<z.ZodObject<typeof viewArguments>>;
+
+/** Checks a request and fills it in from the settings. */
+export function viewOptionsFor(
+  request: ViewRequest,
+  scheme: Scheme,
+  settings: Settings,
+): ViewOptions & { charset: string | null } {
+  const { view, find, offset = 0, max_chars: asked, charset } = request;
+  if (charset && !isKnownCharset(charset)) {
+    throw invalid('That charset is not known.', 'Name one such as utf-8, windows-1252, cp437, koi8-r or shift_jis.');
+  }
+  if (find && (find.length > MAX_FIND_CHARS || /[\r\n]/.test(find))) {
+    throw invalid(`find takes one line of at most ${MAX_FIND_CHARS} characters.`, 'Look for a shorter phrase.');
+  }
+  if (!Number.isSafeInteger(offset) || offset < 0 || (asked != null && !(Number.isSafeInteger(asked) && asked > 0))) {
+    throw invalid('offset and max_chars are whole numbers, from 0 and from 1.', 'Correct them and ask again.');
+  }
+  return {
+    view: view ?? settings.general.defaultView,
+    find: find || null,
+    offset,
+    maxChars: Math.min(asked ?? Infinity, settings[scheme].maxRenderedChars || Infinity),
+    maxItems: settings.gopher.maxMenuItems || Infinity,
+    charset: charset || null,
+  };
+}
+
+function invalid(message: string, nextStep: string): PorchlightError {
+  return new PorchlightError('INVALID_REQUEST', message, { nextStep });
+}

@@ -1,0 +1,107 @@
+import { shorten } from '../formats/clean-text.js';
+import type { MenuItem } from '../formats/gopher-menu.js';
+import type { View } from '../settings/table.js';
+import { type EntryLink, entriesOf, type ReadablePage } from './entries.js';
+import { matchesOf } from './find.js';
+import { headingsOf } from './outline.js';
+import type { MenuPage, TextPage } from './page.js';
+import { itemAsText, lineAsText, resultLine } from './result-lines.js';
+import type { ResultLine, ViewFields } from './results/content.js';
+import { fill, gemtextWindow, maxLinesFor, textWindow, type Window, type WindowBounds } from './window.js';
+
+export interface ViewOptions extends WindowBounds {
+  readonly view: View;
+  readonly find: string | null;
+  /** The items in a window of a menu; Infinity for no limit. */
+  readonly maxItems: number;
+}
+
+export type ResultItem = Omit<MenuItem, 'url'> & { next_url: string };
+
+/** One window of one view: the field that carries it, and where the next begins. */
+export interface Viewed {
+  readonly fields: ViewFields & {
+    content?: string;
+    items?: ResultItem[];
+    document?: { lines: ResultLine[]; links?: EntryLink[] };
+  };
+  readonly nextOffset: number | null;
+  readonly isPartial?: boolean;
+}
+
+const MAX_MATCHES = 50;
+const MAX_LINK_CHARS = 2048;
+
+export function viewOf(page: ReadablePage, options: ViewOptions): Viewed {
+  const { view, find, offset, maxChars } = options;
+  const listed = <Item extends { offset: number; text: string }>(found: Iterable<Item>, most: number): Window<Item> =>
+    fill(
+      mapped(found, (item) => ({ offset: item.offset, size: item.text.length, item })),
+      maxChars,
+      most,
+    );
+
+  if (find !== null) {
+    const { items, nextOffset } = listed(matchesOf(page, find, offset), MAX_MATCHES);
+    return { fields: { matches: items }, nextOffset };
+  }
+  if (view === 'outline') {
+    const { items, nextOffset } = listed(headingsOf(page, offset), maxLinesFor(maxChars));
+    return { fields: { outline: items }, nextOffset };
+  }
+  if (view === 'links') return linksView(page, options);
+  if (page.kind === 'menu') return menuView(page, options);
+  if (page.kind === 'gemtext') return gemtextView(page, options);
+  const { text, nextOffset } = textWindow(page, options);
+  return { fields: view === 'text' || page.url.scheme === 'gopher' ? { text } : { content: text }, nextOffset };
+}
+
+function gemtextView(page: TextPage, options: ViewOptions): Viewed {
+  const { view, maxChars } = options;
+  const { items, nextOffset, isPartial } = gemtextWindow(page, options, view === 'text' ? 0 : maxChars);
+  if (view === 'text') {
+    const endsInLineFeed = items.length > 0 && !isPartial && (nextOffset !== null || page.text.endsWith('\n'));
+    return { fields: { text: items.map(lineAsText).join('\n') + (endsInLineFeed ? '\n' : '') }, nextOffset, isPartial };
+  }
+  const lines = items.map((item) => resultLine(item, view === 'full'));
+  if (view !== 'full') return { fields: { document: { lines } }, nextOffset, isPartial };
+  const links = items.flatMap(({ line, url }) => (line.type === 'link' ? { url, text: line.label } : []));
+  return { fields: { document: { lines, links } }, nextOffset, isPartial };
+}
+
+function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOptions): Viewed {
+  const longest = Math.max(maxChars, MAX_LINK_CHARS);
+  const entries = mapped(page.items.slice(offset, offset + maxItems + 1).entries(), ([index, whole]) => {
+    const [title, selector, host, url] = [whole.title, whole.selector, whole.host, whole.url].map((field) =>
+      shorten(field, longest),
+    );
+    const item = { ...whole, title, selector, host, url } as MenuItem;
+    const size =
+      view === 'text' ? itemAsText(item).length + 1 : item.title.length + item.selector.length + item.host.length;
+    return { offset: offset + index, size, item };
+  });
+  const { items, nextOffset } = fill(entries, maxChars, maxItems);
+  if (view === 'text') return { fields: { text: items.map((item) => `${itemAsText(item)}\n`).join('') }, nextOffset };
+  return { fields: { items: items.map(({ url, ...item }) => ({ ...item, next_url: url })) }, nextOffset };
+}
+
+function linksView(page: ReadablePage, { offset, maxChars }: ViewOptions): Viewed {
+  function* found(): Generator<{ offset: number; size: number; item: EntryLink[] }> {
+    for (const entry of entriesOf(page, offset)) {
+      // The links of one line share its offset, so they go into a window together or not at all.
+      const links = entry.links().slice(0, 20);
+      const item = links.map(({ url, text }) => ({
+        url: shorten(url, MAX_LINK_CHARS),
+        text: text && shorten(text, MAX_LINK_CHARS),
+      }));
+      const size = item.reduce((sum, { url, text }) => sum + url.length + (text?.length ?? 0), 0);
+      if (item.length > 0) yield { offset: entry.offset, size, item };
+    }
+  }
+  const { items, nextOffset } = fill(found(), maxChars, maxLinesFor(maxChars));
+  return { fields: { links: items.flat() }, nextOffset };
+}
+
+function* mapped<From, To>(source: Iterable<From>, convert: (item: From) => To): Generator<To> {
+  for (const item of source) yield convert(item);
+}
