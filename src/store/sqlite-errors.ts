@@ -1,0 +1,22 @@
+import { basename } from 'node:path';
+import { ERRORS, type ErrorCode } from '../errors/codes.js';
+import { PorchlightError } from '../errors/error.js';
+
+// The two drivers agree on SQLite's messages but not on where they put its codes.
+const FAULTS: readonly (readonly [RegExp, ErrorCode])[] = [
+  [/not a database|malformed|corrupt/i, 'STORE_DAMAGED'],
+  [/disk is full|ENOSPC/i, 'STORE_FULL'],
+  [/is locked|is busy/i, 'STORE_BUSY'],
+  [/readonly|unable to open|disk I\/O/i, 'STORE_UNAVAILABLE'],
+];
+
+/** Words a fault of the file for a person. A fault of the SQL itself is a bug, and passes unchanged. */
+export function sqliteError(cause: unknown, file: string, doing: 'opening' | 'using'): unknown {
+  if (cause instanceof PorchlightError) return cause;
+  const text = cause instanceof Error ? cause.message : '';
+  const code =
+    FAULTS.find(([pattern]) => pattern.test(text))?.[1] ?? (doing === 'opening' ? 'STORE_UNAVAILABLE' : null);
+  if (!code) return cause;
+  const message = ERRORS[code].message.replace(/^A database/, basename(file));
+  return new PorchlightError(code, message, { location: file, cause });
+}

@@ -1,0 +1,158 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { PorchlightError } from '../errors/error.js';
+import { type NativeDatabase, type NativeStatement, openNative } from './sqlite-driver.js';
+import { sqliteError } from './sqlite-errors.js';
+
+/** Booleans are left out on purpose: binding one aborts the process under libsql. */
+export type SqlValue = string | number | bigint | Uint8Array | null;
+
+export const IN_MEMORY = ':memory:';
+const BUSY_TIMEOUT_MS = 10_000;
+const MAX_CACHED_STATEMENTS = 500;
+
+/** One SQLite file, alike on both drivers. Parameters are `?`, and failures are STORE_ errors that name the remedy. */
+export class Sqlite {
+  readonly file: string;
+  readonly #native: NativeDatabase;
+  readonly #statements = new Map<string, NativeStatement>();
+  #depth = 0;
+
+  /** Opens or creates the file and brings it up to date. Migration n takes schema version n to n + 1. */
+  static open(file: string, migrations: readonly string[]): Sqlite {
+    let database: Sqlite | undefined;
+    try {
+      if (file !== IN_MEMORY) createPrivately(file);
+      database = new Sqlite(file, openNative(file));
+      database.#setUp(migrations);
+      return database;
+    } catch (error) {
+      database?.close();
+      throw sqliteError(error, file, 'opening');
+    }
+  }
+
+  private constructor(file: string, native: NativeDatabase) {
+    this.file = file;
+    this.#native = native;
+  }
+
+  /** Blobs come back as a Uint8Array or an ArrayBuffer, by driver: pass them through `asBuffer`. */
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.#guarded(() => this.#prepare(sql).all(values) as Row[]);
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.#guarded(() => this.#prepare(sql).get(values) as Row | undefined);
+  }
+
+  run(sql: string, ...values: SqlValue[]): { changes: number; lastRowId: number } {
+    const { changes, lastInsertRowid } = this.#guarded(() => this.#prepare(sql).run(values));
+    return { changes: Number(changes), lastRowId: Number(lastInsertRowid) };
+  }
+
+  exec(script: string): void {
+    this.#guarded(() => this.#native.exec(script));
+  }
+
+  /** All of `work` is saved or none. Transactions nest. */
+  transaction<Result>(work: () => Result): Result {
+    this.begin();
+    try {
+      const result = work();
+      this.commit();
+      return result;
+    } catch (error) {
+      this.rollBack();
+      throw error;
+    }
+  }
+
+  begin(): void {
+    this.exec(this.#depth === 0 ? 'BEGIN IMMEDIATE' : 'SAVEPOINT inner');
+    this.#depth++;
+  }
+
+  commit(): void {
+    this.exec(this.#depth === 1 ? 'COMMIT' : 'RELEASE inner');
+    this.#depth--;
+  }
+
+  rollBack(): void {
+    try {
+      this.#native.exec(--this.#depth === 0 ? 'ROLLBACK' : 'ROLLBACK TO inner; RELEASE inner');
+    } catch {
+      // On a full disk SQLite has already rolled back, and the first error is the one to report.
+    }
+  }
+
+  /** Empties the write-ahead log, where deleted rows would linger. False if a reader in another process prevented it. */
+  truncateLog(): boolean {
+    return this.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0;
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#native.close();
+  }
+
+  #setUp(migrations: readonly string[]): void {
+    this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    const version = (): number => {
+      const found = this.all<{ user_version: number }>('PRAGMA user_version')[0]?.user_version ?? 0;
+      if (found > migrations.length) throw new PorchlightError('STORE_TOO_NEW', undefined, { location: this.file });
+      return found;
+    };
+    const isCurrent = version() === migrations.length;
+    this.#useWriteAheadLog();
+    this.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON');
+    if (isCurrent) return;
+    this.transaction(() => {
+      for (const migration of migrations.slice(version())) this.exec(migration);
+      this.exec(`PRAGMA user_version = ${migrations.length}`);
+    });
+  }
+
+  /** When two processes create one file at once, SQLite refuses this switch without waiting for the lock. */
+  #useWriteAheadLog(triesLeft = 100): void {
+    try {
+      this.exec('PRAGMA journal_mode = WAL');
+    } catch (error) {
+      if (triesLeft === 0 || (error as PorchlightError).code !== 'STORE_BUSY') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+      this.#useWriteAheadLog(triesLeft - 1);
+    }
+  }
+
+  #prepare(sql: string): NativeStatement {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
+      statement = this.#native.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  #guarded<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw sqliteError(error, this.file, 'using');
+    }
+  }
+}
+
+export function asBuffer(blob: Uint8Array | ArrayBuffer): Buffer {
+  return blob instanceof Uint8Array ? Buffer.from(blob.buffer, blob.byteOffset, blob.byteLength) : Buffer.from(blob);
+}
+
+/** An existing file is not opened here: closing it would drop the locks that this process holds on it. */
+function createPrivately(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  try {
+    closeSync(openSync(file, 'wx', 0o600));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  }
+}

@@ -1,0 +1,145 @@
+import { placeholders, type Queries, type Sql } from './sql.js';
+
+/** What is known of the traffic to one host name or address. */
+export interface Ledger {
+  /** When the next request that asks for a turn may go. */
+  readonly nextAt: number;
+  /** When the latest requests went, oldest first. */
+  readonly sent: readonly number[];
+  /** Requests in flight, each with the time after which its process counts as dead. */
+  readonly leases: Readonly<Record<string, number>>;
+}
+
+export interface Traffic {
+  readonly now: number;
+  /** When the longest hold on any of the lanes ends; 0 if there is none. */
+  readonly heldUntil: number;
+  /** In the order of the names asked for. */
+  readonly ledgers: readonly Ledger[];
+}
+
+export interface Booking<Answer> {
+  readonly answer: Answer;
+  /** The ledgers to save, if any changed. */
+  readonly ledgers?: readonly Ledger[];
+}
+
+export interface Hold {
+  readonly host: string;
+  readonly endsAt: number;
+  /** How many 44s in a row led to it. */
+  readonly strikes: number;
+}
+
+export interface PacingStore {
+  /** Lets `decide` read and rewrite the lanes' ledgers while no other process can. */
+  bookLanes<Answer>(lanes: readonly string[], decide: (traffic: Traffic) => Booking<Answer>): Promise<Answer>;
+  /** The milliseconds left of the longest hold on these names, and whether a 44 is on their record. */
+  holdOn(names: readonly string[]): Promise<{ leftMs: number; onRecord: boolean }>;
+  /** Holds a host and its addresses for as long as `lengthMs` says, and gives the milliseconds left. */
+  placeHold(host: string, names: readonly string[], lengthMs: (strikes: number) => number): Promise<number>;
+  /** Forgets the 44s of holds that have ended. */
+  forgiveStrikes(names: readonly string[]): Promise<void>;
+  activeHolds(): Promise<Hold[]>;
+  /** Clears one host's holds, or all. Gives the number of hosts that were held. */
+  clearHolds(host: string | null): Promise<number>;
+}
+
+const EMPTY_LEDGER: Ledger = { nextAt: 0, sent: [], leases: {} };
+/** Rows tell which hosts were visited, so they go once they can no longer matter. */
+const LEDGER_KEPT_MS = 10 * 60_000;
+const STRIKES_KEPT_MS = 7 * 86_400_000;
+
+export class SqlPacingStore implements PacingStore {
+  readonly #sql: Sql;
+  #sweptAt = 0;
+
+  constructor(sql: Sql) {
+    this.#sql = sql;
+  }
+
+  async bookLanes<Answer>(lanes: readonly string[], decide: (traffic: Traffic) => Booking<Answer>): Promise<Answer> {
+    await this.#sweepNowAndThen();
+    return this.#sql.exclusively(lanes, async (queries) => {
+      const select = `SELECT name, ledger FROM lanes WHERE name IN (${placeholders(lanes)})`;
+      const rows = await queries.rows<{ name: string; ledger: string }>(select, ...lanes);
+      const saved = new Map(rows.map(({ name, ledger }) => [name, JSON.parse(ledger) as Ledger]));
+      const { endsAt: heldUntil } = await longestHold(queries, lanes);
+      const now = await queries.now();
+      const { answer, ledgers = [] } = decide({
+        now,
+        heldUntil,
+        ledgers: lanes.map((lane) => saved.get(lane) ?? EMPTY_LEDGER),
+      });
+      for (const [index, ledger] of ledgers.entries()) {
+        await queries.run(
+          'INSERT INTO lanes VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET ledger = excluded.ledger, idle_at = excluded.idle_at',
+          lanes[index] ?? '',
+          JSON.stringify(ledger),
+          Math.max(now, ledger.nextAt) + LEDGER_KEPT_MS,
+        );
+      }
+      return answer;
+    });
+  }
+
+  async holdOn(names: readonly string[]): Promise<{ leftMs: number; onRecord: boolean }> {
+    const { endsAt, strikes } = await longestHold(this.#sql, names);
+    return { leftMs: endsAt && Math.max(0, endsAt - (await this.#sql.now())), onRecord: strikes > 0 };
+  }
+
+  placeHold(host: string, names: readonly string[], lengthMs: (strikes: number) => number): Promise<number> {
+    return this.#sql.exclusively(names, async (queries) => {
+      const before = await longestHold(queries, names);
+      const now = await queries.now();
+      // Requests that were already in flight bring 44s of their own, which are no new offence.
+      const strikes = before.strikes + (before.endsAt > now ? 0 : 1);
+      const endsAt = Math.max(before.endsAt, now + lengthMs(strikes));
+      for (const name of names) {
+        await queries.run(
+          'INSERT INTO holds VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET host = excluded.host, ends_at = excluded.ends_at, strikes = excluded.strikes',
+          name,
+          host,
+          endsAt,
+          strikes,
+        );
+      }
+      return endsAt - now;
+    });
+  }
+
+  async forgiveStrikes(names: readonly string[]): Promise<void> {
+    const now = await this.#sql.now();
+    await this.#sql.run(`DELETE FROM holds WHERE ends_at <= ? AND name IN (${placeholders(names)})`, now, ...names);
+  }
+
+  async activeHolds(): Promise<Hold[]> {
+    return this.#sql.rows<Hold>(
+      'SELECT host, max(ends_at) AS "endsAt", max(strikes) AS strikes FROM holds WHERE ends_at > ? GROUP BY host ORDER BY host',
+      await this.#sql.now(),
+    );
+  }
+
+  async clearHolds(host: string | null): Promise<number> {
+    const held = (await this.activeHolds()).filter((hold) => host === null || hold.host === host);
+    if (host === null) await this.#sql.run('DELETE FROM holds');
+    else await this.#sql.run('DELETE FROM holds WHERE host = ? OR name = ?', host, host);
+    return held.length;
+  }
+
+  async #sweepNowAndThen(): Promise<void> {
+    if (this.#sweptAt > 0 && performance.now() - this.#sweptAt < 60_000) return;
+    this.#sweptAt = performance.now();
+    const now = await this.#sql.now();
+    await this.#sql.run('DELETE FROM lanes WHERE idle_at < ?', now);
+    await this.#sql.run('DELETE FROM holds WHERE ends_at < ?', now - STRIKES_KEPT_MS);
+  }
+}
+
+async function longestHold(queries: Queries, names: readonly string[]): Promise<Omit<Hold, 'host'>> {
+  const [row] = await queries.rows<{ ends_at: number | null; strikes: number | null }>(
+    `SELECT max(ends_at) AS ends_at, max(strikes) AS strikes FROM holds WHERE name IN (${placeholders(names)})`,
+    ...names,
+  );
+  return { endsAt: row?.ends_at ?? 0, strikes: row?.strikes ?? 0 };
+}

@@ -1,0 +1,42 @@
+/** In SQL that both databases take. Times are milliseconds since 1970. A released migration never changes. */
+export const STATE_MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE lanes (
+    name TEXT PRIMARY KEY,
+    ledger TEXT NOT NULL,
+    idle_at DOUBLE PRECISION NOT NULL
+  );
+  CREATE TABLE holds (
+    name TEXT PRIMARY KEY,
+    host TEXT NOT NULL,
+    ends_at DOUBLE PRECISION NOT NULL,
+    strikes INTEGER NOT NULL
+  );
+  CREATE TABLE pins (
+    host TEXT NOT NULL,
+    port INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL,
+    key_fingerprint TEXT,
+    first_seen DOUBLE PRECISION NOT NULL,
+    last_seen DOUBLE PRECISION NOT NULL,
+    expires DOUBLE PRECISION,
+    PRIMARY KEY (host, port)
+  );
+  CREATE TABLE identities (
+    fingerprint TEXT PRIMARY KEY,
+    name TEXT UNIQUE,
+    certificate TEXT NOT NULL,
+    private_key TEXT NOT NULL,
+    not_before DOUBLE PRECISION NOT NULL,
+    not_after DOUBLE PRECISION NOT NULL
+  );
+  CREATE TABLE scopes (
+    host TEXT NOT NULL,
+    port INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    fingerprint TEXT NOT NULL REFERENCES identities ON DELETE CASCADE,
+    PRIMARY KEY (host, port, path)
+  );
+  CREATE TABLE imports (source TEXT PRIMARY KEY);
+  `,
+];

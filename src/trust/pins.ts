@@ -1,0 +1,116 @@
+import { LRUCache } from 'lru-cache';
+import { PorchlightError } from '../errors/error.js';
+import { type Certificate, namesHost, readCertificate } from '../formats/certificate.js';
+import type { Endpoint } from '../formats/host.js';
+import type { Settings } from '../settings/settings.js';
+import type { Pin } from '../store/state/pin-store.js';
+import type { Vault } from './vault.js';
+
+export interface Verified {
+  readonly certificate: Certificate;
+  /** What is odd about a certificate that was accepted all the same. */
+  readonly warning: string | null;
+}
+
+const CLOCK_SKEW_MS = 300_000;
+const LAST_SEEN_STEP_MS = 60_000;
+
+/** Trust on first use, by host and port. A pin changes only when someone says so. */
+export class Pins {
+  readonly #vault: Vault;
+  readonly #settings: Settings['gemini'];
+  readonly #now: () => number;
+  /** Parsing a certificate costs a tenth of a handshake, and a host shows the same one every time. */
+  readonly #lastShown = new LRUCache<string, { der: Buffer; certificate: Certificate; isNamed: boolean }>({ max: 256 });
+
+  constructor(vault: Vault, settings: Settings['gemini'], now: () => number) {
+    this.#vault = vault;
+    this.#settings = settings;
+    this.#now = now;
+  }
+
+  /** Accepts the certificate that a server showed, pinning it at first contact, or throws. */
+  async verify(endpoint: Endpoint, der: Buffer): Promise<Verified> {
+    const { certificate, isNamed } = this.#parse(endpoint.host, der);
+    const isExpired = certificate.notAfter < this.#now();
+    if (this.#settings.tofuEnabled) await this.#compareWithPin(endpoint, certificate);
+    else this.#refuseIfExpired(certificate);
+    const oddities = [isExpired && 'has expired', !isNamed && 'does not name this host'].filter(Boolean);
+    return { certificate, warning: oddities.length > 0 ? `The certificate ${oddities.join(' and ')}.` : null };
+  }
+
+  list(host: string | null): Promise<Pin[]> {
+    return this.#whenEnabled(({ pins }) => pins.listPins(host));
+  }
+
+  /** Trusts this fingerprint from now on. False if it was the pin already. */
+  pin({ host, port }: Endpoint, fingerprint: string): Promise<boolean> {
+    return this.#whenEnabled(async ({ pins }) => {
+      if ((await pins.pinFor({ host, port }))?.fingerprint === fingerprint) return false;
+      const now = this.#now();
+      await pins.replacePin({
+        host,
+        port,
+        fingerprint,
+        keyFingerprint: null,
+        firstSeen: now,
+        lastSeen: now,
+        expires: null,
+      });
+      return true;
+    });
+  }
+
+  /** Forgets a pin, if it is the one named. False if there was none. */
+  remove(endpoint: Endpoint, fingerprint: string): Promise<boolean> {
+    return this.#whenEnabled(async ({ pins }) => {
+      if (await pins.removePin(endpoint, fingerprint)) return true;
+      if (await pins.pinFor(endpoint)) throw new PorchlightError('FINGERPRINT_MISMATCH');
+      return false;
+    });
+  }
+
+  #whenEnabled: Vault = (work) =>
+    this.#settings.tofuEnabled ? this.#vault(work) : Promise.reject(new PorchlightError('TOFU_DISABLED'));
+
+  #compareWithPin({ host, port }: Endpoint, certificate: Certificate): Promise<void> {
+    return this.#vault(async ({ pins }) => {
+      const now = this.#now();
+      const { fingerprint, keyFingerprint, notBefore, notAfter } = certificate;
+      const seen = { host, port, fingerprint, keyFingerprint, firstSeen: now, lastSeen: now, expires: notAfter };
+      let pin = await pins.pinFor(seen);
+      if (!pin) {
+        if (notBefore > now + CLOCK_SKEW_MS) throw new PorchlightError('CERTIFICATE_NOT_YET_VALID');
+        this.#refuseIfExpired(certificate);
+        pin = await pins.pinIfFirst(seen);
+      }
+      if (pin.fingerprint !== fingerprint) throw changed(pin, certificate, now);
+      this.#refuseIfExpired(certificate);
+      const isStale = now - pin.lastSeen > LAST_SEEN_STEP_MS || pin.expires !== notAfter || pin.keyFingerprint === null;
+      if (isStale) await pins.refreshPin(seen);
+    });
+  }
+
+  #refuseIfExpired({ notAfter }: Certificate): void {
+    if (this.#settings.tofuRejectExpired && notAfter < this.#now()) throw new PorchlightError('CERTIFICATE_EXPIRED');
+  }
+
+  #parse(host: string, der: Buffer): { certificate: Certificate; isNamed: boolean } {
+    const last = this.#lastShown.get(host);
+    if (last?.der.equals(der)) return last;
+    const certificate = readCertificate(der);
+    const shown = { der, certificate, isNamed: namesHost(certificate, host) };
+    this.#lastShown.set(host, shown);
+    return shown;
+  }
+}
+
+function changed(pin: Pin, presented: Certificate, now: number): PorchlightError {
+  const details = {
+    presented_fingerprint: presented.fingerprint,
+    pinned_fingerprint: pin.fingerprint,
+    same_key: pin.keyFingerprint ? pin.keyFingerprint === presented.keyFingerprint : null,
+    pin_expired: pin.expires !== null && pin.expires < now,
+  };
+  return new PorchlightError('CERTIFICATE_CHANGED', undefined, { details });
+}

@@ -1,0 +1,121 @@
+import { isIP, type Socket } from 'node:net';
+import { Duplex } from 'node:stream';
+import tls from 'node:tls';
+import { PorchlightError } from '../errors/error.js';
+import type { Ending, Link, LinkListener } from './link.js';
+
+export interface KeyPair {
+  readonly cert: string;
+  readonly key: string;
+}
+
+export interface TlsOptions {
+  readonly host: string;
+  readonly identity?: KeyPair | null;
+  /** Judges the server's certificate, in DER. Until it resolves, no request and no identity is sent. */
+  verify(certificate: Buffer): Promise<void>;
+}
+
+export interface TlsLink extends Link {
+  readonly version: string;
+  readonly cipher: string;
+}
+
+// Trust comes from pins, and loading the root authorities would cost 40 ms.
+const CONTEXT_OPTIONS: tls.SecureContextOptions = { ca: [], minVersion: 'TLSv1.2' };
+let anonymousContext: tls.SecureContext | undefined;
+
+/**
+ * Runs TLS over `tcp`, through a relay that Node's own pairing of the two does not allow: it can hold back the
+ * flight that carries an identity, and it sees whether close_notify came before the end of TCP.
+ */
+export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions): Promise<TlsLink> {
+  return new Promise((resolve, reject) => {
+    let verdict: Promise<void> | undefined;
+    let listener: LinkListener | undefined;
+    let ending: Ending | undefined;
+    let established = false;
+    const early: Buffer[] = [];
+
+    const verified = (): Promise<void> | undefined => {
+      const der: Buffer | undefined = verdict ? undefined : socket.getPeerCertificate()?.raw;
+      if (der) verdict = verify(der);
+      return verdict;
+    };
+    const unverified = (): Promise<void> => Promise.reject(new PorchlightError('CERTIFICATE_UNVERIFIED'));
+    const forward = (chunk: Buffer): void => void (tcp.writable && tcp.write(chunk));
+
+    const relay = new Duplex({
+      read() {},
+      write(chunk: Buffer, _encoding, done) {
+        if (!identity) return done(void forward(chunk));
+        // Deferred, because OpenSSL is still in the middle of the step that produced this flight.
+        setImmediate(() => {
+          const allowed = verified() ?? (revealsNothing(chunk) ? Promise.resolve() : unverified());
+          allowed.then(() => done(void forward(chunk)), reject);
+        });
+      },
+      final(done) {
+        tcp.end();
+        done();
+      },
+    });
+    const socket = tls.connect({
+      socket: relay,
+      servername: isIP(host) ? undefined : host,
+      secureContext: contextFor(identity),
+      rejectUnauthorized: false,
+    });
+
+    const end = (how: Ending, cause?: unknown): void => {
+      if (ending) return;
+      ending = how;
+      if (established) listener?.end(how);
+      else reject(handshakeFailure(cause));
+    };
+    const endTcp = (): void => {
+      // Two turns give TLS the time to report a close_notify that came just before.
+      setImmediate(() =>
+        setImmediate(() => {
+          end(tcp.errored ? 'broken' : 'unconfirmed');
+          socket.destroy();
+        }),
+      );
+    };
+    tcp.on('data', (chunk: Buffer) => relay.push(chunk));
+    tcp.once('end', endTcp).once('close', endTcp);
+    socket.on('data', (chunk: Buffer) => (listener ? listener.data(chunk) : early.push(chunk)));
+    socket.on('end', () => end('clean'));
+    socket.on('error', (error) => end('broken', error));
+
+    const send: Link['send'] = (request, given) => {
+      listener = given;
+      for (const chunk of early) given.data(chunk);
+      if (ending) given.end(ending);
+      else socket.write(request);
+    };
+    socket.once('secureConnect', () => {
+      established = true;
+      const link = { send, version: socket.getProtocol() ?? '', cipher: socket.getCipher().standardName };
+      (verified() ?? unverified()).then(() => resolve(link), reject);
+    });
+  });
+}
+
+function contextFor(identity: KeyPair | null | undefined): tls.SecureContext {
+  if (identity) return tls.createSecureContext({ ...CONTEXT_OPTIONS, cert: identity.cert, key: identity.key });
+  anonymousContext ??= tls.createSecureContext(CONTEXT_OPTIONS);
+  return anonymousContext;
+}
+
+/** Whether a flight is an alert or a ClientHello, which after a retry follows a change of cipher. */
+function revealsNothing(flight: Buffer): boolean {
+  const [CHANGE_CIPHER, ALERT, HANDSHAKE, CLIENT_HELLO] = [20, 21, 22, 1];
+  const record = flight[0] === CHANGE_CIPHER ? flight.subarray(6) : flight;
+  return record.length === 0 || record[0] === ALERT || (record[0] === HANDSHAKE && record[5] === CLIENT_HELLO);
+}
+
+function handshakeFailure(cause: unknown): PorchlightError {
+  if (cause) return new PorchlightError('TLS_ERROR', undefined, { cause });
+  return new PorchlightError('FETCH_ERROR', 'The server closed the connection during the TLS handshake.');
+}
