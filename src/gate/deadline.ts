@@ -1,0 +1,77 @@
+import { PorchlightError } from '../errors/error.js';
+import { DeadlinePassed } from '../wire/exchange.js';
+import type { Clock } from './clock.js';
+
+/** The time that one fetch has, for all of its steps together. */
+export class Deadline {
+  readonly #clock: Clock;
+  readonly #seconds: number;
+  #endsAt: number;
+  #patienceMs: number;
+
+  /** Waiting for a turn draws on `patienceSeconds` first, and only then on the deadline itself. */
+  constructor(clock: Clock, seconds: number, patienceSeconds: number) {
+    this.#clock = clock;
+    this.#seconds = seconds;
+    this.#endsAt = clock.now() + seconds * 1000;
+    this.#patienceMs = patienceSeconds * 1000;
+  }
+
+  get leftMs(): number {
+    return this.#endsAt - this.#clock.now();
+  }
+
+  get longestWaitMs(): number {
+    return this.leftMs + this.#patienceMs;
+  }
+
+  /** Waits for a turn, or throws SLOW_DOWN at once if the turn would come too late. */
+  async wait(ms: number, signal: AbortSignal | undefined): Promise<void> {
+    if (ms <= 0) return;
+    if (ms >= this.longestWaitMs) throw slowDown(ms);
+    this.#excuse(ms);
+    await this.#clock.sleep(ms, signal);
+  }
+
+  /** Runs `work` with a signal that aborts at the deadline, or when `signal` does. */
+  async limit<Result>(
+    signal: AbortSignal | undefined,
+    work: (signal: AbortSignal) => Promise<Result>,
+    ms = this.leftMs,
+  ): Promise<Result> {
+    signal?.throwIfAborted();
+    if (ms <= 0) throw new DeadlinePassed(this.#seconds);
+    const controller = new AbortController();
+    const cancel = (): void => controller.abort(signal?.reason);
+    const timer = setTimeout(() => controller.abort(new DeadlinePassed(this.#seconds)), Math.min(ms, 2 ** 31 - 1));
+    signal?.addEventListener('abort', cancel);
+    try {
+      return await work(controller.signal);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  /** As `limit`, for a wait on others whose length is not known beforehand. */
+  async queue<Result>(
+    signal: AbortSignal | undefined,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const began = this.#clock.now();
+    const result = await this.limit(signal, work, this.longestWaitMs);
+    this.#excuse(this.#clock.now() - began);
+    return result;
+  }
+
+  #excuse(waitedMs: number): void {
+    const excused = Math.min(waitedMs, this.#patienceMs);
+    this.#patienceMs -= excused;
+    this.#endsAt += excused;
+  }
+}
+
+export function slowDown(waitMs: number, message?: string): PorchlightError {
+  const details = { temporary: true, retry_after_seconds: Math.ceil(waitMs / 1000) };
+  return new PorchlightError('SLOW_DOWN', message, { details });
+}

@@ -1,0 +1,94 @@
+import { PorchlightError } from '../errors/error.js';
+import { itemKind } from '../formats/gopher-types.js';
+import { decodeToBytes, decodeToText } from '../formats/percent.js';
+import { userFolderOf } from '../formats/robots-match.js';
+import { originOf, type SiteUrl } from '../formats/url.js';
+import type { Settings } from '../settings/settings.js';
+import { checkDestination } from './address-guard.js';
+import { type ConsentOptions, crawlDelayOf, type Refusal, refusalOf } from './consent.js';
+import { type CourierParts, deliver, type Fetched, type SendOptions } from './courier.js';
+import { Deadline } from './deadline.js';
+import { RobotsCache } from './robots-cache.js';
+import type { RobotsFile } from './robots-loader.js';
+import { isLiveReader, type Visit, type VisitOptions } from './visit.js';
+
+/** The one way out. Every request of every command passes the address guard, consent, pacing and a deadline here. */
+export class Gate {
+  readonly #parts: CourierParts;
+  readonly #robots: RobotsCache;
+
+  constructor(parts: CourierParts) {
+    this.#parts = parts;
+    this.#robots = new RobotsCache(parts);
+  }
+
+  /** Starts the clock on one fetch. */
+  begin({ scheme }: SiteUrl, { roles, signal, timeoutSeconds, patienceSeconds = 0 }: VisitOptions): Visit {
+    const { clock, settings } = this.#parts;
+    const deadline = new Deadline(clock, timeoutSeconds ?? settings[scheme].timeoutSeconds, patienceSeconds);
+    return { roles, signal, deadline, routes: new Map(), robots: new Map() };
+  }
+
+  /** Makes one request, if it may be made. Redirects are not followed, and a status of failure is a reply like any other. */
+  async fetch(url: SiteUrl, visit: Visit, options: SendOptions = {}): Promise<Fetched> {
+    const files = await this.permit(url, visit);
+    if (!isLiveReader(visit)) this.#robots.countPage(url, files);
+    const delays = files.map((file) => ({
+      lane: originOf(url) + file.folder,
+      seconds: crawlDelayOf(file, url.scheme, visit.roles, this.#consentOptions(url, visit)),
+    }));
+    return deliver(this.#parts, url, visit, options, { delays, opensTheWay: false });
+  }
+
+  /** Throws unless the visit may read the URL. Gives the robots.txt files that were consulted. */
+  async permit(url: SiteUrl, visit: Visit): Promise<RobotsFile[]> {
+    const { settings } = this.#parts;
+    checkRequest(url, settings);
+    checkDestination(url, settings[url.scheme]);
+    if (isLiveReader(visit) && !settings[url.scheme].respectRobotsTxt) return [];
+    const files = await this.robotsFor(url, visit);
+    const refusal = refusalOf(files, url, visit.roles, this.#consentOptions(url, visit));
+    if (refusal) throw blockedByRobots(refusal);
+    return files;
+  }
+
+  /**
+   * The site's robots.txt, and that of the user's folder that the URL is in, unless the site's own bars the visit
+   * from the URL. `fresh` reads them again now.
+   */
+  async robotsFor(url: SiteUrl, visit: Visit, { fresh = false } = {}): Promise<RobotsFile[]> {
+    const root = await this.#robots.fileFor(url, '/', visit, fresh);
+    const folder = userFolderOf(url);
+    if (!folder || refusalOf([root], url, visit.roles, this.#consentOptions(url, visit))) return [root];
+    return [root, await this.#robots.fileFor(url, folder, visit, fresh)];
+  }
+
+  #consentOptions({ scheme }: SiteUrl, visit: Visit): ConsentOptions {
+    return { honourAiAgents: this.#parts.settings[scheme].robotsHonorAiTokens || !isLiveReader(visit) };
+  }
+}
+
+export function blockedByRobots({ folder, line }: Refusal): PorchlightError {
+  const file = folder === '/' ? "the site's robots.txt" : "the robots.txt in this user's folder";
+  return new PorchlightError(
+    'BLOCKED_BY_ROBOTS',
+    `Line ${line} of ${file} asks this kind of visitor to stay out of that page.`,
+  );
+}
+
+function checkRequest(url: SiteUrl, { gopher }: Settings): void {
+  if (url.scheme !== 'gopher') return;
+  if (itemKind(url.type) === 'interactive') throw new PorchlightError('NOT_FETCHABLE');
+  if (decodeToBytes(url.path).length > gopher.maxSelectorLength) {
+    const nextStep = 'Check the URL. The operator can raise GOPHER_MAX_SELECTOR_LENGTH.';
+    throw new PorchlightError('INVALID_REQUEST', `The selector is longer than ${gopher.maxSelectorLength} bytes.`, {
+      nextStep,
+    });
+  }
+  if (url.query !== null && [...decodeToText(url.query)].length > gopher.maxSearchLength) {
+    const nextStep = 'Search for fewer words.';
+    throw new PorchlightError('INVALID_REQUEST', `The search is longer than ${gopher.maxSearchLength} characters.`, {
+      nextStep,
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import { hasCode } from '../errors/error.js';
+import type { Log } from '../errors/log.js';
+import { IN_MEMORY } from '../store/sqlite.js';
+import type { PacingStore } from '../store/state/pacing-store.js';
+import { sqliteState } from '../store/state/state.js';
+
+/** Paces from this process's memory while the state file is unusable, so that Gopher goes on working. */
+export function withMemoryFallback(shared: PacingStore, now: () => number, log: Log): PacingStore {
+  let memory: PacingStore | undefined;
+  const either = async <Result>(work: (store: PacingStore) => Promise<Result>): Promise<Result> => {
+    try {
+      return await work(shared);
+    } catch (error) {
+      if (!hasCode(error, 'STORE_UNAVAILABLE', 'STORE_FULL', 'STORE_DAMAGED', 'STORE_TOO_NEW')) throw error;
+      const { message, nextStep, location } = error;
+      if (!memory) log('WARNING', `Pacing is kept in this process only. ${message} ${nextStep}`, { file: location });
+      memory ??= sqliteState(IN_MEMORY, now).pacing;
+      return work(memory);
+    }
+  };
+  return {
+    bookLanes: (lanes, decide) => either((store) => store.bookLanes(lanes, decide)),
+    holdOn: async (names) => {
+      const [kept, remembered] = [await either((store) => store.holdOn(names)), await memory?.holdOn(names)];
+      return remembered && remembered.leftMs > kept.leftMs ? remembered : kept;
+    },
+    placeHold: (host, names, lengthMs) => either((store) => store.placeHold(host, names, lengthMs)),
+    forgiveStrikes: (names) => either((store) => store.forgiveStrikes(names)),
+    activeHolds: () => shared.activeHolds(),
+    clearHolds: (host) => shared.clearHolds(host),
+  };
+}
