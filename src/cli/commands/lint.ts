@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addLintCommands(_program: Command): void {}

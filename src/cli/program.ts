@@ -1,0 +1,41 @@
+import { Command, CommanderError } from 'commander';
+import { VERSION } from '../settings/version.js';
+import { addArchiveCommands } from './commands/archive.js';
+import { addCrawlCommands } from './commands/crawl.js';
+import { addHostCommands } from './commands/host.js';
+import { addLintCommands } from './commands/lint.js';
+import { addPortalCommands } from './commands/portal.js';
+import { addSearchCommands } from './commands/search.js';
+
+const WRONG_USAGE = 2;
+
+export function createProgram(): Command {
+  const program = new Command('porchlight')
+    .description('Read, check, search and archive Gemini and Gopher. With no command, this is the MCP server.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help to see how it is used.')
+    .exitOverride();
+  addLintCommands(program);
+  addSearchCommands(program);
+  addCrawlCommands(program);
+  addArchiveCommands(program);
+  addPortalCommands(program);
+  addHostCommands(program);
+  addSharedOptions(program);
+  return program;
+}
+
+export async function runProgram(args: readonly string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+  }
+}
+
+function addSharedOptions(command: Command): void {
+  command.option('--env-from <file>', 'also read settings from this .env file');
+  for (const subcommand of command.commands) addSharedOptions(subcommand);
+}
