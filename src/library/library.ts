@@ -1,0 +1,30 @@
+import type { Core } from '../gate/core.js';
+import { openLibraryDatabase } from '../store/library/database.js';
+import { ForgottenStore } from '../store/library/forgotten-store.js';
+import { RobotsStore } from '../store/library/robots-store.js';
+import type { Sqlite } from '../store/sqlite.js';
+import { KeptConsent } from './kept-consent.js';
+
+/** library.db and its stores. They share one connection, so one transaction can change them all. */
+export interface Library {
+  readonly core: Core;
+  readonly database: Sqlite;
+  readonly robots: RobotsStore;
+  readonly consent: KeptConsent;
+  readonly forgotten: ForgottenStore;
+  close(): void;
+}
+
+/** Without `create`, a library that does not exist reads as empty and no file is made. */
+export function openLibrary(core: Core, options: { create: boolean }): Library {
+  const database = openLibraryDatabase(core.settings.places, options);
+  const robots = new RobotsStore(database);
+  return {
+    core,
+    database,
+    robots,
+    consent: new KeptConsent(robots),
+    forgotten: new ForgottenStore(database),
+    close: () => database.close(),
+  };
+}
