@@ -1,0 +1,59 @@
+import { hasCode } from '../errors/error.js';
+import { followLink } from '../formats/resolve-link.js';
+import { type SiteUrl, tryParseUrl } from '../formats/url.js';
+import { crawlDelayOf, type Role } from '../gate/consent.js';
+import type { Core } from '../gate/core.js';
+import type { Fetched, SendOptions } from '../gate/courier.js';
+import { linksOf } from '../page/links.js';
+import { type Page, readPage } from '../page/page.js';
+
+export interface Answer {
+  readonly reply: Fetched;
+  /** A redirect that leads nowhere is a `failure` with its 3x status. */
+  readonly page: Page;
+  /** Every Gemini or Gopher URL that the page links or redirects to, once each. */
+  readonly targets: readonly SiteUrl[];
+  /** The Crawl-delay that binds the next request. */
+  readonly delayMs: number;
+}
+
+export interface Asking {
+  readonly roles: readonly Role[];
+  readonly signal?: AbortSignal;
+  readonly timeoutSeconds?: number;
+}
+
+/** A walk has time: it waits this long for a turn at a host before the wait counts against the deadline. */
+export const PATIENCE_SECONDS = 120;
+
+/** One request of a walk, through the gate and with no identity. */
+export async function ask(
+  { gate }: Core,
+  url: SiteUrl,
+  asking: Asking,
+  options: Omit<SendOptions, 'identity'> = {},
+): Promise<Answer> {
+  const visit = gate.begin(url, { ...asking, patienceSeconds: PATIENCE_SECONDS });
+  const reply = await gate.fetch(url, visit, options);
+  const delays = [...visit.robots.values()].map((file) => crawlDelayOf(file, url.scheme, asking.roles));
+  const page = pageOf(reply);
+  return { reply, page, targets: targetsOf(page), delayMs: Math.max(0, ...delays) * 1000 };
+}
+
+export function pageOf(reply: Fetched): Page {
+  try {
+    return readPage(reply);
+  } catch (error) {
+    if (!hasCode(error, 'INVALID_REDIRECT')) throw error;
+    const { url, header } = reply;
+    const isToItself = header?.meta && followLink(url, header.meta)?.href === url.href;
+    if (isToItself) return { kind: 'redirect', url, target: url.href, permanent: header.status === 31 };
+    return { kind: 'failure', url, status: header?.status ?? null, meta: '' };
+  }
+}
+
+function targetsOf(page: Page): SiteUrl[] {
+  const written = page.kind === 'redirect' ? [page.target] : linksOf(page).map(({ url }) => url);
+  const urls = [...new Set(written)].flatMap((text) => tryParseUrl(text) ?? []);
+  return [...new Map(urls.map((url) => [url.href, url])).values()];
+}

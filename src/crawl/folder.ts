@@ -1,0 +1,93 @@
+import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { PorchlightError } from '../errors/error.js';
+import { fileError } from '../errors/system.js';
+
+interface Place {
+  /** From the root, with forward slashes and none at either end. */
+  readonly path: string;
+  /** As the file system knows it. */
+  readonly location: string;
+}
+
+/**
+ * Only a `folder` is entered. `hidden` is a name that starts with a dot, `.well-known` aside. `loop` is a symbolic
+ * link that leads back to where the walk has been, and `outside` one that leaves the root.
+ */
+export type FolderEntry = Place &
+  (
+    | { readonly kind: 'file' | 'folder' | 'loop' }
+    | { readonly kind: 'hidden' | 'outside'; readonly isFolder: boolean }
+    | { readonly kind: 'unreadable'; readonly error: PorchlightError }
+  );
+
+/** Everything under a folder, in the same order on every system. Throws FILE_ERROR if the root cannot be listed. */
+export function* walkFolder(root: string): Generator<FolderEntry> {
+  const top = orFileError(root, () => realpathSync(root));
+  if (!statSync(top).isDirectory()) {
+    throw new PorchlightError('FILE_ERROR', 'That is a file, where a folder is needed.', {
+      nextStep: 'Name the folder that holds it.',
+      location: root,
+    });
+  }
+  const followed = new Set<string>();
+
+  function* list({ path: parent, location: at }: Place, ancestors: readonly string[]): Generator<FolderEntry> {
+    const here = ancestors.at(-1) ?? top;
+    for (const entry of sortedEntries(at)) {
+      const place = { path: parent ? `${parent}/${entry.name}` : entry.name, location: `${at}${sep}${entry.name}` };
+      try {
+        if (isHidden(entry.name)) yield { ...place, kind: 'hidden', isFolder: entry.isDirectory() };
+        else if (entry.isFile()) yield { ...place, kind: 'file' };
+        else if (entry.isDirectory()) yield* enter(place, [...ancestors, join(here, entry.name)]);
+        else yield* follow(place, join(here, entry.name), ancestors);
+      } catch (error) {
+        yield { ...place, kind: 'unreadable', error: fileError(error, place.location) };
+      }
+    }
+  }
+
+  function* enter(place: Place, ancestors: readonly string[]): Generator<FolderEntry> {
+    yield { ...place, kind: 'folder' };
+    yield* list(place, ancestors);
+  }
+
+  function* follow(place: Place, link: string, ancestors: readonly string[]): Generator<FolderEntry> {
+    const target = realpathSync(link);
+    const stats = statSync(target);
+    // Reading a pipe or a device could take for ever.
+    if (!stats.isFile() && !stats.isDirectory()) return;
+    if (ancestors.includes(target) || followed.has(link)) yield { ...place, kind: 'loop' };
+    else if (!target.startsWith(join(top, sep))) yield { ...place, kind: 'outside', isFolder: stats.isDirectory() };
+    else if (stats.isFile()) yield { ...place, kind: 'file' };
+    else {
+      // Each link is entered once, since folders that link to each other would multiply without looping.
+      followed.add(link);
+      yield* enter(place, [...ancestors, target]);
+    }
+  }
+
+  yield* list({ path: '', location: root.replace(/(?<=.)[/\\]$/, '') }, [top]);
+}
+
+/** Throws FILE_ERROR, with the cause and the remedy. */
+export function readEntry({ location }: Pick<Place, 'location'>): Buffer {
+  return orFileError(location, () => readFileSync(location));
+}
+
+export function isHidden(name: string): boolean {
+  return name.startsWith('.') && name !== '.well-known';
+}
+
+function sortedEntries(location: string): Dirent[] {
+  const entries = orFileError(location, () => readdirSync(location, { withFileTypes: true }));
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function orFileError<Result>(location: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw fileError(error, location);
+  }
+}

@@ -1,0 +1,123 @@
+import { LRUCache } from 'lru-cache';
+import { grownFar, type Insertion, insertionBetween, repetitionIn } from './insertion.js';
+import { type Detector, type Probe, type Sighting, splitHref, type Trap } from './trap.js';
+
+interface Growth extends Insertion {
+  readonly href: string;
+}
+
+/** Real trees have the odd /docs/docs/, and their owners should not pay a probe for each. */
+const MAX_FALSE_LEADS = 3;
+/** Probes are made at these counts of growing pages in one branch, and at these depths. */
+const COUNTS_TO_PROBE = new Set([12, 100, 1000]);
+const DEPTHS_TO_PROBE = new Set([6, 12]);
+/** No tree that a person made is this deep, whatever a probe says. */
+const MAX_DEPTH = 40;
+/** How many pages that repeat a known trap's links are read before its untried entrances are given up. */
+const MAX_ENTRANCES = 15;
+
+/** Paths and queries that get longer with every link: a relative link on a catch-all page, a maze, a symlink loop. */
+export class GrowthDetector implements Detector {
+  readonly #probe: Probe;
+  /** For each page, how many links in a row made its URL longer. */
+  readonly #depths = new LRUCache<string, number>({ maxSize: 2000, sizeCalculation: () => 1 });
+  readonly #counts = new Map<string, number>();
+  /** Insertions that work at any depth. */
+  readonly #endless = new Set<string>();
+  /** The pages on which such an insertion was seen to repeat. */
+  readonly #bottomless = new Set<string>();
+  /** Prefixes under which the insertions differ from page to page. */
+  readonly #mazes: string[] = [];
+  #falseLeads = 0;
+
+  constructor(probe: Probe) {
+    this.#probe = probe;
+  }
+
+  async watch(sighting: Sighting): Promise<Trap | null> {
+    const { href, from } = sighting;
+    const arrival = from === null ? null : insertionBetween(from, href);
+    const onward = arrival ? growthsOf(sighting) : [];
+    const [first] = onward;
+    if (from === null || !first) return null;
+    const depth = (this.#depths.get(from) ?? 0) + 1;
+    this.#depths.set(href, depth);
+    if (onward.some(({ text }) => this.#endless.has(text) && text === arrival?.text)) this.#bottomless.add(href);
+    if (onward.every((growth) => this.covers(growth.href, href))) return null;
+
+    const repeating = onward.find((growth) => repetitionIn(growth.href));
+    const suspect = repeating ?? first;
+    const isDue = this.#isDue(href, depth) || (repeating && this.#falseLeads < MAX_FALSE_LEADS);
+    if (depth >= MAX_DEPTH) this.#mazes.push(href.slice(0, suspect.at));
+    else if (!isDue || !(await this.#confirm(sighting, from, suspect, onward))) return null;
+    return { shape: repeating ? 'repeating' : 'growing', url: href, example: suspect.href };
+  }
+
+  covers(href: string, from: string): boolean {
+    if (this.#endless.size === 0 && this.#mazes.length === 0) return false;
+    const text = insertionBetween(from, href)?.text;
+    if (text === undefined) return false;
+    if (this.#mazes.some((prefix) => from.startsWith(prefix))) return true;
+    if (!this.#endless.has(text)) return false;
+    const isDeepInside = [...this.#bottomless].some((page) =>
+      from.startsWith(page.slice(0, page.lastIndexOf('/') + 1)),
+    );
+    return isDeepInside || this.#bottomless.size >= MAX_ENTRANCES;
+  }
+
+  #isDue(href: string, depth: number): boolean {
+    if (depth < 2) return false;
+    const branch = branchOf(href);
+    const count = (this.#counts.get(branch) ?? 0) + 1;
+    this.#counts.set(branch, count);
+    if (!DEPTHS_TO_PROBE.has(depth)) return COUNTS_TO_PROBE.has(count);
+    const isFirstSoDeep = !this.#counts.has(`${branch} ${depth}`);
+    this.#counts.set(`${branch} ${depth}`, 1);
+    return isFirstSoDeep || COUNTS_TO_PROBE.has(count);
+  }
+
+  async #confirm({ href }: Sighting, from: string, suspect: Growth, onward: readonly Growth[]): Promise<boolean> {
+    const cycle = repetitionIn(suspect.href);
+    const far = await this.#probe(grownFar(suspect.href, cycle ?? suspect));
+    const farOnward = far ? growthsOf(far) : [];
+    const texts = new Set(farOnward.map(({ text }) => text));
+    if (onward.some(({ text }) => texts.has(text)) || (cycle && texts.size > 0 && repeatsAgain(cycle, texts))) {
+      for (const text of texts) this.#endless.add(text);
+      this.#bottomless.add(href);
+      return true;
+    }
+    // A catch-all page offers the same links everywhere, which says nothing against a real tree beside it.
+    const farther = farOnward[0] && (await this.#probe(farOnward[0].href));
+    if (farther && growthsOf(farther).some(({ text }) => !texts.has(text))) {
+      this.#mazes.push(this.#entranceOf(from));
+      return true;
+    }
+    this.#falseLeads++;
+    return false;
+  }
+
+  /** The shortest URL on the way here that had itself grown out of another. */
+  #entranceOf(href: string): string {
+    const [origin] = splitHref(href);
+    const onTheWay = [...this.#depths.keys()].filter(
+      (page) => href.startsWith(page) && page.length > origin.length + 1,
+    );
+    return onTheWay.reduce((shortest, page) => (page.length < shortest.length ? page : shortest), href);
+  }
+}
+
+function growthsOf({ href: from, links }: Sighting): Growth[] {
+  return links.flatMap((href) => {
+    const insertion = insertionBetween(from, href);
+    return insertion ? { ...insertion, href } : [];
+  });
+}
+
+/** In a cycle of several pages, the far-off one offers another step of the cycle than the near one did. */
+function repeatsAgain(cycle: Insertion, texts: ReadonlySet<string>): boolean {
+  return [...texts].some((text) => `${cycle.text}/`.includes(text));
+}
+
+function branchOf(href: string): string {
+  return /^\/?(~[^/]*\/|users\/[^/]*\/)?[^/?]*/.exec(splitHref(href)[1])?.[0] ?? '';
+}

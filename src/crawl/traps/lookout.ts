@@ -1,0 +1,46 @@
+import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { hasContent } from '../../page/page.js';
+import type { Answer } from '../ask.js';
+import type { Lead } from '../frontier.js';
+import { GrowthDetector } from './growth.js';
+import { SameBodyDetector } from './same-body.js';
+import { SeriesDetector } from './series.js';
+import type { Detector, Probe, Sighting, Trap } from './trap.js';
+
+/** Watches one site for traps of every shape. */
+export class Lookout {
+  readonly #detectors: readonly Detector[];
+
+  /** `ask` gives null where the request may not be made, or fails. */
+  constructor(ask: (url: SiteUrl) => Promise<Answer | null>) {
+    const probe: Probe = (href) => look(ask, tryParseUrl(href), true);
+    this.#detectors = [new GrowthDetector(probe), new SeriesDetector(probe), new SameBodyDetector(probe)];
+  }
+
+  async watch(sighting: Sighting): Promise<Trap | null> {
+    for (const detector of this.#detectors) {
+      const trap = await detector.watch(sighting);
+      if (trap) return trap;
+    }
+    return null;
+  }
+
+  covers({ url, from }: Lead): boolean {
+    return from !== null && this.#detectors.some((detector) => detector.covers(url.href, from));
+  }
+}
+
+async function look(
+  ask: (url: SiteUrl) => Promise<Answer | null>,
+  url: SiteUrl | null,
+  mayRedirect: boolean,
+): Promise<Sighting | null> {
+  const answer = url && (await ask(url));
+  if (!url || !answer) return null;
+  const { page } = answer;
+  const targets = answer.targets.filter((target) => originOf(target) === originOf(url));
+  // A redirect to the front page is a way of saying "not found". One that adds a slash is not.
+  const [moved] = page.kind === 'redirect' && mayRedirect ? targets : [];
+  if (moved && moved.href.length >= url.href.length) return look(ask, moved, false);
+  return hasContent(page) ? { href: url.href, from: null, page, links: targets.map(({ href }) => href) } : null;
+}

@@ -1,0 +1,35 @@
+import type { Page } from '../../page/page.js';
+
+export type TrapShape = 'repeating' | 'growing' | 'counter' | 'calendar' | 'tokens' | 'same-body' | 'redirects';
+
+export interface Trap {
+  readonly shape: TrapShape;
+  /** A page that is part of it. */
+  readonly url: string;
+  /** Where that page leads on to. */
+  readonly example: string;
+}
+
+/** A page that was read, with its links within the site. */
+export interface Sighting {
+  readonly href: string;
+  readonly from: string | null;
+  readonly page: Page;
+  readonly links: readonly string[];
+}
+
+/** Asks for a URL that nothing links to. Null if no content comes back. Its links are evidence, and are never queued. */
+export type Probe = (href: string) => Promise<Sighting | null>;
+
+/** Knows one family of traps, on one site. A shape only raises suspicion: a probe settles it. */
+export interface Detector {
+  watch(sighting: Sighting): Promise<Trap | null>;
+  /** Whether a link lies in a trap that it has found. */
+  covers(href: string, from: string): boolean;
+}
+
+/** The origin of a URL, and all that follows it. On Gopher the item type counts as origin. */
+export function splitHref(href: string): [origin: string, rest: string] {
+  const end = href.indexOf('/', 'gemini://'.length) + (href.startsWith('gopher') ? 2 : 0);
+  return [href.slice(0, end), href.slice(end)];
+}
