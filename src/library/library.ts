@@ -1,4 +1,5 @@
 import type { Core } from '../gate/core.js';
+import { CaptureStore } from '../store/library/capture-store.js';
 import { openLibraryDatabase } from '../store/library/database.js';
 import { ForgottenStore } from '../store/library/forgotten-store.js';
 import { RobotsStore } from '../store/library/robots-store.js';
@@ -12,6 +13,7 @@ export interface Library {
   readonly robots: RobotsStore;
   readonly consent: KeptConsent;
   readonly forgotten: ForgottenStore;
+  readonly captures: CaptureStore;
   close(): void;
 }
 
@@ -25,6 +27,7 @@ export function openLibrary(core: Core, options: { create: boolean }): Library {
     robots,
     consent: new KeptConsent(robots),
     forgotten: new ForgottenStore(database),
+    captures: new CaptureStore(database),
     close: () => database.close(),
   };
 }

@@ -5,4 +5,16 @@ export const ARCHIVE_ERRORS = {
     message: 'The library holds no copy of that page.',
     nextStep: 'Fetch the live page instead.',
   },
+  NOTHING_TO_COMPARE: {
+    message: 'The archive holds only one version of that page.',
+    nextStep: 'Compare again once it has changed and been saved with `porchlight archive save`.',
+  },
+  NOT_ARCHIVED: {
+    message: 'The reply is of a kind that the archive does not keep.',
+    nextStep: 'Read it with `porchlight fetch` instead.',
+  },
+  INVALID_WARC: {
+    message: 'The file holds no WARC record that can be read. Nothing was imported.',
+    nextStep: 'Name a .warc or .warc.gz file. Unpack any other kind of compression first.',
+  },
 } as const satisfies ErrorTable;
