@@ -1,0 +1,54 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { PorchlightError } from '../errors/error.js';
+
+type Address = ipaddr.IPv4 | ipaddr.IPv6;
+type Range = [Address, number];
+
+/** Addresses and CIDR ranges that the operator has named. */
+export class AddressList {
+  readonly #ranges: readonly Range[];
+
+  constructor(entries: readonly string[] = []) {
+    this.#ranges = entries.map((entry) => {
+      const range = parseRange(entry);
+      if (range) return range;
+      throw new PorchlightError('INVALID_SETTING', `${JSON.stringify(entry)} is not an address or a range.`, {
+        nextStep: 'Write it like 192.0.2.7, 192.0.2.0/24 or 2001:db8::/32.',
+      });
+    });
+  }
+
+  has(text: string): boolean {
+    const address = this.#ranges.length > 0 && parseAddress(text);
+    return !!address && this.#ranges.some((range) => range[0].kind() === address.kind() && address.match(range));
+  }
+}
+
+export function parseRange(text: string): Range | null {
+  const [, start = '', prefix] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
+  const address = parseAddress(start);
+  if (!address) return null;
+  const width = address.kind() === 'ipv4' ? 32 : 128;
+  return Number(prefix ?? 0) <= width ? [address, Number(prefix ?? width)] : null;
+}
+
+/** An IPv4 address in IPv6 dress, as a dual-stack socket reports it, is read as IPv4. */
+export function parseAddress(text: string): Address | null {
+  const [bare = ''] = text.split('%', 1);
+  return isIP(bare) ? ipaddr.process(bare) : null;
+}
+
+/** Gives each visitor a name that cannot be turned back into an address once this process has ended. */
+export function pseudonyms(): (address: string) => string {
+  const salt = randomBytes(32);
+  return (address) => createHash('sha256').update(salt).update(networkOf(address)).digest().toString('latin1', 0, 12);
+}
+
+/** One IPv6 customer has a whole /64 to choose addresses from. */
+function networkOf(text: string): string {
+  const address = text.includes(':') && parseAddress(text);
+  if (!address) return text;
+  return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
+}

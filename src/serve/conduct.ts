@@ -1,0 +1,29 @@
+import type { RobotsGroup } from '../formats/robots.js';
+import { resolvedPath, ruleMatches, spellingsOf } from '../formats/robots-match.js';
+import type { SiteUrl } from '../formats/url.js';
+import { ROLES, refusalOf } from '../gate/consent.js';
+import type { Conduct } from './surge-guard.js';
+
+/** Judges requests by a server's own robots.txt, and by the paths that only machines ask for, written as its rules are. */
+export function conductJudge(
+  robots: () => readonly RobotsGroup[],
+  botPaths: readonly string[] = [],
+): (url: SiteUrl) => Conduct {
+  const botRules = botPaths.map((path) => ({ path, line: 0 }));
+  return (url) => ({
+    readsRobots: resolvedPath(url) === '/robots.txt',
+    machineOnly: botRules.some((rule) => ruleMatches(rule, spellingsOf(url))),
+    breaksRobots: () => barsEveryRobot(robots(), url),
+  });
+}
+
+/** No robot says what kind it is, so only a rule that binds them all can be held against one. */
+function barsEveryRobot(groups: readonly RobotsGroup[], url: SiteUrl): boolean {
+  const bars = (some: readonly RobotsGroup[], role: (typeof ROLES)[number]): boolean =>
+    refusalOf([{ folder: '/', groups: some }], url, [role]) !== null;
+  const general = groups.filter(({ agents }) => agents.length === 0 || agents.includes('*'));
+  const spellings = spellingsOf(url);
+  // Porchlight takes no Allow line as a yes, but other well-behaved robots do.
+  const isReopened = groups.some(({ allows }) => allows.some((rule) => ruleMatches(rule, spellings)));
+  return !isReopened && bars(general, 'search') && ROLES.every((role) => bars(groups, role));
+}

@@ -1,0 +1,54 @@
+import type { Socket } from 'node:net';
+import { pipeline, Readable } from 'node:stream';
+import type { Log } from '../errors/log.js';
+import { systemCode } from '../errors/system.js';
+import type { Conduct } from './surge-guard.js';
+
+export type Body = string | Buffer | Readable;
+
+/** What a listener needs from the face behind it. */
+export interface Service<Request, Answer> {
+  answer(request: Request): Answer | Promise<Answer>;
+  conductOf?(request: Request): Conduct;
+}
+
+/** How long a client may take none of its reply. */
+export const STALL_MS = 60_000;
+const LINGER_MS = 2000;
+
+/** Calls back with the first line and its line end, or with what came before `maxBytes` or the end of the stream. */
+export function readLine(socket: Socket, maxBytes: number, use: (line: Buffer) => void): void {
+  let received: Buffer = Buffer.alloc(0);
+  const finish = (): void => {
+    // The socket keeps flowing: closing it with bytes unread would reset it, and the reply could be lost.
+    socket.off('data', take).off('end', finishEarly);
+    const lineFeed = received.subarray(0, maxBytes).indexOf(0x0a);
+    use(received.subarray(0, lineFeed < 0 ? maxBytes : lineFeed + 1));
+  };
+  const take = (chunk: Buffer): void => {
+    received = received.length === 0 ? chunk : Buffer.concat([received, chunk]);
+    if (received.length >= maxBytes || chunk.includes(0x0a)) finish();
+  };
+  const finishEarly = (): void => (received.length > 0 ? finish() : void socket.destroy());
+  socket.on('data', take).on('end', finishEarly).resume();
+}
+
+/** Sends a whole reply and closes. A body that fails part-way breaks the connection, so that it cannot pass for whole. */
+export function sendAndClose(socket: Socket, header: string, body: Body = ''): void {
+  socket.setTimeout(STALL_MS, () => socket.destroy());
+  socket.once('finish', () => {
+    const linger = setTimeout(() => socket.destroy(), LINGER_MS).unref();
+    socket.once('close', () => clearTimeout(linger));
+  });
+  if (body instanceof Readable) {
+    socket.write(header);
+    pipeline(body, socket, () => {});
+  } else socket.end(typeof body === 'string' ? header + body : Buffer.concat([Buffer.from(header), body]));
+}
+
+/** An error's message may quote the request, so only its kind and place are logged. */
+export function logFault(log: Log, error: unknown): void {
+  const place = error instanceof Error ? /^\s+at (.*)$/m.exec(error.stack?.split(error.message).at(-1) ?? '')?.[1] : '';
+  const kind = systemCode(error) || (error instanceof Error ? error.name : 'unknown');
+  log('ERROR', 'A request could not be answered', { kind, at: place });
+}

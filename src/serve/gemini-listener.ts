@@ -1,0 +1,62 @@
+import type { Socket } from 'node:net';
+import tls from 'node:tls';
+import { cleanLine } from '../formats/clean-text.js';
+import type { GeminiUrl } from '../formats/gemini-url.js';
+import type { KeyPair } from '../wire/tls-link.js';
+import { parseAddress } from './addresses.js';
+import type { Caller, Doorway } from './doorway.js';
+import { type Body, logFault, readLine, type Service, sendAndClose } from './exchange.js';
+import { MAX_REQUEST_BYTES, parseGeminiRequest } from './gemini-request.js';
+
+export interface GeminiAnswer {
+  readonly status: number;
+  readonly meta: string;
+  readonly body?: Body;
+}
+
+export type GeminiService = Service<GeminiUrl, GeminiAnswer>;
+
+export interface GeminiListenerOptions {
+  readonly port: number;
+  /** The port in visitors' URLs, where another is forwarded to `port`. */
+  readonly publicPort?: number;
+  /** Normalised. The address that a connection came to is accepted as well. */
+  readonly hostnames: readonly string[];
+  readonly keyPair: KeyPair;
+}
+
+/** Serves Gemini through a doorway, and gives the port. */
+export async function listenGemini(
+  doorway: Doorway,
+  { port, publicPort, hostnames, keyPair }: GeminiListenerOptions,
+  service: GeminiService,
+): Promise<number> {
+  const secureContext = tls.createSecureContext({ ...keyPair, ca: [], minVersion: 'TLSv1.2' });
+
+  const isOurs = (url: GeminiUrl, { localAddress = '', localPort }: Socket): boolean =>
+    (url.port === publicPort || url.port === localPort) &&
+    (hostnames.includes(url.host) || url.host === parseAddress(localAddress)?.toString());
+
+  async function answer(line: Buffer, socket: Socket, { name }: Caller): Promise<GeminiAnswer> {
+    const request = parseGeminiRequest(line);
+    const wait = doorway.guard.admit(name, 'href' in request ? service.conductOf?.(request) : {});
+    if (wait > 0) return { status: 44, meta: String(wait) };
+    if (!('href' in request)) return request;
+    if (!isOurs(request, socket)) return { status: 53, meta: 'This server does not serve that host or port' };
+    return service.answer(request);
+  }
+
+  return doorway.open(port, '--gemini-port', (caller) => {
+    const socket = new tls.TLSSocket(caller.socket, { isServer: true, secureContext });
+    socket.on('error', () => socket.destroy());
+    socket.disableRenegotiation();
+    readLine(socket, MAX_REQUEST_BYTES, async (line) => {
+      caller.hasAsked();
+      const { status, meta, body } = await answer(line, socket, caller).catch((error): GeminiAnswer => {
+        logFault(doorway.log, error);
+        return { status: 40, meta: 'The server could not answer. Try again later' };
+      });
+      sendAndClose(socket, `${status} ${cleanLine(meta)}\r\n`, body);
+    });
+  });
+}

@@ -1,0 +1,59 @@
+import { type GopherUrl, gopherUrl } from '../formats/gopher-url.js';
+import { escapeHtml } from '../formats/html.js';
+import type { Caller, Doorway } from './doorway.js';
+import { type Body, logFault, readLine, type Service, sendAndClose } from './exchange.js';
+import { errorMenu } from './menu.js';
+
+/** The request's `host` and `port` are those to write in menus. Its `type` is always 1, since clients send none. */
+export type GopherService = Service<GopherUrl, Body>;
+
+export interface GopherListenerOptions {
+  readonly port: number;
+  /** The port in menus, where another is forwarded to `port`. */
+  readonly publicPort?: number;
+  readonly hostname: string;
+}
+
+const MAX_REQUEST_BYTES = 4096;
+
+/** Serves Gopher through a doorway, and gives the port. */
+export async function listenGopher(
+  doorway: Doorway,
+  { port, publicPort, hostname }: GopherListenerOptions,
+  service: GopherService,
+): Promise<number> {
+  async function answer(line: Buffer, { name, socket }: Caller): Promise<Body> {
+    const request = parseGopherRequest(line, hostname, publicPort ?? socket.localPort ?? port);
+    const wait = doorway.guard.admit(name, request ? service.conductOf?.(request) : {});
+    if (wait > 0) return errorMenu(`Slow down: too many requests. Try again in ${wait} seconds.`);
+    if (!request) return errorMenu(`Bad request: send one line of at most ${MAX_REQUEST_BYTES} bytes.`);
+    const elsewhere = /^\/?URL:((?:https?|gemini|ftp|mailto):[!-~]+)\r?\n$/i.exec(line.toString('latin1'))?.[1];
+    return elsewhere ? signpost(elsewhere) : service.answer(request);
+  }
+
+  return doorway.open(port, '--gopher-port', (caller) =>
+    readLine(caller.socket, MAX_REQUEST_BYTES, async (line) => {
+      caller.hasAsked();
+      const body = await answer(line, caller).catch((error) => {
+        logFault(doorway.log, error);
+        return errorMenu('The server could not answer. Try again later.');
+      });
+      sendAndClose(caller.socket, '', body);
+    }),
+  );
+}
+
+/** Reads a request line with its line end; null if it is none. A Gopher+ string is passed over. */
+export function parseGopherRequest(line: Buffer, host: string, port: number): GopherUrl | null {
+  const text = /^([^\0\r\n]*)\r?\n$/.exec(line.toString('latin1'))?.[1];
+  if (text === undefined) return null;
+  const [selector = '', search = null] = text.split('\t', 2);
+  return gopherUrl({ host, port }, '1', selector, search);
+}
+
+/** For clients that do not know `URL:` links, and ask the server for them. */
+function signpost(url: string): string {
+  const link = escapeHtml(url);
+  const head = `<meta http-equiv="refresh" content="2;url=${link}"><title>Leaving Gopher</title>`;
+  return `<!doctype html>\r\n${head}\r\n<p>This link leads to <a href="${link}">${link}</a>.</p>\r\n`;
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import tls from 'node:tls';
+import { PorchlightError } from '../errors/error.js';
+import { fileError, systemCode } from '../errors/system.js';
+import { namesHost, readCertificate } from '../formats/certificate.js';
+import { decodeText } from '../formats/charset.js';
+import type { Core } from '../gate/core.js';
+import { mintCertificate } from '../trust/mint.js';
+import type { KeyPair } from '../wire/tls-link.js';
+
+export interface CertificateFiles {
+  /** A PEM file. With neither this nor `key`, the server makes its own. One file may hold both. */
+  readonly cert?: string;
+  readonly key?: string;
+}
+
+export interface ServerCertificate {
+  readonly keyPair: KeyPair;
+  readonly fingerprint: string;
+}
+
+type Surroundings = Pick<Core, 'settings' | 'clock' | 'log'>;
+
+const DAY_MS = 86_400_000;
+// Clients pin the certificate, so each renewal is a warning to every visitor.
+const LIFETIME_MS = 7305 * DAY_MS;
+
+/** The operator's certificate, or the one kept for the first host name, which is made on first start. */
+export async function serverCertificate(
+  core: Surroundings,
+  hostnames: readonly string[],
+  { cert, key }: CertificateFiles,
+): Promise<ServerCertificate> {
+  const certFile = cert ?? key ?? (await ownCertificateFile(core, hostnames));
+  const keyPair = { cert: await readPem(certFile), key: await readPem(key ?? certFile) };
+  try {
+    tls.createSecureContext({ ...keyPair, ca: [] });
+  } catch (cause) {
+    const nextStep =
+      (cert ?? key)
+        ? 'Give --cert a PEM certificate, and --key its own private key, with no passphrase.'
+        : 'Restore the file from a backup, or remove it to get a new certificate, which visitors must accept anew.';
+    const message = 'The certificate or its key cannot be read, or they do not belong together.';
+    throw new PorchlightError('FILE_ERROR', message, { nextStep, location: certFile, cause });
+  }
+  const certificate = readCertificate(keyPair.cert);
+  if (certificate.notAfter < core.clock.now()) core.log('WARNING', 'The certificate has expired', { file: certFile });
+  for (const hostname of hostnames.filter((name) => !namesHost(certificate, name))) {
+    core.log('WARNING', 'The certificate does not name this host', { hostname, file: certFile });
+  }
+  return { keyPair, fingerprint: certificate.fingerprint };
+}
+
+export function certificateFolder(dataDir: string): string {
+  return join(dataDir, 'server-certificates');
+}
+
+async function ownCertificateFile({ settings, clock }: Surroundings, hostnames: readonly string[]): Promise<string> {
+  const [commonName = 'localhost'] = hostnames;
+  const file = join(certificateFolder(settings.places.dataDir), `${commonName.replaceAll(':', '_')}.pem`);
+  if (existsSync(file)) return file;
+  const hosts = [...new Set([...hostnames, ...(hostnames.includes('localhost') ? ['127.0.0.1', '::1'] : [])])];
+  const dates = { notBefore: clock.now() - DAY_MS, notAfter: clock.now() + LIFETIME_MS };
+  const { cert, key } = await mintCertificate({ commonName, hosts, ...dates });
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await writeFile(draft, cert + key, { mode: 0o600, flush: true });
+    // Unlike a rename, a link never replaces what a server that started at the same moment has just made.
+    await link(draft, file).catch((error) => (systemCode(error) === 'EEXIST' ? null : Promise.reject(error)));
+    return file;
+  } catch (error) {
+    throw fileError(error, file);
+  } finally {
+    await rm(draft, { force: true }).catch(() => {});
+  }
+}
+
+async function readPem(file: string): Promise<string> {
+  const bytes = await readFile(file).catch((error) => Promise.reject(fileError(error, file)));
+  return decodeText(bytes).text;
+}
