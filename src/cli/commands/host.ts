@@ -1,3 +1,34 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { cleanLine } from '../../formats/clean-text.js';
+import { action } from '../action.js';
+import { examples } from '../arguments.js';
+import { announcementOf, describeAnnouncement, type ServerFlags, withServerOptions } from '../server-options.js';
+import { whenStopped } from '../stop-signal.js';
 
-export function addHostCommands(_program: Command): void {}
+interface HostFlags extends ServerFlags {
+  readonly lang?: string;
+}
+
+export function addHostCommands(program: Command): void {
+  const command = program
+    .command('host')
+    .description('serve a folder over Gemini and Gopher')
+    .argument('<dir>', 'the folder to serve')
+    .option('--lang <tags>', 'the language of the gemtext, such as en or de,fr', languageTags);
+  withServerOptions(command)
+    .addHelpText('after', examples('host ./capsule', 'host /srv/capsule --host :: --hostname example.org'))
+    .action(
+      action<HostFlags, [string]>(async ({ core, options, signal, report }, dir) => {
+        const { hostFolder } = await import('../../host/host.js');
+        const server = await hostFolder(core, dir, { ...options, hostnames: options.hostname });
+        report(announcementOf(server), (places) => describeAnnouncement(`Serving ${cleanLine(dir)}`, places));
+        await whenStopped(signal);
+        await server.close();
+      }),
+    );
+}
+
+function languageTags(text: string): string {
+  if (text.split(',').every((tag) => /^[a-z]{2,8}(-[a-z\d]{1,8})*$/i.test(tag))) return text;
+  throw new InvalidArgumentError('Give language tags such as en, pt-BR or de,fr.');
+}

@@ -1,0 +1,68 @@
+import { isIP } from 'node:net';
+import { type Command, InvalidArgumentError } from 'commander';
+import { normaliseHost } from '../formats/host.js';
+import type { Listening, Server, ServerOptions } from '../serve/server.js';
+import { portNumber, wholeNumber } from './arguments.js';
+
+/** The options of a server as commander gives them. */
+export interface ServerFlags extends Omit<ServerOptions, 'hostnames'> {
+  readonly hostname?: string[];
+}
+
+/** Declares the options that `host` and `portal` share. */
+export function withServerOptions(command: Command): Command {
+  return command
+    .option('--host <address>', 'the address to listen on; :: or 0.0.0.0 for all', '127.0.0.1')
+    .option('--hostname <names>', 'the names that visitors use (default: localhost)', listOf(hostname))
+    .option('--gemini-port <port>', 'a port, or "off"', portOrOff, 1965)
+    .option('--gopher-port <port>', 'a port, or "off"', portOrOff, 7070)
+    .option('--public-gemini-port <port>', 'the port that visitors use, if it is forwarded', wholeNumber(1, 65_535))
+    .option('--public-gopher-port <port>', 'the port that visitors use, if it is forwarded', wholeNumber(1, 65_535))
+    .option('--cert <file>', 'a PEM certificate (default: one made on first start)')
+    .option('--key <file>', "the certificate's private key")
+    .option('--exempt <addresses>', 'addresses or ranges that surge protection leaves alone', addressList)
+    .option('--bot-paths <paths>', 'views that only machines ask for, written as in robots.txt', listOf(String))
+    .option('--max-connections <count>', 'how many may be open at once (default: 1000)', wholeNumber(1))
+    .option('--json', 'print where it listens as JSON');
+}
+
+export function portOrOff(text: string): number | false {
+  return text === 'off' ? false : portNumber(text);
+}
+
+export const addressList: (text: string, earlier?: string[]) => string[] = listOf((text) => {
+  const [, address = '', prefix = '0'] = /^([^/]+)(?:\/(\d+))?$/.exec(text) ?? [];
+  if (isIP(address) && Number(prefix) <= (isIP(address) === 4 ? 32 : 128)) return text;
+  throw new InvalidArgumentError('Give addresses or ranges such as 192.0.2.7,2001:db8::/32.');
+});
+
+export interface Announcement {
+  readonly gemini: Listening | null;
+  readonly gopher: Listening | null;
+  readonly http?: Listening | null;
+  readonly fingerprint: string | null;
+}
+
+export function announcementOf({ gemini, gopher, certificate }: Server): Announcement {
+  return { gemini, gopher, fingerprint: certificate?.fingerprint ?? null };
+}
+
+export function describeAnnouncement(headline: string, { gemini, gopher, http, fingerprint }: Announcement): string {
+  const places = Object.entries({ Gemini: gemini, Gopher: gopher, Web: http });
+  const rows = places.flatMap(([protocol, place]) => (place ? `  ${protocol.padEnd(8)} ${place.url}/` : []));
+  return [headline, ...rows, ...(fingerprint ? [`  SHA-256  ${fingerprint}`] : [])].join('\n');
+}
+
+/** For an option that takes commas, and may be given more than once. */
+function listOf(read: (item: string) => string): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier = []) => [
+    ...earlier,
+    ...text.split(',').flatMap((item) => (item.trim() ? read(item.trim()) : [])),
+  ];
+}
+
+function hostname(text: string): string {
+  const host = normaliseHost(text);
+  if (host) return host;
+  throw new InvalidArgumentError('Give a name with no scheme or port, such as example.org.');
+}

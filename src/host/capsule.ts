@@ -1,0 +1,30 @@
+import { INDEX_FILES } from '../formats/file-types.js';
+import type { GeminiUrl } from '../formats/gemini-url.js';
+import { decodeToText } from '../formats/percent.js';
+import type { GeminiAnswer } from '../serve/gemini-listener.js';
+import { type Content, readContent } from './content.js';
+import { isAbsence, type PublicFolder } from './folder.js';
+import { listingPage } from './listing.js';
+
+const NOT_FOUND: GeminiAnswer = { status: 51, meta: 'Not found' };
+
+/** Answers a Gemini request from a folder. `lang` is announced with gemtext. */
+export async function answerGemini(site: PublicFolder, url: GeminiUrl, lang?: string): Promise<GeminiAnswer> {
+  const entry = url.path.includes('%2F') ? null : site.find(decodeToText(url.path));
+  if (!entry) return NOT_FOUND;
+  // Without the slash, the page's relative links would lead to the folder above.
+  if (entry.stats.isDirectory() && !url.path.endsWith('/')) return { status: 31, meta: `${url.path}/` };
+  const file = entry.stats.isFile() ? entry : site.fileIn(entry, INDEX_FILES);
+  try {
+    if (file) return success(await readContent(file), lang);
+    return success({ mediaType: 'text/gemini', body: Buffer.from(await listingPage(site, entry)) }, lang);
+  } catch (error) {
+    if (isAbsence(error)) return NOT_FOUND;
+    throw error;
+  }
+}
+
+export function success({ mediaType, charset, body }: Content, lang?: string): GeminiAnswer {
+  const language = lang && mediaType.startsWith('text/gemini') && `lang=${lang.includes(',') ? `"${lang}"` : lang}`;
+  return { status: 20, meta: [mediaType, charset && `charset=${charset}`, language].filter(Boolean).join('; '), body };
+}
