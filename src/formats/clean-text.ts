@@ -12,9 +12,9 @@ export function cleanLine(text: string): string {
   return cleanBody(text).replace(/[\n\t]/g, ' ');
 }
 
-/** The lines of cleaned text. A final line end does not begin another line. */
+/** The lines of a text, which end in LF or CR LF. A final line end does not begin another line. */
 export function splitLines(text: string): string[] {
-  const lines = text.split('\n');
+  const lines = text.split(/\r?\n/);
   if (lines.at(-1) === '') lines.pop();
   return lines;
 }

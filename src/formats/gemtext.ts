@@ -11,10 +11,10 @@ export type GemtextLine = { readonly content: string } & (
   | { readonly type: 'fence'; readonly opens: boolean; readonly alt: string }
 );
 
-/** Reads text whose lines end in LF, giving one entry a line. `preformatted` starts it inside a block. */
+/** Gives one entry for each line. `preformatted` starts it inside a block. */
 export function parseGemtext(text: string, preformatted = false): GemtextLine[] {
   let inside = preformatted;
-  return splitLines(text).map((content) => {
+  return splitLines(text.replace(/^\ufeff/, '')).map((content) => {
     const line = parseGemtextLine(content, inside);
     if (line.type === 'fence') inside = line.opens;
     return line;

@@ -1,4 +1,4 @@
-import { decodeAs } from './charset.js';
+import { chooseCharset, decodeAs } from './charset.js';
 import { cleanLine, splitLines } from './clean-text.js';
 import { formatAuthority, normaliseHost, parsePort } from './host.js';
 import { type ByteString, encodePath } from './percent.js';
@@ -41,6 +41,11 @@ export function parseMenu(lines: readonly ByteString[], charset = 'utf-8'): Menu
     const url = externalUrl(item.selector) ?? itemUrl(mirrored, selector, host, port);
     return url ? { ...item, url } : info(title);
   });
+}
+
+/** Reads a whole menu, guessing its charset unless one is named. */
+export function parseGopherMenu(body: Buffer, charset?: string): MenuItem[] {
+  return parseMenu(menuLines(body).lines, chooseCharset(body, { override: charset }));
 }
 
 /** The message of a reply that is an error line and leads nowhere, or null for any other reply. */

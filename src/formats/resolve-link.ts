@@ -9,12 +9,11 @@ export function schemeOf(reference: string): string | null {
 
 /**
  * Makes a link absolute by RFC 3986. It never fails: a link of another scheme, or one too broken to read,
- * comes back as it was written.
+ * comes back as it was written. The base's query is never carried over, since it may be the answer to a prompt.
  */
 export function resolveLink(base: SiteUrl, reference: string): string {
   const mark = reference.indexOf('#');
   const [target, fragment] = mark < 0 ? [reference, ''] : [reference.slice(0, mark), reference.slice(mark)];
-  if (target === '') return base.href + fragment;
   if (schemeOf(target) === null && !target.startsWith('//')) return resolveWithinSite(base, target) + fragment;
   const absolute = target.startsWith('//') ? `${base.scheme}:${target}` : target;
   return (tryParseUrl(absolute)?.href ?? absolute) + fragment;

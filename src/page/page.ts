@@ -126,7 +126,8 @@ function redirectTarget(from: SiteUrl, reference: string): string {
   const target = resolveLink(from, reference);
   const parsed = tryParseUrl(target);
   const isOurs = ['gemini', 'gopher'].includes(schemeOf(target) ?? '');
-  if (cleanLine(reference) !== reference || (isOurs && !parsed) || parsed?.href === from.href) {
+  const isLegible = reference !== '' && cleanLine(reference) === reference;
+  if (!isLegible || (isOurs && !parsed) || parsed?.href === from.href) {
     throw new PorchlightError('INVALID_REDIRECT');
   }
   return parsed?.href ?? target;

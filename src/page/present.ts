@@ -6,9 +6,9 @@ import { countCodePoints } from './code-points.js';
 import type { ReadablePage } from './entries.js';
 import { failureOf } from './failure.js';
 import { type BinaryPage, hasContent, type Page, type StatusPage } from './page.js';
-import type { RequestInfo } from './results/common.js';
+import type { CacheFields, RequestInfo } from './results/common.js';
 import { toErrorResult } from './results/error.js';
-import type { FetchResult } from './results/fetch.js';
+import type { FetchResult, StatusResult } from './results/fetch.js';
 import { waysToSayHello } from './say-hello.js';
 import { type ViewOptions, viewOf } from './views.js';
 
@@ -39,15 +39,18 @@ export function present(page: Page, options: ViewOptions, provenance: Provenance
   return {
     ...(page.kind === 'binary' ? describeBinary(page) : showWindow(page, options)),
     ...(page.incomplete && { incomplete: page.incomplete }),
-    cached: cached !== null,
-    cached_at: cached && formatTime(cached.at),
-    cache_age_seconds: cached && Math.round(cached.ageMs / 100) / 10,
+    ...cacheFieldsOf(cached),
     request_info: isLean ? { url: info.url } : info,
   };
 }
 
+export function cacheFieldsOf(cached: Provenance['cached']): CacheFields {
+  const cache_age_seconds = cached && Math.round(cached.ageMs / 100) / 10;
+  return { cached: cached !== null, cached_at: cached && formatTime(cached.at), cache_age_seconds };
+}
+
 type Body<Result = FetchResult> = Result extends { cached: boolean }
-  ? Omit<Result, 'cached' | 'cached_at' | 'cache_age_seconds' | 'request_info'>
+  ? Omit<Result, keyof CacheFields | 'request_info'>
   : never;
 
 function showWindow(page: ReadablePage, options: ViewOptions): Body {
@@ -76,7 +79,7 @@ function describeBinary({ url, mediaType, size }: BinaryPage): Body {
   return { kind: 'binary', mime_type: { ...known, charset: known.charset ?? 'utf-8' }, size, note };
 }
 
-function presentStatus(page: StatusPage, { info, heldForMs }: Provenance): FetchResult {
+export function presentStatus(page: StatusPage, { info, heldForMs }: Provenance): StatusResult {
   switch (page.kind) {
     case 'input':
       return { kind: 'input', prompt: page.prompt, sensitive: page.sensitive, request_info: info };

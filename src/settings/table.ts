@@ -50,7 +50,12 @@ export const GENERAL_SETTINGS = {
     /^postgres(ql)?:\/\/\S*$/,
   ),
   defaultView: choice<View>('lines', VIEWS, 'The view of a fetch that names none.'),
-  maxCacheBytes: integer(33_554_432, 65_536, 4_294_967_296, 'The memory that cached pages may take.'),
+  maxCacheBytes: integer(
+    33_554_432,
+    65_536,
+    4_294_967_296,
+    "The memory for each protocol's cache. One reply of the largest size always fits.",
+  ),
   httpToken: concealedText(
     'printable ASCII with no spaces',
     'The bearer token that HTTP clients must send.',

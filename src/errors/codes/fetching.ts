@@ -62,7 +62,7 @@ export const FETCHING_ERRORS = {
     nextStep: 'Choose another page. Only the operator can change GEMINI_DENIED_MIME_TYPES.',
   },
   NOT_A_FEED: {
-    message: 'The page is not a feed: it is not Atom, RSS or twtxt, and has no dated links.',
-    nextStep: 'Fetch it with view "links" and look for a gemlog, phlog or feed link.',
+    message: 'The page is not Atom, RSS, twtxt, gemtext or a menu, so it cannot be read as a feed.',
+    nextStep: 'Fetch it as a page, or look on the front page for a gemlog, phlog or feed link.',
   },
 } as const satisfies ErrorTable;

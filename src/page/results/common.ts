@@ -37,6 +37,8 @@ export const cacheFields = {
   cache_age_seconds: z.number().nullable(),
 };
 
+export type CacheFields = z.infer<z.ZodObject<typeof cacheFields>>;
+
 export const incompleteField = {
   incomplete: z.enum(INCOMPLETE_REASONS).optional().describe('Why the download may lack its end'),
 };

@@ -10,14 +10,14 @@ import {
 } from './content.js';
 import { errorResult } from './error.js';
 
-const inputResult = z.object({
+export const inputResult = z.object({
   kind: z.literal('input'),
   prompt: untrusted('the question'),
   sensitive: z.boolean().describe('The answer is a secret, such as a password'),
   ...requestFields,
 });
 
-const redirectResult = z.object({
+export const redirectResult = z.object({
   kind: z.literal('redirect'),
   new_url: untrusted('the target'),
   permanent: z.boolean(),
@@ -26,7 +26,7 @@ const redirectResult = z.object({
   ...requestFields,
 });
 
-const certificateResult = z.object({
+export const certificateResult = z.object({
   kind: z.literal('certificate'),
   message: untrusted("the server's own message"),
   status: z.number(),
@@ -54,3 +54,4 @@ export const gopherResult = z.discriminatedUnion('kind', [
 export type GeminiResult = z.infer<typeof geminiResult>;
 export type GopherResult = z.infer<typeof gopherResult>;
 export type FetchResult = GeminiResult | GopherResult;
+export type StatusResult = Exclude<FetchResult, { cached: boolean }>;
