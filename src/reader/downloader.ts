@@ -1,0 +1,80 @@
+import { PorchlightError } from '../errors/error.js';
+import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
+import { essenceOf, parseMediaType } from '../formats/media-type.js';
+import type { Scheme, SiteUrl } from '../formats/url.js';
+import type { Core } from '../gate/core.js';
+import type { SendOptions } from '../gate/courier.js';
+import { SharedWork } from '../gate/shared-work.js';
+import type { Visit } from '../gate/visit.js';
+import type { Provenance } from '../page/present.js';
+import type { Identity } from '../store/state/identity-store.js';
+import { Download } from './download.js';
+import { PageCache, type Wish } from './page-cache.js';
+
+export interface Obtained {
+  readonly download: Download;
+  readonly cached: Provenance['cached'];
+}
+
+/** Gets a reply with as few requests as will do: from the cache, from an equal request in flight, or from the site. */
+export class Downloader {
+  readonly #core: Core;
+  readonly #sendsIdentities: boolean;
+  readonly #caches: Readonly<Record<Scheme, PageCache>>;
+  readonly #inFlight = new SharedWork<Download>();
+
+  constructor(core: Core, sendsIdentities: boolean) {
+    this.#core = core;
+    this.#sendsIdentities = sendsIdentities;
+    const { gemini, gopher, general } = core.settings;
+    this.#caches = {
+      gemini: new PageCache(gemini, general.maxCacheBytes),
+      gopher: new PageCache(gopher, general.maxCacheBytes),
+    };
+  }
+
+  async obtain(url: SiteUrl, visit: Visit, wish: Wish, refresh: boolean): Promise<Obtained> {
+    const { gate, clock } = this.#core;
+    // Consent comes before the cache, so that a new no also holds for a page that is in hand.
+    await gate.permit(url, visit);
+    const identity = await this.#identityFor(url);
+    const key = `${identity?.fingerprint ?? ''} ${url.href}`;
+    const cache = this.#caches[url.scheme];
+    const now = clock.now();
+    const kept = refresh ? null : cache.get(key, wish, now);
+
+    const download =
+      kept ??
+      (await this.#inFlight.join(key, visit.signal, async (signal) => {
+        const fetched = await gate.fetch(url, { ...visit, signal }, { identity, onHeader: this.#refuseDeniedTypes });
+        const fresh = new Download(fetched, identity !== null);
+        cache.put(key, fresh);
+        return fresh;
+      }));
+    if (download.shownAs.size < 100) download.shownAs.add(wish.shownAs);
+    const { fetchedAt } = download.fetched;
+    return { download, cached: kept && { at: fetchedAt, ageMs: now - fetchedAt } };
+  }
+
+  /** Passes a body to `options.onBody` as it comes, and keeps none of it. */
+  async stream(
+    url: SiteUrl,
+    visit: Visit,
+    options: Pick<SendOptions, 'maxBytes' | 'onBody'>,
+  ): Promise<Download['fetched']> {
+    const identity = await this.#identityFor(url);
+    return this.#core.gate.fetch(url, visit, { ...options, identity, onHeader: this.#refuseDeniedTypes });
+  }
+
+  async #identityFor(url: SiteUrl): Promise<Identity | null> {
+    return url.scheme === 'gemini' && this.#sendsIdentities ? this.#core.identities.forUrl(url) : null;
+  }
+
+  readonly #refuseDeniedTypes = ({ status, meta }: GeminiHeader): void => {
+    const denied = this.#core.settings.gemini.deniedMimeTypes;
+    const media = denied && statusClass(status) === 'success' ? parseMediaType(meta) : null;
+    if (media && (denied?.includes(essenceOf(media)) || denied?.includes(`${media.type}/*`))) {
+      throw new PorchlightError('CONTENT_FILTERED');
+    }
+  };
+}

@@ -1,0 +1,50 @@
+import { LRUCache } from 'lru-cache';
+import type { Fetched } from '../gate/courier.js';
+import type { ProtocolSettings } from '../settings/table.js';
+import { type Download, largestDownload } from './download.js';
+
+const CONTINUATION_MS = 300_000;
+
+/** What a caller wants of a page, as far as that decides whether a kept one will do. */
+export interface Wish {
+  /** A later window, which must come from the same download as the one before it. */
+  readonly continues: boolean;
+  /** Names the view, find and charset. */
+  readonly shownAs: string;
+}
+
+/** The pages of one protocol that were fetched lately, in memory only. */
+export class PageCache {
+  readonly #downloads: LRUCache<string, Download>;
+  readonly #ttlMs: number;
+
+  constructor(settings: ProtocolSettings, maxBytes: number) {
+    this.#ttlMs = settings.cacheEnabled ? settings.cacheTtlSeconds * 1000 : 0;
+    this.#downloads = new LRUCache({
+      max: settings.maxCacheEntries,
+      maxSize: Math.max(maxBytes, largestDownload(settings.maxResponseSize)),
+      sizeCalculation: ({ bytes }) => bytes,
+    });
+  }
+
+  get(key: string, wish: Wish, now: number): Download | null {
+    const download = this.#downloads.get(key);
+    if (!download) return null;
+    const ageMs = now - download.fetched.fetchedAt;
+    if (wish.continues && ageMs < Math.max(this.#ttlMs, CONTINUATION_MS)) return download;
+    if (ageMs >= this.#ttlMs) return null;
+    // To ask again in just the same way is to mean it: to send the answer again, or to retry a broken download.
+    return isReplayable(download.fetched) || !download.shownAs.has(wish.shownAs) ? download : null;
+  }
+
+  /** Replaces what was kept. Only content is kept: a prompt, a redirect or a failure is asked for again. */
+  put(key: string, download: Download): void {
+    if (download.hasContent) this.#downloads.set(key, download);
+    else this.#downloads.delete(key);
+  }
+}
+
+function isReplayable({ url, incomplete }: Fetched): boolean {
+  const mayHaveActed = url.scheme === 'gemini' && url.query !== null;
+  return !mayHaveActed && incomplete !== 'time' && incomplete !== 'disconnect';
+}

@@ -1,0 +1,80 @@
+import { PorchlightError } from '../errors/error.js';
+import { normaliseFingerprint } from '../formats/certificate.js';
+import { GEMINI_PORT } from '../formats/gemini-url.js';
+import { formatAuthority, normaliseHost } from '../formats/host.js';
+import { formatTime } from '../formats/time.js';
+import type { Core } from '../gate/core.js';
+import type { TrustListResult, TrustUpdateResult } from '../page/results/trust.js';
+
+/** Puts a change to the person before it is made, and throws if they do not agree. */
+export type Confirm = (question: string) => void;
+
+export interface PinUpdate {
+  readonly action: 'remove' | 'pin';
+  readonly host: string;
+  readonly port?: number;
+  readonly fingerprint: string;
+}
+
+export async function listPins({ pins, clock }: Core, givenHost?: string | null): Promise<TrustListResult> {
+  const host = givenHost ? checkedHost(givenHost) : null;
+  const now = clock.now();
+  const entries = (await pins.list(host)).map((pin) => ({
+    host: pin.host,
+    port: pin.port,
+    fingerprint: pin.fingerprint,
+    first_seen: formatTime(pin.firstSeen),
+    last_seen: formatTime(pin.lastSeen),
+    expires: pin.expires === null ? null : formatTime(pin.expires),
+    expired: pin.expires !== null && pin.expires < now,
+  }));
+  return { kind: 'trust_list', entries, request_info: { host, timestamp: formatTime(now) } };
+}
+
+export async function updatePin(
+  { pins, clock }: Core,
+  update: PinUpdate,
+  confirm?: Confirm,
+): Promise<TrustUpdateResult> {
+  const { action, port = GEMINI_PORT } = update;
+  const [host, fingerprint] = [checkedHost(update.host), checkedFingerprint(update.fingerprint)];
+  const site = formatAuthority({ host, port }, GEMINI_PORT);
+  const current = (await pins.list(host)).find((pin) => pin.port === port)?.fingerprint;
+
+  // The person is asked only about what would change something.
+  if (action === 'pin' && current !== fingerprint) {
+    confirm?.(`Trust the certificate ${fingerprint} for ${site}${current ? `, in place of ${current}` : ''}?`);
+  } else if (action === 'remove' && current === fingerprint) {
+    confirm?.(`Forget the pinned certificate of ${site}? Whichever it shows next will be trusted.`);
+  }
+  const changed = await pins[action]({ host, port }, fingerprint);
+  const message = {
+    pin: changed ? `The certificate is now pinned for ${site}.` : `That certificate was already pinned for ${site}.`,
+    remove: changed
+      ? `The pin is removed. The next certificate that ${site} shows will be pinned.`
+      : `${site} had no pin.`,
+  }[action];
+  return {
+    kind: 'trust_update',
+    action,
+    host,
+    port,
+    changed,
+    message,
+    request_info: { host, port, timestamp: formatTime(clock.now()) },
+  };
+}
+
+export function checkedHost(text: string): string {
+  const host = normaliseHost(text.trim());
+  if (host) return host;
+  const nextStep = 'Give the name alone, such as example.org, with no scheme or port.';
+  throw new PorchlightError('INVALID_REQUEST', 'That is not a host name.', { nextStep });
+}
+
+export function checkedFingerprint(text: string): string {
+  const fingerprint = normaliseFingerprint(text);
+  if (fingerprint) return fingerprint;
+  const nextStep = 'Give all 64 hex digits of the SHA-256 fingerprint. Colons and "sha256:" may be included.';
+  throw new PorchlightError('INVALID_REQUEST', 'That is not a fingerprint.', { nextStep });
+}
