@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from '@modelcontextprotocol/server';
+import { serveStdio as serveConnection } from '@modelcontextprotocol/server/stdio';
+import { Hono } from 'hono';
+import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
+import type { ServerFactory } from '../server.js';
+import { MAX_SESSIONS, type McpEndpoint } from './endpoint.js';
+
+const KEEP_ALIVE_MS = 15_000;
+
+/** The SDK has dropped this transport, but gopher-mcp's users have it in their settings. */
+class SseTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: Transport['onmessage'];
+  readonly closed: Promise<void>;
+  readonly #stream: SSEStreamingApi;
+  #end: (() => void) | null = null;
+
+  constructor(stream: SSEStreamingApi) {
+    this.#stream = stream;
+    this.closed = new Promise((resolve) => {
+      this.#end = resolve;
+    });
+    stream.onAbort(() => this.close());
+  }
+
+  async start(): Promise<void> {}
+
+  send(message: JSONRPCMessage): Promise<void> {
+    return this.#stream.writeSSE({ event: 'message', data: JSON.stringify(message) });
+  }
+
+  async close(): Promise<void> {
+    const end = this.#end;
+    this.#end = null;
+    end?.();
+    if (end) this.onclose?.();
+  }
+}
+
+/** Events at /sse, and messages to /messages/. Both are also served under `mountPath`, which is the form announced. */
+export function sseEndpoint(createServer: ServerFactory, mountPath: string): McpEndpoint {
+  const sessions = new Map<string, SseTransport>();
+  const prefix = `/${mountPath}/`.replace(/\/+/g, '/').slice(0, -1);
+  const paths = (path: string): string[] => [...new Set([path, prefix + path])];
+  const routes = new Hono();
+
+  routes.on('GET', paths('/sse'), (context) => {
+    if (sessions.size >= MAX_SESSIONS) return context.text('Too many sessions are open.', 503);
+    return streamSSE(context, async (stream) => {
+      const [id, transport] = [randomUUID(), new SseTransport(stream)];
+      sessions.set(id, transport);
+      serveConnection(createServer, { transport });
+      const keepAlive = setInterval(() => void stream.write(': keep-alive\n\n'), KEEP_ALIVE_MS);
+      await stream.writeSSE({ event: 'endpoint', data: `${prefix}/messages/?session_id=${id}` });
+      await transport.closed;
+      clearInterval(keepAlive);
+      sessions.delete(id);
+    });
+  });
+
+  routes.on('POST', paths('/messages'), async (context) => {
+    const transport = sessions.get(context.req.query('session_id') ?? '');
+    if (!transport) return context.text('No such session.', 404);
+    const message = await context.req
+      .json()
+      .then(parseJSONRPCMessage)
+      .catch(() => null);
+    if (!message) return context.text('The body is not a JSON-RPC message.', 400);
+    transport.onmessage?.(message);
+    return context.text('Accepted', 202);
+  });
+
+  return {
+    routes,
+    close: async () => void (await Promise.all([...sessions.values()].map((transport) => transport.close()))),
+  };
+}

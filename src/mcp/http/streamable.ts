@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import {
+  createMcpHandler,
+  isInitializeRequest,
+  isLegacyRequest,
+  WebStandardStreamableHTTPServerTransport as SessionTransport,
+} from '@modelcontextprotocol/server';
+import { Hono } from 'hono';
+import { LRUCache } from 'lru-cache';
+import type { ServerFactory } from '../server.js';
+import { MAX_SESSIONS, type McpEndpoint } from './endpoint.js';
+
+/**
+ * Streamable HTTP at /mcp. The 2026 revision has no sessions. Clients of earlier ones get one each, since without it
+ * the SDK could neither cancel their calls nor ask their person.
+ */
+export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
+  const stateless = createMcpHandler(createServer);
+  // Many clients never end their session, so the longest unused makes way for a new one.
+  const sessions = new LRUCache<string, SessionTransport>({
+    max: MAX_SESSIONS,
+    dispose: (transport) => void transport.close(),
+  });
+
+  const openSession = async (): Promise<SessionTransport> => {
+    const transport = new SessionTransport({
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: (id) => void sessions.set(id, transport),
+      onsessionclosed: (id) => void sessions.delete(id),
+    });
+    await createServer().connect(transport);
+    return transport;
+  };
+
+  const routes = new Hono({ strict: false }).all('/mcp', async (context) => {
+    const request = context.req.raw;
+    const parsedBody: unknown = await request
+      .clone()
+      .json()
+      .catch(() => undefined);
+    if (!(await isLegacyRequest(request, parsedBody))) return stateless.fetch(request, { parsedBody });
+    const id = request.headers.get('mcp-session-id');
+    const session = isInitializeRequest(parsedBody) ? await openSession() : id && sessions.get(id);
+    if (session) return session.handleRequest(request, { parsedBody });
+    // Served without a session, a client that can ask its person would have changes made unasked.
+    const error = id
+      ? { code: -32001, message: 'Session not found' }
+      : { code: -32000, message: 'Send initialize first' };
+    return context.json({ jsonrpc: '2.0', error, id: null }, id ? 404 : 400);
+  });
+
+  return {
+    routes,
+    async close() {
+      sessions.clear();
+      await stateless.close();
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { McpServer } from '@modelcontextprotocol/server';
+import type { Core } from '../gate/core.js';
+import { Reader } from '../reader/reader.js';
+import { VERSION } from '../settings/version.js';
+import { addPrompts, INSTRUCTIONS } from './guidance.js';
+import { advertised } from './json-schema.js';
+import { addPolicy } from './policy.js';
+import type { Tool } from './tool.js';
+import { callTool } from './tool-call.js';
+import { archiveTools } from './tools/archive.js';
+import { feedTool } from './tools/feed.js';
+import { fetchTools } from './tools/fetch.js';
+import { lintTools } from './tools/lint.js';
+import { searchTools } from './tools/search.js';
+import { privilegedTools, trustListTool } from './tools/trust.js';
+
+export type ServerFactory = () => McpServer;
+
+/** `isCallerKnown` is false where anyone on the network may call: they get no identity and cannot change a pin. */
+export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
+  const reader = new Reader(core, { sendsIdentities: isCallerKnown });
+  return [
+    ...fetchTools(reader),
+    feedTool(reader),
+    trustListTool(core),
+    ...(isCallerKnown ? privilegedTools(core) : []),
+    ...lintTools(core),
+    ...searchTools(core),
+    ...archiveTools(core),
+  ];
+}
+
+/** Makes a server for each connection or request. All of them share one reader, and so one cache. */
+export function serverFactory(core: Core, isCallerKnown = true): ServerFactory {
+  const { log, settings } = core;
+  const tools = toolsFor(core, isCallerKnown).map((tool) => {
+    const { title, description, annotations, input, output } = tool;
+    return {
+      tool,
+      listing: { title, description, annotations, inputSchema: advertised(input), outputSchema: advertised(output) },
+    };
+  });
+  return () => {
+    const server = new McpServer(
+      { name: 'porchlight', title: 'Porchlight', version: VERSION },
+      { instructions: INSTRUCTIONS },
+    );
+    for (const { tool, listing } of tools) {
+      server.registerTool(tool.name, listing, (args, context) =>
+        callTool(tool, args as Record<string, unknown>, { server, context, log }),
+      );
+    }
+    addPrompts(server);
+    addPolicy(server, settings);
+    return server;
+  };
+}
