@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('./cli.cjs');
+require(process.argv.length > 2 ? './cli.cjs' : './stdio.cjs');

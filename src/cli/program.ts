@@ -2,10 +2,16 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../settings/version.js';
 import { addArchiveCommands } from './commands/archive.js';
 import { addCrawlCommands } from './commands/crawl.js';
+import { addFetchCommands } from './commands/fetch.js';
+import { addHoldsCommands } from './commands/holds.js';
 import { addHostCommands } from './commands/host.js';
+import { addIdentityCommands } from './commands/identity.js';
 import { addLintCommands } from './commands/lint.js';
+import { addMcpServer } from './commands/mcp.js';
 import { addPortalCommands } from './commands/portal.js';
 import { addSearchCommands } from './commands/search.js';
+import { addStateCommands } from './commands/state.js';
+import { addTrustCommands } from './commands/trust.js';
 
 const WRONG_USAGE = 2;
 
@@ -16,12 +22,19 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
+  addFetchCommands(program);
+  addTrustCommands(program);
+  addIdentityCommands(program);
+  addHoldsCommands(program);
+  addStateCommands(program);
   addLintCommands(program);
   addSearchCommands(program);
   addCrawlCommands(program);
   addArchiveCommands(program);
   addPortalCommands(program);
   addHostCommands(program);
+  // Last, so that the commands do not inherit its tolerance of stray arguments.
+  addMcpServer(program);
   addSharedOptions(program);
   return program;
 }

@@ -1,0 +1,87 @@
+import wrapAnsi from 'wrap-ansi';
+import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
+import { itemTypeName } from '../../formats/gopher-types.js';
+import { essenceOf } from '../../formats/media-type.js';
+import { resolveLink } from '../../formats/resolve-link.js';
+import type { MenuPage, Page, TextPage } from '../../page/page.js';
+import { formatBytes, paint } from './output.js';
+
+const MAX_COLUMNS = 100;
+/** The wrapping library takes quadratic time on a very long line, which the terminal can wrap by itself. */
+const MAX_WRAPPED_CHARS = 10_000;
+
+/** A whole page for a person: wrapped and coloured on a terminal, plain in a pipe, with its links numbered. */
+export function renderPage(page: Page): string {
+  switch (page.kind) {
+    case 'gemtext':
+      return renderGemtext(page);
+    case 'menu':
+      return renderMenu(page);
+    case 'text':
+      return page.text;
+    case 'binary':
+      return `A binary file (${page.mediaType ? essenceOf(page.mediaType) : 'unknown type'}, ${formatBytes(page.size)}). Save it with --output FILE.`;
+    case 'input':
+      return `The capsule asks: ${page.prompt}`;
+    case 'redirect':
+      return `Moved ${page.permanent ? 'for good' : 'for now'} to ${page.target}`;
+    case 'certificate':
+      return `The capsule wants an identity (status ${page.status}): ${page.meta}`;
+    case 'failure':
+      return `The server reported a failure${page.status ? ` (status ${page.status})` : ''}: ${page.meta}`;
+  }
+}
+
+function renderGemtext(page: TextPage): string {
+  const links = new LinkList();
+  const render = (line: GemtextLine): string[] => {
+    switch (line.type) {
+      case 'link':
+        return [links.add(resolveLink(page.url, line.target), line.label ?? line.target)];
+      case 'heading':
+        return [paint(line.level === 1 ? ['bold', 'magenta'] : 'bold', wrapped(line.content))];
+      case 'list':
+        return [wrapped(line.text, process.stdout.isTTY ? '• ' : '* ', '  ')];
+      case 'quote':
+        return [paint('italic', wrapped(line.text, '> ', '> '))];
+      case 'fence':
+        return [];
+      case 'preformatted':
+        return [line.content];
+      case 'text':
+        return [wrapped(line.content)];
+    }
+  };
+  return links.after(parseGemtext(page.text).flatMap(render));
+}
+
+function renderMenu({ items }: MenuPage): string {
+  const links = new LinkList();
+  const lines = items.map(({ type, title, url }) => {
+    if (!url) return type === '3' ? paint('red', title) : title;
+    return `${links.add(url, title)} ${paint('dim', `(${itemTypeName(type) ?? 'unknown type'})`)}`;
+  });
+  return links.after(lines);
+}
+
+/** Numbers links where they stand, and lists their URLs below the page. */
+class LinkList {
+  readonly #urls: string[] = [];
+
+  add(url: string, label: string): string {
+    const number = `[${this.#urls.push(url)}] `;
+    return paint('cyan', wrapped(label, number, ' '.repeat(number.length)));
+  }
+
+  after(lines: readonly string[]): string {
+    const list = this.#urls.map((url, index) => paint('dim', `[${index + 1}] ${url}`));
+    return [...lines, ...(list.length > 0 ? ['', ...list] : [])].join('\n');
+  }
+}
+
+function wrapped(text: string, first = '', rest = ''): string {
+  const width = Math.min(process.stdout.columns || 80, MAX_COLUMNS) - first.length;
+  if (!process.stdout.isTTY || text.length * 2 <= width || text.length > MAX_WRAPPED_CHARS) return first + text;
+  const indent = text.slice(0, Math.min(text.length - text.trimStart().length, width >> 1));
+  return first + indent + wrapAnsi(text, width - indent.length, { hard: true }).replaceAll('\n', `\n${rest}${indent}`);
+}
