@@ -1,0 +1,82 @@
+import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { linksOf } from '../../page/links.js';
+import type { MenuPage, TextPage } from '../../page/page.js';
+import type { Entry, EntryLink } from '../../store/library/search-entry.js';
+import { imageEntry, labelOf, nameOf, type Standing, typeByName } from './entries.js';
+import { gradesOf } from './grades.js';
+import { textOf } from './page-text.js';
+import { barsOf, type Judge } from './permissions.js';
+import { digestOf, siteOf, tagsOf } from './tags.js';
+import { termsOf } from './terms.js';
+
+const MAX_LINKS = 5000;
+/** Later words are found, but not shown in a snippet. */
+const MAX_SNIPPET_SOURCE = 100_000;
+
+type Readable = TextPage | MenuPage;
+
+/** Changes whenever the page's entry would. */
+export function checksumOf(page: Readable): number {
+  return digestOf(JSON.stringify(page.kind === 'menu' ? page.items : [page.mediaType, page.text]));
+}
+
+export function crawledEntry(page: Readable, standing: Standing, judge: Judge): Entry {
+  const { url, kind: type } = page;
+  const { title: named, headings, lines, feed } = textOf(page);
+  const [site, lang] = [siteOf(url), page.kind === 'menu' ? null : page.mediaType.lang];
+  const text = lines.join('\n');
+  const label = labelOf(named ?? lines.find((line) => /\p{L}{2}/u.test(line)) ?? '');
+  const [title, body] = [termsOf(named ?? label), termsOf(text)];
+  const tags = tagsOf(url, site, feed ? [type, 'feed'] : [type], lang);
+  const fields = { body: body.join(' '), title: title.join(' '), tags: tags.join(' ') };
+  const allWords = named ? `${fields.title} ${fields.body}`.trim() : fields.body;
+  return {
+    url: url.href,
+    origin: originOf(url),
+    site,
+    type,
+    title: label || nameOf(url),
+    lang,
+    feed,
+    ...standing,
+    text: text.slice(0, MAX_SNIPPET_SOURCE),
+    fingerprint: digestOf(allWords || url.href),
+    fields,
+    // A first line is only a guess at a title, and counts as a heading.
+    grades: gradesOf(
+      named ? { title, headings: termsOf(headings.join('\n')), body } : { title: [], headings: title, body },
+    ),
+    ...linksAndImages(page, { ...standing, site, lang }, judge),
+  };
+}
+
+function linksAndImages(
+  page: Readable,
+  from: Standing & Pick<Entry, 'site' | 'lang'>,
+  judge: Judge,
+): Pick<Entry, 'links' | 'images'> {
+  const [links, images]: [EntryLink[], Entry[]] = [[], []];
+  for (const { url, text } of targetsOf(page)) {
+    const bars = barsOf(judge(url));
+    if (bars === null) continue;
+    const isToOtherSite = siteOf(url) !== from.site;
+    links.push({ target: url.href, text, isToOtherSite, bars });
+    // Another site's images are not this one's to offer.
+    if (!isToOtherSite && typeByName(url) === 'image') {
+      images.push(imageEntry(url, text, from.lang, { fetchedAt: from.fetchedAt, bars: bars | from.bars }));
+    }
+  }
+  return { links, images };
+}
+
+/** Each Gemini or Gopher URL that the page links to, with the first text that it gives it. */
+function targetsOf(page: Readable): Iterable<{ url: SiteUrl; text: string | null }> {
+  const targets = new Map<string, { url: SiteUrl; text: string | null }>();
+  for (const link of linksOf(page)) {
+    const url = tryParseUrl(link.url);
+    if (!url || url.href === page.url.href || targets.get(url.href)?.text) continue;
+    targets.set(url.href, { url, text: labelOf(link.text ?? '') || null });
+    if (targets.size === MAX_LINKS) break;
+  }
+  return targets.values();
+}

@@ -1,0 +1,82 @@
+import { PorchlightError } from '../../errors/error.js';
+import type { EditionStore } from '../../store/library/search-editions.js';
+import type { Entry } from '../../store/library/search-entry.js';
+import { type SelfIndexedPage, selfIndexedEntry } from './entries.js';
+import type { EntryWriter } from './entry-writer.js';
+import { barsOf, type Judge } from './permissions.js';
+
+const BATCH_CHARACTERS = 1_000_000;
+const BATCH_PAGES = 1000;
+/** No download takes this long, so the process that began it is dead. */
+const ABANDONED_AFTER_MS = 86_400_000;
+
+export interface EditionParts {
+  readonly writer: EntryWriter;
+  readonly editions: EditionStore;
+  readonly judge: Judge;
+}
+
+/** A self-index being read. Its pages are written hidden, in short transactions, and shown all at once by `commit`. */
+export class Edition {
+  readonly #parts: EditionParts;
+  readonly #indexUrl: string;
+  readonly #fetchedAt: number;
+  readonly #id: number;
+  readonly #batch = new Map<string, Entry>();
+  #batchCharacters = 0;
+
+  constructor(parts: EditionParts, indexUrl: string, fetchedAt: number) {
+    const { writer, editions } = parts;
+    this.#parts = parts;
+    this.#indexUrl = indexUrl;
+    this.#fetchedAt = fetchedAt;
+    this.#id = writer.write(() => {
+      for (const id of editions.unfinished(indexUrl, fetchedAt - ABANDONED_AFTER_MS)) editions.delete(id);
+      return editions.begin(indexUrl, fetchedAt);
+    });
+  }
+
+  /** False for a page that is barred to search, or was given before. */
+  add(page: SelfIndexedPage): boolean {
+    const { href } = page.url;
+    const bars = barsOf(this.#parts.judge(page.url));
+    if (bars === null || this.#batch.has(href) || this.#parts.editions.lists(this.#id, href)) return false;
+    const entry = selfIndexedEntry(page, this.#id, { fetchedAt: this.#fetchedAt, bars });
+    this.#batch.set(href, entry);
+    this.#batchCharacters += entry.fields.body.length;
+    if (this.#batchCharacters >= BATCH_CHARACTERS || this.#batch.size >= BATCH_PAGES) this.#flush();
+    return true;
+  }
+
+  /** Returns how many pages the index now has. */
+  commit(): number {
+    const { writer, editions } = this.#parts;
+    this.#flush();
+    return writer.write(() => {
+      this.#checkCurrent();
+      for (const id of editions.allOf(this.#indexUrl)) if (id !== this.#id) editions.delete(id);
+      return editions.publish(this.#id);
+    });
+  }
+
+  /** Does nothing after a commit. */
+  abort(): void {
+    const { writer, editions } = this.#parts;
+    this.#batch.clear();
+    if (editions.isUnfinished(this.#id)) writer.write(() => editions.delete(this.#id));
+  }
+
+  #flush(): void {
+    this.#parts.writer.write((add) => {
+      this.#checkCurrent();
+      for (const entry of this.#batch.values()) add(entry);
+    });
+    this.#batch.clear();
+    this.#batchCharacters = 0;
+  }
+
+  #checkCurrent(): void {
+    if (this.#parts.editions.isUnfinished(this.#id)) return;
+    throw new PorchlightError('STORE_BUSY', 'Another command replaced or removed this self-index while it was read.');
+  }
+}

@@ -1,0 +1,84 @@
+import { cleanLine, shorten } from '../../formats/clean-text.js';
+import { mediaTypeOfFile } from '../../formats/file-types.js';
+import { decodeToText } from '../../formats/percent.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
+import { BARS, type Entry, type PageType } from '../../store/library/search-entry.js';
+import { gradesOf } from './grades.js';
+import { digestOf, siteOf, tagsOf, UNORDERED } from './tags.js';
+import { termsOf } from './terms.js';
+import { WordBag } from './word-bag.js';
+
+export interface SelfIndexedPage {
+  readonly url: SiteUrl;
+  readonly title: string | null;
+  readonly lang: string | null;
+  readonly words: string | WordBag;
+}
+
+/** When a page was fetched, and who may not see it. */
+export type Standing = Pick<Entry, 'fetchedAt' | 'bars'>;
+
+const MAX_LABEL_LENGTH = 200;
+/** Two short pages may well use the same few words and say different things. */
+const MIN_WORDS_TO_FOLD = 20;
+
+export function selfIndexedEntry(page: SelfIndexedPage, edition: number, { fetchedAt, bars }: Standing): Entry {
+  const { url, lang, words } = page;
+  const bag = typeof words === 'string' ? new WordBag().add(words) : words;
+  const [body, label, site, type] = [bag.toString(), labelOf(page.title ?? ''), siteOf(url), typeByName(url)];
+  const title = termsOf(label);
+  return {
+    url: url.href,
+    origin: originOf(url),
+    site,
+    type,
+    title: label || nameOf(url),
+    lang,
+    fetchedAt,
+    bars: bars | BARS.everyone,
+    edition,
+    fingerprint: digestOf(bag.size < MIN_WORDS_TO_FOLD ? url.href : `${label} ${digestOf(body)}`),
+    fields: { body, title: title.join(' '), tags: [...tagsOf(url, site, [type], lang), UNORDERED].join(' ') },
+    grades: gradesOf({ title, bodyLength: bag.size }),
+  };
+}
+
+/** An image is never fetched. It is known by its name, and by what one page calls it. */
+export function imageEntry(url: SiteUrl, text: string | null, lang: string | null, standing: Standing): Entry {
+  const [name, site] = [nameOf(url), siteOf(url)];
+  const title = termsOf(`${text ?? ''} ${name}`);
+  return {
+    url: url.href,
+    origin: originOf(url),
+    site,
+    type: 'image',
+    title: text ?? name,
+    lang,
+    ...standing,
+    fingerprint: digestOf(url.href),
+    fields: { body: '', title: title.join(' '), tags: tagsOf(url, site, ['image'], lang).join(' ') },
+    // Graded as text, so that a page about a thing comes before a picture of it.
+    grades: gradesOf({ title: [], body: [...new Set(title)] }),
+  };
+}
+
+export function typeByName(url: SiteUrl): PageType {
+  if (url.scheme === 'gopher' && url.type === '1') return 'menu';
+  if (url.scheme === 'gopher' && 'Igp:'.includes(url.type)) return 'image';
+  const media = mediaTypeOfFile(url.path) ?? '';
+  if (media.startsWith('image/')) return 'image';
+  if (url.scheme === 'gopher') return url.type === '0' ? 'text' : 'page';
+  if (media === 'text/gemini' || url.path.endsWith('/')) return 'gemtext';
+  return media.startsWith('text/') ? 'text' : 'page';
+}
+
+/** Remote text as one short line. */
+export function labelOf(text: string): string {
+  const start = text.trimStart().slice(0, MAX_LABEL_LENGTH * 4);
+  return shorten(cleanLine(start).replace(/\s+/g, ' ').trim(), MAX_LABEL_LENGTH);
+}
+
+/** Stands in for a title. */
+export function nameOf({ path, host }: SiteUrl): string {
+  return labelOf(decodeToText(path.split('/').filter(Boolean).at(-1) ?? '')) || host;
+}

@@ -1,0 +1,26 @@
+import type { SiteUrl } from '../../formats/url.js';
+import { BARS } from '../../store/library/search-entry.js';
+
+/** What a site's owner allows for one URL. */
+export interface Permissions {
+  readonly search: boolean;
+  readonly reader: boolean;
+  readonly webproxy: boolean;
+  readonly archive: boolean;
+}
+
+export type Judge = (url: SiteUrl) => Permissions;
+
+/** Who is asking: someone at a terminal or on Gemini or Gopher, a model, or a web browser. */
+export type Audience = 'person' | 'model' | 'web';
+
+/** Null for a URL that may not be in the index at all. */
+export function barsOf({ search, reader, webproxy, archive }: Permissions): number | null {
+  if (!search) return null;
+  return (reader ? 0 : BARS.reader) | (webproxy ? 0 : BARS.webproxy) | (archive ? 0 : BARS.archive);
+}
+
+/** The bars of which any one hides a page from this audience. */
+export function barsAgainst(audience: Audience): number {
+  return BARS.everyone | { person: 0, model: BARS.reader, web: BARS.webproxy }[audience];
+}

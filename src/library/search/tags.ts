@@ -1,0 +1,43 @@
+import { hash } from 'node:crypto';
+import { decodeToText } from '../../formats/percent.js';
+import { userFolderOf } from '../../formats/robots-match.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
+import { termsOf } from './terms.js';
+
+/** Facts about a page are terms too, so that FTS5 does the filtering. No word has a colon, so none can pass for a tag. */
+export type TagName = 'host' | 'site' | 'url' | 'type' | 'lang' | 'protocol' | 'is';
+
+/** Marks a page whose words have no order. */
+export const UNORDERED: string = tag('is', 'unordered');
+
+export function tag(name: TagName, value: string | number): string {
+  const text = String(value).toLowerCase();
+  return `${name}:${text.replace(/[^a-z\d]/g, '+')}`;
+}
+
+export function urlTags(text: string): string[] {
+  return termsOf(decodeToText(text)).map((term) => `url:${term}`);
+}
+
+export function tagsOf(url: SiteUrl, site: number, types: readonly string[], lang: string | null): string[] {
+  const labels = url.host.split('.');
+  const languages = lang?.split(/, ?/).flatMap((each) => [each, each.split('-', 1)[0] ?? each]) ?? [];
+  return [
+    ...urlTags(url.href.slice(url.scheme.length)),
+    ...labels.map((_, index) => tag('host', labels.slice(index).join('.'))),
+    ...types.map((type) => tag('type', type)),
+    ...[...new Set(languages)].map((language) => tag('lang', language)),
+    tag('protocol', url.scheme),
+    tag('site', site),
+  ];
+}
+
+/** Each user's folder on a shared host is a site of its own. */
+export function siteOf(url: SiteUrl): number {
+  return digestOf(originOf(url) + (userFolderOf(url) ?? '/'));
+}
+
+/** 48 bits, which SQLite and JavaScript both hold exactly. */
+export function digestOf(text: string): number {
+  return Number.parseInt(hash('sha256', text).slice(0, 12), 16);
+}

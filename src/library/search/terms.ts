@@ -1,0 +1,46 @@
+import { termOf } from './fold.js';
+
+/** Scripts whose words have no space between them, or take their particles without one. Each character is a term. */
+const UNSPACED = String.raw`[[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]&&\p{L}]`;
+const SPACED = String.raw`[[\p{L}\p{N}\p{M}]--${UNSPACED}]`;
+
+/** C++ and C# are words, and so are "don't" and "Ada's". Any other punctuation parts two words. */
+function wordPattern(letter: string): string {
+  return String.raw`[a-zA-Z](?:\+\+|#(?!${letter}))|${letter}{1,64}(?:['’](?:[sS]|(?<=[nN].)[tT])(?!${letter}))?`;
+}
+
+// Unicode classes are several times slower, and most pages have no need of them.
+const ASCII_WORDS = new RegExp(wordPattern('[a-zA-Z0-9]'), 'g');
+const ANY_WORDS = new RegExp(String.raw`${UNSPACED}[\p{M}\uff9e\uff9f]{0,4}|${wordPattern(SPACED)}`, 'gv');
+const HAS_UNSPACED = new RegExp(UNSPACED, 'v');
+
+export interface Occurrence {
+  readonly term: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const word of text.match(wordsIn(text)) ?? []) {
+    const term = termOf(word);
+    if (term !== '') terms.push(term);
+  }
+  return terms;
+}
+
+/** Where any of the wanted terms stand in a text. */
+export function* occurrencesOf(wanted: ReadonlySet<string>, text: string): Generator<Occurrence> {
+  for (const { 0: word, index: start } of text.matchAll(wordsIn(text))) {
+    const term = termOf(word);
+    if (wanted.has(term)) yield { term, start, end: start + word.length };
+  }
+}
+
+export function isUnspaced(text: string): boolean {
+  return HAS_UNSPACED.test(text);
+}
+
+function wordsIn(text: string): RegExp {
+  return /[^\0-\x7f\u2010-\u2027]/.test(text) ? ANY_WORDS : ASCII_WORDS;
+}
