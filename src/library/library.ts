@@ -5,6 +5,8 @@ import { ForgottenStore } from '../store/library/forgotten-store.js';
 import { RobotsStore } from '../store/library/robots-store.js';
 import type { Sqlite } from '../store/sqlite.js';
 import { KeptConsent } from './kept-consent.js';
+import { judgeBy } from './search/permissions.js';
+import { SearchIndex } from './search/search-index.js';
 
 /** library.db and its stores. They share one connection, so one transaction can change them all. */
 export interface Library {
@@ -14,6 +16,7 @@ export interface Library {
   readonly consent: KeptConsent;
   readonly forgotten: ForgottenStore;
   readonly captures: CaptureStore;
+  readonly search: SearchIndex;
   close(): void;
 }
 
@@ -21,13 +24,16 @@ export interface Library {
 export function openLibrary(core: Core, options: { create: boolean }): Library {
   const database = openLibraryDatabase(core.settings.places, options);
   const robots = new RobotsStore(database);
+  const consent = new KeptConsent(robots);
+  const forgotten = new ForgottenStore(database);
   return {
     core,
     database,
     robots,
-    consent: new KeptConsent(robots),
-    forgotten: new ForgottenStore(database),
+    consent,
+    forgotten,
     captures: new CaptureStore(database),
+    search: new SearchIndex(database, judgeBy(consent, forgotten)),
     close: () => database.close(),
   };
 }

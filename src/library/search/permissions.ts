@@ -1,5 +1,8 @@
 import type { SiteUrl } from '../../formats/url.js';
+import { type Role, refusalOf } from '../../gate/consent.js';
+import type { ForgottenStore } from '../../store/library/forgotten-store.js';
 import { BARS } from '../../store/library/search-entry.js';
+import type { KeptConsent } from '../kept-consent.js';
 
 /** What a site's owner allows for one URL. */
 export interface Permissions {
@@ -13,6 +16,15 @@ export type Judge = (url: SiteUrl) => Permissions;
 
 /** Who is asking: someone at a terminal or on Gemini or Gopher, a model, or a web browser. */
 export type Audience = 'person' | 'model' | 'web';
+
+export function judgeBy(consent: KeptConsent, forgotten: ForgottenStore): Judge {
+  return (url) => {
+    const rules = consent.rulesFor(url);
+    const allows = (role: Role): boolean => refusalOf(rules, url, [role]) === null;
+    const search = allows('search') && !forgotten.covers(url);
+    return { search, reader: allows('reader'), webproxy: allows('webproxy'), archive: allows('archive') };
+  };
+}
 
 /** Null for a URL that may not be in the index at all. */
 export function barsOf({ search, reader, webproxy, archive }: Permissions): number | null {
