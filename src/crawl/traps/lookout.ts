@@ -39,8 +39,9 @@ async function look(
   if (!url || !answer) return null;
   const { page } = answer;
   const targets = answer.targets.filter((target) => originOf(target) === originOf(url));
-  // A redirect to the front page is a way of saying "not found". One that adds a slash is not.
-  const [moved] = page.kind === 'redirect' && mayRedirect ? targets : [];
-  if (moved && moved.href.length >= url.href.length) return look(ask, moved, false);
-  return hasContent(page) ? { href: url.href, from: null, page, links: targets.map(({ href }) => href) } : null;
+  const [moved] = page.kind === 'redirect' ? targets : [];
+  if (mayRedirect && moved?.href === `${url.href}/`) return look(ask, moved, false);
+  return hasContent(page) || moved
+    ? { href: url.href, from: null, page, links: targets.map(({ href }) => href) }
+    : null;
 }

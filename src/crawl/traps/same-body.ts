@@ -1,63 +1,71 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { invented } from './pattern.js';
+import type { Page } from '../../page/page.js';
+import { invented, patternOf } from './pattern.js';
 import { type Detector, type Probe, type Sighting, splitHref, type Trap } from './trap.js';
 
-const COPIES_BEFORE_PROBING = 16;
+const COPIES_BEFORE_JUDGING = 16;
 
-/** One body at ever new URLs, each of which leads to more, where the URLs themselves show no pattern. */
+/** One body at ever new URLs, each of which leads to more. */
 export class SameBodyDetector implements Detector {
   readonly #probe: Probe;
-  readonly #bodies = new LRUCache<string, string>({ maxSize: 2000, sizeCalculation: () => 1 });
-  /** For each body, how often a page that has it was reached from another that has it. */
-  readonly #copies = new Map<string, number>();
+  readonly #bodyAt = new LRUCache<string, string>({ maxSize: 2000, sizeCalculation: () => 1 });
+  readonly #firstSeenAt = new LRUCache<string, string>({ maxSize: 2000, sizeCalculation: () => 1 });
+  /** The bodies that were met again since the last verdict, once for each time. */
+  readonly #copies: string[] = [];
   readonly #endless = new Set<string>();
+  readonly #finite = new Set<string>();
 
   constructor(probe: Probe) {
     this.#probe = probe;
   }
 
   async watch(sighting: Sighting): Promise<Trap | null> {
-    const { href, from, links } = sighting;
+    const { href, links } = sighting;
     if (links.length === 0) return null;
     const body = digestOf(sighting);
-    this.#bodies.set(href, body);
-    const example = links.find((link) => !this.#bodies.has(link));
-    if (from === null || !example || this.#bodies.get(from) !== body) return null;
-    const copies = (this.#copies.get(body) ?? 0) + 1;
-    if (copies === COPIES_BEFORE_PROBING && (await this.#isAnywhere(body, href, from))) this.#endless.add(body);
-    this.#copies.set(body, copies);
-    return copies === COPIES_BEFORE_PROBING && this.#endless.has(body)
-      ? { shape: 'same-body', url: href, example }
-      : null;
+    const original = this.#firstSeenAt.get(body);
+    this.#bodyAt.set(href, body);
+    if (original === undefined) this.#firstSeenAt.set(body, href);
+    const example = links.find((link) => !this.#bodyAt.has(link));
+    if (original === undefined || !example || this.#finite.has(body) || this.#endless.has(body)) return null;
+    if (this.#copies.push(body) < COPIES_BEFORE_JUDGING) return null;
+
+    // A server that checks its session tokens would refuse a made-up one, so there the copies are proof enough.
+    const isTrap = (hasToken(href) && hasToken(example)) || (await this.#isAnywhere(body, href, original));
+    for (const copy of this.#copies.splice(0)) (isTrap ? this.#endless : this.#finite).add(copy);
+    return isTrap ? { shape: 'same-body', url: href, example } : null;
   }
 
-  covers(_href: string, from: string): boolean {
-    return this.#endless.size > 0 && this.#endless.has(this.#bodies.get(from) ?? '');
+  covers(href: string, from: string): boolean {
+    const body = this.#endless.size > 0 ? this.#bodyAt.get(from) : undefined;
+    return body !== undefined && this.#endless.has(body) && (this.#firstSeenAt.get(body) !== from || hasToken(href));
   }
 
-  async #isAnywhere(body: string, href: string, from: string): Promise<boolean> {
+  async #isAnywhere(body: string, href: string, original: string): Promise<boolean> {
     const [origin, rest] = splitHref(href);
-    const shared = new Set(from.split(/[^a-z\d]+/i));
+    const shared = new Set(original.split(/[^a-z\d]+/i));
     // A short word such as a number, once changed, would only be another page that exists.
     const madeUp = (word: string): string => invented(word.length < 6 ? word.repeat(7).slice(0, 7) : word);
     const elsewhere = rest.replace(/%..|[a-z\d]+/gi, (word) =>
       shared.has(word) || word[0] === '%' ? word : madeUp(word),
     );
     const copy = elsewhere === rest ? null : await this.#probe(origin + elsewhere);
-    return copy !== null && digestOf(copy) === body && copy.links.some((link) => !this.#bodies.has(link));
+    return copy !== null && digestOf(copy) === body && copy.links.some((link) => !this.#bodyAt.has(link));
   }
 }
 
-/** The page's words, without its links' targets or any echo of its own URL. */
+function hasToken(href: string): boolean {
+  return patternOf(href).values.some(({ kind }) => kind === 'token');
+}
+
+/** Of the page's words, without its links' targets or any echo of its own URL. */
 function digestOf({ href, page }: Sighting): string {
-  const words =
-    page.kind === 'menu'
-      ? page.items.map(({ title }) => title).join('\n')
-      : page.kind === 'gemtext'
-        ? page.text.replace(/^=>[ \t]*\S*/gm, '')
-        : '';
-  return createHash('sha1')
-    .update(words.replaceAll(splitHref(href)[1], ''))
-    .digest('base64');
+  const echo = splitHref(href)[1];
+  return createHash('sha1').update(wordsOf(page).replaceAll(echo, '')).digest('base64');
+}
+
+function wordsOf(page: Page): string {
+  if (page.kind === 'menu') return page.items.map(({ title }) => title).join('\n');
+  return page.kind === 'gemtext' ? page.text.replace(/^=>[ \t]*\S*/gm, '') : '';
 }

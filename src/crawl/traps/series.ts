@@ -37,6 +37,8 @@ export class SeriesDetector implements Detector {
   }
 
   async watch(sighting: Sighting): Promise<Trap | null> {
+    // No page links to where a redirect leads, so the page before it is credited with that step.
+    if (sighting.from !== null) this.#noteSteps({ href: sighting.from, links: [sighting.href] });
     const own = this.#enrol(sighting.href);
     const parent = sighting.from === null ? undefined : this.#families.get(patternOf(sighting.from).family);
     const families = new Set([own, parent].filter((family) => family !== undefined));
@@ -66,7 +68,7 @@ export class SeriesDetector implements Detector {
   }
 
   /** A step is a link to a member that nothing linked to before. Posts that an index lists in full make none. */
-  #noteSteps({ href: source, links }: Sighting): void {
+  #noteSteps({ href: source, links }: Pick<Sighting, 'href' | 'links'>): void {
     for (const next of links) {
       if (this.#linked.has(next)) continue;
       const pattern = patternOf(next);

@@ -18,7 +18,7 @@ export interface Sighting {
   readonly links: readonly string[];
 }
 
-/** Asks for a URL that nothing links to. Null if no content comes back. Its links are evidence, and are never queued. */
+/** Asks for a URL that nothing links to. Null unless content or a redirect comes back. Its links are evidence, and are never queued. */
 export type Probe = (href: string) => Promise<Sighting | null>;
 
 /** Knows one family of traps, on one site. A shape only raises suspicion: a probe settles it. */

@@ -1,0 +1,23 @@
+import { MemoryFrontier } from '../../src/crawl/frontier.js';
+import { isUnder } from '../../src/crawl/scope.js';
+import { walk } from '../../src/crawl/walk.js';
+import { parseUrl } from '../../src/formats/url.js';
+import { testCore } from '../support/core.js';
+
+/** Walks under these URLs as the search crawler would, and gives all that the walker said. */
+export async function walked(starts: string | string[], options = {}, core = testCore()) {
+  const roots = [starts].flat().map((start) => parseUrl(start));
+  const frontier = new MemoryFrontier(roots);
+  const [outcomes, traps] = [[], []];
+  const setAside = await walk(core, {
+    frontier,
+    roles: ['search'],
+    pagesPerHost: 300,
+    follows: (url) => roots.some((root) => isUnder(root, url)),
+    onOutcome: (outcome) => void outcomes.push(outcome),
+    onTrap: (trap) => traps.push(trap),
+    ...options,
+  });
+  const kinds = Object.fromEntries(outcomes.map(({ lead, kind }) => [lead.url.path, kind]));
+  return { outcomes, kinds, traps, setAside, frontier };
+}
