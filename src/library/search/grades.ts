@@ -17,7 +17,7 @@ const LENGTH_EFFECT = 0.6;
 
 const GRADES_PER_DOUBLING = 8;
 /** The grade of one mention in a page of the usual length. */
-const ORDINARY_GRADE = 72;
+export const ORDINARY_GRADE = 72;
 const [BEST_GRADE, WORST_GRADE] = [18, 99];
 /** Links from this many other sites give the whole lift, which doubles a weight. */
 export const MOST_LINKING_SITES = 15;

@@ -12,7 +12,7 @@ export const UNORDERED: string = tag('is', 'unordered');
 
 export function tag(name: TagName, value: string | number): string {
   const text = String(value).toLowerCase();
-  return `${name}:${text.replace(/[^a-z\d]/g, '+')}`;
+  return `${name}:${text.replace(/[^a-z\d]/g, (mark) => (mark === '.' ? '+' : '#'))}`;
 }
 
 export function urlTags(text: string): string[] {

@@ -22,25 +22,32 @@ export interface Occurrence {
 
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
-  for (const word of text.match(wordsIn(text)) ?? []) {
+  for (const word of text.match(hasOnlyAsciiWords(text) ? ASCII_WORDS : ANY_WORDS) ?? []) {
     const term = termOf(word);
     if (term !== '') terms.push(term);
   }
   return terms;
 }
 
-/** Where any of the wanted terms stand in a text. */
-export function* occurrencesOf(wanted: ReadonlySet<string>, text: string): Generator<Occurrence> {
-  for (const { 0: word, index: start } of text.matchAll(wordsIn(text))) {
-    const term = termOf(word);
-    if (wanted.has(term)) yield { term, start, end: start + word.length };
-  }
+/** Makes a function that finds where any of these terms stand in a text. */
+export function termFinder(terms: readonly string[]): (text: string) => Generator<Occurrence> {
+  const wanted = new Set(terms);
+  // Stemming changes at most the last two letters that it keeps, so most words need no second look.
+  const starts = [...wanted].map((term) => term.slice(0, Math.max(1, term.length - 2)).replace(/\W.*/s, ''));
+  const likely = new RegExp(`(?<![a-z0-9])(?=${starts.join('|')})(?:${ASCII_WORDS.source})`, 'gi');
+  return function* (text) {
+    for (const { 0: word, index: start } of text.matchAll(hasOnlyAsciiWords(text) ? likely : ANY_WORDS)) {
+      const term = termOf(word);
+      if (wanted.has(term)) yield { term, start, end: start + word.length };
+    }
+  };
 }
 
 export function isUnspaced(text: string): boolean {
   return HAS_UNSPACED.test(text);
 }
 
-function wordsIn(text: string): RegExp {
-  return /[^\0-\x7f\u2010-\u2027]/.test(text) ? ANY_WORDS : ASCII_WORDS;
+/** Typographic dashes and quotes are let through. */
+function hasOnlyAsciiWords(text: string): boolean {
+  return !/[^\0-\x7f\u2010-\u2027]/.test(text);
 }

@@ -67,8 +67,8 @@ CREATE TABLE search_tallies (
 ) WITHOUT ROWID;
 
 CREATE TABLE search_stale_lifts (url TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE search_upkeep (unscrubbed INTEGER NOT NULL);
-INSERT INTO search_upkeep VALUES (0);
+CREATE TABLE search_upkeep (pages INTEGER NOT NULL, unscrubbed INTEGER NOT NULL);
+INSERT INTO search_upkeep VALUES (0, 0);
 
 -- Which pages match; the same for a sample of the pages, to estimate counts; and each term's best pages, in order.
 CREATE VIRTUAL TABLE search_terms USING fts5 (body, title, tags, ${TERMS_ONLY});
@@ -81,6 +81,7 @@ INSERT INTO search_best (search_best, rank) VALUES ('hashsize', 16777216);
 CREATE TRIGGER search_page_added AFTER INSERT ON search_pages BEGIN
   INSERT INTO search_tallies VALUES (new.origin, new.kind, new.bars, 1, new.fetched_at)
     ON CONFLICT DO UPDATE SET pages = pages + 1, fetched_at = max(fetched_at, new.fetched_at);
+  UPDATE search_upkeep SET pages = pages + 1;
 END;
 
 CREATE TRIGGER search_page_changed AFTER UPDATE OF bars, fetched_at ON search_pages BEGIN
@@ -100,7 +101,7 @@ CREATE TRIGGER search_page_removed AFTER DELETE ON search_pages BEGIN
   DELETE FROM search_terms WHERE rowid = old.id;
   DELETE FROM search_sample WHERE rowid = old.id;
   DELETE FROM search_best WHERE rowid = old.id;
-  UPDATE search_upkeep SET unscrubbed = unscrubbed + 1;
+  UPDATE search_upkeep SET pages = pages - 1, unscrubbed = unscrubbed + 1;
 END;
 
 CREATE TRIGGER search_link_removed AFTER DELETE ON search_links WHEN old.from_site IS NOT NULL BEGIN

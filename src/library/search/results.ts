@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import { untrusted } from '../../page/results/common.js';
+import { FEED_FORMATS, PAGE_TYPES } from '../../store/library/search-entry.js';
+
+const date = z.string().describe('When it was last fetched');
+const paging = { total: z.number(), next_offset: z.number().nullable().describe('Pass as offset to continue') };
+
+export const searchResult = z.object({
+  url: untrusted('a URL'),
+  title: untrusted('its title, or else its name'),
+  snippet: untrusted('a passage of its text').nullable(),
+  hits: z.array(z.array(z.number()).length(2)).describe('Start and end of each hit in the snippet, in UTF-16 units'),
+  source: z.enum(['crawl', 'self-index']),
+  type: z.enum(PAGE_TYPES),
+  lang: untrusted('its language tags').nullable(),
+  date,
+  cached: z.boolean().describe('Whether the archive has a copy to show'),
+  duplicates: z.number().describe('How many pages with the same words it stands for, besides itself'),
+});
+export type SearchResult = z.infer<typeof searchResult>;
+
+export const searchResults = z.object({ results: z.array(searchResult), ...paging, total_is_estimate: z.boolean() });
+export type SearchResults = z.infer<typeof searchResults>;
+
+export const backlinkList = z.object({
+  url: z.string(),
+  backlinks: z.array(
+    z.object({
+      url: untrusted('a URL'),
+      title: untrusted('its title'),
+      text: untrusted("the link's text").nullable(),
+      same_site: z.boolean(),
+    }),
+  ),
+  ...paging,
+});
+export type BacklinkList = z.infer<typeof backlinkList>;
+
+export const feedList = z.object({
+  feeds: z.array(z.object({ url: untrusted('a URL'), title: untrusted('its title'), format: z.enum(FEED_FORMATS), date })),
+  ...paging,
+});
+export type FeedList = z.infer<typeof feedList>;
+
+export const siteList = z.object({
+  sites: z.array(
+    z.object({
+      url: untrusted('a URL'),
+      title: untrusted('the title of its front page').nullable(),
+      pages: z.number(),
+      source: z.enum(['crawl', 'self-index', 'both']),
+      date,
+    }),
+  ),
+  ...paging,
+});
+export type SiteList = z.infer<typeof siteList>;
+
+export const searchStats = z.object({
+  pages: z.number(),
+  crawled_pages: z.number(),
+  self_indexed_pages: z.number(),
+  images: z.number(),
+  feeds: z.number(),
+  sites: z.number(),
+  gemini_sites: z.number(),
+  gopher_sites: z.number(),
+  updated_at: z.string().nullable(),
+});
+export type SearchStats = z.infer<typeof searchStats>;

@@ -1,0 +1,92 @@
+import type { Hit } from './hits.js';
+import type { Query } from './query.js';
+import { type Occurrence, termFinder } from './terms.js';
+
+const LENGTH = 200;
+/** How much comes before the first hit. */
+const LEAD = 50;
+/** How far an edge moves to fall between two words. */
+const SLACK = 20;
+const MAX_HITS_WEIGHED = 500;
+
+export interface Snippet {
+  readonly snippet: string | null;
+  readonly hits: Hit[];
+}
+
+interface Found {
+  readonly start: number;
+  readonly end: number;
+  /** Which of the query's words or phrases it is. */
+  readonly which: number;
+}
+
+/** Makes a function that cuts from a text the passage with the most of the query's words. */
+export function snippetMaker({ groups }: Query): (text: string | null) => Snippet {
+  const phrases = groups.flat().flatMap(({ terms }) => (terms.length > 0 ? [terms] : []));
+  const find = termFinder(phrases.flat());
+  const hitsIn = (text: string): Iterable<Found> => (phrases.length > 0 ? phrasesIn(text, find(text), phrases) : []);
+  return (text) => {
+    const passage = text ? passageAt(text, bestStart(hitsIn(text), phrases.length)) : '';
+    return passage === '' ? { snippet: null, hits: [] } : { snippet: passage, hits: merged(hitsIn(passage)) };
+  };
+}
+
+/** In the order of their ends. */
+function* phrasesIn(
+  text: string,
+  occurrences: Iterable<Occurrence>,
+  phrases: readonly (readonly string[])[],
+): Generator<Found> {
+  let run: Occurrence[] = [];
+  for (const occurrence of occurrences) {
+    const previous = run.at(-1);
+    if (previous && /[\p{L}\p{N}]/u.test(text.slice(previous.end, occurrence.start))) run = [];
+    run.push(occurrence);
+    for (const [which, terms] of phrases.entries()) {
+      const first = run[run.length - terms.length];
+      const isHere = first && terms.every((term, index) => run[run.length - terms.length + index]?.term === term);
+      if (isHere) yield { start: first.start, end: occurrence.end, which };
+    }
+  }
+}
+
+function bestStart(hits: Iterable<Found>, wanted: number): number {
+  let [near, best, most, weighed] = [[] as Found[], 0, 0, 0];
+  for (const hit of hits) {
+    near = [...near.filter(({ start }) => hit.end - start <= LENGTH - LEAD - SLACK), hit];
+    const distinct = new Set(near.map(({ which }) => which)).size;
+    if (distinct > most) [best, most] = [Math.min(...near.map(({ start }) => start)), distinct];
+    if (most === wanted || ++weighed === MAX_HITS_WEIGHED) break;
+  }
+  return best;
+}
+
+/** One line. It starts where the hit's own line does, if that is near. */
+function passageAt(text: string, hit: number): string {
+  const lineStart = text.lastIndexOf('\n', hit) + 1;
+  const start = hit - lineStart <= LEAD + SLACK ? lineStart : edgeNear(text, hit - LEAD);
+  const rest = text
+    .slice(start, start + LENGTH * 10)
+    .replace(/\s{2,}|[\n\t]/g, ' ')
+    .trim();
+  const end = rest.length <= LENGTH ? rest.length : edgeNear(rest, LENGTH);
+  return `${start === lineStart ? '' : '…'}${rest.slice(0, end)}${end < rest.length ? '…' : ''}`;
+}
+
+/** The space just before `place`, or failing that a spot that splits no character. */
+function edgeNear(text: string, place: number): number {
+  const space = text.slice(place - SLACK, place + 1).lastIndexOf(' ');
+  if (space >= 0) return place - SLACK + space;
+  return /[\udc00-\udfff]/.test(text.charAt(place)) ? place - 1 : place;
+}
+
+function merged(found: Iterable<Found>): Hit[] {
+  const hits: Hit[] = [];
+  for (const { start, end } of [...found].sort((a, b) => a.start - b.start)) {
+    const last = hits.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else hits.push([start, end]);
+  }
+  return hits;
+}

@@ -1,0 +1,79 @@
+import type { Sqlite, SqlValue } from '../sqlite.js';
+import { SAMPLE_RATE } from './search-postings.js';
+
+/** A page with its grade for each term that was asked about; null where the term has the page's plain grade. */
+export type GradeRow = [id: number, site: number, fingerprint: number, lift: number, plain: number, ...(number | null)[]];
+
+/** Below this many pages of the sample, an estimate is poor and counting is cheap. */
+const MIN_SAMPLED = 16;
+
+/**
+ * What ranking asks of the index, for one audience. `match` is in FTS5's query language. Lists cross from SQLite as one
+ * JSON text, which costs a tenth of what rows do.
+ */
+export class MatchStore {
+  readonly #database: Sqlite;
+  readonly #bars: number;
+
+  constructor(database: Sqlite, bars: number) {
+    this.#database = database;
+    this.#bars = bars;
+  }
+
+  /** In rising order. */
+  ids(match: string, limit = -1): number[] {
+    const sql = `SELECT json_group_array(id) AS json FROM
+      (SELECT rowid AS id FROM search_terms WHERE search_terms MATCH ? AND ${isVisible('search_terms.rowid')} LIMIT ?)`;
+    return this.#json(sql, match, this.#bars, limit);
+  }
+
+  estimate(match: string): number {
+    const sql = `SELECT count(*) AS json FROM search_sample WHERE search_sample MATCH ? AND ${isVisible('search_sample.rowid')}`;
+    return this.#json<number>(sql, match, this.#bars) * SAMPLE_RATE;
+  }
+
+  /** For any audience, and roughly if there are many. */
+  pagesWith(term: string): number {
+    const count = (table: string): number =>
+      this.#json(`SELECT count(*) AS json FROM ${table} WHERE ${table} MATCH ?`, `"${term}"`);
+    const sampled = count('search_sample');
+    return sampled < MIN_SAMPLED ? count('search_terms') : sampled * SAMPLE_RATE;
+  }
+
+  pages(): number {
+    return this.#json('SELECT pages AS json FROM search_upkeep');
+  }
+
+  /** The pages in which a term stands out, best first. Some may be barred. */
+  best(term: string, limit: number): { id: number; grade: number }[] {
+    const sql = `SELECT json_group_array(packed) AS json FROM
+      (SELECT doc * 100 + substr(term, -2) AS packed FROM search_best_in_order WHERE term >= ? AND term <= ? LIMIT ?)`;
+    const rows = this.#json<number[]>(sql, `${term}:00`, `${term}:99`, limit);
+    return rows.map((packed) => ({ id: Math.floor(packed / 100), grade: packed % 100 }));
+  }
+
+  /** Leaves out barred pages. */
+  grades(ids: readonly number[], terms: readonly string[]): GradeRow[] {
+    const keys = terms.map((term) => ` ${term}:`);
+    const columns = keys.map(() => ', substr(graded, nullif(instr(graded, ?), 0) + ?, 2) + 0').join('');
+    const sql = `SELECT json_group_array(json_array(page.id, site, fingerprint, lift, plain_grade${columns})) AS json
+      FROM json_each(?) CROSS JOIN search_grades AS page ON page.id = value WHERE ${isVisible('page.id')}`;
+    return this.#json(sql, ...keys.flatMap((key) => [key, [...key].length]), JSON.stringify(ids), this.#bars);
+  }
+
+  /** How many of these pages repeat another of them. */
+  repeatsAmong(ids: readonly number[]): number {
+    const sql = `SELECT count(*) - count(DISTINCT fingerprint) AS json
+      FROM json_each(?) CROSS JOIN search_twins ON search_twins.id = value`;
+    return this.#json(sql, JSON.stringify(ids));
+  }
+
+  #json<Value>(sql: string, ...values: SqlValue[]): Value {
+    return JSON.parse(String(this.#database.get<{ json: string | number }>(sql, ...values)?.json)) as Value;
+  }
+}
+
+function isVisible(id: string): string {
+  return `NOT EXISTS (SELECT 1 FROM search_pages AS barred INDEXED BY search_pages_barred
+    WHERE barred.id = ${id} AND barred.bars != 0 AND barred.bars & ?)`;
+}
