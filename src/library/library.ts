@@ -7,6 +7,7 @@ import type { Sqlite } from '../store/sqlite.js';
 import { KeptConsent } from './kept-consent.js';
 import { judgeBy } from './search/permissions.js';
 import { SearchIndex } from './search/search-index.js';
+import { Searcher } from './search/searcher.js';
 
 /** library.db and its stores. They share one connection, so one transaction can change them all. */
 export interface Library {
@@ -17,6 +18,7 @@ export interface Library {
   readonly forgotten: ForgottenStore;
   readonly captures: CaptureStore;
   readonly search: SearchIndex;
+  readonly searcher: Searcher;
   close(): void;
 }
 
@@ -26,14 +28,16 @@ export function openLibrary(core: Core, options: { create: boolean }): Library {
   const robots = new RobotsStore(database);
   const consent = new KeptConsent(robots);
   const forgotten = new ForgottenStore(database);
+  const captures = new CaptureStore(database);
   return {
     core,
     database,
     robots,
     consent,
     forgotten,
-    captures: new CaptureStore(database),
+    captures,
     search: new SearchIndex(database, judgeBy(consent, forgotten)),
+    searcher: new Searcher(database, captures),
     close: () => database.close(),
   };
 }

@@ -61,5 +61,8 @@ function wordsIn(text: string): string[] {
 }
 
 function allOf(clauses: readonly Clause[]): Clause {
-  return { match: `(${clauses.map(({ match }) => match).join(' AND ')})`, terms: clauses.flatMap(({ terms }) => terms) };
+  return {
+    match: `(${clauses.map(({ match }) => match).join(' AND ')})`,
+    terms: clauses.flatMap(({ terms }) => terms),
+  };
 }

@@ -37,7 +37,9 @@ export const backlinkList = z.object({
 export type BacklinkList = z.infer<typeof backlinkList>;
 
 export const feedList = z.object({
-  feeds: z.array(z.object({ url: untrusted('a URL'), title: untrusted('its title'), format: z.enum(FEED_FORMATS), date })),
+  feeds: z.array(
+    z.object({ url: untrusted('a URL'), title: untrusted('its title'), format: z.enum(FEED_FORMATS), date }),
+  ),
   ...paging,
 });
 export type FeedList = z.infer<typeof feedList>;

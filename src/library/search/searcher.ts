@@ -60,7 +60,12 @@ export class Searcher {
   backlinks(target: SiteUrl, asking: Asking): BacklinkList {
     return this.#read(asking, (listings, slice) => {
       const { rows, total } = listings.backlinks(target.href, slice);
-      const backlinks = rows.map(({ url, title, text, fromSite }) => ({ url, title, text, same_site: fromSite === null }));
+      const backlinks = rows.map(({ url, title, text, fromSite }) => ({
+        url,
+        title,
+        text,
+        same_site: fromSite === null,
+      }));
       return { url: target.href, backlinks, total, next_offset: nextOffset(slice, total) };
     });
   }
@@ -68,7 +73,12 @@ export class Searcher {
   feeds(asking: Asking): FeedList {
     return this.#read(asking, (listings, slice) => {
       const { rows, total } = listings.feeds(slice);
-      const feeds = rows.map(({ url, title, format, fetchedAt }) => ({ url, title, format, date: formatTime(fetchedAt) }));
+      const feeds = rows.map(({ url, title, format, fetchedAt }) => ({
+        url,
+        title,
+        format,
+        date: formatTime(fetchedAt),
+      }));
       return { feeds, total, next_offset: nextOffset(slice, total) };
     });
   }

@@ -1,6 +1,39 @@
+import * as z from 'zod';
 import type { Core } from '../../gate/core.js';
-import type { Tool } from '../tool.js';
+import { searchResult, searchResults } from '../../library/search/results.js';
+import { errorResult } from '../../page/results/error.js';
+import { libraryExists } from '../../store/library/database.js';
+import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 
-export function searchTools(_core: Core): Tool[] {
-  return [];
+/** A model needs no marks to find the hits, and its context is scarce. */
+const found = searchResults.extend({
+  kind: z.literal('search'),
+  results: z.array(searchResult.omit({ hits: true, lang: true, duplicates: true })),
+});
+
+export function searchTools(core: Core): Tool[] {
+  if (!libraryExists(core.settings.places)) return [];
+  const tool = defineTool({
+    name: 'library_search',
+    title: 'Search the library',
+    description: 'Search the local index of Gemini and Gopher pages.',
+    input: z.object({
+      query: z.string().describe('Words, "phrase", -word, OR, site:, intitle:, inurl:, type:image, lang:, protocol:'),
+      limit: z.int().min(1).max(50).nullish(),
+      offset: z.int().min(0).optional(),
+    }),
+    output: z.discriminatedUnion('kind', [found, errorResult]),
+    annotations: READS_LOCAL_DATA,
+    async run({ query, limit, offset }) {
+      const { openLibrary } = await import('../../library/library.js');
+      const library = openLibrary(core, { create: false });
+      try {
+        const results = library.searcher.search(query, { audience: 'model', offset, limit: limit ?? undefined });
+        return found.parse({ kind: 'search', ...results });
+      } finally {
+        library.close();
+      }
+    },
+  });
+  return [tool];
 }

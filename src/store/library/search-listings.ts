@@ -83,7 +83,12 @@ export class ListingStore {
   }
 
   feeds(slice: Slice): Listing<FeedRow> {
-    return this.#list(`SELECT url, title, feed AS format, fetched_at AS fetchedAt ${FEEDS}`, [this.#bars], 'url', slice);
+    return this.#list(
+      `SELECT url, title, feed AS format, fetched_at AS fetchedAt ${FEEDS}`,
+      [this.#bars],
+      'url',
+      slice,
+    );
   }
 
   sites(slice: Slice): Listing<SiteRow> {

@@ -2,7 +2,14 @@ import type { Sqlite, SqlValue } from '../sqlite.js';
 import { SAMPLE_RATE } from './search-postings.js';
 
 /** A page with its grade for each term that was asked about; null where the term has the page's plain grade. */
-export type GradeRow = [id: number, site: number, fingerprint: number, lift: number, plain: number, ...(number | null)[]];
+export type GradeRow = [
+  id: number,
+  site: number,
+  fingerprint: number,
+  lift: number,
+  plain: number,
+  ...(number | null)[],
+];
 
 /** Below this many pages of the sample, an estimate is poor and counting is cheap. */
 const MIN_SAMPLED = 16;

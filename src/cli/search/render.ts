@@ -1,0 +1,108 @@
+import wrapAnsi from 'wrap-ansi';
+import { splitAtHits } from '../../library/search/hits.js';
+import type {
+  BacklinkList,
+  FeedList,
+  SearchResult,
+  SearchResults,
+  SearchStats,
+  SiteList,
+} from '../../library/search/results.js';
+import type { Tally } from '../../store/library/capture-store.js';
+import { counted, formatBytes, paint } from '../terminal/output.js';
+import { table } from '../terminal/table.js';
+
+export interface LibraryStats extends SearchStats {
+  readonly archive: Tally;
+  readonly file: string;
+  readonly file_size: number;
+}
+
+const MAX_COLUMNS = 100;
+
+export function renderResults(
+  { results, total, total_is_estimate, next_offset }: SearchResults,
+  offset: number,
+): string {
+  if (total === 0) return 'No page matches.';
+  const count = total_is_estimate
+    ? `About ${counted(Number(total.toPrecision(2)), 'result')}`
+    : counted(total, 'result');
+  const shown = results.map((result, index) => renderResult(result, offset + index + 1));
+  return [...shown, footer(count, next_offset)].join('\n\n');
+}
+
+export function renderBacklinks({ backlinks, total, next_offset }: BacklinkList): string {
+  const rows = backlinks.map(({ url, title, text }) => [url, title, text ?? '']);
+  return listing(['Page', 'Title', 'Link text'], rows, footer(counted(total, 'backlink'), next_offset));
+}
+
+export function renderFeeds({ feeds, total, next_offset }: FeedList): string {
+  const rows = feeds.map(({ url, format, date, title }) => [url, format, dayOf(date), title]);
+  return listing(['Feed', 'Format', 'Fetched', 'Title'], rows, footer(counted(total, 'feed'), next_offset));
+}
+
+export function renderSites({ sites, total, next_offset }: SiteList): string {
+  const rows = sites.map(({ url, pages, source, date, title }) => [url, pages, source, dayOf(date), title ?? '']);
+  return listing(['Site', 'Pages', 'Source', 'Fetched', 'Title'], rows, footer(counted(total, 'site'), next_offset));
+}
+
+export function renderStats(stats: LibraryStats): string {
+  const { archive } = stats;
+  const number = (count: number): string => count.toLocaleString('en');
+  const lines = {
+    Sites: `${number(stats.sites)} (${number(stats.gemini_sites)} Gemini, ${number(stats.gopher_sites)} Gopher)`,
+    Pages: `${number(stats.pages)} (${number(stats.crawled_pages)} crawled, ${number(stats.self_indexed_pages)} self-indexed)`,
+    Images: number(stats.images),
+    Feeds: number(stats.feeds),
+    Updated: stats.updated_at ?? 'never',
+    Archive: `${counted(archive.captures, 'capture')} of ${counted(archive.pages, 'page')}, ${formatBytes(archive.bytes)}`,
+    File: `${stats.file}, ${formatBytes(stats.file_size)}`,
+  };
+  return Object.entries(lines)
+    .map(([name, value]) => `${paint('bold', name.padEnd(8))} ${value}`)
+    .join('\n');
+}
+
+function renderResult(result: SearchResult, place: number): string {
+  const { url, title, snippet, hits, source, type, date, cached, duplicates } = result;
+  const facts = [
+    type === 'image' && 'image',
+    `${source === 'crawl' ? 'crawled' : 'self-indexed'} ${dayOf(date)}`,
+    cached && 'cached copy',
+    duplicates > 0 && counted(duplicates, 'duplicate'),
+  ];
+  const marked = splitAtHits(snippet ?? '', hits).map(({ text, isHit }) => (isHit ? markedHit(text) : text));
+  const indent = ' '.repeat(`${place}. `.length);
+  const lines = [
+    `${place}. ${paint('bold', title)}`,
+    paint('cyan', url),
+    ...wrapped(marked.join(''), indent.length),
+    paint('dim', facts.filter(Boolean).join(', ')),
+  ];
+  return lines.join(`\n${indent}`);
+}
+
+/** Asterisks stand in where there is no colour. */
+function markedHit(text: string): string {
+  const painted = paint(['bold', 'yellow'], text);
+  return painted === text ? `*${text}*` : painted;
+}
+
+function wrapped(text: string, indent: number): string[] {
+  if (text === '') return [];
+  const width = Math.min(process.stdout.columns || 80, MAX_COLUMNS) - indent;
+  return process.stdout.isTTY ? wrapAnsi(text, width, { hard: true }).split('\n') : [text];
+}
+
+function listing(head: readonly string[], rows: readonly (readonly (string | number)[])[], end: string): string {
+  return rows.length === 0 ? end : `${table(head, rows)}\n\n${end}`;
+}
+
+function footer(count: string, nextOffset: number | null): string {
+  return paint('dim', nextOffset === null ? `${count}.` : `${count}. For more, add --offset ${nextOffset}.`);
+}
+
+function dayOf(time: string): string {
+  return time.slice(0, 10);
+}
