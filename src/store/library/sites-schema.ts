@@ -17,4 +17,21 @@ CREATE TABLE forgotten (
   forgotten_at INTEGER NOT NULL,
   PRIMARY KEY (origin, url)
 ) WITHOUT ROWID;
+
+CREATE TABLE self_indexes (
+  origin TEXT NOT NULL,
+  folder TEXT NOT NULL,
+  host TEXT NOT NULL,
+  url TEXT NOT NULL,
+  digest TEXT,
+  size INTEGER NOT NULL,
+  is_rationed INTEGER NOT NULL,
+  read_at INTEGER NOT NULL,
+  PRIMARY KEY (origin, folder)
+) WITHOUT ROWID;
+
+CREATE TABLE unreachable_sites (origin TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE erasure (deletions INTEGER NOT NULL);
+INSERT INTO erasure VALUES (0);
 `;

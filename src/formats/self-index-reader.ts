@@ -1,0 +1,110 @@
+import { TextDecoder } from 'node:util';
+import { PorchlightError } from '../errors/error.js';
+import { decodeText } from './charset.js';
+import { cleanLine, shorten } from './clean-text.js';
+import { parseGemtextLine } from './gemtext.js';
+
+/** Takes a page's words piece by piece. No word is split between two pieces, unless it fills one. */
+export interface WordSink {
+  add(piece: string): void;
+}
+
+export interface IndexEntry<Words> {
+  /** As it was written. */
+  readonly target: string;
+  readonly title: string | null;
+  readonly words: Words;
+}
+
+const PIECE_BYTES = 65_536;
+const MAX_TITLE_LENGTH = 300;
+const [TAB, LINE_FEED, SPACE] = [0x09, 0x0a, 0x20];
+
+/** Reads an unpacked self-index as it streams past. It holds no whole line, since one can be many megabytes. */
+export class SelfIndexReader<Words extends WordSink> {
+  readonly #newWords: () => Words;
+  #pending: Buffer = Buffer.alloc(0);
+  /** Undefined until the first bytes have shown whether they are UTF-16. */
+  #wide: TextDecoder | null | undefined;
+  #isMidLine = false;
+  #isPreformatted = false;
+  #title: string | null = null;
+  #entry: IndexEntry<Words> | null = null;
+  /** Whether anything but white space has been read. */
+  hasText = false;
+
+  constructor(newWords: () => Words) {
+    this.#newWords = newWords;
+  }
+
+  /** The entries that this chunk completes. Throws INVALID_INDEX at bytes that are not text. */
+  take(chunk: Buffer): IndexEntry<Words>[] {
+    const bytes = this.#afterPending(chunk);
+    if (!bytes) return [];
+    // An archive of a site holds link lines too, and must not pass for its index.
+    if (bytes.includes(0)) throw new PorchlightError('INVALID_INDEX', 'The file is not text. Nothing was changed.');
+    const entries: IndexEntry<Words>[] = [];
+    for (let from = 0; ; ) {
+      const window = bytes.subarray(from, from + PIECE_BYTES);
+      const lineEnd = window.indexOf(LINE_FEED);
+      if (lineEnd < 0 && window.length < PIECE_BYTES) {
+        this.#pending = window;
+        return entries;
+      }
+      const length = lineEnd < 0 ? lastBreakIn(window) : lineEnd + 1;
+      this.#read(window.subarray(0, length));
+      if (lineEnd >= 0) entries.push(...this.#endLine());
+      from += length;
+    }
+  }
+
+  /** The last entry, if its line has no line end. */
+  end(): IndexEntry<Words>[] {
+    this.#read(this.#pending);
+    return this.#endLine();
+  }
+
+  /** All that is still unread, as UTF-8 or as single bytes; null while it is too little to tell. */
+  #afterPending(chunk: Buffer): Buffer | null {
+    if (this.#wide !== undefined) return Buffer.concat([this.#pending, this.#narrowed(chunk)]);
+    this.#pending = Buffer.concat([this.#pending, chunk]);
+    if (this.#pending.length < 2) return null;
+    const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[this.#pending.toString('hex', 0, 2)];
+    this.#wide = encoding ? new TextDecoder(encoding) : null;
+    return this.#narrowed(this.#pending);
+  }
+
+  #narrowed(chunk: Buffer): Buffer {
+    return this.#wide ? Buffer.from(this.#wide.decode(chunk, { stream: true })) : chunk;
+  }
+
+  #read(piece: Buffer): void {
+    if (this.#isMidLine) return void this.#entry?.words.add(decodeText(piece).text);
+    this.#isMidLine = true;
+    const line = parseGemtextLine(decodeText(piece).text.trimEnd(), this.#isPreformatted);
+    this.hasText ||= line.content !== '';
+    if (line.type === 'fence') this.#isPreformatted = line.opens;
+    if (line.type === 'link') {
+      this.#entry = { target: line.target, title: this.#title, words: this.#newWords() };
+      this.#entry.words.add(line.label ?? '');
+    }
+    const isTitle = line.type === 'heading' && line.level === 1;
+    this.#title = (isTitle && shorten(cleanLine(line.text), MAX_TITLE_LENGTH)) || null;
+  }
+
+  #endLine(): IndexEntry<Words>[] {
+    const entry = this.#entry;
+    this.#entry = null;
+    this.#isMidLine = false;
+    return entry ? [entry] : [];
+  }
+}
+
+/** Where to cut a piece: after its last word, or failing that before its last character. */
+function lastBreakIn(window: Buffer): number {
+  const gap = Math.max(window.lastIndexOf(SPACE), window.lastIndexOf(TAB));
+  if (gap >= 0) return gap + 1;
+  let at = window.length - 1;
+  while (at > window.length - 4 && (window.readUInt8(at) & 0xc0) === 0x80) at--;
+  return at;
+}
