@@ -56,6 +56,14 @@ export class RobotsStore {
       .map(({ url, slot, ...rest }) => ({ ...rest, url: parseUrl(url), imported: slot === IMPORTED }));
   }
 
+  /** Whether this very reading is kept, which spares a crawl a write for each page. */
+  holds(file: KeptRobots): boolean {
+    const { url, folder, readAt } = file;
+    const isSame = (stamp: RobotsStamp): boolean =>
+      stamp.folder === folder && stamp.slot === slotOf(file) && stamp.readAt === readAt && stamp.digest === digestOf(file);
+    return this.stamps(originOf(url), folder).some(isSame);
+  }
+
   /**
    * Keeps a file unless a later one is known, and says whether the rules changed. Anyone can write a WARC file, so an
    * imported robots.txt stands beside the one read from the site, until the site is read again.
@@ -69,10 +77,9 @@ export class RobotsStore {
 
     // libsql would end the text at a NUL, and lose the rules after it.
     const text = file.text.replaceAll('\0', '');
-    const digest = createHash('sha256').update(text).digest('hex');
+    const digest = digestOf(file);
     const before = known.find((stamp) => stamp.slot === slot);
     const endsImport = !imported && known.some((stamp) => stamp.slot === IMPORTED);
-    if (before?.digest === digest && before.readAt === readAt) return false;
     if (endsImport)
       this.#database.run(
         'DELETE FROM kept_robots WHERE origin = ? AND folder = ? AND slot = ?',
@@ -88,6 +95,10 @@ export class RobotsStore {
   remove(origin: string, folder: string): void {
     this.#database.run('DELETE FROM kept_robots WHERE origin = ? AND folder = ?', origin, folder);
   }
+}
+
+function digestOf({ text }: KeptRobots): string {
+  return createHash('sha256').update(text).digest('hex');
 }
 
 /** On Gopher, "~name/" and "/~name/" are different selectors, and each may hold a file. */

@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import { PorchlightError } from '../../errors/error.js';
+import { geminiUrl } from '../../formats/gemini-url.js';
+import { gopherUrl } from '../../formats/gopher-url.js';
+import { parseMediaType } from '../../formats/media-type.js';
+import { decodeToBytes } from '../../formats/percent.js';
+import { folderOfIndex, INDEX_NAME, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import type { SiteUrl } from '../../formats/url.js';
+import type { Fetched } from '../../gate/courier.js';
+import type { Visit } from '../../gate/visit.js';
+
+import { hasContent, readPage, type StatusPage } from '../../page/page.js';
+import type { Library } from '../library.js';
+import type { Spool } from './spool.js';
+import { type Quota, roomFor } from './quota.js';
+import { invalidIndex, overQuota, tooLarge } from './refusals.js';
+
+/** A self-index on disk, as it was sent. */
+export interface Download {
+  readonly url: SiteUrl;
+  readonly folder: string;
+  readonly spool: Spool;
+  readonly isPacked: boolean;
+  readonly digest: string;
+  readonly lang: string | null;
+  readonly fetchedAt: number;
+}
+
+export interface DownloadOptions {
+  readonly quota?: Quota | undefined;
+  onBytes(received: number): void;
+}
+
+/** Enough to hold a Gopher error line whole. */
+const HEAD_BYTES = 4097;
+
+/** What is asked for when a person gives this URL: a folder means the index in it. Gopher sends any file as type 9. */
+export function indexUrlOf(given: SiteUrl): SiteUrl {
+  const path = given.path === '' ? `/${INDEX_NAME}` : given.path.endsWith('/') ? given.path + INDEX_NAME : given.path;
+  return given.scheme === 'gopher' ? gopherUrl(given, '9', decodeToBytes(path), given.query) : geminiUrl(given, path, given.query);
+}
+
+/** Makes one request. It gives the file, or what the server said in its place. */
+export async function download(
+  library: Library,
+  url: SiteUrl,
+  visit: Visit,
+  spool: Spool,
+  { quota, onBytes }: DownloadOptions,
+): Promise<Download | { readonly page: StatusPage; readonly heldForMs: number }> {
+  const folder = folderOfIndex(url);
+  if (!folder) throw invalidIndex('The URL of a self-index must plainly name a file, with no query.');
+  const { gate, settings } = library.core;
+  const [limit, room] = [settings.library.indexMaxPackedSize, roomFor(library, { url, folder }, quota)];
+  const hash = createHash('sha256');
+  let [head, received] = [Buffer.alloc(0), 0];
+  const onBody = (chunk: Buffer): Promise<void> => {
+    if (head.length < HEAD_BYTES) head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES - head.length)]);
+    if (head.length >= HEAD_BYTES) checkKind(url, head);
+    received += chunk.length;
+    onBytes(received);
+    hash.update(chunk);
+    return spool.append(chunk);
+  };
+  const reply = await gate.fetch(url, visit, { maxBytes: Math.min(limit, room + HEAD_BYTES), onBody });
+  const page = readPage({ ...reply, body: head });
+  if (!hasContent(page)) return { page, heldForMs: reply.heldForMs };
+  checkKind(url, head);
+  if (reply.incomplete === 'size') throw room < limit ? overQuota(room) : tooLarge(limit, 'as it is sent');
+  checkWhole(reply, isGzip(head));
+  const lang = (reply.header && parseMediaType(reply.header.meta)?.lang) ?? null;
+  const digest = hash.update(lang ?? '').digest('hex');
+  return { url, folder, spool, isPacked: isGzip(head), digest, lang, fetchedAt: reply.fetchedAt };
+}
+
+function isGzip(head: Buffer): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+function checkKind(url: SiteUrl, head: Buffer): void {
+  if (isGzip(head) || url.path.split('/').at(-1) === UNPACKED_INDEX_NAME) return;
+  throw invalidIndex(`The file is not gzipped, and an unpacked one counts only under the name ${UNPACKED_INDEX_NAME}.`);
+}
+
+/** A gzip file proves itself whole, however the connection ended. */
+function checkWhole({ incomplete }: Fetched, isPacked: boolean): void {
+  if (incomplete === 'time') {
+    const nextStep = 'Try again later. The operator can raise PORCHLIGHT_INDEX_TIMEOUT_SECONDS.';
+    throw new PorchlightError('FETCH_ERROR', 'The self-index did not arrive in time. Nothing was changed.', { nextStep });
+  }
+  if (incomplete && !isPacked) throw invalidIndex('The connection ended with no sign that the file is whole.');
+}

@@ -1,0 +1,85 @@
+import { PorchlightError } from '../../errors/error.js';
+import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { MAX_REDIRECTS } from '../../gate/robots-loader.js';
+import type { Visit } from '../../gate/visit.js';
+import { failureOf } from '../../page/failure.js';
+import type { StatusPage } from '../../page/page.js';
+import type { Library } from '../library.js';
+import { absenceOf } from '../outcome.js';
+import { type Download, download } from './download.js';
+import type { Quota } from './quota.js';
+import { invalidIndex } from './refusals.js';
+import type { Spool } from './spool.js';
+
+export interface FetchIndexOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly quota?: Quota | undefined;
+  /** How long the server may send nothing. The download's own deadline is far too long to wait for a dead one. */
+  readonly quietSeconds?: number | undefined;
+  /** Throws if a URL may not be asked for. It is called before each request. */
+  permit(url: SiteUrl, visit: Visit): Promise<void>;
+  onBytes?(received: number): void;
+}
+
+/** The server says that there is no such file. */
+export interface NoIndex {
+  readonly missing: PorchlightError;
+}
+
+export const PATIENCE_SECONDS = 120;
+
+/** Downloads a self-index. After a redirect it is the index of the folder where it was found, and of no other. */
+export async function fetchIndex(
+  library: Library,
+  first: SiteUrl,
+  spool: Spool,
+  options: FetchIndexOptions,
+): Promise<Download | NoIndex> {
+  const { gate } = library.core;
+  let url = first;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const visit = gate.begin(url, { roles: ['search'], signal: options.signal, patienceSeconds: PATIENCE_SECONDS });
+    await options.permit(url, visit);
+    const answer = await downloadUnlessStalled(library, url, visit, spool, options);
+    if (!('page' in answer)) return answer;
+    const { page, heldForMs } = answer;
+    if (page.kind === 'failure' && absenceOf(page)) return { missing: failureOf(page) };
+    url = nextHop(page, heldForMs);
+  }
+  throw new PorchlightError('INVALID_REDIRECT', `The self-index is behind more than ${MAX_REDIRECTS} redirects.`);
+}
+
+function nextHop(page: StatusPage, heldForMs: number): SiteUrl {
+  if (page.kind === 'failure') throw failureOf(page, heldForMs);
+  if (page.kind !== 'redirect') throw invalidIndex('The server asks for input or an identity, and an index is public.');
+  const target = tryParseUrl(page.target);
+  if (!target) throw new PorchlightError('INVALID_REDIRECT');
+  return target;
+}
+
+async function downloadUnlessStalled(
+  library: Library,
+  url: SiteUrl,
+  { routes, robots }: Visit,
+  spool: Spool,
+  { signal, quota, quietSeconds = PATIENCE_SECONDS, onBytes }: FetchIndexOptions,
+): ReturnType<typeof download> {
+  const { gate, settings } = library.core;
+  const timeoutSeconds = settings.library.indexTimeoutSeconds;
+  const stall = new AbortController();
+  const silence = new PorchlightError('FETCH_ERROR', `Nothing of the self-index came for ${quietSeconds} s.`);
+  const timer = setTimeout(() => stall.abort(silence), quietSeconds * 1000);
+  const either = signal ? AbortSignal.any([signal, stall.signal]) : stall.signal;
+  const visit = { ...gate.begin(url, { roles: ['search'], signal: either, timeoutSeconds }), routes, robots };
+  try {
+    return await download(library, url, visit, spool, {
+      quota,
+      onBytes(received) {
+        timer.refresh();
+        onBytes?.(received);
+      },
+    });
+  } finally {
+    clearTimeout(timer);
+  }
+}

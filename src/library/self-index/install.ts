@@ -1,0 +1,120 @@
+import { PorchlightError } from '../../errors/error.js';
+import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
+import { originOf, parseUrl } from '../../formats/url.js';
+import type { SelfIndexRecord } from '../../store/library/self-index-store.js';
+import type { Library } from '../library.js';
+import { WordBag } from '../search/word-bag.js';
+import type { Download } from './download.js';
+import { type Quota, roomFor } from './quota.js';
+import { invalidIndex, overQuota, tooLarge } from './refusals.js';
+import { type DropReason, Screen } from './screen.js';
+import { unpacked, unpackedSize } from './unpack.js';
+import { withdrawIndex } from './withdraw.js';
+
+export interface SubmitReport {
+  /** Where the index was found. */
+  readonly url: string;
+  readonly pages: number;
+  readonly dropped: Record<DropReason, number>;
+  /** Pages with more distinct words than the search index takes of one page. */
+  readonly shortened: number;
+  /** The file and the rules are as they were last time, so it was not read again and `dropped` was not counted. */
+  readonly unchanged: boolean;
+}
+
+export interface InstallOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly quota?: Quota | undefined;
+  /** Read the file even if it is the same as last time. */
+  readonly force?: boolean;
+  onIndexed?(pages: number, fraction: number): void;
+}
+
+const MAX_ENTRIES = 1_000_000;
+
+/** Puts a downloaded index in the place of its folder's last one, whole or not at all. */
+export async function installIndex(library: Library, file: Download, options: InstallOptions): Promise<SubmitReport> {
+  const { url, folder, digest, fetchedAt } = file;
+  const origin = originOf(url);
+  const dropped = { outside: 0, barred: 0, forgotten: 0, invalid: 0, duplicate: 0 };
+  const known = library.selfIndexes.of(origin, folder);
+  if (!options.force && known?.url === url.href && known.digest === digest) {
+    library.selfIndexes.save({ ...known, readAt: fetchedAt });
+    return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened: 0, unchanged: true };
+  }
+
+  const size = await checkedSize(library, file, options);
+  const screen = new Screen(library, file, options.signal);
+  const edition = library.search.beginSelfIndex(url.href, fetchedAt);
+  let [added, shortened] = [0, 0];
+  try {
+    for await (const [{ target, title, words }, bytesRead] of entriesOf(file, options.signal)) {
+      const page = await screen.check(target);
+      if (typeof page === 'string') dropped[page]++;
+      else if (!edition.add({ url: page, title, lang: file.lang, words })) dropped.duplicate++;
+      else {
+        if (words.isFull) shortened++;
+        options.onIndexed?.(++added, bytesRead / size);
+      }
+    }
+    const isRationed = options.quota ? 1 : 0;
+    const record = { url: url.href, origin, host: url.host, folder, digest, size, isRationed, readAt: fetchedAt } as const;
+    library.database.transaction(() => {
+      checkStillWanted(library, file, size, options.quota);
+      edition.commit();
+      takeOverFolder(library, record, screen);
+    });
+  } catch (error) {
+    edition.abort();
+    throw error;
+  }
+  return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened, unchanged: false };
+}
+
+/** Throws if the file is damaged, or too large for the library or the quota. */
+export async function checkedSize(library: Library, file: Download, { quota, signal }: InstallOptions): Promise<number> {
+  const limit = library.core.settings.library.indexMaxUnpackedSize;
+  const room = roomFor(library, file, quota);
+  const size = await unpackedSize(file, Math.min(limit, room), signal);
+  if (size > room) throw overQuota(room);
+  if (size > limit) throw tooLarge(limit, 'once unpacked');
+  return size;
+}
+
+async function* entriesOf(file: Download, signal?: AbortSignal): AsyncGenerator<[IndexEntry<WordBag>, number]> {
+  const reader = new SelfIndexReader(() => new WordBag());
+  let [entries, bytesRead] = [0, 0];
+  const counted = (batch: IndexEntry<WordBag>[]): [IndexEntry<WordBag>, number][] => {
+    entries += batch.length;
+    if (entries > MAX_ENTRIES)
+      throw new PorchlightError('INDEX_TOO_LARGE', 'The self-index lists over a million pages. Nothing was changed.');
+    return batch.map((entry) => [entry, bytesRead]);
+  };
+  for await (const chunk of unpacked(file, signal)) {
+    bytesRead += chunk.length;
+    yield* counted(reader.take(chunk));
+  }
+  yield* counted(reader.end());
+  if (entries === 0 && reader.hasText) throw invalidIndex('The file has no line of the form "=> URL words".');
+}
+
+/** Reading takes minutes, in which other processes may have changed the library. */
+function checkStillWanted(library: Library, file: Download, size: number, quota?: Quota): void {
+  if (library.forgotten.covers(file.url)) throw new PorchlightError('FORGOTTEN');
+  if (!library.consent.allows(file.url, ['search'])) throw new PorchlightError('BLOCKED_BY_ROBOTS');
+  const room = roomFor(library, file, quota);
+  if (size > room) throw overQuota(room);
+}
+
+/** From now on the index is all that search knows of its folder: what its owner left out is not found. */
+function takeOverFolder(library: Library, record: SelfIndexRecord, screen: Screen): void {
+  const { search, selfIndexes, sites } = library;
+  const before = selfIndexes.of(record.origin, record.folder);
+  if (before && before.url !== record.url) withdrawIndex(library, before);
+  let removed = search.rejudge(record.origin);
+  for (const { url, selfIndex } of search.pagesOf(record.origin)) {
+    if (selfIndex !== record.url && screen.speaksFor(parseUrl(url))) removed += search.remove(url);
+  }
+  selfIndexes.save(record);
+  if (before || removed > 0) sites.oweErasure();
+}

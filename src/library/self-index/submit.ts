@@ -1,0 +1,58 @@
+import { PorchlightError } from '../../errors/error.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
+import { admit } from '../admit.js';
+import { erase } from '../erase.js';
+import type { Library } from '../library.js';
+import { indexUrlOf } from './download.js';
+import { fetchIndex } from './fetch-index.js';
+import { installIndex, type SubmitReport } from './install.js';
+import { type Quota } from './quota.js';
+import { Spool } from './spool.js';
+import { withdrawIndex } from './withdraw.js';
+
+export type { SubmitReport };
+
+export type SubmitProgress =
+  | { readonly step: 'downloading'; readonly bytes: number }
+  | { readonly step: 'indexing'; readonly pages: number; readonly fraction: number };
+
+export interface SubmitOptions {
+  readonly signal?: AbortSignal;
+  /** For what a stranger submits. Later refreshes are then held to the quota in the settings. */
+  readonly quota?: Quota;
+  onProgress?(progress: SubmitProgress): void;
+}
+
+/** Fetches a self-index, and makes its pages all that search knows of its folder. A folder's URL means its index. */
+export async function submitIndex(library: Library, given: SiteUrl, options: SubmitOptions = {}): Promise<SubmitReport> {
+  const { signal, onProgress } = options;
+  const url = indexUrlOf(given);
+  const known = library.selfIndexes.on(originOf(url)).find((index) => index.url === url.href);
+  // A stranger who submits the operator's own choice again does not put it on rations.
+  const quota = known?.isRationed === 0 ? undefined : options.quota;
+  const spool = await Spool.openIn(library.core.settings.places.dataDir);
+  try {
+    const file = await fetchIndex(library, url, spool, {
+      signal,
+      quota,
+      // The owner may have opened robots.txt a moment ago, just for this.
+      permit: (hop, visit) => admit(library, hop, visit, { fresh: hop === url }),
+      onBytes: (bytes) => onProgress?.({ step: 'downloading', bytes }),
+    });
+    if ('missing' in file) {
+      if (known) withdrawIndex(library, known);
+      throw noIndexThere(file.missing, known !== undefined);
+    }
+    const onIndexed = (pages: number, fraction: number): void => onProgress?.({ step: 'indexing', pages, fraction });
+    return await installIndex(library, file, { signal, quota, onIndexed, force: !options.quota });
+  } finally {
+    await spool.close();
+    erase(library);
+  }
+}
+
+function noIndexThere({ code, message, details }: PorchlightError, wasKnown: boolean): PorchlightError {
+  const meaning = wasKnown ? 'The self-index is gone, so its pages were withdrawn.' : 'There is no self-index there.';
+  const nextStep = 'Check the URL. An owner builds the file with `porchlight index` and publishes it first.';
+  return new PorchlightError(code, `${message} ${meaning}`, { nextStep, details });
+}
