@@ -1,4 +1,6 @@
-import type { ByteString } from './percent.js';
+import { geminiUrl } from './gemini-url.js';
+import { gopherUrl } from './gopher-url.js';
+import { type ByteString, decodeToBytes } from './percent.js';
 import { resolvedPath } from './robots-match.js';
 import { originOf, type SiteUrl } from './url.js';
 
@@ -10,6 +12,11 @@ export function covers(scope: SiteUrl, url: SiteUrl): boolean {
   if (originOf(scope) !== originOf(url)) return false;
   const [outer, inner] = [asFolder(resolvedPath(scope)), asFolder(resolvedPath(url))];
   return scope.query === null ? inner.startsWith(outer) : inner === outer && scope.query === url.query;
+}
+
+/** Another place on the same site, by its percent-encoded path. The item type is for Gopher, and is a menu unless given. */
+export function siteUrlAt(site: SiteUrl, path: string, itemType = '1'): SiteUrl {
+  return site.scheme === 'gopher' ? gopherUrl(site, itemType, decodeToBytes(path)) : geminiUrl(site, path);
 }
 
 function asFolder(path: ByteString): ByteString {

@@ -16,6 +16,10 @@ export interface IndexedPage {
 /** Keeps `don't`, `c++` and `c#` whole. */
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’][\p{L}\p{M}]+)?(?:\+\+|#)?/gu;
 
+export function isGzip(head: Buffer): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
 /** A page's lines. The words are sorted, so that its sentences cannot be read back. */
 export function formatIndexEntry({ url, title, text }: IndexedPage): string {
   const words = new Set<string>();

@@ -1,8 +1,11 @@
 import type { Core } from '../gate/core.js';
 import { CaptureStore } from '../store/library/capture-store.js';
+import { CrawlStore } from '../store/library/crawl-store.js';
 import { openLibraryDatabase } from '../store/library/database.js';
 import { ForgottenStore } from '../store/library/forgotten-store.js';
 import { RobotsStore } from '../store/library/robots-store.js';
+import { SelfIndexStore } from '../store/library/self-index-store.js';
+import { SiteStore } from '../store/library/site-store.js';
 import type { Sqlite } from '../store/sqlite.js';
 import { KeptConsent } from './kept-consent.js';
 import { judgeBy } from './search/permissions.js';
@@ -19,6 +22,9 @@ export interface Library {
   readonly captures: CaptureStore;
   readonly search: SearchIndex;
   readonly searcher: Searcher;
+  readonly selfIndexes: SelfIndexStore;
+  readonly sites: SiteStore;
+  readonly crawls: CrawlStore;
   close(): void;
 }
 
@@ -38,6 +44,9 @@ export function openLibrary(core: Core, options: { create: boolean }): Library {
     captures,
     search: new SearchIndex(database, judgeBy(consent, forgotten)),
     searcher: new Searcher(database, captures),
+    selfIndexes: new SelfIndexStore(database),
+    sites: new SiteStore(database),
+    crawls: new CrawlStore(database),
     close: () => database.close(),
   };
 }

@@ -28,7 +28,9 @@ function enforceRules(library: Library, origin: string): Removed {
   const { consent, search, selfIndexes } = library;
   const barredIndexes = selfIndexes.on(origin).filter(({ url }) => !consent.allows(parseUrl(url), ['search']));
   const withdrawn = barredIndexes.map((index) => withdrawIndex(library, index));
+  // What the last rules barred may be welcome now.
   selfIndexes.outdate(origin);
+  library.crawls.makeDue(origin);
   return totalRemoved([
     ...withdrawn,
     { fromSearch: search.rejudge(origin) },

@@ -10,6 +10,12 @@ export const LIBRARY_SETTINGS = {
   unreachableSearchDays: decimal(30, 0, CENTURY_DAYS, 'How long a site that cannot be reached stays in search.'),
   unreachableRetentionDays: decimal(730, 0, CENTURY_DAYS, 'How long the copies of such a site stay.'),
   recheckIntervalHours: decimal(24, 0, 8760, 'How often the portal runs `recheck`. 0 is never.'),
+  recheckPages: integer(
+    20,
+    0,
+    100_000,
+    'How many held pages of each site `recheck` asks for, to see if they are gone.',
+  ),
   indexMaxPackedSize: integer(256 * MIB, 1024, 256 * MIB, 'The largest self-index, in bytes as it is sent.'),
   indexMaxUnpackedSize: integer(2048 * MIB, 1024, 2048 * MIB, 'The largest self-index, in bytes once unpacked.'),
   indexTimeoutSeconds: decimal(1800, 0.001, 86_400, 'The deadline for downloading one self-index.'),
@@ -22,5 +28,6 @@ export const LIBRARY_SETTINGS = {
   ),
   crawlMaxPages: integer(10_000, 1, 100_000_000, 'The most requests that one crawl makes to a host that was named.'),
   crawlMaxDiscoveredPages: integer(500, 1, 100_000_000, 'The most that it makes to a host that it discovered.'),
+  crawlMaxDiscoveredSites: integer(1000, 0, 1_000_000, 'The most sites that one crawl discovers, over all its runs.'),
   crawlMaxSockets: integer(64, 1, 1000, 'The most connections that a crawl has open at once.'),
 } as const;

@@ -18,6 +18,10 @@ export const SEARCH_ERRORS = {
     nextStep:
       'The operator can see why with `porchlight forget --list`, and lift it with `porchlight forget --undo URL`.',
   },
+  NOT_CONFIRMED: {
+    message: 'Nothing was deleted.',
+    nextStep: 'To delete it without being asked, run the command again with --yes.',
+  },
   NOT_FORGOTTEN: {
     message: 'That URL is not on the list of what was forgotten.',
     nextStep: 'See the list with `porchlight forget --list`, and give the URL as it stands there.',

@@ -1,19 +1,17 @@
 import { createHash } from 'node:crypto';
 import { PorchlightError } from '../../errors/error.js';
-import { geminiUrl } from '../../formats/gemini-url.js';
-import { gopherUrl } from '../../formats/gopher-url.js';
 import { parseMediaType } from '../../formats/media-type.js';
-import { decodeToBytes } from '../../formats/percent.js';
-import { folderOfIndex, INDEX_NAME, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import { siteUrlAt } from '../../formats/scope.js';
+import { folderOfIndex, INDEX_NAME, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Fetched } from '../../gate/courier.js';
 import type { Visit } from '../../gate/visit.js';
 
 import { hasContent, readPage, type StatusPage } from '../../page/page.js';
 import type { Library } from '../library.js';
-import type { Spool } from './spool.js';
 import { type Quota, roomFor } from './quota.js';
 import { invalidIndex, overQuota, tooLarge } from './refusals.js';
+import type { Spool } from './spool.js';
 
 /** A self-index on disk, as it was sent. */
 export interface Download {
@@ -36,8 +34,8 @@ const HEAD_BYTES = 4097;
 
 /** What is asked for when a person gives this URL: a folder means the index in it. Gopher sends any file as type 9. */
 export function indexUrlOf(given: SiteUrl): SiteUrl {
-  const path = given.path === '' ? `/${INDEX_NAME}` : given.path.endsWith('/') ? given.path + INDEX_NAME : given.path;
-  return given.scheme === 'gopher' ? gopherUrl(given, '9', decodeToBytes(path), given.query) : geminiUrl(given, path, given.query);
+  if (given.query !== null) return given;
+  return siteUrlAt(given, given.path.replace(/^$|\/$/, `/${INDEX_NAME}`), '9');
 }
 
 /** Makes one request. It gives the file, or what the server said in its place. */
@@ -73,10 +71,6 @@ export async function download(
   return { url, folder, spool, isPacked: isGzip(head), digest, lang, fetchedAt: reply.fetchedAt };
 }
 
-function isGzip(head: Buffer): boolean {
-  return head[0] === 0x1f && head[1] === 0x8b;
-}
-
 function checkKind(url: SiteUrl, head: Buffer): void {
   if (isGzip(head) || url.path.split('/').at(-1) === UNPACKED_INDEX_NAME) return;
   throw invalidIndex(`The file is not gzipped, and an unpacked one counts only under the name ${UNPACKED_INDEX_NAME}.`);
@@ -86,7 +80,9 @@ function checkKind(url: SiteUrl, head: Buffer): void {
 function checkWhole({ incomplete }: Fetched, isPacked: boolean): void {
   if (incomplete === 'time') {
     const nextStep = 'Try again later. The operator can raise PORCHLIGHT_INDEX_TIMEOUT_SECONDS.';
-    throw new PorchlightError('FETCH_ERROR', 'The self-index did not arrive in time. Nothing was changed.', { nextStep });
+    throw new PorchlightError('FETCH_ERROR', 'The self-index did not arrive in time. Nothing was changed.', {
+      nextStep,
+    });
   }
   if (incomplete && !isPacked) throw invalidIndex('The connection ended with no sign that the file is whole.');
 }

@@ -1,5 +1,7 @@
+import { PATIENCE_SECONDS } from '../../crawl/ask.js';
 import { PorchlightError } from '../../errors/error.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { crawlDelayOf } from '../../gate/consent.js';
 import { MAX_REDIRECTS } from '../../gate/robots-loader.js';
 import type { Visit } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
@@ -26,7 +28,8 @@ export interface NoIndex {
   readonly missing: PorchlightError;
 }
 
-export const PATIENCE_SECONDS = 120;
+/** Enough for the turns that the requests for robots.txt have used up. */
+const TURN_SECONDS = 6;
 
 /** Downloads a self-index. After a redirect it is the index of the folder where it was found, and of no other. */
 export async function fetchIndex(
@@ -68,7 +71,9 @@ async function downloadUnlessStalled(
   const timeoutSeconds = settings.library.indexTimeoutSeconds;
   const stall = new AbortController();
   const silence = new PorchlightError('FETCH_ERROR', `Nothing of the self-index came for ${quietSeconds} s.`);
-  const timer = setTimeout(() => stall.abort(silence), quietSeconds * 1000);
+  const delays = [...robots.values()].map((file) => crawlDelayOf(file, url.scheme, ['search']));
+  const turnSeconds = TURN_SECONDS + Math.min(2 * Math.max(0, ...delays), timeoutSeconds);
+  const timer = setTimeout(() => stall.abort(silence), (quietSeconds + turnSeconds) * 1000);
   const either = signal ? AbortSignal.any([signal, stall.signal]) : stall.signal;
   const visit = { ...gate.begin(url, { roles: ['search'], signal: either, timeoutSeconds }), routes, robots };
   try {

@@ -27,6 +27,8 @@ export interface InstallOptions {
   readonly quota?: Quota | undefined;
   /** Read the file even if it is the same as last time. */
   readonly force?: boolean;
+  /** The index whose URL was asked for. If that led to another URL, it is served no more. */
+  readonly movedFrom?: SelfIndexRecord | undefined;
   onIndexed?(pages: number, fraction: number): void;
 }
 
@@ -38,13 +40,14 @@ export async function installIndex(library: Library, file: Download, options: In
   const origin = originOf(url);
   const dropped = { outside: 0, barred: 0, forgotten: 0, invalid: 0, duplicate: 0 };
   const known = library.selfIndexes.of(origin, folder);
-  if (!options.force && known?.url === url.href && known.digest === digest) {
+  const replaced = options.movedFrom?.url === url.href ? undefined : options.movedFrom;
+  if (!options.force && !replaced && known?.url === url.href && known.digest === digest) {
     library.selfIndexes.save({ ...known, readAt: fetchedAt });
     return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened: 0, unchanged: true };
   }
 
   const size = await checkedSize(library, file, options);
-  const screen = new Screen(library, file, options.signal);
+  const screen = new Screen(library, file, options.signal, replaced?.url);
   const edition = library.search.beginSelfIndex(url.href, fetchedAt);
   let [added, shortened] = [0, 0];
   try {
@@ -58,9 +61,19 @@ export async function installIndex(library: Library, file: Download, options: In
       }
     }
     const isRationed = options.quota ? 1 : 0;
-    const record = { url: url.href, origin, host: url.host, folder, digest, size, isRationed, readAt: fetchedAt } as const;
+    const record = {
+      url: url.href,
+      origin,
+      host: url.host,
+      folder,
+      digest,
+      size,
+      isRationed,
+      readAt: fetchedAt,
+    } as const;
     library.database.transaction(() => {
       checkStillWanted(library, file, size, options.quota);
+      if (replaced) withdrawIndex(library, replaced);
       edition.commit();
       takeOverFolder(library, record, screen);
     });
@@ -72,7 +85,11 @@ export async function installIndex(library: Library, file: Download, options: In
 }
 
 /** Throws if the file is damaged, or too large for the library or the quota. */
-export async function checkedSize(library: Library, file: Download, { quota, signal }: InstallOptions): Promise<number> {
+export async function checkedSize(
+  library: Library,
+  file: Download,
+  { quota, signal }: InstallOptions,
+): Promise<number> {
   const limit = library.core.settings.library.indexMaxUnpackedSize;
   const room = roomFor(library, file, quota);
   const size = await unpackedSize(file, Math.min(limit, room), signal);

@@ -1,12 +1,13 @@
-import { PorchlightError } from '../../errors/error.js';
+import { PATIENCE_SECONDS } from '../../crawl/ask.js';
 import { followLink, schemeOf } from '../../formats/resolve-link.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { isUnderFolder } from '../../formats/self-index.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
+import { refusalOf } from '../../gate/consent.js';
 import type { Library } from '../library.js';
+import { siteError } from '../problem.js';
 import { asKept, rememberRobots } from '../remember-robots.js';
 import type { Download } from './download.js';
-import { PATIENCE_SECONDS } from './fetch-index.js';
 
 export type DropReason = 'outside' | 'barred' | 'forgotten' | 'invalid' | 'duplicate';
 
@@ -22,14 +23,14 @@ export class Screen {
   readonly #foldersAsked = new Set<string>();
   readonly #innerFolders: readonly string[];
 
-  constructor(library: Library, index: Download, signal: AbortSignal | undefined) {
+  constructor(library: Library, index: Download, signal: AbortSignal | undefined, replacedUrl?: string) {
     this.#library = library;
     this.#index = index;
     this.#signal = signal;
     this.#origin = originOf(index.url);
     this.#innerFolders = library.selfIndexes
       .on(this.#origin)
-      .map(({ folder }) => folder)
+      .flatMap(({ url, folder }) => (url === replacedUrl ? [] : folder))
       .filter((folder) => folder !== index.folder && folder.startsWith(index.folder));
   }
 
@@ -39,7 +40,8 @@ export class Screen {
     if (!this.speaksFor(url)) return 'outside';
     if (this.#library.forgotten.covers(url)) return 'forgotten';
     const { consent } = this.#library;
-    if (!consent.allows(url, ['search'])) return 'barred';
+    const siteRules = consent.rulesFor(url).filter(({ folder }) => folder === '/');
+    if (refusalOf(siteRules, url, ['search'])) return 'barred';
     if (!userFolderOf(url)) return url;
     return (await this.#learnUsersWishes(url)) && consent.allows(url, ['search']) ? url : 'barred';
   }
@@ -57,12 +59,13 @@ export class Screen {
     const asked = `${url.path.startsWith('/')} ${folder}`;
     if (!this.#foldersAsked.has(asked) && this.#foldersAsked.size < MAX_USER_FOLDERS) {
       this.#foldersAsked.add(asked);
-      const visit = core.gate.begin(url, { roles: ['search'], signal: this.#signal, patienceSeconds: PATIENCE_SECONDS });
-      const files = await core.gate.robotsFor(url, visit).catch((error: unknown) => {
-        if (error instanceof PorchlightError) return [];
-        throw error;
+      const visit = core.gate.begin(url, {
+        roles: ['search'],
+        signal: this.#signal,
+        patienceSeconds: PATIENCE_SECONDS,
       });
-      rememberRobots(this.#library, files.map(asKept));
+      await core.gate.robotsFor(url, visit).catch(siteError);
+      rememberRobots(this.#library, [...visit.robots.values()].map(asKept));
     }
     return consent.rulesFor(url).some((rules) => rules.folder === folder);
   }

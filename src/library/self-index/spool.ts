@@ -5,31 +5,20 @@ import { fileError } from '../../errors/system.js';
 
 const CHUNK_BYTES = 65_536;
 
-/** A temporary file with no name, so that nothing is left of it however the process ends. */
+/** A temporary file, made at the first write. It has no name, so nothing is left of it however the process ends. */
 export class Spool {
-  readonly #file: FileHandle;
   readonly #folder: string;
+  #file: Promise<FileHandle> | undefined;
 
   /** Give a folder on a real disk: the system's temporary folder is often held in memory. */
-  static async openIn(folder: string): Promise<Spool> {
-    const path = join(folder, `spool-${randomUUID()}`);
-    try {
-      const file = await open(path, 'ax+', 0o600);
-      await unlink(path);
-      return new Spool(file, folder);
-    } catch (error) {
-      throw fileError(error, folder);
-    }
-  }
-
-  private constructor(file: FileHandle, folder: string) {
-    this.#file = file;
+  constructor(folder: string) {
     this.#folder = folder;
   }
 
   async append(chunk: Buffer): Promise<void> {
     try {
-      await this.#file.appendFile(chunk);
+      this.#file ??= openNameless(join(this.#folder, `spool-${randomUUID()}`));
+      await (await this.#file).appendFile(chunk);
     } catch (error) {
       throw fileError(error, this.#folder);
     }
@@ -37,15 +26,24 @@ export class Spool {
 
   /** From the start, as often as it is asked for. */
   async *chunks(): AsyncGenerator<Buffer> {
-    for (let position = 0; ; ) {
-      const { buffer, bytesRead } = await this.#file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+    const file = await this.#file;
+    for (let position = 0; file; ) {
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
       if (bytesRead === 0) return;
       position += bytesRead;
       yield buffer.subarray(0, bytesRead);
     }
   }
 
-  close(): Promise<void> {
-    return this.#file.close();
+  async close(): Promise<void> {
+    // A failure to open has been reported by `append`.
+    const file = await this.#file?.catch(() => undefined);
+    await file?.close();
   }
+}
+
+async function openNameless(path: string): Promise<FileHandle> {
+  const file = await open(path, 'ax+', 0o600);
+  await unlink(path);
+  return file;
 }

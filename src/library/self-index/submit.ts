@@ -6,7 +6,7 @@ import type { Library } from '../library.js';
 import { indexUrlOf } from './download.js';
 import { fetchIndex } from './fetch-index.js';
 import { installIndex, type SubmitReport } from './install.js';
-import { type Quota } from './quota.js';
+import type { Quota } from './quota.js';
 import { Spool } from './spool.js';
 import { withdrawIndex } from './withdraw.js';
 
@@ -24,13 +24,17 @@ export interface SubmitOptions {
 }
 
 /** Fetches a self-index, and makes its pages all that search knows of its folder. A folder's URL means its index. */
-export async function submitIndex(library: Library, given: SiteUrl, options: SubmitOptions = {}): Promise<SubmitReport> {
+export async function submitIndex(
+  library: Library,
+  given: SiteUrl,
+  options: SubmitOptions = {},
+): Promise<SubmitReport> {
   const { signal, onProgress } = options;
   const url = indexUrlOf(given);
   const known = library.selfIndexes.on(originOf(url)).find((index) => index.url === url.href);
   // A stranger who submits the operator's own choice again does not put it on rations.
   const quota = known?.isRationed === 0 ? undefined : options.quota;
-  const spool = await Spool.openIn(library.core.settings.places.dataDir);
+  const spool = new Spool(library.core.settings.places.dataDir);
   try {
     const file = await fetchIndex(library, url, spool, {
       signal,
@@ -44,7 +48,7 @@ export async function submitIndex(library: Library, given: SiteUrl, options: Sub
       throw noIndexThere(file.missing, known !== undefined);
     }
     const onIndexed = (pages: number, fraction: number): void => onProgress?.({ step: 'indexing', pages, fraction });
-    return await installIndex(library, file, { signal, quota, onIndexed, force: !options.quota });
+    return await installIndex(library, file, { signal, quota, onIndexed, movedFrom: known, force: !options.quota });
   } finally {
     await spool.close();
     erase(library);

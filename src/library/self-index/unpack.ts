@@ -9,7 +9,9 @@ const CHUNK_BYTES = 256 * 1024;
 /** The unpacked bytes, from the start. A damaged or cut file throws INVALID_INDEX, perhaps only at its end. */
 export async function* unpacked({ spool, isPacked }: Download, signal?: AbortSignal): AsyncGenerator<Buffer> {
   // Errors of either stream come out of the loop below.
-  const chunks = isPacked ? pipeline(spool.chunks(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : spool.chunks();
+  const chunks = isPacked
+    ? pipeline(spool.chunks(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
+    : spool.chunks();
   try {
     for await (const chunk of chunks) {
       signal?.throwIfAborted();

@@ -8,6 +8,7 @@ export function withdrawIndex(library: Library, index: SelfIndexRecord): Removed
     library.selfIndexes.remove(index);
     // An index further up may list the pages that this one spoke for.
     library.selfIndexes.outdate(index.origin);
+    library.crawls.makeDue(index.origin);
     return { fromSearch: library.search.removeSelfIndex(index.url) };
   });
 }

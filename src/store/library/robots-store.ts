@@ -60,7 +60,10 @@ export class RobotsStore {
   holds(file: KeptRobots): boolean {
     const { url, folder, readAt } = file;
     const isSame = (stamp: RobotsStamp): boolean =>
-      stamp.folder === folder && stamp.slot === slotOf(file) && stamp.readAt === readAt && stamp.digest === digestOf(file);
+      stamp.folder === folder &&
+      stamp.slot === slotOf(file) &&
+      stamp.readAt === readAt &&
+      stamp.digest === digestOf(file);
     return this.stamps(originOf(url), folder).some(isSame);
   }
 

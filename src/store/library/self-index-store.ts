@@ -25,6 +25,12 @@ export class SelfIndexStore {
     this.#database = database;
   }
 
+  origins(): string[] {
+    return this.#database
+      .all<{ origin: string }>('SELECT DISTINCT origin FROM self_indexes')
+      .map(({ origin }) => origin);
+  }
+
   on(origin: string): SelfIndexRecord[] {
     return this.#database.all(`${SELECT} WHERE origin = ? ORDER BY folder`, origin);
   }

@@ -8,17 +8,14 @@ export class SiteStore {
     this.#database = database;
   }
 
-  /** Every site whose robots.txt was read or that has a self-index. Nothing enters search from any other. */
-  origins(): string[] {
-    const sql = 'SELECT origin FROM kept_robots UNION SELECT origin FROM self_indexes';
-    return this.#database.all<{ origin: string }>(sql).map(({ origin }) => origin);
-  }
-
   /** Records a failure to connect, and gives the time of the first in this run of failures. */
   markUnreachable(origin: string, at: number): number {
     this.#database.run('INSERT OR IGNORE INTO unreachable_sites VALUES (?, ?)', origin, at);
-    const sql = 'SELECT since FROM unreachable_sites WHERE origin = ?';
-    return this.#database.get<{ since: number }>(sql, origin)?.since ?? at;
+    return this.unreachableSince(origin) ?? at;
+  }
+
+  unreachableSince(origin: string): number | undefined {
+    return this.#database.get<{ since: number }>('SELECT since FROM unreachable_sites WHERE origin = ?', origin)?.since;
   }
 
   /** An answer from before the failures began, as a cache may give, does not end them. */

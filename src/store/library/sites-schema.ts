@@ -32,6 +32,25 @@ CREATE TABLE self_indexes (
 
 CREATE TABLE unreachable_sites (origin TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;
 
+CREATE TABLE crawls (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, is_running INTEGER NOT NULL);
+
+CREATE TABLE crawl_leads (
+  id INTEGER PRIMARY KEY,
+  crawl INTEGER NOT NULL,
+  origin TEXT NOT NULL,
+  url TEXT NOT NULL,
+  referrer TEXT,
+  via TEXT NOT NULL,
+  is_waiting INTEGER NOT NULL,
+  due_at INTEGER NOT NULL,
+  answer TEXT,
+  unchanged_since INTEGER,
+  UNIQUE (url, crawl)
+);
+CREATE INDEX crawl_queue ON crawl_leads (crawl, origin, due_at) WHERE is_waiting;
+
+CREATE TABLE crawl_probes (url TEXT NOT NULL, crawl INTEGER NOT NULL, PRIMARY KEY (url, crawl)) WITHOUT ROWID;
+
 CREATE TABLE erasure (deletions INTEGER NOT NULL);
 INSERT INTO erasure VALUES (0);
 `;

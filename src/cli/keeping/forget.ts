@@ -1,0 +1,53 @@
+import { PorchlightError } from '../../errors/error.js';
+import type { SiteUrl } from '../../formats/url.js';
+import { forget, type Holdings, holdingsOf, listForgotten, unforget } from '../../library/forget.js';
+import type { Invocation } from '../action.js';
+import { ask, canAsk } from '../terminal/ask.js';
+import { counted, formatBytes, remark } from '../terminal/output.js';
+import { table } from '../terminal/table.js';
+import { withLibrary } from './with-library.js';
+
+const NOT_ERASED =
+  'Its bytes may still be in the files, as the disk is full or another process is using the library. Run this again.';
+
+export async function runForget(
+  { core, options, signal, report }: Invocation<{ yes?: boolean }>,
+  url: SiteUrl,
+): Promise<void> {
+  const held = await withLibrary(core, { create: false }, (library) => holdingsOf(library, url));
+  const summary = `At and beneath ${url.href} the library holds ${amountOf(held)}.`;
+  if (!options.yes) await confirm(summary, signal);
+  else if (!options.json) remark(summary);
+  const result = await withLibrary(core, { create: true }, (library) => forget(library, url));
+  report(result, () => `Deleted ${amountOf(result)}. It stays out until \`porchlight forget --undo ${url.href}\`.`);
+  if (result.erased) return;
+  remark(NOT_ERASED);
+  process.exitCode = 1;
+}
+
+export async function runUndoForget({ core, report }: Invocation<object>, url: SiteUrl): Promise<void> {
+  const lifted = await withLibrary(core, { create: false }, (library) => unforget(library, url));
+  report({ lifted }, () => lifted.map((href) => `${href} may be added again.`).join('\n'));
+}
+
+export async function runListForgotten({ core, report }: Invocation<object>): Promise<void> {
+  const forgotten = await withLibrary(core, { create: false }, listForgotten);
+  const rows = forgotten.map(({ url, forgotten_at }) => [url, forgotten_at]);
+  report({ forgotten }, () => (rows.length > 0 ? table(['URL', 'Forgotten'], rows) : 'Nothing has been forgotten.'));
+}
+
+function amountOf({ search_pages, archive_pages, captures, bytes, self_indexes }: Holdings): string {
+  const parts = [
+    search_pages > 0 && `${counted(search_pages, 'page')} in search`,
+    captures > 0 && `${counted(captures, 'capture')} of ${counted(archive_pages, 'page')} (${formatBytes(bytes)})`,
+    self_indexes > 0 && counted(self_indexes, 'self-index', 'self-indexes'),
+  ].filter((part) => part !== false);
+  return new Intl.ListFormat('en-GB').format(parts) || 'nothing';
+}
+
+async function confirm(summary: string, signal: AbortSignal): Promise<void> {
+  if (!canAsk()) throw new PorchlightError('NOT_CONFIRMED', `${summary} Nothing was deleted.`);
+  remark(summary);
+  const answer = await ask('Delete it for good, and keep it out? [y/N]', signal);
+  if (!/^y(es)?$/i.test(answer.trim())) throw new PorchlightError('NOT_CONFIRMED');
+}

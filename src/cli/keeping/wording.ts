@@ -1,0 +1,20 @@
+import type { Problem } from '../../library/problem.js';
+import { counted } from '../terminal/output.js';
+
+export interface Removals {
+  readonly removed_from_search: number;
+  readonly removed_from_archive: number;
+}
+
+/** "2 pages from search and the copies of 1 page", or null if nothing was removed. */
+export function removalsOf({ removed_from_search: search, removed_from_archive: archive }: Removals): string | null {
+  const parts = [
+    search > 0 && `${counted(search, 'page')} from search`,
+    archive > 0 && `the copies of ${counted(archive, 'page')}`,
+  ];
+  return parts.filter(Boolean).join(' and ') || null;
+}
+
+export function describeProblem({ code, message, next_step }: Problem): string {
+  return `${message}\n  ${next_step.replace('for retry_after_seconds', 'for a while')} [${code}]`;
+}

@@ -1,0 +1,60 @@
+import { walk } from '../../crawl/walk.js';
+import { PorchlightError } from '../../errors/error.js';
+import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
+import { isTextual, parseMediaType } from '../../formats/media-type.js';
+import { erase } from '../erase.js';
+import type { Library } from '../library.js';
+import { type CrawlOrder, CrawlPlan } from './plan.js';
+import type { CrawlReport } from './report.js';
+import { CrawlRun } from './run.js';
+
+export interface CrawlOptions extends CrawlOrder {
+  /** The most pages asked of one host in this run, in place of the setting. */
+  readonly maxPages?: number | undefined;
+  /** Aborting ends the run with a report that is not `finished`. The same order then resumes it. */
+  readonly signal?: AbortSignal;
+  onProgress?(report: CrawlReport): void;
+}
+
+/** Reads what is under the URLs into the library, or what is due of it if they were crawled before. */
+export async function crawl(library: Library, options: CrawlOptions): Promise<CrawlReport> {
+  const { signal, onProgress } = options;
+  const settings = library.core.settings.library;
+  const plan = new CrawlPlan(library, options);
+  const limits = {
+    maxPages: options.maxPages ?? settings.crawlMaxPages,
+    maxDiscoveredPages: settings.crawlMaxDiscoveredPages,
+    maxDiscoveredSites: settings.crawlMaxDiscoveredSites,
+  };
+  const run = new CrawlRun(library, plan, limits, signal);
+  const { report, frontier } = run;
+  try {
+    await walk(library.core, {
+      frontier,
+      signal,
+      roles: ['search'],
+      maxSockets: settings.crawlMaxSockets,
+      follows: (url) => run.follows(url),
+      sendOptions: (url) =>
+        plan.keepsVersions(url) ? { maxBytes: settings.archiveMaxSize } : { onHeader: takeOnlyText },
+      onTrap: ({ shape, url }) => report.traps.push({ shape, url }),
+      onSetAside: (setAside) => run.onSetAside(setAside),
+      async onOutcome(outcome) {
+        await run.onOutcome(outcome);
+        onProgress?.(report);
+      },
+    });
+    library.crawls.finish(frontier.id);
+    report.finished = true;
+  } catch (error) {
+    if (!signal?.aborted || error !== signal.reason) throw error;
+  }
+  erase(library);
+  return report;
+}
+
+/** Hangs up on a download that would not be kept. */
+function takeOnlyText({ status, meta }: GeminiHeader): void {
+  const mediaType = statusClass(status) === 'success' ? parseMediaType(meta) : null;
+  if (mediaType && !isTextual(mediaType)) throw new PorchlightError('CONTENT_FILTERED');
+}

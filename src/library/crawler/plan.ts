@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto';
+import { isUnder } from '../../crawl/scope.js';
+import { mediaTypeOfFile } from '../../formats/file-types.js';
+import { itemKind } from '../../formats/gopher-types.js';
+import { userFolderOf } from '../../formats/robots-match.js';
+import { isUnderFolder } from '../../formats/self-index.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
+import type { Library } from '../library.js';
+
+export interface CrawlOrder {
+  readonly urls: readonly SiteUrl[];
+  /** Also follow links to other sites. */
+  readonly discover?: boolean | undefined;
+  /** Keep versions, of any type, of what is under `urls`. */
+  readonly archive?: boolean | undefined;
+}
+
+/** A name such as "example.com" implies a type too, so only these are passed over unasked. */
+const SURELY_BINARY =
+  /^(image|audio|video|font)\/|^application\/(pdf|g?zip|epub\+zip|x-(tar|xz|bzip2|7z-compressed))$|\+gzip$/;
+
+/** Where one crawl goes, and what it wants of each URL. */
+export class CrawlPlan {
+  readonly order: CrawlOrder;
+  readonly #library: Library;
+  readonly #given: ReadonlySet<string>;
+  readonly #roots = new Map<string, SiteUrl[]>();
+
+  constructor(library: Library, order: CrawlOrder) {
+    this.#library = library;
+    this.order = order;
+    this.#given = new Set(order.urls.map(({ href }) => href));
+    for (const url of order.urls) this.#roots.set(originOf(url), [...this.#rootsBeside(url), url]);
+  }
+
+  /** The same for every run of the same order. It is a digest, so that a forgotten URL does not live on in it. */
+  get name(): string {
+    const { discover = false, archive = false } = this.order;
+    const hrefs = [...this.#given].sort();
+    return createHash('sha256')
+      .update(JSON.stringify([hrefs, discover, archive]))
+      .digest('hex');
+  }
+
+  isGiven(href: string): boolean {
+    return this.#given.has(href);
+  }
+
+  /** The URL given that this one is under; undefined if it was discovered. */
+  rootOf(url: SiteUrl): SiteUrl | undefined {
+    return this.#rootsBeside(url).find((root) => isUnder(root, url));
+  }
+
+  /** Another user's folder counts as another site. The rest of a site of which only a part was given does not. */
+  reaches(url: SiteUrl): boolean {
+    if (this.rootOf(url)) return true;
+    const isOtherSite = this.#rootsBeside(url).every((root) => userFolderOf(root) !== userFolderOf(url));
+    return this.order.discover === true && isOtherSite;
+  }
+
+  keepsVersions(url: SiteUrl): boolean {
+    return (
+      this.order.archive === true && this.rootOf(url) !== undefined && this.#library.consent.allows(url, ['archive'])
+    );
+  }
+
+  isSelfIndexed(url: SiteUrl): boolean {
+    return this.#library.selfIndexes.on(originOf(url)).some(({ origin, folder }) => isUnderFolder(origin, folder, url));
+  }
+
+  /** Why asking for the URL would be a wasted request, or null. */
+  reasonToPass(url: SiteUrl): 'forgotten' | 'self_indexed' | 'not_text' | null {
+    if (this.#library.forgotten.covers(url)) return 'forgotten';
+    if (this.keepsVersions(url)) return null;
+    if (this.isSelfIndexed(url)) return 'self_indexed';
+    const isBinary =
+      url.scheme === 'gopher' ? itemKind(url.type) === 'binary' : SURELY_BINARY.test(mediaTypeOfFile(url.path) ?? '');
+    return isBinary ? 'not_text' : null;
+  }
+
+  #rootsBeside(url: SiteUrl): SiteUrl[] {
+    return this.#roots.get(originOf(url)) ?? [];
+  }
+}

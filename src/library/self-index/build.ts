@@ -1,0 +1,89 @@
+import { statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { type FolderEntry, readEntry, walkFolder } from '../../crawl/folder.js';
+import { PorchlightError } from '../../errors/error.js';
+import { GOPHERMAP_FILE, INDEX_FILES } from '../../formats/file-types.js';
+import { formatIndexEntry } from '../../formats/self-index.js';
+import type { SiteUrl } from '../../formats/url.js';
+import { type FileKind, kindOfFile, readFileText } from './file-text.js';
+import { barsAmong, urlUnder } from './folder-rules.js';
+
+export interface BuiltIndex {
+  readonly gzip: Buffer;
+  readonly pages: number;
+  /** Pages left out because robots.txt bars them to `indexer`. */
+  readonly barred: number;
+  /** Files and folders that could not be taken in, by their path from the folder. */
+  readonly skipped: readonly { readonly path: string; readonly reason: string }[];
+}
+
+export interface BuildOptions {
+  /** On Gopher, the server turns gemtext into menus, as `porchlight host` does. */
+  readonly gemtextAsMenus?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** A file that is a page. `served` is its folder's path where it is that folder's index file, and else its own. */
+interface PageFile {
+  readonly entry: FolderEntry;
+  readonly kind: FileKind;
+  readonly served: string;
+  readonly itemType: string;
+}
+
+const MAX_FILE_BYTES = 64 * 2 ** 20;
+const OS_FIELD = 9;
+const UNKNOWN_OS = 255;
+
+/** The self-index of a folder that is published at `base`. The same files give the same bytes. */
+export async function buildIndex(folder: string, base: SiteUrl, options: BuildOptions = {}): Promise<BuiltIndex> {
+  const entries = [...walkFolder(folder)].filter(({ path }) => !/(^|\/)\./.test(path));
+  const isBarred = barsAmong(entries, base);
+  const skipped = entries.flatMap((entry) =>
+    entry.kind === 'unreadable' ? { path: entry.path, reason: entry.error.message } : [],
+  );
+  const lines: Buffer[] = [];
+  let barred = 0;
+  for (const page of pagesAmong(entries, base, options)) {
+    options.signal?.throwIfAborted();
+    try {
+      const isOut = isBarred(page.served, page.itemType) || isBarred(page.entry.path, page.itemType);
+      if (isOut) barred++;
+      else lines.push(...linesFor(page, base));
+    } catch (error) {
+      if (!(error instanceof PorchlightError)) throw error;
+      skipped.push({ path: page.entry.path, reason: error.message });
+    }
+    // A server builds its index between requests.
+    await setImmediate();
+  }
+  const packed = await promisify(gzip)(Buffer.concat(lines), { level: 9 });
+  packed[OS_FIELD] = UNKNOWN_OS;
+  return { gzip: packed, pages: lines.length, barred, skipped };
+}
+
+function pagesAmong(entries: readonly FolderEntry[], base: SiteUrl, { gemtextAsMenus }: BuildOptions): PageFile[] {
+  const files = entries.filter(({ kind }) => kind === 'file');
+  const paths = new Set(files.map(({ path }) => path));
+  const onGopher = base.scheme === 'gopher';
+  const indexNames = onGopher ? [GOPHERMAP_FILE, ...(gemtextAsMenus ? INDEX_FILES : [])] : INDEX_FILES;
+  return files.flatMap((entry) => {
+    const parent = entry.path.slice(0, entry.path.lastIndexOf('/') + 1);
+    const name = entry.path.slice(parent.length);
+    const kind = kindOfFile(name);
+    if (!kind || (kind === 'gophermap' && !onGopher)) return [];
+    const isIndex = name === indexNames.find((each) => paths.has(parent + each));
+    const isMenu = kind === 'gophermap' || (kind === 'gemtext' && gemtextAsMenus);
+    return { entry, kind, served: isIndex ? parent : entry.path, itemType: isMenu ? '1' : '0' };
+  });
+}
+
+function linesFor({ entry, kind, served, itemType }: PageFile, base: SiteUrl): Buffer[] {
+  if ((statSync(entry.location, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES)
+    throw new PorchlightError('FILE_ERROR', 'It is larger than 64 MiB.');
+  const url = urlUnder(base, served, itemType);
+  const content = readFileText(url, kind, readEntry(entry));
+  return content ? [Buffer.from(formatIndexEntry({ url: url.href, ...content }))] : [];
+}
