@@ -1,34 +1,42 @@
 // Builds dist/: the command as bundles that start fast, and the typed library.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { warmCodeCache } from './warm-code-cache.mjs';
 
 const ZOD = './node_modules/zod/v4/classic/external.js';
 
-const bundle = (entry, outfile) =>
-  build({
-    entryPoints: [entry],
-    outfile,
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    format: 'cjs',
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    external: ['pg', '@modelcontextprotocol/client'],
-    // Through zod's own index files, esbuild loses the call that sets zod up when a lazily loaded module uses it too.
-    alias: { zod: ZOD, 'zod/v4': ZOD },
-    // The bundle runs as a vm.Script, which has no import() of its own.
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'bundleUrl' },
-    banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
-    logLevel: 'warning',
-  });
-
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([bundle('src/cli/main.ts', 'dist/cli.cjs'), bundle('src/cli/stdio-main.ts', 'dist/stdio.cjs')]);
+const { outputFiles } = await build({
+  entryPoints: { cli: 'src/cli/main.ts', stdio: 'src/cli/stdio-main.ts' },
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  write: false,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  external: ['pg', '@modelcontextprotocol/client'],
+  // Through zod's own index files, esbuild loses the call that sets zod up when a lazily loaded module uses it too.
+  alias: { zod: ZOD, 'zod/v4': ZOD, '@modelcontextprotocol/server/_shims': './scripts/sdk-shims.mjs' },
+  // The launcher runs a bundle as a vm.Script: one function, with no import() and no import.meta.
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: {
+    js: '(function(require,__filename){"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;',
+  },
+  footer: { js: '})' },
+  logLevel: 'warning',
+});
+mkdirSync('dist');
+// esbuild leaves regular expressions unescaped, and one such character doubles the memory that the source takes.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+for (const { path, text } of outputFiles) writeFileSync(path, text.replace(/[^\0-\x7f]/g, escaped));
 copyFileSync('scripts/launcher.cjs', 'dist/porchlight.cjs');
 chmodSync('dist/porchlight.cjs', 0o755);
+await warmCodeCache('dist/porchlight.cjs');
 if (!process.argv.includes('--bin-only'))
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });

@@ -1,6 +1,6 @@
 import { isIP, type Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import tls from 'node:tls';
+import { connect, createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
 import { PorchlightError } from '../errors/error.js';
 import type { Ending, Link, LinkListener } from './link.js';
 
@@ -22,8 +22,8 @@ export interface TlsLink extends Link {
 }
 
 // Trust comes from pins, and loading the root authorities would cost 40 ms.
-const CONTEXT_OPTIONS: tls.SecureContextOptions = { ca: [], minVersion: 'TLSv1.2' };
-let anonymousContext: tls.SecureContext | undefined;
+const CONTEXT_OPTIONS: SecureContextOptions = { ca: [], minVersion: 'TLSv1.2' };
+let anonymousContext: SecureContext | undefined;
 
 /**
  * Runs TLS over `tcp`, through a relay that Node's own pairing of the two does not allow: it can hold back the
@@ -60,7 +60,7 @@ export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions)
         done();
       },
     });
-    const socket = tls.connect({
+    const socket = connect({
       socket: relay,
       servername: isIP(host) ? undefined : host,
       secureContext: contextFor(identity),
@@ -102,9 +102,9 @@ export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions)
   });
 }
 
-function contextFor(identity: KeyPair | null | undefined): tls.SecureContext {
-  if (identity) return tls.createSecureContext({ ...CONTEXT_OPTIONS, cert: identity.cert, key: identity.key });
-  anonymousContext ??= tls.createSecureContext(CONTEXT_OPTIONS);
+function contextFor(identity: KeyPair | null | undefined): SecureContext {
+  if (identity) return createSecureContext({ ...CONTEXT_OPTIONS, cert: identity.cert, key: identity.key });
+  anonymousContext ??= createSecureContext(CONTEXT_OPTIONS);
   return anonymousContext;
 }
 
