@@ -43,12 +43,14 @@ export class BodyStore {
     return this.#db.run(sql, digestBytes(digest), size, packing, data).lastRowId;
   }
 
+  packed(digest: string): PackedBody | null {
+    const sql = 'SELECT size, packing, data FROM bodies WHERE digest = ?';
+    return this.#db.get<PackedBody>(sql, digestBytes(digest)) ?? null;
+  }
+
   /** Null if it has been deleted since its capture was read. */
   read(digest: string): Buffer | null {
-    const row = this.#db.get<PackedBody>(
-      'SELECT size, packing, data FROM bodies WHERE digest = ?',
-      digestBytes(digest),
-    );
+    const row = this.packed(digest);
     if (!row) return null;
     const data = asBuffer(row.data);
     try {

@@ -1,0 +1,134 @@
+import { type GeminiHeader, parseGeminiHeader, statusClass } from '../../formats/gemini-header.js';
+import { resolvedPath, userFolderOf } from '../../formats/robots-match.js';
+import { parseIsoTime } from '../../formats/time.js';
+import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { canonicalDigest, matchesDigest } from '../../formats/warc-digest.js';
+import type { WarcEntry, WarcFields } from '../../formats/warc-reader.js';
+import { INCOMPLETE_REASONS, type Incomplete, type Reply } from '../../page/reply.js';
+import { digestOf, packBody } from '../../store/library/body-store.js';
+import { captureKindOf } from '../../store/library/capture.js';
+import type { ImportStage, Staged } from '../../store/library/import-stage.js';
+import type { SkipReason } from './results.js';
+import { KEPT_AS_FIELD, TRUNCATIONS, UNCONFIRMED_FIELD } from './warc-terms.js';
+
+export const PROBLEMS = {
+  bad_gzip: 'Its gzip data is damaged.',
+  cut_off: 'The file ends in the middle of it.',
+  bad_header: 'Its WARC header cannot be read.',
+  bad_length: 'Its Content-Length is wrong.',
+  bad_digest: 'It does not match its digest.',
+  bad_url: 'Its target URL is missing or not valid.',
+  bad_date: 'Its date is missing, not valid or in the future.',
+  bad_reply: 'It does not begin with a Gemini header.',
+} as const;
+export type Problem = keyof typeof PROBLEMS;
+
+export interface RecordLimits {
+  readonly now: number;
+  readonly maxBodyBytes: number;
+}
+
+/** A capture from the future would hide every later one. This much allows for a clock set to local time. */
+const CLOCK_SLACK_MS = 86_400_000;
+const REPLY_TYPES = ['response', 'resource', 'revisit'];
+
+/** Sets one record down, or says why not. Requests and metadata are passed over in silence. */
+export function stageRecord(
+  stage: ImportStage,
+  entry: WarcEntry,
+  record: number,
+  limits: RecordLimits,
+): Problem | SkipReason | null {
+  const { fields } = entry;
+  const type = fields.get('warc-type')?.toLowerCase();
+  if (!type) return entry.fault ?? 'bad_header';
+  if (!REPLY_TYPES.includes(type)) return entry.fault === 'too_large' ? null : (entry.fault ?? null);
+  const target = fields.get('warc-target-uri') ?? '';
+  const url = tryParseUrl(target);
+  if (!url) return entry.fault ?? (/^<?(?!gemini:|gopher:)[a-z][\w+.-]*:/i.test(target) ? 'other_protocol' : 'bad_url');
+
+  const at = parseIsoTime(fields.get('warc-date') ?? '');
+  const isDated = at !== null && at <= limits.now + CLOCK_SLACK_MS;
+  const known = describeRecord(fields, url, record, isDated ? at : limits.now);
+  const staged = entry.fault ?? (isDated ? stageReply(stage, known, url, entry, type, limits) : 'bad_date');
+  if (staged && staged !== 'not_a_page' && known.rulesFor) stage.put(known);
+  return staged;
+}
+
+/** Null for a reply that says nothing of the page. */
+export function stagedKindOf(reply: Reply): Staged['kind'] | null {
+  const status = reply.header?.status ?? 20;
+  if (status === 52) return 'gone';
+  return statusClass(status) === 'input' ? 'prompt' : captureKindOf(reply);
+}
+
+function describeRecord(fields: WarcFields, url: SiteUrl, record: number, at: number): Staged {
+  const folder = userFolderOf(url) ?? '/';
+  const path = resolvedPath(url);
+  const isRobots = url.query === null && /^(\/~[^/]+|\/users\/[^/]+)?\/robots\.txt$/.test(path);
+  const said = fields.get(KEPT_AS_FIELD.toLowerCase());
+  // Our own export carries the rules in force apart from any old versions of robots.txt that were saved as pages.
+  const isRules = isRobots && said !== 'copy' && said !== 'version';
+  return {
+    record,
+    url: url.href,
+    at,
+    kind: 'unreadable',
+    header: null,
+    digest: '',
+    incomplete: incompleteOf(fields),
+    keptAs: said === 'copy' || (said === 'rules' && isRules) ? said : 'version',
+    rulesFor: isRules ? originOf(url) + folder : null,
+    recordId: null,
+    payloadDigest: null,
+  };
+}
+
+function stageReply(
+  stage: ImportStage,
+  known: Staged,
+  url: SiteUrl,
+  { fields, block }: { fields: WarcFields; block: Buffer },
+  type: string,
+  { maxBodyBytes }: RecordLimits,
+): Problem | SkipReason | null {
+  const payloadDigest = canonicalDigest(fields.get('warc-payload-digest'));
+  const contentType = fields.get('content-type') ?? '';
+  // Tools made for HTTP can hold a Gemini page only as a resource, which has a media type and no status.
+  const isBare = type === 'resource' && !/^application\/gemini/i.test(contentType);
+  const header = url.scheme === 'gemini' ? headerOf(isBare ? Buffer.from(`20 ${contentType}\r\n`) : block) : null;
+  if (type === 'revisit') {
+    const original = { recordId: fields.get('warc-refers-to') ?? null, payloadDigest };
+    stage.put({ ...known, kind: 'revisit', header: header?.raw ?? null, ...original });
+    return null;
+  }
+  if (url.scheme === 'gemini' && !header) return 'bad_reply';
+  const body = block.subarray(isBare ? 0 : header?.raw.length);
+  if (body.length > maxBodyBytes && !known.rulesFor) return 'too_large';
+
+  // Kennedy's payload is the body, and mozz-archiver's the whole reply. That of a truncated record may be of more.
+  if (payloadDigest && !fields.has('warc-block-digest') && !known.incomplete) {
+    if (![body, block].some((bytes) => matchesDigest(bytes, payloadDigest))) return 'bad_digest';
+  }
+  const kind = stagedKindOf({ url, header, body, incomplete: known.incomplete });
+  if (!kind) return 'not_a_page';
+  const digest = digestOf(body);
+  stage.bodies.put(digest, () => packBody(body));
+  const names = { recordId: fields.get('warc-record-id') ?? null, payloadDigest: payloadDigest ?? digest };
+  stage.put({ ...known, kind, header: header?.raw ?? null, digest, ...names });
+  return null;
+}
+
+function headerOf(block: Buffer): GeminiHeader | null {
+  try {
+    return parseGeminiHeader(block);
+  } catch {
+    return null;
+  }
+}
+
+function incompleteOf(fields: WarcFields): Incomplete | null {
+  const why = fields.get('warc-truncated')?.toLowerCase();
+  if (!why) return fields.has(UNCONFIRMED_FIELD.toLowerCase()) ? 'unconfirmed' : null;
+  return INCOMPLETE_REASONS.find((reason) => TRUNCATIONS[reason] === why) ?? 'disconnect';
+}

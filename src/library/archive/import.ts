@@ -1,0 +1,114 @@
+import { setImmediate } from 'node:timers/promises';
+import { hasCode, PorchlightError } from '../../errors/error.js';
+import { MAX_HEADER_BYTES } from '../../formats/gemini-header.js';
+import { tryParseUrl } from '../../formats/url.js';
+import { readWarc } from '../../formats/warc-reader.js';
+import { ImportStage } from '../../store/library/import-stage.js';
+import { IN_MEMORY } from '../../store/sqlite.js';
+import type { Library } from '../library.js';
+import { rememberRobots } from '../remember-robots.js';
+import { type Merging, mergeRecord } from './import-merge.js';
+import { PROBLEMS, type Problem, stageRecord } from './import-records.js';
+import { resolveRevisit } from './import-revisits.js';
+import { ImportedRules } from './import-rules.js';
+import type { ImportReport } from './results.js';
+
+export interface ImportOptions {
+  readonly signal?: AbortSignal;
+  /** Called once the file has been read, each time that more of it is safely in the library. */
+  onSaved?(report: ImportReport, fraction: number): void;
+}
+
+const MAX_LISTED_DAMAGE = 100;
+/** A robots.txt is obeyed however low the size limit is set. */
+const MIN_BLOCK_BYTES = 2 ** 20;
+/** How long one transaction may keep other writers, and Ctrl-C, waiting. */
+const SLICE_MS = 200;
+
+/**
+ * Adds a WARC file's captures to the archive. The whole file is read first, since the robots.txt that bars a page may
+ * be its last record. An import that was stopped can be run again.
+ */
+export async function importWarc(
+  library: Library,
+  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  options: ImportOptions = {},
+): Promise<ImportReport> {
+  const unkept = { barred: 0, forgotten: 0, gone: 0, too_large: 0, not_a_page: 0, other_protocol: 0, no_original: 0 };
+  const report = { added: 0, unchanged: 0, robots_files: 0, skipped: { ...unkept, damaged: 0 }, damage: [] };
+  const stage = new ImportStage();
+  try {
+    const merging = { library, stage, rules: new ImportedRules(stage, library.consent) };
+    const total = await stageFile(merging, chunks, report, options);
+    await keepRules(merging, report, options);
+    await mergeAll(merging, total, report, options);
+    return report;
+  } catch (error) {
+    throw hasCode(error, 'STORE_FULL', 'STORE_UNAVAILABLE') && error.location === IN_MEMORY ? noRoom(error) : error;
+  } finally {
+    stage.close();
+  }
+}
+
+/** Gives the number of records that were staged. */
+async function stageFile(
+  { library, stage }: Merging,
+  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  report: ImportReport,
+  { signal }: ImportOptions,
+): Promise<number> {
+  const limits = { now: library.core.clock.now(), maxBodyBytes: library.core.settings.library.archiveMaxSize };
+  let [record, isWarc] = [0, false];
+  for await (const entry of readWarc(chunks, Math.max(limits.maxBodyBytes + MAX_HEADER_BYTES, MIN_BLOCK_BYTES))) {
+    signal?.throwIfAborted();
+    isWarc ||= entry.fields.size > 0;
+    const fault = stageRecord(stage, entry, ++record, limits);
+    if (fault === null) continue;
+    const problem = fault in PROBLEMS ? PROBLEMS[fault as Problem] : null;
+    report.skipped[problem ? 'damaged' : (fault as keyof ImportReport['skipped'])]++;
+    if (!problem || report.damage.length >= MAX_LISTED_DAMAGE) continue;
+    report.damage.push({ record, url: tryParseUrl(entry.fields.get('warc-target-uri') ?? '')?.href ?? null, problem });
+  }
+  if (!isWarc) throw new PorchlightError('INVALID_WARC');
+  const total = stage.sort();
+  for (const revisits of stage.revisits()) {
+    for (const revisit of revisits) resolveRevisit(library, stage, revisit);
+    await setImmediate(undefined, { signal });
+  }
+  return total;
+}
+
+/** The rules go in before any page, so that an import that is cut short never leaves a page without them. */
+async function keepRules({ library, rules }: Merging, report: ImportReport, { signal }: ImportOptions): Promise<void> {
+  for (const file of rules.latest(library.core.clock.now())) {
+    if (library.forgotten.covers(file.url)) continue;
+    rememberRobots(library, [file]);
+    if (file.text !== '') report.robots_files++;
+    await setImmediate(undefined, { signal });
+  }
+}
+
+async function mergeAll(merging: Merging, total: number, report: ImportReport, options: ImportOptions): Promise<void> {
+  let done = 0;
+  for (const batch of merging.stage.inOrder()) {
+    while (batch.length > 0) {
+      merging.library.database.transaction(() => {
+        const until = performance.now() + SLICE_MS;
+        for (let staged = batch.shift(); staged; staged = performance.now() < until ? batch.shift() : undefined) {
+          const outcome = mergeRecord(merging, staged);
+          if (outcome === 'added' || outcome === 'unchanged') report[outcome]++;
+          else if (outcome) report.skipped[outcome]++;
+          done++;
+        }
+      });
+      options.onSaved?.(report, done / total);
+      await setImmediate(undefined, { signal: options.signal });
+    }
+  }
+}
+
+function noRoom(cause: PorchlightError): PorchlightError {
+  const nextStep = 'Free some space, or set TMPDIR to a folder on a larger disk, then run the command again.';
+  const message = "The system's temporary folder has no room for the file's records. The library is intact.";
+  return new PorchlightError(cause.code, message, { nextStep, cause });
+}

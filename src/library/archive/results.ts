@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import { cleanLine } from '../../formats/clean-text.js';
+import { essenceOf, parseMediaType } from '../../formats/media-type.js';
+import { resolveLink } from '../../formats/resolve-link.js';
+import { formatTime } from '../../formats/time.js';
+import { parseUrl } from '../../formats/url.js';
+import { incompleteField, untrusted } from '../../page/results/common.js';
+import { CAPTURE_KINDS, type Capture } from '../../store/library/capture.js';
+import { formatMoment } from './moment.js';
+
+export const captureResult = z.object({
+  captured_at: z.string(),
+  last_seen_at: z.string(),
+  kind: z.enum(CAPTURE_KINDS),
+  status: z.number().nullable().describe('Null on Gopher'),
+  size: z.number(),
+  digest: z.string(),
+  mime_type: untrusted('the media type').optional(),
+  redirect_to: untrusted('a URL').optional(),
+  ...incompleteField,
+  version: z.boolean().describe('False for a cached copy, which the next crawl may replace'),
+  imported: z.boolean(),
+});
+export type CaptureResult = z.infer<typeof captureResult>;
+
+export const saveResult = z.object({
+  url: untrusted('the URL that was saved, after any redirects'),
+  outcome: z.enum(['added', 'unchanged']),
+  capture: captureResult,
+  redirects: z.array(untrusted('a URL that redirected, and was saved too')),
+});
+export type SaveResult = z.infer<typeof saveResult>;
+
+export const exportReport = z.object({
+  sites: z.number(),
+  pages: z.number(),
+  captures: z.number(),
+  robots_files: z.number(),
+  bytes: z.number(),
+});
+export type ExportReport = z.infer<typeof exportReport>;
+
+export const importReport = z.object({
+  added: z.number().describe('New captures'),
+  unchanged: z.number().describe('Records of what the archive already held'),
+  robots_files: z.number(),
+  skipped: z.object({
+    barred: z.number(),
+    forgotten: z.number(),
+    gone: z.number().describe('A later record has status 52'),
+    too_large: z.number(),
+    not_a_page: z.number().describe('Prompts, answers to prompts, and failures'),
+    other_protocol: z.number(),
+    no_original: z.number().describe('Revisits of a response that is neither in the file nor in the archive'),
+    damaged: z.number(),
+  }),
+  damage: z
+    .array(z.object({ record: z.number(), url: untrusted('its target').nullable(), problem: z.string() }))
+    .describe('The first hundred damaged records, counted from 1'),
+});
+export type ImportReport = z.infer<typeof importReport>;
+export type SkipReason = keyof ImportReport['skipped'];
+
+/** Captures within one second of each other show milliseconds, so that each time names one capture. */
+export function describeHistory(history: readonly Capture[]): CaptureResult[] {
+  const second = (capture?: Capture): number => Math.floor((capture?.capturedAt ?? Number.NaN) / 1000);
+  return history.map((capture, index) => {
+    const isCrowded = [history[index - 1], history[index + 1]].some((other) => second(other) === second(capture));
+    return describeCapture(capture, isCrowded ? formatMoment : formatTime);
+  });
+}
+
+export function describeCapture(capture: Capture, format: (at: number) => string = formatTime): CaptureResult {
+  const { url, kind, status, meta, size, digest, incomplete, imported } = capture;
+  const mediaType = kind === 'content' ? parseMediaType(meta) : null;
+  return {
+    captured_at: format(capture.capturedAt),
+    last_seen_at: format(capture.lastSeenAt),
+    kind,
+    status,
+    size,
+    digest,
+    ...(mediaType && { mime_type: essenceOf(mediaType) }),
+    ...(kind === 'redirect' && { redirect_to: resolveLink(parseUrl(url), cleanLine(meta)) }),
+    ...(incomplete && { incomplete }),
+    version: capture.isVersion,
+    imported,
+  };
+}
