@@ -4,6 +4,11 @@ export class ByteWindow {
   readonly #next: () => Promise<Buffer | null>;
   #hasEnded = false;
 
+  static over(bytes: Buffer): ByteWindow {
+    const chunks = [bytes];
+    return new ByteWindow(async () => chunks.pop() ?? null);
+  }
+
   /** `next` gives null at the end of the stream. */
   constructor(next: () => Promise<Buffer | null>) {
     this.#next = next;
@@ -39,6 +44,16 @@ export class ByteWindow {
       left -= step;
     }
     return left === 0;
+  }
+
+  /** False if nothing else is left. */
+  async skipWhile(isSkipped: (byte: number) => boolean): Promise<boolean> {
+    while (await this.fill(1)) {
+      const end = this.bytes.findIndex((byte) => !isSkipped(byte));
+      this.drop(end < 0 ? this.bytes.length : end);
+      if (end >= 0) return true;
+    }
+    return false;
   }
 
   /** Drops all before the next `marker`. False if there is none, and then nothing is left. */

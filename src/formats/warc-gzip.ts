@@ -13,23 +13,18 @@ const MAX_SMALL_OUTPUT = 4 * 2 ** 20;
 const STEP = 16 * 1024;
 
 /** Unpacks gzip member by member. Node's own gunzip would give up on the whole file at the first bad one. */
-export async function* gunzipMembers(input: ByteWindow): AsyncGenerator<Buffer | GzipBreak> {
-  for (;;) {
+export async function* gunzipMembers(input: ByteWindow): AsyncGenerator<Buffer | GzipBreak, undefined> {
+  // Tapes and block devices pad with zeros.
+  while (await input.skipWhile((byte) => byte === 0)) {
     await input.fill(SMALL_MEMBER);
-    if (input.bytes.length === 0) return;
-    if (input.bytes[0] === 0) {
-      // Tapes and block devices pad with zeros.
-      const end = input.bytes.findIndex((byte) => byte !== 0);
-      input.drop(end < 0 ? input.bytes.length : end);
+    const start = headerLength(input.bytes);
+    const small = start && takeSmallMember(input, start);
+    if (small) {
+      yield small;
       continue;
     }
-    const start = headerLength(input.bytes);
-    const small = start === null ? null : takeSmallMember(input, start);
-    if (small) yield small;
-    const fault = small ? null : start === null ? 'bad_gzip' : yield* streamMember(input, start);
-    if (!fault) continue;
-    const goesOn = await seekMember(input);
-    yield goesOn ? 'bad_gzip' : fault;
+    const fault = start ? yield* streamMember(input, start) : 'bad_gzip';
+    if (fault) yield (await seekMember(input)) ? 'bad_gzip' : fault;
   }
 }
 
@@ -99,9 +94,7 @@ async function* streamMember(input: ByteWindow, start: number): AsyncGenerator<B
       at -= spare;
     }
     // What a cut-off member gave is sound, unless it only seems cut off because it swallowed the members after it.
-    const rest = new ByteWindow(async () => null);
-    rest.bytes = input.bytes;
-    if (!(await seekMember(rest))) yield* pieces;
+    if (!(await seekMember(ByteWindow.over(input.bytes)))) yield* pieces;
     return 'cut_off';
   } finally {
     inflater.destroy();
@@ -114,7 +107,7 @@ function hasTrailer(bytes: Buffer, at: number, checksum: number): boolean {
 
 /** Moves past the start of the view, to the next member that begins with a WARC record. */
 async function seekMember(input: ByteWindow): Promise<boolean> {
-  for (input.drop(1); await input.seek(GZIP_MAGIC); input.drop(1)) {
+  while ((await input.skip(1)) && (await input.seek(GZIP_MAGIC))) {
     await input.fill(2048);
     const head = input.bytes.subarray(0, 2048);
     try {

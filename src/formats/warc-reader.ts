@@ -64,32 +64,27 @@ async function* packedRecords(file: ByteWindow, maxBlockBytes: number): AsyncGen
 }
 
 async function* records(input: ByteWindow, maxBlockBytes: number): AsyncGenerator<WarcEntry> {
-  while (await skipBlankLines(input)) {
-    const fields = await takeHeader(input);
-    const length = /^\d+$/.test(fields?.get('content-length') ?? '') ? Number(fields?.get('content-length')) : null;
-    const taken = length === null ? 'bad_header' : await takeBlock(input, length, maxBlockBytes);
-    if (typeof taken !== 'string') {
-      const digest = canonicalDigest(fields?.get('warc-block-digest'));
-      const isSound = !digest || matchesDigest(taken, digest);
-      yield { fields: fields ?? NO_FIELDS, ...(isSound ? { block: taken } : { fault: 'bad_digest' }) };
-    } else if (taken === 'too_large') {
-      yield { fields: fields ?? NO_FIELDS, fault: taken };
-    } else {
-      const isLast = !(await input.seek(RECORD_START));
-      const fault = taken === 'cut_off' && !isLast ? 'bad_length' : taken;
-      yield { fields: fields ?? NO_FIELDS, fault: isLast && !fields ? 'cut_off' : fault };
-    }
+  while (await input.skipWhile(isFiller)) {
+    const entry = await takeRecord(input, maxBlockBytes);
+    const { fields, fault } = entry;
+    if (!fault || fault === 'bad_digest' || fault === 'too_large') yield entry;
+    else if (await input.seek(RECORD_START)) yield { fields, fault: fault === 'cut_off' ? 'bad_length' : fault };
+    else yield { fields, fault: fields.size === 0 ? 'cut_off' : fault };
   }
 }
 
-/** False at the end of the input. A byte-order mark and padding go the same way. */
-async function skipBlankLines(input: ByteWindow): Promise<boolean> {
-  while (await input.fill(1)) {
-    const start = input.bytes.findIndex((byte) => byte > 0x20 && byte !== 0xef && byte !== 0xbb && byte !== 0xbf);
-    input.drop(start < 0 ? input.bytes.length : start);
-    if (start >= 0) return true;
-  }
-  return false;
+/** Blank lines, padding, and the bytes of a byte-order mark. */
+function isFiller(byte: number): boolean {
+  return byte <= 0x20 || byte === 0xef || byte === 0xbb || byte === 0xbf;
+}
+
+async function takeRecord(input: ByteWindow, maxBlockBytes: number): Promise<WarcEntry> {
+  const fields = (await takeHeader(input)) ?? NO_FIELDS;
+  const length = fields.get('content-length') ?? '';
+  const block = /^\d+$/.test(length) ? await takeBlock(input, Number(length), maxBlockBytes) : 'bad_header';
+  if (typeof block === 'string') return { fields, fault: block };
+  const digest = canonicalDigest(fields.get('warc-block-digest'));
+  return digest && !matchesDigest(block, digest) ? { fields, fault: 'bad_digest' } : { fields, block };
 }
 
 /** Null if no whole header is there. Either way the input moves on. */

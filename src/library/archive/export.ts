@@ -66,16 +66,18 @@ function* archiveRecords(library: Library, { sites }: ExportOptions, report: Exp
       report.robots_files++;
       yield* exchangeRecords(robotsExchange(file), infoId);
     }
-    for (const url of captures.urls(`${origin}/`)) {
-      const history = historyOf(library, parseUrl(url), { viewer: [] }).reverse();
-      if (history.length > 0) report.pages++;
-      for (const capture of history) {
-        const reply = captures.replyOf(capture);
-        if (!reply) continue;
-        report.captures++;
-        yield* exchangeRecords({ ...capture, reply, keptAs: capture.isVersion ? 'version' : 'copy' }, infoId);
-      }
-    }
+    for (const url of captures.urls(`${origin}/`)) yield* pageRecords(library, url, infoId, report);
+  }
+}
+
+function* pageRecords(library: Library, url: string, infoId: string, report: ExportReport): Generator<Buffer> {
+  const history = historyOf(library, parseUrl(url), { viewer: [] }).reverse();
+  if (history.length > 0) report.pages++;
+  for (const capture of history) {
+    const reply = library.captures.replyOf(capture);
+    if (!reply) continue;
+    report.captures++;
+    yield* exchangeRecords({ ...capture, reply, keptAs: capture.isVersion ? 'version' : 'copy' }, infoId);
   }
 }
 

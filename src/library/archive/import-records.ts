@@ -62,6 +62,11 @@ export function stagedKindOf(reply: Reply): Staged['kind'] | null {
   return statusClass(status) === 'input' ? 'prompt' : captureKindOf(reply);
 }
 
+/** Kennedy's payload is the body, and mozz-archiver's the whole reply. */
+export function isPayloadOf(digest: string, header: Buffer | null, body: Buffer): boolean {
+  return matchesDigest(body, digest) || (header !== null && matchesDigest(Buffer.concat([header, body]), digest));
+}
+
 function describeRecord(fields: WarcFields, url: SiteUrl, record: number, at: number): Staged {
   const folder = userFolderOf(url) ?? '/';
   const path = resolvedPath(url);
@@ -106,10 +111,9 @@ function stageReply(
   const body = block.subarray(isBare ? 0 : header?.raw.length);
   if (body.length > maxBodyBytes && !known.rulesFor) return 'too_large';
 
-  // Kennedy's payload is the body, and mozz-archiver's the whole reply. That of a truncated record may be of more.
-  if (payloadDigest && !fields.has('warc-block-digest') && !known.incomplete) {
-    if (![body, block].some((bytes) => matchesDigest(bytes, payloadDigest))) return 'bad_digest';
-  }
+  // The payload digest of a truncated record may be of more than it holds.
+  const isUnchecked = payloadDigest && !fields.has('warc-block-digest') && !known.incomplete;
+  if (isUnchecked && !isPayloadOf(payloadDigest, header?.raw ?? null, body)) return 'bad_digest';
   const kind = stagedKindOf({ url, header, body, incomplete: known.incomplete });
   if (!kind) return 'not_a_page';
   const digest = digestOf(body);

@@ -1,11 +1,10 @@
 import { parseGeminiHeader } from '../../formats/gemini-header.js';
 import { parseUrl } from '../../formats/url.js';
-import { matchesDigest } from '../../formats/warc-digest.js';
 import { packBody } from '../../store/library/body-store.js';
 import type { ImportStage, Staged } from '../../store/library/import-stage.js';
 import { asBuffer } from '../../store/sqlite.js';
 import type { Library } from '../library.js';
-import { stagedKindOf } from './import-records.js';
+import { isPayloadOf, stagedKindOf } from './import-records.js';
 
 type Original = Pick<Staged, 'kind' | 'header' | 'digest' | 'incomplete'>;
 
@@ -29,8 +28,7 @@ function archivedOriginal({ captures }: Library, stage: ImportStage, revisit: St
   const body = capture && captures.bodies.read(capture.digest);
   if (!capture || !body || !payloadDigest) return null;
   const header = capture.header?.raw ?? null;
-  const payloads = header ? [body, Buffer.concat([header, body])] : [body];
-  if (!payloads.some((payload) => matchesDigest(payload, payloadDigest))) return null;
+  if (!isPayloadOf(payloadDigest, header, body)) return null;
   stage.bodies.put(capture.digest, () => packBody(body));
   return { ...capture, header };
 }

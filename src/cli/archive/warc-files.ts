@@ -1,0 +1,125 @@
+import { once } from 'node:events';
+import { createReadStream, statSync } from 'node:fs';
+import { addAbortSignal, type Readable } from 'node:stream';
+import { hasCode, PorchlightError } from '../../errors/error.js';
+import { fileError } from '../../errors/system.js';
+import { exportWarc } from '../../library/archive/export.js';
+import { importWarc } from '../../library/archive/import.js';
+import type { ImportReport, SkipReason } from '../../library/archive/results.js';
+import { withLibrary } from '../../library/library.js';
+import type { Invocation } from '../action.js';
+import { typedUrl } from '../arguments.js';
+import type { ExportOptions } from '../commands/archive.js';
+import { counted, formatBytes, remark } from '../terminal/output.js';
+import { type Progress, startProgress } from '../terminal/progress.js';
+import { STANDARD_STREAM, writeWhole } from './write-whole.js';
+
+const SKIPPED: Readonly<Record<SkipReason, string>> = {
+  barred: 'barred by robots.txt',
+  forgotten: 'on the list of what was forgotten',
+  gone: 'gone for good (status 52)',
+  too_large: 'larger than PORCHLIGHT_ARCHIVE_MAX_SIZE',
+  not_a_page: 'prompts, answers to prompts, or failures',
+  other_protocol: 'neither Gemini nor Gopher',
+  no_original: 'revisits whose original is missing',
+  damaged: 'damaged',
+};
+
+export async function exportFile(
+  { core, options, signal, report }: Invocation<ExportOptions>,
+  file: string,
+): Promise<void> {
+  const isPiped = file === STANDARD_STREAM;
+  if (!isPiped && !options.force && holdsData(file)) {
+    const nextStep = 'Choose another name, or add --force to replace it.';
+    throw new PorchlightError('FILE_ERROR', 'A file of that name already exists.', { nextStep, location: file });
+  }
+  const sites = options.site?.map(typedUrl);
+  const progress = startProgress();
+  const written = await withLibrary(core, { create: false }, async (library) => {
+    const warc = exportWarc(library, { gzip: /\.gz$/i.test(file), sites });
+    function* shown(): Generator<Buffer> {
+      for (const chunk of warc.chunks) {
+        progress.update(`${counted(warc.report.captures, 'capture')}, ${formatBytes(warc.report.bytes)}`);
+        yield chunk;
+      }
+    }
+    await writeWhole(file, shown(), signal).finally(progress.stop);
+    return warc.report;
+  });
+  const what = `${counted(written.captures, 'capture')} of ${counted(written.pages, 'page')}`;
+  const summary = `Wrote ${what} from ${counted(written.sites, 'site')} (${formatBytes(written.bytes)})`;
+  if (isPiped) remark(summary);
+  else report({ file, ...written }, () => `${summary} to ${file}`);
+}
+
+export async function importFile({ core, signal, report }: Invocation<object>, file: string): Promise<void> {
+  const { stream, size } = await openInput(file, signal);
+  const progress = startProgress();
+  const onSaved = ({ added }: ImportReport, fraction: number): void =>
+    progress.update(`Saved ${counted(added, 'capture')}`, fraction);
+  try {
+    const result = await withLibrary(core, { create: true }, (library) =>
+      importWarc(library, shownAsRead(stream, file, size, progress), { signal, onSaved }),
+    );
+    progress.stop();
+    for (const { record, url, problem } of result.damage)
+      remark(`Record ${record}${url ? ` (${url})` : ''}: ${problem}`);
+    report(result, describeImport);
+  } catch (error) {
+    signal.throwIfAborted();
+    throw hasCode(error, 'INVALID_WARC') ? new PorchlightError(error.code, undefined, { location: file }) : error;
+  } finally {
+    progress.stop();
+    stream.destroy();
+  }
+}
+
+function holdsData(file: string): boolean {
+  try {
+    const found = statSync(file);
+    return found.isFile() && found.size > 0;
+  } catch {
+    return false;
+  }
+}
+
+/** Waits for the first bytes, so that a wrong path makes no library. */
+async function openInput(file: string, signal: AbortSignal): Promise<{ stream: Readable; size: number }> {
+  const isPiped = file === STANDARD_STREAM;
+  const stream = addAbortSignal(
+    signal,
+    isPiped ? process.stdin : createReadStream(file, { highWaterMark: 256 * 1024 }),
+  );
+  try {
+    await once(stream, 'readable');
+    return { stream, size: isPiped ? 0 : statSync(file).size };
+  } catch (error) {
+    signal.throwIfAborted();
+    throw fileError(error, file);
+  }
+}
+
+async function* shownAsRead(stream: Readable, file: string, size: number, progress: Progress): AsyncGenerator<Buffer> {
+  let read = 0;
+  try {
+    for await (const chunk of stream) {
+      read += chunk.length;
+      progress.update(`Read ${formatBytes(read)}`, size > 0 ? read / size : undefined);
+      yield chunk;
+    }
+  } catch (error) {
+    throw fileError(error, file);
+  }
+}
+
+function describeImport({ added, unchanged, robots_files, skipped }: ImportReport): string {
+  const reasons = Object.entries(SKIPPED) as [SkipReason, string][];
+  return [
+    `Imported ${counted(added, 'new capture')} and ${counted(robots_files, 'robots.txt file')}.`,
+    ...(unchanged > 0 ? [`${counted(unchanged, 'record')} repeated what the archive holds.`] : []),
+    ...reasons.flatMap(([reason, why]) =>
+      skipped[reason] > 0 ? `Skipped ${counted(skipped[reason], 'record')}: ${why}.` : [],
+    ),
+  ].join('\n');
+}
