@@ -11,7 +11,7 @@ import {
   type SaveResult,
 } from '../../library/archive/results.js';
 import { savePage } from '../../library/archive/save.js';
-import { withLibrary } from '../../library/library.js';
+import { withLibrary } from '../../library/with-library.js';
 import { isCut } from '../../page/reply.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import type { Invocation } from '../action.js';

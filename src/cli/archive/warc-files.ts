@@ -6,7 +6,7 @@ import { fileError } from '../../errors/system.js';
 import { exportWarc } from '../../library/archive/export.js';
 import { importWarc } from '../../library/archive/import.js';
 import type { ImportReport, SkipReason } from '../../library/archive/results.js';
-import { withLibrary } from '../../library/library.js';
+import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import type { ExportOptions } from '../commands/archive.js';

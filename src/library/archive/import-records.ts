@@ -1,4 +1,4 @@
-import { type GeminiHeader, parseGeminiHeader, statusClass } from '../../formats/gemini-header.js';
+import { parseGeminiHeader, statusClass } from '../../formats/gemini-header.js';
 import { resolvedPath, userFolderOf } from '../../formats/robots-match.js';
 import { parseIsoTime } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
@@ -98,17 +98,13 @@ function stageReply(
   { maxBodyBytes }: RecordLimits,
 ): Problem | SkipReason | null {
   const payloadDigest = canonicalDigest(fields.get('warc-payload-digest'));
-  const contentType = fields.get('content-type') ?? '';
-  // Tools made for HTTP can hold a Gemini page only as a resource, which has a media type and no status.
-  const isBare = type === 'resource' && !/^application\/gemini/i.test(contentType);
-  const header = url.scheme === 'gemini' ? headerOf(isBare ? Buffer.from(`20 ${contentType}\r\n`) : block) : null;
+  const { header, body } = splitReply(url, block, type === 'resource' ? fields.get('content-type') : undefined);
   if (type === 'revisit') {
     const original = { recordId: fields.get('warc-refers-to') ?? null, payloadDigest };
     stage.put({ ...known, kind: 'revisit', header: header?.raw ?? null, ...original });
     return null;
   }
   if (url.scheme === 'gemini' && !header) return 'bad_reply';
-  const body = block.subarray(isBare ? 0 : header?.raw.length);
   if (body.length > maxBodyBytes && !known.rulesFor) return 'too_large';
 
   // The payload digest of a truncated record may be of more than it holds.
@@ -123,11 +119,15 @@ function stageReply(
   return null;
 }
 
-function headerOf(block: Buffer): GeminiHeader | null {
+/** Tools made for HTTP can hold a Gemini page only as a resource, which has a media type and no header line. */
+function splitReply(url: SiteUrl, block: Buffer, resourceType: string | undefined): Pick<Reply, 'header' | 'body'> {
+  if (url.scheme === 'gopher') return { header: null, body: block };
+  const isBare = resourceType !== undefined && !/^application\/gemini/i.test(resourceType);
   try {
-    return parseGeminiHeader(block);
+    const header = parseGeminiHeader(isBare ? Buffer.from(`20 ${resourceType}\r\n`) : block);
+    return { header, body: isBare ? block : block.subarray(header.raw.length) };
   } catch {
-    return null;
+    return { header: null, body: block };
   }
 }
 

@@ -32,6 +32,7 @@ export function archiveTools(core: Core): Tool[] {
 /** A sentence for `next_step` when a site is down and the archive has a copy that a model may read. */
 export async function copyAdvice(core: Core, url: string): Promise<string | null> {
   if (!libraryExists(core.settings.places)) return null;
-  const seenAt = (await import('../../library/archive/for-model.js')).copyDateForModel(core, url);
+  const { copyDateForModel } = await import('../../library/archive/for-model.js');
+  const seenAt = await copyDateForModel(core, url);
   return seenAt && `The archive has a copy from ${seenAt.slice(0, 10)}: read it with archive_fetch.`;
 }

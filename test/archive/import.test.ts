@@ -1,0 +1,196 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { parseUrl } from '../../src/formats/url.js';
+import { gemtext, plain } from '../support/sites.js';
+import { base32, day, hashOf, members, record, response, SITE, testArchive } from './support.js';
+
+const robots = (at: number, rules: string, url = '/robots.txt') => response(url, at, plain(rules));
+const page = (url: string, number: number, text = 'text') => response(url, day(number), gemtext(text));
+const NO_ARCHIVER = 'User-agent: archiver\nDisallow: /private\n';
+
+describe('the files of other archivers', () => {
+  it("reads Kennedy's: hex digests of the body, certificates, and truncated records", async () => {
+    const archive = testArchive();
+    const fields = {
+      'WARC-Date': '2024-01-02T12:00:00.1234567Z',
+      'WARC-Block-Digest': `sha256:${hashOf('sha256', gemtext('half')).toString('hex')}`,
+      'WARC-Payload-Digest': `sha256:${hashOf('sha256', 'half').toString('hex')}`,
+      'WARC-Truncated': 'length',
+    };
+    const report = await archive.import(
+      ...members([
+        record({ 'WARC-Type': 'warcinfo' }, 'software: Kennedy\r\n'),
+        response('/p', day(2), `${SITE}/p\r\n`, { 'WARC-Type': 'request' }),
+        response('gemini://EXAMPLE.org:1965/p', day(2), gemtext('half'), fields),
+        response('/p', day(2), '-----BEGIN CERTIFICATE-----', { 'WARC-Type': 'metadata' }),
+      ]),
+    );
+    expect(report).toMatchObject({ added: 1, damage: [] });
+    expect(archive.history('/p')).toMatchObject([{ capturedAt: day(2) + 123, incomplete: 'size', imported: true }]);
+  });
+
+  it("reads mozz-archiver's Base32 digest of the whole reply, WARC 1.0, and resources", async () => {
+    const archive = testArchive();
+    const fields = {
+      'WARC-Type': 'response',
+      'WARC-Target-URI': `<${SITE}>`,
+      'WARC-Date': '2020-09-17T16:39:20Z',
+      'WARC-Payload-Digest': `sha1:${base32(hashOf('sha1', plain('fortune')))}`,
+    };
+    const resource = response('/r', day(1), '# Bare', { 'WARC-Type': 'resource', 'Content-Type': 'text/gemini' });
+    await archive.import(record(fields, plain('fortune'), '1.0'), resource);
+    expect(archive.copy('/').page).toMatchObject({ kind: 'text', text: 'fortune' });
+    expect(archive.copy('/r').page).toMatchObject({ kind: 'gemtext', text: '# Bare' });
+  });
+
+  it('resolves revisits from later in the file, from another URL, and from the archive', async () => {
+    const archive = testArchive();
+    const digest = { 'WARC-Payload-Digest': `sha1:${base32(hashOf('sha1', 'same'))}` };
+    const revisit = (url: string, number: number) =>
+      response(url, day(number), '', { 'WARC-Type': 'revisit', ...digest });
+    await archive.import(revisit('/p', 3), revisit('/twin', 2), response('/p', day(1), gemtext('same'), digest));
+    const report = await archive.import(revisit('/p', 7), revisit('/unknown', 7));
+    expect([archive.story('/p'), archive.story('/twin')]).toEqual([[['same', 1, 7]], [['same', 2, 2]]]);
+    expect(report.skipped.no_original).toBe(1);
+  });
+
+  it('counts what it leaves out, and names each damaged record', async () => {
+    const archive = testArchive({ PORCHLIGHT_ARCHIVE_MAX_SIZE: '1024' });
+    const report = await archive.import(
+      response('/bad', day(1), 'HTTP/1.1 200 OK\r\n\r\n'),
+      response('/undated', day(1), gemtext('x'), { 'WARC-Date': 'yesterday' }),
+      response('/future', Date.now() + 1e10, gemtext('x')),
+      response('/forged', day(1), gemtext('x'), { 'WARC-Payload-Digest': `sha1:${base32(hashOf('sha1', 'y'))}` }),
+      response('gemini://bad host/\x1b', day(1), gemtext('x')),
+      response('https://example.org/', day(1), 'HTTP/1.1 200 OK\r\n\r\n'),
+      page('/big', 1, 'x'.repeat(1025)),
+      response('/busy', day(1), '44 10\r\n'),
+      page('/ask?my%20secret', 1),
+      response('/ask', day(2), '11 Password\r\n'),
+      page('/list?page=2', 1),
+    );
+    expect(report).toMatchObject({ added: 1, skipped: { damaged: 5, other_protocol: 1, too_large: 1, not_a_page: 3 } });
+    expect(report.damage.map(({ record: number }) => number)).toEqual([1, 2, 3, 4, 5]);
+    expect([...archive.library.captures.urls('')]).toEqual([`${SITE}/list?page=2`]);
+  });
+
+  it.each(['', 'Dear diary', '\x1f\x8b\x08 no'])('refuses %j as no WARC file', async (text) => {
+    await expect(testArchive().import(Buffer.from(text, 'latin1'))).rejects.toMatchObject({ code: 'INVALID_WARC' });
+  });
+});
+
+describe('history', () => {
+  it('is the same in any order of records, and after a second run', async () => {
+    const records = [...'aabaccab'].map((text, index) => page('/p', index + 1, text));
+    const expected = [
+      ['a', 1, 2],
+      ['b', 3, 3],
+      ['a', 4, 4],
+      ['c', 5, 6],
+      ['a', 7, 7],
+      ['b', 8, 8],
+    ];
+    for (const shuffled of fc.sample(fc.shuffledSubarray(records, { minLength: 8 }), { seed: 6, numRuns: 5 })) {
+      const archive = testArchive();
+      await archive.import(...shuffled);
+      expect(await archive.import(...records)).toMatchObject({ added: 0, unchanged: 8 });
+      expect(archive.story('/p')).toEqual(expected);
+    }
+  });
+
+  it('takes older captures in before and between those that were saved', async () => {
+    const archive = testArchive();
+    archive.keep('/p', gemtext('live'), day(5));
+    archive.keep('/p', gemtext('live'), day(9));
+    await archive.import(page('/p', 1, 'old'), page('/p', 7, 'between'));
+    expect(archive.story('/p')).toEqual([
+      ['old', 1, 1],
+      ['live', 5, 5],
+      ['between', 7, 7],
+      ['live', 9, 9],
+    ]);
+    expect(archive.history('/p').map(({ imported }) => imported)).toEqual([true, false, true, false]);
+  });
+
+  it('keeps answers that share one date, once', async () => {
+    const archive = testArchive();
+    for (const _run of [1, 2]) await archive.import(...[...'abac'].map((text) => page('/p', 1, text)));
+    expect(archive.story('/p').map(([text]) => text)).toEqual(['a', 'b', 'c']);
+  });
+});
+
+describe('consent', () => {
+  it('obeys a robots.txt that comes after the pages that it bars, and keeps it for later', async () => {
+    const archive = testArchive();
+    const rules = `${NO_ARCHIVER}\nUser-agent: GPTBot\nDisallow: /\n`;
+    const report = await archive.import(page('/private/a', 1, 'secret'), page('/open', 1), robots(day(2), rules));
+    expect(report).toMatchObject({ robots_files: 1, skipped: { barred: 1 } });
+    expect(archive.history('/private/a')).toEqual([]);
+    expect(archive.copy('/open').capture.imported).toBe(true);
+    expect(() => archive.copy('/open', { viewer: ['reader'] })).toThrow(/robots.txt/);
+  });
+
+  it('drops what was taken while a no stood, and keeps what came after it was lifted', async () => {
+    const archive = testArchive();
+    const lifted = response('/robots.txt', day(4), '51 No\r\n');
+    await archive.import(
+      page('/private', 5, 'after'),
+      lifted,
+      page('/private', 3, 'during'),
+      robots(day(2), NO_ARCHIVER),
+    );
+    expect(archive.story('/private')).toEqual([['after', 5, 5]]);
+  });
+
+  it('obeys the rules already known and the forgotten list, whatever the file says', async () => {
+    const archive = testArchive();
+    archive.rules(NO_ARCHIVER, day(1));
+    archive.library.forgotten.add({ url: parseUrl(`${SITE}/dropped`), extent: 'page' }, day(1));
+    const report = await archive.import(
+      robots(day(2), 'User-agent: *\nDisallow:\n'),
+      page('/private', 3),
+      page('/dropped', 3),
+    );
+    expect(report.skipped).toMatchObject({ barred: 1, forgotten: 1 });
+  });
+
+  it('obeys an old no in the file though the known rules are newer', async () => {
+    const archive = testArchive();
+    archive.rules('', day(9));
+    expect((await archive.import(robots(day(1), NO_ARCHIVER), page('/private', 2))).skipped.barred).toBe(1);
+  });
+
+  it('deletes what an earlier import brought when a later one has a no or a 52', async () => {
+    const archive = testArchive();
+    await archive.import(page('/private', 1), page('/gone', 1));
+    await archive.import(
+      robots(day(2), NO_ARCHIVER),
+      response('/gone', day(3), '52 Gone\r\n'),
+      page('/gone', 2, 'new'),
+    );
+    expect([archive.history('/private'), archive.history('/gone')]).toEqual([[], []]);
+  });
+
+  it.each([
+    ["a user's folder", '/~kim/private', [robots(day(1), NO_ARCHIVER, '/~kim/robots.txt')]],
+    [
+      'a redirect',
+      '/private',
+      [response('/robots.txt', day(1), '31 /rules\r\n'), robots(day(1), NO_ARCHIVER, '/rules')],
+    ],
+    ['a later failure', '/private', [robots(day(1), NO_ARCHIVER), response('/robots.txt', day(2), '41 Down\r\n')]],
+    ['a damaged record', '/private', [response('/robots.txt', day(1), plain(NO_ARCHIVER), { 'Content-Length': 20 })]],
+    [
+      "Gopher's two selectors",
+      'gopher://example.org/0/private',
+      [
+        response('gopher://example.org/0robots.txt', day(1), NO_ARCHIVER),
+        response('gopher://example.org/0/robots.txt', day(2), '3No\t\terror.host\t1\r\n.\r\n'),
+      ],
+    ],
+  ])('finds the no despite %s', async (_, url, records) => {
+    const archive = testArchive();
+    expect((await archive.import(...records, page(url, 3))).skipped.barred).toBe(1);
+    expect(archive.history(url)).toEqual([]);
+  });
+});
