@@ -99,7 +99,7 @@ describe('a diff', () => {
       archive.keep('gopher://example.org/', `0Log\t/${number}\texample.org\t70\r\n.\r\n`, day(number));
       archive.keep('/p', `20 image/png\r\n\0${number}`, day(number));
     }
-    expect(diff(archive, 'gopher://example.org/')).toContain('+Log\tgopher://example.org/0/2');
+    expect(diff(archive, 'gopher://example.org/')).toContain('+Log\tgopher://example.org:70/0/2');
     expect(diff(archive)).toMatch(/^Binary versions of .* differ\n$/);
   });
 });

@@ -145,7 +145,7 @@ describe('consent', () => {
   it('obeys the rules already known and the forgotten list, whatever the file says', async () => {
     const archive = testArchive();
     archive.rules(NO_ARCHIVER, day(1));
-    archive.library.forgotten.add({ url: parseUrl(`${SITE}/dropped`), extent: 'page' }, day(1));
+    archive.library.forgotten.add(parseUrl(`${SITE}/dropped`), day(1));
     const report = await archive.import(
       robots(day(2), 'User-agent: *\nDisallow:\n'),
       page('/private', 3),

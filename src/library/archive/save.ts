@@ -1,4 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
+import { statusClass } from '../../formats/gemini-header.js';
 import { originOf, type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
 import type { Fetched } from '../../gate/courier.js';
 import { MAX_REDIRECTS } from '../../gate/robots-loader.js';
@@ -28,8 +29,8 @@ export async function savePage(library: Library, start: SiteUrl, options: SaveOp
     const reply = await library.core.gate.fetch(url, visit, { maxBytes });
     const page = readPage(reply);
     const saved = keepVersion(library, reply, page);
-    const next = page.kind === 'redirect' ? tryParseUrl(page.target) : null;
-    if (!next || originOf(next) !== originOf(start)) return { ...saved, redirects };
+    const next = redirectWithinSite(page);
+    if (!next) return { ...saved, redirects };
     redirects.push(url.href);
     url = next;
   }
@@ -39,16 +40,24 @@ export async function savePage(library: Library, start: SiteUrl, options: SaveOp
   );
 }
 
-/** Some links have a query of their own. Only the URL without it can tell such a link from a person's answer. */
 async function refuseAnswers(library: Library, url: SiteUrl, visit: Visit): Promise<void> {
-  if (url.query === null) return;
-  if (url.scheme === 'gemini') {
-    const reply = await library.core.gate.fetch(withQuery(url, null), visit, { maxBytes: 1024 });
-    const page = readPage(reply);
-    if (page.kind === 'failure' && !absenceOf(page) && (page.status ?? 0) < 50) throw failureOf(page, reply.heldForMs);
-    if (page.kind !== 'input') return;
-  }
+  if (url.query === null || (url.scheme === 'gemini' && !(await prompts(library, withQuery(url, null), visit)))) return;
   throw new PorchlightError('NOT_ARCHIVED', 'That URL answers a prompt or a search, and such replies are never kept.');
+}
+
+/** Some links have a query of their own. Only the URL without it can tell such a link from a person's answer. */
+async function prompts(library: Library, url: SiteUrl, visit: Visit, redirects = 0): Promise<boolean> {
+  const reply = await library.core.gate.fetch(url, visit, { maxBytes: 1024 });
+  const page = readPage({ ...reply, body: Buffer.alloc(0) });
+  if (page.kind === 'failure' && statusClass(page.status ?? 0) === 'temporary') throw failureOf(page, reply.heldForMs);
+  const next = redirectWithinSite(page);
+  if (next?.query !== null) return page.kind === 'input';
+  return redirects === MAX_REDIRECTS || prompts(library, next, visit, redirects + 1);
+}
+
+function redirectWithinSite(page: Page): SiteUrl | null {
+  const next = page.kind === 'redirect' ? tryParseUrl(page.target) : null;
+  return next && originOf(next) === originOf(page.url) ? next : null;
 }
 
 function keepVersion(library: Library, reply: Fetched, page: Page): Omit<SaveResult, 'redirects'> {
