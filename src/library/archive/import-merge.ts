@@ -4,6 +4,7 @@ import type { PackedBody } from '../../store/library/body-store.js';
 import type { ImportStage, Staged } from '../../store/library/import-stage.js';
 import { asBuffer } from '../../store/sqlite.js';
 import type { Library } from '../library.js';
+import { removing } from '../removal.js';
 import type { ImportedRules } from './import-rules.js';
 import type { SkipReason } from './results.js';
 
@@ -22,7 +23,7 @@ export function mergeRecord(merging: Merging, staged: Staged): 'added' | 'unchan
   if (kind === 'prompt') return 'not_a_page';
   if (kind === 'gone') {
     // What was seen at first hand is not deleted on the word of a file.
-    library.captures.timeline.remove('url = ? AND imported AND last_seen_at <= ?', url, at);
+    removing(library, () => ({ fromArchive: Math.sign(library.captures.deleteImported(url, at)) }));
     return 'gone';
   }
   const objection = objectionTo(merging, staged);

@@ -5,6 +5,7 @@ import { tryParseUrl } from '../../formats/url.js';
 import { readWarc } from '../../formats/warc-reader.js';
 import { ImportStage } from '../../store/library/import-stage.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
+import { erase } from '../erase.js';
 import type { Library } from '../library.js';
 import { rememberRobots } from '../remember-robots.js';
 import { type Merging, mergeRecord } from './import-merge.js';
@@ -42,6 +43,7 @@ export async function importWarc(
     const total = await stageFile(merging, chunks, report, options);
     await keepRules(merging, report, options);
     await mergeAll(merging, total, report, options);
+    erase(library);
     return report;
   } catch (error) {
     throw hasCode(error, 'STORE_FULL', 'STORE_UNAVAILABLE') && error.location === IN_MEMORY ? noRoom(error) : error;

@@ -8,6 +8,7 @@ import { failureOf } from '../../page/failure.js';
 import { hasContent, type Page, readPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
 import { admit } from '../admit.js';
+import { erase } from '../erase.js';
 import type { Library } from '../library.js';
 import { absenceOf, noteOutcome } from '../outcome.js';
 import { checkAudience } from './copies.js';
@@ -64,6 +65,7 @@ function keepVersion(library: Library, reply: Fetched, page: Page): Omit<SaveRes
   const { captures, database } = library;
   const url = reply.url.href;
   noteOutcome(library, page);
+  erase(library);
   const isKeepable = hasContent(page) ? !isCut(page) : page.kind === 'redirect' || absenceOf(page) === 'missing';
   if (!isKeepable) throw refusalOf(library, page, reply);
   return database.transaction(() => {

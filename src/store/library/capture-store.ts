@@ -97,6 +97,11 @@ export class CaptureStore {
       return tally;
     });
   }
+
+  /** Deletes what imports brought of a page up to a time. Gives the number of captures. */
+  deleteImported(url: string, until: number): number {
+    return this.#db.transaction(() => this.timeline.remove('url = ? AND imported AND last_seen_at <= ?', url, until));
+  }
 }
 
 function rangeOf(scope: Scope): SqlValue[] {

@@ -96,16 +96,17 @@ export class Timeline {
     return 'added';
   }
 
-  /** Deletes the captures that meet an SQL condition, and the bodies that no other capture shares. */
-  remove(condition: string, ...values: SqlValue[]): void {
+  /** Deletes the captures that meet an SQL condition, and the bodies that no other capture shares. Gives their number. */
+  remove(condition: string, ...values: SqlValue[]): number {
     const sql = `SELECT id, body_id AS bodyId FROM captures WHERE ${condition} LIMIT ${BATCH}`;
-    for (let found = BATCH; found === BATCH; ) {
+    for (let removed = 0; ; ) {
       const rows = this.#db.all<{ id: number; bodyId: number }>(sql, ...values);
       for (const { id, bodyId } of rows) {
         this.#db.run('DELETE FROM captures WHERE id = ?', id);
         this.#bodies.release(bodyId);
       }
-      found = rows.length;
+      removed += rows.length;
+      if (rows.length < BATCH) return removed;
     }
   }
 
