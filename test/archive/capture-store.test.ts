@@ -79,6 +79,15 @@ describe('cached copies', () => {
     ]);
   });
 
+  it('leaves the last text through a temporary redirect, but not a permanent one', () => {
+    const { keep, story } = testArchive();
+    for (const [index, sent] of [gemtext('a'), '30 /x\r\n', '30 /y\r\n'].entries())
+      keep('/p', sent, day(index + 1), 'copy');
+    expect(story('/p').map(([what]) => what)).toEqual(['a', 30]);
+    keep('/p', '31 /y\r\n', day(4), 'copy');
+    expect(story('/p')).toEqual([[31, 4, 4]]);
+  });
+
   it('leaves the last text of a page that vanished', () => {
     const { keep, story } = testArchive();
     keep('/p', gemtext('a'), day(1), 'copy');

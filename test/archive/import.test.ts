@@ -181,6 +181,14 @@ describe('consent', () => {
     ['a later failure', '/private', [robots(day(1), NO_ARCHIVER), response('/robots.txt', day(2), '41 Down\r\n')]],
     ['a damaged record', '/private', [response('/robots.txt', day(1), plain(NO_ARCHIVER), { 'Content-Length': 20 })]],
     [
+      'a busy Gopher server',
+      'gopher://example.org/0/private',
+      [
+        response('gopher://example.org/0robots.txt', day(1), NO_ARCHIVER),
+        response('gopher://example.org/0robots.txt', day(2), '3Too many requests\t\terror.host\t1\r\n.\r\n'),
+      ],
+    ],
+    [
       "Gopher's two selectors",
       'gopher://example.org/0/private',
       [

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createReadStream, statSync } from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { exportWarc } from '../../library/archive/export.js';
@@ -38,10 +39,12 @@ export async function exportFile(
   const progress = startProgress();
   const written = await withLibrary(core, { create: false }, async (library) => {
     const warc = exportWarc(library, { gzip: /\.gz$/i.test(file), sites });
-    function* shown(): Generator<Buffer> {
+    async function* shown(): AsyncGenerator<Buffer> {
       for (const chunk of warc.chunks) {
         progress.update(`${counted(warc.report.captures, 'capture')}, ${formatBytes(warc.report.bytes)}`);
         yield chunk;
+        // Writing to stdout may never wait, and Ctrl-C would go unheard.
+        await setImmediate();
       }
     }
     await writeWhole(file, shown(), signal).finally(progress.stop);

@@ -6,7 +6,11 @@ import { fileError, systemCode } from '../../errors/system.js';
 export const STANDARD_STREAM = '-';
 
 /** The file appears only when it is whole, so a failure leaves an older one as it was. */
-export async function writeWhole(file: string, chunks: Iterable<Buffer>, signal: AbortSignal): Promise<void> {
+export async function writeWhole(
+  file: string,
+  chunks: Iterable<Buffer> | AsyncIterable<Buffer>,
+  signal: AbortSignal,
+): Promise<void> {
   let partial: string | undefined;
   try {
     if (file === STANDARD_STREAM) return await pipeline(chunks, process.stdout, { signal, end: false });

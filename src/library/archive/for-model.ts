@@ -7,7 +7,7 @@ import type { Core } from '../../gate/core.js';
 import type { CopyResult } from '../../page/results/copy.js';
 import { type ViewRequest, viewOptionsFor } from '../../page/view-request.js';
 import type { Library } from '../library.js';
-import { withLibrary } from '../with-library.js';
+import { sharedLibrary } from '../shared-library.js';
 import { type Located, locateCopy, readCapture } from './copies.js';
 import { parseMoment } from './moment.js';
 import { presentCopy } from './present-copy.js';
@@ -18,23 +18,19 @@ export interface ModelRequest extends ViewRequest {
 }
 
 /** A copy for a model, which must pass the reader's rules as well as the archiver's. */
-export async function copyForModel(core: Core, request: ModelRequest): Promise<CopyResult> {
+export function copyForModel(core: Core, request: ModelRequest): CopyResult {
   const url = parseUrl(request.url);
   const options = viewOptionsFor(request, url.scheme, core.settings);
-  const at = request.at ? parseMoment(request.at) : undefined;
-  // Opened for each call, so that a long-running server follows a library that was replaced or removed.
-  return withLibrary(core, { create: false }, (library) => {
-    const located = locateForModel(library, url, at);
-    const copy = { ...located, ...readCapture(library, located.capture, options.charset) };
-    return presentCopy(copy, options, core.clock.now());
-  });
+  const library = sharedLibrary(core);
+  const located = locateForModel(library, url, request.at ? parseMoment(request.at) : undefined);
+  const copy = { ...located, ...readCapture(library, located.capture, options.charset) };
+  return presentCopy(copy, options, core.clock.now());
 }
 
 /** When the copy that a model may read was last seen. Null if there is none, or if the library cannot tell. */
-export async function copyDateForModel(core: Core, url: string): Promise<string | null> {
+export function copyDateForModel(core: Core, url: string): string | null {
   try {
-    const { capture } = await withLibrary(core, { create: false }, (library) => locateForModel(library, parseUrl(url)));
-    return formatTime(capture.lastSeenAt);
+    return formatTime(locateForModel(sharedLibrary(core), parseUrl(url)).capture.lastSeenAt);
   } catch (error) {
     if (error instanceof PorchlightError) return null;
     throw error;

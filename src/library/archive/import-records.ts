@@ -4,10 +4,12 @@ import { parseIsoTime } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { canonicalDigest, matchesDigest } from '../../formats/warc-digest.js';
 import type { WarcEntry, WarcFields } from '../../formats/warc-reader.js';
+import { readPage } from '../../page/page.js';
 import { INCOMPLETE_REASONS, type Incomplete, type Reply } from '../../page/reply.js';
 import { digestOf, packBody } from '../../store/library/body-store.js';
 import { captureKindOf } from '../../store/library/capture.js';
 import type { ImportStage, Staged } from '../../store/library/import-stage.js';
+import { absenceOf } from '../outcome.js';
 import type { SkipReason } from './results.js';
 import { KEPT_AS_FIELD, TRUNCATIONS, UNCONFIRMED_FIELD } from './warc-terms.js';
 
@@ -59,7 +61,9 @@ export function stageRecord(
 export function stagedKindOf(reply: Reply): Staged['kind'] | null {
   const status = reply.header?.status ?? 20;
   if (status === 52) return 'gone';
-  return statusClass(status) === 'input' ? 'prompt' : captureKindOf(reply);
+  if (statusClass(status) === 'input') return 'prompt';
+  const kind = captureKindOf(reply);
+  return kind === 'missing' && !absenceOf(readPage(reply)) ? null : kind;
 }
 
 /** Kennedy's payload is the body, and mozz-archiver's the whole reply. */

@@ -63,7 +63,7 @@ async function stageFile(
   let [record, isWarc] = [0, false];
   for await (const entry of readWarc(chunks, Math.max(limits.maxBodyBytes + MAX_HEADER_BYTES, MIN_BLOCK_BYTES))) {
     signal?.throwIfAborted();
-    isWarc ||= entry.fields.size > 0;
+    isWarc ||= !entry.fault || entry.fault === 'too_large';
     const fault = stageRecord(stage, entry, ++record, limits);
     if (fault === null) continue;
     const problem = fault in PROBLEMS ? PROBLEMS[fault as Problem] : null;

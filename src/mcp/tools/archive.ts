@@ -33,6 +33,6 @@ export function archiveTools(core: Core): Tool[] {
 export async function copyAdvice(core: Core, url: string): Promise<string | null> {
   if (!libraryExists(core.settings.places)) return null;
   const { copyDateForModel } = await import('../../library/archive/for-model.js');
-  const seenAt = await copyDateForModel(core, url);
+  const seenAt = copyDateForModel(core, url);
   return seenAt && `The archive has a copy from ${seenAt.slice(0, 10)}: read it with archive_fetch.`;
 }

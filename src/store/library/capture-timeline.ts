@@ -67,8 +67,7 @@ export class Timeline {
       const sighting = { ...answer, at: Math.max(at, (latest?.lastSeenAt ?? 0) + 1), isVersion, imported: false };
       const bodyId = this.#bodies.put(answer.digest, () => packBody(reply.body));
       const id = this.#insert(sighting, bodyId);
-      // The last text of a page that has vanished stays until retention takes it.
-      if (latest && !isVersion && kind !== 'missing') this.remove('url = ? AND NOT is_version AND id != ?', url, id);
+      if (latest && !isVersion) this.#dropCopiesBefore(id, answer);
       return 'added';
     });
   }
@@ -121,6 +120,12 @@ export class Timeline {
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     const flags = [Number(isVersion), Number(imported)];
     return this.#db.run(sql, url, at, at, kind, header?.raw ?? null, bodyId, incomplete, ...flags).lastRowId;
+  }
+
+  /** The last text outlasts a temporary redirect, and a disappearance until retention takes it. */
+  #dropCopiesBefore(id: number, { url, kind, header }: Answer): void {
+    const spared = kind === 'content' || header?.status === 31 ? null : 'content';
+    this.remove('url = ? AND NOT is_version AND id != ? AND kind IS NOT ?', url, id, spared);
   }
 
   #stretch(capture: Capture, { at, isVersion }: Pick<Sighting, 'at' | 'isVersion'>): void {
