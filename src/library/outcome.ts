@@ -1,14 +1,12 @@
+import { soundsTemporary } from '../formats/gopher-trouble.js';
 import type { Page } from '../page/page.js';
 import type { Library } from './library.js';
 import { NOTHING_REMOVED, type Removed, removing } from './removal.js';
 
-/** Gopher has one kind of error line for everything, so only its words tell a busy server from a missing page. */
-const SOUNDS_TEMPORARY = /slow down|too many|try again|temporar|\bbusy\b|overload|rate.?limit|timed? ?out/i;
-
 /** `gone` is a 52. `missing` is a 51 or its like on Gopher. Any other failure says nothing of the page. */
 export function absenceOf(page: Page): 'gone' | 'missing' | null {
   if (page.kind !== 'failure') return null;
-  if (page.status === null) return SOUNDS_TEMPORARY.test(page.meta) ? null : 'missing';
+  if (page.status === null) return soundsTemporary(page.meta) ? null : 'missing';
   return page.status === 52 ? 'gone' : page.status === 51 ? 'missing' : null;
 }
 

@@ -1,9 +1,10 @@
 import type { SiteUrl } from '../../formats/url.js';
 import { crawl } from '../../library/crawler/crawl.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
+import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { counted } from '../terminal/output.js';
-import { withLibrary } from './with-library.js';
+import { withProgress } from './with-progress.js';
 import { describeProblem, removalsOf } from './wording.js';
 
 type Options = { archive?: boolean; discover?: boolean; maxPages?: number };
@@ -21,17 +22,19 @@ const SKIPPED: Readonly<Record<SkipReason, string>> = {
 
 export async function runCrawl({ core, options, signal, report }: Invocation<Options>, urls: SiteUrl[]): Promise<void> {
   let done = 0;
-  const result = await withLibrary(core, { create: true }, (library, progress) =>
-    crawl(library, {
-      ...options,
-      urls,
-      signal,
-      onProgress: ({ read, waiting }) =>
-        progress.update(
-          `${counted(read, 'page')} read, ${waiting.toLocaleString('en')} waiting`,
-          ++done / (done + waiting),
-        ),
-    }),
+  const result = await withLibrary(core, { create: true }, (library) =>
+    withProgress((progress) =>
+      crawl(library, {
+        ...options,
+        urls,
+        signal,
+        onProgress: ({ read, waiting }) =>
+          progress.update(
+            `${counted(read, 'page')} read, ${waiting.toLocaleString('en')} waiting`,
+            ++done / (done + waiting),
+          ),
+      }),
+    ),
   );
   report(result, describe);
   if (!result.finished) process.exitCode = INTERRUPTED;

@@ -1,11 +1,11 @@
 import { PorchlightError } from '../../errors/error.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { forget, type Holdings, holdingsOf, listForgotten, unforget } from '../../library/forget.js';
+import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { ask, canAsk } from '../terminal/ask.js';
 import { counted, formatBytes, remark } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
-import { withLibrary } from './with-library.js';
 
 const NOT_ERASED =
   'Its bytes may still be in the files, as the disk is full or another process is using the library. Run this again.';

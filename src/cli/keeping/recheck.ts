@@ -2,22 +2,26 @@ import type { SiteUrl } from '../../formats/url.js';
 import { recheck } from '../../library/recheck/recheck.js';
 import type { RecheckReport, SiteReport } from '../../library/recheck/report.js';
 import type { Refreshed } from '../../library/self-index/refresh.js';
+import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { counted } from '../terminal/output.js';
-import { withLibrary } from './with-library.js';
+import { withProgress } from './with-progress.js';
 import { removalsOf } from './wording.js';
 
 export async function runRecheck(
   { core, options, signal, report }: Invocation<{ dryRun?: boolean }>,
   urls: SiteUrl[],
 ): Promise<void> {
-  const result = await withLibrary(core, { create: false }, (library, progress) =>
-    recheck(library, {
-      urls,
-      signal,
-      dryRun: options.dryRun,
-      onProgress: ({ done, total }) => progress.update(`${done} of ${counted(total, 'site')} rechecked`, done / total),
-    }),
+  const result = await withLibrary(core, { create: false }, (library) =>
+    withProgress((progress) =>
+      recheck(library, {
+        urls,
+        signal,
+        dryRun: options.dryRun,
+        onProgress: ({ done, total }) =>
+          progress.update(`${done} of ${counted(total, 'site')} rechecked`, done / total),
+      }),
+    ),
   );
   report(result, describe);
 }

@@ -1,9 +1,10 @@
 import type { SiteUrl } from '../../formats/url.js';
 import type { DropReason } from '../../library/self-index/screen.js';
 import { type SubmitReport, submitIndex } from '../../library/self-index/submit.js';
+import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { counted, formatBytes } from '../terminal/output.js';
-import { withLibrary } from './with-library.js';
+import { withProgress } from './with-progress.js';
 
 const DROPPED: Readonly<Record<DropReason, string>> = {
   outside: 'outside the folder that the index speaks for',
@@ -14,14 +15,16 @@ const DROPPED: Readonly<Record<DropReason, string>> = {
 };
 
 export async function runSubmit({ core, signal, report }: Invocation<object>, url: SiteUrl): Promise<void> {
-  const result = await withLibrary(core, { create: true }, (library, progress) =>
-    submitIndex(library, url, {
-      signal,
-      onProgress(now) {
-        if (now.step === 'downloading') progress.update(`Downloading: ${formatBytes(now.bytes)}`);
-        else progress.update(`Indexing: ${counted(now.pages, 'page')}`, now.fraction);
-      },
-    }),
+  const result = await withLibrary(core, { create: true }, (library) =>
+    withProgress((progress) =>
+      submitIndex(library, url, {
+        signal,
+        onProgress(now) {
+          if (now.step === 'downloading') progress.update(`Downloading: ${formatBytes(now.bytes)}`);
+          else progress.update(`Indexing: ${counted(now.pages, 'page')}`, now.fraction);
+        },
+      }),
+    ),
   );
   report(result, describe);
 }

@@ -21,7 +21,7 @@ export function nextVisit(before: Memory | undefined, outcome: Outcome, now: num
   const unchangedSince = (answer === known.answer ? known.unchangedSince : null) ?? now;
   const isGone = outcome.kind === 'answered' && outcome.reply.header?.status === 52;
   const restMs = isGone ? LONGEST_REST_MS : Math.min(LONGEST_REST_MS, (now - unchangedSince) / 2);
-  return { answer, unchangedSince, dueAt: now + Math.round(restMs) };
+  return { answer, unchangedSince, dueAt: now + Math.max(1, Math.round(restMs)) };
 }
 
 /** Null where nothing was learnt of the page. */

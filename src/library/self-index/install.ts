@@ -52,6 +52,7 @@ export async function installIndex(library: Library, file: Download, options: In
   let [added, shortened] = [0, 0];
   try {
     for await (const [{ target, title, words }, bytesRead] of entriesOf(file, options.signal)) {
+      options.signal?.throwIfAborted();
       const page = await screen.check(target);
       if (typeof page === 'string') dropped[page]++;
       else if (!edition.add({ url: page, title, lang: file.lang, words })) dropped.duplicate++;
