@@ -48,9 +48,19 @@ export function parseGopherMenu(body: Buffer, charset?: string): MenuItem[] {
   return parseMenu(menuLines(body).lines, chooseCharset(body, { override: charset }));
 }
 
+/** Where it expects a text file to be asked for, the commonest server sends its errors as bare text. */
+const GOPHERNICUS_ERROR =
+  /^Error: (File or directory not found!|Access denied!)[^\n]*\n(_+\r\n +Gophered by Gophernicus[^\n]*\n)?$/;
+
+/** A quick look at the first byte: "3", or the E of "Error". */
+export function mayBeErrorLine(body: Buffer): boolean {
+  return (body[0] === 0x33 || body[0] === 0x45) && body.length <= 4096;
+}
+
 /** The message of a reply that is an error line and leads nowhere, or null for any other reply. */
 export function errorLineOf(body: Buffer, charset = 'utf-8'): string | null {
-  if (body[0] !== 0x33 || body.length > 4096) return null;
+  if (!mayBeErrorLine(body)) return null;
+  if (body[0] !== 0x33) return GOPHERNICUS_ERROR.exec(body.toString('latin1'))?.[1] ?? null;
   const { lines } = menuLines(body);
   const items = parseMenu(lines, charset);
   // A table of figures may start with a 3 too, but its fourth field is no port and its other rows are no info lines.

@@ -1,6 +1,6 @@
 import { removeDotSegments } from './dot-segments.js';
 import { encodeLoosely, normaliseEscapes } from './percent.js';
-import { originOf, type SiteUrl, tryParseUrl } from './url.js';
+import { MAX_URL_LENGTH, originOf, type SiteUrl, tryParseUrl } from './url.js';
 
 /** The scheme of an absolute URL in lower case, or null for a relative reference. */
 export function schemeOf(reference: string): string | null {
@@ -12,6 +12,7 @@ export function schemeOf(reference: string): string | null {
  * comes back as it was written. The base's query is never carried over, since it may be the answer to a prompt.
  */
 export function resolveLink(base: SiteUrl, reference: string): string {
+  if (reference.length > MAX_URL_LENGTH) return reference;
   const mark = reference.indexOf('#');
   const [target, fragment] = mark < 0 ? [reference, ''] : [reference.slice(0, mark), reference.slice(mark)];
   if (schemeOf(target) === null && !target.startsWith('//')) return resolveWithinSite(base, target) + fragment;

@@ -8,7 +8,7 @@ export type SiteUrl = GeminiUrl | GopherUrl;
 export type Scheme = SiteUrl['scheme'];
 
 export const DEFAULT_PORTS: Readonly<Record<Scheme, number>> = { gemini: GEMINI_PORT, gopher: GOPHER_PORT };
-const MAX_URL_LENGTH = 8192;
+export const MAX_URL_LENGTH = 8192;
 
 /** Reads a gemini:// or gopher:// URL as a person would paste it, into its one canonical form. */
 export function parseUrl(pasted: string): SiteUrl {

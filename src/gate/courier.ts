@@ -60,6 +60,7 @@ export async function deliver(
   };
   const secure = url.scheme === 'gemini' && !withoutTls ? { host: url.host, identity, verify } : null;
 
+  visit.onRequest?.();
   return pacer.pass({ host: url.host, route, settings, ...pacing }, visit, () =>
     visit.deadline.limit(visit.signal, async (signal) => {
       const began = performance.now();

@@ -23,10 +23,10 @@ export class Gate {
   }
 
   /** Starts the clock on one fetch. */
-  begin({ scheme }: SiteUrl, { roles, signal, timeoutSeconds, patienceSeconds = 0 }: VisitOptions): Visit {
+  begin({ scheme }: SiteUrl, { roles, signal, timeoutSeconds, patienceSeconds = 0, onRequest }: VisitOptions): Visit {
     const { clock, settings } = this.#parts;
     const deadline = new Deadline(clock, timeoutSeconds ?? settings[scheme].timeoutSeconds, patienceSeconds);
-    return { roles, signal, deadline, routes: new Map(), robots: new Map() };
+    return { roles, signal, onRequest, deadline, routes: new Map(), robots: new Map() };
   }
 
   /** Makes one request, if it may be made. Redirects are not followed, and a status of failure is a reply like any other. */

@@ -89,7 +89,7 @@ export class Pacer {
 
   async #obeyDelay({ lane, seconds }: Delay, visit: Visit): Promise<void> {
     const intervalMs = seconds * 1000;
-    await this.#awaitSlot([lane], { intervalMs, paddedMs: intervalMs * paddingFor(visit), maxInFlight: 0 }, visit);
+    await this.#awaitSlot([lane], { intervalMs, paddedMs: padded(intervalMs, visit), maxInFlight: 0 }, visit);
   }
 
   async #awaitSlot(
@@ -134,8 +134,8 @@ export class Pacer {
   }
 }
 
-function paddingFor(visit: Visit): number {
-  return isLiveReader(visit) ? 1.1 : 1.25;
+function padded(intervalMs: number, visit: Visit): number {
+  return intervalMs + intervalMs / (isLiveReader(visit) ? 10 : 4);
 }
 
 function paceFor({ settings, route }: Passage, visit: Visit): Pace {
@@ -143,5 +143,5 @@ function paceFor({ settings, route }: Passage, visit: Visit): Pace {
   const limit = (name: 'requestsPerMinute' | 'maxConcurrentRequests'): number =>
     mayLoosen ? settings[name] : Math.min(settings[name] || Infinity, PROTOCOL_SETTINGS[name].default);
   const intervalMs = limit('requestsPerMinute') && 60_000 / limit('requestsPerMinute');
-  return { intervalMs, paddedMs: intervalMs * paddingFor(visit), maxInFlight: limit('maxConcurrentRequests') };
+  return { intervalMs, paddedMs: padded(intervalMs, visit), maxInFlight: limit('maxConcurrentRequests') };
 }

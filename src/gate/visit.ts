@@ -12,12 +12,15 @@ export interface VisitOptions {
   readonly timeoutSeconds?: number;
   /** How long it may wait for its turn without using up its deadline. */
   readonly patienceSeconds?: number;
+  /** Called before each request, those for robots.txt too. Throwing stops it. */
+  readonly onRequest?: () => void;
 }
 
 /** One fetch with all that belongs to it: its robots.txt requests and redirects share a deadline and DNS answers. */
 export interface Visit {
   readonly roles: readonly Role[];
   readonly signal: AbortSignal | undefined;
+  readonly onRequest?: () => void;
   readonly deadline: Deadline;
   readonly routes: Map<string, Route>;
   readonly robots: Map<string, RobotsFile>;

@@ -2,7 +2,7 @@ import { PorchlightError } from '../errors/error.js';
 import { chooseCharset, decodeText } from '../formats/charset.js';
 import { cleanBody, cleanLine } from '../formats/clean-text.js';
 import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
-import { errorLineOf, type MenuItem, menuLines, parseMenu } from '../formats/gopher-menu.js';
+import { errorLineOf, type MenuItem, mayBeErrorLine, menuLines, parseMenu } from '../formats/gopher-menu.js';
 import { unframeText } from '../formats/gopher-text.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { essenceOf, isTextual, type MediaType, parseMediaType } from '../formats/media-type.js';
@@ -95,7 +95,7 @@ function geminiContent(reply: Reply, header: GeminiHeader, override: string | nu
 function gopherPage(reply: Reply, type: string, override: string | null): Page {
   const { url, body } = reply;
   const hints = { override, declared: xmlEncoding(body), cut: isCut(reply) };
-  const meta = body[0] === 0x33 ? errorLineOf(body, chooseCharset(body, hints)) : null;
+  const meta = mayBeErrorLine(body) ? errorLineOf(body, chooseCharset(body, hints)) : null;
   if (meta !== null) return { kind: 'failure', url, status: null, meta };
 
   // The closing dot proves a reply whole, however the connection ended.

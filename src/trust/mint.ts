@@ -30,7 +30,8 @@ export async function mintCertificate({
   const names = hosts.map((value) => ({ type: isIP(value) ? ('ip' as const) : ('dns' as const), value }));
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
     serialNumber: `01${randomBytes(15).toString('hex')}`,
-    name: [{ CN: [commonName] }],
+    // As a plain string, a name would be searched for quotes and escapes.
+    name: new x509.Name([{ CN: [{ utf8String: commonName }] }]),
     notBefore: new Date(notBefore),
     notAfter: new Date(notAfter),
     signingAlgorithm: ALGORITHM,

@@ -4,7 +4,7 @@ export interface Copied {
   readonly pins: number;
   readonly identities: number;
   readonly holds: number;
-  /** What the target already had otherwise, and kept. */
+  /** Where the target had something else, which it kept. */
   readonly conflicts: readonly string[];
 }
 
@@ -14,63 +14,62 @@ type Row = Record<string, Value>;
 export function copyState(source: Sql, target: Sql): Promise<Copied> {
   return target.exclusively(['identities'], async (into) => {
     const conflicts: string[] = [];
-    const copy = async (
-      table: string,
-      onConflict: string,
-      afterSkipping?: (row: Row) => Promise<unknown>,
-    ): Promise<number> => {
-      let count = 0;
-      for (const row of await source.rows<Row>(`SELECT * FROM ${table}`)) {
-        const added = await insert(into, table, row, onConflict);
-        if (added === 0) await afterSkipping?.(row);
-        count += added;
-      }
-      return count;
+    /** Gives the rows for which `add` says that they are new. */
+    const copy = async (table: string, add = (row: Row) => insert(into, table, row)): Promise<Row[]> => {
+      const added: Row[] = [];
+      for (const row of await source.rows<Row>(`SELECT * FROM ${table}`)) if (await add(row)) added.push(row);
+      return added;
     };
-    const noteIfOther =
-      (table: string, keys: readonly string[], describe: (row: Row) => string) => async (row: Row) => {
-        const where = [...keys, 'fingerprint'].map((key) => `${key} = ?`).join(' AND ');
-        const same = await into.rows(
-          `SELECT 1 FROM ${table} WHERE ${where}`,
-          ...[...keys, 'fingerprint'].map((key) => row[key] ?? null),
-        );
-        if (same.length === 0) conflicts.push(describe(row));
-      };
 
-    const pins = await copy(
-      'pins',
-      'DO NOTHING',
-      noteIfOther('pins', ['host', 'port'], (row) => `${row.host}:${row.port} has another pin`),
-    );
-    const identities = await copy('identities', 'DO NOTHING', async (row) => {
-      // The name is taken by another identity. The key matters more, so it comes under a longer name.
-      const name = `${row.name}-${String(row.fingerprint).slice(0, 8)}`;
-      if (await insert(into, 'identities', { ...row, name }, 'DO NOTHING'))
-        conflicts.push(`the name ${row.name} is taken, so that identity is ${name}`);
+    const pins = await copy('pins', async (row) => {
+      const isAdded = await insert(into, 'pins', row);
+      if (await differs(into, 'pins', row, ['host', 'port'])) conflicts.push(`${row.host}:${row.port} has another pin`);
+      return isAdded;
     });
-    await copy(
-      'scopes',
-      'DO NOTHING',
-      noteIfOther(
-        'scopes',
-        ['host', 'port', 'path'],
-        (row) => `${row.host}:${row.port}${row.path} has another identity`,
-      ),
-    );
-    const holds = await copy(
-      'holds',
-      '(name) DO UPDATE SET ends_at = excluded.ends_at WHERE holds.ends_at < excluded.ends_at',
-    );
-    await copy('lanes', 'DO NOTHING');
-    await copy('imports', 'DO NOTHING');
-    return { pins, identities, holds, conflicts };
+    const identities = await copy('identities', async (row) => {
+      if (await insert(into, 'identities', row)) return true;
+      // If only its name is taken, the key matters more, and comes under a longer one.
+      const name = `${row.name}-${String(row.fingerprint).slice(0, 8)}`;
+      const isRenamed = await insert(into, 'identities', { ...row, name });
+      if (isRenamed) conflicts.push(`the name ${row.name} is taken, so that identity is ${name}`);
+      return isRenamed;
+    });
+    await copy('scopes', async (row) => {
+      const isAdded = await insert(into, 'scopes', row);
+      if (await differs(into, 'scopes', row, ['host', 'port', 'path']))
+        conflicts.push(`${row.host}:${row.port}${row.path} has another identity`);
+      return isAdded;
+    });
+    const holds = await copy('holds', (row) => insert(into, 'holds', row, IF_LONGER));
+    await copy('lanes');
+    await copy('imports');
+    return {
+      pins: pins.length,
+      identities: identities.length,
+      holds: new Set(holds.map(({ host }) => host)).size,
+      conflicts,
+    };
   });
 }
 
-function insert(into: Queries, table: string, row: Row, onConflict: string): Promise<number> {
-  const values = Object.values(row);
-  return into.run(
-    `INSERT INTO ${table} (${Object.keys(row).join(', ')}) VALUES (${placeholders(values)}) ON CONFLICT ${onConflict}`,
-    ...values,
+const IF_LONGER = '(name) DO UPDATE SET ends_at = excluded.ends_at WHERE holds.ends_at < excluded.ends_at';
+
+async function insert(into: Queries, table: string, row: Row, onConflict = 'DO NOTHING'): Promise<boolean> {
+  const [columns, values] = [Object.keys(row).join(', '), Object.values(row)];
+  return (
+    (await into.run(
+      `INSERT INTO ${table} (${columns}) VALUES (${placeholders(values)}) ON CONFLICT ${onConflict}`,
+      ...values,
+    )) > 0
   );
+}
+
+/** Whether the target has another fingerprint under this row's key. */
+async function differs(into: Queries, table: string, row: Row, key: readonly string[]): Promise<boolean> {
+  const where = key.map((column) => `${column} = ?`).join(' AND ');
+  const [kept] = await into.rows<Row>(
+    `SELECT fingerprint FROM ${table} WHERE ${where}`,
+    ...key.map((column) => row[column] ?? null),
+  );
+  return kept?.fingerprint !== row.fingerprint;
 }

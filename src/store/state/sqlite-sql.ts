@@ -2,6 +2,12 @@ import { Sqlite } from '../sqlite.js';
 import { STATE_MIGRATIONS } from './schema.js';
 import type { Queries, Sql } from './sql.js';
 
+/**
+ * This process's uses of each file go one at a time. Otherwise a statement could slip into another caller's
+ * transaction, or a second connection could block the thread while it waits for a lock that the first holds.
+ */
+const lines = new Map<string, Promise<unknown>>();
+
 /** The state in a SQLite file, which is opened on first use, and tried again at each use until it opens. */
 export function sqliteSql(file: string, now: () => number): Sql {
   let opened: Sqlite | undefined;
@@ -15,11 +21,12 @@ export function sqliteSql(file: string, now: () => number): Sql {
     now: async () => now(),
   };
 
-  // There is one connection, so a statement must not slip into another caller's transaction.
-  let line: Promise<unknown> = Promise.resolve();
   const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
-    const turn = line.then(work);
-    line = turn.catch(() => {});
+    const turn = (lines.get(file) ?? Promise.resolve()).then(work);
+    lines.set(
+      file,
+      turn.catch(() => {}),
+    );
     return turn;
   };
 
