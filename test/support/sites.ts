@@ -73,6 +73,7 @@ export async function listen(server: net.Server, scheme: string, host = '127.0.0
   await once(server.listen(0, host), 'listening');
   const { port } = server.address() as net.AddressInfo;
   const site = {
+    server,
     routes,
     host,
     port,

@@ -1,0 +1,126 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { parseRobots } from '../../src/formats/robots.js';
+import { userFolderOf } from '../../src/formats/robots-match.js';
+import { parseUrl } from '../../src/formats/url.js';
+import { crawlDelayOf, ROLES, refusalOf } from '../../src/gate/consent.js';
+import { SEEDED } from '../support/reader.js';
+
+const file = (text: string, folder = '/') => ({ folder, groups: parseRobots(text) });
+const bars = (text: string, url: string, roles = ['reader'], folder = '/') =>
+  refusalOf([file(text, folder)], parseUrl(url.startsWith('/') ? `gemini://h${url}` : url), roles) !== null;
+
+test.each([
+  ['*', 'gemini', ROLES],
+  ['Porchlight/1.0', 'gemini', ROLES],
+  ['gopher-mcp', 'gopher', ['reader']],
+  ['Google-Extended', 'gemini', ['reader']],
+  ['indexer', 'gemini', ['reader', 'search']],
+  ['indexer', 'gopher', ['search']],
+  ['veronica', 'gopher', ['search']],
+  ['veronica', 'gemini', []],
+  ['archiver', 'gemini', ['archive']],
+  ['researcher', 'gemini', ['linter']],
+  ['porchlight-lint', 'gemini', ['linter']],
+  ['webproxy', 'gemini', ['reader', 'webproxy']],
+  ['webproxy', 'gopher', ['webproxy']],
+  ['tlgs', 'gemini', []],
+])('a rule for %s on %s binds %j', (agent, scheme, bound) => {
+  expect(ROLES.filter((role) => bars(`User-agent: ${agent}\nDisallow: /`, `${scheme}://h/0/a`, [role]))).toEqual(bound);
+});
+
+describe('the stricter reading is taken', () => {
+  test.each([
+    ['lower-case fields', 'user-agent: *\ndisallow: /a'],
+    ['no agent', 'Disallow: /a'],
+    ['no colon', 'User-agent *\nDisallow /a'],
+    ['a space before the colon', 'User-agent : *\nDisallow : /a'],
+    ['misspelt fields', 'Useragent: *\nDissallow: /a'],
+    ['a BOM and bare CRs', '\ufeffUser-agent: *\rDisallow: /a\r'],
+    ['a blank line in the group', 'User-agent: *\n\nDisallow: /a'],
+    ['a comment and indentation', '  User-agent: * # all\n\tDisallow: /a # no'],
+    ['several agents on a line', 'User-agent: tlgs, ClaudeBot\nDisallow: /a'],
+    ['several agent lines', 'User-agent: GPTBot\nUser-agent: tlgs\nDisallow: /a'],
+    ['several paths on a line', 'User-agent: *\nDisallow: /x, /a'],
+    ['no leading slash', 'User-agent: *\nDisallow: a'],
+    ['a whole URL', 'User-agent: *\nDisallow: gemini://h/a'],
+    ['quotes', 'User-agent: *\nDisallow: "/a"'],
+    ['Allow', 'User-agent: *\nAllow: /a\nDisallow: /'],
+    ['a welcome that also has rules', 'User-agent: *\nDisallow: /a\n\nUser-agent: porchlight\nDisallow:\nDisallow: /b'],
+    ['a welcome beside a no to AI', 'User-agent: GPTBot\nDisallow: /\n\nUser-agent: porchlight\nDisallow:'],
+    ['a welcome by Allow', 'User-agent: *\nDisallow: /\n\nUser-agent: porchlight\nAllow: /'],
+  ])('%s', (_, text) => expect(bars(text, '/a')).toBe(true));
+
+  test.each([
+    ['/search/', '/search?x', false],
+    ['/search', '/search?x', true],
+    ['/search', '/searching', true],
+    ['/A', '/a', false],
+    ['', '/a', false],
+    ['/*?', '/a?b', true],
+    ['/*.zip$', '/d/a.zip', true],
+    ['/*.zip$', '/d/a.zip.txt', false],
+    ['/$', '/', true],
+    ['/$', '/a', false],
+    ['/a$', '/a$b', true],
+    ['/café', '/caf%C3%A9', true],
+    ['/caf%c3%a9', '/café', true],
+    ['/my files', '/my%20files/a', true],
+    ['/private', '/%70rivate', true],
+    ['/private', '//private', true],
+    ['/private', '/a%2F..%2Fprivate', true],
+    ['/', '/robots.txt', false],
+    ['/', 'gopher://h/', true],
+    ['/diary/', 'gopher://h/1/diary', true],
+    ['/diary/', 'gopher://h/1/diaryish', false],
+    ['/diary', 'gopher://h/0diary/a', true],
+    ['/1/diary', 'gopher://h/1/diary', true],
+    ['1/diary', 'gopher://h/1/diary', true],
+  ])('Disallow: %s and %s: %s', (rule, url, barred) =>
+    expect(bars(`User-agent: *\nDisallow: ${rule}`, url)).toBe(barred),
+  );
+});
+
+test('a welcome lifts the * group alone', () => {
+  const text = 'User-agent: *\nDisallow: /\n\nUser-agent: porchlight\nDisallow:\n\nUser-agent: archiver\nDisallow: /';
+  expect(ROLES.filter((role) => bars(text, '/a', [role]))).toEqual(['archive']);
+});
+
+test('an owner can invite the linter alone, though not onto the web against a webproxy rule', () => {
+  const text =
+    'User-agent: *\nDisallow: /\n\nUser-agent: porchlight-lint\nDisallow: /x\n\nUser-agent: webproxy\nDisallow: /w';
+  expect(['/a', '/x', '/w'].map((path) => bars(text, path, ['linter']))).toEqual([false, true, false]);
+  expect(['/a', '/w'].map((path) => bars(text, path, ['linter', 'webproxy']))).toEqual([false, true]);
+  expect(bars(text, '/a', ['reader'])).toBe(true);
+});
+
+test("a user's file speaks for that folder alone, with absolute or relative paths", () => {
+  const text = 'User-agent: *\nDisallow: /diary\nDisallow: /~ash/notes';
+  const urls = ['/~ash/diary/1', '/~ash/notes', '/~ash/open', '/diary', '/~ashley/diary'];
+  expect(urls.map((url) => bars(text, url, ['reader'], '/~ash/'))).toEqual([true, true, false, false, false]);
+  const folders = ['/~ash', '/%7Eash/a', '/users/elm/a', '/users/elm', '/users/list.gmi', '/users/', '/a/~b/'];
+  expect(folders.map((path) => userFolderOf(parseUrl(`gemini://h${path}`)))).toEqual([
+    '/~ash/',
+    '/~ash/',
+    '/users/elm/',
+    '/users/elm/',
+    null,
+    null,
+    null,
+  ]);
+});
+
+test('Crawl-delay is the longest that applies, and a group that has only that shares no rules', () => {
+  const text = 'User-agent: *\nCrawl-delay: 2.5\n\nUser-agent: archiver\nCrawl-delay: 9\nDisallow: /';
+  expect(['reader', 'archive'].map((role) => crawlDelayOf(file(text), 'gemini', [role]))).toEqual([2.5, 9]);
+  expect(bars(text, '/a')).toBe(false);
+});
+
+test('wildcards match as a regular expression would', () => {
+  const of = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 8 });
+  const property = fc.property(of('a', 'b', '*'), fc.constantFrom('', '$'), of('a', 'b'), (rule, end, path) => {
+    const expected = new RegExp(`^/${rule.replaceAll('*', '.*')}${end}`).test(`/${path}`);
+    expect(bars(`Disallow: /${rule}${end}`, `/${path}`)).toBe(expected);
+  });
+  fc.assert(property, SEEDED);
+});

@@ -1,0 +1,81 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { SSEClientTransport } from '@modelcontextprotocol/client';
+import { describe, expect, test } from 'vitest';
+import { accessCheck } from '../../src/mcp/http/access.js';
+import { toolsFor } from '../../src/mcp/server.js';
+import { updateIdentity } from '../../src/reader/identity-requests.js';
+import { testCore } from '../support/core.js';
+import { connect, product } from '../support/product.js';
+import { capsule, plain } from '../support/sites.js';
+
+test.each([
+  ['127.0.0.1', [], { host: 'localhost:8000' }, undefined],
+  ['127.0.0.1', [], { host: '[::1]:8000', origin: 'http://localhost:5173' }, undefined],
+  ['127.0.0.1', [], { host: 'elsewhere.example' }, 421],
+  ['127.0.0.1', [], { host: 'localhost.elsewhere.example' }, 421],
+  ['127.0.0.1', [], {}, 421],
+  ['127.0.0.1', [], { host: 'localhost', origin: 'https://elsewhere.example' }, 403],
+  ['127.0.0.1', [], { host: 'localhost', origin: 'null' }, 403],
+  ['0.0.0.0', [], { host: 'anything.example' }, undefined],
+  ['0.0.0.0', ['mcp.example'], { host: 'MCP.example:9', origin: 'https://mcp.example' }, undefined],
+  ['0.0.0.0', ['mcp.example:8000'], { host: 'mcp.example:9' }, 421],
+  ['0.0.0.0', ['mcp.example:443'], { host: 'mcp.example' }, undefined],
+  ['192.0.2.7', ['mcp.example'], { host: '192.0.2.7:8000' }, undefined],
+  ['0.0.0.0', ['mcp.example'], { host: 'anything.example' }, 421],
+])('bound to %s and allowing %j, %j gets %s', (host, allowedHosts, headers, status) => {
+  expect(accessCheck({ host, allowedHosts, token: null })(headers)?.status).toBe(status);
+});
+
+test('an unknown caller has no identity tools, cannot change pins, and is sent with no identity', async () => {
+  const site = await capsule({ '*': ({ identity }) => plain(identity ?? 'nobody') });
+  const core = testCore();
+  await updateIdentity(core, { action: 'create', url: site.url });
+  const [known, unknown] = [true, false].map(
+    (isKnown) => new Map(toolsFor(core, isKnown).map((tool) => [tool.name, tool])),
+  );
+  expect([...known.keys()].filter((name) => !unknown.has(name))).toEqual([
+    'gemini_trust_update',
+    'gemini_client_cert_list',
+    'gemini_client_cert_update',
+  ]);
+  expect((await unknown.get('gemini_fetch').run({ url: site.url }, {})).content).toBe('nobody');
+  expect(site.identitiesSeen).toEqual([]);
+});
+
+describe.each([
+  ['streamable-http', 'POST', '/mcp', 400],
+  ['sse', 'GET', '/sse', 200],
+])('%s', (transport, method, path, admitted) => {
+  test('wants its token and its own Host everywhere but at /health, and ends cleanly at SIGTERM', async () => {
+    const server = product({ PORCHLIGHT_HTTP_TOKEN: 'sesame' }).start(['--transport', transport, '--port', 0]);
+    const [, port] = await server.says(/127\.0\.0\.1:(\d+)/);
+    const statusOf = async (options) => {
+      const [response] = await once(request({ host: '127.0.0.1', port, path, method, ...options }).end(), 'response');
+      response.on('error', () => {});
+      return response.statusCode;
+    };
+    const authorization = 'Bearer sesame';
+    expect(await statusOf({})).toBe(401);
+    expect(await statusOf({ headers: { authorization: 'Bearer sesam' } })).toBe(401);
+    expect(await statusOf({ headers: { authorization, host: 'elsewhere.example' } })).toBe(421);
+    expect(await statusOf({ headers: { authorization } })).toBe(admitted);
+    expect(await statusOf({ headers: { authorization }, method: 'GET', path: '/' })).toBe(404);
+    expect(await statusOf({ headers: { host: 'elsewhere.example' }, method: 'GET', path: '/health' })).toBe(200);
+
+    const second = await product().run(['--transport', transport, '--port', port]);
+    expect([second.code, second.stderr]).toEqual([1, expect.stringContaining('another program uses that port')]);
+    server.child.kill('SIGTERM');
+    expect(await server.ended).toMatchObject({ code: 0, stdout: '', stderr: expect.not.stringContaining('sesame') });
+  });
+});
+
+test('--mount-path moves the SSE routes, and is wrong usage with any other transport', async () => {
+  const user = product();
+  const [origin] = await user
+    .start(['--transport', 'sse', '--port', 0, '--mount-path', '/porch/'])
+    .says(/http:\/\/[\d.:]+/);
+  const { client } = await connect(new SSEClientTransport(new URL(`${origin}/porch/sse`)));
+  expect(client.getServerVersion().name).toBe('porchlight');
+  expect((await user.run(['--mount-path', '/porch'])).code).toBe(2);
+});

@@ -1,0 +1,131 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { encode } from 'gpt-tokenizer';
+import { expect, test, vi } from 'vitest';
+import * as z from 'zod';
+import { jsonSchemaOf } from '../../src/mcp/json-schema.js';
+import { toolsFor } from '../../src/mcp/server.js';
+import { openLibraryDatabase } from '../../src/store/library/database.js';
+import { testCore } from '../support/core.js';
+import { folder } from '../support/folders.js';
+import { product } from '../support/product.js';
+import { capsule, gemtext } from '../support/sites.js';
+
+function coreWithLibrary() {
+  const core = testCore();
+  openLibraryDatabase(core.settings.places, { create: true }).close();
+  return core;
+}
+
+test('every tool together costs a model at most 2,500 tokens', async () => {
+  const { client } = await product({ PORCHLIGHT_DATA_DIR: coreWithLibrary().settings.places.dataDir }).mcp();
+  const { tools } = await client.listTools();
+  expect(
+    tools.every(({ annotations, outputSchema }) => 'readOnlyHint' in annotations && outputSchema.type === 'object'),
+  ).toBe(true);
+  const listed = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  expect(encode(JSON.stringify(listed)).length).toBeLessThanOrEqual(2500);
+});
+
+test("the short JSON Schemas say what zod's own converter says", () => {
+  const shorten = ({ jsonSchema: json }) => {
+    for (const bound of ['minimum', 'maximum'])
+      if (Math.abs(json[bound]) === Number.MAX_SAFE_INTEGER) delete json[bound];
+    const [some, none] = json.anyOf ?? [];
+    if (none?.type !== 'null' || typeof some.type !== 'string' || 'const' in some) return;
+    delete json.anyOf;
+    Object.assign(
+      json,
+      { ...some, ...json },
+      { type: [some.type, 'null'] },
+      some.enum && { enum: [...some.enum, null] },
+    );
+  };
+  for (const schema of toolsFor(coreWithLibrary(), true).flatMap(({ input, output }) => [input, output])) {
+    const { $schema: _, ...expected } = z.toJSONSchema(schema, { io: 'input', override: shorten });
+    expect(jsonSchemaOf(schema)).toEqual(expected);
+  }
+});
+
+test('the policy, the prompts and the instructions', async () => {
+  const user = product({
+    GEMINI_TOFU_STORAGE_PATH: join(folder(), 'tofu.json'),
+    GOPHER_ALLOWED_HOSTS: 'a.test',
+    PORCHLIGHT_HTTP_TOKEN: 'sesame',
+  });
+  const { client } = await user.mcp();
+  const [{ text }] = (await client.readResource({ uri: 'gopher-mcp://policy' })).contents;
+  expect(text).toMatch(
+    /\[Gopher\]\n {2}allow_local_hosts = True\n {2}allowed_hosts = \['a.test'\]\n {2}allowed_ports = None/,
+  );
+  expect(text).toMatch(/client_certs_storage_path = <default>.*tofu_storage_path = <configured>/s);
+  expect(text).not.toMatch(/tofu\.json|sesame/);
+
+  const prompt = async (name: string, args) =>
+    (await client.getPrompt({ name, arguments: args })).messages[0].content.text;
+  expect(await prompt('summarize_gemlog', { url: 'gemini://a.test/' })).toMatch(
+    /newest 5 posts of gemini:\/\/a.test\//,
+  );
+  for (const words of [client.getInstructions(), await prompt('explore_capsule', { url: 'u' })])
+    expect(words).toMatch(/Credit the author.*say_hello/);
+});
+
+test('null arguments are taken, the default view is a setting, and each tool keeps to its protocol', async () => {
+  const site = await capsule({ '*': gemtext('=> a b\n') });
+  const { fetch, call } = await product({ PORCHLIGHT_DEFAULT_VIEW: 'full' }).mcp();
+  expect((await fetch(site.url, { input: null, view: null })).document.links).toHaveLength(1);
+  expect((await call('gopher_fetch', { url: site.url })).error).toMatchObject({
+    code: 'INVALID_REQUEST',
+    next_step: expect.stringContaining('gemini_fetch'),
+  });
+  expect(await call('gemini_batch_fetch', { urls: [] })).toEqual({ result: [] });
+  await expect(fetch(site.url, { offset: -1 })).rejects.toThrow(/offset/);
+});
+
+test.each([
+  ['closing stdin', (child) => child.stdin.end()],
+  ['SIGTERM', (child) => child.kill('SIGTERM')],
+])(
+  '%s ends the server in the middle of a call; it logs JSON on stderr, and keeps no page or answer',
+  async (_, stop) => {
+    const site = await capsule({ '/in?sesame': gemtext('rhubarb'), '/slow': () => undefined });
+    const user = product({ PORCHLIGHT_LOG_LEVEL: 'DEBUG', PORCHLIGHT_LOG_FILE_PATH: '~/data/porchlight/log' });
+    const { child, ended, says } = user.start([]);
+    const send = (id: number, method: string, params) =>
+      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
+    send(1, 'initialize', {
+      protocolVersion: '2025-06-18',
+      capabilities: {},
+      clientInfo: { name: 'test', version: '1' },
+    });
+    child.stdin.write('{"not json-rpc": "sesame"}\nnor JSON\n');
+    send(2, 'tools/call', { name: 'gemini_fetch', arguments: { url: `${site.url}/in`, input: 'sesame' } });
+    await says(/rhubarb/);
+    send(3, 'tools/call', { name: 'gemini_fetch', arguments: { url: `${site.url}/slow` } });
+    await vi.waitFor(() => expect(site.pages()).toContain('/slow'), 10_000);
+    stop(child);
+
+    const { code, stdout, stderr } = await ended;
+    const parsed = (lines: string) =>
+      lines
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+    expect([code, parsed(stdout).map(({ id }) => id), parsed(stderr)[0].level]).toEqual([0, [1, 2], 'info']);
+    const data = join(user.home, 'data', 'porchlight');
+    expect(readFileSync(join(data, 'log'), 'utf8')).toBe(stderr);
+    for (const name of readdirSync(data))
+      expect(readFileSync(join(data, name), 'latin1')).not.toMatch(/sesame|rhubarb/);
+  },
+);
+
+test('a bad setting stops start-up with one line, and .env is read only when it is named', async () => {
+  const user = product({ HOME: folder({ '.env': '\ufeff# saved on Windows\r\nGOPHER_TIMEOUT_SECONDS="soon"\r\n' }) });
+  expect((await user.run([])).code).toBe(0);
+  expect(await user.run(['--env-from', '.env'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^[^\n]*GOPHER_TIMEOUT_SECONDS[^\n]*"soon"[^\n]*\n$/),
+  });
+  expect((await user.run(['--env-from', '.env'], { GOPHER_TIMEOUT_SECONDS: '5' })).code).toBe(0);
+  expect((await user.run(['holds', '--env-from', 'missing'])).stderr).toMatch(/missing: There is no such file/);
+});

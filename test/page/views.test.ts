@@ -1,0 +1,153 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
+import { parseUrl } from '../../src/formats/url.js';
+import { readPage } from '../../src/page/page.js';
+import { present } from '../../src/page/present.js';
+import { SEEDED } from '../support/reader.js';
+
+function pageOf(body: string, kind = 'gemini', url = 'gemini://h/d/') {
+  const header = kind === 'menu' ? null : parseGeminiHeader(Buffer.from(`20 text/${kind}\r\n`));
+  return readPage({ url: parseUrl(header ? url : 'gopher://h/'), header, body: Buffer.from(body), incomplete: null });
+}
+const DEFAULTS = { view: 'lines', find: null, offset: 0, maxChars: 50_000, maxItems: 1000 };
+const show = (page, options = {}) =>
+  present(page, { ...DEFAULTS, ...options }, { info: { url: 'u', host: 'h' }, cached: null });
+
+function windowsOf(page, options) {
+  const windows = [show(page, options)];
+  while (windows.at(-1).next_offset !== null)
+    windows.push(show(page, { ...options, offset: windows.at(-1).next_offset }));
+  return windows;
+}
+
+describe('paging', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', ' ', 'é', '🌱', '`', '#'), maxLength: 12 });
+  const line = fc.tuple(fc.constantFrom('', '=> ', '# ', '* ', '```'), text).map((parts) => parts.join(''));
+  const body = fc.array(line, { minLength: 1 }).map((lines) => `${lines.join('\n')}\n`);
+
+  test('windows of any size abut exactly', () => {
+    const property = fc.property(body, fc.integer({ min: 1, max: 40 }), (source, maxChars) => {
+      const windows = windowsOf(pageOf(source), { maxChars });
+      const joined = windows.map(
+        ({ document, partial_line }) =>
+          document.lines.map(({ content }) => content).join('\n') + (partial_line ? '' : '\n'),
+      );
+      expect(joined.join('')).toBe(source);
+      expect(windows[0].total_chars).toBe([...source].length);
+      const pieces = windowsOf(pageOf(source, 'plain'), { maxChars }).map(({ content }) => content);
+      expect(pieces.join('')).toBe(source);
+      expect(pieces.every((piece) => piece.isWellFormed() && [...piece].length <= maxChars)).toBe(true);
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  test('whole lines keep their types in every window, inside a preformatted block too', () => {
+    const property = fc.property(body, fc.integer({ min: 16, max: 60 }), (source, maxChars) => {
+      const page = pageOf(source);
+      expect(windowsOf(page, { maxChars }).flatMap(({ document }) => document.lines)).toEqual(
+        show(page).document.lines,
+      );
+      expect(
+        windowsOf(page, { maxChars, view: 'text' })
+          .map((window) => window.text)
+          .join(''),
+      ).toBe(show(page, { view: 'text' }).text);
+      for (const [view, field] of [
+        ['outline', 'outline'],
+        ['links', 'links'],
+      ]) {
+        expect(windowsOf(page, { maxChars, view }).flatMap((window) => window[field])).toEqual(
+          show(page, { view })[field],
+        );
+      }
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  test('past the end is an empty window', () => {
+    expect(show(pageOf('a\n'), { offset: 99 })).toMatchObject({
+      document: { lines: [] },
+      truncated: false,
+      next_offset: null,
+    });
+    expect(show(pageOf('ia\t\th\t1\n', 'menu'), { offset: 99 })).toMatchObject({ items: [], total_items: 1 });
+  });
+
+  test.each([
+    ['empty lines', '\n'.repeat(500_000), 'gemini'],
+    ['tiny links under a long base', '=>a\n'.repeat(200_000), 'gemini'],
+    ['empty headings', '#a\n'.repeat(200_000), 'gemini'],
+    ['one line', 'a'.repeat(1_000_000), 'gemini'],
+    ['one link', `=> ${'é'.repeat(49_000)}`, 'gemini'],
+    ['empty lines of text', '\n'.repeat(500_000), 'plain'],
+    ['one menu line', 'a'.repeat(1_000_000), 'menu'],
+    ['long menu lines', `i${'a'.repeat(900)}\t\th\t1\n`.repeat(1000), 'menu'],
+  ])('a page of %s gives a bounded result in every view', (_, source, kind) => {
+    const page = pageOf(source, kind, `gemini://h/${'d'.repeat(900)}/`);
+    for (const options of [{}, { view: 'text' }, { view: 'outline' }, { view: 'links' }, { find: 'a' }]) {
+      expect(JSON.stringify(show(page, options)).length).toBeLessThan(200_000);
+    }
+  });
+});
+
+const POST = '# Log\n=> a.gmi First\n* one\n> said\n```python\n# code\n```\n```A cat\n```\n## More\n';
+
+test('lines say nothing twice, and full is the shape that gopher-mcp gave', () => {
+  expect(show(pageOf(POST)).document).toMatchObject({
+    lines: expect.not.arrayContaining([expect.objectContaining({ text: expect.anything() })]),
+  });
+  const [lean, full] = [show(pageOf(POST)).document, show(pageOf(POST), { view: 'full' }).document];
+  expect([lean.lines[1].link, lean.links]).toEqual([{ url: 'gemini://h/d/a.gmi' }, undefined]);
+  expect([lean.lines[4], lean.lines[7]]).toEqual([
+    { type: 'preformat', content: '```python', language: 'python' },
+    { type: 'preformat', content: '```A cat', alt_text: 'A cat' },
+  ]);
+  expect(full.links).toEqual([{ url: 'gemini://h/d/a.gmi', text: 'First' }]);
+  expect(full.lines.slice(0, 4).map((line) => line.text ?? line.link.text)).toEqual(['Log', 'First', 'one', 'said']);
+});
+
+test('the lean views carry only the URL, and only their own field', () => {
+  const result = show(pageOf(POST), { view: 'outline' });
+  expect(result.outline).toEqual([
+    { level: 1, text: 'Log', offset: 0 },
+    { level: 2, text: 'More', offset: POST.indexOf('## More') },
+  ]);
+  expect([result.request_info, result.document]).toEqual([{ url: 'u' }, undefined]);
+});
+
+test('plain text has an outline and links too', () => {
+  const page = pageOf(
+    'Title\n=====\nSee gopher://h/1/a, or (gemini://h/).\nthe end\n------------------------------\n## Next\n',
+    'plain',
+  );
+  expect(show(page, { view: 'outline' }).outline.map(({ text }) => text)).toEqual(['Title', 'Next']);
+  expect(show(page, { view: 'links' }).links.map(({ url }) => url)).toEqual(['gopher://h/1/a', 'gemini://h/']);
+});
+
+test('a menu as text has links, and no info line can pass for one', () => {
+  const page = pageOf('i=> gopher://evil/\t\th\t1\n0About\t/a\th\t70\n7Find\t/s\th\t70\n', 'menu');
+  expect(show(page, { view: 'text' }).text).toBe(
+    ' => gopher://evil/\n=> gopher://h:70/0/a About\n=> gopher://h:70/7/s Find (search)\n',
+  );
+  expect(show(page, { find: 'ABOUT' }).matches).toEqual([{ offset: 1, text: 'About' }]);
+});
+
+test('find is literal and blind to case, and its offsets lead to the match', () => {
+  const page = pageOf(`🌱\nC++ (ÉTÉ)\n${'🌱 '.repeat(40_000)}c++ (été) at last\n`);
+  const { matches } = show(page, { find: 'c++ (Été)' });
+  expect(matches.map(({ text }) => text.length < 200)).toEqual([true, true]);
+  for (const { offset } of matches)
+    expect(show(page, { offset, maxChars: 200, view: 'text' }).text).toMatch(/c\+\+ \(été\)/i);
+  const many = windowsOf(pageOf('a hit\nnothing\n'.repeat(120)), { find: 'hit' });
+  expect(many.map((window) => window.matches.length)).toEqual([50, 50, 20]);
+});
+
+test('say_hello gathers ways to write from the whole page, and is absent without any', () => {
+  const links =
+    '=> mailto:a@example.org\n=> mailto:a@example.org Again\n=> misfin://a@example.org\n=> /cgi/gb Sign my Guest Book\n```\n=> mailto:code@example.org\n';
+  const page = pageOf(`${'filler\n'.repeat(20_000)}${links}`);
+  expect(show(page).say_hello).toEqual(['mailto:a@example.org', 'misfin://a@example.org', 'gemini://h/cgi/gb']);
+  expect(show(pageOf('hMail\tURL:mailto:b@example.org\th\t70\n', 'menu')).say_hello).toEqual(['mailto:b@example.org']);
+  expect(show(pageOf('I keep no guestbook.\n'))).not.toHaveProperty('say_hello');
+});

@@ -1,0 +1,124 @@
+// Against servers that other people wrote: Debian's molly-brown and gophernicus.
+import { spawn, spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync } from 'node:fs';
+import net from 'node:net';
+import { join } from 'node:path';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { folder } from './support/folders.js';
+import { BIN, connect, product } from './support/product.js';
+import { findProgram, skipsWithout } from './support/programs.js';
+import { listen, makeCertificate } from './support/sites.js';
+
+const [molly, gophernicus, ip] = ['molly-brown', 'gophernicus', 'ip'].map(findProgram);
+const isRoot = process.getuid?.() === 0;
+const UNSHARE = isRoot ? ['--net'] : ['--net', '--map-root-user'];
+const canIsolate = Boolean(ip) && spawnSync('unshare', [...UNSHARE, 'true']).status === 0;
+
+/** Both servers refuse what the world cannot read. */
+function publicFolder(files) {
+  const root = folder(files);
+  for (const name of ['.', ...readdirSync(root, { recursive: true })])
+    chmodSync(join(root, name), name.includes('cgi') || !name.includes('.', 1) ? 0o755 : 0o644);
+  return root;
+}
+
+test.skipIf(skipsWithout('molly-brown', Boolean(molly)) || !canIsolate)('Molly Brown', async () => {
+  const { cert, key, fingerprint } = await makeCertificate();
+  const root = publicFolder({
+    'index.gmi': '# Home\n=> log Log\n',
+    'log/index.gmi': '# Log\n=> a%20b.gmi 2026-03-01 Sown\n',
+    'log/a b.gmi': '# Sown\n',
+    'robots.txt': 'User-agent: *\nDisallow: /private\n',
+    'big.txt': '0123456789\n'.repeat(50_000),
+    'cgi-bin/who':
+      '#!/bin/sh\nif [ -n "$TLS_CLIENT_HASH" ]; then printf "20 text/plain\\r\\n%s" "$TLS_CLIENT_HASH"; else printf "60 Who?\\r\\n"; fi\n',
+  });
+  const home = folder({ 'cert.pem': cert, 'key.pem': key });
+  chmodSync(join(home, 'key.pem'), 0o600);
+  const settings = {
+    Hostname: 'localhost',
+    DocBase: root,
+    CertPath: join(home, 'cert.pem'),
+    KeyPath: join(home, 'key.pem'),
+    AccessLog: join(home, 'access'),
+    ErrorLog: join(home, 'errors'),
+    CGIPaths: [join(root, 'cgi-bin')],
+  };
+  const config = join(
+    folder({
+      config: Object.entries(settings)
+        .map(([name, value]) => `${name} = ${JSON.stringify(value)}\n`)
+        .join(''),
+    }),
+    'config',
+  );
+
+  // It binds every interface, so it gets a network of its own that has only loopback, and the reader joins it there.
+  const server = spawn('unshare', [
+    ...UNSHARE,
+    'sh',
+    '-c',
+    '"$0" link set lo up && echo up && exec "$1" -c "$2"',
+    ip,
+    molly,
+    config,
+  ]);
+  onTestFinished(() => void server.kill('SIGKILL'));
+  await new Promise((resolve) => server.stdout.once('data', resolve));
+  const enter = ['--target', String(server.pid), '--net', ...(isRoot ? [] : ['--user', '--preserve-credentials'])];
+  const env = product({ GEMINI_ROBOTS_FAILURE_BACKOFF_SECONDS: '0' }).env;
+  const { fetch, call } = await connect(
+    new StdioClientTransport({ command: 'nsenter', args: [...enter, process.execPath, BIN], env, stderr: 'ignore' }),
+  );
+  const url = 'gemini://localhost';
+
+  await vi.waitFor(
+    async () =>
+      expect(await fetch(url)).toMatchObject({
+        kind: 'gemtext',
+        request_info: { cert_fingerprint: `sha256:${fingerprint}` },
+      }),
+    10_000,
+  );
+  expect(await fetch(`${url}/log`)).toMatchObject({ kind: 'redirect', new_url: `${url}/log/` });
+  const [entry] = (await call('feed_fetch', { url: `${url}/log` })).entries;
+  expect((await fetch(entry.url, { view: 'text' })).text).toBe('# Sown\n');
+  const big = await fetch(`${url}/big.txt`);
+  expect([big.size, big.incomplete]).toEqual([550_000, undefined]);
+  expect([(await fetch(`${url}/missing`)).error.status, (await fetch(`${url}/private`)).error.code]).toEqual([
+    51,
+    'BLOCKED_BY_ROBOTS',
+  ]);
+  expect((await fetch(`${url}/cgi-bin/who`)).kind).toBe('certificate');
+  const identity = await call('gemini_client_cert_update', { action: 'create', url: `${url}/cgi-bin/` });
+  expect((await fetch(`${url}/cgi-bin/who`)).content.toLowerCase()).toContain(identity.fingerprint);
+});
+if (molly && !canIsolate)
+  process.stderr.write('Skipped: the Molly Brown test, as this user cannot make a network namespace.\n');
+
+test.skipIf(skipsWithout('gophernicus', Boolean(gophernicus)))('Gophernicus', async () => {
+  const root = publicFolder({
+    gophermap: 'Welcome\n0About\tabout me.txt\n1Files\tfiles\nhWeb\tURL:https://example.org/\n',
+    'about me.txt': 'Café\n.hidden dot\n',
+    'files/dot.gif': Buffer.from('GIF89a\0\0'),
+    'robots.txt': 'User-agent: *\nDisallow: /private/\n',
+  });
+  chmodSync(join(root, 'gophermap'), 0o644);
+  // It expects inetd, which hands it each connection as its standard input and output.
+  const inetd = net.createServer({ pauseOnConnect: true }, (socket) => {
+    const flags = ['-h', '127.0.0.1', '-p', String(site.port), '-r', root, '-nr', '-nv', '-ns', '-nm'];
+    spawn(gophernicus, flags, { stdio: [socket, socket, 'ignore'] }).on('exit', () => socket.destroy());
+  });
+  const site = await listen(inetd, 'gopher');
+  const { fetch } = await product().mcp();
+
+  const { items } = await fetch(site.url);
+  const linkTo = (title: string) => items.find((item) => item.title.startsWith(title)).next_url;
+  expect([linkTo('Welcome'), linkTo('Web')]).toEqual(['', 'https://example.org/']);
+  expect((await fetch(linkTo('About'))).text).toBe('Café\n.hidden dot\n');
+  const image = (await fetch(linkTo('Files'))).items.find(({ type }) => type === 'g');
+  expect(await fetch(image.next_url)).toMatchObject({ kind: 'binary', mime_type: 'image/gif', bytes: 8 });
+  for (const type of '019') expect((await fetch(`${site.url}/${type}/missing`)).error?.code, type).toBe('GOPHER_ERROR');
+  expect((await fetch(`${site.url}/1/private`)).error.code).toBe('BLOCKED_BY_ROBOTS');
+});

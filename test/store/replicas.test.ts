@@ -1,0 +1,120 @@
+// Several real processes on one state.
+import { describe, expect, test, vi } from 'vitest';
+import { fakeClock } from '../support/core.js';
+import { lacksPostgres, PASSWORD, postgresCluster } from '../support/postgres.js';
+import { product } from '../support/product.js';
+import { testReader } from '../support/reader.js';
+import { capsule, hole, makeCertificate, plain } from '../support/sites.js';
+
+/** `newReplicas` gives a function that makes one more user of the same new state. */
+function actAsOneVisitor(newReplicas) {
+  const fourServers = async (env = {}) => {
+    const replica = await newReplicas();
+    return { replica, servers: await Promise.all([1, 2, 3, 4].map(() => replica().mcp(env))) };
+  };
+
+  test('four processes keep to one ceiling', async () => {
+    const site = await hole({ 'robots.txt': 'Disallow: /x', '*': 'ok' });
+    const { servers } = await fourServers({ GOPHER_REQUESTS_PER_MINUTE: '600' });
+    const batches = servers.map(({ call }, n) =>
+      call('gopher_batch_fetch', { urls: [...'abcdef'].map((page) => `${site.url}/0/${n}${page}`) }),
+    );
+    expect((await Promise.all(batches)).flatMap(({ result }) => result.map(({ kind }) => kind))).toEqual(
+      Array(24).fill('text'),
+    );
+    const times = site.requests.map(({ at }) => at);
+    // At a tenth of the usual interval, "20 in 20 s" is 20 in 2 s. Load can only delay the first, so it is left out.
+    expect(times).toHaveLength(28);
+    expect(times.at(-1) - times[1]).toBeGreaterThan(2000);
+  });
+
+  test('racing first contacts agree on one pin', async () => {
+    const site = await capsule({ '*': plain('ok') });
+    const others = await Promise.all([1, 2, 3, 4].map(() => makeCertificate()));
+    const { servers } = await fourServers({ GEMINI_RESPECT_ROBOTS_TXT: 'false' });
+    site.server.on('connection', () => site.useCertificate(others.pop()));
+    const results = await Promise.all(servers.map(({ fetch }) => fetch(site.url)));
+    const [winner, ...more] = results.filter(({ kind }) => kind === 'success');
+    expect([more, site.requests.length]).toEqual([[], 1]);
+    const pinned = results.map(
+      ({ error, request_info }) => error?.pinned_fingerprint ?? request_info.cert_fingerprint.slice(7),
+    );
+    expect(new Set(pinned)).toEqual(new Set([winner.request_info.cert_fingerprint.slice(7)]));
+  });
+
+  test('a killed process loses no pin and no hold', async () => {
+    const site = await capsule({ '*': '44 3600\r\n' });
+    const replica = await newReplicas();
+    const { fetch, client } = await replica().mcp();
+    await fetch(site.url);
+    process.kill(client.transport.pid, 'SIGKILL');
+    expect((await replica().json(['trust', 'list'])).entries).toMatchObject([
+      { fingerprint: site.certificate.fingerprint },
+    ]);
+    expect((await replica().json(['fetch', `${site.url}/b`])).error.code).toBe('SLOW_DOWN');
+  });
+}
+
+describe('on SQLite', () => {
+  actAsOneVisitor(async () => {
+    const user = product();
+    return () => user;
+  });
+});
+
+describe.skipIf(lacksPostgres)('on PostgreSQL', () => {
+  const cluster = postgresCluster();
+  actAsOneVisitor(async () => {
+    const PORCHLIGHT_DATABASE_URL = await cluster.newDatabase();
+    return () => product({ PORCHLIGHT_DATABASE_URL });
+  });
+
+  test('while the database is away nothing is fetched; then service resumes, with its pins and holds', async () => {
+    const [held, open] = [await capsule({ '*': '44 3600\r\n' }, { host: '127.0.0.2' }), await hole({ '*': 'ok' })];
+    const user = product({ PORCHLIGHT_DATABASE_URL: await cluster.newDatabase(), PORCHLIGHT_LOG_LEVEL: 'DEBUG' });
+    const http = user.start(['--transport', 'streamable-http', '--port', 0]);
+    const [origin] = await http.says(/http:\/\/[\d.:]+/);
+    const { fetch: read, call } = await user.mcp();
+    await read(held.url);
+
+    await cluster.stop();
+    const failures = [await read(`${open.url}/0`), await read(`${held.url}/b`), await call('gemini_trust_list')];
+    const health = await fetch(`${origin}/health`);
+    const command = await user.run(['fetch', open.url]);
+    await cluster.start();
+    expect(failures).toMatchObject(Array(3).fill({ error: { code: 'STATE_UNAVAILABLE', temporary: true } }));
+    expect([health.status, (await health.json()).status, command.code, open.connections]).toEqual([
+      503,
+      'unavailable',
+      1,
+      0,
+    ]);
+    expect(JSON.stringify([failures, command, http.output])).not.toContain(PASSWORD);
+
+    await vi.waitFor(async () => expect((await fetch(`${origin}/health`)).status).toBe(200));
+    expect([(await read(`${open.url}/0`)).kind, (await read(`${held.url}/b`)).error.code]).toEqual([
+      'text',
+      'SLOW_DOWN',
+    ]);
+    expect((await call('gemini_trust_list')).entries).toHaveLength(1);
+  });
+
+  test("holds go by the database's clock, not a replica's", async () => {
+    const site = await capsule({ '*': '44 3600\r\n' });
+    const env = { PORCHLIGHT_DATABASE_URL: await cluster.newDatabase() };
+    await testReader(env).fetch(site.url);
+    expect(await testReader(env, { clock: fakeClock(Date.now() + 86_400_000) }).codeOf(site.url)).toBe('SLOW_DOWN');
+  });
+
+  test('a wrong password is named and not shown, and one command copies the local state in', async () => {
+    const url = await cluster.newDatabase();
+    const user = product();
+    await user.run(['trust', 'pin', 'a.test', 'ab'.repeat(32)]);
+    const { stderr } = await user.run(['copy-state'], { PORCHLIGHT_DATABASE_URL: url.replace(PASSWORD, 'mistaken') });
+    expect([/refused the password/.test(stderr), stderr.includes('mistaken')]).toEqual([true, false]);
+    expect(await user.json(['copy-state'], { PORCHLIGHT_DATABASE_URL: url })).toMatchObject({ pins: 1 });
+    expect((await product({ PORCHLIGHT_DATABASE_URL: url }).json(['trust'])).entries).toMatchObject([
+      { host: 'a.test' },
+    ]);
+  });
+});
