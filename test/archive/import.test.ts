@@ -181,6 +181,11 @@ describe('consent', () => {
     ['a later failure', '/private', [robots(day(1), NO_ARCHIVER), response('/robots.txt', day(2), '41 Down\r\n')]],
     ['a damaged record', '/private', [response('/robots.txt', day(1), plain(NO_ARCHIVER), { 'Content-Length': 20 })]],
     [
+      'a record lost after the request for it',
+      '/private',
+      [response('/robots.txt', day(1), '', { 'WARC-Type': 'request' }), Buffer.from('\x1f\x07 noise')],
+    ],
+    [
       'a busy Gopher server',
       'gopher://example.org/0/private',
       [

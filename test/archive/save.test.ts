@@ -79,7 +79,7 @@ it('stops at a loop of redirects', async () => {
 
 it('on Gopher, records a missing file but neither a busy server nor a search', async () => {
   const { site, save, archive } = await setUp({ '/a': 'text\r\n.\r\n' }, {}, hole);
-  await save('/0/a');
+  expect((await save('/0/a')).capture).not.toHaveProperty('mime_type');
   site.routes['/a'] = '3Too many requests\t\terror.host\t1\r\n.\r\n';
   await expect(save('/0/a')).rejects.toMatchObject({ code: 'GOPHER_ERROR' });
   delete site.routes['/a'];

@@ -15,6 +15,6 @@ export const ARCHIVE_ERRORS = {
   },
   INVALID_WARC: {
     message: 'The file holds no WARC record that can be read. Nothing was imported.',
-    nextStep: 'Name a .warc or .warc.gz file. Unpack any other kind of compression first.',
+    nextStep: 'Name a .warc or .warc.gz file as it was written: changing its line ends breaks every record.',
   },
 } as const satisfies ErrorTable;

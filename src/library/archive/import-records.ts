@@ -57,6 +57,12 @@ export function stageRecord(
   return staged;
 }
 
+/** A record that is damaged past naming was most likely the response to the request before it, which may be a no. */
+export function withLikelyTarget(entry: WarcEntry, previous: WarcFields | null): WarcEntry {
+  if (!entry.fault || entry.fields.size > 0 || previous?.get('warc-type') !== 'request') return entry;
+  return { fault: entry.fault, fields: new Map([...previous, ['warc-type', 'response']]) };
+}
+
 /** Null for a reply that says nothing of the page. */
 export function stagedKindOf(reply: Reply): Staged['kind'] | null {
   const status = reply.header?.status ?? 20;

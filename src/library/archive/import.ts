@@ -2,14 +2,14 @@ import { setImmediate } from 'node:timers/promises';
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { MAX_HEADER_BYTES } from '../../formats/gemini-header.js';
 import { tryParseUrl } from '../../formats/url.js';
-import { readWarc } from '../../formats/warc-reader.js';
+import { readWarc, type WarcFields } from '../../formats/warc-reader.js';
 import { ImportStage } from '../../store/library/import-stage.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
 import { erase } from '../erase.js';
 import type { Library } from '../library.js';
 import { rememberRobots } from '../remember-robots.js';
 import { type Merging, mergeRecord } from './import-merge.js';
-import { PROBLEMS, type Problem, stageRecord } from './import-records.js';
+import { PROBLEMS, type Problem, stageRecord, withLikelyTarget } from './import-records.js';
 import { resolveRevisit } from './import-revisits.js';
 import { ImportedRules } from './import-rules.js';
 import type { ImportReport } from './results.js';
@@ -61,10 +61,12 @@ async function stageFile(
 ): Promise<number> {
   const limits = { now: library.core.clock.now(), maxBodyBytes: library.core.settings.library.archiveMaxSize };
   let [record, isWarc] = [0, false];
+  let previous: WarcFields | null = null;
   for await (const entry of readWarc(chunks, Math.max(limits.maxBodyBytes + MAX_HEADER_BYTES, MIN_BLOCK_BYTES))) {
     signal?.throwIfAborted();
     isWarc ||= !entry.fault || entry.fault === 'too_large';
-    const fault = stageRecord(stage, entry, ++record, limits);
+    const fault = stageRecord(stage, withLikelyTarget(entry, previous), ++record, limits);
+    previous = entry.fields;
     if (fault === null) continue;
     const problem = fault in PROBLEMS ? PROBLEMS[fault as Problem] : null;
     report.skipped[problem ? 'damaged' : (fault as keyof ImportReport['skipped'])]++;

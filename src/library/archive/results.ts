@@ -72,7 +72,7 @@ export function describeHistory(history: readonly Capture[]): CaptureResult[] {
 
 export function describeCapture(capture: Capture, format: (at: number) => string = formatTime): CaptureResult {
   const { url, kind, status, meta, size, digest, incomplete, imported } = capture;
-  const mediaType = kind === 'content' ? parseMediaType(meta) : null;
+  const mediaType = kind === 'content' && capture.header ? parseMediaType(meta) : null;
   return {
     captured_at: format(capture.capturedAt),
     last_seen_at: format(capture.lastSeenAt),
