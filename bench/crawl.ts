@@ -21,10 +21,10 @@ await withHosts({ capsules, holes, pagesEach }, async ({ urls, traffic }) => {
 
   console.log(`${capsules} capsules and ${holes} holes of ${pagesEach} pages`);
   reportFigure('pages in search', result.indexed ?? 0, { atLeast: urls.length * pagesEach });
-  const processorIsLimit = leastSeconds / seconds < ENOUGH && cpuSeconds / seconds > ENOUGH;
+  const processorIsLimit = leastSeconds / seconds < ENOUGH && Boolean(result.limited_by_processor);
   const goal = processorIsLimit ? {} : { atLeast: ENOUGH };
   reportRatio('requests a second, over what pacing allows', all.length / seconds, all.length / leastSeconds, goal);
-  if (processorIsLimit) console.log('The processor is the limit.');
+  if (processorIsLimit) console.log('The crawl says that the processor was the limit.');
   reportRatio("crawler's processor seconds, over seconds passed", cpuSeconds, seconds);
   reportFigure('processor ms a request', (cpuSeconds * 1000) / all.length);
   reportFigure('most requests to one host in 60 s', Math.max(...times.map((each) => mostWithin(each, 60_000))), {

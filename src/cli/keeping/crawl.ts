@@ -66,6 +66,7 @@ function describe(result: CrawlReport): string {
     ...listed(result.set_aside, ({ site, error }) =>
       error ? `Skipped ${site}: ${describeProblem(error)}` : `Left ${site} at its budget of pages for one run.`,
     ),
+    result.limited_by_processor && "This computer's processor was the limit, not the sites' pace.",
     !result.finished && 'Stopped.',
     waiting > 0 && `${counted(waiting, 'URL is', 'URLs are')} waiting. Run the same command to go on.`,
   ]

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { walk } from '../../crawl/walk.js';
 import { PorchlightError } from '../../errors/error.js';
 import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
@@ -16,6 +17,9 @@ export interface CrawlOptions extends CrawlOrder {
   onProgress?(report: CrawlReport): void;
 }
 
+const BUSY = 0.9;
+const WORTH_SAYING_MS = 10_000;
+
 /** Reads what is under the URLs into the library, or what is due of it if they were crawled before. */
 export async function crawl(library: Library, options: CrawlOptions): Promise<CrawlReport> {
   const { signal, onProgress } = options;
@@ -28,6 +32,7 @@ export async function crawl(library: Library, options: CrawlOptions): Promise<Cr
   };
   const run = new CrawlRun(library, plan, limits, signal);
   const { report, frontier } = run;
+  const atStart = performance.eventLoopUtilization();
   try {
     await walk(library.core, {
       frontier,
@@ -49,6 +54,8 @@ export async function crawl(library: Library, options: CrawlOptions): Promise<Cr
   } catch (error) {
     if (!signal?.aborted || error !== signal.reason) throw error;
   }
+  const { active, utilization } = performance.eventLoopUtilization(atStart);
+  report.limited_by_processor = active > WORTH_SAYING_MS && utilization > BUSY;
   erase(library);
   return report;
 }

@@ -18,6 +18,8 @@ export interface CrawlReport {
   not_due: number;
   /** URLs left for the next run. */
   waiting: number;
+  /** The run was almost never waiting for a site, so more hosts at once would not have made it faster. */
+  limited_by_processor: boolean;
   removed_from_search: number;
   removed_from_archive: number;
   readonly skipped: Record<SkipReason, number>;
@@ -39,6 +41,7 @@ export function emptyReport(): CrawlReport {
     failed: 0,
     not_due: 0,
     waiting: 0,
+    limited_by_processor: false,
     removed_from_search: 0,
     removed_from_archive: 0,
     skipped: { barred: 0, forgotten: 0, self_indexed: 0, not_text: 0, needs_input: 0, trapped: 0 },
