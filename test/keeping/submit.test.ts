@@ -105,6 +105,15 @@ describe('a new index', () => {
     expect([found('jelly'), copies().length, isOnDisk('ylocarp')]).toEqual([['/b'], 3, false]);
   });
 
+  it('from a stranger displaces another only under the usual name', async () => {
+    const [{ submit, found }, quota] = [testLibrary(), { siteBytes: 1000, totalBytes: 1000 }];
+    const host = await site({ '/one.gz': packed('=> a pear'), [INDEX]: packed('=> b pear') });
+    await submit(`${host.url}/one.gz`, { quota });
+    await submit(host.url, { quota });
+    await expect(submit(`${host.url}/one.gz`, { quota })).rejects.toMatchObject({ code: 'INVALID_INDEX' });
+    expect(found('pear')).toEqual(['/b']);
+  });
+
   const whole = gzipSync(Array.from({ length: 1100 }, (_, page) => `=> new${page} pear`).join('\n'));
   it.each([
     ['is cut', served(whole.subarray(0, -4)), 'INVALID_INDEX'],

@@ -1,6 +1,7 @@
 import { PorchlightError } from '../../errors/error.js';
+import { INDEX_NAME } from '../../formats/self-index.js';
 import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
-import { originOf, parseUrl } from '../../formats/url.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { SelfIndexRecord } from '../../store/library/self-index-store.js';
 import type { Library } from '../library.js';
 import { WordBag } from '../search/word-bag.js';
@@ -46,6 +47,7 @@ export async function installIndex(library: Library, file: Download, options: In
     return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened: 0, unchanged: true };
   }
 
+  if (options.quota && known && !replaced) checkMayDisplace(known, url);
   const size = await checkedSize(library, file, options);
   const screen = new Screen(library, file, options.signal, replaced?.url);
   const edition = library.search.beginSelfIndex(url.href, fetchedAt);
@@ -114,6 +116,13 @@ async function* entriesOf(file: Download, signal?: AbortSignal): AsyncGenerator<
   }
   yield* counted(reader.end());
   if (entries === 0 && reader.hasText) throw invalidIndex('The file has no line of the form "=> URL words".');
+}
+
+/** Any gzipped page of links reads as an index, and a stranger must not swap the owner's real one for it. */
+function checkMayDisplace(known: SelfIndexRecord, url: SiteUrl): void {
+  if (known.url === url.href || url.path.split('/').at(-1) === INDEX_NAME) return;
+  const nextStep = `Name the new one ${INDEX_NAME}, or delete the old one and submit its URL to withdraw it.`;
+  throw new PorchlightError('INVALID_INDEX', 'That folder has another self-index. Nothing was changed.', { nextStep });
 }
 
 /** Reading takes minutes, in which other processes may have changed the library. */
