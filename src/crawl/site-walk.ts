@@ -67,8 +67,10 @@ export class SiteWalk {
   }
 
   async #probe(url: SiteUrl): Promise<Answer | null> {
+    if (this.#needsInput(url) || this.#budget.left <= 0) return null;
+    this.#budget.left--;
     try {
-      return this.#needsInput(url) ? null : await this.#ask(url);
+      return await this.#ask(url);
     } catch (error) {
       if (error instanceof PorchlightError && error.code !== 'SLOW_DOWN') return null;
       throw error;
@@ -79,13 +81,13 @@ export class SiteWalk {
     const via = [...lead.via, lead.url.href];
     if (!url) return [];
     if (via.length <= MAX_REDIRECTS && !via.includes(url.href))
-      return this.#options.follows(url, lead) ? [{ url, from: lead.from, via }] : [];
+      return this.#options.follows(url, lead, 'redirect') ? [{ url, from: lead.from, via }] : [];
     this.#options.onTrap?.({ shape: 'redirects', url: via[0] ?? url.href, example: url.href });
     return [];
   }
 
   async #linked(lead: Lead, { page, targets }: Answer): Promise<Lead[]> {
-    const followed = targets.filter((url) => this.#options.follows(url, lead));
+    const followed = targets.filter((url) => this.#options.follows(url, lead, 'link'));
     const links = followed.filter((url) => originOf(url) === originOf(lead.url)).map(({ href }) => href);
     const trap = await this.#lookout.watch({ href: lead.url.href, from: lead.from, page, links });
     if (trap) this.#options.onTrap?.(trap);

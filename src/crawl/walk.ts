@@ -24,7 +24,7 @@ export interface SetAside {
 export interface WalkOptions extends Asking {
   readonly frontier: Frontier;
   /** Whether to queue a link or a redirect that was found at `source`. */
-  follows(url: SiteUrl, source: Lead): boolean;
+  follows(url: SiteUrl, source: Lead, by: 'link' | 'redirect'): boolean;
   /** Called before the lead is settled, so after a crash it may be called again for the same lead. */
   onOutcome(outcome: Outcome): void | Promise<void>;
   onTrap?(trap: Trap): void;

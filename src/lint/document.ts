@@ -1,0 +1,89 @@
+import { parseXmlFeed } from '../formats/feed-xml.js';
+import { type GemtextLine, parseGemtext } from '../formats/gemtext.js';
+import type { GophermapLine } from '../formats/gophermap.js';
+import { resolveLink } from '../formats/resolve-link.js';
+import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../formats/self-index.js';
+import { type SiteUrl, tryParseUrl } from '../formats/url.js';
+import type { Fetched } from '../gate/courier.js';
+import type { Page } from '../page/page.js';
+
+export interface Link {
+  /** The URL or file that holds it. */
+  readonly at: string;
+  readonly line: number | null;
+  /** As it was written. */
+  readonly reference: string;
+  readonly label: string | null;
+  /** Absolute, of any scheme, without its fragment. */
+  readonly href: string;
+  /** Its Gopher item type, in a menu or a gophermap. */
+  readonly type?: string;
+}
+
+/** One reply or file, parsed once for all the rules. */
+export interface Document {
+  readonly at: string;
+  readonly url: SiteUrl;
+  /** Of a file that is not text, perhaps only the start. */
+  readonly body: Buffer;
+  readonly page: Page;
+  /** Null in a folder. */
+  readonly reply: Fetched | null;
+  /** Empty unless it is gemtext. */
+  readonly lines: readonly GemtextLine[];
+  /** Null unless it is a gophermap's source. */
+  readonly gophermap: readonly GophermapLine[] | null;
+  readonly links: readonly Link[];
+}
+
+export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched | null): Document {
+  const lines = page.kind === 'gemtext' && !isXml(page.text) && !isSelfIndex(page.url) ? parseGemtext(page.text) : [];
+  const links = lines.length > 0 ? gemtextLinks(at, page.url, lines) : otherLinks(at, page);
+  return { at, url: page.url, body, page, reply, lines, gophermap: null, links };
+}
+
+/** The text of a document; empty if it has none. */
+export function textOf({ page }: Pick<Document, 'page'>): string {
+  return page.kind === 'gemtext' || page.kind === 'text' ? page.text : '';
+}
+
+export function isSelfIndex({ path }: SiteUrl): boolean {
+  return [INDEX_NAME, UNPACKED_INDEX_NAME].includes(path.slice(path.lastIndexOf('/') + 1));
+}
+
+export function isXml(text: string): boolean {
+  return /^\s{0,200}<(\?xml|feed[\s>]|rss[\s>])/.test(text);
+}
+
+function gemtextLinks(at: string, base: SiteUrl, lines: readonly GemtextLine[]): Link[] {
+  const links: Link[] = [];
+  lines.forEach((line, index) => {
+    if (line.type !== 'link') return;
+    const href = withoutFragment(resolveLink(base, line.target));
+    links.push({ at, line: index + 1, reference: line.target, label: line.label, href });
+  });
+  return links;
+}
+
+function otherLinks(at: string, page: Page): Link[] {
+  if (page.kind === 'menu') {
+    return page.items.flatMap(({ url, title, type, selector }, index) =>
+      url ? { at, line: index + 1, reference: selector, label: title, href: tryParseUrl(url)?.href ?? url, type } : [],
+    );
+  }
+  const text = textOf({ page });
+  const entries = (isXml(text) && parseXmlFeed(text, page.url)?.entries) || [];
+  return entries.flatMap(({ url, title }) => {
+    if (!url) return [];
+    const reference = url.replace(`gemini://${UNKNOWN_HOST}`, '');
+    return { at, line: null, reference, label: title ?? '', href: withoutFragment(url) };
+  });
+}
+
+/** Stands for the host of a folder whose address was not given. */
+export const UNKNOWN_HOST = 'folder.invalid';
+
+function withoutFragment(url: string): string {
+  const mark = url.indexOf('#');
+  return mark < 0 ? url : url.slice(0, mark);
+}

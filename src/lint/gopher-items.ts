@@ -1,0 +1,54 @@
+import { itemTypeName } from '../formats/gopher-types.js';
+import { normaliseHost, parsePort } from '../formats/host.js';
+import { schemeOf } from '../formats/resolve-link.js';
+import { advice, type Fault, warning } from './rule.js';
+
+export interface WrittenItem {
+  readonly type: string;
+  readonly title: string;
+  readonly selector: string;
+  /** Null where the server fills in its own. */
+  readonly host: string | null;
+  readonly port: string | null;
+}
+
+const UNKNOWN_TYPE = warning(
+  'This line has a tab, so it is an item, and clients do not know its type.',
+  'Start it with a type such as 0 or 1. If it is text, replace the tab with spaces.',
+);
+const BAD_PORT = warning("This item's port is not a number from 1 to 65535.", 'Correct it. The usual port is 70.');
+const BAD_HOST = warning("This item's host is not a host name.", 'Write the bare name, with no scheme, port or path.');
+const BAD_URL = warning(
+  'A "URL:" selector must hold a whole URL, with its scheme.',
+  'Write it like URL:https://example.org/.',
+);
+const NO_PREFIX = warning(
+  'This selector is a URL, which the server will take for the name of a file.',
+  'Put "URL:" in front, and use type h.',
+);
+const GOPHER_URL = advice(
+  'A "URL:" link to Gopher fails in clients that follow a plain item.',
+  'Give its type, selector, host and port as an item.',
+);
+const LONG_SELECTOR = advice('This selector is longer than the 255 bytes that old clients allow.', 'Shorten the path.');
+const LONG_TITLE = advice(
+  'This line is wider than a terminal, and many clients do not wrap it.',
+  'Keep it under 70 characters.',
+);
+
+/** What is wrong with an item, in a menu as it is sent or in a gophermap. */
+export function faultOfItem({ type, title, selector, host, port }: WrittenItem): Fault | null {
+  if (!itemTypeName(type)) return UNKNOWN_TYPE;
+  const url = /^\/?URL:(.*)/i.exec(selector)?.[1]?.trim();
+  if (url !== undefined)
+    return schemeOf(url) ? (schemeOf(url) === 'gopher' ? GOPHER_URL : faultOfTitle(title)) : BAD_URL;
+  if (/^(https?|gemini|gopher):\/\//i.test(selector)) return NO_PREFIX;
+  if (host !== null && !normaliseHost(host)) return BAD_HOST;
+  if (port !== null && !parsePort(port)) return BAD_PORT;
+  return selector.length > 255 ? LONG_SELECTOR : faultOfTitle(title);
+}
+
+/** RFC 1436 asks for 70, which servers' own listings pass without harm. */
+export function faultOfTitle(title: string): Fault | null {
+  return title.trimEnd().length > 80 ? LONG_TITLE : null;
+}

@@ -1,0 +1,35 @@
+import type { Answer } from '../../crawl/ask.js';
+import type { Outcome } from '../../crawl/walk.js';
+import type { Page } from '../../page/page.js';
+import { textOf } from '../document.js';
+import type { Destination } from '../site.js';
+
+/** Some servers answer a missing text file in prose, since a client would show an error line raw. */
+const NOT_FOUND_IN_PROSE = /^\s*(error: [^\n]*(not found|denied)|(404 )?(file )?not found)[.!]?\s*$/i;
+
+export function destinationOf(outcome: Outcome): Destination {
+  if (outcome.kind === 'answered') return destinationOfAnswer(outcome);
+  return outcome.kind === 'failed' ? { kind: 'failed', error: outcome.error } : { kind: 'unchecked' };
+}
+
+export function destinationOfAnswer({ page }: Pick<Answer, 'page'>): Destination {
+  switch (page.kind) {
+    case 'input':
+      return { kind: 'prompt' };
+    case 'certificate':
+      return { kind: 'sign-in' };
+    case 'redirect':
+      return { kind: 'redirect', to: page.target, permanent: page.permanent };
+    case 'failure':
+      return { kind: 'refused', status: page.status };
+    default:
+      return isGopherRefusal(page) ? { kind: 'refused', status: null } : { kind: 'page' };
+  }
+}
+
+function isGopherRefusal(page: Page): boolean {
+  if (page.url.scheme !== 'gopher') return false;
+  if (page.kind !== 'menu') return NOT_FOUND_IN_PROSE.test(textOf({ page }).slice(0, 200));
+  const isErrorPage = page.items.some(({ type }) => type === '3') && page.items.every(({ url }) => url === '');
+  return page.size === 0 || isErrorPage;
+}

@@ -1,0 +1,65 @@
+import { MemoryFrontier } from '../../crawl/frontier.js';
+import { walk } from '../../crawl/walk.js';
+import { hasCode } from '../../errors/error.js';
+import { originOf } from '../../formats/url.js';
+import type { Role } from '../../gate/consent.js';
+import type { Core } from '../../gate/core.js';
+import { actionPrefix } from '../endpoints.js';
+import type { Inspection, LintOptions } from '../inspection.js';
+import type { Target } from '../site.js';
+import { destinationOf } from './destination.js';
+
+export const DEFAULT_MAX_PAGES = 200;
+/** A person is waiting, so a longer pause ends the run. */
+export const LONGEST_HOLD_SECONDS = 15;
+/** A header or an error line tells all that is needed. */
+const SAMPLE_BYTES = 4096;
+
+export interface LiveOptions extends LintOptions {
+  readonly roles: readonly Role[];
+  readonly maxPages: number;
+}
+
+export function noteElsewhere({ omissions }: Inspection, targets: readonly Target[]): void {
+  for (const { isOwn, url } of targets) omissions.add(isOwn ? 'outside' : 'external', url.href);
+}
+
+/** Asks once for each URL beyond the part that is being checked. Only redirects are followed from there. */
+export async function checkElsewhere(
+  core: Core,
+  inspection: Inspection,
+  targets: readonly Target[],
+  { roles, signal, maxPages, onProgress }: LiveOptions,
+): Promise<void> {
+  const { omissions } = inspection;
+  const urls = targets.map(({ url }) => url);
+  for (const url of urls.filter(actionPrefix)) omissions.add('action', url.href);
+  const harmless = urls.filter((url) => !actionPrefix(url));
+  for (const { href } of harmless.slice(maxPages)) omissions.add('limit', href);
+  const frontier = new MemoryFrontier(harmless.slice(0, maxPages));
+  let done = 0;
+  const setAside = await walk(core, {
+    frontier,
+    roles,
+    signal,
+    longestHoldSeconds: LONGEST_HOLD_SECONDS,
+    follows: (_url, _source, by) => by === 'redirect',
+    sendOptions: () => ({ maxBytes: SAMPLE_BYTES }),
+    onOutcome(outcome) {
+      const { url } = outcome.lead;
+      inspection.targetAt(url).destination = destinationOf(outcome);
+      if (outcome.kind === 'barred') omissions.add('barred', url.href);
+      if (outcome.kind === 'skipped') omissions.add('input', url.href);
+      onProgress?.(++done, done + frontier.size - 1, url.href);
+    },
+  });
+
+  for (const { url } of frontier.waiting) {
+    const error = setAside.find(({ site }) => site === originOf(url))?.error;
+    const cause = error?.cause ?? error;
+    // A site that is up, and only will not or may not be asked, has no broken link to its name.
+    if (hasCode(cause, 'DNS_ERROR', 'FETCH_ERROR', 'TLS_ERROR'))
+      inspection.targetAt(url).destination = { kind: 'failed', error: cause };
+    else omissions.add('externalHeld', url.href);
+  }
+}

@@ -1,0 +1,82 @@
+import { MemoryFrontier } from '../../crawl/frontier.js';
+import { isUnder } from '../../crawl/scope.js';
+import { type Outcome, walk } from '../../crawl/walk.js';
+import { mediaTypeOfFile } from '../../formats/file-types.js';
+import { itemKind } from '../../formats/gopher-types.js';
+import { userFolderOf } from '../../formats/robots-match.js';
+import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import type { SendOptions } from '../../gate/courier.js';
+import { isSelfIndex } from '../document.js';
+import { actionPrefix } from '../endpoints.js';
+import type { Inspection } from '../inspection.js';
+import { destinationOf } from './destination.js';
+import { type LiveOptions, LONGEST_HOLD_SECONDS } from './elsewhere.js';
+import { notePage, noteRobots } from './survey.js';
+
+/** Enough of a picture or an archive to tell what it is. The rest would only cost its owner bandwidth. */
+const SAMPLE_BYTES = 65_536;
+const LEFT_OUT = { barred: 'uninvited', skipped: 'input', trapped: 'trapped' } as const;
+
+/** Reads the pages under the site's root. Says how that ended. */
+export async function walkPages(
+  core: Core,
+  inspection: Inspection,
+  options: LiveOptions,
+): Promise<'finished' | 'limit' | 'stopped'> {
+  const { site, omissions } = inspection;
+  const { roles, signal, maxPages, onProgress } = options;
+  const frontier = new MemoryFrontier([site.root]);
+  const follows = (url: SiteUrl): boolean => isUnder(site.root, url) && !actionPrefix(url);
+  let [done, closesPromptly] = [0, true];
+
+  const onOutcome = async (outcome: Outcome): Promise<void> => {
+    const { url } = outcome.lead;
+    onProgress?.(++done, done + frontier.size - 1, url.href);
+    if (outcome.kind === 'failed') inspection.targetAt(url).destination = destinationOf(outcome);
+    else if (outcome.kind !== 'answered') omissions.add(LEFT_OUT[outcome.kind], url.href);
+    if (outcome.kind !== 'answered') return;
+    if (outcome.reply.incomplete === 'time' && !('size' in outcome.page)) closesPromptly = false;
+    if (outcome.page.kind === 'redirect') for (const next of outcome.targets) inspection.targetAt(next);
+    const { links } = notePage(inspection, outcome);
+    // The walker follows gemtext and menus. A feed's entries are for the linter to add.
+    const entries = outcome.targets.length === 0 ? links.flatMap(({ href }) => tryParseUrl(href) ?? []) : [];
+    frontier.add(entries.filter(follows).map((entry) => ({ url: entry, from: url.href, via: [] })));
+    if (site.robots.every(({ folder }) => folder !== (userFolderOf(url) ?? '/')))
+      noteRobots(inspection, await core.gate.robotsFor(url, core.gate.begin(url, { roles, signal })));
+  };
+
+  const sendOptions = (url: SiteUrl): SendOptions => ({
+    toClose: url.scheme === 'gemini' && closesPromptly,
+    ...(isLikelyBinary(url) && { maxBytes: SAMPLE_BYTES }),
+    onHeader(header) {
+      if (header.status === 44) site.slowDowns.push({ at: url.href, meta: header.meta });
+    },
+  });
+
+  const [left] = await walk(core, {
+    frontier,
+    roles,
+    signal,
+    follows,
+    onOutcome,
+    sendOptions,
+    onTrap: (trap) => site.traps.push(trap),
+    pagesPerHost: maxPages,
+    longestHoldSeconds: LONGEST_HOLD_SECONDS,
+  });
+  for (const { url } of site.targets.values())
+    if (isUnder(site.root, url) && !follows(url) && url !== site.root) omissions.add('action', url.href);
+  if (site.traps.some(({ shape }) => shape !== 'redirects')) omissions.add('trapped');
+  if (!left) return 'finished';
+  if (left.error && done === 0 && site.slowDowns.length === 0) throw left.error;
+  const reason = !left.error ? 'limit' : left.error.code === 'SLOW_DOWN' ? 'held' : 'stopped';
+  for (const { url } of frontier.waiting) omissions.add(reason, url.href);
+  return left.error ? 'stopped' : 'limit';
+}
+
+function isLikelyBinary(url: SiteUrl): boolean {
+  if (isSelfIndex(url)) return false;
+  if (url.scheme === 'gopher') return itemKind(url.type) === 'binary';
+  return /^(image|audio|video)\/|^application\/(pdf|g?zip|epub|x-|octet)/.test(mediaTypeOfFile(url.path) ?? '');
+}

@@ -1,0 +1,69 @@
+import { type Answer, pageOf } from '../../crawl/ask.js';
+import { hasCode, PorchlightError } from '../../errors/error.js';
+import { geminiUrl } from '../../formats/gemini-url.js';
+import { gopherUrl } from '../../formats/gopher-url.js';
+import type { SiteUrl } from '../../formats/url.js';
+import type { RobotsFile } from '../../gate/robots-loader.js';
+import { type Document, documentOf } from '../document.js';
+import type { Inspection } from '../inspection.js';
+import type { WellKnown } from '../site.js';
+import { destinationOfAnswer } from './destination.js';
+
+// What a whole walk and the check of one page both do with a reply.
+
+type Reply = Pick<Answer, 'reply' | 'page'>;
+
+const PATHS: Readonly<Record<WellKnown, string>> = {
+  'security.txt': '/.well-known/security.txt',
+  'old security.txt': '/security.txt',
+  'caps.txt': 'caps.txt',
+};
+/** Past this, a long reply may be only a slow line. */
+const SMALL_REPLY_BYTES = 65_536;
+
+export function urlOfFile(site: SiteUrl, path: string, type = '0'): SiteUrl {
+  return site.scheme === 'gemini' ? geminiUrl(site, path) : gopherUrl(site, type, path);
+}
+
+export function wellKnownUrl(site: SiteUrl, name: WellKnown): SiteUrl {
+  return urlOfFile(site, PATHS[name]);
+}
+
+export function noteRobots(inspection: Inspection, files: readonly RobotsFile[]): void {
+  const { robots } = inspection.site;
+  for (const { url, folder, text, groups, reply } of files) {
+    if (robots.some((known) => known.folder === folder)) continue;
+    robots.push({ at: url.href, folder, text, groups, body: text === '' ? null : reply.body, reply });
+    if (groups.length > 0) inspection.judge(documentOf(url.href, pageOf(reply), reply.body, reply));
+  }
+}
+
+export function notePage(inspection: Inspection, answer: Reply): Document {
+  const { reply, page } = answer;
+  const target = inspection.targetAt(reply.url);
+  const document = documentOf(reply.url.href, page, reply.body, reply);
+  target.destination = destinationOfAnswer(answer);
+  if (reply.size <= SMALL_REPLY_BYTES && reply.incomplete !== 'time') target.elapsedMs = reply.elapsedMs;
+  if (target.destination.kind === 'sign-in') inspection.omissions.add('signIn', reply.url.href);
+  if (target.destination.kind === 'page') inspection.read(document);
+  else if (reply.header) inspection.judge(document);
+  return document;
+}
+
+/** Its links are left alone: on a server that answers anything, they would lead into a trap. */
+export function noteWellKnown(inspection: Inspection, name: WellKnown, answer: Reply): void {
+  const { reply, page } = answer;
+  const document = { ...documentOf(reply.url.href, page, reply.body, reply), lines: [], links: [] };
+  const { kind } = destinationOfAnswer(answer);
+  inspection.site.wellKnown.set(name, kind === 'page' ? document : null);
+  if (reply.header && !inspection.site.targets.has(reply.url.href)) inspection.judge(document);
+}
+
+/** Keeps a failure that tells the owner something about their site. One that only says "no answer" is thrown. */
+export function noteObstacle({ site, omissions }: Inspection, error: unknown): void {
+  if (!(error instanceof PorchlightError)) throw error;
+  if (hasCode(error.cause, 'FETCH_ERROR', 'TLS_ERROR')) throw error.cause;
+  if (!/^(ROBOTS_UNAVAILABLE|CERTIFICATE_(CHANGED|EXPIRED|NOT_YET_VALID))$/.test(error.code)) throw error;
+  site.obstacle = error;
+  omissions.add('unreachable');
+}

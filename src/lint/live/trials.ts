@@ -1,0 +1,81 @@
+import { setTimeout } from 'node:timers/promises';
+import { type Asking, ask } from '../../crawl/ask.js';
+import { hasCode, PorchlightError } from '../../errors/error.js';
+import { MAX_GEMINI_URL_BYTES } from '../../formats/gemini-url.js';
+import { formatAuthority } from '../../formats/host.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import type { Fetched, SendOptions } from '../../gate/courier.js';
+import type { Inspection } from '../inspection.js';
+import type { TrialName } from '../site.js';
+
+const TIMEOUT_SECONDS = 3;
+const ESCAPE = `${'/..'.repeat(8)}/etc/passwd`;
+/** Long enough for the idle connection to be accepted first. */
+const HEAD_START_MS = 200;
+
+/** Sends the requests that a server must refuse, and the odd ones that it must accept. For the owner's own server only. */
+export async function tryServer(core: Core, { site, omissions }: Inspection, options: Asking): Promise<void> {
+  const home = parseUrl(originOf(site.root));
+  const send = (sending: SendOptions, signal = options.signal): Promise<Fetched | null> =>
+    ask(
+      core,
+      home,
+      { roles: options.roles, signal, timeoutSeconds: TIMEOUT_SECONDS },
+      { maxBytes: 4096, ...sending },
+    ).then(
+      ({ reply }) => (reply.heldForMs > 0 ? Promise.reject(new PorchlightError('SLOW_DOWN')) : reply),
+      (error: unknown) =>
+        hasCode(error, 'FETCH_ERROR', 'TLS_ERROR', 'PROTOCOL_ERROR', 'INVALID_STATUS') ? null : Promise.reject(error),
+    );
+  try {
+    for (const [name, line] of requestLines(home)) {
+      const reply = await send({ rawRequest: Buffer.from(line, 'latin1') });
+      site.trials.push({ name, reply });
+    }
+    if (home.scheme === 'gemini') site.trials.push({ name: 'plaintext', reply: await send({ withoutTls: true }) });
+    site.trials.push({ name: 'concurrent', reply: await besideAnIdleClient(core, home, options, () => send({})) });
+  } catch (error) {
+    if (!(error instanceof PorchlightError)) throw error;
+    omissions.add('trialsCut');
+  }
+}
+
+function requestLines(home: SiteUrl): [TrialName, string][] {
+  if (home.scheme === 'gopher') return [['escape', `${ESCAPE}\r\n`]];
+  const origin = originOf(home);
+  const padded = (length: number): string => `${origin}/`.padEnd(length, 'a/');
+  const lines: [TrialName, string][] = [
+    ['no-slash', origin],
+    ['explicit-port', `gemini://${formatAuthority(home)}/`],
+    ['longest-url', padded(MAX_GEMINI_URL_BYTES)],
+    ['too-long-url', padded(MAX_GEMINI_URL_BYTES + 1)],
+    ['foreign-host', `gemini://porchlight.invalid:${home.port}/`],
+    ['foreign-port', `gemini://${formatAuthority({ host: home.host, port: home.port === 1 ? 2 : 1 })}/`],
+    ['foreign-scheme', `https://${formatAuthority(home)}/`],
+    ['empty', ''],
+    ['relative', '/'],
+    ['not-a-url', 'Hello, Gemini'],
+    ['bad-utf8', `${origin}/\xdc`],
+    ['escape', origin + ESCAPE],
+  ];
+  return [...lines.map(([name, line]): [TrialName, string] => [name, `${line}\r\n`]), ['no-cr', `${origin}/\n`]];
+}
+
+async function besideAnIdleClient<Result>(
+  core: Core,
+  home: SiteUrl,
+  { roles, signal }: Asking,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const hangUp = new AbortController();
+  const idle = ask(core, home, { roles, signal: hangUp.signal }, { rawRequest: Buffer.alloc(0) }).catch(() => {});
+  try {
+    await setTimeout(HEAD_START_MS);
+    signal?.throwIfAborted();
+    return await work();
+  } finally {
+    hangUp.abort();
+    await idle;
+  }
+}

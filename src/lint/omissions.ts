@@ -1,0 +1,59 @@
+import { quote } from './findings.js';
+import type { Omission } from './report.js';
+
+/** Each thing that a run may leave out, and why. */
+const REASONS = {
+  barred: ['Pages that robots.txt bars', 'The owner asks this kind of visitor to stay out.'],
+  uninvited: [
+    'Pages that robots.txt bars',
+    'The linter obeys "*" and "researcher". To invite it alone, add "User-agent: porchlight-lint" and "Disallow:".',
+  ],
+  input: ['Searches, prompts and sessions', 'The linter sends no input.'],
+  signIn: ['Pages that ask for a certificate', 'The linter sends no identity.'],
+  action: ['Links that look like actions', 'Following one could change something.'],
+  trapped: ['Links within a trap', 'They have no end.'],
+  limit: ['Pages past the limit', 'The run stopped at its page limit (--max-pages).'],
+  held: ['The rest of the site', 'The server asked for a pause (status 44). Run again later.'],
+  stopped: ['The rest of the site', 'The server stopped answering.'],
+  unreachable: ['Every page', 'Nothing may be asked for until robots.txt can be read.'],
+  outside: ['Pages outside the URL given', 'Give a wider URL, or add --external.'],
+  external: ['Links to other sites', 'Add --external to check them.'],
+  externalHeld: ['Some links to other sites', 'Those sites asked for a pause, or may not be reached from here.'],
+  otherScheme: ['Links of other schemes', 'Porchlight speaks only Gemini and Gopher.'],
+  onePage: ["The page's links and the rest of the site", 'This check reads one page. `porchlight lint` reads all.'],
+  movedAway: ['The page itself', 'It redirects to another site. Check that URL instead.'],
+  allowance: ['Some requests', 'This check makes five requests at most.'],
+  hostFiles: ['security.txt', 'It belongs to the whole host, which is outside the URL given.'],
+  securityTxt: ['security.txt', 'It is barred, or could not be read.'],
+  conformance: ['How the server takes malformed requests', 'Add --own-server, if the server is yours.'],
+  trialsCut: ['Some malformed requests', 'The front page is barred, or the server asked for a pause.'],
+  otherFamily: ['The other IP version', 'This computer cannot reach that address.'],
+  server: ['TLS, headers and media types', 'They come from the server. Lint the live URL too.'],
+  script: ['Links that a script may answer', 'They match no file, and only the server knows them.'],
+  program: ['Gophermaps that are programs', 'Only the server runs them.'],
+  unreadable: ['Files that cannot be read', 'See the unreadable-file findings.'],
+  linkedOut: ['Symbolic links that leave the folder', 'What they lead to is not part of it.'],
+  tooLarge: ['The ends of very large files', 'Only their first part is read.'],
+} as const;
+
+export type Reason = keyof typeof REASONS;
+const MAX_EXAMPLES = 3;
+
+/** What a run did not check. */
+export class Omissions {
+  readonly #byReason = new Map<Reason, Omission>();
+
+  add(reason: Reason, example?: string): void {
+    const [what, why] = REASONS[reason];
+    const omission = this.#byReason.get(reason) ?? { what, why };
+    this.#byReason.set(reason, omission);
+    if (example === undefined) return;
+    omission.count = (omission.count ?? 0) + 1;
+    omission.examples ??= [];
+    if (omission.count <= MAX_EXAMPLES) omission.examples.push(quote(example));
+  }
+
+  list(): Omission[] {
+    return (Object.keys(REASONS) as Reason[]).flatMap((reason) => this.#byReason.get(reason) ?? []);
+  }
+}

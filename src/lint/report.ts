@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { untrusted } from '../page/results/common.js';
+
+const spot = z.object({ url: untrusted('a URL, or the path of a file'), line: z.number().nullable() });
+
+const finding = z.object({
+  rule: z.string(),
+  severity: z.enum(['error', 'warning', 'advice']),
+  ...spot.shape,
+  message: z.string(),
+  fix: z.string(),
+  evidence: untrusted('what was found').optional(),
+  replacement: untrusted('what to write instead').optional(),
+  count: z.number().describe('How many places have this one cause'),
+  also: z.array(spot).optional().describe('Some of the other places'),
+});
+
+const robotAccess = z.object({
+  robot: z.string(),
+  access: z.enum(['everything', 'some', 'nothing']),
+  barred: z.array(untrusted('a path')),
+});
+
+const omission = z.object({
+  what: z.string(),
+  why: z.string(),
+  count: z.number().optional(),
+  examples: z.array(untrusted('a URL or a file')).optional(),
+});
+
+export const lintReport = z.object({
+  kind: z.literal('lint'),
+  target: z.string(),
+  pages: z.number().describe('How many were read'),
+  findings: z.array(finding),
+  summary: z.object({ errors: z.number(), warnings: z.number(), advice: z.number() }),
+  robots: z.array(robotAccess).describe('What each kind of robot may do. Empty if robots.txt could not be read'),
+  corrected_robots_txt: untrusted('robots.txt with the fixes made').nullable(),
+  certificate: z
+    .object({ fingerprint: z.string(), key_fingerprint: z.string(), self_signed: z.boolean(), expires: z.string() })
+    .nullable(),
+  not_checked: z.array(omission),
+});
+
+export type LintReport = z.infer<typeof lintReport>;
+export type Finding = z.infer<typeof finding>;
+export type Severity = Finding['severity'];
+export type RobotAccess = z.infer<typeof robotAccess>;
+export type Omission = z.infer<typeof omission>;

@@ -1,0 +1,51 @@
+import type { RobotsGroup, RobotsRule } from '../../formats/robots.js';
+import { ruleMatches, spellingsOf, userFolderOf } from '../../formats/robots-match.js';
+import type { Scheme, SiteUrl } from '../../formats/url.js';
+import { agentsOf, type FolderRules, type Role } from '../../gate/consent.js';
+import { quote } from '../findings.js';
+import type { RobotAccess } from '../report.js';
+
+const KINDS: readonly (readonly [robot: string, role: Role | null])[] = [
+  ['indexer', 'search'],
+  ['archiver', 'archive'],
+  ['researcher', 'linter'],
+  ['webproxy', 'webproxy'],
+  ['ai', 'reader'],
+  ['other', null],
+];
+
+/** What each kind of robot may do, if it reads the files as their owner meant them. */
+export function accessTable(files: readonly FolderRules[], scheme: Scheme): RobotAccess[] {
+  return KINDS.map(([robot, role]) => {
+    const agents = role ? agentsOf(role, scheme) : [];
+    const paths = files.flatMap(({ folder, groups }) =>
+      rulesFor(groups, agents).map(({ path }) => within(folder, path)),
+    );
+    if (paths.some(isEverything)) return { robot, access: 'nothing', barred: ['/'] };
+    return { robot, access: paths.length > 0 ? 'some' : 'everything', barred: [...new Set(paths.map(quote))] };
+  });
+}
+
+/** Whether a search engine's crawler may ask for the URL. Porchlight's own groups bind nobody else, and do not count. */
+export function isOpenToCrawlers(files: readonly FolderRules[], url: SiteUrl): boolean {
+  const agents = agentsOf('search', url.scheme);
+  return files.every(({ folder, groups }) => {
+    if (folder !== '/' && folder !== userFolderOf(url)) return true;
+    const spellings = spellingsOf(url, folder);
+    return !rulesFor(groups, agents).some((rule) => ruleMatches(rule, spellings));
+  });
+}
+
+export function isEverything(path: string): boolean {
+  return /^(\/\*?|\*)$/.test(path);
+}
+
+function rulesFor(groups: readonly RobotsGroup[], names: readonly string[]): RobotsRule[] {
+  const binds = ({ agents }: RobotsGroup): boolean =>
+    agents.length === 0 || agents.some((agent) => agent === '*' || names.includes(agent));
+  return groups.filter(binds).flatMap(({ disallows }) => disallows.filter(({ path }) => path !== ''));
+}
+
+function within(folder: string, path: string): string {
+  return folder === '/' || path.startsWith(folder) ? path : folder + path.replace(/^\//, '');
+}

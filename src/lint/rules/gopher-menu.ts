@@ -1,0 +1,37 @@
+import { decodeAs } from '../../formats/charset.js';
+import { menuLines } from '../../formats/gopher-menu.js';
+import { isCut } from '../../page/reply.js';
+import { faultOfItem, faultOfTitle } from '../gopher-items.js';
+import { advice, type Fault, type Rule, warning } from '../rule.js';
+
+const FOUR_FIELDS = 'Send a type and a title, a selector, a host and a port, with a tab between each.';
+const NO_TABS = warning(
+  'This line has no tab, so it is not a menu item. Clients hide it, or take its first letter for a type.',
+  'Send text as an "i" item with all four fields. If this is a raw gophermap, have the server convert it.',
+);
+const FEW_FIELDS = warning('This item lacks some of its four fields, so it cannot be followed.', FOUR_FIELDS);
+const BARE_INFO = advice('This info line lacks some of its four fields, and strict clients drop it.', FOUR_FIELDS);
+
+export const gopherMenu: Rule = {
+  name: 'gopher-menu',
+  reason: 'A menu line that lacks a field leads nowhere, and crashes some clients.',
+  document({ at, page, body }, _site, report) {
+    // A text file behind a link of type 1 is that link's fault.
+    if (page.kind !== 'menu' || !body.includes('\t')) return;
+    const { lines } = menuLines(body);
+    lines.slice(0, isCut(page) ? -1 : undefined).forEach((bytes, index) => {
+      const line = decodeAs(Buffer.from(bytes, 'latin1'), page.charset);
+      const fault = line === '' ? null : faultOf(line);
+      if (fault) report(fault, { at, line: index + 1 }, { evidence: line.replaceAll('\t', '⇥') });
+    });
+  },
+};
+
+function faultOf(line: string): Fault | null {
+  const [first = '', selector, host, port] = line.split('\t', 4);
+  const [type, title] = [first.charAt(0), first.slice(1)];
+  if (selector === undefined) return NO_TABS;
+  if (type === 'i' || type === '3') return port === undefined ? BARE_INFO : faultOfTitle(title);
+  if (host === undefined || port === undefined) return FEW_FIELDS;
+  return faultOfItem({ type, title, selector, host: host.trim(), port: port.trim() });
+}

@@ -1,0 +1,61 @@
+import { schemeOf } from '../../formats/resolve-link.js';
+import { tryParseUrl } from '../../formats/url.js';
+import type { Link } from '../document.js';
+import { advice, error, type Fault, type Rule, warning } from '../rule.js';
+
+const EMPTY = advice('This link line has no target, so it is shown as text.', 'Add the URL, or remove the line.');
+const CONTROL = warning('This link holds a control character, which clients treat in different ways.', 'Remove it.');
+const USERINFO = warning(
+  'A Gemini or Gopher URL may not hold a user name, so servers refuse this one.',
+  'Remove all up to the @.',
+);
+const TOO_LONG = error('This URL is longer than the 1,024 bytes that Gemini allows.', 'Shorten it.');
+const MALFORMED = warning('This is not a valid URL.', 'Check its slashes, host and port.');
+const BACKSLASH = warning('A backslash does not part folders in a URL.', 'Write a slash.');
+const NO_SCHEME = warning(
+  'This link has no scheme, so it is taken for a path on this site.',
+  'Start it with gemini://, https:// or mailto:.',
+);
+const UNESCAPED = advice('This URL holds characters that strict clients want percent-encoded.', 'Write it as shown.');
+const PLAIN = /^[\w./~%#-]{1,300}$/;
+
+export const linkSyntax: Rule = {
+  name: 'link-syntax',
+  reason: 'Clients differ in what they make of a URL that breaks the rules.',
+  document({ at, lines, links, body, page }, _site, report) {
+    if (page.kind !== 'gemtext' || lines.length === 0) return;
+    lines.forEach(({ type, content }, index) => {
+      if (type === 'text' && content.startsWith('=>')) report(EMPTY, { at, line: index + 1 });
+    });
+    for (const link of links) {
+      const fault = faultOf(link);
+      const replacement = fault === UNESCAPED ? link.reference.replace(/[^\0-\x7f]+/g, encodeURI) : undefined;
+      if (fault)
+        report(fault, link, {
+          evidence: link.reference,
+          replacement,
+          cause: fault === UNESCAPED ? '' : link.reference,
+        });
+    }
+    // The page's text has been cleaned of them, so only its bytes can tell.
+    if (body.length === page.text.length || page.charset.startsWith('utf-16')) return;
+    const raw = body.toString('latin1');
+    if (!/[\0-\b\v\f\x0e-\x1f\x7f]/.test(raw)) return;
+    const rawLines = raw.split('\n');
+    for (const link of links)
+      if (/^=>[ \t]*[^ \t\0-\x1f\x7f]*[\0-\b\v\f\x0e-\x1f\x7f]/.test(rawLines[(link.line ?? 0) - 1] ?? ''))
+        report(CONTROL, link);
+  },
+};
+
+function faultOf({ reference, href }: Link): Fault | null {
+  if (/^www\.[\w-]+\.\w|^[\w.+-]+@[\w-]+(\.[\w-]+)*\.(?!gmi|png|jpe?g)[a-z]+$/i.test(reference.slice(0, 100)))
+    return NO_SCHEME;
+  if (PLAIN.test(reference) && !reference.startsWith('//')) return null;
+  const scheme = schemeOf(href);
+  if (scheme !== 'gemini' && scheme !== 'gopher') return null;
+  if (/^\w+:\/\/[^/?]*@/.test(href)) return USERINFO;
+  if (!tryParseUrl(href)) return scheme === 'gemini' && Buffer.byteLength(href) > 1024 ? TOO_LONG : MALFORMED;
+  if (reference.includes('\\')) return BACKSLASH;
+  return /[^\0-\x7f]/.test(reference) && !schemeOf(reference) ? UNESCAPED : null;
+}

@@ -1,0 +1,59 @@
+import { decodeToText, encodeLoosely } from '../../formats/percent.js';
+import { disallowsOf, rewritten } from '../robots/rules-of.js';
+import { advice, error, type Rule } from '../rule.js';
+import { ownTargets, type Site } from '../site.js';
+
+const CASE = error(
+  'This rule differs from the path in upper and lower case, so it bars nothing.',
+  'Write the path as the site does.',
+);
+const TYPE = error(
+  'Gopher rules match the selector as it is sent, and this one differs by the item type in front.',
+  'Write the selector as the menu has it.',
+);
+const NOTHING = advice(
+  'This rule matches no file and no link in the folder.',
+  'Check its spelling, unless a script answers there.',
+);
+
+export const robotsUnmatched: Rule = {
+  name: 'robots-unmatched',
+  reason: 'A rule that matches nothing leaves open what it was written for.',
+  site(site, report) {
+    const rules = disallowsOf(site).filter(({ path, file }) => /^[^*$\s"':]{2,}$/.test(path) && file.folder === '/');
+    const paths = rules.length > 0 ? knownPaths(site) : [];
+    for (const rule of rules) {
+      const prefix = decodeToText(rule.path);
+      if (site.scheme === 'gemini' && !prefix.startsWith('/')) continue;
+      if (paths.some((path) => path.startsWith(prefix) || `/${path}`.startsWith(prefix))) continue;
+      const particulars = { evidence: rule.path, cause: rule.path };
+      const inOtherCase = paths.find((path) => path.slice(0, prefix.length).toLowerCase() === prefix.toLowerCase());
+      const retyped = site.scheme === 'gopher' ? withOtherType(prefix, paths) : null;
+      if (inOtherCase)
+        report(CASE, rule, { ...particulars, ...rewritten(rule, asRule(site, inOtherCase.slice(0, prefix.length))) });
+      else if (retyped) report(TYPE, rule, { ...particulars, ...rewritten(rule, retyped) });
+      else if (site.folder) report(NOTHING, rule, { evidence: rule.path });
+    }
+  },
+};
+
+/** Each ends in a slash or has its query, so that a rule for a folder matches the folder itself. */
+function knownPaths(site: Site): string[] {
+  const files = site.folder?.entries.map(({ path }) => `${site.root.path}${path}/`) ?? [];
+  const linked = ownTargets(site).filter(({ destination }) => !['refused', 'no-file'].includes(destination.kind));
+  return [
+    ...files,
+    ...linked.map(({ url }) => decodeToText(url.query === null ? `${url.path}/` : `${url.path}?${url.query}`)),
+  ];
+}
+
+function withOtherType(prefix: string, paths: readonly string[]): string | null {
+  const untyped = /^\/?[0-9gIh](\/.+)/.exec(prefix)?.[1];
+  if (untyped && paths.some((path) => path.startsWith(untyped))) return untyped;
+  const typed = paths.find((path) => /^[0-9gIh]/.test(path) && path.startsWith(prefix, 1));
+  return typed ? typed.charAt(0) + prefix : null;
+}
+
+function asRule({ scheme }: Site, path: string): string {
+  return scheme === 'gopher' ? path : encodeLoosely(path);
+}
