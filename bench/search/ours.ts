@@ -1,4 +1,5 @@
 import { rmSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { parseUrl } from '../../src/formats/url.js';
 import { createCore } from '../../src/gate/core.js';
 import { type Library, openLibrary } from '../../src/library/library.js';
@@ -21,7 +22,7 @@ export function openOurs(name: string): Library {
 }
 
 /** Times all that follows a fetch: parsing, asking the kept consent, stemming, and storing text, links and index. */
-export function buildOurs(name: string, corpus: Corpus, size: number, pagesPerCommit: number): OurBuild {
+export async function buildOurs(name: string, corpus: Corpus, size: number, pagesPerCommit: number): Promise<OurBuild> {
   rmSync(cachePath(name), { recursive: true, force: true });
   const library = openOurs(name);
   const residentBytes: number[] = [];
@@ -30,6 +31,7 @@ export function buildOurs(name: string, corpus: Corpus, size: number, pagesPerCo
     const batch = Array.from({ length: pagesPerCommit }, (_, index) => fetched(corpus, first + index));
     const start = process.cpuUsage();
     library.search.putAll(batch);
+    await setImmediate();
     const { user, system } = process.cpuUsage(start);
     microseconds += user + system;
     const tenth = Math.floor((first * 10) / size);

@@ -1,16 +1,14 @@
 // The other side of the comparison, set up as Xapian's own guide advises: English stemming, positions, a title field.
 //   xapian index DB    reads "url TAB title TAB headings TAB text" lines; prints CPU seconds
-//   xapian search DB   reads one query a line; prints "ranking ms TAB whole ms TAB matches TAB url..." for each
-#include <chrono>
+//   xapian search DB   reads one query a line; prints "ranking CPU ms TAB whole CPU ms TAB url..." for each
+//   xapian rank DB     the same, without making snippets
 #include <ctime>
 #include <iostream>
 #include <sstream>
 #include <xapian.h>
 
-using Clock = std::chrono::steady_clock;
-
-static double millisecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+static double millisecondsSince(std::clock_t start) {
+  return 1000.0 * (std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 static void indexPages(const char *path) {
@@ -37,14 +35,14 @@ static void indexPages(const char *path) {
   std::cout << double(std::clock()) / CLOCKS_PER_SEC << std::endl;
 }
 
-static void answerQueries(const char *path) {
+static void answerQueries(const char *path, bool withSnippets) {
   Xapian::Database database(path);
   Xapian::Stem stemmer("en");
   Xapian::QueryParser parser;
   parser.set_stemmer(stemmer);
   parser.set_default_op(Xapian::Query::OP_AND);
   for (std::string query; std::getline(std::cin, query);) {
-    auto start = Clock::now();
+    auto start = std::clock();
     Xapian::Enquire enquire(database);
     enquire.set_query(parser.parse_query(query));
     Xapian::MSet best = enquire.get_mset(0, 10);
@@ -53,9 +51,9 @@ static void answerQueries(const char *path) {
     for (auto hit = best.begin(); hit != best.end(); ++hit) {
       std::string data = hit.get_document().get_data();
       urls += '\t' + data.substr(0, data.find('\n'));
-      best.snippet(data.substr(data.rfind('\n') + 1), 200, stemmer);
+      if (withSnippets) best.snippet(data.substr(data.rfind('\n') + 1), 200, stemmer);
     }
-    std::cout << ranking << '\t' << millisecondsSince(start) << '\t' << best.get_matches_estimated() << urls << std::endl;
+    std::cout << ranking << '\t' << millisecondsSince(start) << urls << std::endl;
   }
 }
 
@@ -63,5 +61,5 @@ int main(int count, char **arguments) {
   if (count != 3) return 2;
   std::ios::sync_with_stdio(false);
   if (std::string(arguments[1]) == "index") indexPages(arguments[2]);
-  else answerQueries(arguments[2]);
+  else answerQueries(arguments[2], std::string(arguments[1]) == "search");
 }

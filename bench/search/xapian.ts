@@ -16,7 +16,6 @@ export interface XapianBuild {
 export interface XapianAnswer {
   readonly rankingMs: number;
   readonly wholeMs: number;
-  readonly matches: number;
   readonly urls: readonly string[];
 }
 
@@ -39,14 +38,14 @@ export function buildXapian(corpus: Corpus, size: number): Promise<XapianBuild> 
 }
 
 /** Xapian times itself, so the pipe costs it nothing. */
-export function openXapian(size: number): Xapian {
-  const child = spawn(driver(), ['search', cachePath(`xapian-${size}`)], { stdio: ['pipe', 'pipe', 'inherit'] });
+export function openXapian(size: number, task: 'search' | 'rank'): Xapian {
+  const child = spawn(driver(), [task, cachePath(`xapian-${size}`)], { stdio: ['pipe', 'pipe', 'inherit'] });
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   return {
     async search(query) {
       child.stdin.write(`${query}\n`);
-      const [ranking, whole, matches, ...urls] = String((await lines.next()).value).split('\t');
-      return { rankingMs: Number(ranking), wholeMs: Number(whole), matches: Number(matches), urls };
+      const [ranking, whole, ...urls] = String((await lines.next()).value).split('\t');
+      return { rankingMs: Number(ranking), wholeMs: Number(whole), urls };
     },
     close: () => child.stdin.end(),
   };

@@ -42,7 +42,7 @@ export function openLibrary(core: Core, options: { create: boolean }): Library {
     consent,
     forgotten,
     captures,
-    search: new SearchIndex(database, judgeBy(consent, forgotten)),
+    search: new SearchIndex(database, () => judgeBy(consent, forgotten)),
     searcher: new Searcher(database, captures),
     selfIndexes: new SelfIndexStore(database),
     sites: new SiteStore(database),

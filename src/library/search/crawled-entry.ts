@@ -17,7 +17,7 @@ type Readable = TextPage | MenuPage;
 
 /** Changes whenever the page's entry would. */
 export function checksumOf(page: Readable): number {
-  return digestOf(JSON.stringify(page.kind === 'menu' ? page.items : [page.mediaType, page.text]));
+  return digestOf(page.kind === 'menu' ? JSON.stringify(page.items) : JSON.stringify(page.mediaType) + page.text);
 }
 
 export function crawledEntry(page: Readable, standing: Standing, judge: Judge): Entry {

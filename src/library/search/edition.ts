@@ -1,4 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
+import type { SiteUrl } from '../../formats/url.js';
 import type { EditionStore } from '../../store/library/search-editions.js';
 import type { Entry } from '../../store/library/search-entry.js';
 import { type SelfIndexedPage, selfIndexedEntry } from './entries.js';
@@ -13,7 +14,7 @@ const ABANDONED_AFTER_MS = 86_400_000;
 export interface EditionParts {
   readonly writer: EntryWriter;
   readonly editions: EditionStore;
-  readonly judge: Judge;
+  readonly newJudge: () => Judge;
 }
 
 /** A self-index being read. Its pages are written hidden, in short transactions, and shown all at once by `commit`. */
@@ -22,12 +23,14 @@ export class Edition {
   readonly #indexUrl: string;
   readonly #fetchedAt: number;
   readonly #id: number;
-  readonly #batch = new Map<string, Entry>();
+  readonly #batch = new Map<string, { url: SiteUrl; entry: Entry }>();
   #batchCharacters = 0;
+  #judge: Judge;
 
   constructor(parts: EditionParts, indexUrl: string, fetchedAt: number) {
     const { writer, editions } = parts;
     this.#parts = parts;
+    this.#judge = parts.newJudge();
     this.#indexUrl = indexUrl;
     this.#fetchedAt = fetchedAt;
     this.#id = writer.write(() => {
@@ -39,10 +42,10 @@ export class Edition {
   /** False for a page that is barred to search, or was given before. */
   add(page: SelfIndexedPage): boolean {
     const { href } = page.url;
-    const bars = barsOf(this.#parts.judge(page.url));
-    if (bars === null || this.#batch.has(href) || this.#parts.editions.lists(this.#id, href)) return false;
-    const entry = selfIndexedEntry(page, this.#id, { fetchedAt: this.#fetchedAt, bars });
-    this.#batch.set(href, entry);
+    if (!this.#judge(page.url).search || this.#batch.has(href) || this.#parts.editions.lists(this.#id, href))
+      return false;
+    const entry = selfIndexedEntry(page, this.#id, this.#fetchedAt);
+    this.#batch.set(href, { url: page.url, entry });
     this.#batchCharacters += entry.fields.body.length;
     if (this.#batchCharacters >= BATCH_CHARACTERS || this.#batch.size >= BATCH_PAGES) this.#flush();
     return true;
@@ -69,7 +72,12 @@ export class Edition {
   #flush(): void {
     this.#parts.writer.write((add) => {
       this.#checkCurrent();
-      for (const entry of this.#batch.values()) add(entry);
+      // The owner may have said no while these pages waited.
+      this.#judge = this.#parts.newJudge();
+      for (const { url, entry } of this.#batch.values()) {
+        const bars = barsOf(this.#judge(url));
+        if (bars !== null) add({ ...entry, bars: entry.bars | bars });
+      }
     });
     this.#batch.clear();
     this.#batchCharacters = 0;

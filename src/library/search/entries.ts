@@ -22,7 +22,8 @@ const MAX_LABEL_LENGTH = 200;
 /** Two short pages may well use the same few words and say different things. */
 const MIN_WORDS_TO_FOLD = 20;
 
-export function selfIndexedEntry(page: SelfIndexedPage, edition: number, { fetchedAt, bars }: Standing): Entry {
+/** It is hidden until its edition goes live. */
+export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetchedAt: number): Entry {
   const { url, lang, words } = page;
   const bag = typeof words === 'string' ? new WordBag().add(words) : words;
   const [body, label, site, type] = [bag.toString(), labelOf(page.title ?? ''), siteOf(url), typeByName(url)];
@@ -35,7 +36,7 @@ export function selfIndexedEntry(page: SelfIndexedPage, edition: number, { fetch
     title: label || nameOf(url),
     lang,
     fetchedAt,
-    bars: bars | BARS.everyone,
+    bars: BARS.everyone,
     edition,
     fingerprint: digestOf(bag.size < MIN_WORDS_TO_FOLD ? url.href : `${label} ${digestOf(body)}`),
     fields: { body, title: title.join(' '), tags: [...tagsOf(url, site, [type], lang), UNORDERED].join(' ') },

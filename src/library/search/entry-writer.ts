@@ -3,7 +3,10 @@ import { LinkStore } from '../../store/library/search-links.js';
 import { PageStore } from '../../store/library/search-pages.js';
 import { PostingStore } from '../../store/library/search-postings.js';
 import type { Sqlite } from '../../store/sqlite.js';
-import { liftFor, MOST_LINKING_SITES, withLift } from './grades.js';
+import { liftFor, MOST_LINKING_SITES } from './grades.js';
+
+/** With SQLite's 2 MiB, one batch writes the same pages of the URL indexes again and again. */
+const CACHE_KIBIBYTES = 16_384;
 
 /** Every change to the index goes through `write`, which leaves its tables in step with each other. */
 export class EntryWriter {
@@ -14,6 +17,7 @@ export class EntryWriter {
 
   constructor(database: Sqlite) {
     this.#database = database;
+    database.exec(`PRAGMA cache_size = -${CACHE_KIBIBYTES}`);
     this.pages = new PageStore(database);
     this.links = new LinkStore(database);
     this.postings = new PostingStore(database);
@@ -21,16 +25,16 @@ export class EntryWriter {
 
   write<Result>(work: (add: (entry: Entry) => void) => Result): Result {
     return this.#database.transaction(() => {
-      const added: [id: number, entry: Entry][] = [];
-      const result = work((plain) => {
-        const entry = { ...plain, grades: withLift(plain.grades, this.#liftOf(plain.url)) };
-        const id = this.pages.add(entry, null);
+      const added: [id: number, entry: Entry, lift: number][] = [];
+      const result = work((entry) => {
+        const lift = this.#liftOf(entry.url);
+        const id = this.pages.add(entry, null, lift);
         this.links.add(id, entry);
-        added.push([id, entry]);
-        for (const image of entry.images ?? []) added.push([this.pages.add(image, id), image]);
+        added.push([id, entry, lift]);
+        for (const image of entry.images ?? []) added.push([this.pages.add(image, id, 0), image, 0]);
       });
       // FTS5 writes out a segment whenever a statement with a trigger runs, so its turn comes after them all.
-      for (const [id, entry] of added) this.postings.add(id, entry);
+      for (const each of added) this.postings.add(...each);
       this.#refreshLifts();
       return result;
     });
@@ -39,9 +43,9 @@ export class EntryWriter {
   #refreshLifts(): void {
     const changes = this.links.takeStale().flatMap(({ id, url, lift: old }) => {
       const lift = this.#liftOf(url);
-      return lift === old ? [] : { id, ...withLift(this.links.gradesOf(id), lift) };
+      return lift === old ? [] : { id, lift };
     });
-    this.postings.regrade(changes);
+    this.postings.relift(changes);
   }
 
   #liftOf(url: string): number {

@@ -15,21 +15,25 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
   ı: 'i',
   ς: 'σ',
 };
-const MAX_REMEMBERED = 100_000;
+const SLOT_BITS = 18;
 /** V8 makes a longer substring a view of the text that it came from, and would keep all that text alive. */
 const MAX_COPIED_LENGTH = 12;
 
-const remembered = new Map<string, string>();
+// Each word has one slot, and takes it from whichever word was there. That is quicker than a Map, and never grows.
+const words = new Array<string>(2 ** SLOT_BITS).fill('');
+const terms = new Array<string>(2 ** SLOT_BITS).fill('');
 
 /** A word as the index knows it: without case, accents or English endings. It may be empty. */
 export function termOf(word: string): string {
-  let term = remembered.get(word);
-  if (term !== undefined) return term;
-  if (word.length > MAX_COPIED_LENGTH) return stem(fold(Buffer.from(word).toString()));
-  term = stem(fold(word));
-  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-  remembered.set(word, term);
-  return term;
+  let hash = 0;
+  for (let index = 0; index < word.length; index++) hash = Math.imul(hash ^ word.charCodeAt(index), 0x9e3779b1);
+  const slot = hash >>> (32 - SLOT_BITS);
+  if (words[slot] !== word) {
+    const own = word.length > MAX_COPIED_LENGTH ? Buffer.from(word).toString() : word;
+    words[slot] = own;
+    terms[slot] = stem(fold(own));
+  }
+  return terms[slot] as string;
 }
 
 function fold(word: string): string {

@@ -42,20 +42,15 @@ export function gradesOf({ title, headings = [], body = [], bodyLength = body.le
 
   // In a short page even one mention stands out.
   const least = Math.min(mention, 1.5);
-  let graded = '';
-  for (const [term, weight] of weights) if (weight > least) graded += ` ${term}:${gradeOf(weight)}`;
-  return { graded, plainGrade: gradeOf(mention), lift: 0 };
+  const graded: [string, number][] = [];
+  weights.forEach((weight, term) => {
+    if (weight > least) graded.push([term, gradeOf(weight)]);
+  });
+  return { graded, plainGrade: gradeOf(mention) };
 }
 
 export function liftFor(linkingSites: number): number {
   return Math.round((GRADES_PER_DOUBLING * Math.log2(1 + linkingSites)) / Math.log2(1 + MOST_LINKING_SITES));
-}
-
-export function withLift(grades: Grades, lift: number): Grades {
-  const change = grades.lift - lift;
-  if (change === 0) return grades;
-  const graded = grades.graded.replace(/:(\d\d)/g, (_, grade: string) => `:${Number(grade) + change}`);
-  return { graded, plainGrade: grades.plainGrade + change, lift };
 }
 
 const SHARES = Array.from({ length: WORST_GRADE + 1 }, (_, grade) => {

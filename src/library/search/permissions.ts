@@ -1,5 +1,7 @@
-import type { SiteUrl } from '../../formats/url.js';
-import { type Role, refusalOf } from '../../gate/consent.js';
+import { userFolderOf } from '../../formats/robots-match.js';
+import { covers } from '../../formats/scope.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
+import { type FolderRules, type Role, refusalOf } from '../../gate/consent.js';
 import type { ForgottenStore } from '../../store/library/forgotten-store.js';
 import { BARS } from '../../store/library/search-entry.js';
 import type { KeptConsent } from '../kept-consent.js';
@@ -17,11 +19,15 @@ export type Judge = (url: SiteUrl) => Permissions;
 /** Who is asking: someone at a terminal or on Gemini or Gopher, a model, or a web browser. */
 export type Audience = 'person' | 'model' | 'web';
 
+/** The judge reads each site's rules once, so it is good for one transaction only. */
 export function judgeBy(consent: KeptConsent, forgotten: ForgottenStore): Judge {
+  const sites = new Map<string, { rules: FolderRules[]; scopes: SiteUrl[] }>();
   return (url) => {
-    const rules = consent.rulesFor(url);
-    const allows = (role: Role): boolean => refusalOf(rules, url, [role]) === null;
-    const search = allows('search') && !forgotten.covers(url);
+    const key = originOf(url) + (userFolderOf(url) ?? '/');
+    const site = sites.get(key) ?? { rules: consent.rulesFor(url), scopes: forgotten.scopesOn(originOf(url)) };
+    sites.set(key, site);
+    const allows = (role: Role): boolean => refusalOf(site.rules, url, [role]) === null;
+    const search = allows('search') && !site.scopes.some((scope) => covers(scope, url));
     return { search, reader: allows('reader'), webproxy: allows('webproxy'), archive: allows('archive') };
   };
 }

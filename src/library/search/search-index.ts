@@ -23,12 +23,12 @@ export type IndexedPage = Pick<PageRow, 'url' | 'selfIndex' | 'fetchedAt'>;
 export class SearchIndex {
   readonly #writer: EntryWriter;
   readonly #editions: EditionStore;
-  readonly #judge: Judge;
+  readonly #newJudge: () => Judge;
 
-  constructor(database: Sqlite, judge: Judge) {
+  constructor(database: Sqlite, newJudge: () => Judge) {
     this.#writer = new EntryWriter(database);
     this.#editions = new EditionStore(database);
-    this.#judge = judge;
+    this.#newJudge = newJudge;
   }
 
   /** Adds or replaces a crawled page. False if it is barred, is not text, or is in a self-index. */
@@ -38,11 +38,16 @@ export class SearchIndex {
 
   putAll(pages: readonly FetchedPage[]): number {
     const latest = new Map(pages.map((each) => [each.page.url.href, each]));
-    return this.#writer.write((add) => [...latest.values()].filter((each) => this.#put(each, add)).length);
+    const judge = this.#newJudge();
+    return this.#writer.write((add) => [...latest.values()].filter((each) => this.#put(each, judge, add)).length);
   }
 
   beginSelfIndex(indexUrl: string, fetchedAt: number): Edition {
-    return new Edition({ writer: this.#writer, editions: this.#editions, judge: this.#judge }, indexUrl, fetchedAt);
+    return new Edition(
+      { writer: this.#writer, editions: this.#editions, newJudge: this.#newJudge },
+      indexUrl,
+      fetchedAt,
+    );
   }
 
   remove(url: string): number {
@@ -77,9 +82,10 @@ export class SearchIndex {
   /** Asks the judge again about every page, image and link target of an origin. */
   rejudge(origin: string): number {
     const { pages, links } = this.#writer;
-    const barsNow = (url: string): number => barsOf(this.#judge(parseUrl(url))) ?? 0;
+    const judge = this.#newJudge();
+    const barsNow = (url: string): number => barsOf(judge(parseUrl(url))) ?? 0;
     return this.#writer.write(() => {
-      const removed = this.removeWhere(origin, (url) => !this.#judge(url).search);
+      const removed = this.removeWhere(origin, (url) => !judge(url).search);
       // An image takes on the bars of the page that links to it, so pages go first.
       for (const areImages of [false, true]) {
         for (const { id, url, parent, bars } of pages.under(`${origin}/`)) {
@@ -121,11 +127,11 @@ export class SearchIndex {
     return this.#editions.countLive(indexUrl);
   }
 
-  #put({ page, fetchedAt }: FetchedPage, add: (entry: Entry) => void): boolean {
+  #put({ page, fetchedAt }: FetchedPage, judge: Judge, add: (entry: Entry) => void): boolean {
     const { pages } = this.#writer;
     const old = pages.find(page.url.href);
     if (old?.selfIndex) return false;
-    const bars = barsOf(this.#judge(page.url));
+    const bars = barsOf(judge(page.url));
     if (page.kind === 'binary' || bars === null) {
       if (old) pages.delete(old.id);
       return false;
@@ -135,7 +141,7 @@ export class SearchIndex {
       pages.touch(old.id, fetchedAt);
     } else {
       if (old) pages.delete(old.id);
-      add({ ...crawledEntry(page, { fetchedAt, bars }, this.#judge), checksum });
+      add({ ...crawledEntry(page, { fetchedAt, bars }, judge), checksum });
     }
     return true;
   }

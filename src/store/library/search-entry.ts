@@ -15,14 +15,12 @@ export interface Fields {
   readonly tags: string;
 }
 
-/** How much each term matters in a page, as library/search/grades.ts writes it. */
+/** How much each term matters in a page. A lower grade is better. */
 export interface Grades {
-  /** ` term:grade` for each term that stands out. */
-  readonly graded: string;
+  /** The terms that stand out. */
+  readonly graded: readonly (readonly [term: string, grade: number])[];
   /** The grade of every other term. */
   readonly plainGrade: number;
-  /** What links from other sites have taken off each of these grades. */
-  readonly lift: number;
 }
 
 export interface EntryLink {

@@ -1,9 +1,10 @@
 import type { Sqlite } from '../sqlite.js';
-import { type Entry, type Grades, prefixRange } from './search-entry.js';
+import { type Entry, prefixRange } from './search-entry.js';
 
-export interface GradedPage extends Grades {
+export interface LiftedPage {
   readonly id: number;
   readonly url: string;
+  readonly lift: number;
 }
 
 const TARGETS_PER_READ = 500;
@@ -32,18 +33,13 @@ export class LinkStore {
   }
 
   /** The pages whose links from other sites have changed since the last call, in rising order of id. */
-  takeStale(): Pick<GradedPage, 'id' | 'url' | 'lift'>[] {
-    const pages = this.#database.all<GradedPage>(
+  takeStale(): LiftedPage[] {
+    const pages = this.#database.all<LiftedPage>(
       `SELECT id, url, lift FROM search_stale_lifts CROSS JOIN search_pages USING (url) CROSS JOIN search_grades USING (id)
        WHERE parent IS NULL ORDER BY id`,
     );
     this.#database.run('DELETE FROM search_stale_lifts');
     return pages;
-  }
-
-  gradesOf(id: number): Grades {
-    const sql = 'SELECT lift, plain_grade AS plainGrade, graded FROM search_grades WHERE id = ?';
-    return this.#database.get<Grades>(sql, id) as Grades;
   }
 
   /** Links may be deleted meanwhile. */

@@ -27,11 +27,17 @@ export class MatchStore {
     this.#bars = bars;
   }
 
-  /** In rising order. */
-  ids(match: string, limit = -1): number[] {
-    const sql = `SELECT json_group_array(id) AS json FROM
+  /** The first matches that the audience may see, in rising order. */
+  visibleIds(match: string, limit: number): number[] {
+    const sql = `SELECT group_concat(id) AS json FROM
       (SELECT rowid AS id FROM search_terms WHERE search_terms MATCH ? AND ${isVisible('search_terms.rowid')} LIMIT ?)`;
-    return this.#json(sql, match, this.#bars, limit);
+    return this.#list(sql, match, this.#bars, limit);
+  }
+
+  /** In rising order. Some may be barred. */
+  idsAfter(match: string, after: number): number[] {
+    const sql = 'SELECT group_concat(rowid) AS json FROM search_terms WHERE search_terms MATCH ? AND rowid > ?';
+    return this.#list(sql, match, BigInt(after));
   }
 
   estimate(match: string): number {
@@ -53,19 +59,18 @@ export class MatchStore {
 
   /** The pages in which a term stands out, best first. Some may be barred. */
   best(term: string, limit: number): { id: number; grade: number }[] {
-    const sql = `SELECT json_group_array(packed) AS json FROM
-      (SELECT doc * 100 + substr(term, -2) AS packed FROM search_best_in_order WHERE term >= ? AND term <= ? LIMIT ?)`;
-    const rows = this.#json<number[]>(sql, `${term}:00`, `${term}:99`, limit);
+    const sql = `SELECT group_concat(doc || substr(term, -2), ',') AS json FROM
+      (SELECT doc, term FROM search_best_in_order WHERE term >= ? AND term <= ? LIMIT ?)`;
+    const rows = this.#list(sql, `${term}:00`, `${term}:99`, limit);
     return rows.map((packed) => ({ id: Math.floor(packed / 100), grade: packed % 100 }));
   }
 
   /** Leaves out barred pages. */
   grades(ids: readonly number[], terms: readonly string[]): GradeRow[] {
-    const keys = terms.map((term) => ` ${term}:`);
-    const columns = keys.map(() => ', substr(graded, nullif(instr(graded, ?), 0) + ?, 2) + 0').join('');
+    const columns = ', graded ->> ?'.repeat(terms.length);
     const sql = `SELECT json_group_array(json_array(page.id, site, fingerprint, lift, plain_grade${columns})) AS json
       FROM json_each(?) CROSS JOIN search_grades AS page ON page.id = value WHERE ${isVisible('page.id')}`;
-    return this.#json(sql, ...keys.flatMap((key) => [key, [...key].length]), JSON.stringify(ids), this.#bars);
+    return this.#json(sql, ...terms.map((term) => `$."${term}"`), JSON.stringify(ids), this.#bars);
   }
 
   /** How many of these pages repeat another of them. */
@@ -73,6 +78,10 @@ export class MatchStore {
     const sql = `SELECT count(*) - count(DISTINCT fingerprint) AS json
       FROM json_each(?) CROSS JOIN search_twins ON search_twins.id = value`;
     return this.#json(sql, JSON.stringify(ids));
+  }
+
+  #list(sql: string, ...values: SqlValue[]): number[] {
+    return JSON.parse(`[${this.#database.get<{ json: string | null }>(sql, ...values)?.json ?? ''}]`) as number[];
   }
 
   #json<Value>(sql: string, ...values: SqlValue[]): Value {

@@ -25,7 +25,7 @@ export class PageStore {
     this.#database = database;
   }
 
-  add(entry: Entry, parent: number | null): number {
+  add(entry: Entry, parent: number | null, lift: number): number {
     const { url, origin, site, type, title, lang, fetchedAt, bars, fingerprint, grades, text } = entry;
     const database = this.#database;
     const twin = database.get<{ id: number }>('SELECT id FROM search_pages WHERE fingerprint = ? LIMIT 1', fingerprint);
@@ -36,10 +36,17 @@ export class PageStore {
       ...[parent, entry.edition ?? null, entry.feed ?? null, entry.checksum ?? null],
     );
     database.run(
-      'INSERT INTO search_grades VALUES (?, ?, ?, ?, ?, ?)',
-      ...[id, site, fingerprint, grades.lift, grades.plainGrade, grades.graded],
+      'INSERT INTO search_grades VALUES (?, ?, ?, ?, ?, jsonb(?))',
+      ...[
+        id,
+        site,
+        fingerprint,
+        lift,
+        grades.plainGrade,
+        `{${grades.graded.map(([term, grade]) => `"${term}":${grade}`)}}`,
+      ],
     );
-    if (text) database.run('INSERT INTO search_texts VALUES (?, ?)', id, deflateRawSync(text, { level: 3 }));
+    if (text) database.run('INSERT INTO search_texts VALUES (?, ?)', id, deflateRawSync(text, { level: 1, memLevel: 6 }));
     for (const each of twin ? [twin.id, id] : []) {
       database.run('INSERT OR IGNORE INTO search_twins VALUES (?, ?)', each, fingerprint);
     }

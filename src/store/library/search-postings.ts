@@ -14,21 +14,24 @@ export class PostingStore {
     this.#database = database;
   }
 
-  add(id: number, { fields, grades }: Entry): void {
+  add(id: number, { fields, grades }: Entry, lift: number): void {
     for (const table of isSampled(id) ? ['search_terms', 'search_sample'] : ['search_terms']) {
       const insert = `INSERT INTO ${table} (rowid, body, title, tags) VALUES (?, ?, ?, ?)`;
       this.#database.run(insert, BigInt(id), fields.body, fields.title, fields.tags);
     }
-    this.#addBest(id, grades);
+    this.#addBest(id, grades.graded, lift);
   }
 
-  regrade(changes: readonly (Grades & { readonly id: number })[]): void {
-    for (const { id, lift, plainGrade, graded } of changes) {
-      const update = 'UPDATE search_grades SET lift = ?, plain_grade = ?, graded = ? WHERE id = ?';
-      this.#database.run(update, lift, plainGrade, graded, id);
-      this.#database.run('DELETE FROM search_best WHERE rowid = ?', BigInt(id));
+  relift(changes: readonly { readonly id: number; readonly lift: number }[]): void {
+    for (const { id } of changes) this.#database.run('DELETE FROM search_best WHERE rowid = ?', BigInt(id));
+    for (const { id, lift } of changes) {
+      this.#database.run('UPDATE search_grades SET lift = ? WHERE id = ?', lift, id);
+      const row = this.#database.get<{ json: string }>(
+        'SELECT json(graded) AS json FROM search_grades WHERE id = ?',
+        id,
+      );
+      this.#addBest(id, Object.entries(JSON.parse(row?.json ?? '{}')), lift);
     }
-    for (const grades of changes) this.#addBest(grades.id, grades);
   }
 
   /**
@@ -45,8 +48,9 @@ export class PostingStore {
     this.#database.run('UPDATE search_upkeep SET unscrubbed = 0 WHERE unscrubbed = ?', deleted);
   }
 
-  #addBest(id: number, { graded }: Grades): void {
-    this.#database.run('INSERT INTO search_best (rowid, graded) VALUES (?, ?)', BigInt(id), graded);
+  #addBest(id: number, graded: Grades['graded'], lift: number): void {
+    const terms = graded.map(([term, grade]) => `${term}:${grade - lift}`).join(' ');
+    this.#database.run('INSERT INTO search_best (rowid, graded) VALUES (?, ?)', BigInt(id), terms);
   }
 
   /** False once there was nothing left to merge. */

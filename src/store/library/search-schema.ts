@@ -37,13 +37,14 @@ CREATE INDEX search_pages_feeds ON search_pages (url) WHERE feed IS NOT NULL;
 -- Every page that shares its fingerprint with another, or once did.
 CREATE TABLE search_twins (id INTEGER PRIMARY KEY, fingerprint INTEGER NOT NULL);
 CREATE TABLE search_texts (id INTEGER PRIMARY KEY, deflated BLOB NOT NULL);
+-- graded is a JSONB object of terms and grades. Links from other sites take lift off each grade.
 CREATE TABLE search_grades (
   id INTEGER PRIMARY KEY,
   site INTEGER NOT NULL,
   fingerprint INTEGER NOT NULL,
   lift INTEGER NOT NULL,
   plain_grade INTEGER NOT NULL,
-  graded TEXT NOT NULL
+  graded BLOB NOT NULL
 );
 
 -- from_site is null for a link within one site. bars are those of the target.

@@ -1,0 +1,74 @@
+import type { Library } from '../../src/library/library.js';
+import { barsAgainst } from '../../src/library/search/permissions.js';
+import { parseQuery } from '../../src/library/search/query.js';
+import { Ranking } from '../../src/library/search/ranking.js';
+import { MatchStore } from '../../src/store/library/search-matches.js';
+import { median, percentile, reportFigure, reportRatio } from '../support/report.js';
+import type { KnownPage } from './queries.js';
+import type { Xapian } from './xapian.js';
+
+const ROUNDS = 3;
+export const ASKING = { audience: 'model' } as const;
+
+/** The sides take turns, and each query keeps its least CPU time of three rounds. Neither side caches results. */
+export async function compareLatency(
+  mix: Map<string, string[]>,
+  ours: (query: string) => unknown,
+  theirs: (query: string) => Promise<number>,
+): Promise<void> {
+  const queries = [...mix.values()].flat();
+  const [ourTimes, theirTimes] = [new Map<string, number>(), new Map<string, number>()];
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const query of queries) {
+      theirTimes.set(query, Math.min(theirTimes.get(query) ?? Infinity, await theirs(query)));
+      const start = process.cpuUsage();
+      ours(query);
+      const { user, system } = process.cpuUsage(start);
+      ourTimes.set(query, Math.min(ourTimes.get(query) ?? Infinity, (user + system) / 1000));
+    }
+  }
+  const compare = (name: string, chosen: string[], of: (times: number[]) => number, atMost?: number): void => {
+    const figure = (times: Map<string, number>): number => of(chosen.map((query) => times.get(query) ?? 0));
+    reportRatio(`  ${name}, ms`, figure(ourTimes), figure(theirTimes), { atMost });
+  };
+  for (const [name, chosen] of mix) compare(`median for ${name}`, chosen, median);
+  compare('median of the mix', queries, median, 2);
+  compare('mean of the slowest 5%', queries, (times) => mean(times.filter((ms) => ms >= percentile(times, 95))), 10);
+}
+
+export function measureShortCuts(library: Library, mix: Map<string, string[]>): void {
+  for (const [name, queries] of mix) {
+    const lost = queries.map((query) => {
+      const found = topTen(library, query);
+      return topTen(library, query, Infinity).map((id) => !found.includes(id));
+    });
+    reportFigure(
+      `top ten differ from scoring every match, ${name}, %`,
+      100 * mean(lost.map((ten) => Number(ten.includes(true)))),
+    );
+    reportFigure('  results lost, %', 100 * mean(lost.flat().map(Number)));
+  }
+}
+
+export async function compareRanks(library: Library, xapian: Xapian, known: Map<string, KnownPage[]>): Promise<void> {
+  for (const [name, pages] of known) {
+    const [ours, theirs]: [number[], number[]] = [[], []];
+    for (const { query, url } of pages) {
+      const reciprocalIn = (urls: readonly string[]): number => (urls.includes(url) ? 1 / (urls.indexOf(url) + 1) : 0);
+      ours.push(reciprocalIn(library.searcher.search(query, ASKING).results.map((result) => result.url)));
+      theirs.push(reciprocalIn((await xapian.search(query)).urls));
+    }
+    reportRatio(`mean reciprocal rank, ${name}`, mean(ours), mean(theirs), { atLeast: 1 });
+  }
+}
+
+/** The ids of the ten best pages, with the total counted as a search would. */
+export function topTen({ database }: Library, query: string, poolPerPlace?: number): number[] {
+  const ranking = new Ranking(new MatchStore(database, barsAgainst(ASKING.audience)), parseQuery(query), poolPerPlace);
+  ranking.candidates.total();
+  return ranking.first(10).map(({ id }) => id);
+}
+
+function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
