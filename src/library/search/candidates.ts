@@ -1,7 +1,7 @@
 import type { MatchStore } from '../../store/library/search-matches.js';
-import { phrase } from './clauses.js';
-import { ORDINARY_GRADE } from './grades.js';
-import { matchOf, type Query } from './query.js';
+import { BEST_PLAIN_GRADE, ORDINARY_GRADE } from './grades.js';
+import { type IdList, includes } from './id-list.js';
+import { matchOf, onlyTermOf, type Query } from './query.js';
 import { bestFirst, type Scored, type Scorer } from './scorer.js';
 
 /** Up to this many matches, the total is exact. */
@@ -25,46 +25,70 @@ export class Candidates {
   readonly #store: MatchStore;
   readonly #scorer: Scorer;
   readonly #match: string;
-  /** One more than can be counted, if there are as many. */
-  readonly #firstIds: readonly number[];
-  #everyId: readonly number[] | undefined;
+  readonly #onlyTerm: string | null;
+  #estimate: number | undefined;
+  #firstVisible: IdList | undefined;
+  #everyId: IdList | undefined;
 
   constructor(store: MatchStore, query: Query, scorer: Scorer) {
     this.#store = store;
     this.#scorer = scorer;
     this.#match = matchOf(query);
-    this.#firstIds = store.visibleIds(this.#match, MAX_COUNTED + 1);
+    this.#onlyTerm = onlyTermOf(query);
   }
 
   /** Duplicates count once, unless it is an estimate. */
   total(): { total: number; isEstimate: boolean } {
-    const { length } = this.#firstIds;
-    if (length > MAX_COUNTED) return { total: Math.max(length, this.#store.estimate(this.#match)), isEstimate: true };
-    return { total: length - this.#store.repeatsAmong(this.#firstIds), isEstimate: false };
+    const counted = this.#counted();
+    if (counted) return { total: counted.length - this.#store.repeatsAmong(counted), isEstimate: false };
+    return { total: Math.max(MAX_COUNTED + 1, this.#estimated()), isEstimate: true };
   }
 
   /** The best matches: about `size` of them, less any that are barred. */
   pool(size: number): Pool {
-    const term = this.#scorer.terms[0]?.term ?? '';
-    if (size === Infinity || this.#firstIds.length <= Math.min(size, MAX_COUNTED)) return this.#whole();
-    return this.#match === `(${phrase([term])})` ? this.#poolOfOne(term, size) : this.#poolOfMany(size);
+    if ((this.#counted()?.length ?? Infinity) <= size) return this.#whole();
+    return this.#onlyTerm === null ? this.#poolOfMany(size) : this.#poolOfOne(this.#onlyTerm, size);
   }
 
-  /** In rising order. Some may be barred. */
-  get #ids(): readonly number[] {
-    const last = this.#firstIds[MAX_COUNTED];
-    this.#everyId ??= this.#firstIds.concat(last === undefined ? [] : this.#store.idsAfter(this.#match, last));
+  /** Every visible match, or null if there are too many to count. */
+  #counted(): IdList | null {
+    if (this.#onlyTerm !== null && this.#estimated() > MAX_COUNTED * 2) return null;
+    return this.#first().length <= MAX_COUNTED ? this.#first() : null;
+  }
+
+  #estimated(): number {
+    this.#estimate ??= this.#store.estimate(this.#match);
+    return this.#estimate;
+  }
+
+  #first(): IdList {
+    this.#firstVisible ??= this.#store.visibleIds(this.#match, MAX_COUNTED + 1);
+    return this.#firstVisible;
+  }
+
+  /** Some may be barred. */
+  #all(): IdList {
+    const last = this.#first()[MAX_COUNTED];
+    this.#everyId ??= this.#first().concat(last === undefined ? [] : this.#store.idsAfter(this.#match, last));
     return this.#everyId;
   }
 
   #poolOfOne(term: string, size: number): Pool {
-    const best = this.#store.best(term, size).map(({ id }) => id);
-    return best.length < size ? this.#whole() : { pages: this.#scorer.score(best), isWhole: false };
+    const best = this.#store.best(term, size);
+    const ids = best.map(({ id }) => id);
+    const outstanding = best.filter(({ grade }) => grade < BEST_PLAIN_GRADE);
+    if (outstanding.length >= size / 2) return { pages: this.#scorer.score(ids), isWhole: false };
+    // The word stands out in few pages, and the others differ only in length.
+    const others = this.#all().slice(0, Math.max(size, MAX_COUNTED * 2));
+    return {
+      pages: this.#scorer.score([...new Set([...ids, ...others])]),
+      isWhole: others.length === this.#all().length,
+    };
   }
 
   #poolOfMany(size: number): Pool {
     const { terms } = this.#scorer;
-    const ids = this.#ids;
+    const ids = this.#all();
     // Were the terms independent, this share of each one's pages would have `size` matches in common.
     const share = (size / ids.length) ** (1 / terms.length);
     const depths = terms.map(({ pages }) => Math.ceil(Math.max(size, pages * share)));
@@ -78,7 +102,7 @@ export class Candidates {
   /** The matches that are among some term's best pages or have the words in order, by what that says of their score. */
   #promising(depths: readonly number[]): number[] {
     const { terms, inOrder } = this.#scorer;
-    const ids = this.#ids;
+    const ids = this.#all();
     const known = new Map<number, number[]>();
     for (const id of inOrder) if (includes(ids, id)) known.set(id, []);
     const unread = terms.map(({ term }, index) => {
@@ -100,16 +124,6 @@ export class Candidates {
   }
 
   #whole(): Pool {
-    return { pages: this.#scorer.score(this.#ids), isWhole: true };
+    return { pages: this.#scorer.score(this.#all()), isWhole: true };
   }
-}
-
-function includes(rising: readonly number[], wanted: number): boolean {
-  let low = 0;
-  for (let high = rising.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if ((rising[middle] as number) < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return rising[low] === wanted;
 }

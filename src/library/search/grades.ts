@@ -19,6 +19,9 @@ const GRADES_PER_DOUBLING = 8;
 /** The grade of one mention in a page of the usual length. */
 export const ORDINARY_GRADE = 72;
 const [BEST_GRADE, WORST_GRADE] = [18, 99];
+/** A term is graded if it comes more than once, or if the page is so short that once weighs more than this. */
+const MOST_PLAIN_WEIGHT = 1.5;
+export const BEST_PLAIN_GRADE: number = gradeOf(MOST_PLAIN_WEIGHT);
 /** Links from this many other sites give the whole lift, which doubles a weight. */
 export const MOST_LINKING_SITES = 15;
 
@@ -40,8 +43,7 @@ export function gradesOf({ title, headings = [], body = [], bodyLength = body.le
   count(headings, mention * HEADING_WEIGHT);
   count([...new Set(title)], TITLE_WEIGHT / lengthFactor(title.length, USUAL_TITLE_LENGTH));
 
-  // In a short page even one mention stands out.
-  const least = Math.min(mention, 1.5);
+  const least = Math.min(mention, MOST_PLAIN_WEIGHT);
   const graded: [string, number][] = [];
   weights.forEach((weight, term) => {
     if (weight > least) graded.push([term, gradeOf(weight)]);

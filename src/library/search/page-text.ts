@@ -1,7 +1,8 @@
 import { cleanLine } from '../../formats/clean-text.js';
+import type { FeedFormat } from '../../formats/feed.js';
+import { parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
 import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
-import type { FeedFormat } from '../../store/library/search-entry.js';
 
 /** What a person reads on a page, without its marks and URLs. */
 export interface PageText {
@@ -16,14 +17,18 @@ export interface PageText {
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
 export function textOf(page: TextPage | MenuPage): PageText {
-  if (page.kind === 'menu') return plain(page.items.map(({ title }) => title));
+  if (page.kind === 'menu') return menu(page);
   if (page.kind === 'gemtext') return gemtext(page.text);
   const isMarkup = /html|xml/.test(page.mediaType.subtype) || /^\s*<(\?xml|feed|rss)\s/.test(page.text.slice(0, 200));
-  return isMarkup ? markup(page.text) : plain(page.text.split('\n'));
+  if (isMarkup) return markup(page.text);
+  const isTwtxt = page.url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, page.url) !== null;
+  return { title: null, headings: [], lines: page.text.split('\n'), feed: isTwtxt ? 'twtxt' : null };
 }
 
-function plain(lines: readonly string[]): PageText {
-  return { title: null, headings: [], lines, feed: null };
+/** Many a menu has a date in one title and is no phlog. */
+function menu({ items }: MenuPage): PageText {
+  const isPhlog = parseMenuFeed(items).entries.length > 1;
+  return { title: null, headings: [], lines: items.map(({ title }) => title), feed: isPhlog ? 'menu' : null };
 }
 
 function gemtext(text: string): PageText {
@@ -34,7 +39,7 @@ function gemtext(text: string): PageText {
     title: title ? wordsOn(title) : null,
     headings: headings.map(wordsOn),
     lines: all.filter((line) => line !== title).map(wordsOn),
-    feed: hasDatedLink ? 'gemsub' : null,
+    feed: hasDatedLink ? 'gemtext' : null,
   };
 }
 

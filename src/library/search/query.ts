@@ -1,9 +1,9 @@
-import { type Clause, OPERATORS, segmentsOf, wordsClause } from './clauses.js';
-import { isUnspaced } from './terms.js';
+import { type Clause, OPERATORS, phrase, segmentsOf, wordsClause } from './clauses.js';
+import { firstWords, isUnspaced } from './terms.js';
 
 /** What is typed past these limits is ignored. */
-export const MAX_QUERY_LENGTH = 500;
-export const MAX_CLAUSES = 32;
+const MAX_CHARACTERS = 1000;
+const MAX_WORDS = 40;
 /** A longer run of Chinese or Japanese is taken for several words. */
 const LONGEST_UNSPACED_WORD = 4;
 
@@ -19,7 +19,7 @@ const PIECE = /(-?)(?:([a-z]+):(?=\S))?(?:["“”„«»「]([^"“”«»」]*
 /** Any text is a query. What is not an operator is words, and punctuation alone is nothing. */
 export function parseQuery(typed: string): Query {
   const [groups, excluded]: [Clause[][], Clause[]] = [[], []];
-  const pieces = [...typed.slice(0, MAX_QUERY_LENGTH).matchAll(PIECE)].slice(0, MAX_CLAUSES);
+  const pieces = [...firstWords(typed.slice(0, MAX_CHARACTERS), MAX_WORDS).matchAll(PIECE)];
   let joinsLast = false;
   for (const [index, [whole, minus, operator, quoted, bare = '']] of pieces.entries()) {
     const isBetweenTwo = groups.length > 0 && index < pieces.length - 1;
@@ -44,6 +44,13 @@ export function matchOf({ groups, excluded }: Query): string {
   const anyOf = (clauses: readonly Clause[]): string => `(${clauses.map(({ match }) => match).join(' OR ')})`;
   const wanted = groups.map(anyOf).join(' AND ');
   return excluded.length === 0 ? wanted : `(${wanted}) NOT ${anyOf(excluded)}`;
+}
+
+/** The term of a query that is one word and nothing else. */
+export function onlyTermOf({ groups, excluded }: Query): string | null {
+  const [clause, ...others] = [...groups.flat(), ...excluded];
+  const term = clause?.terms[0];
+  return term !== undefined && others.length === 0 && clause?.match === phrase([term]) ? term : null;
 }
 
 function clausesOf(operator: string | undefined, value: string, isQuoted: boolean): Clause[] {

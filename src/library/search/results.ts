@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { untrusted } from '../../page/results/common.js';
-import { FEED_FORMATS, PAGE_TYPES } from '../../store/library/search-entry.js';
+import { PAGE_TYPES } from '../../store/library/search-entry.js';
 
 const date = z.string().describe('When it was last fetched');
 const paging = { total: z.number(), next_offset: z.number().nullable().describe('Pass as offset to continue') };
@@ -38,7 +38,12 @@ export type BacklinkList = z.infer<typeof backlinkList>;
 
 export const feedList = z.object({
   feeds: z.array(
-    z.object({ url: untrusted('a URL'), title: untrusted('its title'), format: z.enum(FEED_FORMATS), date }),
+    z.object({
+      url: untrusted('a URL'),
+      title: untrusted('its title'),
+      format: z.enum(['atom', 'rss', 'gemtext', 'menu', 'twtxt']),
+      date,
+    }),
   ),
   ...paging,
 });

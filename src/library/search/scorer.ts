@@ -1,7 +1,8 @@
 import type { MatchStore } from '../../store/library/search-matches.js';
 import { phrase } from './clauses.js';
 import { rarityOf, shareOf } from './grades.js';
-import { matchOf, type Query } from './query.js';
+import { type IdList, includes } from './id-list.js';
+import { matchOf, onlyTermOf, type Query } from './query.js';
 
 export interface Scored {
   readonly id: number;
@@ -15,11 +16,9 @@ export interface WeighedTerm {
   readonly pages: number;
   readonly rarity: number;
   /** The pages for which it counts; null if every match has it. */
-  readonly within: ReadonlySet<number> | null;
+  readonly within: IdList | null;
 }
 
-/** SQLite takes only so many arguments to a function. Further terms must match, but add nothing. */
-const MAX_SCORED_TERMS = 24;
 /** For a page that has the words side by side, as they were typed. */
 const PHRASE_BONUS = 1.2;
 /** If every word is in 5,000 pages and a tenth of all, finding those pages would take longer than all the rest. */
@@ -29,7 +28,7 @@ const COMMON = { pages: 5000, share: 0.1 };
 export class Scorer {
   readonly terms: readonly WeighedTerm[];
   /** The matches that earn the bonus. */
-  readonly inOrder: ReadonlySet<number>;
+  readonly inOrder: IdList;
   readonly #store: MatchStore;
 
   constructor(store: MatchStore, query: Query) {
@@ -40,7 +39,7 @@ export class Scorer {
     const typed = required.flat().flatMap(({ terms }) => terms);
     const common = Math.max(COMMON.pages, COMMON.share * allPages);
     const isWorthALook = required.length > 1 && this.terms.some(({ pages }) => pages < common);
-    this.inOrder = new Set(isWorthALook ? store.idsAfter(phrase(typed), 0) : []);
+    this.inOrder = isWorthALook ? store.idsAfter(phrase(typed), 0) : [];
   }
 
   /** Leaves out barred pages. */
@@ -59,9 +58,9 @@ export class Scorer {
     let sum = 0;
     for (let index = 0; index < this.terms.length; index++) {
       const { rarity, within } = this.terms[index] as WeighedTerm;
-      if (within?.has(id) ?? true) sum += rarity * shareOf(gradeOfTerm(index));
+      if (within === null || includes(within, id)) sum += rarity * shareOf(gradeOfTerm(index));
     }
-    return this.inOrder.has(id) ? sum * PHRASE_BONUS : sum;
+    return includes(this.inOrder, id) ? sum * PHRASE_BONUS : sum;
   }
 }
 
@@ -70,14 +69,16 @@ export function bestFirst(a: Pick<Scored, 'id' | 'score'>, b: Pick<Scored, 'id' 
 }
 
 function weighedTerms(store: MatchStore, query: Query, allPages: number): WeighedTerm[] {
+  const only = onlyTermOf(query);
+  // One term puts pages in the same order however rare it is.
+  if (only !== null) return [{ term: only, pages: allPages, rarity: 1, within: null }];
+  const required = query.groups.filter((group) => group.length === 1);
   const termsIn = (groups: Query['groups']): Set<string> => new Set(groups.flat().flatMap(({ terms }) => terms));
-  const required = termsIn(query.groups.filter((group) => group.length === 1));
-  const terms = [...termsIn(query.groups)].slice(0, MAX_SCORED_TERMS);
-  // One term alone puts pages in the same order, however rare it is.
-  if (terms.length === 1 && query.groups.length === 1 && required.size === 1) return terms.map((term) => ({ term, pages: allPages, rarity: 1, within: null }));
-  return terms.map((term) => {
+  const matchesWith = (term: string): IdList =>
+    store.idsAfter(matchOf({ groups: [...required, [{ match: phrase([term]), terms: [term] }]], excluded: [] }), 0);
+  return [...termsIn(query.groups)].map((term) => {
     const pages = store.pagesWith(term);
-    const within = required.has(term) ? null : new Set(store.idsAfter(`(${matchOf(query)}) AND ${phrase([term])}`, 0));
+    const within = termsIn(required).has(term) ? null : matchesWith(term);
     return { term, pages, rarity: rarityOf(pages, allPages), within };
   });
 }

@@ -62,10 +62,11 @@ function bestStart(hits: Iterable<Found>, wanted: number): number {
   return best;
 }
 
-/** One line. It starts where the hit's own line does, if that is near. */
+/** One line. It starts where a line of the text does, if one is near. */
 function passageAt(text: string, hit: number): string {
-  const lineStart = text.lastIndexOf('\n', hit) + 1;
-  const start = hit - lineStart <= LEAD + SLACK ? lineStart : edgeNear(text, hit - LEAD);
+  const earliest = hit - LEAD - SLACK;
+  const lineStart = earliest <= 0 ? 0 : text.indexOf('\n', earliest) + 1 || Infinity;
+  const start = lineStart <= hit ? lineStart : edgeNear(text, hit - LEAD);
   const rest = text
     .slice(start, start + LENGTH * 10)
     .replace(/\s{2,}|[\n\t]/g, ' ')

@@ -43,6 +43,10 @@ export function termFinder(terms: readonly string[]): (text: string) => Generato
   };
 }
 
+export function firstWords(text: string, count: number): string {
+  return text.slice(0, [...text.matchAll(ANY_WORDS)][count]?.index);
+}
+
 export function isUnspaced(text: string): boolean {
   return HAS_UNSPACED.test(text);
 }

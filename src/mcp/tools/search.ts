@@ -25,14 +25,9 @@ export function searchTools(core: Core): Tool[] {
     output: z.discriminatedUnion('kind', [found, errorResult]),
     annotations: READS_LOCAL_DATA,
     async run({ query, limit, offset }) {
-      const { openLibrary } = await import('../../library/library.js');
-      const library = openLibrary(core, { create: false });
-      try {
-        const results = library.searcher.search(query, { audience: 'model', offset, limit: limit ?? undefined });
-        return found.parse({ kind: 'search', ...results });
-      } finally {
-        library.close();
-      }
+      const { sharedLibrary } = await import('../../library/shared-library.js');
+      const asking = { audience: 'model', offset, limit: limit ?? undefined } as const;
+      return found.parse({ kind: 'search', ...sharedLibrary(core).searcher.search(query, asking) });
     },
   });
   return [tool];

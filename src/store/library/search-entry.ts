@@ -1,12 +1,11 @@
+import type { FeedFormat } from '../../formats/feed.js';
+
 /** Bits that say who may not see a page. `everyone` hides a self-index until all of it has been read. */
 export const BARS = { reader: 1, webproxy: 2, archive: 4, everyone: 8 } as const;
 
 /** `page` is a self-indexed page whose name does not tell its type. */
 export const PAGE_TYPES = ['gemtext', 'text', 'menu', 'image', 'page'] as const;
 export type PageType = (typeof PAGE_TYPES)[number];
-
-export const FEED_FORMATS = ['atom', 'rss', 'gemsub'] as const;
-export type FeedFormat = (typeof FEED_FORMATS)[number];
 
 /** Terms, with a space between each two. */
 export interface Fields {

@@ -1,6 +1,7 @@
 import { inflateRawSync } from 'node:zlib';
+import type { FeedFormat } from '../../formats/feed.js';
 import { asBuffer, type Sqlite, type SqlValue } from '../sqlite.js';
-import type { FeedFormat, PageType } from './search-entry.js';
+import type { PageType } from './search-entry.js';
 
 export interface Slice {
   readonly offset: number;

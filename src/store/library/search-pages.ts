@@ -46,7 +46,8 @@ export class PageStore {
         `{${grades.graded.map(([term, grade]) => `"${term}":${grade}`)}}`,
       ],
     );
-    if (text) database.run('INSERT INTO search_texts VALUES (?, ?)', id, deflateRawSync(text, { level: 1, memLevel: 6 }));
+    if (text)
+      database.run('INSERT INTO search_texts VALUES (?, ?)', id, deflateRawSync(text, { level: 1, memLevel: 6 }));
     for (const each of twin ? [twin.id, id] : []) {
       database.run('INSERT OR IGNORE INTO search_twins VALUES (?, ?)', each, fingerprint);
     }

@@ -1,0 +1,36 @@
+import { parseUrl } from '../../../src/formats/url.js';
+import { crawledEntry } from '../../../src/library/search/crawled-entry.js';
+import { parseQuery } from '../../../src/library/search/query.js';
+import { snippetMaker } from '../../../src/library/search/snippet.js';
+import { WordBag } from '../../../src/library/search/word-bag.js';
+import { readPage, type TextPage } from '../../../src/page/page.js';
+import type { Reply } from '../../../src/page/reply.js';
+import type { FuzzTarget } from '../target.js';
+
+const PROSE = "Don't boil the crème brûlée in C++.\n東京都でジャムを作った。";
+const snippetOf = snippetMaker(parseQuery('"the creme" boiling 東京'));
+
+function indexedAs(meta: string) {
+  const url = parseUrl('gemini://example.org/');
+  const allowAll = () => ({ search: true, reader: true, webproxy: true, archive: true });
+  return (body: Buffer) => {
+    const page = readPage({ url, header: { status: 20, meta }, body, incomplete: null } as Reply) as TextPage;
+    return crawledEntry(page, { fetchedAt: 0, bars: 0 }, allowAll);
+  };
+}
+
+export const targets: FuzzTarget[] = [
+  {
+    name: 'search query',
+    samples: ['"quince jelly" -sugar OR fig site:example.org:1966/~ash intitle:"a b" lang:en', PROSE],
+    parse: (input) => parseQuery(String(input)),
+  },
+  { name: 'word bag', samples: [PROSE], parse: (input) => new WordBag().add(String(input)) },
+  { name: 'snippet', samples: [PROSE], parse: (input) => snippetOf(String(input)) },
+  { name: 'indexed gemtext', samples: [`# Title\n${PROSE}\n=> a.png 2026-01-02 A\n`], parse: indexedAs('text/gemini') },
+  {
+    name: 'indexed markup',
+    samples: ['<?xml version="1.0"?><feed><title type="text">A &amp; &#233;</title><![CDATA[b]]></feed>'],
+    parse: indexedAs('text/xml'),
+  },
+];

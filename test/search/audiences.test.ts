@@ -1,0 +1,86 @@
+import { expect, test } from 'vitest';
+import { many, shelf, urlOf } from './shelf.js';
+
+const SITE = {
+  'a/': '# Front\n=> /private/ The way in\n=> /private/cat.png Tabby\n=> /dog.png Spaniel\n=> gemini://c/owl.png Owl',
+  'a/private/': '# Secret log\n=> gemini://b/ 2026-01-02 A friend\n=> /dog.png Rex',
+  'b/': '# B\n=> gemini://a/private/ Their log',
+  'b/more': '# More\n=> / Home',
+};
+
+test.each([
+  ['GPTBot', 'model', 'web'],
+  ['webproxy', 'web', 'person'],
+] as const)('what is barred to %s reaches no %s by any road', (agent, audience, other) => {
+  for (const isKnownFirst of [true, false]) {
+    const { put, setRobots, find, searcher } = shelf(isKnownFirst ? {} : SITE);
+    setRobots('a', `User-agent: ${agent}\nDisallow: /private/`);
+    put(SITE);
+    const seenBy = (audience) => ({
+      pages: find('secret', { audience }),
+      images: searcher.search('type:image rex OR tabby', { audience }).results.map(({ title }) => title),
+      from: searcher.backlinks(urlOf('b/'), { audience }).backlinks.map(({ text }) => text),
+      to: searcher.backlinks(urlOf('a/private/'), { audience }).total,
+      feeds: searcher.feeds({ audience }).total,
+      sites: searcher.sites({ audience }).sites.map(({ pages }) => pages),
+      stats: searcher.stats({ audience }),
+    });
+    const everything = { pages: ['a/private/'], from: ['2026-01-02 A friend', 'Home'], to: 2, feeds: 1, sites: [2, 2] };
+    expect(seenBy(other)).toMatchObject({ ...everything, stats: { pages: 4, images: 2, feeds: 1 } });
+    expect(seenBy(other).images.sort()).toEqual(['Rex', 'Tabby']);
+    expect(seenBy(audience)).toMatchObject({ pages: [], images: [], from: ['Home'], to: 0, feeds: 0, sites: [1, 2] });
+    expect(seenBy(audience).stats).toMatchObject({ pages: 3, images: 1, feeds: 0 });
+    expect(find('spaniel type:image', { audience })).toEqual(['a/dog.png']);
+
+    setRobots('a', '');
+    expect(seenBy(audience)).toEqual(seenBy(other));
+  }
+});
+
+test('a site that bars a model altogether is not listed for it', () => {
+  const { setRobots, searcher } = shelf(SITE);
+  setRobots('a', 'User-agent: ClaudeBot\nDisallow: /');
+  expect(searcher.sites({ audience: 'model' })).toMatchObject({
+    sites: [{ url: 'gemini://b/', title: 'B' }],
+    total: 1,
+  });
+});
+
+test("what is barred to indexers is not stored, and neither is another site's image", () => {
+  const { setRobots, put, find, searcher } = shelf();
+  setRobots('a', 'User-agent: indexer\nDisallow: /private/');
+  expect(put(SITE)).toBe(3);
+  expect(find('type:image')).toEqual(['a/dog.png']);
+  expect(searcher.backlinks(urlOf('a/private/'), { audience: 'person' }).total).toBe(0);
+});
+
+test('barred pages leave no holes, though they are the best and the most', () => {
+  const { setRobots, search } = shelf({
+    ...many(1200, (n) => [`shy/${n}`, `# Quince jelly ${n}`]),
+    ...many(25, (n) => [`open${n}/`, `# Page ${n}\nquince and jelly`]),
+  });
+  setRobots('shy', 'User-agent: GPTBot\nDisallow: /');
+  for (const query of ['quince', 'quince jelly']) {
+    const pages = [0, 10, 20].map((offset) => search(query, { audience: 'model', offset }));
+    expect(pages.map(({ results, total, next_offset }) => [results.length, total, next_offset])).toEqual([
+      [10, 25, 10],
+      [10, 25, 20],
+      [5, 25, null],
+    ]);
+    expect(JSON.stringify(pages)).not.toContain('shy');
+  }
+});
+
+test('a duplicate that is barred is neither shown nor counted', () => {
+  const { setRobots, search } = shelf({ 'shy/': '# Fig', 'open/': '# Fig' });
+  setRobots('shy', 'User-agent: GPTBot\nDisallow: /');
+  expect(search('fig', { audience: 'model' }).results).toMatchObject([{ url: 'gemini://open/', duplicates: 0 }]);
+});
+
+test('a no that comes while a self-index is being read holds for it', () => {
+  const { beginIndex, setRobots, find } = shelf();
+  const edition = beginIndex('a/i.gz', { 'a/1': 'fig', 'a/2': 'fig', 'a/3': 'fig' });
+  setRobots('a', 'User-agent: indexer\nDisallow: /1\n\nUser-agent: GPTBot\nDisallow: /2');
+  expect(edition.commit()).toBe(2);
+  expect(find('fig', { audience: 'model' })).toEqual(['a/3']);
+});

@@ -1,0 +1,112 @@
+import { expect, test } from 'vitest';
+import { splitAtHits } from '../../src/library/search/hits.js';
+import { FETCHED_AT, many, replyOf, shelf } from './shelf.js';
+
+const filler = (words: number) => 'lorem '.repeat(words);
+
+test('a title outranks a heading, which outranks a mention', () => {
+  const { find } = shelf({
+    'a/text': `# One\nquince ${filler(300)}`,
+    'b/heading': `# Two\n## Quince\n${filler(300)}`,
+    'c/title': `# Quince\n${filler(300)}`,
+  });
+  expect(find('quince')).toEqual(['c/title', 'b/heading', 'a/text']);
+});
+
+test('short pages, rare words and words in the order typed all count', () => {
+  const { find } = shelf({
+    ...many(20, (n) => [`x${n}/`, `pear ${n}`]),
+    'a/long': `# A\nsloe ${filler(900)}`,
+    'b/short': `# B\nsloe ${filler(90)}`,
+    'c/common': '# C\npear pear pear fig',
+    'd/rare': '# D\nfig fig fig pear',
+    'e/apart': '# E\nyork is new',
+    'f/together': '# F\nnew york is',
+  });
+  expect(find('sloe')).toEqual(['b/short', 'a/long']);
+  expect(find('new york')).toEqual(['f/together', 'e/apart']);
+  expect(find('pear OR fig').slice(0, 2)).toEqual(['d/rare', 'c/common']);
+});
+
+test('links from other sites lift a page for as long as they last, and never past a title', () => {
+  const { find, put, index } = shelf({ 'a/': '# A\nquince', 'b/': '# B\nquince', 'c/': '# Quince\nc' });
+  put(many(20, (n) => [`b/${n}`, `=> / Home ${n}`]));
+  expect(find('quince')).toEqual(['c/', 'a/', 'b/']);
+  put(many(20, (n) => [`fans/~fan${n}/`, `=> gemini://b/ Link ${n}`]));
+  expect(find('quince')).toEqual(['c/', 'b/', 'a/']);
+  index.removeUnder('gemini://fans/');
+  expect(find('quince')).toEqual(['c/', 'a/', 'b/']);
+});
+
+test('duplicates fold into one result, across protocols and however many there are', () => {
+  const { search } = shelf({
+    ...many(300, (n) => [`mirror${n}/`, '# Quince\nQuince jelly.']),
+    'gopher://h/0/q': 'QUINCE\r\n\r\nquince jelly\r\n.\r\n',
+    'other/': `# Other\nquince ${filler(50)}`,
+  });
+  expect(search('quince')).toMatchObject({
+    results: [{ url: 'gemini://mirror0/', duplicates: 300 }, { url: 'gemini://other/' }],
+    total: 2,
+    next_offset: null,
+  });
+});
+
+test('self-indexed pages fold only when they share many words', () => {
+  const { beginIndex, search } = shelf();
+  const long = Array.from({ length: 30 }, (_, n) => `w${n}`).join(' ');
+  beginIndex('a/i.gz', { 'a/1': 'fig', 'a/2': 'fig', 'a/3': long, 'a/4': long }).commit();
+  expect([search('fig').total, search('w1').total]).toEqual([2, 1]);
+});
+
+test('no site fills the page, even when it has every one of the best pages', () => {
+  const { find } = shelf({
+    ...many(400, (n) => [`big/${n}`, `# Quince jelly ${n}`]),
+    ...many(7, (n) => [`town/~user${n}/`, `# Page ${n}\njelly ${filler(500)} quince`]),
+  });
+  for (const query of ['quince', 'quince jelly']) {
+    expect(find(query).map((url) => url.split('/')[0])).toEqual([...Array(3).fill('big'), ...Array(7).fill('town')]);
+  }
+  expect(find('quince site:big')).toHaveLength(10);
+});
+
+test('among thousands of matches the best come first, and pages neither repeat nor skip a result', () => {
+  const { find, search, put } = shelf(
+    many(2500, (n) => [`s${n % 50}/${n}`, `# ${n}\n${'pear '.repeat(1 + (n % 3))}x ${'fig '.repeat(1 + (n % 4))}`]),
+  );
+  put({ 'late/': '# Fig and pear' });
+  for (const query of ['pear', 'pear fig', 'pear OR fig']) {
+    const all = find(query, { limit: 2000 });
+    expect([all[0], new Set(all).size]).toEqual(['late/', 1000]);
+    for (const offset of [0, 7, 95, 500])
+      expect(find(query, { offset, limit: 7 })).toEqual(all.slice(offset, offset + 7));
+    const last = search(query, { offset: 990 });
+    expect(last).toMatchObject({ next_offset: null, total_is_estimate: true });
+    expect(Math.abs(last.total - 2501)).toBeLessThan(600);
+  }
+});
+
+test('a result says where it came from, when, and whether there is a copy', () => {
+  const { search, library, setRobots } = shelf({ 'a/1': '# Fig one', 'a/2': '# Fig two' });
+  library.captures.keep(replyOf('a/1', '# Fig one'), FETCHED_AT, 'copy');
+  expect(search('fig').results).toMatchObject([
+    { title: 'Fig one', source: 'crawl', date: '2026-09-02T00:00:00+00:00', cached: true },
+    { cached: false },
+  ]);
+  setRobots('a', 'User-agent: archiver\nDisallow: /');
+  expect(search('fig').results.map(({ cached }) => cached)).toEqual([false, false]);
+});
+
+test.each([
+  ['pruning', 'Today I\npruned\tit.', 'Today I [pruned] it.'],
+  ['cafe', '😀 Café au lait', '😀 [Café] au lait'],
+  ['"the fig"', 'The pear and the fig', 'The pear and [the fig]'],
+  ['東京', '京都と東京と東北', '京都と[東京]と東北'],
+  ['happiness c++', 'Happy with C++', '[Happy] with [C++]'],
+  ['intitle:title -fig', '* Only\n=> /x the start', 'Only the start'],
+  ['fig pear', `fig ${filler(99)}\nA fig, a pear.`, 'A [fig], a [pear].'],
+  ['fig', `${filler(99)}fig ${filler(99)}`, `…${filler(9)}[fig] ${filler(22)}lorem…`],
+])('the snippet for %s', (query, text, expected) => {
+  const [{ snippet, hits }] = shelf({ 'a/': `# Title\n${text}` }).search(query).results;
+  const marked = splitAtHits(snippet, hits).map(({ text, isHit }) => (isHit ? `[${text}]` : text));
+  expect(marked.join('')).toBe(expected);
+});
