@@ -19,12 +19,21 @@ const SAMPLE_BYTES = 16_384;
 const NO_HEADER = Buffer.alloc(0);
 const scratch = Buffer.allocUnsafe(65_536);
 
-/** Reads a file as the reply that a server would make of it. Throws FILE_ERROR. */
+interface Start {
+  readonly body: Buffer;
+  readonly isCut: boolean;
+}
+
+/** Throws FILE_ERROR. */
 export function readDocument(location: string, url: SiteUrl): Document {
-  const named = url.path.endsWith('.gmi') ? 'text/gemini' : mediaTypeOfFile(url.path);
-  const isWanted = named === 'text/gemini' || isSelfIndex(url) || isText(named);
-  const { body, isCut } = readStart(location, isWanted ? MAX_TEXT_BYTES : SAMPLE_BYTES);
-  const meta = named ?? sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
+  const isWanted = url.path.endsWith('.gmi') || isSelfIndex(url) || isText(mediaTypeOfFile(url.path));
+  return documentOfFile(location, url, readStart(location, isWanted ? MAX_TEXT_BYTES : SAMPLE_BYTES));
+}
+
+/** A file as the reply that a server would make of it. */
+export function documentOfFile(location: string, url: SiteUrl, { body, isCut }: Start): Document {
+  const meta =
+    mediaTypeOfFile(url.path) ?? sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
   const header = { status: 20, meta, raw: NO_HEADER };
   const page = readPage({ url, header, body, incomplete: isCut ? 'size' : null });
   const document = documentOf(location, page, body, null);
@@ -37,7 +46,7 @@ export function isProgram(body: Buffer): boolean {
   return /^(#! ?\/|\x7fELF)/.test(body.toString('latin1', 0, 4));
 }
 
-export function readStart(location: string, limit: number): { body: Buffer; isCut: boolean } {
+export function readStart(location: string, limit: number): Start {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(location, 'r');

@@ -31,7 +31,9 @@ export async function surveyFolder(inspection: Inspection, tree: FolderTree, opt
   if (site.root.path === '/') for (const name of Object.values(WELL_KNOWN)) site.wellKnown.set(name, null);
   omissions.add('server');
 
-  for (const [index, entry] of tree.entries.entries()) {
+  // Rules ask of each file whether it is barred.
+  const robotsFirst = [...tree.entries.filter(isRobots), ...tree.entries.filter((entry) => !isRobots(entry))];
+  for (const [index, entry] of robotsFirst.entries()) {
     if (entry.kind === 'file') readFile(inspection, tree, entry);
     if (entry.kind === 'outside') omissions.add('linkedOut', entry.location);
     if (entry.kind === 'unreadable') site.unreadable.push(entry);
@@ -59,11 +61,15 @@ function readFile(inspection: Inspection, tree: FolderTree, { path, location }: 
       omissions.add('tooLarge', location);
     const name = Object.hasOwn(WELL_KNOWN, path) ? WELL_KNOWN[path] : undefined;
     if (name && site.wellKnown.has(name)) site.wellKnown.set(name, document);
-    if (/(^|\/)robots\.txt$/.test(path)) addRobots(site, document);
+    if (isRobots({ path })) addRobots(site, document);
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;
     site.unreadable.push({ location, error });
   }
+}
+
+function isRobots({ path }: Pick<FolderEntry, 'path'>): boolean {
+  return path === 'robots.txt' || path.endsWith('/robots.txt');
 }
 
 function addRobots({ robots }: Site, { at, url, body }: Document): void {

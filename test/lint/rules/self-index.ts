@@ -1,0 +1,27 @@
+import { gzipSync } from 'node:zlib';
+import { parseUrl } from '../../../src/formats/url.js';
+import { type Cases, forAll, home, inFolder, onCapsule } from '../linting.js';
+
+const base = parseUrl('gemini://h/');
+const indexed = (text: string, files = {}) => inFolder({ 'search-index.gmi.gz': gzipSync(text), ...files }, { base });
+const served = (meta: string) =>
+  onCapsule({ '/search-index.gmi.gz': Buffer.concat([Buffer.from(`20 ${meta}\r\n`), gzipSync('=> / home\n')]) });
+
+export const cases: Cases = {
+  fails: {
+    'a cut file': [
+      inFolder({ 'search-index.gmi.gz': gzipSync('=> / home\n').subarray(0, -9) }),
+      'warning',
+      'not valid',
+    ],
+    'no entry': [indexed('Hello\n'), 'warning', 'no page'],
+    "another site's page": [indexed('=> gemini://other/ word\n'), 'warning', 'outside'],
+    'a barred page': [indexed('=> /a.gmi word\n', { 'a.gmi': home(), 'robots.txt': forAll('/a') }), 'warning', 'bars'],
+    'a page that is gone': [indexed('=> gemini://h/gone.gmi word\n'), 'warning', 'not there'],
+    'no language': [served('application/gzip'), 'advice', 'language'],
+  },
+  passes: {
+    'a sound one': served('text/gemini+gzip; lang=en'),
+    'one in a folder with no address': inFolder({ 'search-index.gmi': '=> gemini://h/ home\n' }),
+  },
+};
