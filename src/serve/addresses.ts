@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { PorchlightError } from '../errors/error.js';
@@ -42,8 +42,8 @@ export function parseAddress(text: string): Address | null {
 
 /** Gives each visitor a name that cannot be turned back into an address once this process has ended. */
 export function pseudonyms(): (address: string) => string {
-  const salt = randomBytes(32);
-  return (address) => createHash('sha256').update(salt).update(networkOf(address)).digest().toString('latin1', 0, 12);
+  const salt = randomBytes(32).toString('hex');
+  return (address) => hash('sha256', salt + networkOf(address), 'base64');
 }
 
 /** One IPv6 customer has a whole /64 to choose addresses from. */

@@ -23,7 +23,11 @@ function barsEveryRobot(groups: readonly RobotsGroup[], url: SiteUrl): boolean {
     refusalOf([{ folder: '/', groups: some }], url, [role]) !== null;
   const general = groups.filter(({ agents }) => agents.length === 0 || agents.includes('*'));
   const spellings = spellingsOf(url);
-  // Porchlight takes no Allow line as a yes, but other well-behaved robots do.
-  const isReopened = groups.some(({ allows }) => allows.some((rule) => ruleMatches(rule, spellings)));
+  // Other well-behaved robots take an Allow line as a yes, and an empty Disallow in a group with their name.
+  const isReopened = groups.some(
+    (group) =>
+      group.allows.some((rule) => ruleMatches(rule, spellings)) ||
+      (!general.includes(group) && group.disallows.some(({ path }) => path === '')),
+  );
   return !isReopened && bars(general, 'search') && ROLES.every((role) => bars(groups, role));
 }

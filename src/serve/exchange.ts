@@ -4,11 +4,12 @@ import type { Log } from '../errors/log.js';
 import { systemCode } from '../errors/system.js';
 import type { Conduct } from './surge-guard.js';
 
-export type Body = string | Buffer | Readable;
+export type Body = string | Uint8Array | Readable;
 
 /** What a listener needs from the face behind it. */
 export interface Service<Request, Answer> {
-  answer(request: Request): Answer | Promise<Answer>;
+  /** `visitor` is the guard's name for the sender, or null for one who is exempt. */
+  answer(request: Request, visitor: string | null): Answer | Promise<Answer>;
   conductOf?(request: Request): Conduct;
 }
 

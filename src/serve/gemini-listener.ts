@@ -43,7 +43,7 @@ export async function listenGemini(
     if (wait > 0) return { status: 44, meta: String(wait) };
     if (!('href' in request)) return request;
     if (!isOurs(request, socket)) return { status: 53, meta: 'This server does not serve that host or port' };
-    return service.answer(request);
+    return service.answer(request, name);
   }
 
   return doorway.open(port, '--gemini-port', (caller) => {

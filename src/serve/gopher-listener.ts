@@ -28,7 +28,7 @@ export async function listenGopher(
     if (wait > 0) return errorMenu(`Slow down: too many requests. Try again in ${wait} seconds.`);
     if (!request) return errorMenu(`Bad request: send one line of at most ${MAX_REQUEST_BYTES} bytes.`);
     const elsewhere = /^\/?URL:((?:https?|gemini|ftp|mailto):[!-~]+)\r?\n$/i.exec(line.toString('latin1'))?.[1];
-    return elsewhere ? signpost(elsewhere) : service.answer(request);
+    return elsewhere ? signpost(elsewhere) : service.answer(request, name);
   }
 
   return doorway.open(port, '--gopher-port', (caller) =>

@@ -1,4 +1,5 @@
-import { randomUUID } from 'node:crypto';
+import assert from 'node:assert';
+import { createPrivateKey, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -38,6 +39,8 @@ export async function serverCertificate(
   const keyPair = { cert: await readPem(certFile), key: await readPem(key ?? certFile) };
   try {
     tls.createSecureContext({ ...keyPair, ca: [] });
+    // TLS lets an empty file pass, and a key of another algorithm.
+    assert(readCertificate(keyPair.cert).x509.checkPrivateKey(createPrivateKey(keyPair.key)));
   } catch (cause) {
     const nextStep =
       (cert ?? key)

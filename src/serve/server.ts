@@ -30,7 +30,7 @@ export interface Listening {
 export interface Server {
   /** For adding a listener that shares the guard and the caps. */
   readonly doorway: Doorway;
-  readonly hostname: string;
+  readonly hostnames: readonly [string, ...string[]];
   readonly gemini: Listening | null;
   readonly gopher: Listening | null;
   readonly certificate: ServerCertificate | null;
@@ -44,8 +44,8 @@ export async function startServer(
   services: { readonly gemini: GeminiService; readonly gopher: GopherService },
 ): Promise<Server> {
   const { geminiPort, gopherPort, publicGeminiPort, publicGopherPort } = options;
-  const hostnames = (options.hostnames?.length ? options.hostnames : ['localhost']).map(checkedHostname);
-  const [hostname = ''] = hostnames;
+  const [hostname = 'localhost', ...aliases] = (options.hostnames ?? []).map(checkedHostname);
+  const hostnames = [hostname, ...aliases] as const;
   const certificate = geminiPort === false ? null : await serverCertificate(core, hostnames, options);
   const doorway = new Doorway({ ...options, now: () => core.clock.now(), log: core.log });
   const listening = (scheme: Scheme, port: number, publicPort = port): Listening => ({
@@ -67,7 +67,7 @@ export async function startServer(
     await doorway.close();
     throw error;
   }
-  return { doorway, hostname, gemini, gopher, certificate, close: () => doorway.close() };
+  return { doorway, hostnames, gemini, gopher, certificate, close: () => doorway.close() };
 }
 
 function checkedHostname(name: string): string {

@@ -1,6 +1,8 @@
 import { styleText } from 'node:util';
 import { cleanBody } from '../../formats/clean-text.js';
 
+export { counted, formatBytes, formatDuration } from '../../formats/quantities.js';
+
 type Style = Parameters<typeof styleText>[0];
 
 export function usesColour(stream: NodeJS.WriteStream = process.stdout): boolean {
@@ -29,20 +31,4 @@ export function printJson(value: unknown): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const json = JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined);
   print(json.replace(/[\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069]/g, escaped));
-}
-
-/** "1 page", "2,500 pages". */
-export function counted(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? singular : plural}`;
-}
-
-export function formatBytes(bytes: number): string {
-  const step = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return step === 0 ? counted(bytes, 'byte') : `${(bytes / 1024 ** step).toFixed(1)} ${'KMGT'[step - 1]}iB`;
-}
-
-export function formatDuration(seconds: number): string {
-  if (seconds < 120) return `${Math.ceil(seconds)} s`;
-  if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
-  return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }

@@ -1,0 +1,93 @@
+import http from 'node:http';
+import { isIP, type Socket } from 'node:net';
+import { parseAddress } from './addresses.js';
+import type { Caller, Doorway } from './doorway.js';
+import { logFault, type Service, STALL_MS } from './exchange.js';
+
+export interface HttpRequest {
+  readonly method: string;
+  /** Path and query, as sent. */
+  readonly target: string;
+  readonly headers: http.IncomingHttpHeaders;
+  /** Empty until the guard has admitted the request. */
+  readonly body: string;
+}
+
+export interface HttpAnswer {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: string | Uint8Array;
+}
+
+export interface HttpService extends Service<HttpRequest, HttpAnswer> {
+  /** Words a refusal of the listener's own. */
+  refuse(status: number, message: string): HttpAnswer;
+}
+
+const MAX_HEADER_BYTES = 16_384;
+const MAX_BODY_BYTES = 8192;
+
+/** Serves HTTP through a doorway, one request to a connection as on the other protocols, and gives the port. */
+export function listenHttp(doorway: Doorway, port: number, service: HttpService): Promise<number> {
+  const callers = new WeakMap<Socket, Caller>();
+
+  async function answer(incoming: http.IncomingMessage, caller: Caller): Promise<HttpAnswer> {
+    const request = { method: incoming.method ?? '', target: incoming.url ?? '', headers: incoming.headers, body: '' };
+    const visitor = visitorOf(incoming, caller, doorway);
+    const wait = doorway.guard.admit(visitor, service.conductOf?.(request));
+    if (wait > 0) {
+      const refusal = service.refuse(429, `Too many requests have come from your address. Wait ${wait} seconds.`);
+      return { ...refusal, headers: { ...refusal.headers, 'Retry-After': String(wait) } };
+    }
+    const body = await readBody(incoming);
+    if (body === null) return service.refuse(413, `A request may carry at most ${MAX_BODY_BYTES} bytes.`);
+    caller.hasAsked();
+    return service.answer({ ...request, body }, visitor);
+  }
+
+  const server = http.createServer({ maxHeaderSize: MAX_HEADER_BYTES }, async (incoming, outgoing) => {
+    const caller = callers.get(incoming.socket);
+    if (!callers.delete(incoming.socket) || !caller) return;
+    const { status, headers, body } = await answer(incoming, caller).catch((error) => {
+      logFault(doorway.log, error);
+      return service.refuse(500, 'The server could not answer. Try again later.');
+    });
+    outgoing.setTimeout(STALL_MS, () => outgoing.destroy());
+    outgoing
+      .writeHead(status, { ...headers, 'Content-Length': Buffer.byteLength(body), Connection: 'close' })
+      .end(body);
+  });
+
+  return doorway.open(port, '--http-port', (caller) => {
+    callers.set(caller.socket, caller);
+    server.emit('connection', caller.socket);
+    caller.socket.resume();
+  });
+}
+
+/** A client can write anything at the start of X-Forwarded-For. Only what the named proxies added is believed. */
+function visitorOf({ headers }: http.IncomingMessage, { name, socket }: Caller, doorway: Doorway): string | null {
+  if (!doorway.proxies.has(socket.remoteAddress ?? '')) return name;
+  const hops = String(headers['x-forwarded-for'] ?? '')
+    .split(',')
+    .map((hop) => withoutPort(hop.trim()));
+  const client = hops.findLast((hop) => !doorway.proxies.has(hop)) ?? hops[0] ?? '';
+  return parseAddress(client) ? doorway.guard.identify(client) : name;
+}
+
+function withoutPort(hop: string): string {
+  return isIP(hop) ? hop : hop.replace(/:\d{1,5}$/, '').replace(/^\[(.*)\]$/, '$1');
+}
+
+/** Null if it is too long, or never ends. */
+function readBody(incoming: http.IncomingMessage): Promise<string | null> {
+  if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) return Promise.resolve(null);
+  return new Promise((resolve) => {
+    let received = Buffer.alloc(0);
+    incoming.on('data', (chunk: Buffer) => {
+      if (received.length <= MAX_BODY_BYTES) received = Buffer.concat([received, chunk]);
+      if (received.length > MAX_BODY_BYTES) resolve(null);
+    });
+    incoming.on('end', () => resolve(received.toString())).on('error', () => resolve(null));
+  });
+}

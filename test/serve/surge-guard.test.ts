@@ -1,0 +1,118 @@
+import { describe, expect, it } from 'vitest';
+import { SURGE_LIMITS, SurgeGuard } from '../../src/serve/surge-guard.js';
+import { fakeClock } from '../support/core.js';
+
+const [SECOND, HOUR] = [1000, 3_600_000];
+
+function guarded(exempt: string[] = []) {
+  const clock = fakeClock();
+  const guard = new SurgeGuard(exempt, clock.now);
+  const ask = (conduct = {}, address = '192.0.2.1') => guard.admit(guard.identify(address), conduct);
+  /** The wait that each of a run of requests is given. */
+  const run = (count: number, gapMs = 0, conduct = (_n: number) => ({}), address = (_n: number) => '192.0.2.1') =>
+    Array.from({ length: count }, (_, n) => {
+      clock.advance(gapMs);
+      return ask(conduct(n), address(n));
+    });
+  return { clock, guard, ask, run };
+}
+
+const firstBan = (waits: number[]) => waits.findIndex((wait) => wait > 0) + 1;
+
+describe('the surge guard', () => {
+  it('bans the 21st request in 20 s for a minute, and counts it down', () => {
+    const { clock, ask, run } = guarded();
+    expect(run(21, 990)).toEqual([...Array(20).fill(0), 60]);
+    expect(ask({}, '192.0.2.2')).toBe(0);
+    clock.advance(45.5 * SECOND);
+    expect(ask()).toBe(15);
+    clock.advance(14.5 * SECOND);
+    expect(firstBan(run(20))).toBe(0);
+  });
+
+  it('never bans a request a second', () => {
+    expect(firstBan(guarded().run(5000, SECOND))).toBe(0);
+  });
+
+  it('doubles the ban for each offence on probation, up to 28 days', () => {
+    const { clock, run } = guarded();
+    const bans = Array.from({ length: 18 }, () => {
+      const seconds = run(21).at(-1);
+      clock.advance(seconds * SECOND);
+      return seconds;
+    });
+    expect(bans.slice(0, 4)).toEqual([60, 120, 240, 480]);
+    expect(bans.slice(-2)).toEqual([28 * 86_400, 28 * 86_400]);
+  });
+
+  it('forgives ten retries during a ban, and doubles it for the next', () => {
+    const { run } = guarded();
+    run(21);
+    expect(run(11)).toEqual([...Array(10).fill(60), 120]);
+  });
+
+  it('starts afresh after probation, even for one who kept visiting', () => {
+    const { clock, run } = guarded();
+    run(21);
+    clock.advance(60 * SECOND);
+    expect(firstBan(run(61, 60 * SECOND))).toBe(0);
+    expect(run(20).at(-1)).toBe(60);
+  });
+
+  it('forgets those who never come back', () => {
+    const { clock, guard, ask, run } = guarded();
+    run(21);
+    ask({}, '192.0.2.2');
+    const sizeAfter = (ms: number) => {
+      clock.advance(ms);
+      guard.sweep();
+      return guard.size;
+    };
+    expect([sizeAfter(0), sizeAfter(HOUR), sizeAfter(60 * SECOND)]).toEqual([2, 1, 0]);
+  });
+
+  it('takes a /64 as one visitor, and a mapped IPv4 address as itself', () => {
+    const { guard } = guarded();
+    expect(guard.identify('2001:db8:0:1::1')).toBe(guard.identify('2001:DB8:0:1:ffff::9%eth0'));
+    expect(guard.identify('2001:db8:0:1::1')).not.toBe(guard.identify('2001:db8:0:2::1'));
+    expect(guard.identify('::ffff:192.0.2.1')).toBe(guard.identify('192.0.2.1'));
+    expect(guard.identify('::ffff:192.0.2.1')).not.toBe(guard.identify('::ffff:192.0.2.2'));
+  });
+
+  it('salts its names anew in each process', () => {
+    expect(guarded().guard.identify('192.0.2.1')).not.toBe(guarded().guard.identify('192.0.2.1'));
+  });
+
+  it('exempts only what is listed', () => {
+    const { guard } = guarded(['192.0.2.0/25', '2001:db8::7']);
+    const isExempt = (address: string) => guard.identify(address) === null;
+    expect(['192.0.2.127', '::ffff:192.0.2.1', '2001:db8::7'].every(isExempt)).toBe(true);
+    expect(['192.0.2.128', '2001:db8::8', '127.0.0.1', '::1'].some(isExempt)).toBe(false);
+    expect(() => guarded(['192.0.2.0/33'])).toThrow(/not an address/);
+  });
+
+  it('catches a slow crawler when most of its last 20 requests are for machine-only views', () => {
+    expect(firstBan(guarded().run(40, 60 * SECOND, () => ({ machineOnly: true })))).toBe(11);
+    expect(firstBan(guarded().run(200, 60 * SECOND, (n) => ({ machineOnly: n % 2 === 0 })))).toBe(0);
+  });
+
+  it('holds broken rules only against those who have read them', () => {
+    const breaksRobots = () => true;
+    expect(firstBan(guarded().run(100, 5 * SECOND, () => ({ breaksRobots })))).toBe(0);
+    expect(firstBan(guarded().run(100, 5 * SECOND, (n) => (n ? { breaksRobots } : { readsRobots: true })))).toBe(12);
+  });
+
+  it('lets a typed search wipe out the marks, but not the rate', () => {
+    const person = (n: number) => ({ readsRobots: n === 0, breaksRobots: () => true, byHand: n % 8 === 1 });
+    expect(firstBan(guarded().run(200, 2 * SECOND, person))).toBe(0);
+    expect(firstBan(guarded().run(30, 0, () => ({ byHand: true })))).toBe(21);
+  });
+
+  it('holds a bounded crowd, which cannot push a ban out', () => {
+    const { guard, ask, run } = guarded();
+    run(21);
+    for (let n = 0; n < SURGE_LIMITS.visitorsHeld + 1000; n++) guard.admit(`visitor ${n}`);
+    expect(guard.size).toBe(SURGE_LIMITS.visitorsHeld + 1);
+    expect(ask()).toBe(60);
+  });
+});
