@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
+import { PorchlightError } from '../errors/error.js';
 import { normaliseHost } from '../formats/host.js';
 import type { Listening, Server, ServerOptions } from '../serve/server.js';
 import { portNumber, wholeNumber } from './arguments.js';
@@ -24,6 +25,11 @@ export function withServerOptions(command: Command): Command {
     .option('--bot-paths <paths>', 'views that only machines ask for, written as in robots.txt', listOf(String))
     .option('--max-connections <count>', 'how many may be open at once (default: 1000)', wholeNumber(1))
     .option('--json', 'print where it listens as JSON');
+}
+
+export function checkAnyPortIsOn(...ports: (number | false)[]): void {
+  if (ports.some((port) => port !== false)) return;
+  throw new PorchlightError('INVALID_SETTING', 'Every port is off.', { nextStep: 'Leave at least one on.' });
 }
 
 export function portOrOff(text: string): number | false {

@@ -21,22 +21,22 @@ const ENTRIES_AT_A_TIME = 200;
  * Look-ups are synchronous, since a trip to the thread pool costs several times as much as the call.
  */
 export class PublicFolder {
-  readonly #root: string;
+  readonly root: string;
   readonly #withheld: string[] = [];
 
   constructor(root: string) {
-    this.#root = path.resolve(root);
+    this.root = path.resolve(root);
   }
 
   /** Throws unless the folder is there and can be read. */
   async check(): Promise<void> {
-    await readdir(this.#root).catch((error) => Promise.reject(fileError(error, this.#root)));
+    await readdir(this.root).catch((error) => Promise.reject(fileError(error, this.root)));
   }
 
   /** Keeps a file or folder private, such as the server's key, should it lie within this one. */
   withhold(file: string): void {
     const real = futureRealPath(path.resolve(file));
-    if (!contains(real, realpathSync.native(this.#root))) this.#withheld.push(real);
+    if (!contains(real, realpathSync.native(this.root))) this.#withheld.push(real);
   }
 
   /** `asked` starts with a slash. A folder is found with or without its last slash, a file only without. */
@@ -45,7 +45,7 @@ export class PublicFolder {
     if (!isPublic(names)) return null;
     return unlessAbsent(() => {
       // The root may be a link that is repointed at each deployment.
-      const root = realpathSync.native(this.#root);
+      const root = realpathSync.native(this.root);
       const file = realpathSync.native(path.join(root, ...names));
       if (!contains(root, file) || this.#withheld.some((secret) => contains(secret, file))) return null;
       if (!isPublic(file.slice(root.length).split(path.sep).filter(Boolean))) return null;

@@ -1,18 +1,25 @@
+import type { GeminiUrl } from '../formats/gemini-url.js';
+import type { GopherUrl } from '../formats/gopher-url.js';
+import { INDEX_NAME } from '../formats/self-index.js';
 import type { Core } from '../gate/core.js';
 import { conductJudge } from '../serve/conduct.js';
-import type { GopherService } from '../serve/gopher-listener.js';
+import type { Body } from '../serve/exchange.js';
+import type { GeminiAnswer } from '../serve/gemini-listener.js';
 import { type Server, type ServerOptions, startServer } from '../serve/server.js';
 import { certificateFolder } from '../serve/server-certificate.js';
-import { answerGemini } from './capsule.js';
+import { answerGemini, success } from './capsule.js';
 import { PublicFolder } from './folder.js';
-import { answerGopher } from './hole.js';
+import { answerGopher, pathOfSelector } from './hole.js';
+import { OwnIndex } from './own-index.js';
 import { ownRobots } from './own-robots.js';
 
 export interface HostOptions extends ServerOptions {
+  /** Serves a current /search-index.gmi.gz, which is the owner's opt-in to search. */
+  readonly index?: boolean;
   /** The language of the gemtext, as BCP 47 tags with commas between. */
   readonly lang?: string;
   /** Gopher selectors that are answered by code and not from the folder, such as a type-7 search. */
-  readonly selectors?: Readonly<Record<string, GopherService['answer']>>;
+  readonly selectors?: Readonly<Record<string, (url: GopherUrl) => Body | Promise<Body>>>;
 }
 
 /** Serves a folder over Gemini and Gopher until the server is closed. */
@@ -28,10 +35,25 @@ export async function hostFolder(
   for (const secret of [dataDir, certificateFolder(dataDir), ...databases, options.key ?? options.cert]) {
     if (secret) site.withhold(secret);
   }
-  const conductOf = conductJudge(ownRobots(site), options.botPaths);
+  const closing = new AbortController();
+  const index = options.index ? new OwnIndex(site, closing.signal) : null;
   const selectors = new Map(Object.entries(options.selectors ?? {}));
-  return startServer(core, options, {
-    gemini: { conductOf, answer: (url) => answerGemini(site, url, options.lang) },
-    gopher: { conductOf, answer: (url) => selectors.get(url.path)?.(url) ?? answerGopher(site, url) },
+
+  async function capsule(url: GeminiUrl): Promise<GeminiAnswer> {
+    if (!index || url.path !== `/${INDEX_NAME}`) return answerGemini(site, url, options.lang);
+    return success({ mediaType: 'text/gemini+gzip', body: await index.for(url) }, options.lang);
+  }
+
+  function hole(url: GopherUrl): Body | Promise<Body> {
+    if (index && pathOfSelector(url) === `/${INDEX_NAME}`) return index.for(url);
+    return selectors.get(url.path)?.(url) ?? answerGopher(site, url);
+  }
+
+  const conductOf = conductJudge(ownRobots(site), options.botPaths);
+  const server = await startServer(core, options, {
+    gemini: { conductOf, answer: capsule },
+    gopher: { conductOf, answer: hole },
   });
+  const close = (): Promise<void> => server.close().finally(() => closing.abort());
+  return { ...server, close };
 }

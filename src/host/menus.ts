@@ -31,7 +31,8 @@ export class MenuWriter {
   }
 
   async fromGophermap(text: string, folder: Entry): Promise<string> {
-    const lines = parseGophermap(text);
+    // A space that an editor left at the end of a line would become part of its selector.
+    const lines = parseGophermap(text.replace(/(?<! ) +$/gm, ''));
     const menu = lines.map((line) => this.#gophermapLine(line, folder.path)).join('');
     if (lines.at(-1)?.kind !== 'listing') return menu;
     const unlisted = lines.flatMap(({ kind, content }) =>

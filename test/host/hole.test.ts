@@ -36,7 +36,11 @@ describe('a folder over Gopher', () => {
   it('prefers a gophermap, fills in what it leaves out, and runs nothing', async () => {
     const map =
       '!Title\n# note\n1999 was fun\n0Notes\tnotes.txt\n0Post\tp.gmi\n1Far\t/\texample.org\n=/bin/date\n-p.gmi\n*\n';
-    for (const gophermap of [map, Buffer.from(`\ufeff${map.replaceAll('\n', '\r\n')}`, 'utf16le')]) {
+    for (const gophermap of [
+      map,
+      map.replaceAll('\n', ' \n'),
+      Buffer.from(`\ufeff${map.replaceAll('\n', '\r\n')}`, 'utf16le'),
+    ]) {
       const site = await hosted({ 'd/gophermap': gophermap, 'd/notes.txt': '', 'd/p.gmi': '', 'd/index.gmi': '' });
       expect(await site.gopher('/d/')).toBe(
         [
