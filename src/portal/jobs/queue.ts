@@ -1,0 +1,124 @@
+import { randomBytes } from 'node:crypto';
+import type { SiteUrl } from '../../formats/url.js';
+import type { JobRoute } from '../routes.js';
+import { aimOf, type Order, type Outcome } from './order.js';
+
+export interface Job {
+  /** Cannot be guessed, so only those who asked for the same target can find it. */
+  readonly id: string;
+  readonly order: Order;
+  readonly target: string;
+  readonly host: string;
+  state: 'queued' | 'running' | 'done' | 'failed';
+  /** The guard's name for whoever asked, until the job ends. */
+  visitor: string | null;
+  outcome?: Outcome;
+  endedAt?: number;
+}
+
+export interface Turndown {
+  readonly reason: string;
+  readonly waitSeconds: number;
+}
+
+export const JOB_LIMITS = {
+  /** Of each kind, so that checks never hold up a removal. */
+  running: 2,
+  unfinished: 20,
+  unfinishedEachVisitor: 3,
+  /** Of each kind in one cooling-off time, whatever their ports and paths. */
+  eachHost: 5,
+  held: 500,
+  keptMs: 3_600_000,
+} as const;
+
+const RETRY_SECONDS = 60;
+
+/** Jobs, in memory alone: a bounded queue, and a cooling-off time for each target. */
+export class JobQueue {
+  readonly #run: (order: Order) => Promise<Outcome>;
+  readonly #coolingMs: number;
+  readonly #now: () => number;
+  /** Oldest first. */
+  #jobs: Job[] = [];
+
+  /** `run` never rejects. */
+  constructor(run: (order: Order) => Promise<Outcome>, coolingSeconds: number, now: () => number) {
+    this.#run = run;
+    this.#coolingMs = coolingSeconds * 1000;
+    this.#now = now;
+  }
+
+  /** Queues a job, or gives the one that the same URL has had within the cooling-off time. */
+  request(route: JobRoute, asked: SiteUrl, isForWeb: boolean, visitor: string | null): Job | Turndown {
+    const { url, target } = aimOf(route, asked);
+    this.#sweep();
+    const warm = this.#jobs.filter((job) => job.order.route === route && this.coolingSeconds(job) > 0);
+    const earlier = warm.find((job) => job.target === target);
+    if (earlier?.order.url === url.href) return earlier;
+    const [blocker] = earlier ? [earlier] : atLeast(JOB_LIMITS.eachHost, warm, (job) => job.host === url.host);
+    if (blocker) return { reason: 'That site has just had its turn.', waitSeconds: this.coolingSeconds(blocker) };
+    const reason = this.#whyFull(route, visitor);
+    if (reason) return { reason, waitSeconds: RETRY_SECONDS };
+
+    const order = { route, url: url.href, isForWeb };
+    const job: Job = { id: randomBytes(12).toString('hex'), order, target, host: url.host, state: 'queued', visitor };
+    this.#jobs.push(job);
+    this.#startNext(route);
+    return job;
+  }
+
+  find(id: string | undefined): Job | undefined {
+    this.#sweep();
+    return this.#jobs.find((job) => job.id === id);
+  }
+
+  /** How many queued jobs will start before this one. */
+  ahead(job: Job): number {
+    return Math.max(0, this.#inState(job.order.route, 'queued').indexOf(job));
+  }
+
+  coolingSeconds({ endedAt }: Job): number {
+    if (endedAt === undefined) return Math.max(1, Math.ceil(this.#coolingMs / 1000));
+    return Math.max(0, Math.ceil((endedAt + this.#coolingMs - this.#now()) / 1000));
+  }
+
+  /** Drops the jobs that have had their time, and at the cap all that have cooled off. */
+  #sweep(): void {
+    const oldest = this.#jobs.length < JOB_LIMITS.held ? this.#now() - JOB_LIMITS.keptMs : Infinity;
+    this.#jobs = this.#jobs.filter((job) => this.coolingSeconds(job) > 0 || (job.endedAt ?? 0) > oldest);
+  }
+
+  #whyFull(route: JobRoute, visitor: string | null): string | null {
+    const own = this.#jobs.filter((job) => visitor !== null && job.visitor === visitor);
+    if (own.length >= JOB_LIMITS.unfinishedEachVisitor) return 'Your earlier jobs have not ended yet.';
+    const unfinished = this.#inState(route, 'queued').length + this.#inState(route, 'running').length;
+    const held = this.#jobs.filter((job) => job.order.route === route).length;
+    return unfinished >= JOB_LIMITS.unfinished || held >= JOB_LIMITS.held ? 'The queue is full.' : null;
+  }
+
+  #startNext(route: JobRoute): void {
+    const [job] = this.#inState(route, 'queued');
+    if (!job || this.#inState(route, 'running').length >= JOB_LIMITS.running) return;
+    job.state = 'running';
+    void this.#run(job.order).then((outcome) => {
+      Object.assign(job, {
+        outcome,
+        state: outcome.hasFailed ? 'failed' : 'done',
+        endedAt: this.#now(),
+        visitor: null,
+      });
+      this.#startNext(route);
+    });
+  }
+
+  #inState(route: JobRoute, state: Job['state']): Job[] {
+    return this.#jobs.filter((job) => job.order.route === route && job.state === state);
+  }
+}
+
+/** The jobs that fit, if there are at least `count`. */
+function atLeast(count: number, jobs: readonly Job[], fits: (job: Job) => boolean): Job[] {
+  const fitting = jobs.filter(fits);
+  return fitting.length >= count ? fitting : [];
+}

@@ -1,0 +1,102 @@
+import type { ErrorCode } from '../../errors/codes.js';
+import { counted } from '../../formats/quantities.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import { invitesLinter, type Role, refusalOf } from '../../gate/consent.js';
+import type { Core } from '../../gate/core.js';
+import { blockedByRobots } from '../../gate/gate.js';
+import { type Library, openLibrary } from '../../library/library.js';
+import { type Problem, problemOf, siteError } from '../../library/problem.js';
+import { recheck } from '../../library/recheck/recheck.js';
+import { submitIndex } from '../../library/self-index/submit.js';
+import { checkPage } from '../../lint/check-page.js';
+import { invitesFullLint } from '../../lint/invitation.js';
+import { lintSite } from '../../lint/lint-site.js';
+import { type Block, list, notice, text } from '../document.js';
+import { lintBlocks } from '../pages/lint-report.js';
+import type { Order, Outcome } from './order.js';
+
+const MAX_LINT_PAGES = 100;
+
+/** In place of next steps that only someone at the terminal could take. */
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  BLOCKED: 'The portal visits public Gemini and Gopher servers only.',
+  BLOCKED_BY_ROBOTS: 'If the site is yours, change that line and ask again.',
+  CERTIFICATE_CHANGED: "The portal's operator has to accept the new certificate. The About page says how to ask.",
+  SLOW_DOWN: 'The site has asked for a pause. Try again later.',
+  TEMPORARY_ERROR: 'Try again later.',
+  FORGOTTEN: "Only the portal's operator can undo that. The About page says how to ask.",
+};
+
+/** Does a job. An error that concerns the site is its outcome; one that concerns this computer is thrown. */
+export async function work(core: Core, order: Order, signal: AbortSignal): Promise<Outcome> {
+  const url = parseUrl(order.url);
+  try {
+    if (order.route === 'lint') return { hasFailed: false, blocks: await check(core, url, order.isForWeb, signal) };
+    const task = order.route === 'submit' ? submit : remove;
+    return await withLibrary(core, order.route === 'submit', (library) => task(library, url, signal));
+  } catch (error) {
+    return { hasFailed: true, blocks: explain(problemOf(siteError(error))) };
+  }
+}
+
+export async function withLibrary<Result>(
+  core: Core,
+  create: boolean,
+  use: (library: Library) => Promise<Result>,
+): Promise<Result> {
+  const library = openLibrary(core, { create });
+  try {
+    return await use(library);
+  } finally {
+    library.close();
+  }
+}
+
+async function check(core: Core, url: SiteUrl, isForWeb: boolean, signal: AbortSignal): Promise<Block[]> {
+  const options = { roles: (isForWeb ? ['linter', 'webproxy'] : ['linter']) satisfies Role[], signal };
+  const isInvited = await invitesFullLint(core, url, options);
+  if (isForWeb) {
+    // The linter would skip a barred page and still report on the site around it.
+    const files = await core.gate.robotsFor(url, core.gate.begin(url, options));
+    const refusal = refusalOf(files, url, files.some(invitesLinter) ? options.roles : ['webproxy']);
+    if (refusal) throw blockedByRobots(refusal);
+  }
+  if (!isInvited) return lintBlocks(await checkPage(core, url, options), false);
+  return lintBlocks(await lintSite(core, url, { ...options, maxPages: MAX_LINT_PAGES }), true);
+}
+
+async function submit(library: Library, url: SiteUrl, signal: AbortSignal): Promise<Outcome> {
+  const { submitSiteQuota: siteBytes, submitTotalQuota: totalBytes } = library.core.settings.library;
+  const { pages, dropped } = await submitIndex(library, url, { signal, quota: { siteBytes, totalBytes } });
+  const reasons = {
+    outside: "outside the index's own folder",
+    barred: 'barred by robots.txt',
+    forgotten: 'taken out by the operator',
+    invalid: 'with a URL that is not valid',
+    duplicate: 'listed twice',
+  };
+  const left = Object.entries(reasons).flatMap(([reason, words]) => {
+    const count = dropped[reason as keyof typeof reasons];
+    return count > 0 ? `${counted(count, 'line')} ${words}` : [];
+  });
+  const remarks = left.length > 0 ? [text('Left out:'), list(...left)] : [];
+  return { hasFailed: false, blocks: [notice(`${counted(pages, 'page')} can now be found.`), ...remarks] };
+}
+
+async function remove(library: Library, url: SiteUrl, signal: AbortSignal): Promise<Outcome> {
+  // No pages are asked for: anyone may start this, and it must cost the site next to nothing.
+  const [site] = (await recheck(library, { urls: [url], pagesPerSite: 0, signal })).sites;
+  if (!site || site.state === 'not_held') {
+    return { hasFailed: false, blocks: [notice('The library holds nothing of that site.')] };
+  }
+  const { removed_from_search: fromSearch, removed_from_archive: fromArchive } = site;
+  const tally = `Deleted: ${counted(fromSearch, 'page')} from search, and ${counted(fromArchive, 'page')} from the archive.`;
+  const problem = site.error ?? site.self_indexes.find((index) => index.state === 'failed')?.error;
+  if (problem) return { hasFailed: true, blocks: [...explain(problem), text(tally)] };
+  const hint = text('Its robots.txt and self-index bar nothing that is kept. Change them first, then ask again.');
+  return { hasFailed: false, blocks: [notice(tally), ...(fromSearch + fromArchive === 0 ? [hint] : [])] };
+}
+
+function explain({ code, message, next_step }: Problem): Block[] {
+  return [notice(message), text(ADVICE[code] ?? next_step)];
+}

@@ -1,0 +1,61 @@
+import { counted, formatBytes, formatDuration } from '../../formats/quantities.js';
+import { schemeOf } from '../../formats/resolve-link.js';
+import type { Settings } from '../../settings/settings.js';
+import { VERSION } from '../../settings/version.js';
+import { actions, aside, type Block, type Document, heading, list, text } from '../document.js';
+import { HOW_TO_INVITE, HOW_TO_LEAVE, QUERY_SYNTAX } from './forms.js';
+
+/** The policy, with the periods that are really in force. */
+export function aboutPage({ library }: Settings, contact: string | undefined): Document {
+  const days = (count: number): string => counted(count, 'day');
+  const blocks = [
+    heading('About this portal', 1),
+    text('This is a search engine, an archive and a checker for Gemini and Gopher.'),
+    heading('What gets in'),
+    list(
+      `Sites whose owners submit an index of their own making, of up to ${formatBytes(library.submitSiteQuota)}. These are not crawled for search.`,
+      'Sites that the operator has chosen to crawl or to follow links to, as far as their robots.txt allows.',
+      'Earlier versions of a page are kept only for sites that the operator has named.',
+    ),
+    heading('How to say no'),
+    text('A rule in robots.txt for * or porchlight holds for everything. These names each bar one thing:'),
+    list(
+      'indexer, and on Gopher also veronica: search',
+      'archiver: cached copies and versions',
+      'webproxy: anything shown on the web',
+      'researcher: the checker',
+    ),
+    text('To leave altogether, publish this, then ask for removal:'),
+    HOW_TO_LEAVE,
+    actions({ to: { route: 'remove' }, label: 'Remove a site' }, { to: { route: 'submit' }, label: 'Add a site' }),
+    heading('How long things are kept'),
+    list(
+      'A page that robots.txt now bars, or that answers 52 (gone), is deleted at once.',
+      `A page that answers 51 (not found) leaves search at once, and its copies are deleted after ${days(library.missingRetentionDays)}.`,
+      `A site that cannot be reached leaves search after ${days(library.unreachableSearchDays)}, and its copies are deleted after ${days(library.unreachableRetentionDays)}.`,
+      library.recheckIntervalHours > 0
+        ? `Each robots.txt and self-index is read again every ${formatDuration(library.recheckIntervalHours * 3600)}.`
+        : 'Each robots.txt and self-index is read again on request.',
+    ),
+    heading('What is known about you'),
+    text(
+      'No search and no address is logged or stored. To slow down floods, the portal holds a salted hash of your address in memory: for an hour, or after a ban until its probation ends.',
+    ),
+    heading('The checker'),
+    text('It reads one page, robots.txt and security.txt. It walks a whole site only where robots.txt invites it:'),
+    HOW_TO_INVITE,
+    heading('Searching'),
+    QUERY_SYNTAX,
+    heading('Contact'),
+    contactBlock(contact),
+    aside(`Porchlight ${VERSION}`),
+  ];
+  return { title: 'About', blocks };
+}
+
+function contactBlock(contact: string | undefined): Block {
+  if (!contact) return text('The operator has given no address. Removal needs none.');
+  if (/\s/.test(contact)) return text(contact);
+  if (schemeOf(contact)) return { kind: 'link', to: contact, label: contact };
+  return contact.includes('@') ? { kind: 'link', to: `mailto:${contact}`, label: contact } : text(contact);
+}

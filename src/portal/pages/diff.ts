@@ -1,0 +1,54 @@
+import { shorten } from '../../formats/clean-text.js';
+import type { Hunk } from '../../formats/line-diff.js';
+import { counted } from '../../formats/quantities.js';
+import { type Diff, diffOf } from '../../library/archive/diff.js';
+import { formatMoment, parseMoment } from '../../library/archive/moment.js';
+import type { Capture } from '../../store/library/capture.js';
+import { actions, address, aside, type Block, type Document, heading, type Link, text } from '../document.js';
+import { type Reading, urlIn } from './reading.js';
+import { minuteOf } from './words.js';
+
+const MAX_LINES = 3000;
+const MAX_LINE_LENGTH = 10_000;
+
+/** `/diff` is the last change, `/diff/TO` the one that made that version, and `/diff/FROM/TO` any two. */
+export function diffPage({ library, place, viewer }: Reading): Document {
+  const [to, from] = (place.segments ?? []).map(parseMoment).reverse();
+  const diff = diffOf(library, urlIn(place), { viewer, from, to });
+  const version = ({ capturedAt }: Capture, label: string): Link => ({
+    to: { route: 'cached', segments: [formatMoment(capturedAt)], argument: diff.url },
+    label,
+  });
+  const history: Link = { to: { route: 'history', argument: diff.url }, label: 'History' };
+  const blocks = [
+    heading('What changed', 1),
+    address(diff.url),
+    text(`From ${minuteOf(diff.from.capturedAt)} to ${minuteOf(diff.to.capturedAt)}.`),
+    actions(version(diff.from, 'Before'), version(diff.to, 'After'), history),
+    ...changesOf(diff),
+  ];
+  return { title: `Changes to ${diff.url}`, blocks };
+}
+
+function changesOf({ binary, hunks, coarse, from, to }: Diff): Block[] {
+  if (binary)
+    return [text(`These versions are not text. They ${from.digest === to.digest ? 'are the same' : 'differ'}.`)];
+  if (hunks.length === 0) return [text('These versions have the same lines.')];
+  const lines = hunks.flatMap((hunk) => hunk.lines);
+  const count = (change: string): number => lines.filter((line) => line.change === change).length;
+  const remarks = [
+    `${counted(count('added'), 'line')} added, ${count('removed').toLocaleString('en')} removed.`,
+    coarse && 'The versions are too different to be matched line by line.',
+    lines.length > MAX_LINES && `The first ${counted(MAX_LINES, 'line')} are shown.`,
+  ];
+  return [aside(remarks.filter(Boolean).join(' ')), { kind: 'diff', hunks: firstLinesOf(hunks) }];
+}
+
+function firstLinesOf(hunks: readonly Hunk[]): Hunk[] {
+  let room = MAX_LINES;
+  return hunks.flatMap((hunk) => {
+    const lines = hunk.lines.slice(0, room).map((line) => ({ ...line, text: shorten(line.text, MAX_LINE_LENGTH) }));
+    room -= lines.length;
+    return lines.length > 0 ? { ...hunk, lines } : [];
+  });
+}

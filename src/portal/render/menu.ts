@@ -1,0 +1,36 @@
+import { formatMenuLine } from '../../formats/gopher-menu.js';
+import type { Endpoint } from '../../formats/host.js';
+import { headingLines, infoLine, infoParagraph, linkLine, MENU_END } from '../../serve/menu.js';
+import type { Block, Link } from '../document.js';
+import { asksForInput } from '../routes.js';
+import { targetOf } from './links.js';
+import { type Line, simplify } from './simplify.js';
+
+export function renderMenu(blocks: readonly Block[], here: Endpoint): string {
+  const lines = simplify(blocks).map((line) => menuLinesOf(line, here));
+  return lines.join('') + MENU_END;
+}
+
+function menuLinesOf(line: Line, here: Endpoint): string {
+  switch (line.kind) {
+    case 'heading':
+      return headingLines(line.text, line.level);
+    case 'quote':
+      return infoParagraph(line.text, '> ');
+    case 'item':
+      return infoParagraph(line.text, '* ', '  ');
+    case 'link':
+      return item(line, here);
+    case 'preformatted':
+      return line.lines.map(infoLine).join('');
+    default:
+      return infoParagraph(line.text);
+  }
+}
+
+function item({ to, label, itemType = '1' }: Link, here: Endpoint): string {
+  const target = targetOf(to, 'gopher');
+  if (!target) return infoParagraph(label);
+  if (typeof to === 'string') return linkLine(label, target, here);
+  return formatMenuLine({ type: asksForInput(to) ? '7' : itemType, title: label, selector: target, ...here });
+}

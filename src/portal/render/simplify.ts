@@ -1,0 +1,81 @@
+import { hunkHeader, markedLine } from '../../formats/line-diff.js';
+import type { Block, Entry, Link, Span } from '../document.js';
+import { asksForInput } from '../routes.js';
+
+/** What gemtext and menus can show. */
+export type Line =
+  | { readonly kind: 'heading'; readonly level: 1 | 2 | 3; readonly text: string }
+  | { readonly kind: 'text' | 'quote' | 'item'; readonly text: string }
+  | { readonly kind: 'preformatted'; readonly lines: readonly string[]; readonly alt: string }
+  | ({ readonly kind: 'link' } & Link);
+
+const GAP: Line = { kind: 'text', text: '' };
+const link = (each: Link): Line => ({ ...each, kind: 'link' });
+const text = (words: string): Line => ({ kind: 'text', text: words });
+
+/** Lays blocks out as lines, with a blank one between them. */
+export function simplify(blocks: readonly Block[]): Line[] {
+  return spaced(blocks.map(linesOf));
+}
+
+function linesOf(block: Block): Line[] {
+  switch (block.kind) {
+    case 'aside':
+    case 'notice':
+      return [text(block.text)];
+    case 'text':
+    case 'quote':
+      return [{ kind: block.kind, text: block.text }];
+    case 'list':
+      return block.items.map((item) => ({ kind: 'item', text: item }));
+    case 'address':
+      return [link({ to: block.url, label: block.url })];
+    case 'actions':
+      return block.links.map(link);
+    case 'doors':
+      return block.doors.map(({ to, label, about }) => link({ to, label: `${label}: ${about}` }));
+    case 'form': {
+      const label = asksForInput(block.place) ? block.button : `${block.button} again`;
+      return [link({ to: { route: block.place.route }, label })];
+    }
+    case 'entries':
+      return spaced(block.entries.map(entryLines));
+    case 'table':
+      return [{ kind: 'preformatted', alt: 'table', lines: aligned([block.head, ...block.rows]) }];
+    case 'timeline':
+      return spaced(block.moments.map(({ when, what, actions }) => [text(`${when}: ${what}`), ...actions.map(link)]));
+    case 'diff': {
+      const lines = block.hunks.flatMap((hunk) => [hunkHeader(hunk), ...hunk.lines.map(markedLine)]);
+      return [{ kind: 'preformatted', alt: 'diff', lines }];
+    }
+    case 'copy':
+      return [text('─'.repeat(40)), GAP, ...block.blocks.flatMap(linesOf)];
+    default:
+      return [block];
+  }
+}
+
+function entryLines({ url, title, badge, excerpt, remark, facts = [], actions = [] }: Entry): Line[] {
+  return [
+    link({ to: url, label: badge ? `[${badge}] ${title}` : title }),
+    ...(excerpt?.length ? [{ kind: 'quote', text: excerpt.map(marked).join('') } as const] : []),
+    ...(remark ? [text(remark)] : []),
+    text([url, ...facts].join(' · ')),
+    ...actions.map(link),
+  ];
+}
+
+/** Neither format has emphasis. */
+function marked({ text: words, isHit }: Span): string {
+  return isHit ? `*${words}*` : words;
+}
+
+function aligned(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const padded = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  return padded.map((cells) => cells.join('  ').trimEnd());
+}
+
+function spaced(groups: readonly Line[][]): Line[] {
+  return groups.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? [GAP, ...lines] : lines));
+}

@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import type { Document } from '../document.js';
+import { asksForInput, isJobRoute, type Place, ROUTES, type Route, referenceTo } from '../routes.js';
+import { anchor, renderBlocks } from './html.js';
+import { html, Markup } from './markup.js';
+import { STYLE } from './style.js';
+
+/** Where the portal is on the other two protocols. */
+export interface Mirrors {
+  readonly gemini: string | null;
+  readonly gopher: string | null;
+}
+
+export const CONTENT_SECURITY_POLICY: string = [
+  "default-src 'none'",
+  `style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'`,
+  'img-src data:',
+  "form-action 'self'",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+const NAVIGATION: readonly (readonly [Route, string])[] = [
+  ['search', 'Search'],
+  ['history', 'Archive'],
+  ['sites', 'Sites'],
+  ['feeds', 'Feeds'],
+  ['lint', 'Check'],
+  ['about', 'About'],
+];
+
+const LANTERN_SHAPES = `<circle cx="16" cy="18" r="14" fill="#f2b234" opacity=".25"/>
+<path d="M10 12h12l-2 14h-8z" fill="#f2b234"/>
+<path d="M16 2v4M8 12l8-6 8 6zM10 12l2 14h8l2-14M14 29h4" fill="none" stroke="currentColor" stroke-width="1.8"
+ stroke-linecap="round" stroke-linejoin="round"/>`;
+const LANTERN = new Markup(`<svg viewBox="0 0 32 32" aria-hidden="true">${LANTERN_SHAPES}</svg>`);
+// With no icon in the page a browser would ask for one, and use up its visitor's allowance.
+const ICON = `data:image/svg+xml,${encodeURIComponent(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">${LANTERN_SHAPES}</svg>`)}`;
+
+export function isIndexable(place: Place | null): boolean {
+  return place !== null && ROUTES[place.route].isOpenToRobots === true;
+}
+
+export function renderWebPage({ title, blocks }: Document, place: Place | null, mirrors: Mirrors): string {
+  const navigation = NAVIGATION.map(
+    ([route, label]) => html`<a href="/${route}"${route === place?.route && html` aria-current="page"`}>${label}</a> `,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+${!isIndexable(place) && html`<meta name="robots" content="noindex, nofollow, noarchive">`}
+<title>${title}${place?.route !== '' && ' · Porchlight'}</title>
+<link rel="icon" href="${ICON}">
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<a class="skip" href="#main">Skip to the content</a>
+<header><a class="brand" href="/">${LANTERN}Porchlight</a><nav aria-label="Portal">${navigation}</nav></header>
+<main id="main" tabindex="-1">
+${renderBlocks(blocks)}</main>
+<footer>
+<p>Searches and visitors’ addresses are not logged. Owners can <a href="/submit">add</a> or <a href="/remove">remove</a> a site.</p>
+${mirrorLines(place ?? { route: '' }, mirrors)}
+</footer>
+</body>
+</html>
+`.source;
+}
+
+function mirrorLines(asked: Place, { gemini, gopher }: Mirrors): Markup[] {
+  // On the other protocols, to follow such a link would be to start the job.
+  const place = isJobRoute(asked.route) ? { route: asked.route } : asked;
+  const selector = referenceTo(place, 'gopher').replace(/[%?]/g, encodeURIComponent);
+  const urls = [
+    gemini && gemini + referenceTo(place, 'gemini'),
+    gopher && `${gopher}/${asksForInput(place) ? '7' : '1'}${selector}`,
+  ];
+  const labels = ['on Gemini', 'on Gopher'];
+  const links = urls.flatMap((url, index) => (url ? anchor({ to: url, label: labels[index] ?? url }) : []));
+  return links.length === 0 ? [] : [html`<p>This page is also ${links[0]}${links[1] && html` and ${links[1]}`}.</p>`];
+}

@@ -1,0 +1,159 @@
+import { describe, expect, it } from 'vitest';
+import { parseRobots } from '../../src/formats/robots.js';
+import { parseUrl } from '../../src/formats/url.js';
+import { refusalOf } from '../../src/gate/consent.js';
+import { openPortal, q } from './portal.js';
+
+const SITE = 'gemini://garden.example';
+const links = (gemtext: string) =>
+  Object.fromEntries([...gemtext.matchAll(/^=> (\S+) (.*)$/gm)].map(([, to, label]) => [label, to]));
+
+describe("the portal's pages", () => {
+  it('ask for input in the way of each protocol, and know what they do not have', async () => {
+    const { gemini, gopher, web } = await openPortal();
+    for (const route of ['search', 'cached', 'history', 'diff', 'backlinks', 'lint', 'submit', 'remove']) {
+      expect(await gemini(`/${route}?`)).toMatch(/^10 \w/);
+      expect(await gopher(`/${route}`)).toMatch(new RegExp(`^7.*\t/${route}\tlocalhost\t`, 'm'));
+      expect((await web(`/${route}?q=+`)).text).toContain(`<form action="/${route}"`);
+    }
+    for (const path of ['/nothing', '/constructor', '/about/more', '/job/0', `/cached?${q(SITE)}`]) {
+      expect(await gemini(path)).toMatch(/^51 /);
+      expect(await gopher(path)).toMatch(/^3/);
+      expect((await web(path.replace('?', '?q='))).status).toBe(404);
+    }
+    for (const path of ['/search/0?a', '/cached?https://example.org/', `/cached/soon?${q(SITE)}`, '/lint?a%00']) {
+      expect(await gemini(path)).toMatch(/^59 /);
+    }
+  });
+
+  it('search, page by page, on all three', async () => {
+    const { gemini, gopher, web, keep } = await openPortal();
+    for (let n = 0; n < 12; n++) keep(`gemini://site${n}.example/`, `# Tree ${n}\nA café and ${n} medlars in C++.\n`);
+    const first = await gemini('/search?medlar%20c++');
+    expect(first).toMatch(/^12 results$[\s\S]*^> .*\*medlars\*/m);
+    const second = await gemini(links(first)['Next page']);
+    expect(second.match(/^=> gemini:/gm)).toHaveLength(2);
+    expect(links(second)).not.toHaveProperty('Next page');
+    expect(await gemini(links(second)['Cached copy'])).toContain('This is a copy from 2026-09-01 12:00 UTC');
+
+    const menu = await gopher('/search\tcafé');
+    expect(menu).toMatch(/^hTree \d+\tURL:gemini:\/\/site\d+\.example\/\t/m);
+    expect(await gopher(/^1Next page\t([^\t]+)/m.exec(menu)[1])).toContain('12 results, page 2');
+    expect(await gopher(/^1Cached copy\t([^\t]+)/m.exec(menu)[1])).toContain('iA café and');
+    expect((await web('/search?q=medlar+caf%C3%A9')).text).toContain('<mark>medlars</mark>');
+    expect(await gemini('/search?%22')).toContain('Nothing was found');
+  });
+
+  it('lead from a history to each version, its changes, and the same moment elsewhere', async () => {
+    const { gemini, web, keep } = await openPortal();
+    keep(`${SITE}/a`, 'old A\n=> b B\n=> gemini://far.example/ Far\n', '2026-01-01T00:00:00Z');
+    keep(`${SITE}/b`, 'old B\n', '2026-01-01T00:00:05Z');
+    keep(`${SITE}/a`, 'new A\n=> b B\n', '2026-02-01T00:00:00Z');
+    keep(`${SITE}/b`, 'new B\n', '2026-01-20T00:00:00Z');
+    keep(`${SITE}/a`, '', '2026-03-01T00:00:00Z', '51 Gone fishing');
+    const history = await gemini('/history?garden.example/a');
+    expect(history).toMatch(/2026-03-01 00:00 UTC: Not found[\s\S]*2026-02-01[\s\S]*2026-01-01/);
+    expect(await gemini(links(history)['What changed'])).toContain('-old A\n+new A\n => b B\n');
+
+    const oldest = await gemini(links(history)['Read this version']);
+    expect(oldest).toContain('old A');
+    expect(await gemini(links(oldest).B)).toContain('old B');
+    expect(links(oldest).Far).toBe('gemini://far.example/');
+    const latest = await gemini('/cached?garden.example/a');
+    expect(latest).toMatch(/had left this address by 2026-03-01[\s\S]*new A/);
+    expect(await gemini(links(latest).B)).toContain('new B');
+    expect((await web('/diff/2026-01-02/2026-02-02?q=garden.example/a')).text).toContain(
+      '<del>-old A</del><ins>+new A',
+    );
+  });
+
+  it("show a hole's menus and text, files, and the start of a huge page", async () => {
+    const { gemini, gopher, web, keep } = await openPortal();
+    const png = Buffer.from('\x89PNG\r\n\0\0', 'latin1');
+    keep('gopher://hole.example/', 'i /\\_/\\\t\tx\t1\r\n0Notes\t/a b?%.txt\thole.example\t70\r\n.\r\n');
+    keep('gopher://hole.example/0/a%20b%3F%25.txt', '```\n=> /remove?x Press\n');
+    keep(`${SITE}/cat`, png, undefined, '20 image/png');
+    keep(`${SITE}/page`, '<script>alert(1)</script>', undefined, '20 text/html');
+    keep(`${SITE}/svg`, '<svg onload="alert(1)"/>', undefined, '20 image/svg+xml');
+    keep(`${SITE}/long`, `${'line\n'.repeat(10_000)}the end\n`);
+
+    const menu = await gopher('/cached\tgopher://hole.example');
+    expect(menu).toContain('i /\\_/\\\t');
+    expect(await gopher(/^1Notes\t([^\t]+)/m.exec(menu)[1])).toContain('i=> /remove?x Press\t');
+    expect(await gemini(links(await gemini('/cached?gopher://hole.example')).Notes)).toContain('```\n ```\n=> /remove');
+    expect((await web(`/raw?q=${SITE}/cat`)).headers).toMatchObject({
+      'content-type': 'image/png',
+      'content-length': '8',
+    });
+    expect((await web(`/raw?q=${SITE}/page`)).headers['content-type']).toBe('text/plain; charset=utf-8');
+    expect((await web(`/raw?q=${SITE}/svg`)).headers['content-disposition']).toBe('attachment');
+    const long = await gemini(`/cached?${SITE}/long`);
+    expect(long).not.toContain('the end');
+    expect(await gemini(links(long)['All of it, as text'])).toContain('the end');
+  });
+
+  it('show on the web nothing that is barred to webproxy', async () => {
+    const { gemini, web, keep, robots } = await openPortal();
+    const shy = 'gemini://shy.example';
+    keep(`${SITE}/`, '# Open\nA medlar.\n');
+    keep(`${SITE}/moved`, '', undefined, `31 ${shy}/`);
+    for (const month of [1, 2]) {
+      const entries = `=> a.gmi 2026-01-01 One\n=> b.gmi 2026-01-02 Two\n=> c.gmi 2026-01-03 Three`;
+      keep(
+        `${shy}/`,
+        `# Secret\nSecret medlar ${month}\n=> ${SITE}/ Secret\n${entries}\n`,
+        `2026-0${month}-01T00:00:00Z`,
+      );
+    }
+    robots(shy, 'User-agent: webproxy\nDisallow: /\n');
+    const about = (route: string) => `/${route}?${shy}/`;
+    const paths = ['/search?medlar', `/backlinks?${SITE}/`, '/feeds', '/sites', `/cached?${SITE}/moved`];
+    for (const path of [...paths, ...['cached', 'raw', 'diff'].map(about)]) {
+      expect(await gemini(path), path).toContain('Secret');
+      expect((await web(path.replace('?', '?q='))).text, path).not.toContain('Secret');
+    }
+    expect(await gemini(about('history'))).toContain('2 captures');
+    expect((await web(`/history?q=${shy}/`)).status).toBe(403);
+    expect(await gemini('/stats')).toMatch(/^Pages +2$/m);
+    expect((await web('/stats')).text).toContain('<td>Pages</td><td>1</td>');
+  });
+
+  it('keep robots out of results and copies', async () => {
+    const { gemini, gopher, web } = await openPortal();
+    const { text } = await web('/robots.txt');
+    expect(await gemini('/robots.txt')).toBe(`20 text/plain\r\n${text}`);
+    for (const selector of ['robots.txt', '/robots.txt'])
+      expect(await gopher(selector)).toContain('Disallow: /search\r\n');
+    const isBarred = (path: string) =>
+      refusalOf([{ folder: '/', groups: parseRobots(text) }], parseUrl(SITE + path), ['search']) !== null;
+    expect(['/search?a', '/search/2?a', '/cached/2026-01-01?a', '/diff?a', '/lint?a', '/job/1'].every(isBarred)).toBe(
+      true,
+    );
+    expect(['/', '/about'].some(isBarred)).toBe(false);
+    expect((await web('/cached?q=a')).headers['x-robots-tag']).toContain('noindex');
+    expect((await web('/')).headers['x-robots-tag']).toBeUndefined();
+  });
+
+  it('state the periods in force, and the contact', async () => {
+    const { gemini } = await openPortal({ contact: 'keeper@example.org' }, { PORCHLIGHT_MISSING_RETENTION_DAYS: '7' });
+    expect(await gemini('/about')).toMatch(/after 7 days[\s\S]*after 730 days[\s\S]*=> mailto:keeper@example.org /);
+  });
+
+  it('answer on the web only to their own names', async () => {
+    const { web } = await openPortal({ hostnames: ['portal.example'] });
+    const statusAs = async (Host: string) => (await web('/', { headers: { Host } })).status;
+    expect(await Promise.all(['Portal.example', '[::1]:80', 'other.example'].map(statusAs))).toEqual([200, 200, 421]);
+    expect(await web('/', { method: 'HEAD' })).toMatchObject({ status: 200, text: '' });
+    expect(await web('/search', { method: 'POST' })).toMatchObject({ status: 405, headers: { allow: 'GET, HEAD' } });
+  });
+
+  it('never ban a curious person, and do ban a robot that read the same file', async () => {
+    const { gemini, keep } = await openPortal({ exempt: [] });
+    keep(`${SITE}/`, '# Medlar\n');
+    const copies = Array(5).fill(`/cached?${SITE}`);
+    const person = ['/robots.txt', '/search', '/search?medlar', ...copies, '/search', '/search?medlar', ...copies];
+    for (const path of person) expect(await gemini(path)).toMatch(/^[12]0 /);
+    for (let n = 0; n < 4; n++) await gemini(`/history?${SITE}`);
+    expect(await gemini(`/history?${SITE}`)).toBe('44 60\r\n');
+  });
+});

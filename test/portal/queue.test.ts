@@ -1,0 +1,95 @@
+import { setImmediate } from 'node:timers/promises';
+import { describe, expect, it } from 'vitest';
+import { parseUrl } from '../../src/formats/url.js';
+import { JOB_LIMITS, JobQueue } from '../../src/portal/jobs/queue.js';
+import { keepRechecking } from '../../src/portal/jobs/schedule.js';
+import { fakeClock, testCore } from '../support/core.js';
+
+const HOUR = 3_600_000;
+
+function queued() {
+  const clock = fakeClock();
+  const running = [];
+  const queue = new JobQueue(() => new Promise((resolve) => running.push(resolve)), 300, clock.now);
+  const ask = (url: string, route = 'lint', visitor = null) =>
+    queue.request(route, parseUrl(`gemini://${url}`), false, visitor);
+  async function finishOne() {
+    running.shift()({ hasFailed: false, blocks: [] });
+    await setImmediate();
+  }
+  return { clock, queue, ask, finishOne };
+}
+
+describe('the job queue', () => {
+  it('runs two of a kind at once, in order, and never makes a removal wait for checks', async () => {
+    const { queue, ask, finishOne } = queued();
+    const jobs = ['a', 'b', 'c', 'd'].map((host) => ask(host));
+    expect(queue.ahead(jobs[3])).toBe(1);
+    expect(ask('a', 'remove').state).toBe('running');
+    await finishOne();
+    expect(jobs.map(({ state }) => state)).toEqual(['done', 'running', 'running', 'queued']);
+  });
+
+  it('cools a site off from the end of its job, and a user folder apart', async () => {
+    const { clock, ask, finishOne } = queued();
+    const job = ask('a/');
+    clock.advance(HOUR);
+    await finishOne();
+    clock.advance(299_000);
+    expect(ask('A:1965/?again')).toBe(job);
+    expect(ask('a/other')).toMatchObject({ waitSeconds: 1 });
+    expect(ask('a/~user/').state).toBe('running');
+    clock.advance(1000);
+    expect(ask('a/').id).not.toBe(job.id);
+  });
+
+  it('cannot be turned on one host by varying ports and paths', () => {
+    const { ask } = queued();
+    const jobs = Array.from({ length: 12 }, (_, n) => ask(n % 2 ? `a:${2000 + n}/` : `a/~${n}/`));
+    expect(jobs.filter(({ id }) => id)).toHaveLength(JOB_LIMITS.eachHost);
+  });
+
+  it('is bounded for each visitor and in all, and forgets who asked', async () => {
+    const { ask, finishOne } = queued();
+    const own = ['a', 'b', 'c', 'd'].map((host) => ask(host, 'lint', 'someone'));
+    expect(own[3].reason).toMatch(/earlier jobs/);
+    const all = Array.from({ length: 30 }, (_, n) => ask(`host${n}`));
+    expect(all.filter(({ id }) => id)).toHaveLength(JOB_LIMITS.unfinished - 3);
+    await finishOne();
+    expect(JSON.stringify(own[0])).not.toContain('someone');
+  });
+
+  it('forgets a job an hour after its end', async () => {
+    const { clock, queue, ask, finishOne } = queued();
+    const job = ask('a');
+    await finishOne();
+    clock.advance(HOUR - 1);
+    expect(queue.find(job.id)).toBe(job);
+    clock.advance(1);
+    expect(queue.find(job.id)).toBeUndefined();
+  });
+});
+
+describe('the recheck schedule', () => {
+  it('keeps its rhythm across restarts, and tries a failure again in an hour', async () => {
+    const start = Date.parse('2026-01-01T00:00:00Z');
+    const clock = fakeClock(start);
+    const core = testCore({}, { clock });
+    const hours = [];
+    function runFor(...results: boolean[]) {
+      const controller = new AbortController();
+      const recheck = async () => {
+        hours.push((clock.now() - start) / HOUR);
+        if (results.length === 1) controller.abort();
+        return results.shift();
+      };
+      return keepRechecking(core, recheck, controller.signal);
+    }
+    await runFor(true, false, true);
+    clock.advance(20 * HOUR);
+    await runFor(true);
+    clock.advance(100 * HOUR);
+    await runFor(true);
+    expect(hours).toEqual([24, 48, 49, 73, 173]);
+  });
+});
