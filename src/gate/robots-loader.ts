@@ -2,6 +2,8 @@ import { hasCode, PorchlightError } from '../errors/error.js';
 import { decodeText } from '../formats/charset.js';
 import { statusClass } from '../formats/gemini-header.js';
 import { geminiUrl } from '../formats/gemini-url.js';
+import { errorLineOf } from '../formats/gopher-menu.js';
+import { soundsTemporary } from '../formats/gopher-trouble.js';
 import { gopherUrl } from '../formats/gopher-url.js';
 import { parseMediaType } from '../formats/media-type.js';
 import { decodeToBytes } from '../formats/percent.js';
@@ -49,6 +51,7 @@ async function fromHole(parts: CourierParts, page: SiteUrl, folder: string, visi
   const read = async (asked: string, requests: number): Promise<RobotsFile> => {
     const url = gopherUrl(page, '0', asked);
     const file = fileFrom(url, folder, await ask(parts, url, visit), requests);
+    if (soundsTemporary(errorLineOf(file.reply.body) ?? '')) throw unavailable('The server says that it is busy.');
     // A missing file comes back as an error line, a menu, prose or nothing.
     return file.groups.length > 0 ? file : { ...file, text: '' };
   };

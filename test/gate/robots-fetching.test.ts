@@ -94,6 +94,12 @@ test('on Gopher both selectors are tried, and a menu in answer is no rules', asy
   expect(targets(site)).toEqual(['robots.txt', '/robots.txt', '/yes']);
 });
 
+test('a hole that says it is busy has not said that there are no rules', async () => {
+  const site = await hole({ 'robots.txt': '3Slow down: too many requests\t\terror.host\t1\r\n.\r\n', '*': 'ok' });
+  expect(await testReader().codeOf(`${site.url}/0/a`)).toBe('ROBOTS_UNAVAILABLE');
+  expect(site.requests).toHaveLength(1);
+});
+
 test('the switches that loosen robots.txt reach the live reader and nothing else', async () => {
   const site = await capsule({ '/robots.txt': plain(`${NO}\nUser-agent: GPTBot\nDisallow: /ai\n`), '*': plain('ok') });
   const off = testReader({ GEMINI_RESPECT_ROBOTS_TXT: 'off' });
