@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../settings/version.js';
 import { addArchiveCommands } from './commands/archive.js';
 import { addCrawlCommands } from './commands/crawl.js';
+import { addDemoCommand } from './commands/demo.js';
 import { addFetchCommands } from './commands/fetch.js';
 import { addHoldsCommands } from './commands/holds.js';
 import { addHostCommands } from './commands/host.js';
@@ -22,6 +23,7 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
+  addDemoCommand(program);
   addFetchCommands(program);
   addTrustCommands(program);
   addIdentityCommands(program);

@@ -1,0 +1,66 @@
+import { appendFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { FeedResult } from '../../page/results/feed.js';
+import type { FetchResult } from '../../page/results/fetch.js';
+import { paint, print } from '../terminal/output.js';
+import { onStage, type Stage } from './stage.js';
+
+const POST = 'log/2026-10-18-quince.gmi';
+
+export async function runTour(signal: AbortSignal): Promise<void> {
+  try {
+    await onStage(signal, async (stage) => {
+      print(`A sample site is up on this computer, at ${stage.capsule} and ${stage.hole}.`);
+      await asAnAssistant(stage);
+      await atTheTerminal(stage);
+    });
+    print(
+      '\nThe sample site and its data are gone again. For a real capsule, try: porchlight fetch geminiprotocol.net',
+    );
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = 130;
+  }
+}
+
+async function asAnAssistant({ call, capsule, hole }: Stage): Promise<void> {
+  const show = async (title: string, tool: string, args: Record<string, unknown>): Promise<void> =>
+    scene(title, `${tool} ${JSON.stringify(args)}`, summaryOf(await call<FetchResult | FeedResult>(tool, args)));
+
+  await show('A page, as an assistant reads it over MCP', 'gemini_fetch', { url: `${capsule}/`, view: 'text' });
+  await show('A feed', 'feed_fetch', { url: `${capsule}/log/` });
+  await show('A Gopher menu', 'gopher_fetch', { url: `${hole}/1/log/`, view: 'text' });
+  await show('A Gopher search', 'gopher_fetch', { url: `${hole}/7/search`, search: 'worms', view: 'text' });
+  await show('A refusal by robots.txt', 'gemini_fetch', { url: `${capsule}/diary/` });
+}
+
+async function atTheTerminal({ run, folder, capsule }: Stage): Promise<void> {
+  const show = async (title: string, ...args: string[]): Promise<void> =>
+    scene(title, `porchlight ${args.join(' ')}`, await run(...args));
+
+  await show('A crawl, with versions kept', 'crawl', `${capsule}/`, '--archive');
+  await show('A search of the library', 'search', 'quince', 'jelly');
+  await appendFile(join(folder, POST), '=> marmalade.gmi Next: marmalade\n');
+  await run('archive', 'save', `${capsule}/${POST}`);
+  await show(
+    'An archived version, against the post as it has just been edited',
+    'archive',
+    'diff',
+    `${capsule}/${POST}`,
+  );
+  await show('A lint, which finds that the new link leads nowhere', 'lint', 'capsule');
+}
+
+function summaryOf(result: FetchResult | FeedResult): string {
+  if (result.kind === 'error')
+    return `${result.error.code}: ${result.error.message}\nnext_step: ${result.error.next_step}`;
+  if (result.kind === 'feed')
+    return result.entries.map(({ updated, title }) => `${updated?.slice(0, 10)}  ${title}`).join('\n');
+  if (!('text' in result)) return JSON.stringify(result);
+  return `${result.text}${result.say_hello ? `\nsay_hello: ${result.say_hello.join(' ')}` : ''}`;
+}
+
+function scene(title: string, request: string, answer: string): void {
+  const indented = answer.trimEnd().replace(/^(?=.)/gm, '    ');
+  print(`\n${paint('bold', title)}\n  ${paint('cyan', request)}\n\n${indented}`);
+}
