@@ -39,4 +39,4 @@ copyFileSync('scripts/launcher.cjs', 'dist/porchlight.cjs');
 chmodSync('dist/porchlight.cjs', 0o755);
 await warmCodeCache('dist/porchlight.cjs');
 if (!process.argv.includes('--bin-only'))
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.lib.json'], { stdio: 'inherit' });

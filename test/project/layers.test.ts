@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { expect, test } from 'vitest';
+import { VERSION } from '../../src/settings/version.js';
+
+const ROWS = [
+  ['cli', 'index.ts'],
+  ['mcp', 'portal', 'host'],
+  ['reader', 'lint', 'library'],
+  ['crawl', 'serve'],
+  ['gate'],
+  ['trust'],
+  ['wire', 'store'],
+  ['page'],
+  ['formats'],
+  ['settings'],
+  ['errors'],
+];
+
+const sources = readdirSync('src', { recursive: true })
+  .map((file) => file.replaceAll('\\', '/'))
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => {
+    const text = readFileSync(`src/${file}`, 'utf8');
+    const imports = [...text.matchAll(/(?:\bfrom |\bimport\()'([^']+)'/g)].map(([, path]) => path);
+    return { file, text, folder: file.split('/')[0], imports };
+  });
+const rowOf = (folder: string) => ROWS.findIndex((row) => row.includes(folder));
+
+test('imports point to lower rows only', () => {
+  const wrong = sources.flatMap(({ file, folder, imports }) =>
+    imports
+      .filter((path) => path.startsWith('.'))
+      .map((path) => posix.join(posix.dirname(file), path).split('/')[0])
+      .filter((other) => other !== folder && !(rowOf(folder) >= 0 && rowOf(other) > rowOf(folder)))
+      .map((other) => `${file} imports ${other}`),
+  );
+  expect(wrong).toEqual([]);
+});
+
+test('only the gate opens a connection', () => {
+  const usesWire = sources.filter(
+    ({ folder, text }) => folder !== 'wire' && /\b(connectToAny|systemConnector|openTlsLink)\b/.test(text),
+  );
+  expect([...new Set(usesWire.map(({ folder }) => folder))]).toEqual(['gate']);
+  const dials =
+    /\b(net|tls)\.(connect|createConnection)\(|import \{[^}]*\b(connect|createConnection|request)\b[^}]*\} from 'node:/;
+  expect(sources.filter(({ folder, text }) => folder !== 'wire' && dials.test(text)).map(({ file }) => file)).toEqual(
+    [],
+  );
+});
+
+test('page/ and formats/ touch neither disk nor network', () => {
+  const impure = ({ imports }) => imports.some((path) => /^node:(fs|tls|dns|http|child_process)/.test(path));
+  expect(
+    sources.filter((source) => ['page', 'formats'].includes(source.folder) && impure(source)).map(({ file }) => file),
+  ).toEqual([]);
+});
+
+test('the version is that of package.json', () => {
+  expect(VERSION).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);
+});

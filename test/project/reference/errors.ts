@@ -1,0 +1,14 @@
+import { ERRORS } from '../../../src/errors/codes.js';
+import { code, page, table } from './markdown.js';
+
+export const errorsPage = () =>
+  page(
+    'Errors',
+    'Every error has a `code` from this table, a `message` and a `next_step`. The two texts may be more exact than those here, and never quote a server: ' +
+      "a server's own words are in `meta`. The other fields are under [`error`](tools.md#error).",
+    'Commands exit with 1 on an error and 2 on wrong usage. With `--json` they print the error result.',
+    table(
+      ['Code', 'Meaning', 'Next step'],
+      Object.entries(ERRORS).map(([name, { message, nextStep }]) => [code(name), message, nextStep]),
+    ),
+  );
