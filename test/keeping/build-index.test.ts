@@ -46,8 +46,14 @@ it('leaves out what is hidden, binary, a script, a backup or for machines', asyn
   expect(await urlsOf(files)).toEqual(['gemini://h/a.gmi']);
 });
 
-it.skipIf(process.platform === 'win32')('does not follow a link out of the folder', async () => {
-  const root = folder();
+it('leaves out what a server says that it withholds', async () => {
+  const isPublished = (path: string) => path !== 'data/a.txt';
+  expect(await urlsOf({ 'a.txt': '', 'data/a.txt': '' }, 'gemini://h/', { isPublished })).toEqual(['gemini://h/a.txt']);
+});
+
+it.skipIf(process.platform === 'win32')('does not follow a link out of the folder, or to a hidden file', async () => {
+  const root = folder({ '.secret': 'x' });
+  symlinkSync('.secret', join(root, 'notes.txt'));
   symlinkSync(folder({ 'private.txt': 'x' }), join(root, 'out'));
   expect((await buildIndex(root, parseUrl('gemini://h/'))).pages).toBe(0);
 });

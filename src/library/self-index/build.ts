@@ -1,9 +1,11 @@
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { type FolderEntry, readEntry, walkFolder } from '../../crawl/folder.js';
 import { PorchlightError } from '../../errors/error.js';
+import { fileError } from '../../errors/system.js';
 import { GOPHERMAP_FILE, INDEX_FILES } from '../../formats/file-types.js';
 import { formatIndexEntry } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
@@ -23,6 +25,8 @@ export interface BuildOptions {
   /** On Gopher, the server turns gemtext into menus, as `porchlight host` does. */
   readonly gemtextAsMenus?: boolean;
   readonly signal?: AbortSignal;
+  /** For a server that withholds more than hidden files. `path` is from the folder, with no slash before it. */
+  isPublished?(path: string): boolean;
 }
 
 /** A file that is a page. `served` is its folder's path where it is that folder's index file, and else its own. */
@@ -33,13 +37,14 @@ interface PageFile {
   readonly itemType: string;
 }
 
+const HIDDEN = /(^|[/\\])\./;
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const OS_FIELD = 9;
 const UNKNOWN_OS = 255;
 
 /** The self-index of a folder that is published at `base`. The same files give the same bytes. */
 export async function buildIndex(folder: string, base: SiteUrl, options: BuildOptions = {}): Promise<BuiltIndex> {
-  const entries = [...walkFolder(folder)].filter(({ path }) => !/(^|\/)\./.test(path));
+  const entries = [...walkFolder(folder)].filter(({ path }) => !HIDDEN.test(path));
   const isBarred = barsAmong(entries, base);
   const skipped = entries.flatMap((entry) =>
     entry.kind === 'unreadable' ? { path: entry.path, reason: entry.error.message } : [],
@@ -49,6 +54,7 @@ export async function buildIndex(folder: string, base: SiteUrl, options: BuildOp
   for (const page of pagesAmong(entries, base, options)) {
     options.signal?.throwIfAborted();
     try {
+      if (options.isPublished?.(page.entry.path) === false || leadsToHidden(folder, page.entry)) continue;
       const isOut = isBarred(page.served, page.itemType) || isBarred(page.entry.path, page.itemType);
       if (isOut) barred++;
       else lines.push(...linesFor(page, base));
@@ -78,6 +84,15 @@ function pagesAmong(entries: readonly FolderEntry[], base: SiteUrl, { gemtextAsM
     const isMenu = kind === 'gophermap' || (kind === 'gemtext' && gemtextAsMenus);
     return { entry, kind, served: isIndex ? parent : entry.path, itemType: isMenu ? '1' : '0' };
   });
+}
+
+/** A symbolic link with an open name does not make a hidden file public. */
+function leadsToHidden(folder: string, { location }: FolderEntry): boolean {
+  try {
+    return HIDDEN.test(relative(realpathSync(folder), realpathSync(location)));
+  } catch (error) {
+    throw fileError(error, location);
+  }
 }
 
 function linesFor({ entry, kind, served, itemType }: PageFile, base: SiteUrl): Buffer[] {

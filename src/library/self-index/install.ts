@@ -9,6 +9,7 @@ import type { Download } from './download.js';
 import { type Quota, roomFor } from './quota.js';
 import { invalidIndex, overQuota, tooLarge } from './refusals.js';
 import { type DropReason, Screen } from './screen.js';
+import { keepHeapSmall } from './small-heap.js';
 import { unpacked, unpackedSize } from './unpack.js';
 import { withdrawIndex } from './withdraw.js';
 
@@ -51,6 +52,7 @@ export async function installIndex(library: Library, file: Download, options: In
   const size = await checkedSize(library, file, options);
   const screen = new Screen(library, file, options.signal, replaced?.url);
   const edition = library.search.beginSelfIndex(url.href, fetchedAt);
+  const releaseHeap = keepHeapSmall(size);
   let [added, shortened] = [0, 0];
   try {
     for await (const [{ target, title, words }, bytesRead] of entriesOf(file, options.signal)) {
@@ -83,6 +85,8 @@ export async function installIndex(library: Library, file: Download, options: In
   } catch (error) {
     edition.abort();
     throw error;
+  } finally {
+    releaseHeap();
   }
   return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened, unchanged: false };
 }
