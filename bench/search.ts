@@ -62,8 +62,16 @@ async function compareSearching(size: number): Promise<void> {
     (query) => topTen(library, query),
     async (query) => (await ranking.search(query)).rankingMs,
   );
-  measureShortCuts(library, mix);
-  await compareRanks(library, ranking, knownPages(corpus, size, 500));
+  const known = knownPages(corpus, size, 500);
+  for (const [name, queries] of mix) measureShortCuts(library, name, queries.slice(0, 80));
+  for (const [name, pages] of known) {
+    measureShortCuts(
+      library,
+      name,
+      pages.map(({ query }) => query),
+    );
+    await compareRanks(library, ranking, name, pages);
+  }
   reportFigure('peak memory of a process that answers the mix, MiB', searchingMemory(size) / MIB);
   for (const each of [library, whole, ranking]) each.close();
 }

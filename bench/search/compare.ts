@@ -36,30 +36,24 @@ export async function compareLatency(
   compare('mean of the slowest 5%', queries, (times) => mean(times.filter((ms) => ms >= percentile(times, 95))), 10);
 }
 
-export function measureShortCuts(library: Library, mix: Map<string, string[]>): void {
-  for (const [name, queries] of mix) {
-    const lost = queries.map((query) => {
-      const found = topTen(library, query);
-      return topTen(library, query, Infinity).map((id) => !found.includes(id));
-    });
-    reportFigure(
-      `top ten differ from scoring every match, ${name}, %`,
-      100 * mean(lost.map((ten) => Number(ten.includes(true)))),
-    );
-    reportFigure('  results lost, %', 100 * mean(lost.flat().map(Number)));
-  }
+export function measureShortCuts(library: Library, name: string, queries: readonly string[]): void {
+  const lost = queries.map((query) => {
+    const found = topTen(library, query);
+    return topTen(library, query, Infinity).map((id) => !found.includes(id));
+  });
+  const changed = lost.map((ten) => Number(ten.includes(true)));
+  reportFigure(`${name}: top tens that differ from scoring every match, %`, 100 * mean(changed));
+  reportFigure('  results lost, %', 100 * mean(lost.flat().map(Number)));
 }
 
-export async function compareRanks(library: Library, xapian: Xapian, known: Map<string, KnownPage[]>): Promise<void> {
-  for (const [name, pages] of known) {
-    const [ours, theirs]: [number[], number[]] = [[], []];
-    for (const { query, url } of pages) {
-      const reciprocalIn = (urls: readonly string[]): number => (urls.includes(url) ? 1 / (urls.indexOf(url) + 1) : 0);
-      ours.push(reciprocalIn(library.searcher.search(query, ASKING).results.map((result) => result.url)));
-      theirs.push(reciprocalIn((await xapian.search(query)).urls));
-    }
-    reportRatio(`mean reciprocal rank, ${name}`, mean(ours), mean(theirs), { atLeast: 1 });
+export async function compareRanks(library: Library, xapian: Xapian, name: string, pages: KnownPage[]): Promise<void> {
+  const [ours, theirs]: [number[], number[]] = [[], []];
+  for (const { query, url } of pages) {
+    const reciprocalIn = (urls: readonly string[]): number => (urls.includes(url) ? 1 / (urls.indexOf(url) + 1) : 0);
+    ours.push(reciprocalIn(library.searcher.search(query, ASKING).results.map((result) => result.url)));
+    theirs.push(reciprocalIn((await xapian.search(query)).urls));
   }
+  reportRatio(`${name}: mean reciprocal rank`, mean(ours), mean(theirs), { atLeast: 1 });
 }
 
 /** The ids of the ten best pages, with the total counted as a search would. */

@@ -40,12 +40,12 @@ test('links from other sites lift a page for as long as they last, and never pas
 
 test('duplicates fold into one result, across protocols and however many there are', () => {
   const { search } = shelf({
-    ...many(300, (n) => [`mirror${n}/`, '# Quince\nQuince jelly.']),
+    ...many(1100, (n) => [`mirror${n}/`, '# Quince\nQuince jelly.']),
     'gopher://h/0/q': 'QUINCE\r\n\r\nquince jelly\r\n.\r\n',
     'other/': `# Other\nquince ${filler(50)}`,
   });
   expect(search('quince')).toMatchObject({
-    results: [{ url: 'gemini://mirror0/', duplicates: 300 }, { url: 'gemini://other/' }],
+    results: [{ url: 'gemini://mirror0/', duplicates: 1100 }, { url: 'gemini://other/' }],
     total: 2,
     next_offset: null,
   });
@@ -71,7 +71,7 @@ test('no site fills the page, even when it has every one of the best pages', () 
 
 test('among thousands of matches the best come first, and pages neither repeat nor skip a result', () => {
   const { find, search, put } = shelf(
-    many(2500, (n) => [`s${n % 50}/${n}`, `# ${n}\n${'pear '.repeat(1 + (n % 3))}x ${'fig '.repeat(1 + (n % 4))}`]),
+    many(2400, (n) => [`s${n % 50}/${n}`, `# ${n}\n${'pear '.repeat(1 + (n % 3))}x ${'fig '.repeat(1 + (n % 4))}`]),
   );
   put({ 'late/': '# Fig and pear' });
   for (const query of ['pear', 'pear fig', 'pear OR fig']) {
@@ -81,7 +81,7 @@ test('among thousands of matches the best come first, and pages neither repeat n
       expect(find(query, { offset, limit: 7 })).toEqual(all.slice(offset, offset + 7));
     const last = search(query, { offset: 990 });
     expect(last).toMatchObject({ next_offset: null, total_is_estimate: true });
-    expect(Math.abs(last.total - 2501)).toBeLessThan(600);
+    expect(Math.abs(last.total - 2401)).toBeLessThan(600);
   }
 });
 

@@ -10,6 +10,8 @@ export const MAX_COUNTED = 1000;
 const COST_OF_SCORING = 8;
 /** A guess at a score may be wrong, so this many times more pages are scored than are wanted. */
 const SPARE = 3;
+/** Many common words would otherwise have every one of their pages read. */
+const MAX_READ = 60_000;
 
 export interface Pool {
   readonly pages: readonly Scored[];
@@ -91,7 +93,9 @@ export class Candidates {
     const ids = this.#all();
     // Were the terms independent, this share of each one's pages would have `size` matches in common.
     const share = (size / ids.length) ** (1 / terms.length);
-    const depths = terms.map(({ pages }) => Math.ceil(Math.max(size, pages * share)));
+    const depths = terms.map(({ pages }) =>
+      Math.ceil(Math.max(size, Math.min(pages * share, MAX_READ / terms.length))),
+    );
     const cost = depths.reduce((sum, depth) => sum + depth, 0) / COST_OF_SCORING + size * SPARE;
     if (ids.length <= cost) return this.#whole();
     const chosen = new Set(this.#promising(depths).slice(0, size * SPARE));

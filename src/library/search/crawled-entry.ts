@@ -1,8 +1,8 @@
-import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { linksOf } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 import type { Entry, EntryLink } from '../../store/library/search-entry.js';
-import { imageEntry, labelOf, nameOf, type Standing, typeByName } from './entries.js';
+import { addressOf, imageEntry, labelOf, nameOf, type Standing, typeByName } from './entries.js';
 import { gradesOf } from './grades.js';
 import { textOf } from './page-text.js';
 import { barsOf, type Judge } from './permissions.js';
@@ -23,17 +23,16 @@ export function checksumOf(page: Readable): number {
 export function crawledEntry(page: Readable, standing: Standing, judge: Judge): Entry {
   const { url, kind: type } = page;
   const { title: named, headings, lines, feed } = textOf(page);
-  const [site, lang] = [siteOf(url), page.kind === 'menu' ? null : page.mediaType.lang];
+  const address = addressOf(url);
+  const lang = page.kind === 'menu' ? null : page.mediaType.lang;
   const text = lines.join('\n');
   const label = labelOf(named ?? lines.find((line) => /\p{L}{2}/u.test(line)) ?? '');
   const [title, body] = [termsOf(named ?? label), termsOf(text)];
-  const tags = tagsOf(url, site, feed ? [type, 'feed'] : [type], lang);
+  const tags = tagsOf(url, feed ? [type, 'feed'] : [type], lang);
   const fields = { body: body.join(' '), title: title.join(' '), tags: tags.join(' ') };
   const allWords = named ? `${fields.title} ${fields.body}`.trim() : fields.body;
   return {
-    url: url.href,
-    origin: originOf(url),
-    site,
+    ...address,
     type,
     title: label || nameOf(url),
     lang,
@@ -46,7 +45,7 @@ export function crawledEntry(page: Readable, standing: Standing, judge: Judge): 
     grades: gradesOf(
       named ? { title, headings: termsOf(headings.join('\n')), body } : { title: [], headings: title, body },
     ),
-    ...linksAndImages(page, { ...standing, site, lang }, judge),
+    ...linksAndImages(page, { ...standing, site: address.site, lang }, judge),
   };
 }
 

@@ -26,12 +26,10 @@ const MIN_WORDS_TO_FOLD = 20;
 export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetchedAt: number): Entry {
   const { url, lang, words } = page;
   const bag = typeof words === 'string' ? new WordBag().add(words) : words;
-  const [body, label, site, type] = [bag.toString(), labelOf(page.title ?? ''), siteOf(url), typeByName(url)];
+  const [body, label, type] = [bag.toString(), labelOf(page.title ?? ''), typeByName(url)];
   const title = termsOf(label);
   return {
-    url: url.href,
-    origin: originOf(url),
-    site,
+    ...addressOf(url),
     type,
     title: label || nameOf(url),
     lang,
@@ -39,28 +37,30 @@ export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetched
     bars: BARS.everyone,
     edition,
     fingerprint: digestOf(bag.size < MIN_WORDS_TO_FOLD ? url.href : `${label} ${digestOf(body)}`),
-    fields: { body, title: title.join(' '), tags: [...tagsOf(url, site, [type], lang), UNORDERED].join(' ') },
+    fields: { body, title: title.join(' '), tags: [...tagsOf(url, [type], lang), UNORDERED].join(' ') },
     grades: gradesOf({ title, bodyLength: bag.size }),
   };
 }
 
 /** An image is never fetched. It is known by its name, and by what one page calls it. */
 export function imageEntry(url: SiteUrl, text: string | null, lang: string | null, standing: Standing): Entry {
-  const [name, site] = [nameOf(url), siteOf(url)];
+  const name = nameOf(url);
   const title = termsOf(`${text ?? ''} ${name}`);
   return {
-    url: url.href,
-    origin: originOf(url),
-    site,
+    ...addressOf(url),
     type: 'image',
     title: text ?? name,
     lang,
     ...standing,
     fingerprint: digestOf(url.href),
-    fields: { body: '', title: title.join(' '), tags: tagsOf(url, site, ['image'], lang).join(' ') },
+    fields: { body: '', title: title.join(' '), tags: tagsOf(url, ['image'], lang).join(' ') },
     // Graded as text, so that a page about a thing comes before a picture of it.
     grades: gradesOf({ title: [], body: [...new Set(title)] }),
   };
+}
+
+export function addressOf(url: SiteUrl): Pick<Entry, 'url' | 'origin' | 'site'> {
+  return { url: url.href, origin: originOf(url), site: siteOf(url) };
 }
 
 export function typeByName(url: SiteUrl): PageType {

@@ -35,10 +35,11 @@ export class Searcher {
     if (query.groups.length === 0) return { results: [], total: 0, total_is_estimate: false, next_offset: null };
     return this.#read(asking, (listings, { offset, limit }) => {
       const ranking = new Ranking(new MatchStore(this.#database, barsAgainst(asking.audience)), query);
-      const { total, isEstimate } = ranking.candidates.total();
+      const ranked = ranking.first(offset + limit);
+      const isAll = ranked.length < Math.min(offset + limit, MAX_RESULTS);
+      const { total, isEstimate } = isAll ? { total: ranked.length, isEstimate: false } : ranking.candidates.total();
       const snippetOf = snippetMaker(query);
-      const ranked = offset < Math.min(total, MAX_RESULTS) ? ranking.first(offset + limit).slice(offset) : [];
-      const results = ranked.map(({ id, duplicates }): SearchResult => {
+      const results = ranked.slice(offset).map(({ id, duplicates }): SearchResult => {
         const { url, title, text, edition, type, lang, fetchedAt, bars } = listings.page(id);
         return {
           url,
@@ -52,7 +53,7 @@ export class Searcher {
           duplicates: type === 'image' ? 0 : duplicates,
         };
       });
-      const reachable = results.length < limit ? 0 : Math.min(total, MAX_RESULTS);
+      const reachable = Math.min(total, MAX_RESULTS);
       return { results, total, total_is_estimate: isEstimate, next_offset: nextOffset({ offset, limit }, reachable) };
     });
   }

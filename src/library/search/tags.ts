@@ -19,7 +19,7 @@ export function urlTags(text: string): string[] {
   return termsOf(decodeToText(text)).map((term) => `url:${term}`);
 }
 
-export function tagsOf(url: SiteUrl, site: number, types: readonly string[], lang: string | null): string[] {
+export function tagsOf(url: SiteUrl, types: readonly string[], lang: string | null): string[] {
   const labels = url.host.split('.');
   const languages = lang?.split(/, ?/).flatMap((each) => [each, each.split('-', 1)[0] ?? each]) ?? [];
   return [
@@ -28,7 +28,7 @@ export function tagsOf(url: SiteUrl, site: number, types: readonly string[], lan
     ...types.map((type) => tag('type', type)),
     ...[...new Set(languages)].map((language) => tag('lang', language)),
     tag('protocol', url.scheme),
-    tag('site', site),
+    tag('site', siteOf(url)),
   ];
 }
 
