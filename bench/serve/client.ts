@@ -9,7 +9,7 @@ export function newAddress(): string {
   return `127.${1 + (Math.floor(n / 62_500) % 250)}.${Math.floor(n / 250) % 250}.${1 + (n % 250)}`;
 }
 
-export function connect(port: number, localAddress: string): tls.TLSSocket {
+function connect(port: number, localAddress: string): tls.TLSSocket {
   const address = { port, host: '127.0.0.1', localAddress };
   return tls.connect({ ...address, servername: 'localhost', rejectUnauthorized: false, secureContext });
 }

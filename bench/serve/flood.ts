@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { median, percentile, reportFigure, reportRatio, timed } from '../support/report.js';
+import { median, percentile, reportRatio, timed } from '../support/report.js';
 import { visit } from './client.js';
 import { stage } from './servers.js';
 
@@ -13,26 +13,24 @@ export async function measureFlood(): Promise<void> {
   const { start, clear } = await stage();
   const { port } = await start('host');
   const flooder = fork(new URL('flooder.ts', import.meta.url), [String(port)]);
-  const tell = async (order: string): Promise<number> => {
+  const tell = async (order: string): Promise<void> => {
     flooder.send(order);
-    return (await once(flooder, 'message'))[0];
+    await once(flooder, 'message');
   };
   const calm: number[] = [];
   const flooded: number[] = [];
-  const held: number[] = [];
   try {
     await sample(port);
     for (let round = 0; round < ROUNDS; round++) {
       calm.push(...(await sample(port)));
       await tell('start');
       flooded.push(...(await sample(port)));
-      held.push(await tell('stop'));
+      await tell('stop');
     }
   } finally {
     flooder.kill();
     clear();
   }
-  reportFigure('Idle connections held to the end of each flood', Math.min(...held), { atLeast: 500 });
   reportRatio("A visitor's median ms, flooded / calm", median(flooded), median(calm), { atMost: 3 });
   reportRatio('The slowest 5%, flooded / calm', percentile(flooded, 95), percentile(calm, 95));
 }

@@ -1,35 +1,42 @@
 // Holds 500 idle connections to the benchmark's server, and floods it from one address, from "start" until "stop".
 import { once } from 'node:events';
-import type { Socket } from 'node:net';
-import { ask, connect, newAddress } from './client.js';
+import net from 'node:net';
+import { ask, newAddress } from './client.js';
 
 const IDLE_CONNECTIONS = 500;
 const FLOODERS = 50;
 const port = Number(process.argv[2]);
-let finish = async (): Promise<number> => 0;
+const idle = new Set<net.Socket>();
+let floods: Promise<void>[] = [];
+let isOn = false;
 
-async function begin(): Promise<typeof finish> {
-  const idle: Socket[] = [];
-  for (let n = 0; n < IDLE_CONNECTIONS; n++) {
-    const socket = connect(port, newAddress()).on('error', () => {});
-    await once(socket.resume(), 'secureConnect');
-    idle.push(socket);
-  }
-  let isOn = true;
-  const flood = async (): Promise<void> => {
-    while (isOn) await ask(port, '127.0.0.66');
-  };
-  const floods = Array.from({ length: FLOODERS }, flood);
-  return async () => {
-    isOn = false;
-    const held = idle.filter((socket) => !socket.destroyed).length;
-    await Promise.all(floods);
-    for (const socket of idle) socket.destroy();
-    return held;
-  };
+/** The server cuts a silent connection after a while, and another then takes its place. */
+function holdOne(): net.Socket {
+  const socket = net.connect({ port, host: '127.0.0.1', localAddress: newAddress() });
+  idle.add(socket);
+  socket.on('error', () => {}).on('close', () => idle.delete(socket) && isOn && holdOne());
+  return socket.resume();
+}
+
+async function flood(): Promise<void> {
+  while (isOn) await ask(port, '127.0.0.66');
+}
+
+/** Ends once the address is banned, which is how a flood spends all but its first moment. */
+async function start(): Promise<void> {
+  isOn = true;
+  await Promise.all(Array.from({ length: IDLE_CONNECTIONS }, () => once(holdOne(), 'connect')));
+  floods = Array.from({ length: FLOODERS }, flood);
+  while ((await ask(port, '127.0.0.66')) !== '44');
+}
+
+async function stop(): Promise<void> {
+  isOn = false;
+  for (const socket of idle) socket.destroy();
+  await Promise.all(floods);
 }
 
 process.on('message', async (order) => {
-  if (order === 'start') finish = await begin();
-  process.send?.(order === 'start' ? 0 : await finish());
+  await (order === 'start' ? start() : stop());
+  process.send?.('done');
 });

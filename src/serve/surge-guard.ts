@@ -37,7 +37,7 @@ export const SURGE_LIMITS = {
   /** How long a visitor who has done no wrong is remembered after their last request. */
   memoryMs: HOUR_MS,
   /** Of each kind: those who have done no wrong, and those banned or on probation. */
-  visitorsHeld: 25_000,
+  visitorsHeld: 15_000,
 } as const;
 
 const LATEST = 2 ** SURGE_LIMITS.requests - 1;
