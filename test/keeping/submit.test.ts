@@ -77,7 +77,7 @@ describe('consent', () => {
       [`/~oak${INDEX}`]: packed('=> b pear'),
     });
     await submit(host.url);
-    await submit(`${host.url}/~oak/`);
+    await submit(`${host.url}/~oak`);
     expect(found('pear')).toEqual(['/a', '/~elm/a', '/~oak/b']);
     expect((await submit(host.url)).dropped).toMatchObject({ barred: 2, outside: 2 });
     expect(found('pear')).toEqual(['/a', '/~elm/a', '/~oak/b']);

@@ -55,7 +55,9 @@ function describe(result: CrawlReport): string {
   const removals = removalsOf(result);
   return [
     result.resumed && 'Resumed where the last run stopped.',
-    `Read ${counted(read, 'page')}: ${indexed.toLocaleString('en')} in search, ${counted(captured, 'new capture')}.`,
+    read === 0 && result.self_indexes.length === 0 && 'Read no page.',
+    read > 0 &&
+      `Read ${counted(read, 'page')}: ${indexed.toLocaleString('en')} in search, ${counted(captured, 'new capture')}.`,
     ...listed(result.self_indexes, ({ url, pages }) => `Took ${counted(pages, 'page')} from the self-index ${url}`),
     not_due > 0 && `Not due for another visit: ${counted(not_due, 'page')}.`,
     skipped.length > 0 && `Skipped: ${skipped.join(', ')}.`,

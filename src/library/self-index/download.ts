@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { PorchlightError } from '../../errors/error.js';
 import { parseMediaType } from '../../formats/media-type.js';
+import { userFolderOf } from '../../formats/robots-match.js';
 import { siteUrlAt } from '../../formats/scope.js';
 import { folderOfIndex, INDEX_NAME, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
@@ -35,7 +36,8 @@ const HEAD_BYTES = 4097;
 /** What is asked for when a person gives this URL: a folder means the index in it. Gopher sends any file as type 9. */
 export function indexUrlOf(given: SiteUrl): SiteUrl {
   if (given.query !== null) return given;
-  return siteUrlAt(given, given.path.replace(/^$|\/$/, `/${INDEX_NAME}`), '9');
+  const path = userFolderOf(given) === `${given.path}/` ? `${given.path}/` : given.path;
+  return siteUrlAt(given, path.replace(/^$|\/$/, `/${INDEX_NAME}`), '9');
 }
 
 /** Makes one request. It gives the file, or what the server said in its place. */
