@@ -3,6 +3,7 @@ import { closeSync, createReadStream, openSync, readFileSync, readSync } from 'n
 import { readFile } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { decodeText } from '../formats/charset.js';
+import { cleanBody } from '../formats/clean-text.js';
 import { mediaTypeOfFile } from '../formats/file-types.js';
 import { sniffMediaType } from '../formats/sniff.js';
 import type { Entry } from './folder.js';
@@ -42,12 +43,23 @@ export async function readContent(entry: Entry): Promise<Content> {
   return isText ? asText(mediaType, body) : { mediaType, body };
 }
 
+/** A gophermap or a page, decoded and cleaned, with LF line ends. */
+export async function readSource({ file }: Entry): Promise<string> {
+  return cleanBody(asText('text/gemini', await readFile(file)).body.toString());
+}
+
 /** Clients need know only UTF-8, and many trip on a byte order mark. Plain text in a guessed charset keeps its bytes. */
-function asText(mediaType: string, body: Buffer): Content {
-  if (isUtf8(body) && body[0] !== 0xef) return { mediaType, body };
-  const { text, charset } = decodeText(body);
-  if (charset === 'windows-1252' && mediaType === 'text/plain') return { mediaType, charset, body };
-  return { mediaType, body: Buffer.from(text) };
+function asText(mediaType: string, saved: Buffer): Content & { body: Buffer } {
+  if (isUtf8(saved) && saved[0] !== 0xef) return { mediaType, body: withLineFeeds(saved) };
+  const { text, charset } = decodeText(saved);
+  if (charset === 'windows-1252' && mediaType === 'text/plain')
+    return { mediaType, charset, body: withLineFeeds(saved) };
+  return { mediaType, body: withLineFeeds(Buffer.from(text)) };
+}
+
+/** Neither protocol takes a CR alone for a line end. */
+function withLineFeeds(text: Buffer): Buffer {
+  return text.includes(0x0a) ? text : Buffer.from(text.toString('latin1').replaceAll('\r', '\n'), 'latin1');
 }
 
 function firstBytes(file: string): Buffer {

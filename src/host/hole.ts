@@ -1,5 +1,3 @@
-import { readFile } from 'node:fs/promises';
-import { decodeText } from '../formats/charset.js';
 import { cleanBody } from '../formats/clean-text.js';
 import { removeDotSegments } from '../formats/dot-segments.js';
 import { GOPHERMAP_FILE, INDEX_FILES } from '../formats/file-types.js';
@@ -7,7 +5,7 @@ import type { GopherUrl } from '../formats/gopher-url.js';
 import { decodeToText } from '../formats/percent.js';
 import type { Body } from '../serve/exchange.js';
 import { errorMenu, framedText, MENU_END } from '../serve/menu.js';
-import { readContent } from './content.js';
+import { readContent, readSource } from './content.js';
 import { type Entry, isAbsence, type PublicFolder } from './folder.js';
 import { listingPage } from './listing.js';
 import { MenuWriter } from './menus.js';
@@ -38,11 +36,7 @@ export async function answerGopher(site: PublicFolder, url: GopherUrl): Promise<
 
 async function folderMenu(site: PublicFolder, folder: Entry, menus: MenuWriter): Promise<string> {
   const gophermap = site.fileIn(folder, [GOPHERMAP_FILE]);
-  if (gophermap) return menus.fromGophermap(await textOf(gophermap), folder);
+  if (gophermap) return menus.fromGophermap(await readSource(gophermap), folder);
   const index = site.fileIn(folder, INDEX_FILES);
-  return menus.fromGemtext(await (index ? textOf(index) : listingPage(site, folder)), folder.path);
-}
-
-async function textOf({ file }: Entry): Promise<string> {
-  return cleanBody(decodeText(await readFile(file)).text);
+  return menus.fromGemtext(await (index ? readSource(index) : listingPage(site, folder)), folder.path);
 }

@@ -53,9 +53,10 @@ describe('a folder over Gemini', () => {
       'bom.gmi': '\ufeff# Café\n',
       'wide.gmi': Buffer.from('\ufeff# Café\n', 'utf16le'),
       'old.gmi': latin1('# Caf\xe9\n'),
+      'mac.gmi': '# Café\r',
       'art.txt': latin1('\xc9\xcd\xbb'),
     });
-    for (const name of ['bom', 'wide', 'old']) {
+    for (const name of ['bom', 'wide', 'old', 'mac']) {
       expect(await site.gemini(`/${name}.gmi`)).toBe('20 text/gemini\r\n# Café\n');
     }
     expect(await site.gemini('/art.txt')).toMatch(/^20 text\/plain; charset=windows-1252\r\n/);

@@ -39,6 +39,7 @@ describe('a folder over Gopher', () => {
     for (const gophermap of [
       map,
       map.replaceAll('\n', ' \n'),
+      map.replaceAll('\n', '\r'),
       Buffer.from(`\ufeff${map.replaceAll('\n', '\r\n')}`, 'utf16le'),
     ]) {
       const site = await hosted({ 'd/gophermap': gophermap, 'd/notes.txt': '', 'd/p.gmi': '', 'd/index.gmi': '' });
