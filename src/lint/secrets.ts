@@ -1,7 +1,7 @@
 import { createPrivateKey } from 'node:crypto';
 
 const ARMOURED_KEY =
-  /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s+[\w-]{1,20}: [^\n]{0,80}){0,4}\s+[A-Za-z\d+/]{60}/;
+  /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\r?\n[\w-]{1,20}: [^\r\n]{0,80}){0,4}(?:\s|\\n){1,40}[A-Za-z\d+/]{60}/;
 const DER_SEQUENCE = 0x30;
 const LARGEST_KEY_BYTES = 8192;
 

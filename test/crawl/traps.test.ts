@@ -5,7 +5,7 @@ import { walked } from './walking.js';
 
 type Links = (target: string) => (string | false)[] | null | false | undefined;
 
-let serial = 0;
+let [serial, visits] = [0, 0];
 const token = (length = 16) => createHash('sha256').update(String(serial++)).digest('hex').slice(0, length);
 const issued = new Set(['1a2b3c4d']);
 const issue = () => [...issued.add(token())].at(-1);
@@ -52,6 +52,7 @@ const TRAPS: Record<string, [shape: string, entrance: string[], links: Links, ti
     ['/ask/1'],
     (at) => [at.startsWith('/ask') ? `/answer/${numbers(at)[0]}` : `/ask/${numbers(at)[0] + 1}`],
   ],
+  'a counter that the server keeps': ['counter', ['/v/0'], () => [`/v/${++visits}`]],
   'a grid': [
     'counter',
     ['/map/0/0'],
@@ -121,7 +122,7 @@ const FINITE: Record<string, [pages: number, entrance: string[], links: Links, t
     90,
     ['/log/2020-02-01'],
     (at) => {
-      const exists = (date: string) => date.length === 10 && date >= '2020-01-01' && date <= '2020-03-30';
+      const exists = (date: string) => date >= '2020-01-01' && date <= '2020-03-30';
       return exists(at.slice(5)) && [-1, 1].map((by) => exists(day(at.slice(5), by)) && `/log/${day(at.slice(5), by)}`);
     },
   ],
@@ -130,6 +131,15 @@ const FINITE: Record<string, [pages: number, entrance: string[], links: Links, t
     20,
     ['/t/'],
     (at) => at.length <= 41 && [at.length < 41 && `${String.fromCharCode(97 + at.length / 2)}/`],
+  ],
+  'a gallery of like pages under hashed names': [
+    61,
+    ['/gallery'],
+    (at) =>
+      at === '/gallery'
+        ? range(30).map((n) => `/view/f0${n}e1d2c3`)
+        : /^\/(view|image)\/f0\d+e1d2c3$/.test(at) && [at.startsWith('/view') && at.replace('view', 'image')],
+    (at) => (at === '/gallery' ? 'Gallery' : 'A photo'),
   ],
   'a history of commits': [
     41,

@@ -42,9 +42,7 @@ function farCount(href: string, before: Pattern, after: Pattern): FarMember[] {
   const index = firstDifference(before, after);
   const value = after.values[index];
   const step = (value?.number ?? 0n) - (before.values[index]?.number ?? 0n);
-  const year = yearIndex(after);
-  const isPartOfDate = year >= 0 && after.values.length > 1 && index >= year && index <= year + 1;
-  if (!value || step === 0n || isPartOfDate) return [];
+  if (!value || step === 0n || isPartOfDate(after, index)) return [];
   const isRandom = value.text.length >= 6 && (step > COUNTER_STEPS / 10n || step < -1000n);
   if (isRandom) return [{ shape: 'tokens', href: withValue(href, value, invented(value.text)), isFar: hasToken }];
   // Counting down ends at zero.
@@ -52,6 +50,14 @@ function farCount(href: string, before: Pattern, after: Pattern): FarMember[] {
   const far = value.number + step * COUNTER_STEPS;
   const isFar = ({ values }: Pattern): boolean => values.some(({ number }) => number > far / 2n);
   return [{ shape: 'counter', href: withValue(href, value, String(far)), isFar }];
+}
+
+/** A millionth month is no far-off member, and a script that makes a date of it may crash. */
+function isPartOfDate(pattern: Pattern, index: number): boolean {
+  const year = yearIndex(pattern);
+  const { text = '', number = 0n } = pattern.values[index] ?? {};
+  if (index === year) return text.length > 4 || pattern.values.length > 1;
+  return year >= 0 && Math.abs(index - year) <= 2 && number <= 31n;
 }
 
 function hasToken({ values }: Pattern): boolean {

@@ -21,7 +21,7 @@ export class SameBodyDetector implements Detector {
   }
 
   async watch(sighting: Sighting): Promise<Trap | null> {
-    const { href, links } = sighting;
+    const { href, from, links } = sighting;
     if (links.length === 0) return null;
     const body = digestOf(sighting);
     const original = this.#firstSeenAt.get(body);
@@ -32,7 +32,9 @@ export class SameBodyDetector implements Detector {
     if (this.#copies.push(body) < COPIES_BEFORE_JUDGING) return null;
 
     // A server that checks its session tokens would refuse a made-up one, so there the copies are proof enough.
-    const isTrap = (hasToken(href) && hasToken(example)) || (await this.#isAnywhere(body, href, original));
+    const isFromCopy = this.#copies.includes(this.#bodyAt.get(from ?? '') ?? '');
+    const isSession = isFromCopy && hasToken(href) && hasToken(example);
+    const isTrap = isSession || (await this.#isAnywhere(body, href, original));
     for (const copy of this.#copies.splice(0)) (isTrap ? this.#endless : this.#finite).add(copy);
     return isTrap ? { shape: 'same-body', url: href, example } : null;
   }

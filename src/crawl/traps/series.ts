@@ -109,8 +109,21 @@ export class SeriesDetector implements Detector {
       }
       const detour = far.find(({ family }) => !passed.has(family));
       if (detour) passed.add(detour.family);
+      else if (hops === 0 && (await this.#mintsMembers(href, fresh))) {
+        this.#endless.add(start.family);
+        return true;
+      }
       at = detour?.link;
     }
     return false;
+  }
+
+  /** Some servers count by themselves, whatever the URL says. Asked again, they hand out yet another member. */
+  async #mintsMembers(href: string, fresh: readonly string[]): Promise<boolean> {
+    const { family } = patternOf(href);
+    const isMember = (link: string): boolean => patternOf(link).family === family;
+    const again = fresh.some(isMember) ? await this.#probe(href) : null;
+    const isNew = (link: string): boolean => link !== href && !fresh.includes(link) && !this.#linked.has(link);
+    return again?.links.some((link) => isMember(link) && isNew(link)) ?? false;
   }
 }

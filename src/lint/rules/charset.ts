@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { isKnownCharset } from '../../formats/charset.js';
 import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
-import { isXml } from '../document.js';
+import { isSelfIndex, isXml } from '../document.js';
 import { advice, type Fault, type Rule, warning } from '../rule.js';
 
 const RESAVE = 'Save it as UTF-8.';
@@ -21,10 +21,10 @@ export const charset: Rule = {
   name: 'charset',
   reason: 'Text that is read in the wrong charset has every accent garbled.',
   document({ at, body, page, url, reply }, { scheme }, report) {
-    // Gopher never chose a charset, and robots.txt has a rule of its own.
+    // Gopher never chose a charset. robots.txt and the self-index have rules of their own.
     if ((page.kind !== 'gemtext' && page.kind !== 'text') || scheme === 'gopher') return;
     // In a folder, what is not gemtext may be a download, or be served with its charset named.
-    if (url.path.endsWith('/robots.txt') || (!reply && page.kind !== 'gemtext')) return;
+    if (url.path.endsWith('/robots.txt') || isSelfIndex(url) || (!reply && page.kind !== 'gemtext')) return;
     const fault = faultOf(page, body);
     const line = fault === NOT_UTF_8 ? firstBadLine(body) : null;
     if (fault) report(fault, { at, line }, { evidence: page.mediaType.charset ?? page.charset });

@@ -1,5 +1,6 @@
 import { essenceOf } from '../../formats/media-type.js';
 import { sniffMediaType } from '../../formats/sniff.js';
+import { isSelfIndex } from '../document.js';
 import { type Rule, warning } from '../rule.js';
 
 const BINARY_AS_TEXT = warning(
@@ -15,7 +16,7 @@ export const mediaType: Rule = {
   name: 'media-type',
   reason: 'A client goes by the media type alone.',
   document({ at, url, page, body, reply }, _site, report) {
-    if (url.scheme === 'gopher' || !('mediaType' in page) || !page.mediaType) return;
+    if (url.scheme === 'gopher' || !('mediaType' in page) || !page.mediaType || isSelfIndex(url)) return;
     const evidence = essenceOf(page.mediaType);
     if (page.kind !== 'binary' && (reply || page.kind === 'gemtext')) {
       const isBinary = body.includes(0) && !/^(utf-?(16|32)|ucs)/.test(page.charset);

@@ -51,6 +51,6 @@ function checkFile(file: Robots, report: Report): void {
   if (reply?.incomplete === 'size' || body.length > MAX_BYTES) report(TOO_LONG, file);
   const charset = chooseCharset(body, {});
   if (charset.startsWith('utf-16') || body.includes(0)) report(WIDE, file, { edit: 'rewrite' });
-  else if (charset !== 'utf-8' && /^[^#\n]*[^\0-\x7f]/m.test(text)) report(LEGACY, file, { edit: 'rewrite' });
+  else if (charset !== 'utf-8' && /^[^#\r\n]*[^\0-\x7f]/m.test(text)) report(LEGACY, file, { edit: 'rewrite' });
   else if (body[0] === 0xef && /^\w/.test(text)) report(MARKED, { at, line: 1 });
 }

@@ -1,6 +1,6 @@
 import { decodeToText, encodeLoosely } from '../../formats/percent.js';
 import { disallowsOf, rewritten } from '../robots/rules-of.js';
-import { advice, error, type Rule } from '../rule.js';
+import { advice, error, type Fault, type Rule } from '../rule.js';
 import { ownTargets, type Site } from '../site.js';
 
 const CASE = error(
@@ -26,12 +26,10 @@ export const robotsUnmatched: Rule = {
       const prefix = decodeToText(rule.path);
       if (site.scheme === 'gemini' && !prefix.startsWith('/')) continue;
       if (paths.some((path) => path.startsWith(prefix) || `/${path}`.startsWith(prefix))) continue;
-      const particulars = { evidence: rule.path, cause: rule.path };
-      const inOtherCase = paths.find((path) => path.slice(0, prefix.length).toLowerCase() === prefix.toLowerCase());
-      const retyped = site.scheme === 'gopher' ? withOtherType(prefix, paths) : null;
-      if (inOtherCase)
-        report(CASE, rule, { ...particulars, ...rewritten(rule, asRule(site, inOtherCase.slice(0, prefix.length))) });
-      else if (retyped) report(TYPE, rule, { ...particulars, ...rewritten(rule, retyped) });
+      const [fault, meant] = slipOf(site, prefix, paths) ?? [];
+      // Careful owners list a path in each of its spellings.
+      if (meant && rules.some(({ path }) => meant.startsWith(path))) continue;
+      if (fault && meant) report(fault, rule, { evidence: rule.path, cause: rule.path, ...rewritten(rule, meant) });
       else if (site.folder) report(NOTHING, rule, { evidence: rule.path });
     }
   },
@@ -47,13 +45,17 @@ function knownPaths(site: Site): string[] {
   ];
 }
 
+function slipOf({ scheme }: Site, prefix: string, paths: readonly string[]): [Fault, meant: string] | null {
+  const starts = paths.map((path) => path.slice(0, prefix.length));
+  const inOtherCase = starts.find((start) => start.toLowerCase() === prefix.toLowerCase());
+  if (inOtherCase) return [CASE, scheme === 'gopher' ? inOtherCase : encodeLoosely(inOtherCase)];
+  const retyped = scheme === 'gopher' ? withOtherType(prefix, paths) : null;
+  return retyped ? [TYPE, retyped] : null;
+}
+
 function withOtherType(prefix: string, paths: readonly string[]): string | null {
   const untyped = /^\/?[0-9gIh](\/.+)/.exec(prefix)?.[1];
   if (untyped && paths.some((path) => path.startsWith(untyped))) return untyped;
   const typed = paths.find((path) => /^[0-9gIh]/.test(path) && path.startsWith(prefix, 1));
   return typed ? typed.charAt(0) + prefix : null;
-}
-
-function asRule({ scheme }: Site, path: string): string {
-  return scheme === 'gopher' ? path : encodeLoosely(path);
 }

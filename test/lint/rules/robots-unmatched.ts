@@ -23,6 +23,7 @@ export const cases: Cases = {
     'a path that is not there': [withRobots(forAll('/dairy')), 'advice:2', 'no file'],
   },
   passes: {
+    'a path in both cases': withRobots(forAll('/Diary', '/diary'), { 'diary/a.gmi': home() }),
     'an escaped name': withRobots(forAll('/my%20diary/'), { 'my diary/a.gmi': home() }),
     'a live path that nothing links to': onCapsule({ '/robots.txt': plain(forAll('/secret')) }),
   },
