@@ -4,7 +4,7 @@ import { type Cases, forAll, home, inFolder, linking, menu, onHole, serving, wit
 
 const { key, cert } = await makeCertificate();
 const der = createPrivateKey(key).export({ type: 'pkcs8', format: 'der' });
-const slowly = ({ socket }) => void setTimeout(() => socket.end(gemtext(home())), 2500);
+const slowly = ({ socket }) => void setTimeout(() => socket.end(gemtext(home())), 3000);
 
 export const cases: Cases = {
   fails: {
