@@ -47,6 +47,11 @@ export function textOf({ page }: Pick<Document, 'page'>): string {
   return page.kind === 'gemtext' || page.kind === 'text' ? page.text : '';
 }
 
+/** Whether its lines end as on an old Mac, which makes them all one line. */
+export function hasBareCrs({ body }: Document): boolean {
+  return !body.includes('\n') && body.subarray(0, -2).includes('\r');
+}
+
 export function isSelfIndex({ path }: SiteUrl): boolean {
   return [INDEX_NAME, UNPACKED_INDEX_NAME].includes(path.slice(path.lastIndexOf('/') + 1));
 }

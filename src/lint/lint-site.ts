@@ -1,5 +1,5 @@
 import { isUnder } from '../crawl/scope.js';
-import type { SiteUrl } from '../formats/url.js';
+import { originOf, type SiteUrl } from '../formats/url.js';
 import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import { Inspection, type LintOptions } from './inspection.js';
@@ -9,7 +9,7 @@ import { walkPages } from './live/pages.js';
 import { noteObstacle, noteRobots } from './live/survey.js';
 import { tryServer } from './live/trials.js';
 import type { LintReport } from './report.js';
-import { emptySite } from './site.js';
+import { emptySite, type Target } from './site.js';
 
 export interface SiteOptions extends LintOptions {
   /** `linter`, and `webproxy` beside it where the report is shown over HTTP. */
@@ -39,6 +39,7 @@ export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {
   const end = await walkPages(core, inspection, options);
   if (end !== 'stopped') await askForExtras(new Extras(core, inspection, options), inspection, options, end);
   const elsewhere = [...site.targets.values()].filter(({ url }) => !isUnder(root, url));
+  noteOtherName(inspection, elsewhere);
   if (options.external) await checkElsewhere(core, inspection, elsewhere, options);
   else noteElsewhere(inspection, elsewhere);
   if (!options.ownServer) omissions.add('conformance');
@@ -64,4 +65,13 @@ async function askForExtras(
   if (site.scheme === 'gopher') await extras.wellKnown('caps.txt');
   else if (hasSecurityTxt === false) await extras.wellKnown('old security.txt');
   await extras.otherFamily();
+}
+
+/** A Gopher menu names its own host in every item, so by any other name a hole seems to have one page. */
+function noteOtherName({ site, pages, omissions }: Inspection, elsewhere: readonly Target[]): void {
+  if (site.scheme !== 'gopher' || pages > 1) return;
+  const others = elsewhere.filter(({ isOwn, url }) => !isOwn && url.scheme === 'gopher');
+  const [first] = others;
+  const isOneServer = others.every(({ url }) => url.host === first?.url.host && url.port === site.root.port);
+  if (first && isOneServer) omissions.add('otherName', `${originOf(first.url)}/`);
 }

@@ -17,6 +17,7 @@ const REASONS = {
   stopped: ['The rest of the site', 'The server stopped answering.'],
   unreachable: ['Every page', 'Nothing may be asked for until robots.txt can be read.'],
   outside: ['Pages outside the URL given', 'Give a wider URL, or add --external.'],
+  otherName: ['The rest of the hole', 'Its menus seem to call it by another host name. Lint it by that name.'],
   external: ['Links to other sites', 'Add --external to check them.'],
   externalHeld: ['Some links to other sites', 'Those sites asked for a pause, or may not be reached from here.'],
   otherScheme: ['Links of other schemes', 'Porchlight speaks only Gemini and Gopher.'],

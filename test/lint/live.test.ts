@@ -64,6 +64,13 @@ describe('a whole site', () => {
     expect([site.pages(), report.robots.map(({ access }) => access)]).toEqual([[], Array(6).fill('nothing')]);
   });
 
+  test('a hole whose menus call it by another name is not taken to have one page', async () => {
+    const site = await hole({});
+    site.routes[''] = `1Log\t/log\tlocalhost\t${site.port}\r\n.\r\n`;
+    const { not_checked } = await lint(site.url);
+    expect(not_checked).toContainEqual(expect.objectContaining({ examples: [`gopher://localhost:${site.port}/`] }));
+  });
+
   test('a dead host is an error that says so', async () => {
     await expect(lint(`gemini://127.0.0.1:${await freePort()}/`)).rejects.toThrow('refused the connection');
   });

@@ -1,4 +1,5 @@
 import type { GemtextLine } from '../../formats/gemtext.js';
+import { hasBareCrs } from '../document.js';
 import { advice, type Fault, type Rule } from '../rule.js';
 
 const DEEP_HEADING = advice('Gemtext has three levels of heading, so the other # signs are shown.', 'Use ### at most.');
@@ -11,11 +12,17 @@ const INDENTED_LINK = advice(
   'A link line must start in the first column, so this one is shown as text.',
   'Remove the space before =>.',
 );
+const BARE_CR = advice(
+  'Lines end in a bare CR, so the page is one line and its links are lost.',
+  'Save it with LF or CR LF.',
+);
 
 export const gemtextMarkup: Rule = {
   name: 'gemtext-markup',
   reason: 'Habits from Markdown are valid gemtext, but do not do what was meant.',
-  document({ at, lines }, _site, report) {
+  document(document, _site, report) {
+    const { at, lines } = document;
+    if (lines.length === 1 && hasBareCrs(document)) report(BARE_CR, { at });
     lines.forEach((line, index) => {
       const fault = faultOf(line);
       if (fault) report(fault, { at, line: index + 1 }, { evidence: line.content });

@@ -1,6 +1,6 @@
 import { splitLines } from '../../formats/clean-text.js';
 import type { GophermapLine } from '../../formats/gophermap.js';
-import { textOf } from '../document.js';
+import { hasBareCrs, textOf } from '../document.js';
 import { faultOfItem, faultOfTitle } from '../gopher-items.js';
 import { type Fault, type Rule, warning } from '../rule.js';
 
@@ -12,6 +12,7 @@ const UNREACHED = warning(
   'The server stops reading at the lone "." or "*" above this line.',
   'Move that line to the end.',
 );
+const BARE_CR = warning('Lines end in a bare CR, so the server reads them as one.', 'Save it with LF or CR LF.');
 const ITEM_IN_SPACES = /^[0179ghI][A-Z].* (\/\S*|URL:\S+)( +[\w.-]+ +\d+)?$/;
 
 export const gophermap: Rule = {
@@ -20,6 +21,7 @@ export const gophermap: Rule = {
   document(document, _site, report) {
     const { at, gophermap: lines } = document;
     if (!lines) return;
+    if (hasBareCrs(document)) return report(BARE_CR, { at });
     for (const line of lines) {
       const fault = faultOf(line);
       if (fault) report(fault, { at, line: line.line }, { evidence: line.content.replaceAll('\t', '⇥') });

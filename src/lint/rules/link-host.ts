@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
+import type { SiteUrl } from '../../formats/url.js';
 import { reachOf } from '../../gate/address-guard.js';
-import { advice, type Rule, warning } from '../rule.js';
+import { advice, type Fault, type Rule, warning } from '../rule.js';
 
 const LOCAL = warning(
   'This link names a local host, which for a visitor is their own computer or network.',
@@ -16,17 +17,18 @@ export const linkHost: Rule = {
   reason: 'A link that works on the computer where it was written may work nowhere else.',
   site({ targets, root }, report) {
     for (const { url, isOwn, links } of targets.values()) {
-      if (isOwn) continue;
-      // A site under test may link to its neighbours. A menu that calls its own server localhost is still wrong.
-      const isExcused =
-        isLocal(root.host) && !(url.scheme === 'gopher' && url.host === 'localhost' && url.port === root.port);
-      const fault = isLocal(url.host)
-        ? !isExcused && LOCAL
-        : /(^|\.)example(\.(com|net|org))?$/.test(url.host) && PLACEHOLDER;
+      const fault = isOwn ? null : faultOf(url, root);
       if (fault) for (const link of links) report(fault, link, { evidence: url.href, cause: url.host });
     }
   },
 };
+
+function faultOf({ scheme, host, port }: SiteUrl, root: SiteUrl): Fault | null {
+  if (!isLocal(host)) return /(^|\.)example(\.(com|net|org))?$/.test(host) ? PLACEHOLDER : null;
+  if (!isLocal(root.host)) return LOCAL;
+  // A site under test may link to its neighbours, and call itself localhost until it is published.
+  return scheme === 'gopher' && host === 'localhost' && port === root.port ? { ...LOCAL, severity: 'advice' } : null;
+}
 
 function isLocal(host: string): boolean {
   return isIP(host) ? reachOf(host) !== 'public' : /(^|\.)(localhost|localdomain)$|\.(local|lan)$/.test(host);

@@ -2,6 +2,7 @@ import { type Cases, withGophermap } from '../linting.js';
 
 export const cases: Cases = {
   fails: {
+    'bare CRs': [withGophermap('Hi\r1Home\t/\r'), 'warning', 'bare CR'],
     'spaces for a tab': [withGophermap('Hi\n0About me   /about.txt\n'), 'warning:2', 'spaces'],
     'a tab in text': [withGophermap('Name\tAsh\n'), 'warning:1', 'has a tab'],
     'a bad port': [withGophermap('1A\t/\th.org\tseventy\n'), 'warning:1', 'port'],

@@ -5,7 +5,7 @@ export const cases: Cases = {
   fails: {
     localhost: [withPage('=> gemini://localhost/a'), 'warning:2', 'local host'],
     'a private address': [withGophermap('1A\t/\t192.168.1.2\t70\n'), 'warning:1', 'local host'],
-    'a menu that names localhost': [onHole({ '': menu('1A\t/a\tlocalhost\t$PORT') }), 'warning:1', 'local host'],
+    'a menu that names localhost': [onHole({ '': menu('1A\t/a\tlocalhost\t$PORT') }), 'advice:1', 'local host'],
     'an example': [withPage('=> gemini://example.com/'), 'advice:2', 'examples'],
   },
   passes: {
