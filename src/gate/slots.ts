@@ -56,7 +56,7 @@ export function depart(traffic: Traffic, pace: Pace, slot: Slot, lease: { id: st
   const clearAt = Math.max(heldUntil, ...ledgers.map((ledger) => clearTime(ledger, pace, slot, now)));
   if (clearAt > now) return { answer: clearAt - now };
   const departed = (ledger: Ledger): Ledger => ({
-    nextAt: Math.max(ledger.nextAt, now + pace.intervalMs),
+    nextAt: ledger.nextAt,
     sent: [...ledger.sent.slice(1 - BURST), now],
     leases: { ...liveLeases(ledger, now), [lease.id]: now + lease.ms },
   });
