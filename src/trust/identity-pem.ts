@@ -3,10 +3,20 @@ import { PorchlightError } from '../errors/error.js';
 import { type Certificate, readCertificate } from '../formats/certificate.js';
 import type { Identity } from '../store/state/identity-store.js';
 
+const MAX_PEM_CHARS = 262_144;
+
 /** Reads a certificate and its private key from PEM text that holds both, in either order and among other text. */
 export function identityFromPem(pem: string, name: string | null): Identity {
-  const blocks = pem.match(/-----BEGIN [A-Z\d ]+-----.*?-----END [A-Z\d ]+-----/gs) ?? [];
-  const tidy = blocks.map((block) => `${block.split(/\s*[\r\n]\s*/).join('\n')}\n`);
+  if (pem.length > MAX_PEM_CHARS)
+    throw invalid('That is too large to be an identity.', 'Give its .crt and .key files.');
+  const blocks = pem.match(/-----BEGIN [A-Z\d ]+-----(?:(?!-----).)*-----END [A-Z\d ]+-----/gs) ?? [];
+  const tidy = blocks.map(
+    (block) =>
+      `${block
+        .split(/[\r\n]+/)
+        .map((line) => line.trim())
+        .join('\n')}\n`,
+  );
   const key = privateKeyIn(tidy);
   const certificate = certificatesIn(tidy).find(({ x509 }) => x509.checkPrivateKey(key));
   if (!certificate)
