@@ -25,7 +25,8 @@ export function essenceOf({ type, subtype }: MediaType): string {
   return `${type}/${subtype}`;
 }
 
-/** JSON, XML and feeds count as text. */
+/** JSON, XML and feeds count as text. Packed text, such as a self-index, does not. */
 export function isTextual({ type, subtype }: MediaType): boolean {
-  return type === 'text' || (type === 'application' && TEXT_APPLICATIONS.test(subtype));
+  if (type === 'text') return !/\+(gzip|zip|zstd)$/.test(subtype);
+  return type === 'application' && TEXT_APPLICATIONS.test(subtype);
 }

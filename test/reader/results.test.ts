@@ -20,6 +20,7 @@ test('Gemini replies, odd ones included, become their results', async () => {
     ],
     ['20 application/json\r\n{}', { kind: 'success', content: '{}' }],
     ['20 not a type\r\nwords', { kind: 'success', content: 'words' }],
+    ['20 text/gemini+gzip\r\nbytes', { kind: 'binary' }],
     ['20 image/png\r\nbytes', { kind: 'binary', size: 5 }],
     ['10 Name?\x1b\r\n', { kind: 'input', prompt: 'Name?', sensitive: false }],
     ['11 Word\r\n', { kind: 'input', sensitive: true }],
