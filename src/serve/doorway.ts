@@ -30,7 +30,8 @@ export interface Caller {
 
 export const DEFAULT_MAX_CONNECTIONS = 1000;
 const MAX_CONNECTIONS_EACH = 64;
-const BANNED_TURN_MS = 20;
+const LONE_TURN_MS = 20;
+const QUEUED_TURN_MS = 100;
 const SWEEP_MS = 60_000;
 
 /** Where every connection to a server comes in, whatever its protocol. It caps them, and cuts those that say nothing. */
@@ -44,6 +45,7 @@ export class Doorway {
   readonly #servers: net.Server[] = [];
   readonly #open = new Set<net.Socket>();
   readonly #openByName = new Map<string, Set<net.Socket>>();
+  readonly #lastTurns = new WeakMap<Set<net.Socket>, number>();
   /** Those that have not asked yet, oldest first, each with the timer that will cut it. */
   readonly #silent = new Map<net.Socket, NodeJS.Timeout>();
   readonly #sweeper: NodeJS.Timeout;
@@ -100,9 +102,17 @@ export class Doorway {
     });
 
     const caller = { socket, name, hasAsked: () => this.#stopWaiting(socket) };
-    // Even "slow down" costs a TLS handshake. However many connections a banned address opens, it gets 50 a second.
     if (own === null || !this.guard.isBanned(own)) receive(caller);
-    else setTimeout(() => socket.destroyed || receive(caller), siblings.size * BANNED_TURN_MS).unref();
+    else setTimeout(() => socket.destroyed || receive(caller), this.#waitForTurn(siblings)).unref();
+  }
+
+  /** Even "slow down" costs a TLS handshake, so a banned address gets its turns one by one, never in a burst. */
+  #waitForTurn(siblings: Set<net.Socket>): number {
+    const now = performance.now();
+    const ahead = (this.#lastTurns.get(siblings) ?? 0) - now;
+    const waitMs = ahead > 0 ? Math.min(ahead + QUEUED_TURN_MS, MAX_CONNECTIONS_EACH * QUEUED_TURN_MS) : LONE_TURN_MS;
+    this.#lastTurns.set(siblings, now + waitMs);
+    return waitMs;
   }
 
   /** At the cap, the connection that has been silent longest gives way, so that idle ones can lock nobody out. */
