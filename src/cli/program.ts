@@ -16,6 +16,13 @@ import { addTrustCommands } from './commands/trust.js';
 
 const WRONG_USAGE = 2;
 
+const COMMAND_GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
+  Reading: [addDemoCommand, addFetchCommands],
+  'Your own site': [addLintCommands, addHostCommands],
+  'The library': [addSearchCommands, addCrawlCommands, addArchiveCommands, addPortalCommands],
+  'Pins, identities and pacing': [addTrustCommands, addIdentityCommands, addHoldsCommands, addStateCommands],
+};
+
 export function createProgram(): Command {
   const program = new Command('porchlight')
     .description('Read, check, search and archive Gemini and Gopher. With no command, this is the MCP server.')
@@ -23,18 +30,11 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
-  addDemoCommand(program);
-  addFetchCommands(program);
-  addTrustCommands(program);
-  addIdentityCommands(program);
-  addHoldsCommands(program);
-  addStateCommands(program);
-  addLintCommands(program);
-  addSearchCommands(program);
-  addCrawlCommands(program);
-  addArchiveCommands(program);
-  addPortalCommands(program);
-  addHostCommands(program);
+  for (const [heading, additions] of Object.entries(COMMAND_GROUPS)) {
+    program.commandsGroup(`${heading}:`);
+    for (const addCommands of additions) addCommands(program);
+  }
+  program.commandsGroup('Help:');
   // Last, so that the commands do not inherit its tolerance of stray arguments.
   addMcpServer(program);
   addSharedOptions(program);

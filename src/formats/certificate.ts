@@ -1,5 +1,6 @@
-import { createHash, X509Certificate } from 'node:crypto';
+import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
+import { sha256 } from './digest.js';
 
 export interface Certificate {
   readonly x509: X509Certificate;
@@ -9,10 +10,6 @@ export interface Certificate {
   readonly keyFingerprint: string;
   readonly notBefore: number;
   readonly notAfter: number;
-}
-
-export function sha256(bytes: Uint8Array | string): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }
 
 /** Reads PEM or DER, and throws if it is neither. */

@@ -30,3 +30,8 @@ export function isTextual({ type, subtype }: MediaType): boolean {
   if (type === 'text') return !/\+(gzip|zip|zstd)$/.test(subtype);
   return type === 'application' && TEXT_APPLICATIONS.test(subtype);
 }
+
+/** Whether a list of media types, which may hold ranges such as `image/*`, covers this one. */
+export function isAmong(ranges: readonly string[] | null, media: MediaType | null): boolean {
+  return ranges !== null && media !== null && (ranges.includes(essenceOf(media)) || ranges.includes(`${media.type}/*`));
+}

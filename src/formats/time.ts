@@ -1,6 +1,13 @@
+export const DAY_MS = 86_400_000;
+
 /** Milliseconds since 1970 as results write them: `2026-09-02T12:00:00+00:00`. */
 export function formatTime(epochMs: number): string {
   return new Date(epochMs).toISOString().replace(/\.\d+Z$/, '+00:00');
+}
+
+/** `2026-09-02`, from milliseconds or a time as results write it. */
+export function dayOf(time: number | string): string {
+  return (typeof time === 'number' ? formatTime(time) : time).slice(0, 10);
 }
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d{1,9})?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;

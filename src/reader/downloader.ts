@@ -1,6 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
-import { essenceOf, parseMediaType } from '../formats/media-type.js';
+import { isAmong, parseMediaType } from '../formats/media-type.js';
 import type { Scheme, SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { SendOptions } from '../gate/courier.js';
@@ -72,9 +72,7 @@ export class Downloader {
 
   readonly #refuseDeniedTypes = ({ status, meta }: GeminiHeader): void => {
     const denied = this.#core.settings.gemini.deniedMimeTypes;
-    const media = denied && statusClass(status) === 'success' ? parseMediaType(meta) : null;
-    if (media && (denied?.includes(essenceOf(media)) || denied?.includes(`${media.type}/*`))) {
+    if (statusClass(status) === 'success' && isAmong(denied, parseMediaType(meta)))
       throw new PorchlightError('CONTENT_FILTERED');
-    }
   };
 }

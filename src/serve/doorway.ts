@@ -28,7 +28,7 @@ export interface Caller {
   hasAsked(): void;
 }
 
-export const DEFAULT_MAX_CONNECTIONS = 1000;
+const DEFAULT_MAX_CONNECTIONS = 1000;
 const MAX_CONNECTIONS_EACH = 64;
 const LONE_TURN_MS = 20;
 const QUEUED_TURN_MS = 100;

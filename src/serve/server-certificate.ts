@@ -8,6 +8,7 @@ import { PorchlightError } from '../errors/error.js';
 import { fileError, systemCode } from '../errors/system.js';
 import { namesHost, readCertificate } from '../formats/certificate.js';
 import { decodeText } from '../formats/charset.js';
+import { DAY_MS } from '../formats/time.js';
 import type { Core } from '../gate/core.js';
 import { mintCertificate } from '../trust/mint.js';
 import type { KeyPair } from '../wire/tls-link.js';
@@ -25,7 +26,6 @@ export interface ServerCertificate {
 
 type Surroundings = Pick<Core, 'settings' | 'clock' | 'log'>;
 
-const DAY_MS = 86_400_000;
 // Clients pin the certificate, so each renewal is a warning to every visitor.
 const LIFETIME_MS = 7305 * DAY_MS;
 

@@ -3,12 +3,12 @@ import { PorchlightError } from '../errors/error.js';
 import { normaliseFingerprint } from '../formats/certificate.js';
 import { type GeminiUrl, geminiUrl } from '../formats/gemini-url.js';
 import { resolvedPath } from '../formats/robots-match.js';
+import { DAY_MS } from '../formats/time.js';
 import type { Identity, IdentityCard, IdentityStore, ScopedCard } from '../store/state/identity-store.js';
 import { identityFromPem } from './identity-pem.js';
 import { mintCertificate } from './mint.js';
 import type { Vault } from './vault.js';
 
-const DAY_MS = 86_400_000;
 const DEFAULT_LIFETIME_DAYS = 365;
 
 /** Client certificates, and the parts of capsules to which each is shown. */

@@ -53,7 +53,10 @@ test('on a terminal, prose is wrapped and coloured, and preformatted text is lef
 
 test('--output saves a binary whole or not at all', async () => {
   const body = randomBytes(3_000_000);
-  const site = await capsule({ '/big': Buffer.concat([Buffer.from('20 image/png\r\n'), body]) });
+  const site = await capsule({
+    '/small': plain('as\r\nsent'),
+    '/big': Buffer.concat([Buffer.from('20 image/png\r\n'), body]),
+  });
   const gopher = await hole({});
   const { run, home } = product();
   const save = (url: string, ...more: string[]) => run(['fetch', url, '--output', 'out.png', ...more]);
@@ -64,6 +67,7 @@ test('--output saves a binary whole or not at all', async () => {
   });
   expect([(await save(`${site.url}/missing`)).code, (await save(`${gopher.url}/9/missing`)).code]).toEqual([1, 1]);
   expect((await run(['fetch', `${site.url}/big`, '-o', 'no/such/folder'])).stderr).toMatch(/no such file or folder/);
+  expect((await run(['fetch', `${site.url}/small`, '-o', '-'])).stdout).toBe('as\r\nsent');
   expect(readFileSync(join(home, 'out.png')).equals(body)).toBe(true);
   expect(readdirSync(home).sort()).toEqual(['data', 'out.png']);
 });

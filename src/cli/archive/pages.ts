@@ -17,10 +17,10 @@ import { viewOptionsFor } from '../../page/view-request.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import type { DiffOptions, SaveOptions, ShowOptions } from '../commands/archive.js';
+import { STANDARD_STREAM, writeChunks } from '../destination.js';
 import { formatBytes, paint, print, printJson, remark, usesColour } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
 import { table } from '../terminal/table.js';
-import { STANDARD_STREAM, writeWhole } from './write-whole.js';
 
 const READING = { create: false };
 /** The operator at a terminal is bound by the archiver's rules alone. */
@@ -41,7 +41,7 @@ export async function show({ core, options, signal, report }: Invocation<ShowOpt
   const { output: file, json } = options;
   if (!json) remark(describeCopy(copy));
   if (file !== undefined) {
-    await writeWhole(file, [copy.reply.body], signal);
+    await writeChunks(file, [copy.reply.body], signal);
     const saved = { kind: 'saved', url: copy.capture.url, file, bytes: copy.capture.size };
     if (file !== STANDARD_STREAM) report(saved, () => `Saved ${formatBytes(saved.bytes)} to ${file}`);
   } else if (json) {

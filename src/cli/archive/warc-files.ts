@@ -11,9 +11,9 @@ import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import type { ExportOptions } from '../commands/archive.js';
+import { STANDARD_STREAM, writeChunks } from '../destination.js';
 import { counted, formatBytes, remark } from '../terminal/output.js';
 import { type Progress, startProgress } from '../terminal/progress.js';
-import { STANDARD_STREAM, writeWhole } from './write-whole.js';
 
 const SKIPPED: Readonly<Record<SkipReason, string>> = {
   barred: 'barred by robots.txt',
@@ -47,7 +47,7 @@ export async function exportFile(
         await setImmediate();
       }
     }
-    await writeWhole(file, shown(), signal).finally(progress.stop);
+    await writeChunks(file, shown(), signal).finally(progress.stop);
     return warc.report;
   });
   const what = `${counted(written.captures, 'capture')} of ${counted(written.pages, 'page')}`;

@@ -39,7 +39,7 @@ export function addFetchCommands(program: Command): void {
     .option('--follow-redirects', 'follow redirects within the site (the default, except with --json)')
     .option('--no-follow-redirects', 'report a redirect instead')
     .addOption(
-      new Option('-o, --output <file>', 'save the body, byte for byte').conflicts([
+      new Option('-o, --output <file>', 'save the body, byte for byte; - is standard output').conflicts([
         'view',
         'find',
         'offset',

@@ -6,6 +6,7 @@ import type { LintFlags } from '../linting/run.js';
 export function addLintCommands(program: Command): void {
   program
     .command('lint')
+    .summary('check a folder or a live site for faults')
     .description('Check a capsule or a hole: a folder before it is published, or a live URL')
     .argument('<target>', 'a folder, or a gemini:// or gopher:// URL')
     .addOption(

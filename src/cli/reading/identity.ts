@@ -9,6 +9,7 @@ import type { Core } from '../../gate/core.js';
 import { parseScope, scopeUrl, updateIdentity } from '../../reader/identity-requests.js';
 import type { Identity, IdentityCard } from '../../store/state/identity-store.js';
 import type { Invocation } from '../action.js';
+import { STANDARD_STREAM } from '../destination.js';
 import { ask, canAsk } from '../terminal/ask.js';
 import { print } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
@@ -55,7 +56,7 @@ export async function useIdentity(invocation: Invocation<object>, name: string, 
 
 export async function exportIdentity({ core, report }: Invocation<object>, name: string, file: string): Promise<void> {
   const { cert, key, fingerprint } = await core.identities.find(name);
-  if (file === '-') return print(cert + key);
+  if (file === STANDARD_STREAM) return print(cert + key);
   await writeFile(file, cert + key, { mode: 0o600, flag: 'wx' }).catch((error) =>
     Promise.reject(fileError(error, file)),
   );

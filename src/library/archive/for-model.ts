@@ -1,5 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
-import { essenceOf, parseMediaType } from '../../formats/media-type.js';
+import { isAmong, parseMediaType } from '../../formats/media-type.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { checkDestination } from '../../gate/address-guard.js';
@@ -46,7 +46,7 @@ function locateForModel(library: Library, url: SiteUrl, at?: number): Located {
   const found = parseUrl(capture.url);
   checkDestination(found, settings[found.scheme]);
   const media = capture.header && parseMediaType(capture.meta);
-  if (media && settings.gemini.deniedMimeTypes?.some((type) => [essenceOf(media), `${media.type}/*`].includes(type))) {
+  if (isAmong(settings.gemini.deniedMimeTypes, media)) {
     throw new PorchlightError('CONTENT_FILTERED');
   }
   return located;

@@ -1,7 +1,7 @@
 import { parseFeedTime } from '../../formats/feed-dates.js';
-import { formatTime } from '../../formats/time.js';
+import { DAY_MS, formatTime } from '../../formats/time.js';
 import { childrenNamed, type XmlElement } from '../../formats/xml.js';
-import { DAY_MS, parseRfc3339 } from '../dates.js';
+import { parseRfc3339 } from '../dates.js';
 import { advice, type Fault, type Particulars, warning } from '../rule.js';
 
 /** Reports a fault at an element of the feed that is being read. */

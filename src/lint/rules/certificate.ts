@@ -1,6 +1,5 @@
 import { type Certificate, namesHost } from '../../formats/certificate.js';
-import { formatTime } from '../../formats/time.js';
-import { DAY_MS } from '../dates.js';
+import { DAY_MS, formatTime } from '../../formats/time.js';
 import { advice, error, type Rule, warning } from '../rule.js';
 import { firstReply } from '../site.js';
 

@@ -1,9 +1,9 @@
 import { essenceOf } from '../../formats/media-type.js';
 import { schemeOf } from '../../formats/resolve-link.js';
 import { parseSecurityTxt, type SecurityField } from '../../formats/security-txt.js';
-import { formatTime } from '../../formats/time.js';
+import { DAY_MS, formatTime } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
-import { DAY_MS, parseRfc3339 } from '../dates.js';
+import { parseRfc3339 } from '../dates.js';
 import { type Document, textOf } from '../document.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
 

@@ -2,9 +2,10 @@ import { PorchlightError } from '../../errors/error.js';
 import type { Core } from '../../gate/core.js';
 import { type Library, openLibrary } from '../../library/library.js';
 import { recheck } from '../../library/recheck/recheck.js';
+import { withLibrary } from '../../library/with-library.js';
 import { logFault } from '../../serve/exchange.js';
 import { libraryExists } from '../../store/library/database.js';
-import { withLibrary, work } from '../jobs/work.js';
+import { work } from '../jobs/work.js';
 import { libraryPage } from '../pages/library-page.js';
 import { readingOf } from '../pages/reading.js';
 import { render } from '../render/render.js';
@@ -53,7 +54,7 @@ export async function serveAsClerk(core: Core, stop: AbortSignal): Promise<void>
 }
 
 async function recheckAll(core: Core, signal: AbortSignal): Promise<true> {
-  const report = await withLibrary(core, false, (library) => recheck(library, { signal }));
+  const report = await withLibrary(core, { create: false }, (library) => recheck(library, { signal }));
   const { sites, removed_from_search, removed_from_archive } = report;
   core.log('INFO', 'Rechecked the library', { sites: sites.length, removed_from_search, removed_from_archive });
   return true;

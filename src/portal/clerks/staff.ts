@@ -7,7 +7,7 @@ interface Ticket {
   serve(clerk: Clerk | null): void;
 }
 
-export const STAFF_LIMITS = { readers: 4, readersEachVisitor: 2, waiting: 200 } as const;
+const STAFF_LIMITS = { readers: 4, readersEachVisitor: 2, waiting: 200 } as const;
 
 /** The portal's clerks: a few that stay and read pages from the library, and one for each job. */
 export class Staff {

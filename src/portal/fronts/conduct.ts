@@ -8,7 +8,7 @@ import { type Place, ROBOTS_TXT } from '../routes.js';
 export type Judge = (url: SiteUrl, place: Place | null, isTyped: boolean) => Conduct;
 
 /** A person opens these now and then, and a crawler for every result. */
-export const DEFAULT_BOT_PATHS: readonly string[] = ['/backlinks', '/raw'];
+const DEFAULT_BOT_PATHS: readonly string[] = ['/backlinks', '/raw'];
 
 export function portalJudge(botPaths: readonly string[] = DEFAULT_BOT_PATHS): Judge {
   const groups = parseRobots(ROBOTS_TXT);

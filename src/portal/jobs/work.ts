@@ -4,10 +4,11 @@ import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { invitesLinter, type Role, refusalOf } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
 import { blockedByRobots } from '../../gate/gate.js';
-import { type Library, openLibrary } from '../../library/library.js';
+import type { Library } from '../../library/library.js';
 import { type Problem, problemOf, siteError } from '../../library/problem.js';
 import { recheck } from '../../library/recheck/recheck.js';
 import { submitIndex } from '../../library/self-index/submit.js';
+import { withLibrary } from '../../library/with-library.js';
 import { checkPage } from '../../lint/check-page.js';
 import { invitesFullLint } from '../../lint/invitation.js';
 import { lintSite } from '../../lint/lint-site.js';
@@ -33,22 +34,9 @@ export async function work(core: Core, order: Order, signal: AbortSignal): Promi
   try {
     if (order.route === 'lint') return { hasFailed: false, blocks: await check(core, url, order.isForWeb, signal) };
     const task = order.route === 'submit' ? submit : remove;
-    return await withLibrary(core, order.route === 'submit', (library) => task(library, url, signal));
+    return await withLibrary(core, { create: order.route === 'submit' }, (library) => task(library, url, signal));
   } catch (error) {
     return { hasFailed: true, blocks: explain(problemOf(siteError(error))) };
-  }
-}
-
-export async function withLibrary<Result>(
-  core: Core,
-  create: boolean,
-  use: (library: Library) => Promise<Result>,
-): Promise<Result> {
-  const library = openLibrary(core, { create });
-  try {
-    return await use(library);
-  } finally {
-    library.close();
   }
 }
 

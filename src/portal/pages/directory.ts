@@ -1,9 +1,9 @@
 import { counted } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
 import { address, aside, type Block, type Document, type Entry, heading, text } from '../document.js';
 import type { Place } from '../routes.js';
 import { pageLinks, pageSuffix, windowOf } from './paging.js';
 import { type Reading, urlIn } from './reading.js';
-import { dayOf } from './words.js';
 
 const ENTRIES_A_PAGE = 50;
 const SOURCES = { crawl: 'crawled', 'self-index': 'self-indexed', both: 'crawled and self-indexed' };

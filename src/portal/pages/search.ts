@@ -1,11 +1,11 @@
 import { counted } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
 import { splitAtHits } from '../../library/search/hits.js';
 import type { SearchResult } from '../../library/search/results.js';
 import { aside, type Block, type Document, type Entry, form, heading, type Link, text } from '../document.js';
 import { QUERY_SYNTAX } from './forms.js';
 import { pageLinks, pageSuffix, windowOf } from './paging.js';
 import type { Reading } from './reading.js';
-import { dayOf } from './words.js';
 
 const RESULTS_A_PAGE = 10;
 

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { PorchlightError } from '../../errors/error.js';
+import { sha256 } from '../../formats/digest.js';
 import { asBuffer, type Sqlite } from '../sqlite.js';
 
 export interface PackedBody {
@@ -12,7 +12,7 @@ export interface PackedBody {
 const DIGEST_PREFIX = 'sha256:';
 
 export function digestOf(body: Uint8Array): string {
-  return DIGEST_PREFIX + createHash('sha256').update(body).digest('hex');
+  return DIGEST_PREFIX + sha256(body);
 }
 
 export function packBody(body: Buffer): PackedBody {

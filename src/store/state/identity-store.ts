@@ -101,7 +101,7 @@ export class SqlIdentityStore implements IdentityStore {
   }
 }
 
-export async function insertIdentity(queries: Queries, identity: Identity): Promise<boolean> {
+async function insertIdentity(queries: Queries, identity: Identity): Promise<boolean> {
   const values = [
     identity.fingerprint,
     identity.name,
