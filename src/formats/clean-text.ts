@@ -7,6 +7,11 @@ export function cleanBody(text: string): string {
   return BEYOND_PLAIN_ASCII.test(text) ? text.replace(UNSAFE_IN_BODY, '') : text;
 }
 
+/** A CR alone is no line end, except in a file that has no other kind, as old Macs saved them. */
+export function withLineFeeds(text: string): string {
+  return text.includes('\n') ? text.replaceAll('\r\n', '\n') : text.replaceAll('\r', '\n');
+}
+
 /** Remote text made safe to place within one line, or one field of a menu. */
 export function cleanLine(text: string): string {
   return cleanBody(text).replace(/[\n\t]/g, ' ');

@@ -39,7 +39,7 @@ export function parseMenuFeed(items: readonly MenuItem[]): Feed {
 export function parseTwtxt(text: string, base: SiteUrl): Feed | null {
   const lines = splitLines(text).filter((line) => line.trim() !== '' && !line.startsWith('#'));
   const entries = lines.flatMap((line): FeedEntry[] => {
-    const [start, stamp = ''] = /^(\d{4}-\S+|\S+(?=\t))\s+/.exec(line) ?? [];
+    const [start, stamp = ''] = /^([^\t]{1,40}(?=\t)|\d{4}-\S+)\s+/.exec(line) ?? [];
     return start
       ? [
           {

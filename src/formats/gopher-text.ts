@@ -1,9 +1,11 @@
+import { withLineFeeds } from './clean-text.js';
+
 /**
  * Undoes Gopher's framing of a text file. Many servers frame nothing, so doubled dots are undone only where the
  * closing dot shows that this one does.
  */
 export function unframeText(text: string): { text: string; terminated: boolean } {
-  const unix = text.includes('\n') ? text.replaceAll('\r\n', '\n') : text.replaceAll('\r', '\n');
+  const unix = withLineFeeds(text);
   const closingDot = /(?:^|\n)(\.\n?)$/.exec(unix.slice(-4))?.[1];
   if (!closingDot) return { text: unix, terminated: false };
   return { text: unix.slice(0, -closingDot.length).replace(/(^|\n)\.\./g, '$1.'), terminated: true };

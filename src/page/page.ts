@@ -1,6 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { chooseCharset, decodeText } from '../formats/charset.js';
-import { cleanBody, cleanLine } from '../formats/clean-text.js';
+import { cleanBody, cleanLine, withLineFeeds } from '../formats/clean-text.js';
 import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
 import { errorLineOf, type MenuItem, mayBeErrorLine, menuLines, parseMenu } from '../formats/gopher-menu.js';
 import { unframeText } from '../formats/gopher-text.js';
@@ -89,7 +89,7 @@ function geminiContent(reply: Reply, header: GeminiHeader, override: string | nu
   const declared = mediaType.charset ?? xmlEncoding(body);
   const { text, charset } = decodeText(body, { override, declared, cut: isCut(reply) });
   const kind = essenceOf(mediaType) === 'text/gemini' ? 'gemtext' : 'text';
-  return { kind, ...content, mediaType, charset, text: cleanBody(text) };
+  return { kind, ...content, mediaType, charset, text: cleanBody(withLineFeeds(text)) };
 }
 
 function gopherPage(reply: Reply, type: string, override: string | null): Page {

@@ -67,7 +67,7 @@ test('no entity is expanded', async () => {
 
 test('twtxt, with since, limit and offset', async () => {
   const posts = plain(
-    `# nick = ash\n${[1, 2, 3, 4].map((day) => `2026-03-0${day}T10:00:00+01:00\tDay ${day}\n`).join('')}yesterday\tUndated\n`,
+    `# nick = ash\n${[1, 2, 3, 4].map((day) => `2026-03-0${day}${day % 2 ? ' ' : 'T'}10:00:00+01:00\tDay ${day}\n`).join('')}yesterday\tUndated\n`,
   );
   expect(await feedOf(posts)).toMatchObject({ format: 'twtxt', title: 'ash', total_entries: 5 });
   const page = await feedOf(posts, { since: '2026-03-02', limit: 1, offset: 1 });

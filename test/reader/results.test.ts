@@ -12,6 +12,9 @@ test('Gemini replies, odd ones included, become their results', async () => {
     ['20 text/gemini\n# Hi\r\n', HEADING],
     ['20  text/gemini \r\n\ufeff# Hi', HEADING],
     ['22 text/gemini; lang=en\r\n# Hi\n', { ...HEADING, lang: 'en' }],
+    ['20 text/gemini\r\n# Hi\r', HEADING],
+    ['20 text/plain\r\nold\rMac\r', { content: 'old\nMac\n' }],
+    ['20 text/plain\r\nnot\ra break\n', { content: 'nota break\n' }],
     ['20 text/gemini\r\n', { document: { lines: [] }, total_chars: 0, next_offset: null }],
     [latin1('20 text/plain; charset=koi8-r\r\n\xcd\xc9\xd2'), { content: 'мир', mime_type: { charset: 'koi8-r' } }],
     [

@@ -22,7 +22,7 @@ export const gemtextMarkup: Rule = {
   reason: 'Habits from Markdown are valid gemtext, but do not do what was meant.',
   document(document, _site, report) {
     const { at, lines } = document;
-    if (lines.length === 1 && hasBareCrs(document)) report(BARE_CR, { at });
+    if (lines.length > 0 && hasBareCrs(document)) report(BARE_CR, { at });
     lines.forEach((line, index) => {
       const fault = faultOf(line);
       if (fault) report(fault, { at, line: index + 1 }, { evidence: line.content });
