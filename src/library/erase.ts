@@ -12,6 +12,7 @@ export function erase({ database, search, sites }: Library, { always = false } =
   const owed = sites.erasuresOwed();
   if (owed === 0) return true;
   try {
+    spillToDisk(database);
     search.scrub();
     // SQLite zeroes what it deletes, but not the copies of rows that it left behind when it moved them between pages.
     if (always || sizeOf(database) <= QUICK_REWRITE_BYTES) database.exec('VACUUM');
@@ -22,6 +23,11 @@ export function erase({ database, search, sites }: Library, { always = false } =
     if (hasCode(error, 'STORE_BUSY', 'STORE_FULL', 'STORE_UNAVAILABLE')) return false;
     throw error;
   }
+}
+
+/** Call this before a large change, outside any transaction. Unless told, libsql keeps its undo log and VACUUM's copy in memory. */
+export function spillToDisk(database: Library['database']): void {
+  database.exec('PRAGMA temp_store = FILE');
 }
 
 function sizeOf(database: Library['database']): number {

@@ -2,7 +2,7 @@ import { PorchlightError } from '../errors/error.js';
 import { covers, siteUrlAt } from '../formats/scope.js';
 import { formatTime } from '../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
-import { erase } from './erase.js';
+import { erase, spillToDisk } from './erase.js';
 import type { Library } from './library.js';
 import { deleteCaptures } from './removal.js';
 import { withdrawIndex } from './self-index/withdraw.js';
@@ -46,6 +46,7 @@ export async function forget(library: Library, scope: SiteUrl): Promise<ForgetRe
   const held = await holdingsOf(library, scope);
   const origin = originOf(scope);
   const { crawls, forgotten, robots, search, selfIndexes, sites } = library;
+  spillToDisk(library.database);
   library.database.transaction(() => {
     forgotten.add(scope, library.core.clock.now());
     for (const index of selfIndexes.on(origin)) if (covers(scope, parseUrl(index.url))) withdrawIndex(library, index);

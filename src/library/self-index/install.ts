@@ -3,6 +3,7 @@ import { INDEX_NAME } from '../../formats/self-index.js';
 import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { SelfIndexRecord } from '../../store/library/self-index-store.js';
+import { spillToDisk } from '../erase.js';
 import type { Library } from '../library.js';
 import { WordBag } from '../search/word-bag.js';
 import type { Download } from './download.js';
@@ -76,6 +77,7 @@ export async function installIndex(library: Library, file: Download, options: In
       isRationed,
       readAt: fetchedAt,
     } as const;
+    spillToDisk(library.database);
     library.database.transaction(() => {
       checkStillWanted(library, file, size, options.quota);
       if (replaced) withdrawIndex(library, replaced);
