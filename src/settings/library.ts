@@ -29,5 +29,5 @@ export const LIBRARY_SETTINGS = {
   crawlMaxPages: integer(10_000, 1, 100_000_000, 'The most requests that one crawl makes to a host that was named.'),
   crawlMaxDiscoveredPages: integer(500, 1, 100_000_000, 'The most that it makes to a host that it discovered.'),
   crawlMaxDiscoveredSites: integer(1000, 0, 1_000_000, 'The most sites that one crawl discovers, over all its runs.'),
-  crawlMaxSockets: integer(64, 1, 1000, 'The most connections that a crawl has open at once.'),
+  crawlMaxSockets: integer(64, 1, 1000, 'The most requests that a crawl has in flight at once.'),
 } as const;
