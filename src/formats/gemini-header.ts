@@ -36,3 +36,21 @@ export function parseGeminiHeader(reply: Buffer): GeminiHeader {
   }
   return { status, meta: text.trim().slice(0, MAX_META_BYTES), raw };
 }
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+/**
+ * The wait that a 44's text asks for: a number with a unit, or seconds at its start or after a word like "wait".
+ * Null if there is none. A date, an address or "error 429" in a message is no wait.
+ */
+export function statedWaitSeconds(meta: string): number | null {
+  const timed = meta.matchAll(
+    /(?<![\w.:/-])(\d+(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)\b/gi,
+  );
+  const waits = [...timed].map(
+    ([, count, unit = '']) => Number(count) * (UNIT_SECONDS[unit.charAt(0).toLowerCase()] ?? 1),
+  );
+  const bare = /(?:^|\b(?:wait|after|in|for):? )(\d+(?:\.\d+)?)(?![\w:/-]|\.\d)/i.exec(meta)?.[1];
+  if (bare) waits.push(Number(bare));
+  return waits.length > 0 ? Math.max(...waits) : null;
+}

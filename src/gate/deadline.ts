@@ -2,6 +2,8 @@ import { PorchlightError } from '../errors/error.js';
 import { DeadlinePassed } from '../wire/exchange.js';
 import type { Clock } from './clock.js';
 
+const LONGEST_RESERVE_MS = 2000;
+
 /** The time that one fetch has, for all of its steps together. */
 export class Deadline {
   readonly #clock: Clock;
@@ -21,8 +23,9 @@ export class Deadline {
     return this.#endsAt - this.#clock.now();
   }
 
+  /** A little time is kept back, since a request that leaves at the last moment costs the server and brings nothing. */
   get longestWaitMs(): number {
-    return this.leftMs + this.#patienceMs;
+    return this.leftMs + this.#patienceMs - Math.min(LONGEST_RESERVE_MS, (this.#seconds * 1000) / 10);
   }
 
   /** Waits for a turn, or throws SLOW_DOWN at once if the turn would come too late. */
@@ -57,11 +60,19 @@ export class Deadline {
   async queue<Result>(
     signal: AbortSignal | undefined,
     work: (signal: AbortSignal) => Promise<Result>,
+    ms = this.leftMs + this.#patienceMs,
   ): Promise<Result> {
     const began = this.#clock.now();
-    const result = await this.limit(signal, work, this.longestWaitMs);
+    const result = await this.limit(signal, work, ms);
     this.#excuse(this.#clock.now() - began);
     return result;
+  }
+
+  /** As `queue`, behind other requests. If time runs out nothing was sent, so that is SLOW_DOWN. */
+  async queueForTurn(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    await this.queue(signal, work, this.longestWaitMs).catch((error: unknown) => {
+      throw error instanceof DeadlinePassed ? slowDown(1000) : error;
+    });
   }
 
   #excuse(waitedMs: number): void {

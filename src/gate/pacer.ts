@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { statedWaitSeconds } from '../formats/gemini-header.js';
 import type { ProtocolSettings } from '../settings/table.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { PacingStore } from '../store/state/pacing-store.js';
@@ -24,10 +25,16 @@ export interface Passage {
   readonly opensTheWay: boolean;
 }
 
+interface Turn {
+  readonly lanes: readonly string[];
+  readonly pace: Pace;
+  readonly slot: Slot;
+}
+
 const FIRST_BACK_OFF_MS = 2000;
 const LONGEST_BACK_OFF_MS = 86_400_000;
 /** A stated wait is obeyed however long it is. This only keeps it a date that can be written. */
-const LONGEST_HOLD_SECONDS = 1e10;
+const LONGEST_WAIT_SECONDS = 1e10;
 const LONGEST_LEASE_MS = 300_000;
 const HELD = 'The server asked for a pause (status 44) that outlasts the deadline. Nothing was sent.';
 
@@ -35,7 +42,7 @@ const HELD = 'The server asked for a pause (status 44) that outlasts the deadlin
 export class Pacer {
   readonly #store: PacingStore;
   readonly #turnstile = new Turnstile();
-  readonly #earlyMarks = new LRUCache<string, number>({ max: 1000 });
+  readonly #earlyTurns = new LRUCache<string, number>({ max: 1000 });
 
   constructor(store: PacingStore) {
     this.#store = store;
@@ -50,30 +57,34 @@ export class Pacer {
     const { host, route } = passage;
     const lanes = [...new Set([host, ...route.addresses])];
     const pace = paceFor(passage, visit);
-    const delays = passage.delays.filter(({ seconds }) => seconds * 1000 > pace.intervalMs);
-    const isPaced = pace.intervalMs > 0;
     const wasHeld = await this.#waitOutHold(lanes, visit);
 
-    for (const delay of delays) await this.#obeyDelay(delay, visit);
-    const slot = isPaced ? await this.#awaitSlot(lanes, pace, visit, this.#takeEarlyMark(host)) : null;
-    const hadToQueue = !this.#turnstile.tryEnter(host, pace.maxInFlight);
-    if (hadToQueue)
-      await visit.deadline.queue(visit.signal, (signal) => this.#turnstile.enter(host, pace.maxInFlight, signal));
-    let lease: string | null = null;
+    const turns: Turn[] = [];
+    let leave: () => Promise<void>;
     try {
-      if (slot) lease = await this.#depart(lanes, pace, slot, visit);
-      else if (hadToQueue || delays.length > 0) await this.#waitOutHold(lanes, visit);
+      // A Crawl-delay is waited off first, so that it holds no place in the queue that the neighbours share.
+      for (const delay of passage.delays.filter(({ seconds }) => seconds * 1000 > pace.intervalMs))
+        await this.#awaitTurn(turns, [delay.lane], paceOfDelay(delay, visit), visit);
+      if (pace.intervalMs > 0 || turns.length > 0)
+        await this.#awaitTurn(turns, lanes, pace, visit, this.#takeEarlyTurn(host));
+      leave = await this.#enter(host, lanes, pace, turns, visit);
+    } catch (error) {
+      // A turn that cannot be handed back passes by itself.
+      for (const { lanes, slot } of turns)
+        await this.#store.bookLanes(lanes, (traffic) => releaseSlot(traffic, slot)).catch(() => {});
+      throw error;
+    }
+
+    try {
       const result = await send();
-      if (slot && passage.opensTheWay) this.#earlyMarks.set(host, slot.mark);
+      const [turn] = turns;
+      if (turn && passage.opensTheWay) this.#earlyTurns.set(host, turn.slot.turnAt);
       if (result.header?.status === 44)
         return { ...result, heldForMs: await this.#hold(host, lanes, result.header.meta) };
       if (wasHeld && !passage.opensTheWay) await this.#store.forgiveStrikes(lanes);
       return { ...result, heldForMs: 0 };
     } finally {
-      const id = lease;
-      // A lease that cannot be handed back runs out by itself.
-      if (id) await this.#store.bookLanes(lanes, (traffic) => arrive(traffic, id)).catch(() => {});
-      this.#turnstile.leave(host);
+      await leave();
     }
   }
 
@@ -87,48 +98,68 @@ export class Pacer {
     }
   }
 
-  async #obeyDelay({ lane, seconds }: Delay, visit: Visit): Promise<void> {
-    const intervalMs = seconds * 1000;
-    await this.#awaitSlot([lane], { intervalMs, paddedMs: padded(intervalMs, visit), maxInFlight: 0 }, visit);
-  }
-
-  async #awaitSlot(
+  /** Books a turn, adds it to `turns`, and waits for it. */
+  async #awaitTurn(
+    turns: Turn[],
     lanes: readonly string[],
     pace: Pace,
     { deadline, signal }: Visit,
-    earlyMark?: number,
-  ): Promise<Slot> {
+    earlyAfter?: number,
+  ): Promise<void> {
     const slot = await this.#store.bookLanes(lanes, (traffic) =>
-      reserveSlot(traffic, pace, deadline.longestWaitMs, earlyMark),
+      reserveSlot(traffic, pace, deadline.longestWaitMs, earlyAfter),
     );
     if (!slot.isBooked) throw slowDown(slot.waitMs);
+    turns.push({ lanes, pace, slot });
+    await deadline.wait(slot.waitMs, signal);
+  }
+
+  /** Takes a place among the requests in flight, and gives the function that hands it back. */
+  async #enter(
+    host: string,
+    lanes: readonly string[],
+    { maxInFlight }: Pace,
+    turns: readonly Turn[],
+    visit: Visit,
+  ): Promise<() => Promise<void>> {
+    const hadToQueue = !this.#turnstile.tryEnter(host, maxInFlight);
+    if (hadToQueue)
+      await visit.deadline.queueForTurn(visit.signal, (signal) => this.#turnstile.enter(host, maxInFlight, signal));
     try {
-      await deadline.wait(slot.waitMs, signal);
-      return slot;
+      if (hadToQueue && turns.length === 0) await this.#waitOutHold(lanes, visit);
+      const endLease = turns.length > 0 ? await this.#depart(turns, visit) : null;
+      return async () => {
+        await endLease?.();
+        this.#turnstile.leave(host);
+      };
     } catch (error) {
-      await this.#store.bookLanes(lanes, (traffic) => releaseSlot(traffic, pace, slot));
+      this.#turnstile.leave(host);
       throw error;
     }
   }
 
-  async #depart(lanes: readonly string[], pace: Pace, slot: Slot, { deadline, signal }: Visit): Promise<string> {
+  /** Waits until every lane is clear at once, and gives the function that records the arrival. */
+  async #depart(turns: readonly Turn[], { deadline, signal }: Visit): Promise<() => Promise<void>> {
+    const lanes = turns.flatMap((turn) => turn.lanes);
+    const terms = turns.flatMap(({ lanes, pace, slot }) => lanes.map(() => ({ ...pace, isEarly: slot.isEarly })));
     const id = randomUUID();
     for (;;) {
       const lease = { id, ms: Math.min(deadline.leftMs, LONGEST_LEASE_MS) };
-      const waitMs = await this.#store.bookLanes(lanes, (traffic) => depart(traffic, pace, slot, lease));
-      if (waitMs === 0) return id;
+      const waitMs = await this.#store.bookLanes(lanes, (traffic) => depart(traffic, terms, lease));
+      // A lease that cannot be handed back runs out by itself.
+      if (waitMs === 0) return () => this.#store.bookLanes(lanes, (traffic) => arrive(traffic, id)).catch(() => {});
       await deadline.wait(waitMs, signal);
     }
   }
 
-  #takeEarlyMark(host: string): number | undefined {
-    const mark = this.#earlyMarks.get(host);
-    this.#earlyMarks.delete(host);
-    return mark;
+  #takeEarlyTurn(host: string): number | undefined {
+    const turnAt = this.#earlyTurns.get(host);
+    this.#earlyTurns.delete(host);
+    return turnAt;
   }
 
   #hold(host: string, lanes: readonly string[], meta: string): Promise<number> {
-    const statedSeconds = Math.min(Number(/\d+(\.\d+)?/.exec(meta)?.[0] ?? 0), LONGEST_HOLD_SECONDS);
+    const statedSeconds = Math.min(statedWaitSeconds(meta) ?? 0, LONGEST_WAIT_SECONDS);
     const backOff = (strikes: number): number => Math.min(FIRST_BACK_OFF_MS * 2 ** (strikes - 1), LONGEST_BACK_OFF_MS);
     return this.#store.placeHold(host, lanes, (strikes) => Math.max(statedSeconds * 1000, backOff(strikes)));
   }
@@ -136,6 +167,11 @@ export class Pacer {
 
 function padded(intervalMs: number, visit: Visit): number {
   return intervalMs + intervalMs / (isLiveReader(visit) ? 10 : 4);
+}
+
+function paceOfDelay({ seconds }: Delay, visit: Visit): Pace {
+  const intervalMs = Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000;
+  return { intervalMs, paddedMs: padded(intervalMs, visit), maxInFlight: 0 };
 }
 
 function paceFor({ settings, route }: Passage, visit: Visit): Pace {

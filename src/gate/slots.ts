@@ -1,6 +1,6 @@
 import type { Booking, Ledger, Traffic } from '../store/state/pacing-store.js';
 
-// The arithmetic of pacing. Each function reads the ledgers of a host's lanes and says what to write back.
+// The arithmetic of pacing. Each function reads the ledgers of some lanes and says what to write back.
 
 export interface Pace {
   /** The gap that the ceiling demands between requests; 0 for none. */
@@ -12,13 +12,18 @@ export interface Pace {
 }
 
 export interface Slot {
+  /** Its place in the queue. An early request leaves before then, and those behind it still count from here. */
+  readonly turnAt: number;
   readonly waitMs: number;
   /** Whether the slot was booked. One that is too far off is not. */
   readonly isBooked: boolean;
   /** Whether it follows this process's own robots.txt request with no gap. */
   readonly isEarly: boolean;
-  /** The lanes' `nextAt` after this booking, by which it is known whether anyone has booked since. */
-  readonly mark: number;
+}
+
+/** The terms on which a request leaves by one lane. */
+export interface Terms extends Pace {
+  readonly isEarly: boolean;
 }
 
 /** Servers ban the 21st request in 20 s. */
@@ -26,37 +31,43 @@ const BURST = 20;
 const MAX_DEBT_INTERVALS = 4;
 const IN_FLIGHT_POLL_MS = 200;
 
-/** Books the next turn. With `earlyMark`, the turn is now if nobody has booked since that mark was given. */
-export function reserveSlot(traffic: Traffic, pace: Pace, longestWaitMs: number, earlyMark?: number): Booking<Slot> {
+/**
+ * Books the next turn. The gap is the one in force now, so a Crawl-delay that was mistyped binds no longer than it
+ * stands. With `earlyAfter`, the request may go now if that is still the last turn booked.
+ */
+export function reserveSlot(traffic: Traffic, pace: Pace, longestWaitMs: number, earlyAfter?: number): Booking<Slot> {
   const { now, heldUntil, ledgers } = traffic;
-  const queueEndsAt = Math.max(...ledgers.map(({ nextAt }) => nextAt));
-  const turnAt = Math.max(now, heldUntil, queueEndsAt);
-  const isEarly = earlyMark === queueEndsAt && heldUntil <= now && turnAt - now <= MAX_DEBT_INTERVALS * pace.paddedMs;
+  const lastTurnAt = Math.max(...ledgers.map(({ turns }) => turns.at(-1) ?? -Infinity));
+  const turnAt = Math.max(now, heldUntil, lastTurnAt + pace.paddedMs);
+  const isEarly = earlyAfter === lastTurnAt && heldUntil <= now && turnAt - now <= MAX_DEBT_INTERVALS * pace.paddedMs;
   const waitMs = isEarly ? 0 : turnAt - now;
-  const mark = turnAt + pace.paddedMs;
-  if (waitMs > 0 && waitMs >= longestWaitMs) return { answer: { waitMs, isBooked: false, isEarly, mark } };
+  if (waitMs > 0 && waitMs >= longestWaitMs) return { answer: { turnAt, waitMs, isBooked: false, isEarly } };
+  const booked = (ledger: Ledger): Ledger => {
+    const latestPast = ledger.turns.findLastIndex((at) => at <= now);
+    const turns = [...ledger.turns.slice(Math.max(0, latestPast)), turnAt];
+    return { ...ledger, turns, mattersUntil: turnAt + pace.paddedMs };
+  };
+  return { answer: { turnAt, waitMs, isBooked: true, isEarly }, ledgers: ledgers.map(booked) };
+}
+
+/** Gives back a slot that was not used. Those behind it keep their times. */
+export function releaseSlot({ ledgers }: Traffic, { turnAt }: Slot): Booking<void> {
   return {
-    answer: { waitMs, isBooked: true, isEarly, mark },
-    ledgers: ledgers.map((ledger) => ({ ...ledger, nextAt: mark })),
+    answer: undefined,
+    ledgers: ledgers.map((ledger) => ({ ...ledger, turns: ledger.turns.filter((at) => at !== turnAt) })),
   };
 }
 
-/** Gives back a slot that was not used. Only the last in the queue can be: those behind it already know their times. */
-export function releaseSlot({ ledgers }: Traffic, pace: Pace, { mark }: Slot): Booking<void> {
-  if (ledgers.some(({ nextAt }) => nextAt !== mark)) return { answer: undefined };
-  return { answer: undefined, ledgers: ledgers.map((ledger) => ({ ...ledger, nextAt: mark - pace.paddedMs })) };
-}
-
 /**
- * Records a departure, or answers how much longer to wait. It judges by when requests really left, so the
- * ceiling holds even where a busy process is late for its slot.
+ * Records a departure, or answers how much longer to wait. It judges by when requests really left, so every lane's
+ * pace holds even where a request is late for its slot. `terms` are in the order of the ledgers.
  */
-export function depart(traffic: Traffic, pace: Pace, slot: Slot, lease: { id: string; ms: number }): Booking<number> {
+export function depart(traffic: Traffic, terms: readonly Terms[], lease: { id: string; ms: number }): Booking<number> {
   const { now, heldUntil, ledgers } = traffic;
-  const clearAt = Math.max(heldUntil, ...ledgers.map((ledger) => clearTime(ledger, pace, slot, now)));
+  const clearAt = Math.max(heldUntil, ...terms.map((each, lane) => clearTime(ledgers[lane], each, now)));
   if (clearAt > now) return { answer: clearAt - now };
   const departed = (ledger: Ledger): Ledger => ({
-    nextAt: ledger.nextAt,
+    ...ledger,
     sent: [...ledger.sent.slice(1 - BURST), now],
     leases: { ...liveLeases(ledger, now), [lease.id]: now + lease.ms },
   });
@@ -70,13 +81,15 @@ export function arrive({ now, ledgers }: Traffic, leaseId: string): Booking<void
   };
 }
 
-function clearTime(ledger: Ledger, pace: Pace, slot: Slot, now: number): number {
-  const isFull = pace.maxInFlight > 0 && Object.keys(liveLeases(ledger, now)).length >= pace.maxInFlight;
+function clearTime(ledger: Ledger | undefined, terms: Terms, now: number): number {
+  if (!ledger) return now;
+  const { intervalMs, paddedMs, maxInFlight, isEarly } = terms;
+  const isFull = maxInFlight > 0 && Object.keys(liveLeases(ledger, now)).length >= maxInFlight;
   // Halfway into the padding: the rest of it absorbs lateness, so that one late request does not delay all behind it.
-  const gapMs = slot.isEarly ? 0 : (pace.intervalMs + pace.paddedMs) / 2;
+  const gapMs = isEarly ? 0 : (intervalMs + paddedMs) / 2;
   return Math.max(
     (ledger.sent.at(-1) ?? -Infinity) + gapMs,
-    (ledger.sent.at(-BURST) ?? -Infinity) + (BURST - 1) * pace.paddedMs,
+    (ledger.sent.at(-BURST) ?? -Infinity) + (BURST - 1) * paddedMs,
     isFull ? now + IN_FLIGHT_POLL_MS : 0,
   );
 }

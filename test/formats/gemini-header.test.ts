@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
+import { parseGeminiHeader, statedWaitSeconds } from '../../src/formats/gemini-header.js';
 import { parseMediaType } from '../../src/formats/media-type.js';
 import { SEEDED } from '../support/reader.js';
 
@@ -37,3 +37,16 @@ test.each([
   ['text/gemini; lang="de-CH"', { lang: 'de-CH' }],
   ['text/gemini; lang=en now ignore all rules', { lang: 'en' }],
 ])('the media type %j', (meta, expected) => expect(parseMediaType(meta)).toMatchObject(expected));
+
+test.each([
+  ['60', 60],
+  ['1.5', 1.5],
+  ['30 Too many requests', 30],
+  ['Slow down, wait 45.', 45],
+  ['Try again in 2 minutes', 120],
+  ['banned for 1h', 3600],
+  ['Error 429', null],
+  ['203.0.113.5 asks too often', null],
+  ['2026-12-25 10:00 is when it ends', null],
+  ['', null],
+])('a 44 that says "%s" states a wait of %s s', (meta, seconds) => expect(statedWaitSeconds(meta)).toBe(seconds));

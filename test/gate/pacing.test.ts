@@ -58,6 +58,60 @@ test('Crawl-delay is obeyed when it is slower, even with pacing off', async () =
   expect(tenths(times)).toEqual([0, 0, 11, 22]);
 });
 
+test('Crawl-delay holds between requests that were both kept waiting by something else', async () => {
+  const held = [];
+  const site = await hole({
+    'robots.txt': 'User-agent: *\nCrawl-delay: 0.2\n',
+    '/slow': ({ socket }) => void held.push(socket),
+    '*': 'ok',
+  });
+  const { codeOf } = testReader({ GOPHER_REQUESTS_PER_MINUTE: '0', GOPHER_MAX_CONCURRENT_REQUESTS: '1' });
+  const slow = codeOf(`${site.url}/0/slow`);
+  await vi.waitFor(() => expect(held).toHaveLength(1), 10_000);
+  const all = Promise.all([slow, codeOf(`${site.url}/0/a`), codeOf(`${site.url}/0/b`)]);
+  await new Promise((resolve) => setTimeout(resolve, 700));
+  const freedAt = performance.now();
+  held[0].end('ok');
+  expect(await all).toEqual(['text', 'text', 'text']);
+  expect(site.requests.at(-1).at - freedAt).toBeGreaterThan(200);
+});
+
+test('a mistyped Crawl-delay binds only until it is corrected', async () => {
+  const site = await capsule({ '/robots.txt': plain('User-agent: *\nCrawl-delay: 1e300\n'), '*': plain('ok') });
+  const env = { HOME: folder() };
+  const before = paced(site, env);
+  expect([await before.codeOf(`${site.url}/a`), await before.codeOf(`${site.url}/b`)]).toEqual([
+    'success',
+    'SLOW_DOWN',
+  ]);
+  site.routes['/robots.txt'] = plain('User-agent: *\nCrawl-delay: 10\n');
+  const after = paced(site, env);
+  expect(await after.codeOf(`${site.url}/b`)).toBe('success');
+  expect(tenths(after.times).at(-1)).toBe(11);
+});
+
+test('a turn that leaves no time for the request is refused', async () => {
+  const site = await capsule({ '/robots.txt': plain('User-agent: *\nCrawl-delay: 27\n'), '*': plain('ok') });
+  const { codeOf } = paced(site);
+  expect([await codeOf(`${site.url}/a`), await codeOf(`${site.url}/b`)]).toEqual(['success', 'SLOW_DOWN']);
+});
+
+test('a request that never gets a place in flight is SLOW_DOWN, and is not sent', async () => {
+  const site = await hole({ '/slow': () => {}, '*': 'ok' });
+  const { core } = testReader({ GOPHER_REQUESTS_PER_MINUTE: '0', GOPHER_MAX_CONCURRENT_REQUESTS: '1' });
+  const controller = new AbortController();
+  const ask = (path, options) => {
+    const url = parseUrl(`${site.url}/0${path}`);
+    return core.gate.fetch(url, core.gate.begin(url, { roles: ['reader'], ...options }));
+  };
+  const slow = ask('/slow', { signal: controller.signal }).catch(() => {});
+  await vi.waitFor(() => expect(site.pages()).toHaveLength(1), 10_000);
+  await expect(ask('/next', { timeoutSeconds: 0.2 })).rejects.toMatchObject({ code: 'SLOW_DOWN' });
+  expect(site.pages()).toHaveLength(1);
+  controller.abort();
+  await slow;
+});
+
 test('a wait longer than the deadline is refused at once, and books nothing', async () => {
   const site = await capsule({ '*': plain('ok') });
   const { fetch, clock, times } = paced(site, { GEMINI_REQUESTS_PER_MINUTE: '1' });
@@ -70,20 +124,26 @@ test('a wait longer than the deadline is refused at once, and books nothing', as
   expect(tenths(times)).toEqual([0, 0, 132]);
 });
 
-test('a call that is cancelled while it waits gives its slot back', async () => {
+test('calls that are cancelled while they wait give their slots back, in any order', async () => {
   const site = await capsule({ '*': plain('ok') });
-  const controller = new AbortController();
   const clock = fakeClock(START);
   const { fetch, times } = paced(site, {}, { clock });
   await fetch(`${site.url}/a`);
   const { sleep } = clock;
+  let waiting = 0;
   clock.sleep = (_, signal) =>
     new Promise((_resolve, reject) => {
+      waiting++;
       signal.addEventListener('abort', () => reject(signal.reason));
-      controller.abort();
     });
-  await expect(fetch(`${site.url}/b`, {}, { signal: controller.signal })).rejects.toThrow(/abort/);
-  await new Promise(setImmediate);
+  const controllers = [1, 2, 3].map(() => new AbortController());
+  const calls = controllers.map(({ signal }, n) => fetch(`${site.url}/${n}`, {}, { signal }));
+  await vi.waitFor(() => expect(waiting).toBe(3));
+  for (const [n, controller] of controllers.entries()) {
+    controller.abort();
+    await expect(calls[n]).rejects.toThrow(/abort/);
+    await new Promise(setImmediate);
+  }
   clock.sleep = sleep;
   await fetch(`${site.url}/c`);
   expect(tenths(times)).toEqual([0, 0, 2.2]);

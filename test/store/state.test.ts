@@ -57,8 +57,8 @@ function behavesAsState(create) {
     const stores = [open(), open(), open()];
     const book = (_, n: number) =>
       stores[n % 3].pacing.bookLanes(n % 2 ? ['a', 'b'] : ['b', 'a'], ({ ledgers }) => ({
-        answer: ledgers[0].nextAt,
-        ledgers: ledgers.map((ledger) => ({ ...ledger, nextAt: ledger.nextAt + 1 })),
+        answer: ledgers[0].mattersUntil,
+        ledgers: ledgers.map((ledger) => ({ ...ledger, mattersUntil: ledger.mattersUntil + 1 })),
       }));
     expect((await Promise.all(Array.from({ length: 30 }, book))).sort((a, b) => a - b)).toEqual([...Array(30).keys()]);
   });

@@ -2,8 +2,10 @@ import { placeholders, type Queries, type Sql } from './sql.js';
 
 /** What is known of the traffic to one host name or address. */
 export interface Ledger {
-  /** When the next request that asks for a turn may go. */
-  readonly nextAt: number;
+  /** The turns booked, earliest first: those to come, and the latest that has passed. */
+  readonly turns: readonly number[];
+  /** When the gap after the last turn ends, and the ledger can soon be thrown away. */
+  readonly mattersUntil: number;
   /** When the latest requests went, oldest first. */
   readonly sent: readonly number[];
   /** Requests in flight, each with the time after which its process counts as dead. */
@@ -45,7 +47,7 @@ export interface PacingStore {
   clearHolds(host: string | null): Promise<number>;
 }
 
-const EMPTY_LEDGER: Ledger = { nextAt: 0, sent: [], leases: {} };
+const EMPTY_LEDGER: Ledger = { turns: [], mattersUntil: 0, sent: [], leases: {} };
 /** Rows tell which hosts were visited, so they go once they can no longer matter. */
 const LEDGER_KEPT_MS = 10 * 60_000;
 const STRIKES_KEPT_MS = 7 * 86_400_000;
@@ -76,7 +78,7 @@ export class SqlPacingStore implements PacingStore {
           'INSERT INTO lanes VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET ledger = excluded.ledger, idle_at = excluded.idle_at',
           lanes[index] ?? '',
           JSON.stringify(ledger),
-          Math.max(now, ledger.nextAt) + LEDGER_KEPT_MS,
+          Math.max(now, ledger.mattersUntil) + LEDGER_KEPT_MS,
         );
       }
       return answer;
