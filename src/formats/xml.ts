@@ -1,4 +1,5 @@
 import { SaxesParser } from 'saxes';
+import { mendXml } from './xml-mend.js';
 
 export interface XmlElement {
   /** With its prefix, if it has one: `dc:date`. */
@@ -31,6 +32,11 @@ class TooBroken extends Error {}
 /** Reads as much as it can of XML that may be ill-formed, and lists the faults. No entity of a DTD is expanded. */
 export function parseXml(source: string): XmlDocument {
   const faults: XmlFault[] = [];
+  const root = readStrictly(escapeStrayAmpersands(source, faults), faults);
+  return { root: faults.length === 0 ? root : readStrictly(mendXml(source, MAX_DEPTH), []), faults };
+}
+
+function readStrictly(source: string, faults: XmlFault[]): XmlElement | null {
   const top: XmlElement = { name: '', attributes: {}, children: [], line: 0, text: '' };
   const open = [top];
   const parser = new SaxesParser();
@@ -41,7 +47,7 @@ export function parseXml(source: string): XmlDocument {
   parser.on('text', addText);
   parser.on('cdata', addText);
   parser.on('opentag', ({ name, attributes }) => {
-    if (open.length > MAX_DEPTH) throw new TooBroken();
+    if (open.length > MAX_DEPTH + 1) throw new TooBroken();
     const element = { name, attributes, children: [], line: parser.line, text: '' };
     open.at(-1)?.children.push(element);
     open.push(element);
@@ -55,12 +61,12 @@ export function parseXml(source: string): XmlDocument {
   });
 
   try {
-    parser.write(escapeStrayAmpersands(source, faults)).close();
+    parser.write(source).close();
   } catch (error) {
     if (!(error instanceof TooBroken)) throw error;
     faults.push({ line: parser.line, message: 'too deeply nested or too broken to read further.' });
   }
-  return { root: top.children[0] ?? null, faults };
+  return top.children[0] ?? null;
 }
 
 export function childrenNamed(parent: XmlElement, name: string): XmlElement[] {
@@ -71,7 +77,7 @@ export function localName({ name }: XmlElement): string {
   return name.slice(name.indexOf(':') + 1);
 }
 
-/** The parser would take all up to the next semicolon for an entity's name, and lose the entries between. */
+/** The parser would take all up to the next semicolon for an entity's name, and report the fault far from its place. */
 function escapeStrayAmpersands(source: string, faults: XmlFault[]): string {
   return source.replace(CDATA_OR_STRAY_AMPERSAND, (found, at: number) => {
     if (found !== '&') return found;

@@ -56,6 +56,7 @@ export type StatusPage = { readonly url: SiteUrl } & (
 export type Page = ContentPage | StatusPage;
 
 const PLAIN_TEXT: MediaType = { type: 'text', subtype: 'plain', charset: null, lang: null };
+const XML_START = /^\s*<(\?xml|feed|rss)\s/;
 
 export function hasContent(page: Page): page is ContentPage {
   return 'size' in page;
@@ -84,7 +85,7 @@ export function readPage(reply: Reply, charsetOverride: string | null = null): P
 function geminiContent(reply: Reply, header: GeminiHeader, override: string | null): ContentPage {
   const { url, body, incomplete } = reply;
   const content = { url, size: body.length, incomplete };
-  const mediaType = parseMediaType(header.meta) ?? guessMediaType(body);
+  const mediaType = mediaTypeOf(header, body);
   if (!isTextual(mediaType)) return { kind: 'binary', ...content, mediaType };
   const declared = mediaType.charset ?? xmlEncoding(body);
   const { text, charset } = decodeText(body, { override, declared, cut: isCut(reply) });
@@ -133,7 +134,14 @@ function redirectTarget(from: SiteUrl, reference: string): string {
   return parsed?.href ?? target;
 }
 
-/** For a success header whose text is no media type. */
+function mediaTypeOf({ meta }: GeminiHeader, body: Buffer): MediaType {
+  const stated = parseMediaType(meta);
+  if (!stated) return guessMediaType(body);
+  // Servers that do not know ".atom" or ".rss" send a feed as bytes.
+  const isXml = essenceOf(stated) === 'application/octet-stream' && XML_START.test(body.toString('utf8', 0, 40));
+  return isXml && !body.includes(0) ? { ...stated, subtype: 'xml' } : stated;
+}
+
 function guessMediaType(body: Buffer): MediaType {
   const guess = sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
   return parseMediaType(guess) ?? PLAIN_TEXT;

@@ -58,6 +58,29 @@ test('RSS, even mislabelled and cut short, loses fields and not entries', async 
   ]);
 });
 
+test.each([
+  ['a stray end tag', '<content>one</p></content>'],
+  ['many line breaks', `<content>${'<br>'.repeat(100)}</content>`],
+  ['many open paragraphs', `<content>${'<p><b>text'.repeat(100)}</content>`],
+  ['deep nesting', `<content>${Array.from({ length: 100 }, (_, n) => `<e${n}>`).join('')}</content>`],
+  ['many HTML entities', `<content>${'&nbsp;'.repeat(1000)}</content>`],
+  ['a bare less-than sign', '<summary>1 < 2, and I <3 it ]]></summary>'],
+  ['a quote left open', '<content><a href="x>link</a> <img src=y></content>'],
+  ['a link left open', '<link rel=related href="/other?a&b">'],
+  ['a second XML declaration', '<content><?xml version="1.0"?><!DOCTYPE html></content>'],
+])('an entry with %s costs nothing else', async (_, fault) => {
+  const entry = (n, extra = '') =>
+    `<entry><title>T${n}</title>${extra}<link href="/${n}"/><updated>2026-01-0${n}T00:00:00Z</updated></entry>`;
+  const { rows } = await feedOf(xml(`<feed>${entry(3)}${entry(2, fault)}${entry(1)}</feed>`));
+  expect(rows).toEqual([3, 2, 1].map((n) => [`T${n}`, `/${n}`, `2026-01-0${n}T00:00:00+00:00`]));
+});
+
+test('items that are never closed, in a feed served as bytes, are all read', async () => {
+  const items = [1, 2].map((n) => `<item><title>T${n}</title><link>/${n}</link>`).join('');
+  const { rows } = await feedOf(`20 application/octet-stream\r\n<?xml version="1.0"?><rss><channel>${items}</rss>`);
+  expect(rows).toEqual([1, 2].map((n) => [`T${n}`, `/${n}`, null]));
+});
+
 test('no entity is expanded', async () => {
   const doctype = '<!DOCTYPE feed [<!ENTITY a "boom"><!ENTITY b "&a;&a;"><!ENTITY c SYSTEM "secret.txt">]>';
   expect((await feedOf(xml(`${doctype}<feed><entry><title>&b;&c;</title></entry></feed>`))).rows).toEqual([
