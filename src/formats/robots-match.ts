@@ -1,3 +1,4 @@
+import { decodeAs } from './charset.js';
 import { removeDotSegments } from './dot-segments.js';
 import { type ByteString, decodeToBytes, encodePath, utf8Bytes } from './percent.js';
 import type { RobotsRule } from './robots.js';
@@ -27,10 +28,11 @@ export function spellingsOf(url: SiteUrl, folder = '/'): ByteString[] {
   const resolved = resolvedPath(url);
   const paths = [url.path, decodeToBytes(url.path), resolved];
   if (folder !== '/') paths.push(resolved.slice(decodeToBytes(folder).length - 1) || '/');
+  for (const path of [...paths]) paths.push(...otherEncodings(path));
   if (url.scheme === 'gopher') {
-    // On Gopher "/path/" bars "/path" too, and owners often copy the item type from the URL.
+    // On Gopher "/path/" bars "/path" too, and owners often copy the item type from a folder's or a file's URL.
     for (const path of [...paths]) paths.push(`${path}/`);
-    for (const path of [...paths]) paths.push(`/${url.type}${path}`);
+    for (const path of [...paths]) paths.push(`/${url.type}${path}`, `/1${path}`);
   }
   const { query } = url;
   const asked = query === null ? [] : paths.flatMap((path) => [`${path}?${query}`, `${path}?${decodeToBytes(query)}`]);
@@ -45,6 +47,13 @@ export function ruleMatches(rule: RobotsRule, spellings: readonly ByteString[]):
     patternsOfRule.set(rule, patterns);
   }
   return patterns.some((pattern) => spellings.some((spelling) => matches(pattern, spelling)));
+}
+
+/** A robots.txt and the file names beside it need not share a charset, nor a way of writing accents. */
+function otherEncodings(path: ByteString): ByteString[] {
+  if (!/[\x80-\xff]/.test(path)) return [];
+  const texts = ['utf-8', 'windows-1252'].map((charset) => decodeAs(Buffer.from(path, 'latin1'), charset));
+  return texts.flatMap((text) => [text.normalize('NFC'), text.normalize('NFD')]).map(utf8Bytes);
 }
 
 /** Owners write whole URLs, leave out the first slash, add quotes, and put several paths on one line. */

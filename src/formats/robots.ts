@@ -30,21 +30,31 @@ const SPELLINGS: readonly (readonly [RegExp, string])[] = [
   [/^crawl[-_ ]?delay$/, 'crawl-delay'],
 ];
 
+const NEXT_FIELD = /(?<=\s|\\n)(?=(?:user-agent|disallow|allow|crawl-delay) ?:)/i;
+
 export function robotsLines(text: string): RobotsLine[] {
   return text.split(/\r\n|\r|\n/).flatMap((whole, index) => {
     const content = (whole.split('#', 1)[0] ?? '').replace(/\p{Cf}|\0/gu, '').trim();
-    if (content === '' && whole.includes('#')) return [];
-    const [start = '', written = '', colon] = /^(user agent|crawl delay|[^\s:]*)\s*(:)?/i.exec(content) ?? [];
-    const name = written.toLowerCase();
-    const field = SPELLINGS.find(([spelling]) => spelling.test(name))?.[1] ?? name;
-    return {
-      number: index + 1,
-      field,
-      written,
-      hasColon: colon !== undefined,
-      value: content.slice(start.length).trim(),
-    };
+    return content === '' && whole.includes('#') ? [] : readLine(content, index + 1);
   });
+}
+
+/** The fields of a line that lost its line ends, as to `echo` or a web form. For any other line, that line alone. */
+export function fieldsOn(line: RobotsLine): RobotsLine[] {
+  const isField = /^(user-agent|disallow|allow|crawl-delay)$/.test(line.field);
+  const [value = '', ...others] = isField ? line.value.split(NEXT_FIELD).map(withoutLineEnd) : [];
+  return others.length === 0 ? [line] : [{ ...line, value }, ...others.map((each) => readLine(each, line.number))];
+}
+
+function withoutLineEnd(text: string): string {
+  return text.trim().replace(/(\\r)?\\n$/, '');
+}
+
+function readLine(content: string, number: number): RobotsLine {
+  const [start = '', written = '', colon] = /^(user agent|crawl delay|[^\s:]*)\s*(:)?/i.exec(content) ?? [];
+  const name = written.toLowerCase();
+  const field = SPELLINGS.find(([spelling]) => spelling.test(name))?.[1] ?? name;
+  return { number, field, written, hasColon: colon !== undefined, value: content.slice(start.length).trim() };
 }
 
 /** Where a file can be read two ways, this takes the one that bars more. */
@@ -58,7 +68,7 @@ export function parseRobots(text: string): RobotsGroup[] {
   const latest = (line: number): RobotsGroup => groups.at(-1) ?? begin(line);
   let listingAgents = false;
 
-  for (const { number, field, value } of robotsLines(text)) {
+  for (const { number, field, value } of robotsLines(text).flatMap(fieldsOn)) {
     if (field === 'user-agent') {
       addAgents(listingAgents ? latest(number) : begin(number), value);
       listingAgents = true;

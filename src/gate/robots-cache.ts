@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { hasCode, type PorchlightError } from '../errors/error.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
+import type { Identity } from '../store/state/identity-store.js';
 import type { CourierParts } from './courier.js';
 import { loadRobots, type RobotsFile } from './robots-loader.js';
 import { SharedWork } from './shared-work.js';
@@ -31,13 +32,18 @@ export class RobotsCache {
 
   /** The robots.txt of one folder of a page's site. Within a visit it is read once at most. */
   async fileFor(page: SiteUrl, folder: string, visit: Visit, fresh: boolean): Promise<RobotsFile> {
-    const key = keyOf(page, folder);
-    const file =
-      visit.robots.get(key) ??
-      (fresh ? null : this.#kept(key, page, visit)) ??
-      (await this.#load(key, page, folder, visit));
-    visit.robots.set(key, file);
-    return file;
+    const read = async (key: string, identity: Identity | null): Promise<RobotsFile> => {
+      const file =
+        visit.robots.get(key) ??
+        (fresh ? null : this.#kept(key, page, visit)) ??
+        (await this.#load(key, visit, (shared) => loadRobots(this.#parts, page, folder, shared, identity)));
+      visit.robots.set(key, file);
+      return file;
+    };
+    const file = await read(keyOf(page, folder), null);
+    // A capsule that shows nothing to strangers may still have rules for those whom it lets in.
+    const identity = file.reply.header?.status === 60 && (await visit.identityFor?.(file.url));
+    return identity ? read(`${keyOf(page, folder)} ${identity.fingerprint}`, identity) : file;
   }
 
   /** Counts a page against the files that allowed it, so that a long crawl notices a new no. */
@@ -62,11 +68,11 @@ export class RobotsCache {
     return isDue && !isLiveReader(visit) ? null : entry.file;
   }
 
-  #load(key: string, page: SiteUrl, folder: string, visit: Visit): Promise<RobotsFile> {
+  #load(key: string, visit: Visit, ask: (visit: Visit) => Promise<RobotsFile>): Promise<RobotsFile> {
     const { clock } = this.#parts;
     const load = async (signal: AbortSignal): Promise<RobotsFile> => {
       try {
-        const file = await loadRobots(this.#parts, page, folder, { ...visit, signal });
+        const file = await ask({ ...visit, signal });
         this.#entries.set(key, { at: clock.now(), file, pages: 0 });
         return file;
       } catch (failure) {

@@ -10,6 +10,7 @@ import { decodeToBytes } from '../formats/percent.js';
 import { followLink } from '../formats/resolve-link.js';
 import { parseRobots } from '../formats/robots.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
+import type { KeyPair } from '../wire/tls-link.js';
 import { type FolderRules, refusalOf } from './consent.js';
 import { type CourierParts, deliver, type Fetched } from './courier.js';
 import { slowDown } from './deadline.js';
@@ -29,16 +30,17 @@ export interface RobotsFile extends FolderRules {
 export const MAX_REDIRECTS = 5;
 const MAX_ROBOTS_BYTES = 512_000;
 
-/** Asks the site of `page` for the robots.txt of `folder`. */
+/** Asks the site of `page` for the robots.txt of `folder`. An identity goes with the first request only. */
 export async function loadRobots(
   parts: CourierParts,
   page: SiteUrl,
   folder: string,
   visit: Visit,
+  identity: KeyPair | null,
 ): Promise<RobotsFile> {
   try {
     if (page.scheme === 'gemini')
-      return await fromCapsule(parts, geminiUrl(page, `${folder}robots.txt`), folder, visit);
+      return await fromCapsule(parts, geminiUrl(page, `${folder}robots.txt`), folder, visit, { identity });
     return await fromHole(parts, page, folder, visit);
   } catch (error) {
     const isUnreadable = hasCode(error, 'FETCH_ERROR', 'TLS_ERROR', 'PROTOCOL_ERROR', 'INVALID_STATUS');
@@ -65,11 +67,11 @@ async function fromCapsule(
   url: SiteUrl,
   folder: string,
   visit: Visit,
-  mayLeave = true,
+  { mayLeave = true, identity = null }: { mayLeave?: boolean; identity?: KeyPair | null },
 ): Promise<RobotsFile> {
   let at = url;
   for (let requests = 1; requests <= MAX_REDIRECTS + 1; requests++) {
-    const reply = await ask(parts, at, visit);
+    const reply = await ask(parts, at, visit, at === url ? identity : null);
     const { status = 0, meta = '' } = reply.header ?? {};
     if (status === 44)
       throw slowDown(reply.heldForMs, 'The server answered the request for robots.txt with "slow down".');
@@ -89,12 +91,12 @@ async function fromCapsule(
 /** A redirect must not become a way to fetch a page that another site has barred. */
 async function isOpenTo(visit: Visit, page: SiteUrl, parts: CourierParts): Promise<boolean> {
   if (page.scheme !== 'gemini') return false;
-  const theirs = await fromCapsule(parts, geminiUrl(page, '/robots.txt'), '/', visit, false);
+  const theirs = await fromCapsule(parts, geminiUrl(page, '/robots.txt'), '/', visit, { mayLeave: false });
   return refusalOf([theirs], page, visit.roles) === null;
 }
 
-function ask(parts: CourierParts, url: SiteUrl, visit: Visit): Promise<Fetched> {
-  return deliver(parts, url, visit, { maxBytes: MAX_ROBOTS_BYTES }, { delays: [], opensTheWay: true });
+function ask(parts: CourierParts, url: SiteUrl, visit: Visit, identity: KeyPair | null = null): Promise<Fetched> {
+  return deliver(parts, url, visit, { maxBytes: MAX_ROBOTS_BYTES, identity }, { delays: [], opensTheWay: true });
 }
 
 function fileFrom(url: SiteUrl, folder: string, reply: Fetched, requests: number): RobotsFile {

@@ -1,3 +1,5 @@
+import type { SiteUrl } from '../formats/url.js';
+import type { Identity } from '../store/state/identity-store.js';
 import type { Role } from './consent.js';
 import type { Deadline } from './deadline.js';
 import type { RobotsFile } from './robots-loader.js';
@@ -21,6 +23,8 @@ export interface Visit {
   readonly roles: readonly Role[];
   readonly signal: AbortSignal | undefined;
   readonly onRequest?: () => void;
+  /** Set on a visit that sends identities: the one that goes with a URL. */
+  readonly identityFor?: (url: SiteUrl) => Promise<Identity | null>;
   readonly deadline: Deadline;
   readonly routes: Map<string, Route>;
   readonly robots: Map<string, RobotsFile>;

@@ -19,7 +19,7 @@ export class Download {
   /** The ways in which it has been shown. */
   readonly shownAs = new Set<string>();
   readonly hasContent: boolean;
-  readonly #page: Page | null;
+  #page: Page | WeakRef<Page>;
 
   constructor(fetched: Fetched, sentIdentity: boolean) {
     const page = readPage(fetched);
@@ -27,14 +27,18 @@ export class Download {
     this.fetched = isReadable ? fetched : { ...fetched, body: Buffer.alloc(0) };
     this.sentIdentity = sentIdentity;
     this.hasContent = hasContent(page);
-    // A parsed menu of short lines takes a hundred times the room of its bytes, so a long one is parsed anew.
+    // A parsed menu of short lines takes a hundred times the room of its bytes, so a long one is held only weakly.
     const itemCount = page.kind === 'menu' ? page.items.length : 0;
-    this.#page = itemCount > MAX_KEPT_ITEMS ? null : page;
-    this.bytes = OVERHEAD_BYTES + 3 * this.fetched.body.length + (this.#page ? ITEM_BYTES * itemCount : 0);
+    const isLong = itemCount > MAX_KEPT_ITEMS;
+    this.#page = isLong ? new WeakRef(page) : page;
+    this.bytes = OVERHEAD_BYTES + 3 * this.fetched.body.length + (isLong ? 0 : ITEM_BYTES * itemCount);
   }
 
   page(charset: string | null = null): Page {
-    const isReread = charset !== null && this.fetched.body.length > 0;
-    return isReread || !this.#page ? readPage(this.fetched, charset) : this.#page;
+    if (charset !== null && this.fetched.body.length > 0) return readPage(this.fetched, charset);
+    if (!(this.#page instanceof WeakRef)) return this.#page;
+    const page = this.#page.deref() ?? readPage(this.fetched);
+    this.#page = new WeakRef(page);
+    return page;
   }
 }

@@ -1,11 +1,12 @@
 import { PorchlightError } from '../errors/error.js';
 import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
 import { isAmong, parseMediaType } from '../formats/media-type.js';
-import type { Scheme, SiteUrl } from '../formats/url.js';
+import { type Scheme, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { SendOptions } from '../gate/courier.js';
 import { SharedWork } from '../gate/shared-work.js';
-import type { Visit } from '../gate/visit.js';
+import type { Visit, VisitOptions } from '../gate/visit.js';
+import type { Page } from '../page/page.js';
 import type { Provenance } from '../page/present.js';
 import type { Identity } from '../store/state/identity-store.js';
 import { Download } from './download.js';
@@ -33,12 +34,18 @@ export class Downloader {
     };
   }
 
+  /** Starts the clock on one read, with all its redirects. */
+  begin(url: SiteUrl, options: Omit<VisitOptions, 'roles'>): Visit {
+    const visit = this.#core.gate.begin(url, { ...options, roles: ['reader'] });
+    return { ...visit, identityFor: (each) => this.#identityFor(each) };
+  }
+
   async obtain(url: SiteUrl, visit: Visit, wish: Wish, refresh: boolean): Promise<Obtained> {
     const { gate, clock } = this.#core;
     // Consent comes before the cache, so that a new no also holds for a page that is in hand.
     await gate.permit(url, visit);
     const identity = await this.#identityFor(url);
-    const key = `${identity?.fingerprint ?? ''} ${url.href}`;
+    const key = keyOf(url, identity);
     const cache = this.#caches[url.scheme];
     const now = clock.now();
     const kept = refresh ? null : cache.get(key, wish, now);
@@ -49,6 +56,7 @@ export class Downloader {
         const fetched = await gate.fetch(url, { ...visit, signal }, { identity, onHeader: this.#refuseDeniedTypes });
         const fresh = new Download(fetched, identity !== null);
         cache.put(key, fresh);
+        if (!fresh.hasContent) await this.#forgetChangedPage(fresh.page());
         return fresh;
       }));
     if (download.shownAs.size < 100) download.shownAs.add(wish.shownAs);
@@ -66,6 +74,12 @@ export class Downloader {
     return this.#core.gate.fetch(url, visit, { ...options, identity, onHeader: this.#refuseDeniedTypes });
   }
 
+  /** A guestbook takes an answer and redirects to the page that now shows it. */
+  async #forgetChangedPage(page: Page): Promise<void> {
+    const target = page.kind === 'redirect' && page.url.query !== null ? tryParseUrl(page.target) : null;
+    if (target) this.#caches[target.scheme].delete(keyOf(target, await this.#identityFor(target)));
+  }
+
   async #identityFor(url: SiteUrl): Promise<Identity | null> {
     return url.scheme === 'gemini' && this.#sendsIdentities ? this.#core.identities.forUrl(url) : null;
   }
@@ -75,4 +89,8 @@ export class Downloader {
     if (statusClass(status) === 'success' && isAmong(denied, parseMediaType(meta)))
       throw new PorchlightError('CONTENT_FILTERED');
   };
+}
+
+function keyOf(url: SiteUrl, identity: Identity | null): string {
+  return `${identity?.fingerprint ?? ''} ${url.href}`;
 }

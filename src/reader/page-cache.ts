@@ -24,6 +24,9 @@ export class PageCache {
       max: settings.maxCacheEntries,
       maxSize: Math.max(maxBytes, largestDownload(settings.maxResponseSize)),
       sizeCalculation: ({ bytes }) => bytes,
+      // A key may hold the answer to a prompt, so it does not stay until it is pushed out.
+      ttl: Math.ceil(Math.max(this.#ttlMs, CONTINUATION_MS)),
+      ttlAutopurge: true,
     });
   }
 
@@ -32,15 +35,22 @@ export class PageCache {
     if (!download) return null;
     const ageMs = now - download.fetched.fetchedAt;
     if (wish.continues && ageMs < Math.max(this.#ttlMs, CONTINUATION_MS)) return download;
-    if (ageMs >= this.#ttlMs) return null;
+    if (ageMs >= this.#ttlMs || !download.hasContent) return null;
     // To ask again in just the same way is to mean it: to send the answer again, or to retry a broken download.
     return isReplayable(download.fetched) || !download.shownAs.has(wish.shownAs) ? download : null;
   }
 
-  /** Replaces what was kept. Only content is kept: a prompt, a redirect or a failure is asked for again. */
+  /**
+   * Replaces what was kept. A prompt or a failure is asked for again. So is a redirect, except on the way to a later
+   * window, which must not send an answer twice.
+   */
   put(key: string, download: Download): void {
-    if (download.hasContent) this.#downloads.set(key, download);
-    else this.#downloads.delete(key);
+    if (download.hasContent || download.page().kind === 'redirect') this.#downloads.set(key, download);
+    else this.delete(key);
+  }
+
+  delete(key: string): void {
+    this.#downloads.delete(key);
   }
 }
 

@@ -2,6 +2,7 @@ import { cleanLine, shorten } from '../formats/clean-text.js';
 import type { SiteUrl } from '../formats/url.js';
 import { crawlDelayOf, ROLES, type Role, refusalOf } from '../gate/consent.js';
 import type { Gate } from '../gate/gate.js';
+import type { RobotsFile } from '../gate/robots-loader.js';
 import { publicUrl } from './request-info.js';
 
 export interface Permission {
@@ -20,7 +21,10 @@ export interface Permissions {
 
 /** What each role may do at a URL. Only robots.txt is asked for. */
 export async function permissionsAt(gate: Gate, url: SiteUrl, signal?: AbortSignal): Promise<Permissions> {
-  const files = await gate.robotsFor(url, gate.begin(url, { roles: [], signal }));
+  const visit = gate.begin(url, { roles: [], signal });
+  let files: RobotsFile[] = [];
+  // A user's own file is read only for a role that the site's file lets through.
+  for (const role of ROLES) if (files.length < 2) files = await gate.robotsFor(url, { ...visit, roles: [role] });
   const shown = (text: string): string => shorten(cleanLine(text), 200);
   const roles = ROLES.map((role): Permission => {
     const refusal = refusalOf(files, url, [role]);

@@ -96,10 +96,10 @@ export class Reader {
 
   /** The whole page, for callers that render it themselves. Unlike the rest, this throws a PorchlightError. */
   async open(given: SiteUrl, request: FetchRequest, signal?: AbortSignal, followed: SiteUrl[] = []): Promise<Opened> {
-    const { gate, clock } = this.core;
+    const { clock } = this.core;
     const { view, find, charset, max_chars, offset = 0, refresh = false } = request;
     const start = withAnswer(given, request);
-    const visit = gate.begin(start, { roles: ['reader'], signal });
+    const visit = this.downloader.begin(start, { signal });
     const wish = { continues: offset > 0, shownAs: [view, find, charset, max_chars].join('\n') };
     const ask = async (url: SiteUrl): Promise<Opened> => {
       const { download, cached } = await this.downloader.obtain(url, visit, wish, refresh);

@@ -8,6 +8,7 @@ import { followingRedirects } from './redirects.js';
 export interface StreamOptions {
   readonly maxBytes: number;
   readonly timeoutSeconds: number;
+  readonly followRedirects: boolean;
   readonly signal?: AbortSignal;
   /** Takes the body as it comes. `bytes` counts this chunk and all before it. */
   write(chunk: Buffer, bytes: number): Promise<void>;
@@ -23,11 +24,11 @@ export interface Streamed {
 /** Enough to tell a Gopher error line from a file. */
 const PREVIEW_BYTES = 8192;
 
-/** Passes on a body byte for byte, following redirects within the site. It throws unless the body came whole. */
+/** Passes on a body byte for byte. It throws unless the body came whole. */
 export function streamBody(reader: Reader, start: SiteUrl, options: StreamOptions): Promise<Streamed> {
   const { maxBytes, timeoutSeconds, signal, write } = options;
-  const visit = reader.core.gate.begin(start, { roles: ['reader'], signal, timeoutSeconds });
-  return followingRedirects(start, [], async (url) => {
+  const visit = reader.downloader.begin(start, { signal, timeoutSeconds });
+  const ask = async (url: SiteUrl): Promise<Streamed> => {
     const preview: Buffer[] = [];
     let bytes = 0;
     const onBody = (chunk: Buffer): Promise<void> => {
@@ -38,7 +39,8 @@ export function streamBody(reader: Reader, start: SiteUrl, options: StreamOption
     const fetched = await reader.downloader.stream(url, visit, { maxBytes, onBody });
     if (isCut(fetched)) throw cutShort(fetched.incomplete, options);
     return { page: readPage({ ...fetched, body: Buffer.concat(preview) }), bytes, heldForMs: fetched.heldForMs };
-  });
+  };
+  return options.followRedirects ? followingRedirects(start, [], ask) : ask(start);
 }
 
 function cutShort(why: Incomplete | null, { maxBytes, timeoutSeconds }: StreamOptions): PorchlightError {

@@ -90,6 +90,22 @@ test('feed lists entries, and robots names the line that says no', async () => {
   expect(site.pages()).toEqual(['/log/']);
 });
 
+test("robots reads a user's own file for the one role that the site lets in", async () => {
+  const site = await capsule({
+    '/robots.txt': plain('User-agent: *\nDisallow: /\n\nUser-agent: porchlight-lint\nDisallow:\n'),
+    '/~oak/robots.txt': plain('User-agent: *\nDisallow: /\n'),
+  });
+  const { roles } = await product().json(['robots', `${site.url}/~oak/a`]);
+  expect(roles.find(({ role }) => role === 'linter')).toMatchObject({ rule: { file: `${site.url}/~oak/robots.txt` } });
+});
+
+test("a suggested command quotes the server's URL, and --output can leave a redirect alone", async () => {
+  const site = await capsule({ '/': "30 /a;$(b)'c\r\n", '*': '60\r\n' });
+  const { run } = product();
+  expect((await run(['fetch', site.url])).stderr).toContain(`--url '${site.url}/a;$(b)'\\''c'`);
+  expect((await run(['fetch', site.url, '-o', 'out', '--no-follow-redirects'])).stdout).toMatch(/^Moved/);
+});
+
 test('a changed certificate comes with the command that accepts it', async () => {
   const site = await capsule({ '*': plain('ok') });
   const { run, json } = product();

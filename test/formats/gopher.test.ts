@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { errorLineOf, formatMenuLine, parseGopherMenu } from '../../src/formats/gopher-menu.js';
 import { unframeText } from '../../src/formats/gopher-text.js';
+import { soundsTemporary } from '../../src/formats/gopher-trouble.js';
 import { absoluteSelector, parseGophermap } from '../../src/formats/gophermap.js';
 import { SEEDED } from '../support/reader.js';
 import { latin1 } from '../support/sites.js';
@@ -90,3 +91,11 @@ test('a gophermap has text, directives and items with parts left out', () => {
   ]);
   expect(['a', '/b', 'URL:c'].map((selector) => absoluteSelector(selector, '/d/'))).toEqual(['/d/a', '/b', 'URL:c']);
 });
+
+test.each([
+  ['Server busy', true],
+  ['Temporarily unavailable, try again', true],
+  ["'/busy' is not there", false],
+  ['busy.txt is not there', false],
+  ['File not found. Check the selector and try again.', false],
+])('the error "%s" is temporary: %s', (text, expected) => expect(soundsTemporary(text)).toBe(expected));

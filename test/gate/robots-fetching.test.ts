@@ -83,6 +83,21 @@ test("a user's own file counts, and is not asked for where the site has already 
   expect(targets(site)).toEqual(['/robots.txt', '/users/ash/robots.txt']);
 });
 
+test('a file that is shown only to an identity binds that identity, and any other is asked for without one', async () => {
+  const guarded = (reply) => (request) => (request.identity ? reply : '60 Members only\r\n');
+  const closed = await capsule({ '/robots.txt': guarded(plain(NO)), '*': guarded(plain('ok')) });
+  const open = await capsule({ '*': guarded(plain('ok')) });
+  const { codeOf, core } = testReader();
+  expect(await codeOf(`${closed.url}/no`)).toBe('certificate');
+  for (const { url } of [closed, open]) await core.identities.createFor(parseUrl(`${url}/`));
+  expect([await codeOf(`${closed.url}/no`), await codeOf(`${closed.url}/yes`)]).toEqual([
+    'BLOCKED_BY_ROBOTS',
+    'success',
+  ]);
+  expect(await codeOf(`${open.url}/`)).toBe('success');
+  expect(open.requests.map(({ identity }) => Boolean(identity))).toEqual([false, true]);
+});
+
 test('on Gopher both selectors are tried, and a menu in answer is no rules', async () => {
   const site = await hole({
     'robots.txt': 'iDisallow: /\t\th\t1\r\n.\r\n',

@@ -43,6 +43,18 @@ test.each([
   expect(contents).toEqual(['11', '11', '22', '22']);
 });
 
+test('an answer that redirects shows the page as it now is, and is not sent again for a later window', async () => {
+  const site = await capsule({ '/book': plain('old'), '/sign?hi': '30 /book\r\n' });
+  const { fetch } = testReader();
+  await fetch(`${site.url}/book`);
+  site.routes['/book'] = plain('old, hi');
+  const sign = (offset) => fetch(`${site.url}/sign`, { input: 'hi', follow_redirects: true, max_chars: 5, offset });
+  expect([(await sign(0)).content, (await sign(5)).content]).toEqual(['old, ', 'hi']);
+  expect(site.pages()).toEqual(['/book', '/sign?hi', '/book']);
+  await sign(0);
+  expect(site.pages()).toHaveLength(5);
+});
+
 test('the cache is bounded in bytes and in entries', async () => {
   const site = await capsule({ '*': plain('a'.repeat(500_000)) });
   for (const env of [{ PORCHLIGHT_MAX_CACHE_BYTES: '65536' }, { GEMINI_MAX_CACHE_ENTRIES: '2' }]) {

@@ -5,6 +5,7 @@ import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { ask, canAsk } from '../terminal/ask.js';
 import { counted, formatBytes, remark } from '../terminal/output.js';
+import { shellWord } from '../terminal/shell-word.js';
 import { table } from '../terminal/table.js';
 
 const NOT_ERASED =
@@ -19,7 +20,10 @@ export async function runForget(
   if (!options.yes) await confirm(summary, signal);
   else if (!options.json) remark(summary);
   const result = await withLibrary(core, { create: true }, (library) => forget(library, url));
-  report(result, () => `Deleted ${amountOf(result)}. It stays out until \`porchlight forget --undo ${url.href}\`.`);
+  report(
+    result,
+    () => `Deleted ${amountOf(result)}. It stays out until \`porchlight forget --undo ${shellWord(url.href)}\`.`,
+  );
   if (result.erased) return;
   remark(NOT_ERASED);
   process.exitCode = 1;

@@ -5,6 +5,7 @@ import type { ErrorResult } from '../../page/results/error.js';
 import type { StatusResult } from '../../page/results/fetch.js';
 import { reportErrorResult } from '../terminal/failure.js';
 import { print, printJson, remark } from '../terminal/output.js';
+import { shellWord } from '../terminal/shell-word.js';
 
 const GAPS: Readonly<Record<Incomplete, string>> = {
   size: 'The page is cut at the size limit. --output FILE saves all of it.',
@@ -35,7 +36,7 @@ export function reportStatus(result: StatusResult, asJson = false): void {
     print(
       `The capsule ${result.required ? 'wants an' : 'refuses the'} identity (status ${result.status}): ${result.message}`,
     );
-    const create = `Make one with: porchlight identity create NAME --url ${result.request_info.url}`;
+    const create = `Make one with: porchlight identity create NAME --url ${shellWord(result.request_info.url ?? '')}`;
     remark(result.required ? create : 'See which was sent with: porchlight identity list');
   }
 }
@@ -44,7 +45,7 @@ function forPerson(result: ErrorResult): ErrorResult {
   const url = tryParseUrl(result.request_info.url ?? '');
   const { code, presented_fingerprint: presented } = result.error;
   if (code !== 'CERTIFICATE_CHANGED' || !url) return result;
-  const command = `porchlight trust pin ${formatAuthority(url, 1965)} ${presented}`;
+  const command = `porchlight trust pin ${shellWord(formatAuthority(url, 1965))} ${presented}`;
   return {
     ...result,
     error: { ...result.error, next_step: `This is a renewal or an interception. If you accept it, run: ${command}` },

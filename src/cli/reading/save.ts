@@ -27,6 +27,7 @@ export async function saveFile(
     streamBody(reader, url, {
       maxBytes,
       timeoutSeconds,
+      followRedirects: options.followRedirects ?? true,
       signal,
       write(chunk, bytes) {
         // Neither protocol tells a file's length, so the bar shows how much of the limit is used.

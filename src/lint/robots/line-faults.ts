@@ -1,4 +1,4 @@
-import type { RobotsLine } from '../../formats/robots.js';
+import { fieldsOn, type RobotsLine } from '../../formats/robots.js';
 import type { Scheme } from '../../formats/url.js';
 import { AI_AGENTS, LINT_AGENT, OWN_AGENT } from '../../gate/consent.js';
 import { advice, error, type Fault, warning } from '../rule.js';
@@ -15,6 +15,10 @@ const NAMES: Readonly<Record<string, string>> = { 'user-agent': 'User-agent', di
 const AS_SHOWN = 'Write the line as shown.';
 
 const NO_COLON = error('This line has no colon after its field, so crawlers skip it.', AS_SHOWN);
+const RUN_TOGETHER = error(
+  'This line holds several fields, and crawlers read only the first.',
+  'Give each its own line.',
+);
 const FIELD = error("This field's name is misspelt, so crawlers skip the line.", AS_SHOWN);
 const AGENT = error('This looks like a misspelt agent, and no robot answers to it.', AS_SHOWN);
 const AGENT_LIST = error('A User-agent line takes one bare name, so no robot answers to this.', AS_SHOWN);
@@ -37,6 +41,12 @@ const WEB_ONLY = advice(
 );
 
 export function faultOfLine(line: RobotsLine, scheme: Scheme): LineFault | null {
+  const fields = fieldsOn(line);
+  if (fields.length > 1)
+    return {
+      fault: RUN_TOGETHER,
+      mended: fields.map(({ written, value }) => `${written}: ${value}`.trim()).join('\n'),
+    };
   const { written, hasColon, value } = line;
   const field = misspelt(line.field, Object.keys(NAMES)) ?? line.field;
   const name = Object.hasOwn(NAMES, field) ? NAMES[field] : undefined;

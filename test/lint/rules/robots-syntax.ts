@@ -5,6 +5,7 @@ export const cases: Cases = {
   fails: {
     'no colon': [withRobots('User-agent: *\nDisallow /x\n'), 'error:2', 'no colon', { replacement: 'Disallow: /x' }],
     'a rule with no agent': [withRobots('Disallow: /x\n'), 'error:1', 'binds nobody'],
+    'two fields on a line': [withRobots('User-agent: * Disallow: /x\n'), 'error:1', 'several fields'],
     'a misspelt field': [withRobots('User-agent: *\nDisalow: /x\n'), 'error:2', 'misspelt'],
     'swapped letters in a field': [withRobots('User-agnet: *\nDisallow: /x\n'), 'error:1', 'misspelt'],
     'a misspelt agent': [
