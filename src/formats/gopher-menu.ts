@@ -52,9 +52,11 @@ export function parseGopherMenu(body: Buffer, charset?: string): MenuItem[] {
 const GOPHERNICUS_ERROR =
   /^Error: (File or directory not found!|Access denied!)[^\n]*\n(_+\r\n +Gophered by Gophernicus[^\n]*\n)?$/;
 
+export const MAX_ERROR_BYTES = 4096;
+
 /** A quick look at the first byte: "3", or the E of "Error". */
 export function mayBeErrorLine(body: Buffer): boolean {
-  return (body[0] === 0x33 || body[0] === 0x45) && body.length <= 4096;
+  return (body[0] === 0x33 || body[0] === 0x45) && body.length <= MAX_ERROR_BYTES;
 }
 
 /** The message of a reply that is an error line and leads nowhere, or null for any other reply. */

@@ -32,7 +32,7 @@ export async function callTool(
     if (error instanceof QuestionPending) return error.result;
     if (error instanceof PorchlightError) {
       if (error.location) log('ERROR', error.message, { file: error.location });
-      return envelopeOf(toErrorResult(error));
+      return envelopeOf(toErrorResult(error, tool.about?.(args)));
     }
     signal.throwIfAborted();
     log('ERROR', 'A tool failed within Porchlight', {

@@ -1,5 +1,6 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import type * as z from 'zod';
+import type { RequestInfo } from '../page/results/common.js';
 import type { ErrorResult } from '../page/results/error.js';
 
 export interface ToolCall {
@@ -20,6 +21,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   /** Includes `errorResult` among its kinds. */
   readonly output: Output;
   readonly annotations: ToolAnnotations;
+  /** The `request_info` of an error that `run` throws. */
+  about?(args: z.infer<Input>): RequestInfo;
   run(args: z.infer<Input>, call: ToolCall): Promise<z.infer<Output> | ErrorResult>;
 }
 

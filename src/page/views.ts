@@ -1,6 +1,7 @@
 import { shorten } from '../formats/clean-text.js';
 import type { MenuItem } from '../formats/gopher-menu.js';
 import type { View } from '../settings/table.js';
+import { countCodePoints } from './code-points.js';
 import { type EntryLink, entriesOf, type ReadablePage } from './entries.js';
 import { matchesOf } from './find.js';
 import { headingsOf } from './outline.js';
@@ -76,8 +77,8 @@ function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOpti
       shorten(field, longest),
     );
     const item = { ...whole, title, selector, host, url } as MenuItem;
-    const size =
-      view === 'text' ? itemAsText(item).length + 1 : item.title.length + item.selector.length + item.host.length;
+    const target = Math.max(item.selector.length + item.host.length, item.url.length);
+    const size = view === 'text' ? itemAsText(item).length + 1 : item.title.length + target;
     return { offset: offset + index, size, item };
   });
   const { items, nextOffset } = fill(entries, maxChars, maxItems);
@@ -86,20 +87,20 @@ function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOpti
 }
 
 function linksView(page: ReadablePage, { offset, maxChars }: ViewOptions): Viewed {
-  function* found(): Generator<{ offset: number; size: number; item: EntryLink[] }> {
+  function* found(): Generator<{ offset: number; size: number; item: EntryLink }> {
     for (const entry of entriesOf(page, offset)) {
-      // The links of one line share its offset, so they go into a window together or not at all.
-      const links = entry.links().slice(0, 20);
-      const item = links.map(({ url, text }) => ({
-        url: shorten(url, MAX_LINK_CHARS),
-        text: text && shorten(text, MAX_LINK_CHARS),
-      }));
-      const size = item.reduce((sum, { url, text }) => sum + url.length + (text?.length ?? 0), 0);
-      if (item.length > 0) yield { offset: entry.offset, size, item };
+      let [at, passed] = [entry.offset, 0];
+      for (const { url, text } of entry.links()) {
+        const item = { url: shorten(url, MAX_LINK_CHARS), text: text && shorten(text, MAX_LINK_CHARS) };
+        yield { offset: at, size: item.url.length + (item.text?.length ?? 0), item };
+        // A line of plain text can hold many links, and a window may begin after any of them.
+        const end = entry.text.indexOf(url, passed) + url.length;
+        [at, passed] = [at + countCodePoints(entry.text.slice(passed, end)), end];
+      }
     }
   }
   const { items, nextOffset } = fill(found(), maxChars, maxLinesFor(maxChars));
-  return { fields: { links: items.flat() }, nextOffset };
+  return { fields: { links: items }, nextOffset };
 }
 
 function* mapped<From, To>(source: Iterable<From>, convert: (item: From) => To): Generator<To> {

@@ -44,7 +44,6 @@ export function concealedText(expects: string, about: string, pattern = /./): Se
   return { default: null, about, expects, concealed: true, parse: (text) => (pattern.test(text) ? text : undefined) };
 }
 
-/** A list of nothing but commas is refused: taken as unset, it would turn an allow-list into "allow all". */
 export function list<Item>(
   items: string,
   parseItem: (text: string) => Item | undefined,
@@ -52,9 +51,19 @@ export function list<Item>(
 ): Setting<readonly Item[] | null> {
   const parse = (text: string): readonly Item[] | undefined => {
     const parsed = splitList(text).map(parseItem);
-    return parsed.length > 0 && parsed.every((item) => item !== undefined) ? parsed : undefined;
+    return parsed.every((item) => item !== undefined) ? parsed : undefined;
   };
   return { default: null, about, expects: `${items}, with commas between or as a JSON array`, parse };
+}
+
+/** An empty one is refused, since it could mean "nothing" as well as "anything". */
+export function allowList<Item>(
+  items: string,
+  parseItem: (text: string) => Item | undefined,
+  about: string,
+): Setting<readonly Item[] | null> {
+  const setting = list(items, parseItem, about);
+  return { ...setting, parse: (text) => (splitList(text).length > 0 ? setting.parse(text) : undefined) };
 }
 
 function splitList(text: string): string[] {

@@ -1,5 +1,5 @@
 import { LOG_LEVELS } from '../errors/log.js';
-import { choice, concealedText, decimal, flag, integer, list, type ValuesOf } from './kinds.js';
+import { allowList, choice, concealedText, decimal, flag, integer, list, type ValuesOf } from './kinds.js';
 import { LIBRARY_SETTINGS } from './library.js';
 
 export const VIEWS = ['lines', 'full', 'text', 'outline', 'links'] as const;
@@ -15,8 +15,8 @@ export const PROTOCOL_SETTINGS = {
   cacheEnabled: flag(true, 'Keep pages in memory.'),
   cacheTtlSeconds: integer(300, 0, 86_400, 'How long a page is kept. 0 turns the cache off.'),
   maxCacheEntries: integer(1000, 1, 100_000, 'The most pages kept.'),
-  allowedHosts: list('host names', hostName, 'If set, the only hosts that may be asked.'),
-  allowedPorts: list('ports', integer(0, 1, 65_535, '').parse, 'If set, the only ports that may be asked.'),
+  allowedHosts: allowList('host names', hostName, 'If set, the only hosts that may be asked.'),
+  allowedPorts: allowList('ports', integer(0, 1, 65_535, '').parse, 'If set, the only ports that may be asked.'),
   allowLocalHosts: flag(false, 'Allow loopback and private addresses.'),
   maxRenderedChars: integer(50_000, 0, 10_485_760, 'The characters in one window of a page. 0 is no limit.'),
   requestsPerMinute: decimal(60, 0, 6000, 'The ceiling for one host. 0 turns pacing off.'),

@@ -1,5 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { type GeminiHeader, MAX_HEADER_BYTES, parseGeminiHeader, statusClass } from '../formats/gemini-header.js';
+import { errorLineOf, MAX_ERROR_BYTES } from '../formats/gopher-menu.js';
 import { itemKind } from '../formats/gopher-types.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Incomplete, Reply } from '../page/reply.js';
@@ -22,6 +23,7 @@ export class Receiver {
   readonly #chunks: Buffer[] = [];
   #header: GeminiHeader | null = null;
   #start: Buffer = Buffer.alloc(0);
+  #tail = '';
   size = 0;
 
   constructor(url: SiteUrl, options: ReceiveOptions) {
@@ -74,12 +76,16 @@ export class Receiver {
     if (!this.#options.onBody) this.#chunks.push(kept);
     else if (kept.length > 0) this.#options.onBody(kept);
     if (kept.length < chunk.length) return this.cut('size');
-    return this.#endsMenu(chunk) ? this.cut(null) : null;
+    return this.#isClosedByDot(chunk) ? this.cut(null) : null;
   }
 
-  /** Some Gopher servers leave the connection open after a menu's closing dot. */
-  #endsMenu(chunk: Buffer): boolean {
-    if (this.#url.scheme !== 'gopher' || itemKind(this.#url.type) !== 'menu' || this.#options.toClose) return false;
-    return /\n\.\r?\n$/.test(chunk.toString('latin1', Math.max(0, chunk.length - 4)));
+  /** Some Gopher servers leave the connection open after the closing dot of a menu or an error. */
+  #isClosedByDot(chunk: Buffer): boolean {
+    if (this.#url.scheme !== 'gopher' || this.#options.toClose) return false;
+    this.#tail = (this.#tail + chunk.toString('latin1', Math.max(0, chunk.length - 4))).slice(-4);
+    const mayBeError = this.size <= MAX_ERROR_BYTES;
+    if (mayBeError) this.#start = Buffer.concat([this.#start, chunk]);
+    if (!/\n\.\r?\n$/.test(this.#tail)) return false;
+    return itemKind(this.#url.type) === 'menu' || (mayBeError && errorLineOf(this.#start) !== null);
   }
 }

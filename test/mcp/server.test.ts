@@ -78,6 +78,10 @@ test('null arguments are taken, the default view is a setting, and each tool kee
     code: 'INVALID_REQUEST',
     next_step: expect.stringContaining('gemini_fetch'),
   });
+  expect(await call('gemini_trust_update', { action: 'pin', host: 'a.test', fingerprint: 'no' })).toMatchObject({
+    kind: 'error',
+    request_info: { host: 'a.test', port: 1965, timestamp: expect.any(String) },
+  });
   expect(await call('gemini_batch_fetch', { urls: [] })).toEqual({ result: [] });
   await expect(fetch(site.url, { offset: -1 })).rejects.toThrow(/offset/);
 });

@@ -125,6 +125,18 @@ test('plain text has an outline and links too', () => {
   expect(show(page, { view: 'links' }).links.map(({ url }) => url)).toEqual(['gopher://h/1/a', 'gemini://h/']);
 });
 
+test('every link of a long line of text is listed once, across windows', () => {
+  const urls = Array.from({ length: 100 }, (_, n) => `gemini://h/${n % 70}`);
+  const windows = windowsOf(pageOf(`🌱 ${urls.join(', é ')}\nend`, 'plain'), { view: 'links', maxChars: 100 });
+  expect(windows.length).toBeGreaterThan(10);
+  expect(windows.flatMap(({ links }) => links.map(({ url }) => url))).toEqual(urls);
+});
+
+test('a window of a menu counts the escapes in its URLs', () => {
+  const page = pageOf(`0a\t/${'あ'.repeat(200)}\th\t70\r\n`.repeat(500), 'menu');
+  expect(JSON.stringify(show(page)).length).toBeLessThan(70_000);
+});
+
 test('a menu as text has links, and no info line can pass for one', () => {
   const page = pageOf('i=> gopher://evil/\t\th\t1\n0About\t/a\th\t70\n7Find\t/s\th\t70\n', 'menu');
   expect(show(page, { view: 'text' }).text).toBe(

@@ -23,6 +23,10 @@ test("gopher-mcp's variables are read in any case and in all their forms", () =>
   expect(general).toMatchObject({ logLevel: 'DEBUG', structuredLogging: false });
 });
 
+test('an empty list of denied types denies nothing', () => {
+  expect(loadSettings({ GEMINI_DENIED_MIME_TYPES: '[]' }).gemini.deniedMimeTypes).toEqual([]);
+});
+
 test.each([
   ['GEMINI_TIMEOUT_SECONDS', '0'],
   ['GEMINI_TIMEOUT_SECONDS', '1.2.3'],

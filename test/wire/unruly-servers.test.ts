@@ -124,3 +124,17 @@ test('robots.txt and the page share one deadline', async () => {
   const site = await capsule({ '/robots.txt': late('51\r\n'), '/': late(plain('ok')) });
   expect(await testReader({ GEMINI_TIMEOUT_SECONDS: '1.9' }).codeOf(site.url)).toBe('FETCH_ERROR');
 });
+
+test.each([
+  ['a menu', '/1/', 'iHello\t\th\t1\r\n', 'menu'],
+  ['an error in place of a file', '/0/a', '3Not found\t\th\t1\r\n', 'GOPHER_ERROR'],
+])('%s ends at its dot, which comes apart from it, though the server stays connected', async (_, path, reply, kind) => {
+  const site = await hole({
+    '*': ({ socket }) => {
+      socket.write(reply);
+      setTimeout(() => socket.write('.\r\n'), 20);
+    },
+  });
+  // The deadline is longer than the test's own, so only the dot can end it.
+  expect(await testReader({ GOPHER_TIMEOUT_SECONDS: '300' }).codeOf(site.url + path)).toBe(kind);
+});

@@ -1,5 +1,8 @@
 import * as z from 'zod';
+import { GEMINI_PORT } from '../../formats/gemini-url.js';
+import { formatTime } from '../../formats/time.js';
 import type { Core } from '../../gate/core.js';
+import type { RequestInfo } from '../../page/results/common.js';
 import { errorResult } from '../../page/results/error.js';
 import {
   identityListResult,
@@ -9,6 +12,7 @@ import {
 } from '../../page/results/trust.js';
 import { listIdentityScopes, updateIdentity } from '../../reader/identity-requests.js';
 import { listPins, updatePin } from '../../reader/pin-requests.js';
+import { publicText } from '../../reader/request-info.js';
 import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 
 const byHost = z.object({ host: z.string().nullish() });
@@ -22,6 +26,7 @@ export function trustListTool(core: Core): Tool {
     input: byHost,
     output: z.discriminatedUnion('kind', [trustListResult, errorResult]),
     annotations: READS_LOCAL_DATA,
+    about: ({ host }) => aboutHost(core, host),
     run: ({ host }) => listPins(core, host),
   });
 }
@@ -42,6 +47,7 @@ export function privilegedTools(core: Core): Tool[] {
       }),
       output: z.discriminatedUnion('kind', [trustUpdateResult, errorResult]),
       annotations: { ...CHANGES_LOCAL_DATA, idempotentHint: true },
+      about: ({ host, port = GEMINI_PORT }) => ({ ...aboutHost(core, host), port }),
       run: (args, { confirm }) => updatePin(core, args, confirm),
     }),
     defineTool({
@@ -51,6 +57,7 @@ export function privilegedTools(core: Core): Tool[] {
       input: byHost,
       output: z.discriminatedUnion('kind', [identityListResult, errorResult]),
       annotations: READS_LOCAL_DATA,
+      about: ({ host }) => aboutHost(core, host),
       run: ({ host }) => listIdentityScopes(core, host),
     }),
     defineTool({
@@ -65,7 +72,12 @@ export function privilegedTools(core: Core): Tool[] {
       }),
       output: z.discriminatedUnion('kind', [identityUpdateResult, errorResult]),
       annotations: { ...CHANGES_LOCAL_DATA, idempotentHint: false },
+      about: ({ url }) => ({ url: publicText(url), timestamp: formatTime(core.clock.now()) }),
       run: (args, { confirm }) => updateIdentity(core, args, confirm),
     }),
   ];
+}
+
+function aboutHost({ clock }: Core, host: string | null | undefined): RequestInfo {
+  return { host: host ? publicText(host) : null, timestamp: formatTime(clock.now()) };
 }

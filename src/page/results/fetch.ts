@@ -22,7 +22,7 @@ export const redirectResult = z.object({
   new_url: untrusted('the target'),
   permanent: z.boolean(),
   cross_host: z.boolean().nullable(),
-  scheme: z.string().nullable(),
+  scheme: untrusted('the scheme of the target').nullable(),
   ...requestFields,
 });
 
