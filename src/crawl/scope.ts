@@ -1,14 +1,9 @@
 import { resolvedPath } from '../formats/robots-match.js';
+import { isWithin } from '../formats/scope.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 
-/**
- * Whether `url` is `root` or lies below it, by whole segments: `/log` holds `/log/a` and not `/login`.
- * A folder's index file stands for the folder. On Gopher the item type is no part of the place.
- */
+/** Whether a walk from `root` takes in `url`. A folder's index file stands for the folder. */
 export function isUnder(root: SiteUrl, url: SiteUrl): boolean {
-  return originOf(root) === originOf(url) && `${resolvedPath(url)}/`.startsWith(folderOf(root));
-}
-
-function folderOf(root: SiteUrl): string {
-  return resolvedPath(root).replace(/\/(index\.(gmi|gemini|gph)|gophermap)?$|$/, '/');
+  const folder = resolvedPath(root).replace(/\/(index\.(gmi|gemini|gph)|gophermap)$/, '/');
+  return originOf(root) === originOf(url) && isWithin(resolvedPath(url), folder);
 }

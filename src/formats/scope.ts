@@ -1,6 +1,6 @@
 import { geminiUrl } from './gemini-url.js';
 import { gopherUrl } from './gopher-url.js';
-import { type ByteString, decodeToBytes } from './percent.js';
+import { decodeToBytes } from './percent.js';
 import { resolvedPath } from './robots-match.js';
 import { originOf, type SiteUrl } from './url.js';
 
@@ -10,15 +10,16 @@ import { originOf, type SiteUrl } from './url.js';
  */
 export function covers(scope: SiteUrl, url: SiteUrl): boolean {
   if (originOf(scope) !== originOf(url)) return false;
-  const [outer, inner] = [asFolder(resolvedPath(scope)), asFolder(resolvedPath(url))];
-  return scope.query === null ? inner.startsWith(outer) : inner === outer && scope.query === url.query;
+  const [outer, inner] = [resolvedPath(scope), resolvedPath(url)];
+  return isWithin(inner, outer) && (scope.query === null || (isWithin(outer, inner) && scope.query === url.query));
+}
+
+/** Whether a path is a folder or lies in it, by whole segments. Neither needs a last slash. */
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
 /** Another place on the same site, by its percent-encoded path. The item type is for Gopher, and is a menu unless given. */
 export function siteUrlAt(site: SiteUrl, path: string, itemType = '1'): SiteUrl {
   return site.scheme === 'gopher' ? gopherUrl(site, itemType, decodeToBytes(path)) : geminiUrl(site, path);
-}
-
-function asFolder(path: ByteString): ByteString {
-  return path.endsWith('/') ? path : `${path}/`;
 }

@@ -1,6 +1,7 @@
 import { cleanLine } from './clean-text.js';
 import { decodeToBytes, encodePath } from './percent.js';
 import { resolvedPath, userFolderOf } from './robots-match.js';
+import { isWithin } from './scope.js';
 import { originOf, type SiteUrl } from './url.js';
 
 export const INDEX_NAME = 'search-index.gmi.gz';
@@ -46,7 +47,7 @@ export function folderOfIndex(url: SiteUrl): string | null {
 export function isUnderFolder(origin: string, folder: string, page: SiteUrl): boolean {
   if (originOf(page) !== origin) return false;
   const start = decodeToBytes(folder);
-  return [rooted(decodeToBytes(page.path)), resolvedPath(page)].every((path) => `${path}/`.startsWith(start));
+  return [rooted(decodeToBytes(page.path)), resolvedPath(page)].every((path) => isWithin(path, start));
 }
 
 /** A Gopher selector need not start with a slash. */

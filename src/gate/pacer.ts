@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { statedWaitSeconds } from '../formats/gemini-header.js';
+import { DAY_MS } from '../formats/time.js';
 import type { ProtocolSettings } from '../settings/table.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { PacingStore } from '../store/state/pacing-store.js';
@@ -32,7 +33,7 @@ interface Turn {
 }
 
 const FIRST_BACK_OFF_MS = 2000;
-const LONGEST_BACK_OFF_MS = 86_400_000;
+const LONGEST_BACK_OFF_MS = DAY_MS;
 /** A stated wait is obeyed however long it is. This only keeps it a date that can be written. */
 const LONGEST_WAIT_SECONDS = 1e10;
 const LONGEST_LEASE_MS = 300_000;

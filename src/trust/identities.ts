@@ -3,6 +3,7 @@ import { PorchlightError } from '../errors/error.js';
 import { normaliseFingerprint } from '../formats/certificate.js';
 import { type GeminiUrl, geminiUrl } from '../formats/gemini-url.js';
 import { resolvedPath } from '../formats/robots-match.js';
+import { isWithin } from '../formats/scope.js';
 import { DAY_MS } from '../formats/time.js';
 import type { Identity, IdentityCard, IdentityStore, ScopedCard } from '../store/state/identity-store.js';
 import { identityFromPem } from './identity-pem.js';
@@ -31,7 +32,7 @@ export class Identities {
 
   /** The narrowest scope that covers the URL. */
   async scopeCovering(url: GeminiUrl): Promise<ScopedCard | null> {
-    const covering = (await this.scopes(url.host)).filter((scope) => scope.port === url.port && covers(scope, url));
+    const covering = (await this.scopes(url.host)).filter((scope) => scope.port === url.port && isInScope(scope, url));
     return covering.sort((a, b) => b.path.length - a.path.length)[0] ?? null;
   }
 
@@ -107,8 +108,7 @@ export class Identities {
 }
 
 /** Whole segments only, and also as a server that unescapes `%2F` would see the path. */
-function covers(scope: ScopedCard, url: GeminiUrl): boolean {
-  const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/?$/, '/'));
+function isInScope(scope: ScopedCard, url: GeminiUrl): boolean {
   return isWithin(url.path, scope.path) && isWithin(resolvedPath(url), resolvedPath(geminiUrl(scope, scope.path)));
 }
 

@@ -1,4 +1,5 @@
 import { shorten } from '../../formats/clean-text.js';
+import { formatBytes } from '../../formats/quantities.js';
 import { formatTime } from '../../formats/time.js';
 import { type Copy, copyOf, historyOf } from '../../library/archive/copies.js';
 import { diffOf, unifiedDiff } from '../../library/archive/diff.js';
@@ -18,7 +19,7 @@ import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import type { DiffOptions, SaveOptions, ShowOptions } from '../commands/archive.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
-import { formatBytes, paint, print, printJson, remark, usesColour } from '../terminal/output.js';
+import { paint, print, printJson, remark, usesColour } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
 import { table } from '../terminal/table.js';
 

@@ -4,6 +4,7 @@ import { addAbortSignal, type Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
+import { counted, formatBytes } from '../../formats/quantities.js';
 import { exportWarc } from '../../library/archive/export.js';
 import { importWarc } from '../../library/archive/import.js';
 import type { ImportReport, SkipReason } from '../../library/archive/results.js';
@@ -12,7 +13,7 @@ import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import type { ExportOptions } from '../commands/archive.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
-import { counted, formatBytes, remark } from '../terminal/output.js';
+import { remark } from '../terminal/output.js';
 import { type Progress, startProgress } from '../terminal/progress.js';
 
 const SKIPPED: Readonly<Record<SkipReason, string>> = {

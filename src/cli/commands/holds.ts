@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { counted, formatDuration } from '../../formats/quantities.js';
 import { formatTime } from '../../formats/time.js';
 import { action } from '../action.js';
 import { examples, typedUrl } from '../arguments.js';
-import { counted, formatDuration } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 
 export function addHoldsCommands(program: Command): void {

@@ -16,7 +16,7 @@ const load = (): Promise<typeof import('../search/run.js')> => import('../search
 
 export function addSearchCommands(program: Command): void {
   paged(program.command('search'), 10)
-    .description('Search the pages in your library')
+    .description('search the pages in your library')
     .argument('<query...>', 'what to look for')
     .allowUnknownOption()
     .hook('preAction', refuseMistypedOptions)
@@ -25,24 +25,24 @@ export function addSearchCommands(program: Command): void {
     .action(action<Paging, [string[]]>(async (call, words) => (await load()).search(call, words.join(' '))));
 
   paged(program.command('backlinks'), 100)
-    .description('List the pages in your library that link to a URL')
+    .description('list the pages in your library that link to a URL')
     .argument('<url>', 'a gemini:// or gopher:// URL')
     .addHelpText('after', examples('backlinks gemini://example.org/'))
     .action(action<Paging, [string]>(async (call, url) => (await load()).backlinks(call, url)));
 
   paged(program.command('feeds'), 100)
-    .description('List the feeds in your library')
+    .description('list the feeds in your library')
     .addHelpText('after', examples('feeds'))
     .action(action<Paging>(async (call) => (await load()).feeds(call)));
 
   paged(program.command('sites'), 100)
-    .description('List the sites in your library')
+    .description('list the sites in your library')
     .addHelpText('after', examples('sites --limit 1000'))
     .action(action<Paging>(async (call) => (await load()).sites(call)));
 
   program
     .command('stats')
-    .description('Count what your library holds')
+    .description('count what your library holds')
     .option('--json', 'print the result as JSON')
     .addHelpText('after', examples('stats'))
     .action(action<object>(async (call) => (await load()).stats(call)));

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { PorchlightError } from '../../errors/error.js';
+import { counted } from '../../formats/quantities.js';
 import { copyState } from '../../store/state/copy.js';
 import { sqliteState } from '../../store/state/state.js';
 import { action } from '../action.js';
 import { examples } from '../arguments.js';
-import { counted } from '../terminal/output.js';
 
 export function addStateCommands(program: Command): void {
   program

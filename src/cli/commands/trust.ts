@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { dayOf } from '../../formats/time.js';
 import { listPins, updatePin } from '../../reader/pin-requests.js';
 import { action } from '../action.js';
 import { examples, typedUrl } from '../arguments.js';
@@ -23,8 +24,8 @@ export function addTrustCommands(program: Command): void {
             host,
             port,
             fingerprint,
-            first_seen.slice(0, 10),
-            `${expires?.slice(0, 10) ?? 'unknown'}${expired ? ' (expired)' : ''}`,
+            dayOf(first_seen),
+            `${expires ? dayOf(expires) : 'unknown'}${expired ? ' (expired)' : ''}`,
           ]);
           return rows.length > 0 ? table(['Host', 'Port', 'Fingerprint', 'First seen', 'Expires'], rows) : 'No pins.';
         });

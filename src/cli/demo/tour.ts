@@ -1,5 +1,6 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { dayOf } from '../../formats/time.js';
 import type { FeedResult } from '../../page/results/feed.js';
 import type { FetchResult } from '../../page/results/fetch.js';
 import { paint, print } from '../terminal/output.js';
@@ -55,7 +56,7 @@ function summaryOf(result: FetchResult | FeedResult): string {
   if (result.kind === 'error')
     return `${result.error.code}: ${result.error.message}\nnext_step: ${result.error.next_step}`;
   if (result.kind === 'feed')
-    return result.entries.map(({ updated, title }) => `${updated?.slice(0, 10)}  ${title}`).join('\n');
+    return result.entries.map(({ updated, title }) => `${updated && dayOf(updated)}  ${title}`).join('\n');
   if (!('text' in result)) return JSON.stringify(result);
   return `${result.text}${result.say_hello ? `\nsay_hello: ${result.say_hello.join(' ')}` : ''}`;
 }

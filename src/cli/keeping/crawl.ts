@@ -1,9 +1,9 @@
+import { counted } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { crawl } from '../../library/crawler/crawl.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
 import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
-import { counted } from '../terminal/output.js';
 import { withProgress } from './with-progress.js';
 import { describeProblem, removalsOf } from './wording.js';
 

@@ -1,10 +1,11 @@
 import { PorchlightError } from '../../errors/error.js';
+import { counted, formatBytes } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { forget, type Holdings, holdingsOf, listForgotten, unforget } from '../../library/forget.js';
 import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { ask, canAsk } from '../terminal/ask.js';
-import { counted, formatBytes, remark } from '../terminal/output.js';
+import { remark } from '../terminal/output.js';
 import { shellWord } from '../terminal/shell-word.js';
 import { table } from '../terminal/table.js';
 

@@ -1,10 +1,11 @@
+import { counted } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { recheck } from '../../library/recheck/recheck.js';
 import type { RecheckReport, SiteReport } from '../../library/recheck/report.js';
 import type { Refreshed } from '../../library/self-index/refresh.js';
 import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
-import { counted } from '../terminal/output.js';
 import { withProgress } from './with-progress.js';
 import { removalsOf } from './wording.js';
 
@@ -41,7 +42,7 @@ function newsOf(site: SiteReport, isDryRun: boolean): string[] {
   const removals = removalsOf(site);
   return [
     ...(state === 'not_held' ? ['the library holds nothing of it.'] : []),
-    ...(state === 'unreachable' ? [`unreachable since ${since?.slice(0, 10)}. [${error?.code}]`] : []),
+    ...(state === 'unreachable' ? [`unreachable since ${since && dayOf(since)}. [${error?.code}]`] : []),
     ...(state === 'unknown' ? [`left as it is. ${error?.message} [${error?.code}]`] : []),
     ...site.self_indexes.flatMap((index) => newsOfIndex(index, isDryRun)),
     ...(removals ? [`${isDryRun ? 'would remove' : 'removed'} ${removals}.`] : []),

@@ -1,9 +1,9 @@
+import { counted, formatBytes } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { DropReason } from '../../library/self-index/screen.js';
 import { type SubmitReport, submitIndex } from '../../library/self-index/submit.js';
 import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
-import { counted, formatBytes } from '../terminal/output.js';
 import { withProgress } from './with-progress.js';
 
 const DROPPED: Readonly<Record<DropReason, string>> = {

@@ -1,5 +1,5 @@
+import { counted } from '../../formats/quantities.js';
 import type { Problem } from '../../library/problem.js';
-import { counted } from '../terminal/output.js';
 
 export interface Removals {
   readonly removed_from_search: number;

@@ -1,4 +1,5 @@
 import { hasCode, PorchlightError } from '../../errors/error.js';
+import { counted } from '../../formats/quantities.js';
 import type { LintOptions } from '../../lint/inspection.js';
 import { lintFolder } from '../../lint/lint-folder.js';
 import { lintSite } from '../../lint/lint-site.js';
@@ -6,7 +7,7 @@ import { reportAsGemtext } from '../../lint/render-gemtext.js';
 import type { LintReport } from '../../lint/report.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
-import { counted, remark } from '../terminal/output.js';
+import { remark } from '../terminal/output.js';
 import { startProgress } from '../terminal/progress.js';
 import { reportForTerminal } from './terminal-report.js';
 import { isUrl } from './usage.js';

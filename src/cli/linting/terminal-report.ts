@@ -1,3 +1,4 @@
+import { dayOf } from '../../formats/time.js';
 import type { Finding, LintReport, Severity } from '../../lint/report.js';
 import {
   accessInWords,
@@ -65,7 +66,7 @@ function certificateLines({
   key_fingerprint,
 }: NonNullable<LintReport['certificate']>): string[] {
   return [
-    `${self_signed ? 'Self-signed' : 'Issued by an authority'}, valid until ${expires.slice(0, 10)}`,
+    `${self_signed ? 'Self-signed' : 'Issued by an authority'}, valid until ${dayOf(expires)}`,
     `SHA-256      ${fingerprint}`,
     `Key SHA-256  ${key_fingerprint}`,
   ];

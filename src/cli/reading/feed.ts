@@ -1,3 +1,4 @@
+import { dayOf } from '../../formats/time.js';
 import { withDefaultScheme } from '../../formats/url.js';
 import { Reader } from '../../reader/reader.js';
 import type { Invocation } from '../action.js';
@@ -11,7 +12,7 @@ export async function runFeed({ core, options, signal, report }: Invocation<Feed
 
   report(result, ({ title, entries, format }) => {
     const lines = entries.flatMap((entry) => [
-      `${paint('dim', entry.updated?.slice(0, 10) ?? 'undated   ')}  ${entry.title ?? '(no title)'}`,
+      `${paint('dim', entry.updated ? dayOf(entry.updated) : 'undated   ')}  ${entry.title ?? '(no title)'}`,
       ...(entry.url && format !== 'twtxt' ? [`${' '.repeat(12)}${paint('cyan', entry.url)}`] : []),
     ]);
     return [...(title ? [paint('bold', title), ''] : []), ...(lines.length > 0 ? lines : ['No entries.'])].join('\n');

@@ -3,7 +3,7 @@ import { PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { decodeText } from '../../formats/charset.js';
 import type { GeminiUrl } from '../../formats/gemini-url.js';
-import { formatTime } from '../../formats/time.js';
+import { dayOf, formatTime } from '../../formats/time.js';
 import { withDefaultScheme } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { parseScope, scopeUrl, updateIdentity } from '../../reader/identity-requests.js';
@@ -28,7 +28,7 @@ export async function listIdentities({ core, report }: Invocation<object>): Prom
   const rows = identities.map(({ name, fingerprint, expires, urls }) => [
     name ?? '-',
     fingerprint,
-    expires.slice(0, 10),
+    dayOf(expires),
     urls.join(' ') || '-',
   ]);
   report({ identities }, () =>

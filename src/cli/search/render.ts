@@ -1,4 +1,5 @@
-import wrapAnsi from 'wrap-ansi';
+import { counted, formatBytes } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
 import { splitAtHits } from '../../library/search/hits.js';
 import type {
   BacklinkList,
@@ -9,16 +10,15 @@ import type {
   SiteList,
 } from '../../library/search/results.js';
 import type { Tally } from '../../store/library/capture-store.js';
-import { counted, formatBytes, paint } from '../terminal/output.js';
+import { paint } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
+import { wrapped } from '../terminal/wrap.js';
 
 export interface LibraryStats extends SearchStats {
   readonly archive: Tally;
   readonly file: string;
   readonly file_size: number;
 }
-
-const MAX_COLUMNS = 100;
 
 export function renderResults(
   { results, total, total_is_estimate, next_offset }: SearchResults,
@@ -74,13 +74,12 @@ function renderResult(result: SearchResult, place: number): string {
   ];
   const marked = splitAtHits(snippet ?? '', hits).map(({ text, isHit }) => (isHit ? markedHit(text) : text));
   const indent = ' '.repeat(`${place}. `.length);
-  const lines = [
+  return [
     `${place}. ${paint('bold', title)}`,
-    paint('cyan', url),
-    ...wrapped(marked.join(''), indent.length),
-    paint('dim', facts.filter(Boolean).join(', ')),
-  ];
-  return lines.join(`\n${indent}`);
+    indent + paint('cyan', url),
+    ...(snippet ? [wrapped(marked.join(''), indent, indent)] : []),
+    indent + paint('dim', facts.filter(Boolean).join(', ')),
+  ].join('\n');
 }
 
 /** Asterisks stand in where there is no colour. */
@@ -89,20 +88,10 @@ function markedHit(text: string): string {
   return painted === text ? `*${text}*` : painted;
 }
 
-function wrapped(text: string, indent: number): string[] {
-  if (text === '') return [];
-  const width = Math.min(process.stdout.columns || 80, MAX_COLUMNS) - indent;
-  return process.stdout.isTTY ? wrapAnsi(text, width, { hard: true }).split('\n') : [text];
-}
-
 function listing(head: readonly string[], rows: readonly (readonly (string | number)[])[], end: string): string {
   return rows.length === 0 ? end : `${table(head, rows)}\n\n${end}`;
 }
 
 function footer(count: string, nextOffset: number | null): string {
   return paint('dim', nextOffset === null ? `${count}.` : `${count}. For more, add --offset ${nextOffset}.`);
-}
-
-function dayOf(time: string): string {
-  return time.slice(0, 10);
 }

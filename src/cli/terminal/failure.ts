@@ -1,7 +1,8 @@
 import type { PorchlightError } from '../../errors/error.js';
 import { cleanLine } from '../../formats/clean-text.js';
+import { formatDuration } from '../../formats/quantities.js';
 import { type ErrorResult, toErrorResult } from '../../page/results/error.js';
-import { formatDuration, paint, printJson } from './output.js';
+import { paint, printJson } from './output.js';
 
 /** Says what went wrong and what to do next, and makes the exit status 1. */
 export function reportFailure(error: PorchlightError, asJson = false): void {

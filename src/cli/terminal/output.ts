@@ -1,8 +1,6 @@
 import { styleText } from 'node:util';
 import { cleanBody } from '../../formats/clean-text.js';
 
-export { counted, formatBytes, formatDuration } from '../../formats/quantities.js';
-
 type Style = Parameters<typeof styleText>[0];
 
 export function usesColour(stream: NodeJS.WriteStream = process.stdout): boolean {

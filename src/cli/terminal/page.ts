@@ -1,14 +1,11 @@
-import wrapAnsi from 'wrap-ansi';
 import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
 import { itemTypeName } from '../../formats/gopher-types.js';
 import { essenceOf } from '../../formats/media-type.js';
+import { formatBytes } from '../../formats/quantities.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import type { MenuPage, Page, TextPage } from '../../page/page.js';
-import { formatBytes, paint } from './output.js';
-
-const MAX_COLUMNS = 100;
-/** The wrapping library takes quadratic time on a very long line, which the terminal can wrap by itself. */
-const MAX_WRAPPED_CHARS = 10_000;
+import { paint } from './output.js';
+import { wrapped } from './wrap.js';
 
 /** A whole page for a person: wrapped and coloured on a terminal, plain in a pipe, with its links numbered. */
 export function renderPage(page: Page): string {
@@ -77,11 +74,4 @@ class LinkList {
     const list = this.#urls.map((url, index) => paint('dim', `[${index + 1}] ${url}`));
     return [...lines, ...(list.length > 0 ? ['', ...list] : [])].join('\n');
   }
-}
-
-function wrapped(text: string, first = '', rest = ''): string {
-  const width = Math.min(process.stdout.columns || 80, MAX_COLUMNS) - first.length;
-  if (!process.stdout.isTTY || text.length * 2 <= width || text.length > MAX_WRAPPED_CHARS) return first + text;
-  const indent = text.slice(0, Math.min(text.length - text.trimStart().length, width >> 1));
-  return first + indent + wrapAnsi(text, width - indent.length, { hard: true }).replaceAll('\n', `\n${rest}${indent}`);
 }

@@ -1,6 +1,6 @@
 import { parseGeminiHeader, statusClass } from '../../formats/gemini-header.js';
 import { resolvedPath, userFolderOf } from '../../formats/robots-match.js';
-import { parseIsoTime } from '../../formats/time.js';
+import { DAY_MS, parseIsoTime } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { canonicalDigest, matchesDigest } from '../../formats/warc-digest.js';
 import type { WarcEntry, WarcFields } from '../../formats/warc-reader.js';
@@ -31,7 +31,7 @@ export interface RecordLimits {
 }
 
 /** A capture from the future would hide every later one. This much allows for a clock set to local time. */
-const CLOCK_SLACK_MS = 86_400_000;
+const CLOCK_SLACK_MS = DAY_MS;
 const REPLY_TYPES = ['response', 'resource', 'revisit'];
 
 /** Sets one record down, or says why not. Requests and metadata are passed over in silence. */

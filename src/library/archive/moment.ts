@@ -1,5 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
-import { parseIsoTime } from '../../formats/time.js';
+import { DAY_MS, parseIsoTime } from '../../formats/time.js';
 
 /** Reads a time as its last instant, so that a date finds that day's capture and a time from a history finds its own. */
 export function parseMoment(text: string): number {
@@ -10,7 +10,7 @@ export function parseMoment(text: string): number {
   }
   const [clock, seconds, fraction] = /[T ]\d\d:\d\d(:\d\d)?(\.)?/i.exec(text.trim()) ?? [];
   if (fraction) return start;
-  return start + (seconds ? 1000 : clock ? 60_000 : 86_400_000) - 1;
+  return start + (seconds ? 1000 : clock ? 60_000 : DAY_MS) - 1;
 }
 
 /** To the millisecond, and safe in a URL. */

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { isUnder } from '../../crawl/scope.js';
+import { sha256 } from '../../formats/digest.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { userFolderOf } from '../../formats/robots-match.js';
@@ -37,9 +37,7 @@ export class CrawlPlan {
   get name(): string {
     const { discover = false, archive = false } = this.order;
     const hrefs = [...this.#given].sort();
-    return createHash('sha256')
-      .update(JSON.stringify([hrefs, discover, archive]))
-      .digest('hex');
+    return sha256(JSON.stringify([hrefs, discover, archive]));
   }
 
   isGiven(href: string): boolean {

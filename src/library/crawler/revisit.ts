@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Outcome } from '../../crawl/walk.js';
 import { statusClass } from '../../formats/gemini-header.js';
+import { DAY_MS } from '../../formats/time.js';
 import { isCut } from '../../page/reply.js';
 import type { LeadRow } from '../../store/library/crawl-store.js';
 
 type Memory = Pick<LeadRow, 'answer' | 'unchangedSince'>;
 
 export const PROMPT = 'prompt';
-const LONGEST_REST_MS = 30 * 86_400_000;
+const LONGEST_REST_MS = 30 * DAY_MS;
 
 /**
  * When a page is next due. It rests for half as long as it has been seen unchanged, so one that changes often is read at

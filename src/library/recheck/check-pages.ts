@@ -1,4 +1,5 @@
 import { type Answer, ask } from '../../crawl/ask.js';
+import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import { hasContent } from '../../page/page.js';
@@ -7,7 +8,7 @@ import { absenceOf, noteOutcome } from '../outcome.js';
 import { siteError } from '../problem.js';
 import { type Removed, totalRemoved } from '../removal.js';
 import type { Changes } from './changes.js';
-import { DAY_MS, isLongMissing } from './retention.js';
+import { isLongMissing } from './retention.js';
 
 /**
  * The pages to ask for: each whose copies are due for deletion, since it may have come back, and a few of the rest,

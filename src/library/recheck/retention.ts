@@ -1,8 +1,7 @@
+import { DAY_MS } from '../../formats/time.js';
 import type { Library } from '../library.js';
 import type { Removed } from '../removal.js';
 import { withdrawIndex } from '../self-index/withdraw.js';
-
-export const DAY_MS = 86_400_000;
 
 /** Notes that a site did not answer, and applies the periods that count from its first such failure. */
 export function expireUnreachable(library: Library, origin: string): Partial<Removed> {

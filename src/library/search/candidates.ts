@@ -5,7 +5,7 @@ import { matchOf, onlyTermOf, type Query } from './query.js';
 import { bestFirst, type Scored, type Scorer } from './scorer.js';
 
 /** Up to this many matches, the total is exact. */
-export const MAX_COUNTED = 1000;
+const MAX_COUNTED = 1000;
 /** Scoring a page costs about as much as reading this many entries of a term's best pages. */
 const COST_OF_SCORING = 8;
 /** A guess at a score may be wrong, so this many times more pages are scored than are wanted. */

@@ -1,4 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
+import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { EditionStore } from '../../store/library/search-editions.js';
 import type { Entry } from '../../store/library/search-entry.js';
@@ -9,7 +10,7 @@ import { barsOf, type Judge } from './permissions.js';
 const BATCH_CHARACTERS = 1_000_000;
 const BATCH_PAGES = 1000;
 /** No download takes this long, so the process that began it is dead. */
-const ABANDONED_AFTER_MS = 86_400_000;
+const ABANDONED_AFTER_MS = DAY_MS;
 
 export interface EditionParts {
   readonly writer: EntryWriter;

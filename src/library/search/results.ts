@@ -22,7 +22,7 @@ export type SearchResult = z.infer<typeof searchResult>;
 export const searchResults = z.object({ results: z.array(searchResult), ...paging, total_is_estimate: z.boolean() });
 export type SearchResults = z.infer<typeof searchResults>;
 
-export const backlinkList = z.object({
+const backlinkList = z.object({
   url: z.string(),
   backlinks: z.array(
     z.object({
@@ -36,7 +36,7 @@ export const backlinkList = z.object({
 });
 export type BacklinkList = z.infer<typeof backlinkList>;
 
-export const feedList = z.object({
+const feedList = z.object({
   feeds: z.array(
     z.object({
       url: untrusted('a URL'),
@@ -49,7 +49,7 @@ export const feedList = z.object({
 });
 export type FeedList = z.infer<typeof feedList>;
 
-export const siteList = z.object({
+const siteList = z.object({
   sites: z.array(
     z.object({
       url: untrusted('a URL'),
@@ -63,7 +63,7 @@ export const siteList = z.object({
 });
 export type SiteList = z.infer<typeof siteList>;
 
-export const searchStats = z.object({
+const searchStats = z.object({
   pages: z.number(),
   crawled_pages: z.number(),
   self_indexed_pages: z.number(),

@@ -1,7 +1,7 @@
 import { isUnspaced, termsOf } from './terms.js';
 
 /** FTS5 holds all the terms of one page in memory, at some 150 bytes each. */
-export const MAX_BAG_WORDS = 500_000;
+const MAX_BAG_WORDS = 500_000;
 const MAX_BAG_CHARACTERS = 8_000_000;
 const SLICE_LENGTH = 65_536;
 

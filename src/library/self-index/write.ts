@@ -1,31 +1,24 @@
-import { randomUUID } from 'node:crypto';
-import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import { writeWhole } from '../../store/whole-file.js';
 
 /** Saves a built index so that a server never sends half of it, and gives its size. Only the unpacked name is unpacked. */
 export async function writeIndex(path: string, gzip: Buffer): Promise<number> {
   const isUnpacked = basename(path) === UNPACKED_INDEX_NAME;
   const bytes = isUnpacked ? gunzipSync(gzip) : gzip;
-  const target = await realpath(path).catch(() => path);
-  const draft = join(dirname(target), `.${randomUUID()}`);
-  try {
-    const old = await stat(target).catch(() => null);
-    if (old && !old.isFile()) await writeFile(target, bytes);
-    else {
-      if (old && old.size > 0 && !isUnpacked && !path.endsWith('.gz') && !isGzip(await readFile(target)))
-        throw notAnIndex(path);
-      await writeFile(draft, bytes, old ? { mode: old.mode } : {});
-      await rename(draft, target);
-    }
-    return bytes.length;
-  } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
-    throw fileError(error, path);
-  }
+  if (!isUnpacked && !path.endsWith('.gz') && (await holdsSomethingElse(path))) throw notAnIndex(path);
+  await writeWhole(path, (write) => write(bytes));
+  return bytes.length;
+}
+
+async function holdsSomethingElse(path: string): Promise<boolean> {
+  const old = await stat(path).catch(() => null);
+  if (!old?.isFile() || old.size === 0) return false;
+  return !isGzip(await readFile(path).catch((error: unknown) => Promise.reject(fileError(error, path))));
 }
 
 function notAnIndex(location: string): PorchlightError {

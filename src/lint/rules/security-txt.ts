@@ -1,7 +1,7 @@
 import { essenceOf } from '../../formats/media-type.js';
 import { schemeOf } from '../../formats/resolve-link.js';
 import { parseSecurityTxt, type SecurityField } from '../../formats/security-txt.js';
-import { DAY_MS, formatTime } from '../../formats/time.js';
+import { DAY_MS, dayOf } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
 import { parseRfc3339 } from '../dates.js';
 import { type Document, textOf } from '../document.js';
@@ -86,7 +86,7 @@ function checkFields({ at, url, reply }: Document, fields: readonly SecurityFiel
 
 function checkExpiry(at: string, fields: readonly SecurityField[], now: number, report: Report): void {
   const field = fields.find(({ name }) => name === 'expires');
-  const replacement = `Expires: ${formatTime(now + 360 * DAY_MS).slice(0, 10)}T00:00:00Z`;
+  const replacement = `Expires: ${dayOf(now + 360 * DAY_MS)}T00:00:00Z`;
   const fault = field ? faultOfExpiry(parseRfc3339(field.value), now) : NO_EXPIRY;
   if (fault) report(fault, { at, line: field?.line }, { evidence: field?.value, replacement });
 }

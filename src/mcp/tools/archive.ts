@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { dayOf } from '../../formats/time.js';
 import type { Core } from '../../gate/core.js';
 import { copyResult } from '../../page/results/copy.js';
 import { VIEWS } from '../../settings/table.js';
@@ -34,5 +35,5 @@ export async function copyAdvice(core: Core, url: string): Promise<string | null
   if (!libraryExists(core.settings.places)) return null;
   const { copyDateForModel } = await import('../../library/archive/for-model.js');
   const seenAt = copyDateForModel(core, url);
-  return seenAt && `The archive has a copy from ${seenAt.slice(0, 10)}: read it with archive_fetch.`;
+  return seenAt && `The archive has a copy from ${dayOf(seenAt)}: read it with archive_fetch.`;
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../formats/digest.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Sqlite } from '../sqlite.js';
 
@@ -63,7 +63,7 @@ export class RobotsStore {
       stamp.folder === folder &&
       stamp.slot === slotOf(file) &&
       stamp.readAt === readAt &&
-      stamp.digest === digestOf(file);
+      stamp.digest === sha256(file.text);
     return this.stamps(originOf(url), folder).some(isSame);
   }
 
@@ -80,7 +80,7 @@ export class RobotsStore {
 
     // libsql would end the text at a NUL, and lose the rules after it.
     const text = file.text.replaceAll('\0', '');
-    const digest = digestOf(file);
+    const digest = sha256(file.text);
     const before = known.find((stamp) => stamp.slot === slot);
     const endsImport = !imported && known.some((stamp) => stamp.slot === IMPORTED);
     if (endsImport)
@@ -98,10 +98,6 @@ export class RobotsStore {
   remove(origin: string, folder: string): void {
     this.#database.run('DELETE FROM kept_robots WHERE origin = ? AND folder = ?', origin, folder);
   }
-}
-
-function digestOf({ text }: KeptRobots): string {
-  return createHash('sha256').update(text).digest('hex');
 }
 
 /** On Gopher, "~name/" and "/~name/" are different selectors, and each may hold a file. */

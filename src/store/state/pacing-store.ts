@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../formats/time.js';
 import { placeholders, type Queries, type Sql } from './sql.js';
 
 /** What is known of the traffic to one host name or address. */
@@ -50,7 +51,7 @@ export interface PacingStore {
 const EMPTY_LEDGER: Ledger = { turns: [], mattersUntil: 0, sent: [], leases: {} };
 /** Rows tell which hosts were visited, so they go once they can no longer matter. */
 const LEDGER_KEPT_MS = 10 * 60_000;
-const STRIKES_KEPT_MS = 7 * 86_400_000;
+const STRIKES_KEPT_MS = 7 * DAY_MS;
 
 export class SqlPacingStore implements PacingStore {
   readonly #sql: Sql;
