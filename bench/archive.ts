@@ -10,7 +10,7 @@ import { type Library, openLibrary } from '../src/library/library.js';
 import { loadSettings } from '../src/settings/settings.js';
 import { type Measured, measure } from './archive/command.js';
 import { CRAWL_INTERVAL, FIRST_CRAWL, fill, urlOf, VERSIONS } from './archive/fill.js';
-import { seededRandom } from './search/random.js';
+import { seededRandom } from './support/random.js';
 import { median, percentile, reportFigure, reportRatio, timed } from './support/report.js';
 
 interface Sample {

@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip, gzipSync } from 'node:zlib';
 import { measure } from './archive/command.js';
 import { scratchFolder, withHosts } from './crawl/stage.js';
-import { seededRandom } from './search/random.js';
+import { seededRandom } from './support/random.js';
 import { reportFigure, timed } from './support/report.js';
 
 const [packedMegabytes = 149] = process.argv.slice(2).map(Number);

@@ -2,7 +2,7 @@ import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
 import { parseUrl, type SiteUrl } from '../../src/formats/url.js';
 import type { Library } from '../../src/library/library.js';
 import { rememberRobots } from '../../src/library/remember-robots.js';
-import { pick, seededRandom } from '../search/random.js';
+import { pick, seededRandom } from '../support/random.js';
 
 export const VERSIONS = 2;
 export const FIRST_CRAWL: number = Date.UTC(2024, 0, 1);

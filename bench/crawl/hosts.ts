@@ -4,7 +4,7 @@ import { createReadStream } from 'node:fs';
 import net from 'node:net';
 import tls from 'node:tls';
 import { mintCertificate } from '../../src/trust/mint.js';
-import { pick, seededRandom } from '../search/random.js';
+import { pick, seededRandom } from '../support/random.js';
 
 export interface HostsOrder {
   readonly capsules: number;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { pick, seededRandom } from './random.js';
+import { pick, seededRandom } from '../support/random.js';
 
 export const DICTIONARY_FILE = '/usr/share/dictd/gcide.dict.dz';
 const SITES = 3000;

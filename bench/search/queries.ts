@@ -1,5 +1,5 @@
+import { pick, seededRandom } from '../support/random.js';
 import type { Corpus, CorpusPage } from './corpus.js';
-import { pick, seededRandom } from './random.js';
 
 const SURVEYED_PAGES = 4000;
 const COMMONEST = 200;

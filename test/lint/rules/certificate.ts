@@ -1,3 +1,4 @@
+import { KeyObject } from 'node:crypto';
 import { parseUrl } from '../../../src/formats/url.js';
 import { lintSite } from '../../../src/lint/lint-site.js';
 import { testCore } from '../../support/core.js';
@@ -7,6 +8,15 @@ import { type Cases, onCapsule } from '../linting.js';
 const DAY = 86_400_000;
 const showing = (order: object) => async () =>
   onCapsule({}, { server: { certificate: await makeCertificate(order) } })();
+const withShortKey = async () => {
+  const rsa = { name: 'RSASSA-PKCS1-v1_5', hash: 'SHA-256', modulusLength: 1024, publicExponent: Buffer.of(1, 0, 1) };
+  const keys = await crypto.subtle.generateKey(rsa, true, ['sign', 'verify']);
+  await import('reflect-metadata');
+  const { X509CertificateGenerator } = await import('@peculiar/x509');
+  const cert = (await X509CertificateGenerator.createSelfSigned({ name: 'CN=localhost', keys })).toString('pem');
+  const key = KeyObject.from(keys.privateKey).export({ type: 'pkcs8', format: 'pem' });
+  return onCapsule({}, { server: { certificate: { cert, key }, ciphers: 'DEFAULT:@SECLEVEL=0' } })();
+};
 const changed = async () => {
   const [site, core] = [await capsule({}), testCore()];
   await core.pins.pin(site, 'ab'.repeat(32));
@@ -23,6 +33,7 @@ export const cases: Cases = {
       'warning',
       'does not name',
     ],
+    'a short key': [withShortKey, 'warning', 'too short'],
     'a change from the pin': [changed, 'error', 'certificate'],
   },
   passes: { 'a self-signed one': onCapsule({}) },

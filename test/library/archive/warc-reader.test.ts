@@ -2,9 +2,9 @@ import { createCipheriv } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { canonicalDigest } from '../../src/formats/warc-digest.js';
-import { readWarc } from '../../src/formats/warc-reader.js';
-import { warcRecord } from '../../src/formats/warc-writer.js';
+import { canonicalDigest } from '../../../src/formats/warc-digest.js';
+import { readWarc } from '../../../src/formats/warc-reader.js';
+import { warcRecord } from '../../../src/formats/warc-writer.js';
 import { base32, hashOf, members, record } from './support.js';
 
 /** The same bytes each time, which do not compress. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { folderOfIndex, formatIndexEntry, isUnderFolder } from '../../src/formats/self-index.js';
-import { SelfIndexReader } from '../../src/formats/self-index-reader.js';
-import { parseUrl } from '../../src/formats/url.js';
+import { folderOfIndex, formatIndexEntry, isUnderFolder } from '../../../src/formats/self-index.js';
+import { SelfIndexReader } from '../../../src/formats/self-index-reader.js';
+import { parseUrl } from '../../../src/formats/url.js';
 
 function read(file: string | Buffer, chunkSize = 100_000) {
   const bytes = Buffer.from(file);

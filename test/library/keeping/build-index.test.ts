@@ -2,10 +2,10 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
-import { parseUrl } from '../../src/formats/url.js';
-import { buildIndex } from '../../src/library/self-index/build.js';
-import { writeIndex } from '../../src/library/self-index/write.js';
-import { folder } from '../support/folders.js';
+import { parseUrl } from '../../../src/formats/url.js';
+import { buildIndex } from '../../../src/library/self-index/build.js';
+import { writeIndex } from '../../../src/library/self-index/write.js';
+import { folder } from '../../support/folders.js';
 
 const build = (files, base = 'gemini://h/', options = {}) => buildIndex(folder(files), parseUrl(base), options);
 const textOf = async (...args: Parameters<typeof build>) => String(gunzipSync((await build(...args)).gzip));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseUrl } from '../../src/formats/url.js';
-import { gemtext, plain } from '../support/sites.js';
+import { parseUrl } from '../../../src/formats/url.js';
+import { gemtext, plain } from '../../support/sites.js';
 import { base32, day, hashOf, members, record, response, SITE, testArchive } from './support.js';
 
 const robots = (at: number, rules: string, url = '/robots.txt') => response(url, at, plain(rules));

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
-import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
-import { parseUrl } from '../../src/formats/url.js';
-import { copyOf } from '../../src/library/archive/copies.js';
-import { exportWarc } from '../../src/library/archive/export.js';
-import { importWarc } from '../../src/library/archive/import.js';
-import { openLibrary } from '../../src/library/library.js';
-import { rememberRobots } from '../../src/library/remember-robots.js';
-import { type Env, testCore } from '../support/core.js';
+import { parseGeminiHeader } from '../../../src/formats/gemini-header.js';
+import { parseUrl } from '../../../src/formats/url.js';
+import { copyOf } from '../../../src/library/archive/copies.js';
+import { exportWarc } from '../../../src/library/archive/export.js';
+import { importWarc } from '../../../src/library/archive/import.js';
+import { openLibrary } from '../../../src/library/library.js';
+import { rememberRobots } from '../../../src/library/remember-robots.js';
+import { type Env, testCore } from '../../support/core.js';
 
 export const SITE = 'gemini://example.org';
 

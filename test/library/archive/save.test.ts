@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { parseUrl } from '../../src/formats/url.js';
-import { savePage } from '../../src/library/archive/save.js';
-import { capsule, gemtext, hole, plain } from '../support/sites.js';
+import { parseUrl } from '../../../src/formats/url.js';
+import { savePage } from '../../../src/library/archive/save.js';
+import { capsule, gemtext, hole, plain } from '../../support/sites.js';
 import { testArchive } from './support.js';
 
 async function setUp(routes, env = {}, serve = capsule) {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { gemtext } from '../support/sites.js';
+import { gemtext } from '../../support/sites.js';
 import { day, SITE, testArchive } from './support.js';
 
 describe('versions', () => {

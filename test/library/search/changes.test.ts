@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { WordBag } from '../../src/library/search/word-bag.js';
+import { WordBag } from '../../../src/library/search/word-bag.js';
 import { FETCHED_AT, many, shelf, urlOf } from './shelf.js';
 
 test('after any adds, changes and removals the index answers as one built afresh does', () => {

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, it } from 'vitest';
-import { sharedLibrary } from '../../src/library/shared-library.js';
-import { gemtext } from '../support/sites.js';
+import { sharedLibrary } from '../../../src/library/shared-library.js';
+import { gemtext } from '../../support/sites.js';
 import { day, SITE, testArchive } from './support.js';
 
 // Windows does not let an open file be removed.

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { parseUrl } from '../../src/formats/url.js';
-import { rememberRobots } from '../../src/library/remember-robots.js';
-import { gemtext, hole, makeCertificate, plain } from '../support/sites.js';
+import { parseUrl } from '../../../src/formats/url.js';
+import { rememberRobots } from '../../../src/library/remember-robots.js';
+import { gemtext, hole, makeCertificate, plain } from '../../support/sites.js';
 import { DAY, garden, hangUp, INDEX, packed, rules, site, testLibrary } from './support.js';
 
 const ALL = ['/', '/diary.gmi', '/quince.gmi'];

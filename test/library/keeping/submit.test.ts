@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { gemtext, hole } from '../support/sites.js';
+import { gemtext, hole } from '../../support/sites.js';
 import { garden, INDEX, packed, rules, served, site, testLibrary } from './support.js';
 
 it('makes pages searchable after one download, and counts what it drops', async () => {

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { parseUrl } from '../../src/formats/url.js';
-import { historyOf } from '../../src/library/archive/copies.js';
-import { diffOf, unifiedDiff } from '../../src/library/archive/diff.js';
-import { parseMoment } from '../../src/library/archive/moment.js';
-import { describeHistory } from '../../src/library/archive/results.js';
-import { gemtext } from '../support/sites.js';
+import { parseUrl } from '../../../src/formats/url.js';
+import { historyOf } from '../../../src/library/archive/copies.js';
+import { diffOf, unifiedDiff } from '../../../src/library/archive/diff.js';
+import { parseMoment } from '../../../src/library/archive/moment.js';
+import { describeHistory } from '../../../src/library/archive/results.js';
+import { gemtext } from '../../support/sites.js';
 import { day, SITE, testArchive } from './support.js';
 
 const failure = (code: string, message = /./) =>

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { folder } from '../support/folders.js';
-import { product } from '../support/product.js';
+import { folder } from '../../support/folders.js';
+import { product } from '../../support/product.js';
 import { garden, INDEX, rules, served, site } from './support.js';
 
 it('index and submit take a folder into search', async () => {

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { captureResult, exportReport, importReport, saveResult } from '../../src/library/archive/results.js';
-import { product } from '../support/product.js';
-import { capsule, gemtext, latin1, plain } from '../support/sites.js';
+import { captureResult, exportReport, importReport, saveResult } from '../../../src/library/archive/results.js';
+import { product } from '../../support/product.js';
+import { capsule, gemtext, latin1, plain } from '../../support/sites.js';
 import { day, members, response, SITE, testArchive } from './support.js';
 
 /** A user, and their library open in this process too. */

@@ -1,12 +1,12 @@
 // A real library on disk, filled without a crawl.
 import { onTestFinished } from 'vitest';
-import { originOf, parseUrl } from '../../src/formats/url.js';
-import { openLibrary } from '../../src/library/library.js';
-import { rememberRobots } from '../../src/library/remember-robots.js';
-import type { Asking } from '../../src/library/search/searcher.js';
-import { type ContentPage, readPage } from '../../src/page/page.js';
-import type { Reply } from '../../src/page/reply.js';
-import { type Env, testCore } from '../support/core.js';
+import { originOf, parseUrl } from '../../../src/formats/url.js';
+import { openLibrary } from '../../../src/library/library.js';
+import { rememberRobots } from '../../../src/library/remember-robots.js';
+import type { Asking } from '../../../src/library/search/searcher.js';
+import { type ContentPage, readPage } from '../../../src/page/page.js';
+import type { Reply } from '../../../src/page/reply.js';
+import { type Env, testCore } from '../../support/core.js';
 
 export const FETCHED_AT = Date.UTC(2026, 8, 2);
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { product } from '../support/product.js';
+import { product } from '../../support/product.js';
 import { shelf } from './shelf.js';
 
 function stocked() {

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { expect, it } from 'vitest';
 import { WARCParser } from 'warcio';
-import { gemtext, latin1, plain } from '../support/sites.js';
+import { gemtext, latin1, plain } from '../../support/sites.js';
 import { day, hashOf, response, SITE, testArchive } from './support.js';
 
 const RULES = 'User-agent: GPTBot\nDisallow: /plant\n';

@@ -1,7 +1,7 @@
 import { applyPatch, diffArrays } from 'diff';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { diffLines, hunkHeader, markedLine } from '../../src/formats/line-diff.js';
+import { diffLines, hunkHeader, markedLine } from '../../../src/formats/line-diff.js';
 
 const asText = (lines: string[]) => lines.map((line) => `${line}\n`).join('');
 const changed = ({ hunks }) => hunks.flatMap(({ lines }) => lines).filter(({ change }) => change !== 'same').length;

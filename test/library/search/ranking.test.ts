@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { splitAtHits } from '../../src/library/search/hits.js';
+import { splitAtHits } from '../../../src/library/search/hits.js';
 import { FETCHED_AT, many, replyOf, shelf } from './shelf.js';
 
 const filler = (words: number) => 'lorem '.repeat(words);

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { covers } from '../../src/formats/scope.js';
-import { parseUrl } from '../../src/formats/url.js';
-import { forget, listForgotten, unforget } from '../../src/library/forget.js';
-import { gemtext, plain } from '../support/sites.js';
+import { covers } from '../../../src/formats/scope.js';
+import { parseUrl } from '../../../src/formats/url.js';
+import { forget, listForgotten, unforget } from '../../../src/library/forget.js';
+import { gemtext, plain } from '../../support/sites.js';
 import { garden, INDEX, packed, site, testLibrary } from './support.js';
 
 it.each([

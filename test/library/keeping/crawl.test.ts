@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { gemtext, hole, makeCertificate, plain } from '../support/sites.js';
+import { gemtext, hole, makeCertificate, plain } from '../../support/sites.js';
 import { asked, DAY, garden, hangUp, INDEX, packed, rules, site, testLibrary } from './support.js';
 
 const links = (...targets: string[]) => gemtext(targets.map((target) => `=> ${target}\n`).join(''));
