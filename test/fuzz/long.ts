@@ -43,6 +43,7 @@ if (only) {
   const target = targets.find(({ name }) => name === only);
   if (!target) throw new Error(`Choose one of: ${targets.map(({ name }) => name).join(', ')}`);
   await fuzz(target);
+  console.log(`ok   ${only}`);
 } else {
   // Each runs in a process of its own, since only from outside can a hang be seen and stopped.
   for (const { name } of targets) {
@@ -52,7 +53,8 @@ if (only) {
       timeout: HANG_MS,
       killSignal: 'SIGKILL',
     });
-    console.log(`${status === 0 ? 'ok  ' : signal ? 'HUNG' : 'FAIL'} ${name}`);
-    if (status !== 0) process.exitCode = 1;
+    if (status === 0) continue;
+    console.log(`${signal ? 'HUNG' : 'FAIL'} ${name}`);
+    process.exitCode = 1;
   }
 }

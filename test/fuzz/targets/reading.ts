@@ -3,7 +3,7 @@ import { cleanBody } from '../../../src/formats/clean-text.js';
 import { parseFeedTime } from '../../../src/formats/feed-dates.js';
 import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../../../src/formats/feed-lines.js';
 import { parseXmlFeed } from '../../../src/formats/feed-xml.js';
-import { parseGeminiHeader } from '../../../src/formats/gemini-header.js';
+import { parseGeminiHeader, statedWaitSeconds } from '../../../src/formats/gemini-header.js';
 import { parseGopherMenu } from '../../../src/formats/gopher-menu.js';
 import { parseGophermap } from '../../../src/formats/gophermap.js';
 import { parseMediaType } from '../../../src/formats/media-type.js';
@@ -27,6 +27,8 @@ const MENU =
 const ATOM =
   '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><feed xml:base="/x/"><title type="html">&lt;b&gt;A &amp; B</title><entry><link href="a"/><updated>2026-03-01T12:00:00Z</updated><title type="xhtml"><p><![CDATA[x]]></p></title></entry><!-- c --></feed>';
 const RSS = '<rss><channel><item><link>a</link><pubDate>Thu, 04 Mar 2021 05:06:07 GMT</pubDate></item></channel></rss>';
+const BROKEN_ATOM =
+  '<feed><entry><link href=a&b rel=\'x"\'><title>1 < 2&nbsp;</p><br><a b="c>]]></title><entry><?x?></feed>';
 
 function inEveryView(reply) {
   const page = readPage(reply);
@@ -65,6 +67,7 @@ export const targets: FuzzTarget[] = [
     samples: ['31 ../b\r\n', '30 https://h/\r\n', '11 Word\r\n', '44 60\r\n', '61\r\n'],
     parse: geminiReply,
   },
+  { name: 'stated wait', samples: ['1.5 s, wait 20 or 3 minutes'], parse: (input) => statedWaitSeconds(String(input)) },
   { name: 'gemtext', samples: [`20 text/gemini\r\n${GEMTEXT}`], parse: geminiReply },
   {
     name: 'declared charset',
@@ -86,10 +89,11 @@ export const targets: FuzzTarget[] = [
     name: 'robots.txt',
     samples: [
       '\ufeffUser-agent: *, GPTBot/1 # all\r\nDisallow: /*a*b$, /%7E\nAllow: /\nCrawl-delay: 1,5\n\nuser agent porchlight\nDisallow: "gemini://h/"\n',
+      'User-agent: * Disallow: /é\\nCrawl-delay: 1\\r\\n Allow : /',
     ],
     parse: (input) => refusalOf([{ folder: '/~ash/', groups: parseRobots(String(input)) }], BASE, ROLES),
   },
-  { name: 'Atom and RSS', samples: [ATOM, RSS], parse: (input) => parseXmlFeed(textOf(input), BASE) },
+  { name: 'Atom and RSS', samples: [ATOM, RSS, BROKEN_ATOM], parse: (input) => parseXmlFeed(textOf(input), BASE) },
   { name: 'gemtext feed', samples: [GEMTEXT], parse: (input) => parseGemtextFeed(textOf(input), BASE) },
   { name: 'menu feed', samples: [MENU], parse: (input) => parseMenuFeed(parseGopherMenu(input)) },
   {
