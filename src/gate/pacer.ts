@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { statedWaitSeconds } from '../formats/gemini-header.js';
-import { DAY_MS } from '../formats/time.js';
 import type { ProtocolSettings } from '../settings/table.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { PacingStore } from '../store/state/pacing-store.js';
 import { slowDown } from './deadline.js';
+import { Holds, LONGEST_WAIT_SECONDS } from './holds.js';
 import type { Route } from './route.js';
 import { arrive, depart, type Pace, releaseSlot, reserveSlot, type Slot } from './slots.js';
 import { Turnstile } from './turnstile.js';
@@ -32,21 +31,18 @@ interface Turn {
   readonly slot: Slot;
 }
 
-const FIRST_BACK_OFF_MS = 2000;
-const LONGEST_BACK_OFF_MS = DAY_MS;
-/** A stated wait is obeyed however long it is. This only keeps it a date that can be written. */
-const LONGEST_WAIT_SECONDS = 1e10;
 const LONGEST_LEASE_MS = 300_000;
-const HELD = 'The server asked for a pause (status 44) that outlasts the deadline. Nothing was sent.';
 
 /** Makes each request wait for its turn at a host, across every process on the same state. */
 export class Pacer {
   readonly #store: PacingStore;
+  readonly #holds: Holds;
   readonly #turnstile = new Turnstile();
   readonly #earlyTurns = new LRUCache<string, number>({ max: 1000 });
 
   constructor(store: PacingStore) {
     this.#store = store;
+    this.#holds = new Holds(store);
   }
 
   /** Runs `send` when its turn has come. If it brings a 44, the host is held. */
@@ -58,7 +54,7 @@ export class Pacer {
     const { host, route } = passage;
     const lanes = [...new Set([host, ...route.addresses])];
     const pace = paceFor(passage, visit);
-    const wasHeld = await this.#waitOutHold(lanes, visit);
+    const wasHeld = await this.#holds.waitOut(lanes, visit);
 
     const turns: Turn[] = [];
     let leave: () => Promise<void>;
@@ -81,21 +77,11 @@ export class Pacer {
       const [turn] = turns;
       if (turn && passage.opensTheWay) this.#earlyTurns.set(host, turn.slot.turnAt);
       if (result.header?.status === 44)
-        return { ...result, heldForMs: await this.#hold(host, lanes, result.header.meta) };
-      if (wasHeld && !passage.opensTheWay) await this.#store.forgiveStrikes(lanes);
+        return { ...result, heldForMs: await this.#holds.place(host, lanes, result.header.meta) };
+      if (wasHeld && !passage.opensTheWay) await this.#holds.forgive(lanes);
       return { ...result, heldForMs: 0 };
     } finally {
       await leave();
-    }
-  }
-
-  /** Says whether the host has a 44 on its record. */
-  async #waitOutHold(lanes: readonly string[], { deadline, signal }: Visit): Promise<boolean> {
-    for (;;) {
-      const { leftMs, onRecord } = await this.#store.holdOn(lanes);
-      if (leftMs === 0) return onRecord;
-      if (leftMs >= deadline.longestWaitMs) throw slowDown(leftMs, HELD);
-      await deadline.wait(leftMs, signal);
     }
   }
 
@@ -127,7 +113,7 @@ export class Pacer {
     if (hadToQueue)
       await visit.deadline.queueForTurn(visit.signal, (signal) => this.#turnstile.enter(host, maxInFlight, signal));
     try {
-      if (hadToQueue && turns.length === 0) await this.#waitOutHold(lanes, visit);
+      if (hadToQueue && turns.length === 0) await this.#holds.waitOut(lanes, visit);
       const endLease = turns.length > 0 ? await this.#depart(turns, visit) : null;
       return async () => {
         await endLease?.();
@@ -157,12 +143,6 @@ export class Pacer {
     const turnAt = this.#earlyTurns.get(host);
     this.#earlyTurns.delete(host);
     return turnAt;
-  }
-
-  #hold(host: string, lanes: readonly string[], meta: string): Promise<number> {
-    const statedSeconds = Math.min(statedWaitSeconds(meta) ?? 0, LONGEST_WAIT_SECONDS);
-    const backOff = (strikes: number): number => Math.min(FIRST_BACK_OFF_MS * 2 ** (strikes - 1), LONGEST_BACK_OFF_MS);
-    return this.#store.placeHold(host, lanes, (strikes) => Math.max(statedSeconds * 1000, backOff(strikes)));
   }
 }
 

@@ -99,6 +99,20 @@ describe.skipIf(lacksPostgres)('on PostgreSQL', () => {
     expect((await call('gemini_trust_list')).entries).toHaveLength(1);
   });
 
+  test('a 44 that comes while the database is away is saved when it is back, for every replica', async () => {
+    const site = await capsule({ '*': () => {} });
+    const env = { PORCHLIGHT_DATABASE_URL: await cluster.newDatabase() };
+    const asked = testReader(env).codeOf(site.url);
+    await vi.waitFor(() => expect(site.pages()).toHaveLength(1), 10_000);
+    await cluster.stop();
+    site.requests.at(-1).socket.end('44 3600\r\n');
+    const code = await asked;
+    await cluster.start();
+    expect(code).toBe('STATE_UNAVAILABLE');
+    const { pacing } = testReader(env).core.state;
+    await vi.waitFor(async () => expect(await pacing.activeHolds()).toMatchObject([{ host: site.host }]), 10_000);
+  });
+
   test("holds go by the database's clock, not a replica's", async () => {
     const site = await capsule({ '*': '44 3600\r\n' });
     const env = { PORCHLIGHT_DATABASE_URL: await cluster.newDatabase() };
