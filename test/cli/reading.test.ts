@@ -60,6 +60,7 @@ test('--output saves a binary whole or not at all', async () => {
   const gopher = await hole({});
   const { run, home } = product();
   const save = (url: string, ...more: string[]) => run(['fetch', url, '--output', 'out.png', ...more]);
+  expect((await run(['fetch', `${site.url}/big`])).stdout).toMatch(/image\/png, over 1.0 MiB.*--output/);
   expect((await save(`${site.url}/big`)).code).toBe(0);
   expect(await save(`${site.url}/big`, '--max-size', '1M')).toMatchObject({
     code: 1,

@@ -61,7 +61,7 @@ async function showPage(invocation: Fetching, reader: Reader, url: SiteUrl, requ
   }
   if (!hasContent(page)) return reportStatus(presentStatus(page, provenance));
   print(renderPage(page));
-  remarkOnGap(page.incomplete);
+  if (page.kind !== 'binary') remarkOnGap(page.incomplete);
 }
 
 async function showResult(

@@ -17,7 +17,7 @@ export function renderPage(page: Page): string {
     case 'text':
       return page.text;
     case 'binary':
-      return `A binary file (${page.mediaType ? essenceOf(page.mediaType) : 'unknown type'}, ${formatBytes(page.size)}). Save it with --output FILE.`;
+      return `A binary file (${page.mediaType ? essenceOf(page.mediaType) : 'unknown type'}, ${page.incomplete === 'size' ? 'over ' : ''}${formatBytes(page.size)}). Save it with --output FILE.`;
     case 'input':
       return `The capsule asks: ${page.prompt}`;
     case 'redirect':
