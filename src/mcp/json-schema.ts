@@ -6,9 +6,10 @@ export type JsonSchema = Record<string, unknown>;
 const converted = new WeakMap<z.core.$ZodType, JsonSchema>();
 
 /** A schema as the SDK takes it, which converts to JSON only when asked. */
-export function advertised(schema: z.ZodType): StandardSchemaWithJSON {
+export function advertised(schema: z.ZodType, { isEnforced = true } = {}): StandardSchemaWithJSON {
   const convert = (): JsonSchema => ({ type: 'object', ...jsonSchemaOf(schema) });
-  const validate: StandardSchemaWithJSON['~standard']['validate'] = (value) => schema['~standard'].validate(value);
+  const validate: StandardSchemaWithJSON['~standard']['validate'] = (value) =>
+    isEnforced ? schema['~standard'].validate(value) : { value };
   return {
     '~standard': { version: 1, vendor: 'porchlight', validate, jsonSchema: { input: convert, output: convert } },
   };

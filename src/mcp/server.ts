@@ -35,10 +35,9 @@ export function serverFactory(core: Core, isCallerKnown = true): ServerFactory {
   const { log, settings } = core;
   const tools = toolsFor(core, isCallerKnown).map((tool) => {
     const { title, description, annotations, input, output } = tool;
-    return {
-      tool,
-      listing: { title, description, annotations, inputSchema: advertised(input), outputSchema: advertised(output) },
-    };
+    // Results take their types from these schemas, so to check each one again would only cost time.
+    const outputSchema = advertised(output, { isEnforced: false });
+    return { tool, listing: { title, description, annotations, inputSchema: advertised(input), outputSchema } };
   });
   return () => {
     const server = new McpServer(

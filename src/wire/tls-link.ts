@@ -38,7 +38,10 @@ export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions)
     const early: Buffer[] = [];
 
     const verified = (): Promise<void> | undefined => {
-      const der: Buffer | undefined = verdict ? undefined : socket.getPeerCertificate()?.raw;
+      if (verdict) return verdict;
+      // The X509 form is much cheaper, but before Node 24 it takes the certificate away, so it waits for the handshake.
+      const der: Buffer | undefined = (established ? socket.getPeerX509Certificate() : socket.getPeerCertificate())
+        ?.raw;
       if (der) verdict = verify(der);
       return verdict;
     };

@@ -34,7 +34,6 @@ test.each([
 test('capsule_check gives a report that fits its schema, as the reader', async () => {
   const site = await capsule({ '/robots.txt': gemtext(`${forAll('/x')}User-agent: GPTBot\nDisallow: /a\n`) });
   const { client, call } = await product().mcp();
-  await client.listTools();
   const { findings } = await call('capsule_check', { url: `${site.url}/a` });
   expect([findings[0].rule, site.pages()]).toEqual(['robots-mime-type', ['/.well-known/security.txt']]);
 });

@@ -26,8 +26,6 @@ describe.each([
     const gopher = await hole({ '*': 'ok\r\n' });
     const { client, call, fetch } = await open(transport, mode);
     expect(client.getNegotiatedProtocolVersion()).toMatch(year);
-    // Once it has the list, the client checks every result against its outputSchema.
-    await client.listTools();
     expect((await fetch(site.url)).document.lines).toEqual([{ type: 'heading1', content: '# Hi', level: 1 }]);
     const failure = await client.callTool({ name: 'gemini_fetch', arguments: { url: `${site.url}/gone` } });
     expect([failure.isError, JSON.parse(failure.content[0].text)]).toEqual([true, failure.structuredContent]);

@@ -67,6 +67,8 @@ export async function connect(transport, clientOptions = {}) {
   const client = new Client({ name: 'test', version: '1' }, clientOptions);
   await client.connect(transport);
   onTestFinished(() => client.close());
+  // Once it has the list, the client checks every result against its outputSchema.
+  await client.listTools();
   const call = async (name: string, args = {}, options = {}) => {
     const result = await client.callTool({ name, arguments: args }, options);
     if (!result.structuredContent) throw new Error(JSON.stringify(result.content));

@@ -94,7 +94,6 @@ describe('for a model', () => {
     archive.keep('gopher://example.org/', 'iHello\t\terror.host\t1\r\n.\r\n', day(1));
     for (const url of ['/diary', 'gemini://example.net/']) archive.keep(url, plain('private'), day(1));
     const { call, client } = await user.mcp();
-    await client.listTools();
     const copy = (path: string, args = {}) =>
       call('archive_fetch', { url: path[0] === '/' ? SITE + path : path, ...args });
 
