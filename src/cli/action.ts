@@ -4,7 +4,7 @@ import { type Core, createCore } from '../gate/core.js';
 import { loadSettings } from '../settings/settings.js';
 import { environmentWith } from './env-file.js';
 import { createLog } from './log.js';
-import { stopSignal } from './stop-signal.js';
+import { INTERRUPTED, stopSignal } from './stop-signal.js';
 import { reportFailure } from './terminal/failure.js';
 import { print, printJson } from './terminal/output.js';
 
@@ -16,8 +16,6 @@ export interface Invocation<Options> {
   /** Prints the result as JSON under `--json`, and otherwise as `forPerson` words it. */
   report<Result>(result: Result, forPerson: (result: Result) => string): void;
 }
-
-const INTERRUPTED = 130;
 
 /** Makes a commander action that reads the settings, builds the core, and turns errors into advice and an exit status. */
 export function action<Options, Operands extends unknown[] = []>(

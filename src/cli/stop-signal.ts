@@ -1,3 +1,6 @@
+/** The exit status of a command that was stopped, as shells give it. */
+export const INTERRUPTED = 130;
+
 /** Aborts at the first Ctrl-C or SIGTERM, so that work can be saved. A second one ends the process at once. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();

@@ -21,11 +21,13 @@ export interface SiteOptions extends LintOptions {
   readonly ownServer?: boolean;
 }
 
-/** Checks everything under a live URL. Throws a PorchlightError if the host cannot be reached at all. */
+/**
+ * Checks everything under a live URL. Throws a PorchlightError if the host cannot be reached at all. If the signal
+ * aborts once a page has been read, the report covers what was read.
+ */
 export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {}): Promise<LintReport> {
   const options = { ...given, roles: given.roles ?? ['linter'], maxPages: given.maxPages ?? DEFAULT_MAX_PAGES };
   const inspection = new Inspection(emptySite(root, root.href, core.clock.now()), options);
-  const { site, omissions } = inspection;
   try {
     const visit = core.gate.begin(root, { roles: options.roles, signal: options.signal });
     // The owner may have just changed it, and is here to see the result.
@@ -35,6 +37,18 @@ export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {
     return inspection.finish();
   }
 
+  try {
+    await survey(core, inspection, options);
+  } catch (error) {
+    if (!options.signal?.aborted || inspection.pages === 0) throw error;
+    inspection.omissions.add('interrupted');
+  }
+  return inspection.finish();
+}
+
+async function survey(core: Core, inspection: Inspection, options: SiteOptions & LiveOptions): Promise<void> {
+  const { site, omissions } = inspection;
+  const { root } = site;
   inspection.targetAt(root);
   const end = await walkPages(core, inspection, options);
   if (end !== 'stopped') await askForExtras(new Extras(core, inspection, options), inspection, options, end);
@@ -45,7 +59,6 @@ export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {
   if (!options.ownServer) omissions.add('conformance');
   else if (end === 'stopped') omissions.add('trialsCut');
   else await tryServer(core, inspection, options);
-  return inspection.finish();
 }
 
 /** A run that has used up its pages asks for security.txt and no more. */

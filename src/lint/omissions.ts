@@ -15,6 +15,7 @@ const REASONS = {
   limit: ['Pages past the limit', 'The run stopped at its page limit (--max-pages).'],
   held: ['The rest of the site', 'The server asked for a pause (status 44). Run again later.'],
   stopped: ['The rest of the site', 'The server stopped answering.'],
+  interrupted: ['All that was still to come', 'The run was stopped before its end.'],
   unreachable: ['Every page', 'Nothing may be asked for until robots.txt can be read.'],
   outside: ['Pages outside the URL given', 'Give a wider URL, or add --external.'],
   otherName: ['The rest of the hole', 'Its menus seem to call it by another host name. Lint it by that name.'],

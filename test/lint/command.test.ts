@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
 import { capsule, gemtext } from '../support/sites.js';
@@ -31,9 +31,29 @@ test.each([
   expect([code, stderr]).toEqual([status, expect.stringContaining(words)]);
 });
 
+test.skipIf(process.platform === 'win32')(
+  'Ctrl-C gives a report of what was read, and blames no page in flight',
+  async () => {
+    const site = await capsule({
+      '/': gemtext(linking('gone.gmi', 'slow.gmi', 'later.gmi')),
+      '/slow.gmi': () => undefined,
+    });
+    const { child, ended } = product().start(['lint', site.url, '--json']);
+    await vi.waitUntil(() => site.pages().includes('/slow.gmi'), 30_000);
+    child.kill('SIGINT');
+    const { code, stdout } = await ended;
+    const { findings, not_checked } = JSON.parse(stdout);
+    expect([code, findings.filter(({ severity }) => severity !== 'advice')]).toMatchObject([
+      130,
+      [{ rule: 'broken-link', line: 2, count: 1 }],
+    ]);
+    expect(not_checked).toContainEqual(expect.objectContaining({ why: 'The run was stopped before its end.' }));
+  },
+);
+
 test('capsule_check gives a report that fits its schema, as the reader', async () => {
   const site = await capsule({ '/robots.txt': gemtext(`${forAll('/x')}User-agent: GPTBot\nDisallow: /a\n`) });
-  const { client, call } = await product().mcp();
+  const { call } = await product().mcp();
   const { findings } = await call('capsule_check', { url: `${site.url}/a` });
   expect([findings[0].rule, site.pages()]).toEqual(['robots-mime-type', ['/.well-known/security.txt']]);
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { dayOf } from '../../formats/time.js';
 import type { FeedResult } from '../../page/results/feed.js';
 import type { FetchResult } from '../../page/results/fetch.js';
+import { INTERRUPTED } from '../stop-signal.js';
 import { paint, print } from '../terminal/output.js';
 import { onStage, type Stage } from './stage.js';
 
@@ -20,7 +21,7 @@ export async function runTour(signal: AbortSignal): Promise<void> {
     );
   } catch (error) {
     if (!signal.aborted) throw error;
-    process.exitCode = 130;
+    process.exitCode = INTERRUPTED;
   }
 }
 

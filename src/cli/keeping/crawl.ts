@@ -4,12 +4,12 @@ import { crawl } from '../../library/crawler/crawl.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
 import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
+import { INTERRUPTED } from '../stop-signal.js';
 import { withProgress } from './with-progress.js';
 import { describeProblem, removalsOf } from './wording.js';
 
 type Options = { archive?: boolean; discover?: boolean; maxPages?: number };
 
-const INTERRUPTED = 130;
 const MOST_LISTED = 20;
 const SKIPPED: Readonly<Record<SkipReason, string>> = {
   barred: 'barred by robots.txt',

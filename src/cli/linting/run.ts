@@ -7,6 +7,7 @@ import { reportAsGemtext } from '../../lint/render-gemtext.js';
 import type { LintReport } from '../../lint/report.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
+import { INTERRUPTED } from '../stop-signal.js';
 import { remark } from '../terminal/output.js';
 import { startProgress } from '../terminal/progress.js';
 import { reportForTerminal } from './terminal-report.js';
@@ -33,7 +34,8 @@ export async function runLint(invocation: Invocation<LintFlags>, target: string)
   invocation.report(report, format === 'gemtext' ? reportAsGemtext : reportForTerminal);
   const { errors, warnings } = report.summary;
   if (warnings > maxWarnings) remark(`${counted(warnings, 'warning')}, and --max-warnings allows ${maxWarnings}.`);
-  if (errors > 0 || warnings > maxWarnings) process.exitCode = 1;
+  if (invocation.signal.aborted) process.exitCode = INTERRUPTED;
+  else if (errors > 0 || warnings > maxWarnings) process.exitCode = 1;
 }
 
 async function lint(

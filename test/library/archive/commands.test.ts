@@ -93,7 +93,7 @@ describe('for a model', () => {
     archive.keep('/table', '20 text/csv\r\n1,2', day(1));
     archive.keep('gopher://example.org/', 'iHello\t\terror.host\t1\r\n.\r\n', day(1));
     for (const url of ['/diary', 'gemini://example.net/']) archive.keep(url, plain('private'), day(1));
-    const { call, client } = await user.mcp();
+    const { call } = await user.mcp();
     const copy = (path: string, args = {}) =>
       call('archive_fetch', { url: path[0] === '/' ? SITE + path : path, ...args });
 
