@@ -6,7 +6,7 @@ import { reportAsGemtext } from '../../src/lint/render-gemtext.js';
 import { lintReport } from '../../src/lint/report.js';
 import { targets } from '../fuzz/targets/lint.js';
 import { gemtext, plain } from '../support/sites.js';
-import { forAll, inFolder, linking, onCapsule, serious, withRobots } from './linting.js';
+import { forAll, inFolder, linking, onCapsule, onHole, serious, withRobots } from './linting.js';
 
 const many = (count: number, make: (index: number) => [string, string]) =>
   Object.fromEntries(Array.from({ length: count }, (_, index) => make(index)));
@@ -46,6 +46,11 @@ test.each([
   expect((await withRobots(written, files)()).corrected_robots_txt).toBe(corrected);
   const again = await withRobots(corrected, files)();
   expect([serious(again), again.corrected_robots_txt]).toEqual([[], null]);
+});
+
+test("a hole's corrected robots.txt leaves out the dot that ended the reply", async () => {
+  const report = await onHole({ 'robots.txt': 'User-agent: archvier\r\nDisallow: /a\r\n.\r\n' })();
+  expect(report.corrected_robots_txt).toBe('User-agent: archiver\nDisallow: /a\n');
 });
 
 test("a site's words stay out of messages, terminals and the lines of a gemtext report", async () => {

@@ -8,6 +8,8 @@ const LEAD = 50;
 /** How far an edge moves to fall between two words. */
 const SLACK = 20;
 const MAX_HITS_WEIGHED = 500;
+/** Rules, boxes and art: a line with no letter or digit, or one mark four times over. */
+const ORNAMENT = /^[^\p{L}\p{N}\n]+$|([^\p{L}\p{N}\s])\1{3,}/gmu;
 
 export interface Snippet {
   readonly snippet: string | null;
@@ -69,6 +71,7 @@ function passageAt(text: string, hit: number): string {
   const start = lineStart <= hit ? lineStart : edgeNear(text, hit - LEAD);
   const rest = text
     .slice(start, start + LENGTH * 10)
+    .replace(ORNAMENT, ' ')
     .replace(/\s{2,}|[\n\t]/g, ' ')
     .trim();
   const end = rest.length <= LENGTH ? rest.length : edgeNear(rest, LENGTH);

@@ -1,16 +1,19 @@
 import { cleanBody, cleanLine } from '../../formats/clean-text.js';
+import { unframeText } from '../../formats/gopher-text.js';
 import { robotsLines } from '../../formats/robots.js';
 import type { RobotsEdit } from '../rule.js';
 import type { Site } from '../site.js';
 
 /** The site's own robots.txt with the findings' changes made and its comments kept. Null if none calls for a change. */
 export function correctedRobots(
-  { robots: [file] }: Site,
+  { robots: [file], scheme }: Site,
   all: readonly { readonly at: string; readonly edit: RobotsEdit }[],
 ): string | null {
   const edits = all.filter(({ at, edit }) => at === file?.at || (edit !== 'rewrite' && 'bar' in edit));
   if (edits.length === 0) return null;
-  const lines: (string | null)[] = file?.groups.length ? file.text.split(/\r\n|\r|\n/).map(cleanLine) : [];
+  const served = file?.groups.length ? file.text : '';
+  const written = scheme === 'gopher' ? unframeText(served).text : served;
+  const lines: (string | null)[] = written.split(/\r\n|\r|\n/).map(cleanLine);
   const bars = new Set<string>();
   for (const { edit } of edits) {
     if (edit === 'rewrite') continue;

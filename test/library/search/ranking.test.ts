@@ -103,6 +103,7 @@ test.each([
   ['東京', '京都と東京と東北', '京都と[東京]と東北'],
   ['happiness c++', 'Happy with C++', '[Happy] with [C++]'],
   ['intitle:title -fig', '* Only\n=> /x the start', 'Only the start'],
+  ['fig', 'Figs\n====\n /\\_/\\ \n----- A fig... or two! -----\n└──┘', '[Figs] A [fig]... or two!'],
   ['fig pear', `fig ${filler(99)}\nA fig, a pear.`, 'A [fig], a [pear].'],
   ['fig', `${filler(99)}fig ${filler(99)}`, `…${filler(9)}[fig] ${filler(22)}lorem…`],
 ])('the snippet for %s', (query, text, expected) => {
