@@ -1,10 +1,12 @@
 // Control, format, surrogate, private-use and separator characters. The two joiners stay: scripts and emoji need them.
 const UNSAFE_IN_BODY = /[[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}]--[\n\t\u200c\u200d]]/gv;
+// Colour and cursor codes go whole. Without only its ESC, "[32m" would stick to the word after it.
+const TERMINAL_CODE = /\x1b\[[\d;:?]{0,64}[A-Za-z]/g;
 const BEYOND_PLAIN_ASCII = /[^\n\t -~]/;
 
 /** Remote text with nothing left in it that a terminal would act on. Lines end in LF. */
 export function cleanBody(text: string): string {
-  return BEYOND_PLAIN_ASCII.test(text) ? text.replace(UNSAFE_IN_BODY, '') : text;
+  return BEYOND_PLAIN_ASCII.test(text) ? text.replace(TERMINAL_CODE, '').replace(UNSAFE_IN_BODY, '') : text;
 }
 
 /** A CR alone is no line end, except in a file that has no other kind, as old Macs saved them. */

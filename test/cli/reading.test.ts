@@ -18,7 +18,7 @@ test('fetch takes a bare host, follows redirects, numbers links, and passes on n
   const bare = site.url.replace('gemini://', '');
   expect(await run(['fetch', `${bare}/log`])).toMatchObject({
     code: 0,
-    stdout: `# Log[2J\n[1] First\n art\n\n[1] ${site.url}/log/a.gmi\n`,
+    stdout: `# Log\n[1] First\n art\n\n[1] ${site.url}/log/a.gmi\n`,
   });
   expect((await json(['fetch', `${bare}/log`])).kind).toBe('redirect');
   expect((await run(['fetch', `${bare}/log/`, '--find', 'FIRST'])).stdout).toMatch(/9 +=> a.gmi First/);

@@ -22,7 +22,7 @@ test.each([
   ['1T\t/a\th\tseventy', { type: 'i', title: 'T', url: '' }],
   ['1T\t/a\th/x?\t70', { type: 'i', url: '' }],
   ['1999 was fun', { type: 'i', title: '1999 was fun' }],
-  ['\x1b[31mred\t/x\th\t70', { type: 'i', title: '[31mred', url: '' }],
+  ['\x1b[31mred\t/x\th\t70', { type: 'i', title: 'red', url: '' }],
 ])('the menu line %j', (line, expected) =>
   expect(parseGopherMenu(latin1(`${line}\r\n.\r\n`))).toMatchObject([expected]),
 );

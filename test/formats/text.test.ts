@@ -28,7 +28,8 @@ test('only real charsets are known', () => {
 });
 
 test('cleaning drops controls and direction marks, and keeps what writing needs', () => {
-  expect(cleanBody('a\x1b[2J\x07\x9b\u202e\u{e0041}\r\n\tb 👩‍🌾')).toBe('a[2J\n\tb 👩‍🌾');
+  expect(cleanBody('a\x1b[2J\x07\x9b\u202e\u{e0041}\r\n\tb 👩‍🌾')).toBe('a\n\tb 👩‍🌾');
+  expect(cleanBody('\x1b[1;38;5;208mquince\x1b[m \x1b[?25l[ok] \x1b[ \x1b\x1b[0m[2J')).toBe('quince [ok] [ [2J');
   expect(cleanLine('a\r\nb\tc\u2028')).toBe('a b c');
 });
 

@@ -27,7 +27,7 @@ describe('at the terminal', () => {
       stdout: 'Day 400\n',
       stderr: expect.stringMatching(/^A copy of .* captured 20/),
     });
-    expect((await user.run(['archive', 'diff', url])).stdout).toMatch(/\n-Day 400\n\+Day 666\[2J\n$/);
+    expect((await user.run(['archive', 'diff', url])).stdout).toMatch(/\n-Day 400\n\+Day 666\n$/);
   });
 
   it('says why there is no copy, and makes no library by looking', async () => {

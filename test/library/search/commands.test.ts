@@ -21,7 +21,7 @@ test('search prints results for a person, and takes -word for part of the query'
     user.run(['search', '--', '--medlar']),
   ]);
   expect(first.stdout).toBe(
-    '1. Quince [31mjelly\n   gemini://a/\n   Boil the *quince*. 2026-01-02 Diary\n   crawled 2026-09-02\n\n2 results. For more, add --offset 1.\n',
+    '1. Quince jelly\n   gemini://a/\n   Boil the *quince*. 2026-01-02 Diary\n   crawled 2026-09-02\n\n2 results. For more, add --offset 1.\n',
   );
   expect(second).toMatchObject({
     results: [{ url: 'gemini://a/diary', hits: [[15, 21]] }],
