@@ -16,5 +16,9 @@ export function removalsOf({ removed_from_search: search, removed_from_archive: 
 }
 
 export function describeProblem({ code, message, next_step }: Problem): string {
-  return `${message}\n  ${next_step.replace('for retry_after_seconds', 'for a while')} [${code}]`;
+  const advice =
+    code === 'CERTIFICATE_CHANGED'
+      ? 'Run `porchlight fetch` on that site to see both certificates, and how to accept the new one.'
+      : next_step.replace('for retry_after_seconds', 'for a while');
+  return `${message}\n  ${advice} [${code}]`;
 }

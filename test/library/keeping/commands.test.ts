@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { folder } from '../../support/folders.js';
 import { product } from '../../support/product.js';
+import { makeCertificate } from '../../support/sites.js';
 import { garden, INDEX, rules, served, site } from './support.js';
 
 it('index and submit take a folder into search', async () => {
@@ -17,6 +18,14 @@ it('index and submit take a folder into search', async () => {
 it('crawl exits 1 when it is refused, and says why', async () => {
   const { code, stdout } = await product().run(['crawl', (await garden({ '/robots.txt': rules('indexer', '/') })).url]);
   expect([code, stdout]).toEqual([1, expect.stringContaining('[BLOCKED_BY_ROBOTS]')]);
+});
+
+it('crawl tells a person how to look into a changed certificate', async () => {
+  const [user, host] = [product(), await garden()];
+  await user.run(['fetch', host.url]);
+  host.useCertificate(await makeCertificate());
+  const { code, stdout } = await user.run(['crawl', host.url]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/`porchlight fetch`.*\[CERTIFICATE_CHANGED\]/)]);
 });
 
 it.skipIf(process.platform === 'win32')('crawl stops at Ctrl-C and says how to go on', async () => {
