@@ -36,12 +36,16 @@ export const infiniteLinks: Rule = {
   name: 'infinite-links',
   reason: 'A crawler that meets links without end asks for them until someone stops it.',
   site(site, report) {
+    // One trap can show several shapes. Those that one rule would bar are one cause.
+    const faultByBar = new Map<string, Fault>();
     for (const { shape, url, example } of site.traps) {
       if (shape === 'redirects') continue;
       const bar = shape === 'repeating' ? null : sharedPrefix(url, example);
       const line = site.targets.get(example)?.links.find(({ at }) => at === url)?.line;
       const barring = bar && { replacement: `Disallow: ${bar}`, edit: { bar }, cause: bar };
-      report(FAULTS[shape], { at: url, line }, { evidence: example, ...barring });
+      const fault = (bar && faultByBar.get(bar)) || FAULTS[shape];
+      if (bar) faultByBar.set(bar, fault);
+      report(fault, { at: url, line }, { evidence: example, ...barring });
     }
     for (const target of ownTargets(site))
       if (isEntrance(site, target) && !endOfRedirects(site, target)) report(REDIRECTS, { at: target.url.href });

@@ -7,6 +7,11 @@ import { type Cases, home, linking, onCapsule } from '../linting.js';
 
 const counting = ({ target }) =>
   target.startsWith('/n/') ? gemtext(`# ${target}\n=> ${Number(target.slice(3)) + 1}\n`) : '51\r\n';
+const grid = ({ target }) => {
+  const [x, y] = target.slice(5).split(',').map(Number);
+  const steps = linking(`${x + 1},${y}`, `${x - 1},${y}`, `${x},${y + 1}`, `${x},${y - 1}`);
+  return target.startsWith('/map/') ? gemtext(steps) : '51\r\n';
+};
 const loop = async () => {
   const root = folder({ 'log/index.gmi': home() });
   symlinkSync(root, join(root, 'log', 'up'), 'junction');
@@ -25,6 +30,12 @@ export const cases: Cases = {
       'warning:2',
       'count on',
       { replacement: 'Disallow: /n/' },
+    ],
+    'a grid, which is both a counter and one body': [
+      onCapsule({ '/': gemtext(linking('/map/0,0')), '*': grid }),
+      'warning:2',
+      'count on',
+      { replacement: 'Disallow: /map/', count: 2 },
     ],
     'a redirect loop': [
       onCapsule({ '/': gemtext(linking('/a', '/b')), '/a': '30 /b\r\n', '/b': '30 /a\r\n' }),
