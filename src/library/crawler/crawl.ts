@@ -1,4 +1,3 @@
-import { performance } from 'node:perf_hooks';
 import { walk } from '../../crawl/walk.js';
 import { PorchlightError } from '../../errors/error.js';
 import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
@@ -6,6 +5,7 @@ import { isTextual, parseMediaType } from '../../formats/media-type.js';
 import { erase } from '../erase.js';
 import type { Library } from '../library.js';
 import { type CrawlOrder, CrawlPlan } from './plan.js';
+import { ProcessorWatch } from './processor-watch.js';
 import type { CrawlReport } from './report.js';
 import { CrawlRun } from './run.js';
 
@@ -16,9 +16,6 @@ export interface CrawlOptions extends CrawlOrder {
   readonly signal?: AbortSignal;
   onProgress?(report: CrawlReport): void;
 }
-
-const BUSY = 0.9;
-const WORTH_SAYING_MS = 10_000;
 
 /** Reads what is under the URLs into the library, or what is due of it if they were crawled before. */
 export async function crawl(library: Library, options: CrawlOptions): Promise<CrawlReport> {
@@ -32,7 +29,7 @@ export async function crawl(library: Library, options: CrawlOptions): Promise<Cr
   };
   const run = new CrawlRun(library, plan, limits, signal);
   const { report, frontier } = run;
-  const atStart = performance.eventLoopUtilization();
+  const processor = new ProcessorWatch();
   try {
     await walk(library.core, {
       frontier,
@@ -46,6 +43,7 @@ export async function crawl(library: Library, options: CrawlOptions): Promise<Cr
       onSetAside: (setAside) => run.onSetAside(setAside),
       async onOutcome(outcome) {
         await run.onOutcome(outcome);
+        processor.look();
         onProgress?.(report);
       },
     });
@@ -54,8 +52,7 @@ export async function crawl(library: Library, options: CrawlOptions): Promise<Cr
   } catch (error) {
     if (!signal?.aborted || error !== signal.reason) throw error;
   }
-  const { active, utilization } = performance.eventLoopUtilization(atStart);
-  report.limited_by_processor = active > WORTH_SAYING_MS && utilization > BUSY;
+  report.limited_by_processor = processor.wasTheLimit;
   erase(library);
   return report;
 }
