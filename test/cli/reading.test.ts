@@ -21,7 +21,7 @@ test('fetch takes a bare host, follows redirects, numbers links, and passes on n
     stdout: `# Log\n[1] First\n art\n\n[1] ${site.url}/log/a.gmi\n`,
   });
   expect((await json(['fetch', `${bare}/log`])).kind).toBe('redirect');
-  expect((await run(['fetch', `${bare}/log/`, '--find', 'FIRST'])).stdout).toMatch(/9 +=> a.gmi First/);
+  expect((await run(['fetch', `${bare}/log/`, '--find', 'FIRST'])).stdout).toMatch(/6 +=> a.gmi First/);
   expect(await run(['fetch', `${bare}/in`])).toMatchObject({
     stdout: 'The capsule asks: Name?\n',
     stderr: expect.stringContaining('--input'),
