@@ -1,6 +1,6 @@
 // Control, format, surrogate, private-use and separator characters. The two joiners stay: scripts and emoji need them.
 const UNSAFE_IN_BODY = /[[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}]--[\n\t\u200c\u200d]]/gv;
-// Colour and cursor codes go whole. Without only its ESC, "[32m" would stick to the word after it.
+// Colour and cursor codes go whole. If only the ESC went, "[32m" would stick to the word after it.
 const TERMINAL_CODE = /\x1b\[[\d;:?]{0,64}[A-Za-z]/g;
 const BEYOND_PLAIN_ASCII = /[^\n\t -~]/;
 

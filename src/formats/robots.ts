@@ -30,7 +30,8 @@ const SPELLINGS: readonly (readonly [RegExp, string])[] = [
   [/^crawl[-_ ]?delay$/, 'crawl-delay'],
 ];
 
-const NEXT_FIELD = /(?<=\s|\\n)(?=(?:user-agent|disallow|allow|crawl-delay) ?:)/i;
+const FIELDS = ['user-agent', 'disallow', 'allow', 'crawl-delay'];
+const NEXT_FIELD = new RegExp(String.raw`(?<=\s|\\n)(?=(?:${FIELDS.join('|')}) ?:)`, 'i');
 
 export function robotsLines(text: string): RobotsLine[] {
   return text.split(/\r\n|\r|\n/).flatMap((whole, index) => {
@@ -41,8 +42,7 @@ export function robotsLines(text: string): RobotsLine[] {
 
 /** The fields of a line that lost its line ends, as to `echo` or a web form. For any other line, that line alone. */
 export function fieldsOn(line: RobotsLine): RobotsLine[] {
-  const isField = /^(user-agent|disallow|allow|crawl-delay)$/.test(line.field);
-  const [value = '', ...others] = isField ? line.value.split(NEXT_FIELD).map(withoutLineEnd) : [];
+  const [value = '', ...others] = FIELDS.includes(line.field) ? line.value.split(NEXT_FIELD).map(withoutLineEnd) : [];
   return others.length === 0 ? [line] : [{ ...line, value }, ...others.map((each) => readLine(each, line.number))];
 }
 

@@ -21,3 +21,8 @@ export function sniffMediaType(body: Buffer): string | null {
   const start = body.toString('latin1', 0, 16);
   return SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? null;
 }
+
+/** Whether a text opens with an XML declaration or a feed's root element. */
+export function startsLikeXml(start: string): boolean {
+  return /^\s*<(\?xml|feed|rss)\s/.test(start);
+}

@@ -7,7 +7,7 @@ import { unframeText } from '../formats/gopher-text.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { essenceOf, isTextual, type MediaType, parseMediaType } from '../formats/media-type.js';
 import { resolveLink, schemeOf } from '../formats/resolve-link.js';
-import { sniffMediaType } from '../formats/sniff.js';
+import { sniffMediaType, startsLikeXml } from '../formats/sniff.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { type Incomplete, isCut, type Reply } from './reply.js';
 
@@ -56,7 +56,6 @@ export type StatusPage = { readonly url: SiteUrl } & (
 export type Page = ContentPage | StatusPage;
 
 const PLAIN_TEXT: MediaType = { type: 'text', subtype: 'plain', charset: null, lang: null };
-const XML_START = /^\s*<(\?xml|feed|rss)\s/;
 
 export function hasContent(page: Page): page is ContentPage {
   return 'size' in page;
@@ -138,7 +137,7 @@ function mediaTypeOf({ meta }: GeminiHeader, body: Buffer): MediaType {
   const stated = parseMediaType(meta);
   if (!stated) return guessMediaType(body);
   // Servers that do not know ".atom" or ".rss" send a feed as bytes.
-  const isXml = essenceOf(stated) === 'application/octet-stream' && XML_START.test(body.toString('utf8', 0, 40));
+  const isXml = essenceOf(stated) === 'application/octet-stream' && startsLikeXml(body.toString('utf8', 0, 40));
   return isXml && !body.includes(0) ? { ...stated, subtype: 'xml' } : stated;
 }
 

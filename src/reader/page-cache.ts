@@ -17,15 +17,18 @@ export interface Wish {
 export class PageCache {
   readonly #downloads: LRUCache<string, Download>;
   readonly #ttlMs: number;
+  /** How long a download is held, for its later windows if for nothing else. */
+  readonly #heldMs: number;
 
   constructor(settings: ProtocolSettings, maxBytes: number) {
     this.#ttlMs = settings.cacheEnabled ? settings.cacheTtlSeconds * 1000 : 0;
+    this.#heldMs = Math.max(this.#ttlMs, CONTINUATION_MS);
     this.#downloads = new LRUCache({
       max: settings.maxCacheEntries,
       maxSize: Math.max(maxBytes, largestDownload(settings.maxResponseSize)),
       sizeCalculation: ({ bytes }) => bytes,
       // A key may hold the answer to a prompt, so it does not stay until it is pushed out.
-      ttl: Math.ceil(Math.max(this.#ttlMs, CONTINUATION_MS)),
+      ttl: Math.ceil(this.#heldMs),
       ttlAutopurge: true,
     });
   }
@@ -34,7 +37,7 @@ export class PageCache {
     const download = this.#downloads.get(key);
     if (!download) return null;
     const ageMs = now - download.fetched.fetchedAt;
-    if (wish.continues && ageMs < Math.max(this.#ttlMs, CONTINUATION_MS)) return download;
+    if (wish.continues && ageMs < this.#heldMs) return download;
     if (ageMs >= this.#ttlMs || !download.hasContent) return null;
     // To ask again in just the same way is to mean it: to send the answer again, or to retry a broken download.
     return isReplayable(download.fetched) || !download.shownAs.has(wish.shownAs) ? download : null;

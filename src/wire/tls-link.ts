@@ -40,9 +40,8 @@ export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions)
     const verified = (): Promise<void> | undefined => {
       if (verdict) return verdict;
       // The X509 form is much cheaper, but before Node 24 it takes the certificate away, so it waits for the handshake.
-      const der: Buffer | undefined = (established ? socket.getPeerX509Certificate() : socket.getPeerCertificate())
-        ?.raw;
-      if (der) verdict = verify(der);
+      const shown = established ? socket.getPeerX509Certificate() : socket.getPeerCertificate();
+      if (shown?.raw) verdict = verify(shown.raw);
       return verdict;
     };
     const unverified = (): Promise<void> => Promise.reject(new PorchlightError('CERTIFICATE_UNVERIFIED'));

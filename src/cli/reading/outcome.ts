@@ -1,3 +1,4 @@
+import { GEMINI_PORT } from '../../formats/gemini-url.js';
 import { formatAuthority } from '../../formats/host.js';
 import { tryParseUrl } from '../../formats/url.js';
 import type { Incomplete } from '../../page/reply.js';
@@ -45,7 +46,7 @@ function forPerson(result: ErrorResult): ErrorResult {
   const url = tryParseUrl(result.request_info.url ?? '');
   const { code, presented_fingerprint: presented } = result.error;
   if (code !== 'CERTIFICATE_CHANGED' || !url) return result;
-  const command = `porchlight trust pin ${shellWord(formatAuthority(url, 1965))} ${presented}`;
+  const command = `porchlight trust pin ${shellWord(formatAuthority(url, GEMINI_PORT))} ${presented}`;
   return {
     ...result,
     error: { ...result.error, next_step: `This is a renewal or an interception. If you accept it, run: ${command}` },

@@ -2,6 +2,7 @@ import { cleanLine } from '../../formats/clean-text.js';
 import type { FeedFormat } from '../../formats/feed.js';
 import { parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
 import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
+import { startsLikeXml } from '../../formats/sniff.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 
 /** What a person reads on a page, without its marks and URLs. */
@@ -19,7 +20,7 @@ const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&',
 export function textOf(page: TextPage | MenuPage): PageText {
   if (page.kind === 'menu') return menu(page);
   if (page.kind === 'gemtext') return gemtext(page.text);
-  const isMarkup = /html|xml/.test(page.mediaType.subtype) || /^\s*<(\?xml|feed|rss)\s/.test(page.text.slice(0, 200));
+  const isMarkup = /html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text.slice(0, 200));
   if (isMarkup) return markup(page.text);
   const isTwtxt = page.url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, page.url) !== null;
   return { title: null, headings: [], lines: page.text.split('\n'), feed: isTwtxt ? 'twtxt' : null };
