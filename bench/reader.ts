@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { encode } from 'gpt-tokenizer';
 import { parseGeminiHeader } from '../src/formats/gemini-header.js';
 import { parseUrl } from '../src/formats/url.js';
@@ -16,10 +17,16 @@ import { startServer } from './reader/mcp-process.js';
 import { INDEX, POST } from './reader/pages.js';
 import { median, reportFigure, reportRatio, timed } from './support/report.js';
 
+/** What one side does after its answer, such as making the next ClientHello, must not fall into the other's time. */
+const REST_MS = 20;
+
 async function byTurns(runs: number, ...sides: ((run: number) => unknown)[]): Promise<[number, number]> {
   const times = sides.map(() => []);
   for (let run = 0; run < runs; run++) {
-    for (const [index, side] of sides.entries()) times[index].push(await timed(() => side(run)));
+    for (const [index, side] of sides.entries()) {
+      await sleep(REST_MS);
+      times[index].push(await timed(() => side(run)));
+    }
   }
   return times.map(median);
 }
@@ -32,7 +39,8 @@ const env = {
   GEMINI_REQUESTS_PER_MINUTE: '0',
 };
 const [site, bareClient] = ['site', 'bare-client'].map((name) => fork(new URL(`reader/${name}.ts`, import.meta.url)));
-const origin = `gemini://127.0.0.1:${(await once(site, 'message'))[0]}`;
+const [origins] = await once(site, 'message');
+const [origin] = origins;
 const bareNode = (script: string) => Number(execFileSync(process.execPath, ['-e', script], { env: {} }));
 const bareRequest = (run: number) => bareClient.send(`${origin}/${run}`) && once(bareClient, 'message');
 
@@ -54,6 +62,10 @@ reportRatio(
   'a new page, ms, over a bare TLS request',
   ...(await byTurns(301, (run) => server.fetch(`${origin}/${run}`), bareRequest)),
   { atMost: 1.25 },
+);
+reportRatio(
+  'a new page from another host than the last, ms, over a bare TLS request',
+  ...(await byTurns(301, (run) => server.fetch(`${origins[run % 2]}/other/${run}`), bareRequest)),
 );
 reportRatio(
   'a cached page, ms, over a bare TLS request',

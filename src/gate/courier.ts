@@ -6,11 +6,11 @@ import type { Settings } from '../settings/settings.js';
 import type { Pins, Verified } from '../trust/pins.js';
 import { type Connector, connectToAny } from '../wire/connect.js';
 import { type ExchangeOptions, exchange, type WireReply } from '../wire/exchange.js';
-import type { KeyPair } from '../wire/tls-link.js';
+import type { KeyPair } from '../wire/tls-client.js';
 import type { Clock } from './clock.js';
 import type { Delay, Pacer } from './pacer.js';
 import { type Resolver, routeTo } from './route.js';
-import type { Visit } from './visit.js';
+import { isLiveReader, type Visit } from './visit.js';
 
 export interface SendOptions extends Partial<ExchangeOptions> {
   readonly identity?: KeyPair | null;
@@ -58,7 +58,9 @@ export async function deliver(
   const verify = async (der: Buffer): Promise<void> => {
     verified = await pins.verify(url, der);
   };
-  const secure = url.scheme === 'gemini' && !withoutTls ? { host: url.host, identity, verify } : null;
+  const isSecure = url.scheme === 'gemini' && !withoutTls;
+  // A crawl goes round its hosts, so only the reader is expected back.
+  const secure = isSecure ? { host: url.host, identity, verify, expectsMore: isLiveReader(visit) } : null;
 
   visit.onRequest?.();
   return pacer.pass({ host: url.host, route, settings, ...pacing }, visit, () =>

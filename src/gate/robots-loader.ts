@@ -10,7 +10,7 @@ import { decodeToBytes } from '../formats/percent.js';
 import { followLink } from '../formats/resolve-link.js';
 import { parseRobots } from '../formats/robots.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
-import type { KeyPair } from '../wire/tls-link.js';
+import type { KeyPair } from '../wire/tls-client.js';
 import { type FolderRules, refusalOf } from './consent.js';
 import { type CourierParts, deliver, type Fetched } from './courier.js';
 import { slowDown } from './deadline.js';

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import tls from 'node:tls';
 import { cleanLine } from '../formats/clean-text.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
-import type { KeyPair } from '../wire/tls-link.js';
+import type { KeyPair } from '../wire/tls-client.js';
 import { parseAddress } from './addresses.js';
 import type { Caller, Doorway } from './doorway.js';
 import { type Body, logFault, readLine, type Service, sendAndClose } from './exchange.js';

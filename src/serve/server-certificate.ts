@@ -11,7 +11,7 @@ import { decodeText } from '../formats/charset.js';
 import { DAY_MS } from '../formats/time.js';
 import type { Core } from '../gate/core.js';
 import { mintCertificate } from '../trust/mint.js';
-import type { KeyPair } from '../wire/tls-link.js';
+import type { KeyPair } from '../wire/tls-client.js';
 
 export interface CertificateFiles {
   /** A PEM file. With neither this nor `key`, the server makes its own. One file may hold both. */

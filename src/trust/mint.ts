@@ -2,7 +2,7 @@ import { createPrivateKey, randomBytes, webcrypto } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
 import type * as X509 from '@peculiar/x509';
-import type { KeyPair } from '../wire/tls-link.js';
+import type { KeyPair } from '../wire/tls-client.js';
 
 export interface CertificateOrder {
   readonly commonName: string;

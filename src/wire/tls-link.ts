@@ -1,17 +1,14 @@
-import { isIP, type Socket } from 'node:net';
-import { Duplex } from 'node:stream';
-import { connect, createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
+import type { Socket } from 'node:net';
 import { PorchlightError } from '../errors/error.js';
 import type { Ending, Link, LinkListener } from './link.js';
-
-export interface KeyPair {
-  readonly cert: string;
-  readonly key: string;
-}
+import { anonymousClientFor, prepareClientFor } from './spare-client.js';
+import { type Checkpoint, type KeyPair, TlsClient } from './tls-client.js';
 
 export interface TlsOptions {
   readonly host: string;
   readonly identity?: KeyPair | null;
+  /** The next request is likely to go to the same host. */
+  readonly expectsMore?: boolean;
   /** Judges the server's certificate, in DER. Until it resolves, no request and no identity is sent. */
   verify(certificate: Buffer): Promise<void>;
 }
@@ -21,16 +18,11 @@ export interface TlsLink extends Link {
   readonly cipher: string;
 }
 
-// Trust comes from pins, and loading the root authorities would cost 40 ms.
-const CONTEXT_OPTIONS: SecureContextOptions = { ca: [], minVersion: 'TLSv1.2' };
-let anonymousContext: SecureContext | undefined;
-
-/**
- * Runs TLS over `tcp`, through a relay that Node's own pairing of the two does not allow: it can hold back the
- * flight that carries an identity, and it sees whether close_notify came before the end of TCP.
- */
-export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions): Promise<TlsLink> {
+/** Runs TLS over `tcp`, as far as a server whose certificate has been accepted. */
+export function openTlsLink(tcp: Socket, { host, identity, expectsMore, verify }: TlsOptions): Promise<TlsLink> {
   return new Promise((resolve, reject) => {
+    const client = identity ? new TlsClient(host, identity) : anonymousClientFor(host);
+    const { socket } = client;
     let verdict: Promise<void> | undefined;
     let listener: LinkListener | undefined;
     let ending: Ending | undefined;
@@ -45,29 +37,15 @@ export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions)
       return verdict;
     };
     const unverified = (): Promise<void> => Promise.reject(new PorchlightError('CERTIFICATE_UNVERIFIED'));
-    const forward = (chunk: Buffer): void => void (tcp.writable && tcp.write(chunk));
-
-    const relay = new Duplex({
-      read() {},
-      write(chunk: Buffer, _encoding, done) {
-        if (!identity) return done(void forward(chunk));
-        // Deferred, because OpenSSL is still in the middle of the step that produced this flight.
-        setImmediate(() => {
-          const allowed = verified() ?? (revealsNothing(chunk) ? Promise.resolve() : unverified());
-          allowed.then(() => done(void forward(chunk)), reject);
-        });
-      },
-      final(done) {
-        tcp.end();
-        done();
-      },
-    });
-    const socket = connect({
-      socket: relay,
-      servername: isIP(host) ? undefined : host,
-      secureContext: contextFor(identity),
-      rejectUnauthorized: false,
-    });
+    const guardIdentity: Checkpoint = (flight, letGo) => {
+      if (!identity) return letGo();
+      // Deferred, because OpenSSL is still in the middle of the step that produced this flight.
+      setImmediate(() => {
+        const allowed = verified() ?? (revealsNothing(flight) ? Promise.resolve() : unverified());
+        allowed.then(letGo, reject);
+      });
+    };
+    client.runOver(tcp, guardIdentity);
 
     const end = (how: Ending, cause?: unknown): void => {
       if (ending) return;
@@ -84,7 +62,6 @@ export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions)
         }),
       );
     };
-    tcp.on('data', (chunk: Buffer) => relay.push(chunk));
     tcp.once('end', endTcp).once('close', endTcp);
     socket.on('data', (chunk: Buffer) => (listener ? listener.data(chunk) : early.push(chunk)));
     socket.on('end', () => end('clean'));
@@ -98,16 +75,11 @@ export function openTlsLink(tcp: Socket, { host, identity, verify }: TlsOptions)
     };
     socket.once('secureConnect', () => {
       established = true;
+      if (expectsMore && !identity) tcp.once('close', () => prepareClientFor(host));
       const link = { send, version: socket.getProtocol() ?? '', cipher: socket.getCipher().standardName };
       (verified() ?? unverified()).then(() => resolve(link), reject);
     });
   });
-}
-
-function contextFor(identity: KeyPair | null | undefined): SecureContext {
-  if (identity) return createSecureContext({ ...CONTEXT_OPTIONS, cert: identity.cert, key: identity.key });
-  anonymousContext ??= createSecureContext(CONTEXT_OPTIONS);
-  return anonymousContext;
 }
 
 /** Whether a flight is an alert or a ClientHello, which after a retry follows a change of cipher. */
