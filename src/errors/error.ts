@@ -1,11 +1,14 @@
 import { ERRORS, type ErrorCode } from './codes.js';
 
-/** Facts that go into an error result under these names. `meta` is the only one that may hold a server's words. */
+/** Facts that go into an error result under these names. Only `meta` and `host` may hold a server's words. */
 export interface ErrorDetails {
   readonly status?: number;
   readonly temporary?: boolean;
   readonly meta?: string;
   readonly retry_after_seconds?: number;
+  /** Whose certificate changed. After a redirect of robots.txt, that need not be the host that was asked for. */
+  readonly host?: string;
+  readonly port?: number;
   readonly presented_fingerprint?: string;
   readonly pinned_fingerprint?: string;
   readonly same_key?: boolean | null;

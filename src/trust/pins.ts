@@ -107,6 +107,8 @@ export class Pins {
 
 function changed(pin: Pin, presented: Certificate, now: number): PorchlightError {
   const details = {
+    host: pin.host,
+    port: pin.port,
     presented_fingerprint: presented.fingerprint,
     pinned_fingerprint: pin.fingerprint,
     same_key: pin.keyFingerprint ? pin.keyFingerprint === presented.keyFingerprint : null,

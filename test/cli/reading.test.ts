@@ -158,3 +158,17 @@ test('an identity made elsewhere is imported, used, exported, and destroyed only
     { name: 'elm', urls: [`${site.url}/`] },
   ]);
 });
+
+test.each([['fetch'], ['fetch', '--output', 'saved'], ['feed'], ['robots'], ['submit'], ['archive', 'save']])(
+  '%s %s advises a pin for the host whose certificate changed, which robots.txt may have redirected to',
+  async (...command) => {
+    const elsewhere = await capsule({}, { host: '127.0.0.2' });
+    const site = await capsule({ '/robots.txt': `31 ${elsewhere.url}/robots.txt\r\n` });
+    const { run } = product();
+    const authority = `127.0.0.2:${elsewhere.port}`;
+    await run(['trust', 'pin', authority, 'ab'.repeat(32)]);
+    const { code, stderr } = await run([...command, `${site.url}/search-index.gmi.gz`]);
+    expect(stderr).toContain(`run: porchlight trust pin ${authority} ${elsewhere.certificate.fingerprint}`);
+    expect([code, site.pages()]).toEqual([1, []]);
+  },
+);

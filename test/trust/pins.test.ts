@@ -22,6 +22,7 @@ test('a pin is by host and port, outlives the process, and stops the request whe
   const { error } = await testReader(env).fetch(site.url);
   const fingerprints = { presented_fingerprint: next.fingerprint, pinned_fingerprint: site.certificate.fingerprint };
   expect(error).toMatchObject({ code: 'CERTIFICATE_CHANGED', ...fingerprints, same_key: false, pin_expired: false });
+  expect(error).toMatchObject({ host: site.host, port: site.port });
   expect(site.requests).toHaveLength(2);
 });
 

@@ -1,5 +1,6 @@
 import { counted } from '../../formats/quantities.js';
 import type { Problem } from '../../library/problem.js';
+import { adviceFor } from '../terminal/advice.js';
 
 export interface Removals {
   readonly removed_from_search: number;
@@ -15,10 +16,6 @@ export function removalsOf({ removed_from_search: search, removed_from_archive: 
   return parts.filter(Boolean).join(' and ') || null;
 }
 
-export function describeProblem({ code, message, next_step }: Problem): string {
-  const advice =
-    code === 'CERTIFICATE_CHANGED'
-      ? 'Run `porchlight fetch` on that site to see both certificates, and how to accept the new one.'
-      : next_step.replace('for retry_after_seconds', 'for a while');
-  return `${message}\n  ${advice} [${code}]`;
+export function describeProblem(problem: Problem): string {
+  return `${problem.message}\n  ${adviceFor(problem)} [${problem.code}]`;
 }

@@ -1,8 +1,6 @@
-import { hasCode } from '../../errors/error.js';
 import { type SiteUrl, withDefaultScheme } from '../../formats/url.js';
 import { hasContent } from '../../page/page.js';
 import { presentStatus } from '../../page/present.js';
-import { toErrorResult } from '../../page/results/error.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import { type FetchRequest, Reader, withAnswer } from '../../reader/reader.js';
 import { publicUrl } from '../../reader/request-info.js';
@@ -38,14 +36,8 @@ export async function runFetch(invocation: Fetching, typed: string): Promise<voi
     return showResult(invocation, reader, withDefaultScheme(typed), request);
 
   const url = typedUrl(typed);
-  try {
-    await (output === undefined
-      ? showPage(invocation, reader, url, request)
-      : saveFile(invocation, reader, withAnswer(url, request), output));
-  } catch (error) {
-    if (!hasCode(error, 'CERTIFICATE_CHANGED')) throw error;
-    reportStatus(toErrorResult(error, { url: publicUrl(url) }), json);
-  }
+  if (output === undefined) return showPage(invocation, reader, url, request);
+  return saveFile(invocation, reader, withAnswer(url, request), output);
 }
 
 async function showPage(invocation: Fetching, reader: Reader, url: SiteUrl, request: FetchRequest): Promise<void> {

@@ -1,8 +1,5 @@
-import { GEMINI_PORT } from '../../formats/gemini-url.js';
-import { formatAuthority } from '../../formats/host.js';
 import { tryParseUrl } from '../../formats/url.js';
 import type { Incomplete } from '../../page/reply.js';
-import type { ErrorResult } from '../../page/results/error.js';
 import type { StatusResult } from '../../page/results/fetch.js';
 import { reportErrorResult } from '../terminal/failure.js';
 import { print, printJson, remark } from '../terminal/output.js';
@@ -22,7 +19,7 @@ export function remarkOnGap(incomplete: Incomplete | null | undefined): void {
 /** Reports a result that is not a page, with the command that takes the matter further. */
 export function reportStatus(result: StatusResult, asJson = false): void {
   if (result.kind === 'error') {
-    reportErrorResult(asJson ? result : forPerson(result), asJson);
+    reportErrorResult(result, asJson);
     return;
   }
   if (result.kind === 'certificate') process.exitCode = 1;
@@ -40,15 +37,4 @@ export function reportStatus(result: StatusResult, asJson = false): void {
     const create = `Make one with: porchlight identity create NAME --url ${shellWord(result.request_info.url ?? '')}`;
     remark(result.required ? create : 'See which was sent with: porchlight identity list');
   }
-}
-
-function forPerson(result: ErrorResult): ErrorResult {
-  const url = tryParseUrl(result.request_info.url ?? '');
-  const { code, presented_fingerprint: presented } = result.error;
-  if (code !== 'CERTIFICATE_CHANGED' || !url) return result;
-  const command = `porchlight trust pin ${shellWord(formatAuthority(url, GEMINI_PORT))} ${presented}`;
-  return {
-    ...result,
-    error: { ...result.error, next_step: `This is a renewal or an interception. If you accept it, run: ${command}` },
-  };
 }

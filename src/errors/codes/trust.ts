@@ -9,7 +9,7 @@ export const TRUST_ERRORS = {
     message: "The server's certificate differs from the one pinned for it. Nothing was sent.",
     nextStep:
       'This is a renewal or an interception; same_key and pin_expired point to a renewal. Ask the person. If they ' +
-      'accept it, pin presented_fingerprint with gemini_trust_update or `porchlight trust pin`.',
+      'accept it, pin presented_fingerprint for host and port, with gemini_trust_update or `porchlight trust pin`.',
   },
   CERTIFICATE_EXPIRED: {
     message: "The server's certificate has expired.",

@@ -4,6 +4,8 @@ import { advice, error, type Rule, warning } from '../rule.js';
 import { firstReply } from '../site.js';
 
 const RENEW = 'Make a new certificate with the same key, valid for years.';
+const AFTER_A_CHANGE =
+  'Keep the same key when you renew. The check can go on once whoever runs it accepts the new certificate with `porchlight trust pin`.';
 const EXPIRED = warning('The certificate has expired, and some clients refuse it.', RENEW);
 const EXPIRING = warning('The certificate expires within two weeks.', RENEW);
 const WRONG_NAME = warning(
@@ -26,7 +28,7 @@ export const certificate: Rule = {
     const { obstacle, now, root } = site;
     if (obstacle?.code.startsWith('CERTIFICATE_')) {
       const presented = obstacle.details.presented_fingerprint;
-      report(error(obstacle.message, obstacle.nextStep), site, { evidence: presented });
+      report(error(obstacle.message, presented ? AFTER_A_CHANGE : obstacle.nextStep), site, { evidence: presented });
     }
     const reply = firstReply(site);
     if (!reply?.certificate || reply.url.host !== root.host) return;

@@ -12,6 +12,8 @@ export const errorResult = z.object({
     temporary: z.boolean().optional(),
     meta: untrusted("the server's own message").optional(),
     retry_after_seconds: z.number().optional(),
+    host: untrusted('the host whose certificate changed').optional(),
+    port: z.number().optional(),
     presented_fingerprint: z.string().optional(),
     pinned_fingerprint: z.string().optional(),
     same_key: z.boolean().nullable().optional().describe('Null if the pinned key was never seen'),
