@@ -23,6 +23,6 @@ export function sniffMediaType(body: Buffer): string | null {
 }
 
 /** Whether a text opens with an XML declaration or a feed's root element. */
-export function startsLikeXml(start: string): boolean {
-  return /^\s*<(\?xml|feed|rss)\s/.test(start);
+export function startsLikeXml(text: string): boolean {
+  return /^\s{0,200}<(\?xml|feed[\s>]|rss[\s>])/.test(text);
 }

@@ -3,6 +3,7 @@ import { type GemtextLine, parseGemtext } from '../formats/gemtext.js';
 import type { GophermapLine } from '../formats/gophermap.js';
 import { resolveLink } from '../formats/resolve-link.js';
 import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../formats/self-index.js';
+import { startsLikeXml } from '../formats/sniff.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Fetched } from '../gate/courier.js';
 import type { Page } from '../page/page.js';
@@ -37,7 +38,8 @@ export interface Document {
 }
 
 export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched | null): Document {
-  const lines = page.kind === 'gemtext' && !isXml(page.text) && !isSelfIndex(page.url) ? parseGemtext(page.text) : [];
+  const lines =
+    page.kind === 'gemtext' && !startsLikeXml(page.text) && !isSelfIndex(page.url) ? parseGemtext(page.text) : [];
   const links = lines.length > 0 ? gemtextLinks(at, page.url, lines) : otherLinks(at, page);
   return { at, url: page.url, body, page, reply, lines, gophermap: null, links };
 }
@@ -54,10 +56,6 @@ export function hasBareCrs({ body }: Document): boolean {
 
 export function isSelfIndex({ path }: SiteUrl): boolean {
   return [INDEX_NAME, UNPACKED_INDEX_NAME].includes(path.slice(path.lastIndexOf('/') + 1));
-}
-
-export function isXml(text: string): boolean {
-  return /^\s{0,200}<(\?xml|feed[\s>]|rss[\s>])/.test(text);
 }
 
 function gemtextLinks(at: string, base: SiteUrl, lines: readonly GemtextLine[]): Link[] {
@@ -77,7 +75,7 @@ function otherLinks(at: string, page: Page): Link[] {
     );
   }
   const text = textOf({ page });
-  const entries = (isXml(text) && parseXmlFeed(text, page.url)?.entries) || [];
+  const entries = (startsLikeXml(text) && parseXmlFeed(text, page.url)?.entries) || [];
   return entries.flatMap(({ url, title }) => {
     if (!url) return [];
     const reference = url.replace(`gemini://${UNKNOWN_HOST}`, '');

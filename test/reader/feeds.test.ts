@@ -75,11 +75,14 @@ test.each([
   expect(rows).toEqual([3, 2, 1].map((n) => [`T${n}`, `/${n}`, `2026-01-0${n}T00:00:00+00:00`]));
 });
 
-test('items that are never closed, in a feed served as bytes, are all read', async () => {
-  const items = [1, 2].map((n) => `<item><title>T${n}</title><link>/${n}</link>`).join('');
-  const { rows } = await feedOf(`20 application/octet-stream\r\n<?xml version="1.0"?><rss><channel>${items}</rss>`);
-  expect(rows).toEqual([1, 2].map((n) => [`T${n}`, `/${n}`, null]));
-});
+test.each(['<?xml version="1.0"?>', ''])(
+  'unclosed items, in a feed served as bytes after %j, are all read',
+  async (head) => {
+    const items = [1, 2].map((n) => `<item><title>T${n}</title><link>/${n}</link>`).join('');
+    const { rows } = await feedOf(`20 application/octet-stream\r\n${head}<rss><channel>${items}</rss>`);
+    expect(rows).toEqual([1, 2].map((n) => [`T${n}`, `/${n}`, null]));
+  },
+);
 
 test('no entity is expanded', async () => {
   const doctype = '<!DOCTYPE feed [<!ENTITY a "boom"><!ENTITY b "&a;&a;"><!ENTITY c SYSTEM "secret.txt">]>';

@@ -20,7 +20,7 @@ const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&',
 export function textOf(page: TextPage | MenuPage): PageText {
   if (page.kind === 'menu') return menu(page);
   if (page.kind === 'gemtext') return gemtext(page.text);
-  const isMarkup = /html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text.slice(0, 200));
+  const isMarkup = /html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text);
   if (isMarkup) return markup(page.text);
   const isTwtxt = page.url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, page.url) !== null;
   return { title: null, headings: [], lines: page.text.split('\n'), feed: isTwtxt ? 'twtxt' : null };

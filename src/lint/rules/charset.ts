@@ -1,8 +1,9 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { isKnownCharset } from '../../formats/charset.js';
+import { startsLikeXml } from '../../formats/sniff.js';
 import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
-import { isSelfIndex, isXml } from '../document.js';
+import { isSelfIndex } from '../document.js';
 import { advice, type Fault, type Rule, warning } from '../rule.js';
 
 const RESAVE = 'Save it as UTF-8.';
@@ -42,7 +43,9 @@ function faultOf(page: TextPage, body: Buffer): Fault | null {
 }
 
 function namesItsOwnCharset({ text, mediaType }: TextPage): boolean {
-  return mediaType.subtype === 'html' || (isXml(text) && /^[^>]*encoding=["'](?!utf-8)/i.test(text.slice(0, 120)));
+  return (
+    mediaType.subtype === 'html' || (startsLikeXml(text) && /^[^>]*encoding=["'](?!utf-8)/i.test(text.slice(0, 120)))
+  );
 }
 
 function firstBadLine(body: Buffer): number {

@@ -1,8 +1,9 @@
 import { essenceOf } from '../../formats/media-type.js';
+import { startsLikeXml } from '../../formats/sniff.js';
 import { localName, parseXml } from '../../formats/xml.js';
 import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
-import { type Document, isXml } from '../document.js';
+import type { Document } from '../document.js';
 import { checkGemlog, checkTwtxt } from '../feeds/lines.js';
 import { checkAtom, checkRss, type Remark } from '../feeds/xml.js';
 import { type Report, type Rule, warning } from '../rule.js';
@@ -30,7 +31,7 @@ export const feedInvalid: Rule = {
     if (/(^|\/)twtxt\.txt$/.test(url.path)) return checkTwtxt(document, report);
     const isMeant =
       /^(atom|rss)\+xml$/.test(page.mediaType.subtype) || /(^|\/)(atom|rss|feed)\.xml$|\.(atom|rss)$/i.test(url.path);
-    if ((isMeant || isXml(page.text)) && !isCut(page)) checkXml(document, page, isMeant, now, report);
+    if ((isMeant || startsLikeXml(page.text)) && !isCut(page)) checkXml(document, page, isMeant, now, report);
   },
 };
 
