@@ -16,10 +16,15 @@ export interface PinUpdate {
   readonly fingerprint: string;
 }
 
-export async function listPins({ pins, clock }: Core, givenHost?: string | null): Promise<TrustListResult> {
+export async function listPins(
+  { pins, clock }: Core,
+  givenHost?: string | null,
+  { offset = 0, limit = Infinity }: { offset?: number; limit?: number } = {},
+): Promise<TrustListResult> {
   const host = givenHost ? checkedHost(givenHost) : null;
   const now = clock.now();
-  const entries = (await pins.list(host)).map((pin) => ({
+  const all = await pins.list(host);
+  const entries = all.slice(offset, offset + limit).map((pin) => ({
     host: pin.host,
     port: pin.port,
     fingerprint: pin.fingerprint,
@@ -28,7 +33,8 @@ export async function listPins({ pins, clock }: Core, givenHost?: string | null)
     expires: pin.expires === null ? null : formatTime(pin.expires),
     expired: pin.expires !== null && pin.expires < now,
   }));
-  return { kind: 'trust_list', entries, request_info: { host, timestamp: formatTime(now) } };
+  const extent = { total: all.length, next_offset: offset + limit < all.length ? offset + limit : null };
+  return { kind: 'trust_list', entries, ...extent, request_info: { host, timestamp: formatTime(now) } };
 }
 
 export async function updatePin(

@@ -133,3 +133,16 @@ test('a bad setting stops start-up with one line, and .env is read only when it 
   expect((await user.run(['--env-from', '.env'], { GOPHER_TIMEOUT_SECONDS: '5' })).code).toBe(0);
   expect((await user.run(['holds', '--env-from', 'missing'])).stderr).toMatch(/missing: There is no such file/);
 });
+
+test('a model gets the pins a hundred at a time, and a person gets them all', async () => {
+  const core = testCore();
+  const hosts = Array.from({ length: 200 }, (_, n) => `h${1000 + n}.example`);
+  for (const host of hosts) await core.pins.pin({ host, port: 1965 }, 'ab'.repeat(32));
+  const user = product({ PORCHLIGHT_DATA_DIR: core.settings.places.dataDir });
+  const { call } = await user.mcp();
+  const first = await call('gemini_trust_list', {});
+  const second = await call('gemini_trust_list', { offset: first.next_offset });
+  expect([first.total, first.next_offset, second.next_offset]).toEqual([200, 100, null]);
+  expect([...first.entries, ...second.entries].map(({ host }) => host)).toEqual(hosts);
+  expect((await user.json(['trust', 'list'])).entries).toHaveLength(200);
+});

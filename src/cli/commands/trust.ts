@@ -15,7 +15,7 @@ export function addTrustCommands(program: Command): void {
     .command('list', { isDefault: true })
     .description('list the pins')
     .argument('[host]')
-    .option('--json', "print the MCP tool's result")
+    .option('--json', "print the MCP tool's result, with every pin")
     .addHelpText('after', examples('trust list example.org'))
     .action(
       action<object, [string?]>(async ({ core, report }, site) => {

@@ -15,6 +15,9 @@ import { listPins, updatePin } from '../../reader/pin-requests.js';
 import { publicText } from '../../reader/request-info.js';
 import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 
+/** A crawl pins thousands of hosts, which would fill a model's context. */
+const PINS_AT_A_TIME = 100;
+
 const byHost = z.object({ host: z.string().nullish() });
 const CHANGES_LOCAL_DATA = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
@@ -23,11 +26,11 @@ export function trustListTool(core: Core): Tool {
     name: 'gemini_trust_list',
     title: 'List pinned certificates',
     description: 'List the server certificates that were pinned at first contact.',
-    input: byHost,
+    input: byHost.extend({ offset: z.int().min(0).optional() }),
     output: z.discriminatedUnion('kind', [trustListResult, errorResult]),
     annotations: READS_LOCAL_DATA,
     about: ({ host }) => aboutHost(core, host),
-    run: ({ host }) => listPins(core, host),
+    run: ({ host, offset }) => listPins(core, host, { offset, limit: PINS_AT_A_TIME }),
   });
 }
 

@@ -16,6 +16,8 @@ export const trustListResult = z.object({
       expired: z.boolean(),
     }),
   ),
+  total: z.number(),
+  next_offset: z.number().nullable(),
   request_info: requestInfo,
 });
 
