@@ -26,6 +26,13 @@ describe('a whole site', () => {
     );
   });
 
+  test('it takes no links from what a catch-all page answers to its own probes', async () => {
+    const site = await capsule({ '/': gemtext(home()), '*': gemtext(linking('more/')) });
+    await lint(site.url);
+    expect(site.pages()).toContain('/.well-known/security.txt');
+    expect(site.pages().filter((page) => page.includes('more/'))).toEqual([]);
+  });
+
   test("with external it asks once for another site's page, if that site allows it", async () => {
     const other = await capsule({
       '/robots.txt': plain('User-agent: researcher\nDisallow: /b'),

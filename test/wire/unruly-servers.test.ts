@@ -138,3 +138,10 @@ test.each([
   // The deadline is longer than the test's own, so only the dot can end it.
   expect(await testReader({ GOPHER_TIMEOUT_SECONDS: '300' }).codeOf(site.url + path)).toBe(kind);
 });
+
+test('a Gopher video that never ends is a binary, cut at the size cap', async () => {
+  const site = await hole({ '/v.mp4': flood('') });
+  const { fetch } = testReader({ GOPHER_MAX_RESPONSE_SIZE: '100000' });
+  expect(await fetch(`${site.url}/;/v.mp4`)).toMatchObject({ kind: 'binary', bytes: 100_000, incomplete: 'size' });
+  await closesAll(site);
+});
