@@ -20,7 +20,7 @@ import { median, reportFigure, reportRatio, timed } from './support/report.js';
 /** What one side does after its answer, such as making the next ClientHello, must not fall into the other's time. */
 const REST_MS = 20;
 
-async function byTurns(runs: number, ...sides: ((run: number) => unknown)[]): Promise<[number, number]> {
+async function byTurns(runs: number, ...sides: ((run: number) => unknown)[]): Promise<number[]> {
   const times = sides.map(() => []);
   for (let run = 0; run < runs; run++) {
     for (const [index, side] of sides.entries()) {
@@ -58,15 +58,17 @@ reportRatio(
   bareNode('console.log(process.memoryUsage.rss() / 2 ** 20)'),
   { atMost: 1.6 },
 );
-reportRatio(
-  'a new page, ms, over a bare TLS request',
-  ...(await byTurns(301, (run) => server.fetch(`${origin}/${run}`), bareRequest)),
-  { atMost: 1.25 },
+const [afterAnother, floor, afterItself, nextFloor] = await byTurns(
+  301,
+  (run) => server.fetch(`${origins[run % 2]}/${run}`),
+  bareRequest,
+  (run) => server.fetch(`${origins[run % 2]}/next/${run}`),
+  bareRequest,
 );
-reportRatio(
-  'a new page from another host than the last, ms, over a bare TLS request',
-  ...(await byTurns(301, (run) => server.fetch(`${origins[run % 2]}/other/${run}`), bareRequest)),
-);
+reportRatio('a new page from the host read last, ms, over a bare TLS request', afterItself, nextFloor, {
+  atMost: 1.25,
+});
+reportRatio('a new page from another host, ms, over a bare TLS request', afterAnother, floor);
 reportRatio(
   'a cached page, ms, over a bare TLS request',
   ...(await byTurns(301, () => server.fetch(`${origin}/0`), bareRequest)),
