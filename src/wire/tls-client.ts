@@ -16,7 +16,8 @@ let anonymousContext: SecureContext | undefined;
 
 /**
  * Our end of one TLS connection. It reaches TCP through a relay, which allows what Node's own pairing of the two does
- * not: to make the ClientHello before there is a connection, to hold a flight back, and to tell the two endings apart.
+ * not: to make the ClientHello before there is a connection, to hold a flight back, and to tell close_notify from
+ * the end of TCP.
  */
 export class TlsClient {
   readonly host: string;

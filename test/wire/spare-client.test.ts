@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
-import { Reader } from '../../src/reader/reader.js';
-import { testCore } from '../support/core.js';
+import { testReader } from '../support/reader.js';
 import { capsule, makeCertificate, plain } from '../support/sites.js';
 
 /** A reader that rests after each page, so that the next one finds a ClientHello made for it. */
 function restingReader(site) {
-  const core = testCore({ GEMINI_RESPECT_ROBOTS_TXT: 'false' }, { resolver: async () => ['127.0.0.1'] });
-  const reader = new Reader(core);
+  const { core, reader, fetch } = testReader(
+    { GEMINI_RESPECT_ROBOTS_TXT: 'false' },
+    { resolver: async () => ['127.0.0.1'] },
+  );
   const read = async (url: string) => {
-    const result = await reader.fetch(url, { refresh: true });
+    const result = await fetch(url, { refresh: true });
     await vi.waitFor(() => expect(site.open.size).toBe(0), { interval: 5 });
     await sleep(20);
     return result;
