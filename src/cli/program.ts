@@ -1,25 +1,38 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../settings/version.js';
-import { addArchiveCommands } from './commands/archive.js';
-import { addCrawlCommands } from './commands/crawl.js';
-import { addDemoCommand } from './commands/demo.js';
-import { addFetchCommands } from './commands/fetch.js';
-import { addHoldsCommands } from './commands/holds.js';
-import { addHostCommands } from './commands/host.js';
-import { addIdentityCommands } from './commands/identity.js';
-import { addLintCommands } from './commands/lint.js';
-import { addMcpServer } from './commands/mcp.js';
-import { addPortalCommands } from './commands/portal.js';
-import { addSearchCommands } from './commands/search.js';
-import { addStateCommands } from './commands/state.js';
-import { addTrustCommands } from './commands/trust.js';
+import { addArchiveCommands } from './archive/command.js';
+import { addCrawlCommand } from './crawl/command.js';
+import { addDemoCommand } from './demo/command.js';
+import { addFeedCommand } from './feed.js';
+import { addFetchCommand } from './fetch/command.js';
+import { addForgetCommand } from './forget/command.js';
+import { addHoldsCommands } from './holds.js';
+import { addHostCommands } from './host.js';
+import { addIdentityCommands } from './identity/command.js';
+import { addLintCommands } from './lint/command.js';
+import { addMcpServer } from './mcp.js';
+import { addPortalCommands } from './portal.js';
+import { addRecheckCommand } from './recheck/command.js';
+import { addRobotsCommand } from './robots.js';
+import { addSearchCommands } from './search/command.js';
+import { addSelfIndexCommands } from './self-index/command.js';
+import { addStateCommands } from './state.js';
+import { addTrustCommands } from './trust.js';
 
 const WRONG_USAGE = 2;
 
 const COMMAND_GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
-  Reading: [addDemoCommand, addFetchCommands],
+  Reading: [addDemoCommand, addFetchCommand, addFeedCommand, addRobotsCommand],
   'Your own site': [addLintCommands, addHostCommands],
-  'The library': [addSearchCommands, addCrawlCommands, addArchiveCommands, addPortalCommands],
+  'The library': [
+    addSearchCommands,
+    addSelfIndexCommands,
+    addCrawlCommand,
+    addRecheckCommand,
+    addForgetCommand,
+    addArchiveCommands,
+    addPortalCommands,
+  ],
   'Pins, identities and pacing': [addTrustCommands, addIdentityCommands, addHoldsCommands, addStateCommands],
 };
 

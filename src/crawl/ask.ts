@@ -3,11 +3,12 @@ import { followLink } from '../formats/resolve-link.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { crawlDelayOf, type Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
-import type { Fetched, SendOptions } from '../gate/courier.js';
+import type { SendOptions } from '../gate/send.js';
+import type { Fetched } from '../gate/visit.js';
 import { linksOf } from '../page/links.js';
 import { type Page, readPage } from '../page/page.js';
 
-export interface Answer {
+export interface CrawledReply {
   readonly reply: Fetched;
   /** A redirect that leads nowhere is a `failure` with its 3x status. */
   readonly page: Page;
@@ -17,7 +18,7 @@ export interface Answer {
   readonly delayMs: number;
 }
 
-export interface Asking {
+export interface AskOptions {
   readonly roles: readonly Role[];
   readonly signal?: AbortSignal;
   readonly timeoutSeconds?: number;
@@ -30,9 +31,9 @@ export const PATIENCE_SECONDS = 120;
 export async function ask(
   { gate }: Core,
   url: SiteUrl,
-  asking: Asking,
+  asking: AskOptions,
   options: Omit<SendOptions, 'identity'> = {},
-): Promise<Answer> {
+): Promise<CrawledReply> {
   const visit = gate.begin(url, { ...asking, patienceSeconds: PATIENCE_SECONDS });
   const reply = await gate.fetch(url, visit, options);
   const delays = [...visit.robots.values()].map((file) => crawlDelayOf(file, url.scheme, asking.roles));

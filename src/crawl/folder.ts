@@ -3,7 +3,7 @@ import { join, sep } from 'node:path';
 import { PorchlightError } from '../errors/error.js';
 import { fileError } from '../errors/system.js';
 
-interface Place {
+interface FolderPosition {
   /** From the root, with forward slashes and none at either end. */
   readonly path: string;
   /** As the file system knows it. */
@@ -14,7 +14,7 @@ interface Place {
  * Only a `folder` is entered. `hidden` is a name that starts with a dot, `.well-known` aside. `loop` is a symbolic
  * link that leads back to where the walk has been, and `outside` one that leaves the root.
  */
-export type FolderEntry = Place &
+export type FolderEntry = FolderPosition &
   (
     | { readonly kind: 'file' | 'folder' | 'loop' }
     | { readonly kind: 'hidden' | 'outside'; readonly isFolder: boolean }
@@ -32,7 +32,7 @@ export function* walkFolder(root: string): Generator<FolderEntry> {
   }
   const followed = new Set<string>();
 
-  function* list({ path: parent, location: at }: Place, ancestors: readonly string[]): Generator<FolderEntry> {
+  function* list({ path: parent, location: at }: FolderPosition, ancestors: readonly string[]): Generator<FolderEntry> {
     const here = ancestors.at(-1) ?? top;
     for (const entry of sortedEntries(at)) {
       const place = { path: parent ? `${parent}/${entry.name}` : entry.name, location: `${at}${sep}${entry.name}` };
@@ -47,12 +47,12 @@ export function* walkFolder(root: string): Generator<FolderEntry> {
     }
   }
 
-  function* enter(place: Place, ancestors: readonly string[]): Generator<FolderEntry> {
+  function* enter(place: FolderPosition, ancestors: readonly string[]): Generator<FolderEntry> {
     yield { ...place, kind: 'folder' };
     yield* list(place, ancestors);
   }
 
-  function* follow(place: Place, link: string, ancestors: readonly string[]): Generator<FolderEntry> {
+  function* follow(place: FolderPosition, link: string, ancestors: readonly string[]): Generator<FolderEntry> {
     const target = realpathSync(link);
     const stats = statSync(target);
     // Reading a pipe or a device could take for ever.
@@ -71,7 +71,7 @@ export function* walkFolder(root: string): Generator<FolderEntry> {
 }
 
 /** Throws FILE_ERROR, with the cause and the remedy. */
-export function readEntry({ location }: Pick<Place, 'location'>): Buffer {
+export function readEntry({ location }: Pick<FolderPosition, 'location'>): Buffer {
   return orFileError(location, () => readFileSync(location));
 }
 

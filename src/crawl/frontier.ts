@@ -1,7 +1,7 @@
 import { originOf, type SiteUrl } from '../formats/url.js';
 
 /** A URL that waits to be asked for, with how it was come by. */
-export interface Lead {
+export interface QueuedUrl {
   readonly url: SiteUrl;
   /** The page that links to it; null where the walk starts. */
   readonly from: string | null;
@@ -11,54 +11,54 @@ export interface Lead {
 
 /** What a walk has yet to do. A site is named by its origin. */
 export interface Frontier {
-  /** The sites that have a lead waiting. */
+  /** The sites that have a URL waiting. */
   sites(): Promise<string[]>;
-  /** The site's oldest waiting lead. It stays waiting until it is settled, so a walk that dies loses nothing. */
-  next(site: string): Promise<Lead | null>;
-  /** Marks a lead done and queues those of `found` whose URL was never queued before, as one step. */
-  settle(lead: Lead, found: readonly Lead[]): Promise<void>;
+  /** The site's oldest waiting URL. It stays waiting until it is settled, so a walk that dies loses nothing. */
+  next(site: string): Promise<QueuedUrl | null>;
+  /** Marks a URL done and queues those of `found` whose URL was never queued before, as one step. */
+  settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void>;
 }
 
-export function startAt(url: SiteUrl): Lead {
+export function startAt(url: SiteUrl): QueuedUrl {
   return { url, from: null, via: [] };
 }
 
 export class MemoryFrontier implements Frontier {
   readonly #seen = new Set<string>();
-  readonly #waiting = new Map<string, Set<Lead>>();
+  readonly #waiting = new Map<string, Set<QueuedUrl>>();
 
   constructor(starts: readonly SiteUrl[] = []) {
     this.add(starts.map(startAt));
   }
 
-  get waiting(): Lead[] {
-    return [...this.#waiting.values()].flatMap((leads) => [...leads]);
+  get waiting(): QueuedUrl[] {
+    return [...this.#waiting.values()].flatMap((queue) => [...queue]);
   }
 
   get size(): number {
-    return [...this.#waiting.values()].reduce((sum, leads) => sum + leads.size, 0);
+    return [...this.#waiting.values()].reduce((sum, queue) => sum + queue.size, 0);
   }
 
-  add(leads: readonly Lead[]): void {
-    for (const lead of leads) {
-      if (this.#seen.has(lead.url.href)) continue;
-      this.#seen.add(lead.url.href);
-      const site = originOf(lead.url);
-      this.#waiting.set(site, (this.#waiting.get(site) ?? new Set<Lead>()).add(lead));
+  add(queue: readonly QueuedUrl[]): void {
+    for (const queued of queue) {
+      if (this.#seen.has(queued.url.href)) continue;
+      this.#seen.add(queued.url.href);
+      const site = originOf(queued.url);
+      this.#waiting.set(site, (this.#waiting.get(site) ?? new Set<QueuedUrl>()).add(queued));
     }
   }
 
   async sites(): Promise<string[]> {
-    return [...this.#waiting].flatMap(([site, leads]) => (leads.size > 0 ? site : []));
+    return [...this.#waiting].flatMap(([site, queue]) => (queue.size > 0 ? site : []));
   }
 
-  async next(site: string): Promise<Lead | null> {
+  async next(site: string): Promise<QueuedUrl | null> {
     const [oldest = null] = this.#waiting.get(site) ?? [];
     return oldest;
   }
 
-  async settle(lead: Lead, found: readonly Lead[]): Promise<void> {
-    this.#waiting.get(originOf(lead.url))?.delete(lead);
+  async settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
+    this.#waiting.get(originOf(queued.url))?.delete(queued);
     this.add(found);
   }
 }

@@ -4,15 +4,50 @@ import { userFolderOf } from '../formats/robots-match.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { slowDown } from '../gate/deadline.js';
-import { MAX_REDIRECTS } from '../gate/robots-loader.js';
-import { type Answer, ask, PATIENCE_SECONDS } from './ask.js';
-import type { Lead } from './frontier.js';
-import { Lookout } from './traps/lookout.js';
-import type { Outcome, WalkOptions } from './walk.js';
+import { MAX_REDIRECTS } from '../gate/redirects.js';
+import type { SendOptions } from '../gate/send.js';
+import { type AskOptions, ask, type CrawledReply, PATIENCE_SECONDS } from './ask.js';
+import type { Frontier, QueuedUrl } from './frontier.js';
+import type { Trap } from './traps/trap.js';
+import { TrapDetector } from './traps/trap-detector.js';
 
-/** After `retry` and `stop` the lead is still waiting. */
-export type Step =
-  | { readonly kind: 'done'; readonly outcome: Outcome; readonly found: readonly Lead[]; readonly restMs: number }
+/** What became of a URL. `skipped` is a search, a session or an answer to a prompt, none of which is sent. */
+export type UrlOutcome = { readonly queued: QueuedUrl } & (
+  | ({ readonly kind: 'answered' } & CrawledReply)
+  | { readonly kind: 'failed'; readonly error: PorchlightError }
+  | { readonly kind: 'barred' | 'skipped' | 'trapped' }
+);
+
+/** A site that was left with URLs still waiting. `error` is null where its budget ran out. */
+export interface UnfinishedSite {
+  readonly site: string;
+  readonly error: PorchlightError | null;
+}
+
+export interface WalkOptions extends AskOptions {
+  readonly frontier: Frontier;
+  /** Whether to queue a link or a redirect that was found at `source`. */
+  follows(url: SiteUrl, source: QueuedUrl, by: 'link' | 'redirect'): boolean;
+  /** Called before the URL is settled, so after a crash it may be called again for the same URL. */
+  onOutcome(outcome: UrlOutcome): void | Promise<void>;
+  onTrap?(trap: Trap): void;
+  onSetAside?(setAside: UnfinishedSite): void;
+  sendOptions?(url: SiteUrl): Omit<SendOptions, 'identity'>;
+  /** The most pages asked of one host name in this walk. */
+  readonly pagesPerHost?: number;
+  readonly maxSockets?: number;
+  /** A 44 that asks for longer than this sets its site aside. */
+  readonly longestHoldSeconds?: number;
+}
+
+/** After `retry` and `stop` the URL is still waiting. */
+export type WalkStep =
+  | {
+      readonly kind: 'done';
+      readonly outcome: UrlOutcome;
+      readonly found: readonly QueuedUrl[];
+      readonly restMs: number;
+    }
   | { readonly kind: 'retry'; readonly restMs: number }
   | { readonly kind: 'stop'; readonly error: PorchlightError | null };
 
@@ -20,12 +55,12 @@ const LONGEST_HOLD_SECONDS = 60;
 const MAX_HOLDS_IN_A_ROW = 3;
 const MAX_FAILURES_IN_A_ROW = 5;
 
-/** One site's part in a walk: what to make of each of its leads, and when to leave the site alone. */
+/** One site's part in a walk: what to make of each of its URLs, and when to leave the site alone. */
 export class SiteWalk {
   readonly #core: Core;
   readonly #options: WalkOptions;
   readonly #budget: { left: number };
-  readonly #lookout = new Lookout((url) => this.#probe(url));
+  readonly #traps = new TrapDetector((url) => this.#probe(url));
   readonly #prompts = new Set<string>();
   #holds = 0;
   #failures = 0;
@@ -37,36 +72,37 @@ export class SiteWalk {
     this.#budget = budget;
   }
 
-  async take(lead: Lead): Promise<Step> {
-    if (this.#needsInput(lead.url)) return done({ lead, kind: 'skipped' });
-    if (this.#lookout.covers(lead)) return done({ lead, kind: 'trapped' });
+  async take(queued: QueuedUrl): Promise<WalkStep> {
+    if (this.#needsInput(queued.url)) return done({ queued, kind: 'skipped' });
+    if (this.#traps.covers(queued)) return done({ queued, kind: 'trapped' });
     if (this.#failures >= MAX_FAILURES_IN_A_ROW) return { kind: 'stop', error: this.#lastFailure };
     if (this.#budget.left <= 0) return { kind: 'stop', error: null };
     this.#budget.left--;
     try {
-      return await this.#visit(lead);
+      return await this.#visit(queued);
     } catch (error) {
       if (!(error instanceof PorchlightError) || this.#options.signal?.aborted) throw error;
-      return this.#afterFailure(lead, error);
+      return this.#afterFailure(queued, error);
     }
   }
 
-  async #visit(lead: Lead): Promise<Step> {
-    const answer = await this.#ask(lead.url);
+  async #visit(queued: QueuedUrl): Promise<WalkStep> {
+    const answer = await this.#ask(queued.url);
     this.#failures = 0;
-    if (answer.page.kind === 'input') this.#prompts.add(lead.url.path);
-    const found = answer.page.kind === 'redirect' ? this.#redirected(lead, answer) : await this.#linked(lead, answer);
+    if (answer.page.kind === 'input') this.#prompts.add(queued.url.path);
+    const found =
+      answer.page.kind === 'redirect' ? this.#redirected(queued, answer) : await this.#linked(queued, answer);
     this.#holds = 0;
-    return { kind: 'done', outcome: { lead, kind: 'answered', ...answer }, found, restMs: answer.delayMs };
+    return { kind: 'done', outcome: { queued, kind: 'answered', ...answer }, found, restMs: answer.delayMs };
   }
 
-  async #ask(url: SiteUrl): Promise<Answer> {
+  async #ask(url: SiteUrl): Promise<CrawledReply> {
     const answer = await ask(this.#core, url, this.#options, this.#options.sendOptions?.(url));
     if (answer.reply.header?.status !== 44) return answer;
     throw slowDown(answer.reply.heldForMs, 'The server answered with status 44: slow down.');
   }
 
-  async #probe(url: SiteUrl): Promise<Answer | null> {
+  async #probe(url: SiteUrl): Promise<CrawledReply | null> {
     if (this.#needsInput(url) || this.#budget.left <= 0) return null;
     this.#budget.left--;
     try {
@@ -77,45 +113,44 @@ export class SiteWalk {
     }
   }
 
-  #redirected(lead: Lead, { targets: [url] }: Answer): Lead[] {
-    const via = [...lead.via, lead.url.href];
+  #redirected(queued: QueuedUrl, { targets: [url] }: CrawledReply): QueuedUrl[] {
+    const via = [...queued.via, queued.url.href];
     if (!url) return [];
     if (via.length <= MAX_REDIRECTS && !via.includes(url.href))
-      return this.#options.follows(url, lead, 'redirect') ? [{ url, from: lead.from, via }] : [];
+      return this.#options.follows(url, queued, 'redirect') ? [{ url, from: queued.from, via }] : [];
     this.#options.onTrap?.({ shape: 'redirects', url: via[0] ?? url.href, example: url.href });
     return [];
   }
 
-  async #linked(lead: Lead, { page, targets }: Answer): Promise<Lead[]> {
-    const followed = targets.filter((url) => this.#options.follows(url, lead, 'link'));
-    const links = followed.filter((url) => originOf(url) === originOf(lead.url)).map(({ href }) => href);
-    const trap = await this.#lookout.watch({ href: lead.url.href, from: lead.from, page, links });
+  async #linked(queued: QueuedUrl, { page, targets }: CrawledReply): Promise<QueuedUrl[]> {
+    const followed = targets.filter((url) => this.#options.follows(url, queued, 'link'));
+    const links = followed.filter((url) => originOf(url) === originOf(queued.url)).map(({ href }) => href);
+    const trap = await this.#traps.watch({ href: queued.url.href, from: queued.from, page, links });
     if (trap) this.#options.onTrap?.(trap);
-    return followed.map((url) => ({ url, from: lead.url.href, via: [] })).filter((next) => !this.#lookout.covers(next));
+    return followed.map((url) => ({ url, from: queued.url.href, via: [] })).filter((next) => !this.#traps.covers(next));
   }
 
-  async #afterFailure(lead: Lead, error: PorchlightError): Promise<Step> {
-    if (['FETCH_ERROR', 'TLS_ERROR'].includes(error.code)) {
+  async #afterFailure(queued: QueuedUrl, error: PorchlightError): Promise<WalkStep> {
+    if (error.kind === 'connection') {
       this.#failures++;
       this.#lastFailure = error;
-      return done({ lead, kind: 'failed', error });
+      return done({ queued, kind: 'failed', error });
     }
-    if (['PROTOCOL_ERROR', 'INVALID_STATUS', 'CONTENT_FILTERED'].includes(error.code))
-      return done({ lead, kind: 'failed', error });
-    return this.#afterRefusal(lead, error);
+    if (error.kind === 'malformed' || error.code === 'CONTENT_FILTERED') return done({ queued, kind: 'failed', error });
+    return this.#afterRefusal(queued, error);
   }
 
   /** The page was not served, so it costs nothing of the budget. */
-  async #afterRefusal(lead: Lead, error: PorchlightError): Promise<Step> {
+  async #afterRefusal(queued: QueuedUrl, error: PorchlightError): Promise<WalkStep> {
     this.#budget.left++;
     switch (error.code) {
       case 'BLOCKED_BY_ROBOTS':
-        return done({ lead, kind: 'barred' });
+        return done({ queued, kind: 'barred' });
       case 'INVALID_REQUEST':
-        return done({ lead, kind: 'failed', error });
+        return done({ queued, kind: 'failed', error });
       case 'ROBOTS_UNAVAILABLE':
-        return (await this.#concernsOneUser(lead.url))
-          ? done({ lead, kind: 'failed', error })
+        return (await this.#concernsOneUser(queued.url))
+          ? done({ queued, kind: 'failed', error })
           : { kind: 'stop', error };
       case 'SLOW_DOWN': {
         const seconds = error.details.retry_after_seconds ?? 0;
@@ -145,6 +180,6 @@ export class SiteWalk {
   }
 }
 
-function done(outcome: Outcome): Step {
+function done(outcome: UrlOutcome): WalkStep {
   return { kind: 'done', outcome, found: [], restMs: 0 };
 }

@@ -1,3 +1,4 @@
+import type { ErrorKind } from './codes/entry.js';
 import { ERRORS, type ErrorCode } from './codes.js';
 
 /** Facts that go into an error result under these names. Only `meta` and `host` may hold a server's words. */
@@ -27,6 +28,7 @@ export interface ErrorOptions {
 export class PorchlightError extends Error {
   override readonly name = 'PorchlightError';
   readonly code: ErrorCode;
+  readonly kind: ErrorKind;
   readonly nextStep: string;
   readonly details: ErrorDetails;
   readonly location: string | undefined;
@@ -34,12 +36,17 @@ export class PorchlightError extends Error {
   constructor(code: ErrorCode, message: string = ERRORS[code].message, options: ErrorOptions = {}) {
     super(message, { cause: options.cause });
     this.code = code;
+    this.kind = ERRORS[code].kind;
     this.nextStep = options.nextStep ?? ERRORS[code].nextStep;
     this.details = options.details ?? {};
     this.location = options.location;
   }
 }
 
-export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PorchlightError {
-  return error instanceof PorchlightError && codes.includes(error.code);
+export function hasCode(error: unknown, code: ErrorCode): error is PorchlightError {
+  return error instanceof PorchlightError && error.code === code;
+}
+
+export function hasKind(error: unknown, ...kinds: ErrorKind[]): error is PorchlightError {
+  return error instanceof PorchlightError && kinds.includes(error.kind);
 }

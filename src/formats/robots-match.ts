@@ -5,12 +5,12 @@ import type { RobotsRule } from './robots.js';
 import type { SiteUrl } from './url.js';
 
 /** A rule split at its wildcards. */
-interface Pattern {
+interface RulePattern {
   readonly pieces: readonly ByteString[];
   readonly anchored: boolean;
 }
 
-const patternsOfRule = new WeakMap<RobotsRule, readonly Pattern[]>();
+const patternsOfRule = new WeakMap<RobotsRule, readonly RulePattern[]>();
 
 /** The path as a file server would see it: unescaped, with one slash at a time and no dot segments. */
 export function resolvedPath(url: SiteUrl): ByteString {
@@ -65,7 +65,7 @@ function readings(written: string): string[] {
     .map((path) => (/^[/*]/.test(path) ? path : `/${path.replace(/^\.\//, '')}`));
 }
 
-function patternsOf(path: string): Pattern[] {
+function patternsOf(path: string): RulePattern[] {
   const forms = path.includes('%') ? [utf8Bytes, decodeToBytes] : [utf8Bytes];
   return forms.flatMap((toBytes) => {
     const open = { pieces: path.split(/\*+/).map(toBytes), anchored: false };
@@ -76,7 +76,7 @@ function patternsOf(path: string): Pattern[] {
 }
 
 /** Takes each piece at its first place, so it never backtracks, however many wildcards there are. */
-function matches({ pieces, anchored }: Pattern, subject: ByteString): boolean {
+function matches({ pieces, anchored }: RulePattern, subject: ByteString): boolean {
   const first = pieces[0] ?? '';
   if (!subject.startsWith(first)) return false;
   if (pieces.length === 1) return !anchored || subject.length === first.length;

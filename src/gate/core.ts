@@ -3,13 +3,13 @@ import type { Settings } from '../settings/settings.js';
 import { postgresState, type State, sqliteState } from '../store/state/state.js';
 import { Identities } from '../trust/identities.js';
 import { Pins } from '../trust/pins.js';
-import { openVault } from '../trust/vault.js';
+import { openTrustStore } from '../trust/trust-store.js';
 import { type Connector, systemConnector } from '../wire/connect.js';
 import { type Clock, systemClock } from './clock.js';
 import { Gate } from './gate.js';
 import { Pacer } from './pacer.js';
 import { withMemoryFallback } from './pacing-fallback.js';
-import { type Resolver, systemResolver } from './route.js';
+import { type Resolver, systemResolver } from './resolve-host.js';
 
 /** The gate and what it stands on. Every feature is built from one of these. */
 export interface Core {
@@ -37,9 +37,9 @@ export function createCore(settings: Settings, surroundings: Surroundings = {}):
   const now = (): number => clock.now();
   const { databaseUrl } = settings.general;
   const state = databaseUrl ? postgresState(databaseUrl) : sqliteState(settings.places.stateFile, now);
-  const vault = openVault(state, settings.places);
-  const pins = new Pins(vault, settings.gemini, now);
-  const identities = new Identities(vault, settings.gemini.clientCertsEnabled, now);
+  const trustStore = openTrustStore(state, settings.places);
+  const pins = new Pins(trustStore, settings.gemini, now);
+  const identities = new Identities(trustStore, settings.gemini.clientCertsEnabled, now);
   // Replicas that each fell back to their own memory would together break the ceiling.
   const pacer = new Pacer(databaseUrl ? state.pacing : withMemoryFallback(state.pacing, now, log));
   const gate = new Gate({ settings, pacer, pins, clock, resolver, connector });

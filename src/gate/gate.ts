@@ -6,18 +6,17 @@ import { originOf, type SiteUrl } from '../formats/url.js';
 import type { Settings } from '../settings/settings.js';
 import { checkDestination } from './address-guard.js';
 import { type ConsentOptions, crawlDelayOf, type Refusal, refusalOf } from './consent.js';
-import { type CourierParts, deliver, type Fetched, type SendOptions } from './courier.js';
 import { Deadline } from './deadline.js';
 import { RobotsCache } from './robots-cache.js';
-import type { RobotsFile } from './robots-loader.js';
-import { isLiveReader, type Visit, type VisitOptions } from './visit.js';
+import { type GateParts, type SendOptions, send } from './send.js';
+import { type Fetched, isLiveReader, type RobotsFile, type Visit, type VisitOptions } from './visit.js';
 
 /** The one way out. Every request of every command passes the address guard, consent, pacing and a deadline here. */
 export class Gate {
-  readonly #parts: CourierParts;
+  readonly #parts: GateParts;
   readonly #robots: RobotsCache;
 
-  constructor(parts: CourierParts) {
+  constructor(parts: GateParts) {
     this.#parts = parts;
     this.#robots = new RobotsCache(parts);
   }
@@ -37,7 +36,7 @@ export class Gate {
       lane: originOf(url) + file.folder,
       seconds: crawlDelayOf(file, url.scheme, visit.roles, this.#consentOptions(url, visit)),
     }));
-    return deliver(this.#parts, url, visit, options, { delays, opensTheWay: false });
+    return send(this.#parts, url, visit, options, { delays, isRobotsRequest: false });
   }
 
   /** Throws unless the visit may read the URL. Gives the robots.txt files that were consulted. */

@@ -5,10 +5,9 @@ import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { PacingStore } from '../store/state/pacing-store.js';
 import { slowDown } from './deadline.js';
 import { Holds, LONGEST_WAIT_SECONDS } from './holds.js';
-import type { Route } from './route.js';
+import { HostSemaphore } from './host-semaphore.js';
 import { arrive, depart, type Pace, releaseSlot, reserveSlot, type Slot } from './slots.js';
-import { Turnstile } from './turnstile.js';
-import { isLiveReader, type Visit } from './visit.js';
+import { isLiveReader, type ResolvedHost, type Visit } from './visit.js';
 
 /** A Crawl-delay, which binds one site or one user's folder and not its neighbours at the same address. */
 export interface Delay {
@@ -16,16 +15,16 @@ export interface Delay {
   readonly seconds: number;
 }
 
-export interface Passage {
+export interface PacedRequest {
   readonly host: string;
-  readonly route: Route;
+  readonly route: ResolvedHost;
   readonly settings: ProtocolSettings;
   readonly delays: readonly Delay[];
   /** A robots.txt request, which the next request may follow at once. */
-  readonly opensTheWay: boolean;
+  readonly isRobotsRequest: boolean;
 }
 
-interface Turn {
+interface BookedTurn {
   readonly lanes: readonly string[];
   readonly pace: Pace;
   readonly slot: Slot;
@@ -37,7 +36,7 @@ const LONGEST_LEASE_MS = 300_000;
 export class Pacer {
   readonly #store: PacingStore;
   readonly #holds: Holds;
-  readonly #turnstile = new Turnstile();
+  readonly #semaphore = new HostSemaphore();
   readonly #earlyTurns = new LRUCache<string, number>({ max: 1000 });
 
   constructor(store: PacingStore) {
@@ -47,7 +46,7 @@ export class Pacer {
 
   /** Runs `send` when its turn has come. If it brings a 44, the host is held. */
   async pass<Result extends { header: { status: number; meta: string } | null }>(
-    passage: Passage,
+    passage: PacedRequest,
     visit: Visit,
     send: () => Promise<Result>,
   ): Promise<Result & { heldForMs: number }> {
@@ -56,7 +55,7 @@ export class Pacer {
     const pace = paceFor(passage, visit);
     const wasHeld = await this.#holds.waitOut(lanes, visit);
 
-    const turns: Turn[] = [];
+    const turns: BookedTurn[] = [];
     let leave: () => Promise<void>;
     try {
       // A Crawl-delay is waited off first, so that it holds no place in the queue that the neighbours share.
@@ -75,10 +74,10 @@ export class Pacer {
     try {
       const result = await send();
       const [turn] = turns;
-      if (turn && passage.opensTheWay) this.#earlyTurns.set(host, turn.slot.turnAt);
+      if (turn && passage.isRobotsRequest) this.#earlyTurns.set(host, turn.slot.turnAt);
       if (result.header?.status === 44)
         return { ...result, heldForMs: await this.#holds.place(host, lanes, result.header.meta) };
-      if (wasHeld && !passage.opensTheWay) await this.#holds.forgive(lanes);
+      if (wasHeld && !passage.isRobotsRequest) await this.#holds.forgive(lanes);
       return { ...result, heldForMs: 0 };
     } finally {
       await leave();
@@ -87,7 +86,7 @@ export class Pacer {
 
   /** Books a turn, adds it to `turns`, and waits for it. */
   async #awaitTurn(
-    turns: Turn[],
+    turns: BookedTurn[],
     lanes: readonly string[],
     pace: Pace,
     { deadline, signal }: Visit,
@@ -106,27 +105,27 @@ export class Pacer {
     host: string,
     lanes: readonly string[],
     { maxInFlight }: Pace,
-    turns: readonly Turn[],
+    turns: readonly BookedTurn[],
     visit: Visit,
   ): Promise<() => Promise<void>> {
-    const hadToQueue = !this.#turnstile.tryEnter(host, maxInFlight);
+    const hadToQueue = !this.#semaphore.tryEnter(host, maxInFlight);
     if (hadToQueue)
-      await visit.deadline.queueForTurn(visit.signal, (signal) => this.#turnstile.enter(host, maxInFlight, signal));
+      await visit.deadline.queueForTurn(visit.signal, (signal) => this.#semaphore.enter(host, maxInFlight, signal));
     try {
       if (hadToQueue && turns.length === 0) await this.#holds.waitOut(lanes, visit);
       const endLease = turns.length > 0 ? await this.#depart(turns, visit) : null;
       return async () => {
         await endLease?.();
-        this.#turnstile.leave(host);
+        this.#semaphore.leave(host);
       };
     } catch (error) {
-      this.#turnstile.leave(host);
+      this.#semaphore.leave(host);
       throw error;
     }
   }
 
   /** Waits until every lane is clear at once, and gives the function that records the arrival. */
-  async #depart(turns: readonly Turn[], { deadline, signal }: Visit): Promise<() => Promise<void>> {
+  async #depart(turns: readonly BookedTurn[], { deadline, signal }: Visit): Promise<() => Promise<void>> {
     const lanes = turns.flatMap((turn) => turn.lanes);
     const terms = turns.flatMap(({ lanes, pace, slot }) => lanes.map(() => ({ ...pace, isEarly: slot.isEarly })));
     const id = randomUUID();
@@ -155,7 +154,7 @@ function paceOfDelay({ seconds }: Delay, visit: Visit): Pace {
   return { intervalMs, paddedMs: padded(intervalMs, visit), maxInFlight: 0 };
 }
 
-function paceFor({ settings, route }: Passage, visit: Visit): Pace {
+function paceFor({ settings, route }: PacedRequest, visit: Visit): Pace {
   const mayLoosen = isLiveReader(visit) || route.isLoopback;
   const limit = (name: 'requestsPerMinute' | 'maxConcurrentRequests'): number =>
     mayLoosen ? settings[name] : Math.min(settings[name] || Infinity, PROTOCOL_SETTINGS[name].default);

@@ -1,4 +1,4 @@
-import { hasCode } from '../errors/error.js';
+import { hasKind } from '../errors/error.js';
 import type { Log } from '../errors/log.js';
 import { IN_MEMORY } from '../store/sqlite.js';
 import type { PacingStore } from '../store/state/pacing-store.js';
@@ -11,7 +11,7 @@ export function withMemoryFallback(shared: PacingStore, now: () => number, log: 
     try {
       return await work(shared);
     } catch (error) {
-      if (!hasCode(error, 'STORE_UNAVAILABLE', 'STORE_FULL', 'STORE_DAMAGED', 'STORE_TOO_NEW')) throw error;
+      if (!hasKind(error, 'store')) throw error;
       const { message, nextStep, location } = error;
       if (!memory) log('WARNING', `Pacing is kept in this process only. ${message} ${nextStep}`, { file: location });
       memory ??= sqliteState(IN_MEMORY, now).pacing;

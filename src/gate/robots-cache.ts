@@ -3,12 +3,12 @@ import { hasCode, type PorchlightError } from '../errors/error.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { Identity } from '../store/state/identity-store.js';
-import type { CourierParts } from './courier.js';
-import { loadRobots, type RobotsFile } from './robots-loader.js';
+import { loadRobots } from './robots-loader.js';
+import type { GateParts } from './send.js';
 import { SharedWork } from './shared-work.js';
-import { isLiveReader, type Visit } from './visit.js';
+import { isLiveReader, type RobotsFile, type Visit } from './visit.js';
 
-type Entry = { readonly at: number } & (
+type CachedRobots = { readonly at: number } & (
   | { readonly file: RobotsFile; pages: number }
   | { readonly failure: PorchlightError }
 );
@@ -18,15 +18,15 @@ const MAX_BYTES = 32 * 2 ** 20;
 
 /** Each robots.txt in memory, for as long as it may be trusted; and each failure, for as long as the site is left alone. */
 export class RobotsCache {
-  readonly #parts: CourierParts;
+  readonly #parts: GateParts;
   readonly #loads = new SharedWork<RobotsFile>();
-  readonly #entries = new LRUCache<string, Entry>({
+  readonly #entries = new LRUCache<string, CachedRobots>({
     maxSize: MAX_BYTES,
     // Parsed rules take several times the room of their text.
     sizeCalculation: (entry) => 4096 + ('file' in entry ? 10 * entry.file.reply.size : 0),
   });
 
-  constructor(parts: CourierParts) {
+  constructor(parts: GateParts) {
     this.#parts = parts;
   }
 

@@ -1,4 +1,4 @@
-import { hasCode, PorchlightError } from '../errors/error.js';
+import { hasKind, PorchlightError } from '../errors/error.js';
 import { decodeText } from '../formats/charset.js';
 import { statusClass } from '../formats/gemini-header.js';
 import { geminiUrl } from '../formats/gemini-url.js';
@@ -11,28 +11,17 @@ import { followLink } from '../formats/resolve-link.js';
 import { parseRobots } from '../formats/robots.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { KeyPair } from '../wire/tls-client.js';
-import { type FolderRules, refusalOf } from './consent.js';
-import { type CourierParts, deliver, type Fetched } from './courier.js';
+import { refusalOf } from './consent.js';
 import { slowDown } from './deadline.js';
-import type { Visit } from './visit.js';
+import { MAX_REDIRECTS } from './redirects.js';
+import { type GateParts, send } from './send.js';
+import type { Fetched, RobotsFile, Visit } from './visit.js';
 
-/** What a site or a user's folder answered when asked for its robots.txt. A missing file has no groups. */
-export interface RobotsFile extends FolderRules {
-  /** Where it was asked for. `reply.url` differs after a redirect. */
-  readonly url: SiteUrl;
-  /** Decoded; empty where there is no file. */
-  readonly text: string;
-  readonly reply: Fetched;
-  /** How many requests it took. */
-  readonly requests: number;
-}
-
-export const MAX_REDIRECTS = 5;
 const MAX_ROBOTS_BYTES = 512_000;
 
 /** Asks the site of `page` for the robots.txt of `folder`. An identity goes with the first request only. */
 export async function loadRobots(
-  parts: CourierParts,
+  parts: GateParts,
   page: SiteUrl,
   folder: string,
   visit: Visit,
@@ -43,12 +32,12 @@ export async function loadRobots(
       return await fromCapsule(parts, geminiUrl(page, `${folder}robots.txt`), folder, visit, { identity });
     return await fromHole(parts, page, folder, visit);
   } catch (error) {
-    const isUnreadable = hasCode(error, 'FETCH_ERROR', 'TLS_ERROR', 'PROTOCOL_ERROR', 'INVALID_STATUS');
+    const isUnreadable = hasKind(error, 'connection', 'malformed');
     throw isUnreadable ? unavailable(error.message, { cause: error }) : error;
   }
 }
 
-async function fromHole(parts: CourierParts, page: SiteUrl, folder: string, visit: Visit): Promise<RobotsFile> {
+async function fromHole(parts: GateParts, page: SiteUrl, folder: string, visit: Visit): Promise<RobotsFile> {
   const selector = `${decodeToBytes(folder)}robots.txt`;
   const read = async (asked: string, requests: number): Promise<RobotsFile> => {
     const url = gopherUrl(page, '0', asked);
@@ -63,7 +52,7 @@ async function fromHole(parts: CourierParts, page: SiteUrl, folder: string, visi
 }
 
 async function fromCapsule(
-  parts: CourierParts,
+  parts: GateParts,
   url: SiteUrl,
   folder: string,
   visit: Visit,
@@ -89,14 +78,14 @@ async function fromCapsule(
 }
 
 /** A redirect must not become a way to fetch a page that another site has barred. */
-async function isOpenTo(visit: Visit, page: SiteUrl, parts: CourierParts): Promise<boolean> {
+async function isOpenTo(visit: Visit, page: SiteUrl, parts: GateParts): Promise<boolean> {
   if (page.scheme !== 'gemini') return false;
   const theirs = await fromCapsule(parts, geminiUrl(page, '/robots.txt'), '/', visit, { mayLeave: false });
   return refusalOf([theirs], page, visit.roles) === null;
 }
 
-function ask(parts: CourierParts, url: SiteUrl, visit: Visit, identity: KeyPair | null = null): Promise<Fetched> {
-  return deliver(parts, url, visit, { maxBytes: MAX_ROBOTS_BYTES, identity }, { delays: [], opensTheWay: true });
+function ask(parts: GateParts, url: SiteUrl, visit: Visit, identity: KeyPair | null = null): Promise<Fetched> {
+  return send(parts, url, visit, { maxBytes: MAX_ROBOTS_BYTES, identity }, { delays: [], isRobotsRequest: true });
 }
 
 function fileFrom(url: SiteUrl, folder: string, reply: Fetched, requests: number): RobotsFile {

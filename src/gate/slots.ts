@@ -22,7 +22,7 @@ export interface Slot {
 }
 
 /** The terms on which a request leaves by one lane. */
-export interface Terms extends Pace {
+export interface LaneRules extends Pace {
   readonly isEarly: boolean;
 }
 
@@ -62,7 +62,11 @@ export function releaseSlot({ ledgers }: Traffic, { turnAt }: Slot): Booking<voi
  * Records a departure, or answers how much longer to wait. It judges by when requests really left, so every lane's
  * pace holds even where a request is late for its slot. `terms` are in the order of the ledgers.
  */
-export function depart(traffic: Traffic, terms: readonly Terms[], lease: { id: string; ms: number }): Booking<number> {
+export function depart(
+  traffic: Traffic,
+  terms: readonly LaneRules[],
+  lease: { id: string; ms: number },
+): Booking<number> {
   const { now, heldUntil, ledgers } = traffic;
   const clearAt = Math.max(heldUntil, ...terms.map((each, lane) => clearTime(ledgers[lane], each, now)));
   if (clearAt > now) return { answer: clearAt - now };
@@ -81,7 +85,7 @@ export function arrive({ now, ledgers }: Traffic, leaseId: string): Booking<void
   };
 }
 
-function clearTime(ledger: Ledger | undefined, terms: Terms, now: number): number {
+function clearTime(ledger: Ledger | undefined, terms: LaneRules, now: number): number {
   if (!ledger) return now;
   const { intervalMs, paddedMs, maxInFlight, isEarly } = terms;
   const isFull = maxInFlight > 0 && Object.keys(liveLeases(ledger, now)).length >= maxInFlight;

@@ -2,7 +2,7 @@ import { INDEX_FILES } from '../formats/file-types.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
 import { decodeToText } from '../formats/percent.js';
 import type { GeminiAnswer } from '../serve/gemini-listener.js';
-import { type Content, readContent } from './content.js';
+import { type FileContent, readContent } from './content.js';
 import { isAbsence, type PublicFolder } from './folder.js';
 import { listingPage } from './listing.js';
 
@@ -24,7 +24,7 @@ export async function answerGemini(site: PublicFolder, url: GeminiUrl, lang?: st
   }
 }
 
-export function success({ mediaType, charset, body }: Content, lang?: string): GeminiAnswer {
+export function success({ mediaType, charset, body }: FileContent, lang?: string): GeminiAnswer {
   const language = lang && mediaType.startsWith('text/gemini') && `lang=${lang.includes(',') ? `"${lang}"` : lang}`;
   return { status: 20, meta: [mediaType, charset && `charset=${charset}`, language].filter(Boolean).join('; '), body };
 }

@@ -6,9 +6,9 @@ import { decodeText } from '../formats/charset.js';
 import { cleanBody } from '../formats/clean-text.js';
 import { mediaTypeOfFile } from '../formats/file-types.js';
 import { sniffMediaType } from '../formats/sniff.js';
-import type { Entry } from './folder.js';
+import type { ServedFile } from './folder.js';
 
-export interface Content {
+export interface FileContent {
   readonly mediaType: string;
   /** Only where it is not UTF-8. */
   readonly charset?: string;
@@ -20,18 +20,18 @@ const READ_AT_ONCE_BYTES = 65_536;
 const MAX_TEXT_BYTES = 4 * 1024 * 1024;
 
 /** By its name, or failing that by its first bytes. */
-export function mediaTypeOf({ path, file }: Entry): string {
+export function mediaTypeOf({ path, file }: ServedFile): string {
   const named = mediaTypeOfFile(path);
   if (named) return named;
   const start = firstBytes(file);
   return sniffMediaType(start) ?? (start.includes(0) ? 'application/octet-stream' : 'text/plain');
 }
 
-export function isHeldWhole({ stats }: Entry): boolean {
+export function isHeldWhole({ stats }: ServedFile): boolean {
   return stats.size <= MAX_TEXT_BYTES;
 }
 
-export async function readContent(entry: Entry): Promise<Content> {
+export async function readContent(entry: ServedFile): Promise<FileContent> {
   const { file, stats } = entry;
   const mediaType = mediaTypeOf(entry);
   const isText = mediaType === 'text/gemini' || mediaType === 'text/plain';
@@ -44,12 +44,12 @@ export async function readContent(entry: Entry): Promise<Content> {
 }
 
 /** A gophermap or a page, decoded and cleaned, with LF line ends. */
-export async function readSource({ file }: Entry): Promise<string> {
+export async function readSource({ file }: ServedFile): Promise<string> {
   return cleanBody(asText('text/gemini', await readFile(file)).body.toString());
 }
 
 /** Clients need know only UTF-8, and many trip on a byte order mark. Plain text in a guessed charset keeps its bytes. */
-function asText(mediaType: string, saved: Buffer): Content & { body: Buffer } {
+function asText(mediaType: string, saved: Buffer): FileContent & { body: Buffer } {
   if (isUtf8(saved) && saved[0] !== 0xef) return { mediaType, body: withLineFeeds(saved) };
   const { text, charset } = decodeText(saved);
   if (charset === 'windows-1252' && mediaType === 'text/plain')

@@ -5,7 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { fileError, systemCode } from '../errors/system.js';
 
 /** A file or folder that may be served. */
-export interface Entry {
+export interface ServedFile {
   /** As it is asked for, unescaped: `/log/a b.gmi`. A folder's ends in a slash. */
   readonly path: string;
   /** Where it is on disk, with symbolic links resolved. */
@@ -40,7 +40,7 @@ export class PublicFolder {
   }
 
   /** `asked` starts with a slash. A folder is found with or without its last slash, a file only without. */
-  find(asked: string): Entry | null {
+  find(asked: string): ServedFile | null {
     const names = asked.replace(/\/$/, '').split('/').slice(1);
     if (!isPublic(names)) return null;
     return unlessAbsent(() => {
@@ -56,7 +56,7 @@ export class PublicFolder {
   }
 
   /** The first of these files that a folder holds. */
-  fileIn(folder: Entry, names: readonly string[]): Entry | null {
+  fileIn(folder: ServedFile, names: readonly string[]): ServedFile | null {
     for (const name of names) {
       const entry = this.find(folder.path + name);
       if (entry?.stats.isFile()) return entry;
@@ -65,11 +65,11 @@ export class PublicFolder {
   }
 
   /** Folders first, then by name. A link back to a folder on the way here is left out: it would be a crawler trap. */
-  async list(folder: Entry): Promise<Entry[]> {
+  async list(folder: ServedFile): Promise<ServedFile[]> {
     const steps = [...folder.path.matchAll(/\//g)].map(({ index }) => folder.path.slice(0, index + 1));
     const visited = steps.map((step) => this.find(step)?.file);
     const names = (await readdir(folder.file)).filter((name) => !name.startsWith('.')).sort();
-    const entries: Entry[] = [];
+    const entries: ServedFile[] = [];
     for (const [index, name] of names.entries()) {
       if (index % ENTRIES_AT_A_TIME === ENTRIES_AT_A_TIME - 1) await setImmediate();
       const entry = this.find(folder.path + name);

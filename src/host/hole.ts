@@ -3,10 +3,10 @@ import { removeDotSegments } from '../formats/dot-segments.js';
 import { GOPHERMAP_FILE, INDEX_FILES } from '../formats/file-types.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
 import { decodeToText } from '../formats/percent.js';
-import type { Body } from '../serve/exchange.js';
+import type { ResponseBody } from '../serve/exchange.js';
 import { errorMenu, framedText, MENU_END } from '../serve/menu.js';
 import { readContent, readSource } from './content.js';
-import { type Entry, isAbsence, type PublicFolder } from './folder.js';
+import { isAbsence, type PublicFolder, type ServedFile } from './folder.js';
 import { listingPage } from './listing.js';
 import { MenuWriter } from './menus.js';
 
@@ -18,7 +18,7 @@ export function pathOfSelector({ path }: GopherUrl): string {
 }
 
 /** Answers a Gopher request from a folder. */
-export async function answerGopher(site: PublicFolder, url: GopherUrl): Promise<Body> {
+export async function answerGopher(site: PublicFolder, url: GopherUrl): Promise<ResponseBody> {
   const entry = site.find(pathOfSelector(url));
   if (!entry) return NOT_FOUND;
   const menus = new MenuWriter(site, url);
@@ -34,7 +34,7 @@ export async function answerGopher(site: PublicFolder, url: GopherUrl): Promise<
   }
 }
 
-async function folderMenu(site: PublicFolder, folder: Entry, menus: MenuWriter): Promise<string> {
+async function folderMenu(site: PublicFolder, folder: ServedFile, menus: MenuWriter): Promise<string> {
   const gophermap = site.fileIn(folder, [GOPHERMAP_FILE]);
   if (gophermap) return menus.fromGophermap(await readSource(gophermap), folder);
   const index = site.fileIn(folder, INDEX_FILES);

@@ -2,9 +2,9 @@ import type { GeminiUrl } from '../formats/gemini-url.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
 import { INDEX_NAME } from '../formats/self-index.js';
 import type { Core } from '../gate/core.js';
-import { conductJudge } from '../serve/conduct.js';
-import type { Body } from '../serve/exchange.js';
+import type { ResponseBody } from '../serve/exchange.js';
 import type { GeminiAnswer } from '../serve/gemini-listener.js';
+import { signalReader } from '../serve/request-signals.js';
 import { type Server, type ServerOptions, startServer } from '../serve/server.js';
 import { certificateFolder } from '../serve/server-certificate.js';
 import { answerGemini, success } from './capsule.js';
@@ -19,7 +19,7 @@ export interface HostOptions extends ServerOptions {
   /** The language of the gemtext, as BCP 47 tags with commas between. */
   readonly lang?: string;
   /** Gopher selectors that are answered by code and not from the folder, such as a type-7 search. */
-  readonly selectors?: Readonly<Record<string, (url: GopherUrl) => Body | Promise<Body>>>;
+  readonly selectors?: Readonly<Record<string, (url: GopherUrl) => ResponseBody | Promise<ResponseBody>>>;
 }
 
 /** Serves a folder over Gemini and Gopher until the server is closed. */
@@ -44,15 +44,15 @@ export async function hostFolder(
     return success({ mediaType: 'text/gemini+gzip', body: await index.for(url) }, options.lang);
   }
 
-  function hole(url: GopherUrl): Body | Promise<Body> {
+  function hole(url: GopherUrl): ResponseBody | Promise<ResponseBody> {
     if (index && pathOfSelector(url) === `/${INDEX_NAME}`) return index.for(url);
     return selectors.get(url.path)?.(url) ?? answerGopher(site, url);
   }
 
-  const conductOf = conductJudge(ownRobots(site), options.botPaths);
+  const signalsOf = signalReader(ownRobots(site), options.botPaths);
   const server = await startServer(core, options, {
-    gemini: { conductOf, answer: capsule },
-    gopher: { conductOf, answer: hole },
+    gemini: { signalsOf, answer: capsule },
+    gopher: { signalsOf, answer: hole },
   });
   const close = (): Promise<void> => server.close().finally(() => closing.abort());
   return { ...server, close };

@@ -1,17 +1,17 @@
 import { cleanLine } from '../formats/clean-text.js';
 import { GOPHERMAP_FILE } from '../formats/file-types.js';
 import { encodeComponent, utf8Bytes } from '../formats/percent.js';
-import type { Entry, PublicFolder } from './folder.js';
+import type { PublicFolder, ServedFile } from './folder.js';
 
 /** A gemtext page for a folder that has no index file. */
-export async function listingPage(site: PublicFolder, folder: Entry): Promise<string> {
+export async function listingPage(site: PublicFolder, folder: ServedFile): Promise<string> {
   const parent = folder.path === '/' ? '' : '=> ../ Parent folder\n';
   return `# Index of ${cleanLine(folder.path)}\n\n${parent}${await listingLinks(site, folder)}`;
 }
 
 export async function listingLinks(
   site: PublicFolder,
-  folder: Entry,
+  folder: ServedFile,
   omitted: readonly string[] = [],
 ): Promise<string> {
   const lines = (await site.list(folder)).map((entry) => {

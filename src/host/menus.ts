@@ -9,7 +9,7 @@ import { decodeToText, encodePath, utf8Bytes } from '../formats/percent.js';
 import { followLink, resolveLink, schemeOf } from '../formats/resolve-link.js';
 import { headingLines, infoLine, infoParagraph, linkLine } from '../serve/menu.js';
 import { isHeldWhole, mediaTypeOf } from './content.js';
-import type { Entry, PublicFolder } from './folder.js';
+import type { PublicFolder, ServedFile } from './folder.js';
 import { listingLinks } from './listing.js';
 
 /** Turns a folder's gemtext and gophermaps into the lines of menus. `here` is the server as visitors reach it. */
@@ -30,7 +30,7 @@ export class MenuWriter {
       .join('');
   }
 
-  async fromGophermap(text: string, folder: Entry): Promise<string> {
+  async fromGophermap(text: string, folder: ServedFile): Promise<string> {
     // A space that an editor left at the end of a line would become part of its selector.
     const lines = parseGophermap(text.replace(/(?<! ) +$/gm, ''));
     const menu = lines.map((line) => this.#gophermapLine(line, folder.path)).join('');

@@ -7,7 +7,7 @@ import { SharedWork } from '../gate/shared-work.js';
 import { buildIndex } from '../library/self-index/build.js';
 import type { PublicFolder } from './folder.js';
 
-interface Edition {
+interface BuiltSelfIndex {
   readonly gzip: Buffer;
   /** Stands for the state of the folder that it was built from. */
   readonly stamp: string;
@@ -24,7 +24,7 @@ const REST_FACTOR = 10;
  */
 export class OwnIndex {
   readonly #site: PublicFolder;
-  readonly #editions = new Map<string, Edition>();
+  readonly #editions = new Map<string, BuiltSelfIndex>();
   readonly #builds = new SharedWork<Buffer>();
   readonly #signal: AbortSignal;
 

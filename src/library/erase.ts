@@ -1,4 +1,4 @@
-import { hasCode } from '../errors/error.js';
+import { hasKind } from '../errors/error.js';
 import type { Library } from './library.js';
 
 /** Rewriting the file keeps other writers waiting, so past this size it is done only when a person asks. */
@@ -20,7 +20,7 @@ export function erase({ database, search, sites }: Library, { always = false } =
     sites.settleErasures(owed);
     return true;
   } catch (error) {
-    if (hasCode(error, 'STORE_BUSY', 'STORE_FULL', 'STORE_UNAVAILABLE')) return false;
+    if (hasKind(error, 'store', 'locked')) return false;
     throw error;
   }
 }

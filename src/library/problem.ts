@@ -1,5 +1,5 @@
 import type { ErrorCode } from '../errors/codes.js';
-import { hasCode, PorchlightError } from '../errors/error.js';
+import { hasKind, PorchlightError } from '../errors/error.js';
 
 /** A failure at one site, as a report lists it. */
 export interface Problem {
@@ -14,12 +14,12 @@ export function problemOf({ code, message, nextStep }: PorchlightError): Problem
 
 /** Gives back an error that concerns one site. One that would stop all work, such as a full disk, is thrown on. */
 export function siteError(error: unknown): PorchlightError {
-  if (error instanceof PorchlightError && !/^(STORE|STATE|FILE)_/.test(error.code)) return error;
+  if (error instanceof PorchlightError && !hasKind(error, 'store', 'locked', 'system')) return error;
   throw error;
 }
 
 /** Whether nothing answered at all. A refusal, a hold or a changed certificate shows that somebody is there. */
 export function meansUnreachable(error: PorchlightError): boolean {
   const fault = error.code === 'ROBOTS_UNAVAILABLE' ? error.cause : error;
-  return hasCode(fault, 'DNS_ERROR', 'FETCH_ERROR', 'TLS_ERROR');
+  return hasKind(fault, 'dns', 'connection');
 }

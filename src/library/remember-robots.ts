@@ -1,5 +1,5 @@
 import { originOf, parseUrl } from '../formats/url.js';
-import type { RobotsFile } from '../gate/robots-loader.js';
+import type { RobotsFile } from '../gate/visit.js';
 import type { KeptRobots } from '../store/library/robots-store.js';
 import type { Library } from './library.js';
 import { deleteCaptures, NOTHING_REMOVED, type Removed, removing, totalRemoved } from './removal.js';

@@ -1,5 +1,5 @@
-import { type Answer, pageOf } from '../crawl/ask.js';
-import { hasCode, PorchlightError } from '../errors/error.js';
+import { type CrawledReply, pageOf } from '../crawl/ask.js';
+import { hasCode, hasKind, PorchlightError } from '../errors/error.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
@@ -42,8 +42,7 @@ export async function checkPage(core: Core, url: SiteUrl, options: PageOptions =
   await readPage(core, inspection, visit).catch((error: unknown) => {
     if (hasCode(error, 'BLOCKED_BY_ROBOTS')) inspection.omissions.add('barred', url.href);
     else if (error instanceof AllowanceSpent) inspection.omissions.add('allowance');
-    else if (hasCode(error, 'PROTOCOL_ERROR', 'INVALID_STATUS'))
-      inspection.targetAt(url).destination = { kind: 'failed', error };
+    else if (hasKind(error, 'malformed')) inspection.targetAt(url).destination = { kind: 'failed', error };
     else throw error;
   });
   try {
@@ -69,7 +68,7 @@ async function readPage(core: Core, inspection: Inspection, visit: Visit): Promi
   }
 }
 
-async function fetch({ gate }: Core, url: SiteUrl, visit: Visit): Promise<Pick<Answer, 'reply' | 'page'>> {
+async function fetch({ gate }: Core, url: SiteUrl, visit: Visit): Promise<Pick<CrawledReply, 'reply' | 'page'>> {
   const reply = await gate.fetch(url, visit);
   const page = pageOf(reply);
   if (page.kind === 'failure' && reply.heldForMs > 0) throw failureOf(page, reply.heldForMs);

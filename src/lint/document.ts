@@ -5,10 +5,10 @@ import { resolveLink } from '../formats/resolve-link.js';
 import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../formats/self-index.js';
 import { startsLikeXml } from '../formats/sniff.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
-import type { Fetched } from '../gate/courier.js';
+import type { Fetched } from '../gate/visit.js';
 import type { Page } from '../page/page.js';
 
-export interface Link {
+export interface LintLink {
   /** The URL or file that holds it. */
   readonly at: string;
   readonly line: number | null;
@@ -22,7 +22,7 @@ export interface Link {
 }
 
 /** One reply or file, parsed once for all the rules. */
-export interface Document {
+export interface LintDocument {
   readonly at: string;
   readonly url: SiteUrl;
   /** Of a file that is not text, perhaps only the start. */
@@ -34,10 +34,10 @@ export interface Document {
   readonly lines: readonly GemtextLine[];
   /** Null unless it is a gophermap's source. */
   readonly gophermap: readonly GophermapLine[] | null;
-  readonly links: readonly Link[];
+  readonly links: readonly LintLink[];
 }
 
-export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched | null): Document {
+export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched | null): LintDocument {
   const lines =
     page.kind === 'gemtext' && !startsLikeXml(page.text) && !isSelfIndex(page.url) ? parseGemtext(page.text) : [];
   const links = lines.length > 0 ? gemtextLinks(at, page.url, lines) : otherLinks(at, page);
@@ -45,12 +45,12 @@ export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched 
 }
 
 /** The text of a document; empty if it has none. */
-export function textOf({ page }: Pick<Document, 'page'>): string {
+export function textOf({ page }: Pick<LintDocument, 'page'>): string {
   return page.kind === 'gemtext' || page.kind === 'text' ? page.text : '';
 }
 
 /** Whether its lines end as on an old Mac, which makes them all one line. */
-export function hasBareCrs({ body }: Document): boolean {
+export function hasBareCrs({ body }: LintDocument): boolean {
   return !body.includes('\n') && body.subarray(0, -2).includes('\r');
 }
 
@@ -58,8 +58,8 @@ export function isSelfIndex({ path }: SiteUrl): boolean {
   return [INDEX_NAME, UNPACKED_INDEX_NAME].includes(path.slice(path.lastIndexOf('/') + 1));
 }
 
-function gemtextLinks(at: string, base: SiteUrl, lines: readonly GemtextLine[]): Link[] {
-  const links: Link[] = [];
+function gemtextLinks(at: string, base: SiteUrl, lines: readonly GemtextLine[]): LintLink[] {
+  const links: LintLink[] = [];
   lines.forEach((line, index) => {
     if (line.type !== 'link') return;
     const href = withoutFragment(resolveLink(base, line.target));
@@ -68,7 +68,7 @@ function gemtextLinks(at: string, base: SiteUrl, lines: readonly GemtextLine[]):
   return links;
 }
 
-function otherLinks(at: string, page: Page): Link[] {
+function otherLinks(at: string, page: Page): LintLink[] {
   if (page.kind === 'menu') {
     return page.items.flatMap(({ url, title, type, selector }, index) =>
       url ? { at, line: index + 1, reference: selector, label: title, href: tryParseUrl(url)?.href ?? url, type } : [],

@@ -2,7 +2,7 @@ import { cleanLine } from '../formats/clean-text.js';
 import { formatTime } from '../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { hasContent } from '../page/page.js';
-import { type Document, isSelfIndex } from './document.js';
+import { isSelfIndex, type LintDocument } from './document.js';
 import { Findings, summaryOf } from './findings.js';
 import { Omissions } from './omissions.js';
 import type { LintReport } from './report.js';
@@ -36,14 +36,14 @@ export class Inspection {
   }
 
   /** Judges a page of the site, and notes its links. */
-  read(document: Document): void {
+  read(document: LintDocument): void {
     this.pages++;
     this.judge(document);
     for (const link of document.links) (this.site.targets.get(link.href) ?? this.#meet(link.href))?.links.push(link);
   }
 
   /** Judges a reply whose links are not to be trusted, such as the answer to a probe. */
-  judge(document: Document): void {
+  judge(document: LintDocument): void {
     if (isSelfIndex(document.url) && hasContent(document.page)) this.site.selfIndexes.push(document);
     for (const [rule, report] of this.#rules) rule.document?.(document, this.site, report);
   }

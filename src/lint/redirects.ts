@@ -1,5 +1,5 @@
 import { tryParseUrl } from '../formats/url.js';
-import { MAX_REDIRECTS } from '../gate/robots-loader.js';
+import { MAX_REDIRECTS } from '../gate/redirects.js';
 import type { Site, Target } from './site.js';
 
 /** Where a target's redirects end. Null if they loop, or are more than a client follows. */

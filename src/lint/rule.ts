@@ -1,4 +1,4 @@
-import type { Document } from './document.js';
+import type { LintDocument } from './document.js';
 import type { Severity } from './report.js';
 import type { Site } from './site.js';
 
@@ -35,7 +35,7 @@ export interface Rule {
   /** Why it matters, in a sentence. */
   readonly reason: string;
   /** Sees each page or file once, while its bytes are at hand. */
-  document?(document: Document, site: Site, report: Report): void;
+  document?(document: LintDocument, site: Site, report: Report): void;
   /** Sees the whole, at the end. */
   site?(site: Site, report: Report): void;
 }

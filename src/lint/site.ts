@@ -3,8 +3,8 @@ import type { Trap } from '../crawl/traps/trap.js';
 import type { PorchlightError } from '../errors/error.js';
 import type { Scheme, SiteUrl } from '../formats/url.js';
 import type { FolderRules } from '../gate/consent.js';
-import type { Fetched } from '../gate/courier.js';
-import type { Document, Link } from './document.js';
+import type { Fetched } from '../gate/visit.js';
+import type { LintDocument, LintLink } from './document.js';
 
 /** What is at the other end of a link. */
 export type Destination =
@@ -20,7 +20,7 @@ export interface Target {
   readonly url: SiteUrl;
   /** Whether it is on the site that is being checked. */
   readonly isOwn: boolean;
-  readonly links: Link[];
+  readonly links: LintLink[];
   destination: Destination;
   /** From connecting to the last byte of a small reply. */
   elapsedMs?: number;
@@ -45,7 +45,7 @@ export interface SiteFolder {
   /** Whether a link leads to the file, or to a folder that shows it. */
   isLinked(path: string): boolean;
   /** How to write a link to the file that a broken one most likely means. */
-  likelyMeant(link: Link): string | null;
+  likelyMeant(link: LintLink): string | null;
 }
 
 /** How the server took a request that was made to test it. A null reply means that it hung up or said nothing. */
@@ -70,8 +70,8 @@ export interface Site {
   obstacle: PorchlightError | null;
   readonly targets: Map<string, Target>;
   /** Files that are known by their place: null where one was looked for and is not there. */
-  readonly wellKnown: Map<WellKnown, Document | null>;
-  readonly selfIndexes: Document[];
+  readonly wellKnown: Map<WellKnown, LintDocument | null>;
+  readonly selfIndexes: LintDocument[];
   readonly traps: Trap[];
   readonly trials: Trial[];
   /** The replies with status 44, which the walker keeps to itself. */

@@ -4,24 +4,24 @@ import { rowsOf } from './rows.js';
 
 export type ReadablePage = TextPage | MenuPage;
 
-export interface EntryLink {
+export interface PageEntryLink {
   readonly url: string;
   readonly text: string | null;
 }
 
 /** A line of text or an item of a menu, as the views that span a whole page see both. */
-export interface Entry {
+export interface PageEntry {
   /** Code points into a text, or items into a menu. */
   readonly offset: number;
   readonly text: string;
   /** Set where the format itself says that this is a heading. */
   readonly heading?: { readonly level: number; readonly text: string };
-  links(): EntryLink[];
+  links(): PageEntryLink[];
 }
 
 const URL_IN_TEXT = /\b(?:(?:gemini|gopher|https?|misfin):\/\/|mailto:|misfin:)[^\s<>"]*[^\s<>"'.,;:!?)\]]/gi;
 
-export function* entriesOf(page: ReadablePage, from: number): Generator<Entry> {
+export function* entriesOf(page: ReadablePage, from: number): Generator<PageEntry> {
   if (page.kind === 'menu') {
     for (const [index, { title, url }] of page.items.slice(from).entries()) {
       yield { offset: from + index, text: title, links: () => (url ? [{ url, text: title }] : []) };
@@ -29,7 +29,7 @@ export function* entriesOf(page: ReadablePage, from: number): Generator<Entry> {
     return;
   }
   for (const { offset, line } of rowsOf(page, from)) {
-    const links = (): EntryLink[] => {
+    const links = (): PageEntryLink[] => {
       if (line.type === 'link') return [{ url: resolveLink(page.url, line.target), text: line.label }];
       // Plain text has no link lines, so its authors write URLs out.
       return page.kind === 'text' ? (line.content.match(URL_IN_TEXT) ?? []).map((url) => ({ url, text: null })) : [];

@@ -1,5 +1,5 @@
 import { shorten } from '../formats/clean-text.js';
-import { type Entry, entriesOf, type ReadablePage } from './entries.js';
+import { entriesOf, type PageEntry, type ReadablePage } from './entries.js';
 
 export interface Heading {
   readonly level: number;
@@ -11,7 +11,7 @@ const MAX_HEADING_CHARS = 200;
 
 /** The headings of gemtext; in plain text and menus, lines that are underlined or marked as in Markdown. */
 export function* headingsOf(page: ReadablePage, from: number): Generator<Heading> {
-  let previous: Entry | undefined;
+  let previous: PageEntry | undefined;
   for (const entry of entriesOf(page, from)) {
     const found =
       page.kind === 'gemtext'
@@ -22,7 +22,7 @@ export function* headingsOf(page: ReadablePage, from: number): Generator<Heading
   }
 }
 
-function customaryHeading({ text, offset }: Entry, above: Entry | undefined): Heading | undefined {
+function customaryHeading({ text, offset }: PageEntry, above: PageEntry | undefined): Heading | undefined {
   const marks = /^#{1,3}(?= +[^\s#])/.exec(text)?.[0];
   if (marks) return { level: marks.length, text: text.slice(marks.length).trim(), offset };
   const rule = text.trim();

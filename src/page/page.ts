@@ -11,14 +11,14 @@ import { sniffMediaType, startsLikeXml } from '../formats/sniff.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { type Incomplete, isCut, type Reply } from './reply.js';
 
-interface Content {
+interface PageBase {
   readonly url: SiteUrl;
   /** Bytes received. */
   readonly size: number;
   readonly incomplete: Incomplete | null;
 }
 
-export interface TextPage extends Content {
+export interface TextPage extends PageBase {
   readonly kind: 'gemtext' | 'text';
   readonly mediaType: MediaType;
   readonly charset: string;
@@ -26,14 +26,14 @@ export interface TextPage extends Content {
   readonly text: string;
 }
 
-export interface MenuPage extends Content {
+export interface MenuPage extends PageBase {
   readonly kind: 'menu';
   readonly charset: string;
   /** One for each line. */
   readonly items: readonly MenuItem[];
 }
 
-export interface BinaryPage extends Content {
+export interface BinaryPage extends PageBase {
   readonly kind: 'binary';
   /** Null where Gopher's bytes do not tell. */
   readonly mediaType: MediaType | null;
@@ -99,7 +99,7 @@ function gopherPage(reply: Reply, type: string, override: string | null): Page {
   if (meta !== null) return { kind: 'failure', url, status: null, meta };
 
   // The closing dot proves a reply whole, however the connection ended.
-  const content = (terminated: boolean): Content => ({
+  const content = (terminated: boolean): PageBase => ({
     url,
     size: body.length,
     incomplete: terminated ? null : reply.incomplete,

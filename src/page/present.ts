@@ -49,11 +49,11 @@ export function cacheFieldsOf(cached: Provenance['cached']): CacheFields {
   return { cached: cached !== null, cached_at: cached && formatTime(cached.at), cache_age_seconds };
 }
 
-type Body<Result = FetchResult> = Result extends { cached: boolean }
+type ResultBody<Result = FetchResult> = Result extends { cached: boolean }
   ? Omit<Result, keyof CacheFields | 'request_info'>
   : never;
 
-function showWindow(page: ReadablePage, options: ViewOptions): Body {
+function showWindow(page: ReadablePage, options: ViewOptions): ResultBody {
   const { fields, nextOffset, isPartial = false } = viewOf(page, options);
   const ways = waysToSayHello(page);
   const shown = {
@@ -71,7 +71,7 @@ function showWindow(page: ReadablePage, options: ViewOptions): Body {
   return { kind: 'gemtext', ...shown, total_chars, partial_line: isPartial, charset, lang: mediaType.lang, size };
 }
 
-function describeBinary({ url, mediaType, size }: BinaryPage): Body {
+function describeBinary({ url, mediaType, size }: BinaryPage): ResultBody {
   const note = BINARY_NOTE;
   if (url.scheme === 'gopher')
     return { kind: 'binary', mime_type: mediaType && essenceOf(mediaType), bytes: size, note };

@@ -1,4 +1,4 @@
-import { type EntryLink, entriesOf, type ReadablePage } from './entries.js';
+import { entriesOf, type PageEntryLink, type ReadablePage } from './entries.js';
 
 const GUESTBOOK = /guest[ _-]?book|g(ä|ae|%C3%A4)stebuch|livre d.or\b|libro de visitas/i;
 const MAY_HAVE_ONE = new RegExp(`mailto:|misfin:|${GUESTBOOK.source}`, 'i');
@@ -26,7 +26,7 @@ function search(page: ReadablePage): string[] {
   return [...ways];
 }
 
-function isWayToWrite({ url, text }: EntryLink): boolean {
+function isWayToWrite({ url, text }: PageEntryLink): boolean {
   if (url.length > MAX_URL_CHARS) return false;
   // The host is left out: every relative link on guestbook.example would count.
   return /^(mailto|misfin):./i.test(url) || GUESTBOOK.test(`${url.replace(/^\w+:\/\/[^/]*/, '')} ${text ?? ''}`);

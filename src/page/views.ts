@@ -2,7 +2,7 @@ import { shorten } from '../formats/clean-text.js';
 import type { MenuItem } from '../formats/gopher-menu.js';
 import type { View } from '../settings/table.js';
 import { countCodePoints } from './code-points.js';
-import { type EntryLink, entriesOf, type ReadablePage } from './entries.js';
+import { entriesOf, type PageEntryLink, type ReadablePage } from './entries.js';
 import { matchesOf } from './find.js';
 import { headingsOf } from './outline.js';
 import type { MenuPage, TextPage } from './page.js';
@@ -24,7 +24,7 @@ export interface Viewed {
   readonly fields: ViewFields & {
     content?: string;
     items?: ResultItem[];
-    document?: { lines: ResultLine[]; links?: EntryLink[] };
+    document?: { lines: ResultLine[]; links?: PageEntryLink[] };
   };
   readonly nextOffset: number | null;
   readonly isPartial?: boolean;
@@ -87,7 +87,7 @@ function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOpti
 }
 
 function linksView(page: ReadablePage, { offset, maxChars }: ViewOptions): Viewed {
-  function* found(): Generator<{ offset: number; size: number; item: EntryLink }> {
+  function* found(): Generator<{ offset: number; size: number; item: PageEntryLink }> {
     for (const entry of entriesOf(page, offset)) {
       let [at, passed] = [entry.offset, 0];
       for (const { url, text } of entry.links()) {

@@ -1,9 +1,9 @@
 import type { Hunk } from '../formats/line-diff.js';
-import type { Place } from './routes.js';
+import type { Route } from './routes.js';
 
-export interface Link {
+export interface PageLinkTarget {
   /** A page of the portal, or an absolute URL. */
-  readonly to: Place | string;
+  readonly to: Route | string;
   readonly label: string;
   /** The Gopher item type, where it leads to a file of the portal's. */
   readonly itemType?: string;
@@ -15,7 +15,7 @@ export interface Span {
 }
 
 /** One of a list of things: a search result, a site, a finding. */
-export interface Entry {
+export interface ListEntry {
   /** Its own gemini:// or gopher:// address, which is always shown. */
   readonly url: string;
   readonly title: string;
@@ -24,14 +24,14 @@ export interface Entry {
   readonly excerpt?: readonly Span[];
   readonly remark?: string;
   readonly facts?: readonly string[];
-  readonly actions?: readonly Link[];
+  readonly actions?: readonly PageLinkTarget[];
 }
 
-export interface Moment {
+export interface TimelineEntry {
   readonly kind: 'content' | 'redirect' | 'missing';
   readonly when: string;
   readonly what: string;
-  readonly actions: readonly Link[];
+  readonly actions: readonly PageLinkTarget[];
 }
 
 /** Every string is plain text, and may be a stranger's. Making it safe is the renderers' job alone. */
@@ -40,21 +40,21 @@ export type Block =
   | { readonly kind: 'text' | 'quote' | 'aside' | 'notice'; readonly text: string }
   | { readonly kind: 'list'; readonly items: readonly string[] }
   | { readonly kind: 'preformatted'; readonly lines: readonly string[]; readonly alt: string }
-  | ({ readonly kind: 'link' } & Link)
+  | ({ readonly kind: 'link' } & PageLinkTarget)
   | { readonly kind: 'address'; readonly url: string }
-  | { readonly kind: 'actions'; readonly links: readonly Link[] }
-  | { readonly kind: 'doors'; readonly doors: readonly (Link & { readonly about: string })[] }
-  | { readonly kind: 'form'; readonly place: Place; readonly button: string }
-  | { readonly kind: 'entries'; readonly entries: readonly Entry[] }
+  | { readonly kind: 'actions'; readonly links: readonly PageLinkTarget[] }
+  | { readonly kind: 'doors'; readonly doors: readonly (PageLinkTarget & { readonly about: string })[] }
+  | { readonly kind: 'form'; readonly place: Route; readonly button: string }
+  | { readonly kind: 'entries'; readonly entries: readonly ListEntry[] }
   | { readonly kind: 'table'; readonly head: readonly string[]; readonly rows: readonly (readonly string[])[] }
-  | { readonly kind: 'timeline'; readonly moments: readonly Moment[] }
+  | { readonly kind: 'timeline'; readonly moments: readonly TimelineEntry[] }
   | { readonly kind: 'diff'; readonly hunks: readonly Hunk[] }
   | { readonly kind: 'copy'; readonly blocks: readonly Block[]; readonly lang: string | null };
 
 export type Status = 'ok' | 'bad-request' | 'barred' | 'not-found' | 'too-soon' | 'unavailable';
 
 /** A page, written once and rendered for Gemini, Gopher and the web. */
-export interface Document {
+export interface PortalPage {
   readonly title: string;
   readonly blocks: readonly Block[];
   /** Set on a refusal. Gemini has room for its message only. */
@@ -68,7 +68,7 @@ export interface Document {
 }
 
 /** What is sent as it is, on every protocol. */
-export interface Download {
+export interface RawFile {
   readonly mediaType: string;
   readonly body: string | Uint8Array;
 }
@@ -81,5 +81,5 @@ export const aside = (words: string): Block => ({ kind: 'aside', text: words });
 export const notice = (words: string): Block => ({ kind: 'notice', text: words });
 export const list = (...items: string[]): Block => ({ kind: 'list', items });
 export const address = (url: string): Block => ({ kind: 'address', url });
-export const actions = (...links: Link[]): Block => ({ kind: 'actions', links });
-export const form = (place: Place, button: string): Block => ({ kind: 'form', place, button });
+export const actions = (...links: PageLinkTarget[]): Block => ({ kind: 'actions', links });
+export const form = (place: Route, button: string): Block => ({ kind: 'form', place, button });

@@ -4,18 +4,18 @@ import type { Core } from '../gate/core.js';
 import { listenHttp } from '../serve/http-listener.js';
 import { type Listening, type Server, type ServerOptions, startServer } from '../serve/server.js';
 import { openLibraryDatabase } from '../store/library/database.js';
-import type { StartClerk } from './clerks/clerk.js';
-import { Staff } from './clerks/staff.js';
-import { Desk } from './desk.js';
-import { portalJudge } from './fronts/conduct.js';
 import { geminiFront } from './fronts/gemini.js';
 import { gopherFront } from './fronts/gopher.js';
+import { portalSignals } from './fronts/request-signals.js';
 import { webFront } from './fronts/web.js';
 import { keepRechecking } from './jobs/schedule.js';
+import { Router } from './router.js';
+import { WorkerPool } from './workers/pool.js';
+import type { StartWorker } from './workers/worker.js';
 
 export interface PortalOptions extends ServerOptions {
   readonly httpPort: number | false;
-  readonly startClerk: StartClerk;
+  readonly startWorker: StartWorker;
   /** How to reach the operator, for /about. */
   readonly contact?: string;
   /** Seconds after a job before its target may have another. */
@@ -33,23 +33,26 @@ export async function startPortal(core: Core, options: PortalOptions): Promise<P
   // A damaged library is reported now, to the operator, and not later to a visitor.
   openLibraryDatabase(core.settings.places, { create: false }).close();
   warnOfOpenNetwork(core, options);
-  const staff = new Staff(options.startClerk, options.queryTimeout * 1000);
-  const desk = new Desk(core, staff, { contact: options.contact, coolingOffSeconds: options.coolingOff });
-  const judge = portalJudge(options.botPaths);
+  const pool = new WorkerPool(options.startWorker, options.queryTimeout * 1000);
+  const router = new Router(core, pool, { contact: options.contact, coolingOffSeconds: options.coolingOff });
+  const judge = portalSignals(options.botPaths);
   const closing = new AbortController();
   let server: Server | undefined;
   const close = async (): Promise<void> => {
     closing.abort();
-    await Promise.all([server?.close(), staff.close()]);
+    await Promise.all([server?.close(), pool.close()]);
   };
 
   try {
-    server = await startServer(core, options, { gemini: geminiFront(desk, judge), gopher: gopherFront(desk, judge) });
-    const { doorway, hostnames, gemini, gopher } = server;
-    const front = webFront(desk, judge, hostnames, { gemini: gemini?.url ?? null, gopher: gopher?.url ?? null });
-    const port = options.httpPort === false ? null : await listenHttp(doorway, options.httpPort, front);
+    server = await startServer(core, options, {
+      gemini: geminiFront(router, judge),
+      gopher: gopherFront(router, judge),
+    });
+    const { limiter, hostnames, gemini, gopher } = server;
+    const front = webFront(router, judge, hostnames, { gemini: gemini?.url ?? null, gopher: gopher?.url ?? null });
+    const port = options.httpPort === false ? null : await listenHttp(limiter, options.httpPort, front);
     const http = port === null ? null : { port, url: `http://${formatAuthority({ host: hostnames[0], port }, 80)}` };
-    void keepRechecking(core, async () => (await staff.delegate({ kind: 'recheck' })) === true, closing.signal);
+    void keepRechecking(core, async () => (await pool.delegate({ kind: 'recheck' })) === true, closing.signal);
     return { ...server, http, close };
   } catch (error) {
     await close();

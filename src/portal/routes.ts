@@ -27,12 +27,12 @@ const TABLE = {
   job: { maxSegments: 1 },
 } as const satisfies Record<string, RouteFacts>;
 
-export type Route = keyof typeof TABLE;
-export const ROUTES: Readonly<Record<Route, RouteFacts>> = TABLE;
+export type RouteName = keyof typeof TABLE;
+export const ROUTES: Readonly<Record<RouteName, RouteFacts>> = TABLE;
 
 /** A page of the portal, whatever the protocol: `/route/segment…`, and what a visitor typed. */
-export interface Place {
-  readonly route: Route;
+export interface Route {
+  readonly route: RouteName;
   readonly segments?: readonly string[];
   readonly argument?: string | null;
 }
@@ -42,22 +42,22 @@ export type Medium = 'gemini' | 'gopher' | 'web';
 export const MAX_ARGUMENT_LENGTH = 2048;
 
 /** `path` is unescaped. Null if there is no such page. */
-export function placeAt(path: string, argument: string | null): Place | null {
+export function routeAt(path: string, argument: string | null): Route | null {
   const [name = '', ...segments] = path.replace(/^\/|\/$/g, '').split('/');
   if (!Object.hasOwn(ROUTES, name)) return null;
-  const route = name as Route;
+  const route = name as RouteName;
   const { prompt, maxSegments = 0 } = ROUTES[route];
   if (segments.length > maxSegments || !segments.every((segment) => /^[\w:.+-]{1,40}$/.test(segment))) return null;
   return { route, segments, argument: (prompt && argument?.trim()) || null };
 }
 
 /** Path and query, or on Gopher the selector. */
-export function referenceTo({ route, segments = [], argument }: Place, medium: Medium): string {
+export function referenceTo({ route, segments = [], argument }: Route, medium: Medium): string {
   const path = `/${[route, ...segments].join('/')}`;
   return argument ? `${path}?${medium === 'web' ? 'q=' : ''}${encodeComponent(utf8Bytes(argument))}` : path;
 }
 
-export function asksForInput({ route, argument }: Place): boolean {
+export function asksForInput({ route, argument }: Route): boolean {
   return ROUTES[route].prompt !== undefined && !argument;
 }
 
@@ -70,6 +70,6 @@ ${closed.map((route) => `Disallow: /${route}\n`).join('')}`;
 export type JobRoute = 'lint' | 'submit' | 'remove';
 
 /** These make requests to other servers, so they run as jobs. */
-export function isJobRoute(route: Route): route is JobRoute {
+export function isJobRoute(route: RouteName): route is JobRoute {
   return route === 'lint' || route === 'submit' || route === 'remove';
 }

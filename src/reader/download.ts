@@ -1,4 +1,4 @@
-import type { Fetched } from '../gate/courier.js';
+import type { Fetched } from '../gate/visit.js';
 import { hasContent, type Page, readPage } from '../page/page.js';
 
 const OVERHEAD_BYTES = 4096;

@@ -3,14 +3,14 @@ import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
 import { isAmong, parseMediaType } from '../formats/media-type.js';
 import { type Scheme, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
-import type { SendOptions } from '../gate/courier.js';
+import type { SendOptions } from '../gate/send.js';
 import { SharedWork } from '../gate/shared-work.js';
 import type { Visit, VisitOptions } from '../gate/visit.js';
 import type { Page } from '../page/page.js';
 import type { Provenance } from '../page/present.js';
 import type { Identity } from '../store/state/identity-store.js';
 import { Download } from './download.js';
-import { PageCache, type Wish } from './page-cache.js';
+import { type CacheQuery, PageCache } from './page-cache.js';
 
 export interface Obtained {
   readonly download: Download;
@@ -40,7 +40,7 @@ export class Downloader {
     return { ...visit, identityFor: (each) => this.#identityFor(each) };
   }
 
-  async obtain(url: SiteUrl, visit: Visit, wish: Wish, refresh: boolean): Promise<Obtained> {
+  async obtain(url: SiteUrl, visit: Visit, query: CacheQuery, refresh: boolean): Promise<Obtained> {
     const { gate, clock } = this.#core;
     // Consent comes before the cache, so that a new no also holds for a page that is in hand.
     await gate.permit(url, visit);
@@ -48,7 +48,7 @@ export class Downloader {
     const key = keyOf(url, identity);
     const cache = this.#caches[url.scheme];
     const now = clock.now();
-    const kept = refresh ? null : cache.get(key, wish, now);
+    const kept = refresh ? null : cache.get(key, query, now);
 
     const download =
       kept ??
@@ -59,7 +59,7 @@ export class Downloader {
         if (!fresh.hasContent) await this.#forgetChangedPage(fresh.page());
         return fresh;
       }));
-    if (download.shownAs.size < 100) download.shownAs.add(wish.shownAs);
+    if (download.shownAs.size < 100) download.shownAs.add(query.shownAs);
     const { fetchedAt } = download.fetched;
     return { download, cached: kept && { at: fetchedAt, ageMs: now - fetchedAt } };
   }

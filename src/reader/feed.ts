@@ -12,7 +12,7 @@ import { cacheFieldsOf, presentStatus } from '../page/present.js';
 import type { FeedResult } from '../page/results/feed.js';
 import { waysToSayHello } from '../page/say-hello.js';
 import { fill } from '../page/window.js';
-import type { Opened } from './reader.js';
+import type { Opened } from './request-info.js';
 
 export interface FeedRequest {
   /** An ISO 8601 date or time. Older and undated entries are left out. */

@@ -4,7 +4,7 @@ import { formatTime } from '../formats/time.js';
 import { parseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { IdentityListResult, IdentityUpdateResult } from '../page/results/trust.js';
-import type { Scope, ScopedCard } from '../store/state/identity-store.js';
+import type { IdentityScope, ScopedIdentity } from '../store/state/identity-store.js';
 import { type Confirm, checkedFingerprint, checkedHost } from './pin-requests.js';
 
 export interface IdentityUpdate {
@@ -62,18 +62,18 @@ export function parseScope(text: string): GeminiUrl {
   throw new PorchlightError('INVALID_REQUEST', 'Gopher has no identities.', { nextStep: 'Give a gemini:// URL.' });
 }
 
-export function scopeUrl(scope: Scope): string {
+export function scopeUrl(scope: IdentityScope): string {
   return geminiUrl(scope, scope.path).href;
 }
 
-type Change = (
+type IdentityChange = (
   core: Core,
   url: GeminiUrl,
   fingerprint?: string | null,
   confirm?: Confirm,
-) => Promise<[ScopedCard | null, string]>;
+) => Promise<[ScopedIdentity | null, string]>;
 
-const create: Change = async ({ identities }, url, fingerprint, confirm) => {
+const create: IdentityChange = async ({ identities }, url, fingerprint, confirm) => {
   if (fingerprint) {
     throw new PorchlightError('INVALID_REQUEST', 'A new identity has a fingerprint of its own.', {
       nextStep: 'Leave fingerprint out.',
@@ -87,7 +87,7 @@ const create: Change = async ({ identities }, url, fingerprint, confirm) => {
   return [await identities.createFor(url), 'The identity is created, and is sent to this URL and those below it.'];
 };
 
-const remove: Change = async ({ identities }, url, given, confirm) => {
+const remove: IdentityChange = async ({ identities }, url, given, confirm) => {
   if (!given) {
     const nextStep = 'Take it from gemini_client_cert_list.';
     throw new PorchlightError('INVALID_REQUEST', "Removing needs the identity's fingerprint.", { nextStep });

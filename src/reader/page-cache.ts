@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import type { Fetched } from '../gate/courier.js';
+import type { Fetched } from '../gate/visit.js';
 import type { ProtocolSettings } from '../settings/table.js';
 import { type Download, largestDownload } from './download.js';
 
 const CONTINUATION_MS = 300_000;
 
 /** What a caller wants of a page, as far as that decides whether a kept one will do. */
-export interface Wish {
+export interface CacheQuery {
   /** A later window, which must come from the same download as the one before it. */
   readonly continues: boolean;
   /** Names the view, find and charset. */
@@ -33,14 +33,14 @@ export class PageCache {
     });
   }
 
-  get(key: string, wish: Wish, now: number): Download | null {
+  get(key: string, query: CacheQuery, now: number): Download | null {
     const download = this.#downloads.get(key);
     if (!download) return null;
     const ageMs = now - download.fetched.fetchedAt;
-    if (wish.continues && ageMs < this.#heldMs) return download;
+    if (query.continues && ageMs < this.#heldMs) return download;
     if (ageMs >= this.#ttlMs || !download.hasContent) return null;
     // To ask again in just the same way is to mean it: to send the answer again, or to retry a broken download.
-    return isReplayable(download.fetched) || !download.shownAs.has(wish.shownAs) ? download : null;
+    return isReplayable(download.fetched) || !download.shownAs.has(query.shownAs) ? download : null;
   }
 
   /**

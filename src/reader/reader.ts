@@ -2,16 +2,15 @@ import { PorchlightError } from '../errors/error.js';
 import { formatTime } from '../formats/time.js';
 import { parseUrl, type Scheme, type SiteUrl, withQuery } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
-import type { Page } from '../page/page.js';
-import { type Provenance, present } from '../page/present.js';
+import { followingRedirects } from '../gate/redirects.js';
+import { present } from '../page/present.js';
 import { type ErrorResult, toErrorResult } from '../page/results/error.js';
 import type { FeedResult } from '../page/results/feed.js';
 import type { FetchResult } from '../page/results/fetch.js';
 import { type ViewRequest, viewOptionsFor } from '../page/view-request.js';
 import { Downloader } from './downloader.js';
 import type { FeedRequest } from './feed.js';
-import { followingRedirects } from './redirects.js';
-import { infoOf, publicText, publicUrl } from './request-info.js';
+import { infoOf, type Opened, publicText, publicUrl } from './request-info.js';
 
 export interface FetchRequest extends ViewRequest {
   /** The answer to a Gemini prompt. It replaces any query. */
@@ -27,11 +26,6 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
   /** Refuse URLs of the other protocol. */
   readonly only?: Scheme;
-}
-
-export interface Opened {
-  readonly page: Page;
-  readonly provenance: Provenance;
 }
 
 export const MAX_BATCH_URLS = 50;
@@ -100,9 +94,9 @@ export class Reader {
     const { view, find, charset, max_chars, offset = 0, refresh = false } = request;
     const start = withAnswer(given, request);
     const visit = this.downloader.begin(start, { signal });
-    const wish = { continues: offset > 0, shownAs: [view, find, charset, max_chars].join('\n') };
+    const query = { continues: offset > 0, shownAs: [view, find, charset, max_chars].join('\n') };
     const ask = async (url: SiteUrl): Promise<Opened> => {
-      const { download, cached } = await this.downloader.obtain(url, visit, wish, refresh);
+      const { download, cached } = await this.downloader.obtain(url, visit, query, refresh);
       const provenance = { info: infoOf(download, clock.now()), cached, heldForMs: download.fetched.heldForMs };
       return { page: download.page(charset || null), provenance };
     };

@@ -2,6 +2,8 @@ import { cleanLine, shorten } from '../formats/clean-text.js';
 import { decodeToText } from '../formats/percent.js';
 import { formatTime } from '../formats/time.js';
 import { type SiteUrl, withQuery } from '../formats/url.js';
+import type { Page } from '../page/page.js';
+import type { Provenance } from '../page/present.js';
 import type { RequestInfo } from '../page/results/common.js';
 import type { Download } from './download.js';
 
@@ -35,4 +37,9 @@ export function infoOf({ fetched, sentIdentity }: Download, now: number): Reques
   };
   if (sentIdentity && tls?.version === 'TLSv1.2') info.client_cert_warning = 'TLS 1.2 sent the identity unencrypted.';
   return info;
+}
+
+export interface Opened {
+  readonly page: Page;
+  readonly provenance: Provenance;
 }

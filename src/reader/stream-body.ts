@@ -1,9 +1,9 @@
 import { PorchlightError } from '../errors/error.js';
 import type { SiteUrl } from '../formats/url.js';
+import { followingRedirects } from '../gate/redirects.js';
 import { type Page, readPage } from '../page/page.js';
 import { type Incomplete, isCut } from '../page/reply.js';
 import type { Reader } from './reader.js';
-import { followingRedirects } from './redirects.js';
 
 export interface StreamOptions {
   readonly maxBytes: number;

@@ -2,15 +2,15 @@ import type { Socket } from 'node:net';
 import { pipeline, Readable } from 'node:stream';
 import type { Log } from '../errors/log.js';
 import { systemCode } from '../errors/system.js';
-import type { Conduct } from './surge-guard.js';
+import type { RequestSignals } from './surge-guard.js';
 
-export type Body = string | Uint8Array | Readable;
+export type ResponseBody = string | Uint8Array | Readable;
 
 /** What a listener needs from the face behind it. */
 export interface Service<Request, Answer> {
   /** `visitor` is the guard's name for the sender, or null for one who is exempt. */
   answer(request: Request, visitor: string | null): Answer | Promise<Answer>;
-  conductOf?(request: Request): Conduct;
+  signalsOf?(request: Request): RequestSignals;
 }
 
 /** How long a client may take none of its reply. */
@@ -35,7 +35,7 @@ export function readLine(socket: Socket, maxBytes: number, use: (line: Buffer) =
 }
 
 /** Sends a whole reply and closes. A body that fails part-way breaks the connection, so that it cannot pass for whole. */
-export function sendAndClose(socket: Socket, header: string, body: Body = ''): void {
+export function sendAndClose(socket: Socket, header: string, body: ResponseBody = ''): void {
   socket.setTimeout(STALL_MS, () => socket.destroy());
   socket.once('finish', () => {
     const linger = setTimeout(() => socket.destroy(), LINGER_MS).unref();

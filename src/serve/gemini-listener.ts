@@ -4,14 +4,14 @@ import { cleanLine } from '../formats/clean-text.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
 import type { KeyPair } from '../wire/tls-client.js';
 import { parseAddress } from './addresses.js';
-import type { Caller, Doorway } from './doorway.js';
-import { type Body, logFault, readLine, type Service, sendAndClose } from './exchange.js';
+import type { Caller, ConnectionLimiter } from './connection-limiter.js';
+import { logFault, type ResponseBody, readLine, type Service, sendAndClose } from './exchange.js';
 import { MAX_REQUEST_BYTES, parseGeminiRequest } from './gemini-request.js';
 
 export interface GeminiAnswer {
   readonly status: number;
   readonly meta: string;
-  readonly body?: Body;
+  readonly body?: ResponseBody;
 }
 
 export type GeminiService = Service<GeminiUrl, GeminiAnswer>;
@@ -25,9 +25,9 @@ export interface GeminiListenerOptions {
   readonly keyPair: KeyPair;
 }
 
-/** Serves Gemini through a doorway, and gives the port. */
+/** Serves Gemini behind a connection limiter, and gives the port. */
 export async function listenGemini(
-  doorway: Doorway,
+  limiter: ConnectionLimiter,
   { port, publicPort, hostnames, keyPair }: GeminiListenerOptions,
   service: GeminiService,
 ): Promise<number> {
@@ -39,21 +39,21 @@ export async function listenGemini(
 
   async function answer(line: Buffer, socket: Socket, { name }: Caller): Promise<GeminiAnswer> {
     const request = parseGeminiRequest(line);
-    const wait = doorway.guard.admit(name, 'href' in request ? service.conductOf?.(request) : {});
+    const wait = limiter.guard.admit(name, 'href' in request ? service.signalsOf?.(request) : {});
     if (wait > 0) return { status: 44, meta: String(wait) };
     if (!('href' in request)) return request;
     if (!isOurs(request, socket)) return { status: 53, meta: 'This server does not serve that host or port' };
     return service.answer(request, name);
   }
 
-  return doorway.open(port, '--gemini-port', (caller) => {
+  return limiter.open(port, '--gemini-port', (caller) => {
     const socket = new tls.TLSSocket(caller.socket, { isServer: true, secureContext });
     socket.on('error', () => socket.destroy());
     socket.disableRenegotiation();
     readLine(socket, MAX_REQUEST_BYTES, async (line) => {
       caller.hasAsked();
       const { status, meta, body } = await answer(line, socket, caller).catch((error): GeminiAnswer => {
-        logFault(doorway.log, error);
+        logFault(limiter.log, error);
         return { status: 40, meta: 'The server could not answer. Try again later' };
       });
       sendAndClose(socket, `${status} ${cleanLine(meta)}\r\n`, body);

@@ -1,11 +1,11 @@
 import { type GopherUrl, gopherUrl } from '../formats/gopher-url.js';
 import { escapeHtml } from '../formats/html.js';
-import type { Caller, Doorway } from './doorway.js';
-import { type Body, logFault, readLine, type Service, sendAndClose } from './exchange.js';
+import type { Caller, ConnectionLimiter } from './connection-limiter.js';
+import { logFault, type ResponseBody, readLine, type Service, sendAndClose } from './exchange.js';
 import { errorMenu } from './menu.js';
 
 /** The request's `host` and `port` are those to write in menus. Its `type` is always 1, since clients send none. */
-export type GopherService = Service<GopherUrl, Body>;
+export type GopherService = Service<GopherUrl, ResponseBody>;
 
 export interface GopherListenerOptions {
   readonly port: number;
@@ -16,26 +16,26 @@ export interface GopherListenerOptions {
 
 const MAX_REQUEST_BYTES = 4096;
 
-/** Serves Gopher through a doorway, and gives the port. */
+/** Serves Gopher behind a connection limiter, and gives the port. */
 export async function listenGopher(
-  doorway: Doorway,
+  limiter: ConnectionLimiter,
   { port, publicPort, hostname }: GopherListenerOptions,
   service: GopherService,
 ): Promise<number> {
-  async function answer(line: Buffer, { name, socket }: Caller): Promise<Body> {
+  async function answer(line: Buffer, { name, socket }: Caller): Promise<ResponseBody> {
     const request = parseGopherRequest(line, hostname, publicPort ?? socket.localPort ?? port);
-    const wait = doorway.guard.admit(name, request ? service.conductOf?.(request) : {});
+    const wait = limiter.guard.admit(name, request ? service.signalsOf?.(request) : {});
     if (wait > 0) return errorMenu(`Slow down: too many requests. Try again in ${wait} seconds.`);
     if (!request) return errorMenu(`Bad request: send one line of at most ${MAX_REQUEST_BYTES} bytes.`);
     const elsewhere = /^\/?URL:((?:https?|gemini|ftp|mailto):[!-~]+)\r?\n$/i.exec(line.toString('latin1'))?.[1];
     return elsewhere ? signpost(elsewhere) : service.answer(request, name);
   }
 
-  return doorway.open(port, '--gopher-port', (caller) =>
+  return limiter.open(port, '--gopher-port', (caller) =>
     readLine(caller.socket, MAX_REQUEST_BYTES, async (line) => {
       caller.hasAsked();
       const body = await answer(line, caller).catch((error) => {
-        logFault(doorway.log, error);
+        logFault(limiter.log, error);
         return errorMenu('The server could not answer. Try again later.');
       });
       sendAndClose(caller.socket, '', body);

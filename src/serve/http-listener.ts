@@ -1,7 +1,7 @@
 import http from 'node:http';
 import { isIP, type Socket } from 'node:net';
 import { parseAddress } from './addresses.js';
-import type { Caller, Doorway } from './doorway.js';
+import type { Caller, ConnectionLimiter } from './connection-limiter.js';
 import { logFault, type Service, STALL_MS } from './exchange.js';
 
 export interface HttpRequest {
@@ -27,14 +27,14 @@ export interface HttpService extends Service<HttpRequest, HttpAnswer> {
 const MAX_HEADER_BYTES = 16_384;
 const MAX_BODY_BYTES = 8192;
 
-/** Serves HTTP through a doorway, one request to a connection as on the other protocols, and gives the port. */
-export function listenHttp(doorway: Doorway, port: number, service: HttpService): Promise<number> {
+/** Serves HTTP behind a connection limiter, one request to a connection as on the other protocols, and gives the port. */
+export function listenHttp(limiter: ConnectionLimiter, port: number, service: HttpService): Promise<number> {
   const callers = new WeakMap<Socket, Caller>();
 
   async function answer(incoming: http.IncomingMessage, caller: Caller): Promise<HttpAnswer> {
     const request = { method: incoming.method ?? '', target: incoming.url ?? '', headers: incoming.headers, body: '' };
-    const visitor = visitorOf(incoming, caller, doorway);
-    const wait = doorway.guard.admit(visitor, service.conductOf?.(request));
+    const visitor = visitorOf(incoming, caller, limiter);
+    const wait = limiter.guard.admit(visitor, service.signalsOf?.(request));
     if (wait > 0) {
       const refusal = service.refuse(429, `Too many requests have come from your address. Wait ${wait} seconds.`);
       return { ...refusal, headers: { ...refusal.headers, 'Retry-After': String(wait) } };
@@ -49,7 +49,7 @@ export function listenHttp(doorway: Doorway, port: number, service: HttpService)
     const caller = callers.get(incoming.socket);
     if (!callers.delete(incoming.socket) || !caller) return;
     const { status, headers, body } = await answer(incoming, caller).catch((error) => {
-      logFault(doorway.log, error);
+      logFault(limiter.log, error);
       return service.refuse(500, 'The server could not answer. Try again later.');
     });
     outgoing.setTimeout(STALL_MS, () => outgoing.destroy());
@@ -58,7 +58,7 @@ export function listenHttp(doorway: Doorway, port: number, service: HttpService)
       .end(body);
   });
 
-  return doorway.open(port, '--http-port', (caller) => {
+  return limiter.open(port, '--http-port', (caller) => {
     callers.set(caller.socket, caller);
     server.emit('connection', caller.socket);
     caller.socket.resume();
@@ -66,13 +66,17 @@ export function listenHttp(doorway: Doorway, port: number, service: HttpService)
 }
 
 /** A client can write anything at the start of X-Forwarded-For. Only what the named proxies added is believed. */
-function visitorOf({ headers }: http.IncomingMessage, { name, socket }: Caller, doorway: Doorway): string | null {
-  if (!doorway.proxies.has(socket.remoteAddress ?? '')) return name;
+function visitorOf(
+  { headers }: http.IncomingMessage,
+  { name, socket }: Caller,
+  limiter: ConnectionLimiter,
+): string | null {
+  if (!limiter.proxies.has(socket.remoteAddress ?? '')) return name;
   const hops = String(headers['x-forwarded-for'] ?? '')
     .split(',')
     .map((hop) => withoutPort(hop.trim()));
-  const client = hops.findLast((hop) => !doorway.proxies.has(hop)) ?? hops[0] ?? '';
-  return parseAddress(client) ? doorway.guard.identify(client) : name;
+  const client = hops.findLast((hop) => !limiter.proxies.has(hop)) ?? hops[0] ?? '';
+  return parseAddress(client) ? limiter.guard.identify(client) : name;
 }
 
 function withoutPort(hop: string): string {

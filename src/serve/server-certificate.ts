@@ -24,14 +24,14 @@ export interface ServerCertificate {
   readonly fingerprint: string;
 }
 
-type Surroundings = Pick<Core, 'settings' | 'clock' | 'log'>;
+type CertificateContext = Pick<Core, 'settings' | 'clock' | 'log'>;
 
 // Clients pin the certificate, so each renewal is a warning to every visitor.
 const LIFETIME_MS = 7305 * DAY_MS;
 
 /** The operator's certificate, or the one kept for the first host name, which is made on first start. */
 export async function serverCertificate(
-  core: Surroundings,
+  core: CertificateContext,
   hostnames: readonly string[],
   { cert, key }: CertificateFiles,
 ): Promise<ServerCertificate> {
@@ -61,7 +61,10 @@ export function certificateFolder(dataDir: string): string {
   return join(dataDir, 'server-certificates');
 }
 
-async function ownCertificateFile({ settings, clock }: Surroundings, hostnames: readonly string[]): Promise<string> {
+async function ownCertificateFile(
+  { settings, clock }: CertificateContext,
+  hostnames: readonly string[],
+): Promise<string> {
   const [commonName = 'localhost'] = hostnames;
   const file = join(certificateFolder(settings.places.dataDir), `${commonName.replaceAll(':', '_')}.pem`);
   if (existsSync(file)) return file;

@@ -2,13 +2,13 @@ import { PorchlightError } from '../errors/error.js';
 import { formatAuthority, normaliseHost } from '../formats/host.js';
 import { DEFAULT_PORTS, type Scheme } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
-import { Doorway, type DoorwayOptions } from './doorway.js';
+import { ConnectionLimiter, type ConnectionLimiterOptions } from './connection-limiter.js';
 import { type GeminiService, listenGemini } from './gemini-listener.js';
 import { type GopherService, listenGopher } from './gopher-listener.js';
 import { type CertificateFiles, type ServerCertificate, serverCertificate } from './server-certificate.js';
 
 /** What `host` and `portal` have in common. A port of 0 lets the system choose, and false turns the protocol off. */
-export interface ServerOptions extends Omit<DoorwayOptions, 'now' | 'log'>, CertificateFiles {
+export interface ServerOptions extends Omit<ConnectionLimiterOptions, 'now' | 'log'>, CertificateFiles {
   /** The names that the server answers to. The first is written in menus. The default is localhost. */
   readonly hostnames?: readonly string[];
   readonly geminiPort: number | false;
@@ -29,7 +29,7 @@ export interface Listening {
 
 export interface Server {
   /** For adding a listener that shares the guard and the caps. */
-  readonly doorway: Doorway;
+  readonly limiter: ConnectionLimiter;
   readonly hostnames: readonly [string, ...string[]];
   readonly gemini: Listening | null;
   readonly gopher: Listening | null;
@@ -47,7 +47,7 @@ export async function startServer(
   const [hostname = 'localhost', ...aliases] = (options.hostnames ?? []).map(checkedHostname);
   const hostnames = [hostname, ...aliases] as const;
   const certificate = geminiPort === false ? null : await serverCertificate(core, hostnames, options);
-  const doorway = new Doorway({ ...options, now: () => core.clock.now(), log: core.log });
+  const limiter = new ConnectionLimiter({ ...options, now: () => core.clock.now(), log: core.log });
   const listening = (scheme: Scheme, port: number, publicPort = port): Listening => ({
     port,
     url: `${scheme}://${formatAuthority({ host: hostname, port: publicPort }, DEFAULT_PORTS[scheme])}`,
@@ -57,17 +57,17 @@ export async function startServer(
   try {
     if (certificate && geminiPort !== false) {
       const where = { port: geminiPort, publicPort: publicGeminiPort, hostnames, keyPair: certificate.keyPair };
-      gemini = listening('gemini', await listenGemini(doorway, where, services.gemini), publicGeminiPort);
+      gemini = listening('gemini', await listenGemini(limiter, where, services.gemini), publicGeminiPort);
     }
     if (gopherPort !== false) {
       const where = { port: gopherPort, publicPort: publicGopherPort, hostname };
-      gopher = listening('gopher', await listenGopher(doorway, where, services.gopher), publicGopherPort);
+      gopher = listening('gopher', await listenGopher(limiter, where, services.gopher), publicGopherPort);
     }
   } catch (error) {
-    await doorway.close();
+    await limiter.close();
     throw error;
   }
-  return { doorway, hostnames, gemini, gopher, certificate, close: () => doorway.close() };
+  return { limiter, hostnames, gemini, gopher, certificate, close: () => limiter.close() };
 }
 
 function checkedHostname(name: string): string {

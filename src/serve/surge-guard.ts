@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { AddressList, pseudonyms } from './addresses.js';
 
 /** What a request says about who sent it. */
-export interface Conduct {
+export interface RequestSignals {
   readonly readsRobots?: boolean;
   /** Asked only about visitors who have read robots.txt. */
   breaksRobots?(): boolean;
@@ -71,12 +71,12 @@ export class SurgeGuard {
   }
 
   /** Counts one request. Gives the seconds that its sender must wait, or 0 if it may be answered. */
-  admit(name: string | null, conduct: Conduct = {}): number {
+  admit(name: string | null, signals: RequestSignals = {}): number {
     if (name === null) return 0;
     const now = this.#now();
     const visitor = this.#recall(name, now);
     const offends =
-      now < visitor.bannedUntil ? ++visitor.retries > SURGE_LIMITS.forgivenRetries : record(visitor, conduct, now);
+      now < visitor.bannedUntil ? ++visitor.retries > SURGE_LIMITS.forgivenRetries : record(visitor, signals, now);
     if (offends) {
       ban(visitor, now);
       this.#guests.delete(name);
@@ -111,15 +111,15 @@ function newcomer(): Visitor {
 }
 
 /** Notes a request, and says whether it is one too many. */
-function record(visitor: Visitor, conduct: Conduct, now: number): boolean {
+function record(visitor: Visitor, signals: RequestSignals, now: number): boolean {
   const { requests, windowMs, memoryMs } = SURGE_LIMITS;
   if (visitor.banMs === 0) visitor.forgetAt = now + memoryMs;
   // An array that is built anew has no spare room, which a pushed one has.
   visitor.times = visitor.times.filter((time) => time > now - windowMs && time <= now).concat(now);
-  const mark = (bits: number, isMarked = false): number => (conduct.byHand ? 0 : ((bits << 1) | +isMarked) & LATEST);
-  visitor.machineViews = mark(visitor.machineViews, conduct.machineOnly);
-  visitor.breaches = mark(visitor.breaches, visitor.hasReadRobots && conduct.breaksRobots?.());
-  visitor.hasReadRobots ||= conduct.readsRobots === true;
+  const mark = (bits: number, isMarked = false): number => (signals.byHand ? 0 : ((bits << 1) | +isMarked) & LATEST);
+  visitor.machineViews = mark(visitor.machineViews, signals.machineOnly);
+  visitor.breaches = mark(visitor.breaches, visitor.hasReadRobots && signals.breaksRobots?.());
+  visitor.hasReadRobots ||= signals.readsRobots === true;
   return visitor.times.length > requests || isMostOf(visitor.machineViews) || isMostOf(visitor.breaches);
 }
 

@@ -17,6 +17,6 @@ export function sqliteError(cause: unknown, file: string, doing: 'opening' | 'us
   const code =
     FAULTS.find(([pattern]) => pattern.test(text))?.[1] ?? (doing === 'opening' ? 'STORE_UNAVAILABLE' : null);
   if (!code) return cause;
-  const message = ERRORS[code].message.replace(/^A database/, basename(file));
+  const message = ERRORS[code].aboutFile?.(basename(file));
   return new PorchlightError(code, message, { location: file, cause });
 }

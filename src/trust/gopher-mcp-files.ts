@@ -6,10 +6,10 @@ import { geminiUrl } from '../formats/gemini-url.js';
 import { type Endpoint, normaliseHost, parsePort } from '../formats/host.js';
 import type { Places } from '../settings/places.js';
 import type { Pin } from '../store/state/pin-store.js';
-import type { Inheritance, State } from '../store/state/state.js';
+import type { ImportedTrust, State } from '../store/state/state.js';
 import { identityFromPem } from './identity-pem.js';
 
-type Entry = Readonly<Record<string, unknown>>;
+type JsonRecord = Readonly<Record<string, unknown>>;
 
 /** Takes over the pins and identities that gopher-mcp left, once. Its files are only read. */
 export async function inheritFromGopherMcp(state: State, places: Places): Promise<void> {
@@ -19,7 +19,7 @@ export async function inheritFromGopherMcp(state: State, places: Places): Promis
   const folder = places.gopherMcpIdentityFolders.find(existsSync);
   const registry = folder && join(folder, 'registry.json');
   if (!registry || !existsSync(registry)) return;
-  const read = (): Inheritance => ({
+  const read = (): ImportedTrust => ({
     pins: [],
     identities: readEntries(registry, (entry) => identityOf(entry, folder)).flat(),
   });
@@ -27,10 +27,10 @@ export async function inheritFromGopherMcp(state: State, places: Places): Promis
 }
 
 /** A file that cannot be read stops Gemini: going on without its pins would trust whoever answers next. */
-function readEntries<Item>(file: string, read: (entry: Entry) => Item): Item[] {
+function readEntries<Item>(file: string, read: (entry: JsonRecord) => Item): Item[] {
   try {
     const text = readFileSync(file, 'utf8').trim();
-    return Object.values<Entry>(text === '' ? {} : JSON.parse(text)).map(read);
+    return Object.values<JsonRecord>(text === '' ? {} : JSON.parse(text)).map(read);
   } catch (cause) {
     throw new PorchlightError('CERTIFICATE_STORE_UNAVAILABLE', `gopher-mcp's ${basename(file)} cannot be imported.`, {
       nextStep: 'Repair the file, or move it aside to start without what it holds.',
@@ -40,7 +40,7 @@ function readEntries<Item>(file: string, read: (entry: Entry) => Item): Item[] {
   }
 }
 
-function pinOf(entry: Entry): Pin {
+function pinOf(entry: JsonRecord): Pin {
   const fingerprint = normaliseFingerprint(String(entry.fingerprint));
   if (!fingerprint) throw new Error('an entry has no fingerprint');
   const time = (seconds: unknown): number | null => (typeof seconds === 'number' ? seconds * 1000 : null);
@@ -49,7 +49,7 @@ function pinOf(entry: Entry): Pin {
   return { ...endpointOf(entry), fingerprint, keyFingerprint: null, ...dates };
 }
 
-function identityOf(entry: Entry, folder: string): Inheritance['identities'] {
+function identityOf(entry: JsonRecord, folder: string): ImportedTrust['identities'] {
   const commonName = /(?:^|,)CN=((?:\\.|[^,])+)/.exec(String(entry.subject))?.[1]?.replace(/\\(.)/g, '$1');
   const stem = join(folder, basename(String(entry.key_id ?? commonName)));
   // gopher-mcp itself passes over an entry that lacks a file.
@@ -59,7 +59,7 @@ function identityOf(entry: Entry, folder: string): Inheritance['identities'] {
   return [[{ host, port, path }, identity]];
 }
 
-function endpointOf(entry: Entry): Endpoint {
+function endpointOf(entry: JsonRecord): Endpoint {
   const [host, port] = [typeof entry.host === 'string' && normaliseHost(entry.host), parsePort(String(entry.port))];
   if (!host || !port) throw new Error('an entry has no host or port');
   return { host, port };

@@ -5,21 +5,21 @@ import { type GeminiUrl, geminiUrl } from '../formats/gemini-url.js';
 import { resolvedPath } from '../formats/robots-match.js';
 import { isWithin } from '../formats/scope.js';
 import { DAY_MS } from '../formats/time.js';
-import type { Identity, IdentityCard, IdentityStore, ScopedCard } from '../store/state/identity-store.js';
+import type { Identity, IdentityInfo, IdentityStore, ScopedIdentity } from '../store/state/identity-store.js';
 import { identityFromPem } from './identity-pem.js';
 import { mintCertificate } from './mint.js';
-import type { Vault } from './vault.js';
+import type { TrustStore } from './trust-store.js';
 
 const DEFAULT_LIFETIME_DAYS = 365;
 
 /** Client certificates, and the parts of capsules to which each is shown. */
 export class Identities {
-  readonly #vault: Vault;
+  readonly #trustStore: TrustStore;
   readonly #enabled: boolean;
   readonly #now: () => number;
 
-  constructor(vault: Vault, enabled: boolean, now: () => number) {
-    this.#vault = vault;
+  constructor(trustStore: TrustStore, enabled: boolean, now: () => number) {
+    this.#trustStore = trustStore;
     this.#enabled = enabled;
     this.#now = now;
   }
@@ -31,21 +31,21 @@ export class Identities {
   }
 
   /** The narrowest scope that covers the URL. */
-  async scopeCovering(url: GeminiUrl): Promise<ScopedCard | null> {
+  async scopeCovering(url: GeminiUrl): Promise<ScopedIdentity | null> {
     const covering = (await this.scopes(url.host)).filter((scope) => scope.port === url.port && isInScope(scope, url));
     return covering.sort((a, b) => b.path.length - a.path.length)[0] ?? null;
   }
 
-  scopes(host: string | null): Promise<ScopedCard[]> {
+  scopes(host: string | null): Promise<ScopedIdentity[]> {
     return this.#use((store) => store.listScopes(host));
   }
 
-  list(): Promise<IdentityCard[]> {
+  list(): Promise<IdentityInfo[]> {
     return this.#use((store) => store.listIdentities());
   }
 
   /** Mints a nameless identity for this URL and those below it. */
-  async createFor(url: GeminiUrl): Promise<ScopedCard> {
+  async createFor(url: GeminiUrl): Promise<ScopedIdentity> {
     if (await this.scopeCovering(url)) throw new PorchlightError('CERTIFICATE_EXISTS');
     // The name is random, so that it tells a server nothing of the software, the time or other capsules.
     return this.use(await this.#mint(randomBytes(8).toString('hex'), null, DEFAULT_LIFETIME_DAYS), url);
@@ -60,7 +60,7 @@ export class Identities {
     return this.#add(identityFromPem(pem, checkedName(name)));
   }
 
-  async use(identity: Identity, { host, port, path }: GeminiUrl): Promise<ScopedCard> {
+  async use(identity: Identity, { host, port, path }: GeminiUrl): Promise<ScopedIdentity> {
     const added = await this.#use((store) => store.addScope({ host, port, path }, identity));
     if (!added) throw new PorchlightError('CERTIFICATE_EXISTS');
     const { fingerprint, name, notBefore, notAfter } = identity;
@@ -68,7 +68,7 @@ export class Identities {
   }
 
   /** Stops using the identity that covers a URL, and destroys it unless it has a name or other scopes. Null if none does. */
-  async removeFrom(url: GeminiUrl, fingerprint: string): Promise<ScopedCard | null> {
+  async removeFrom(url: GeminiUrl, fingerprint: string): Promise<ScopedIdentity | null> {
     const scope = await this.scopeCovering(url);
     if (scope && scope.fingerprint !== fingerprint) throw new PorchlightError('FINGERPRINT_MISMATCH');
     return scope && (await this.#use((store) => store.removeScope(scope, fingerprint))) ? scope : null;
@@ -84,7 +84,7 @@ export class Identities {
     throw new PorchlightError('INVALID_REQUEST', 'There is no such identity.', { nextStep });
   }
 
-  async destroy({ fingerprint }: IdentityCard): Promise<void> {
+  async destroy({ fingerprint }: IdentityInfo): Promise<void> {
     await this.#use((store) => store.destroyIdentity(fingerprint));
   }
 
@@ -103,12 +103,12 @@ export class Identities {
 
   #use<Result>(work: (store: IdentityStore) => Promise<Result>): Promise<Result> {
     if (!this.#enabled) return Promise.reject(new PorchlightError('CLIENT_CERTS_DISABLED'));
-    return this.#vault(({ identities }) => work(identities));
+    return this.#trustStore(({ identities }) => work(identities));
   }
 }
 
 /** Whole segments only, and also as a server that unescapes `%2F` would see the path. */
-function isInScope(scope: ScopedCard, url: GeminiUrl): boolean {
+function isInScope(scope: ScopedIdentity, url: GeminiUrl): boolean {
   return isWithin(url.path, scope.path) && isWithin(resolvedPath(url), resolvedPath(geminiUrl(scope, scope.path)));
 }
 

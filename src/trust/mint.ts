@@ -4,7 +4,7 @@ import { isIP } from 'node:net';
 import type * as X509 from '@peculiar/x509';
 import type { KeyPair } from '../wire/tls-client.js';
 
-export interface CertificateOrder {
+export interface CertificateRequest {
   readonly commonName: string;
   /** The names and addresses of a server. An identity has none. */
   readonly hosts?: readonly string[];
@@ -20,7 +20,7 @@ export async function mintCertificate({
   hosts = [],
   notBefore,
   notAfter,
-}: CertificateOrder): Promise<KeyPair> {
+}: CertificateRequest): Promise<KeyPair> {
   // The library takes 200 ms to load, and throws unless the polyfill comes first.
   const load = createRequire(import.meta.url);
   load('reflect-metadata');

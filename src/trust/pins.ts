@@ -4,7 +4,7 @@ import { type Certificate, namesHost, readCertificate } from '../formats/certifi
 import type { Endpoint } from '../formats/host.js';
 import type { Settings } from '../settings/settings.js';
 import type { Pin } from '../store/state/pin-store.js';
-import type { Vault } from './vault.js';
+import type { TrustStore } from './trust-store.js';
 
 export interface Verified {
   readonly certificate: Certificate;
@@ -17,14 +17,14 @@ const LAST_SEEN_STEP_MS = 60_000;
 
 /** Trust on first use, by host and port. A pin changes only when someone says so. */
 export class Pins {
-  readonly #vault: Vault;
+  readonly #trustStore: TrustStore;
   readonly #settings: Settings['gemini'];
   readonly #now: () => number;
   /** Parsing a certificate costs a tenth of a handshake, and a host shows the same one every time. */
   readonly #lastShown = new LRUCache<string, { der: Buffer; certificate: Certificate; isNamed: boolean }>({ max: 256 });
 
-  constructor(vault: Vault, settings: Settings['gemini'], now: () => number) {
-    this.#vault = vault;
+  constructor(trustStore: TrustStore, settings: Settings['gemini'], now: () => number) {
+    this.#trustStore = trustStore;
     this.#settings = settings;
     this.#now = now;
   }
@@ -70,11 +70,11 @@ export class Pins {
     });
   }
 
-  #whenEnabled: Vault = (work) =>
-    this.#settings.tofuEnabled ? this.#vault(work) : Promise.reject(new PorchlightError('TOFU_DISABLED'));
+  #whenEnabled: TrustStore = (work) =>
+    this.#settings.tofuEnabled ? this.#trustStore(work) : Promise.reject(new PorchlightError('TOFU_DISABLED'));
 
   #compareWithPin({ host, port }: Endpoint, certificate: Certificate): Promise<void> {
-    return this.#vault(async ({ pins }) => {
+    return this.#trustStore(async ({ pins }) => {
       const now = this.#now();
       const { fingerprint, keyFingerprint, notBefore, notAfter } = certificate;
       const seen = { host, port, fingerprint, keyFingerprint, firstSeen: now, lastSeen: now, expires: notAfter };

@@ -3,10 +3,10 @@ import { PorchlightError } from '../errors/error.js';
 import { gopherRequest } from '../formats/gopher-url.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Reply } from '../page/reply.js';
+import { type Channel, plainLink } from './channel.js';
 import type { Connection } from './connect.js';
-import { type Link, plainLink } from './link.js';
 import { type ReceiveOptions, Receiver } from './receiver.js';
-import { openTlsLink, type TlsOptions } from './tls-link.js';
+import { openTlsChannel, type TlsOptions } from './tls-channel.js';
 
 export interface ExchangeOptions extends ReceiveOptions {
   /** Sent in place of the URL's own request line, to see how a server takes a malformed one. */
@@ -65,7 +65,7 @@ export async function exchange(
       }
       settled = true;
     };
-    const send = (link: Link): void => {
+    const send = (link: Channel): void => {
       if (settled) return;
       link.send(options.rawRequest ?? requestLine(url), {
         data: (chunk) => step(() => receiver.take(chunk)),
@@ -81,7 +81,7 @@ export async function exchange(
     if (signal.aborted) return abort();
     signal.addEventListener('abort', abort);
     if (!secure) return send(plainLink(socket));
-    openTlsLink(socket, secure).then((link) => {
+    openTlsChannel(socket, secure).then((link) => {
       tls = { version: link.version, cipher: link.cipher };
       send(link);
     }, reject);

@@ -4,7 +4,7 @@ import { errorLineOf, MAX_ERROR_BYTES } from '../formats/gopher-menu.js';
 import { itemKind } from '../formats/gopher-types.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Incomplete, Reply } from '../page/reply.js';
-import type { Ending } from './link.js';
+import type { Ending } from './channel.js';
 
 export interface ReceiveOptions {
   readonly maxBytes: number;

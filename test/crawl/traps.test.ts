@@ -107,7 +107,7 @@ const FINITE: Record<string, [pages: number, entrance: string[], links: Links, t
   '500 numbered posts': [500, ['/post/1'], (at) => numbers(at)[0] <= 500 && [post(500)(at)]],
   'posts that all read the same': [60, ['/post/1'], (at) => numbers(at)[0] <= 60 && [post(60)(at)], () => 'A post'],
   'posts on a server that answers anything': [60, ['/post/1'], (at) => [post(60)(at), '/post/1']],
-  'pages that past the end only lead back': [
+  'pages that past the end only queued back': [
     60,
     ['/post/1'],
     (at) => [post(60)(at), `/post/${numbers(at)[0] - 1 || 1}`],

@@ -18,6 +18,6 @@ export async function walked(starts: string | string[], options = {}, core = tes
     onTrap: (trap) => traps.push(trap),
     ...options,
   });
-  const kinds = Object.fromEntries(outcomes.map(({ lead, kind }) => [lead.url.path, kind]));
+  const kinds = Object.fromEntries(outcomes.map(({ queued, kind }) => [queued.url.path, kind]));
   return { outcomes, kinds, traps, setAside, frontier };
 }

@@ -12,7 +12,7 @@ import { BIN } from '../support/product.js';
 
 export const q = encodeURIComponent;
 
-/** A portal in this process, with the built command as its clerks, and a library to put things in. */
+/** A portal in this process, with the built command as its workers, and a library to put things in. */
 export async function openPortal(options = {}, variables = {}) {
   const env = testEnv({ PORCHLIGHT_LOG_LEVEL: 'WARNING', ...variables });
   const core = testCore(env);
@@ -25,7 +25,7 @@ export async function openPortal(options = {}, variables = {}) {
     exempt: ['127.0.0.1'],
     coolingOff: 300,
     queryTimeout: 30,
-    startClerk: () => fork(BIN, ['portal-clerk'], { env, serialization: 'advanced', execArgv: [] }),
+    startWorker: () => fork(BIN, ['portal-worker'], { env, serialization: 'advanced', execArgv: [] }),
     ...options,
   });
   onTestFinished(portal.close);

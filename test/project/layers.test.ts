@@ -40,7 +40,7 @@ test('imports point to lower rows only', () => {
 
 test('only the gate opens a connection', () => {
   const usesWire = sources.filter(
-    ({ folder, text }) => folder !== 'wire' && /\b(connectToAny|systemConnector|openTlsLink)\b/.test(text),
+    ({ folder, text }) => folder !== 'wire' && /\b(connectToAny|systemConnector|openTlsChannel)\b/.test(text),
   );
   expect([...new Set(usesWire.map(({ folder }) => folder))]).toEqual(['gate']);
   const dials =

@@ -7,12 +7,12 @@ const [SECOND, HOUR] = [1000, 3_600_000];
 function guarded(exempt: string[] = []) {
   const clock = fakeClock();
   const guard = new SurgeGuard(exempt, clock.now);
-  const ask = (conduct = {}, address = '192.0.2.1') => guard.admit(guard.identify(address), conduct);
+  const ask = (signals = {}, address = '192.0.2.1') => guard.admit(guard.identify(address), signals);
   /** The wait that each of a run of requests is given. */
-  const run = (count: number, gapMs = 0, conduct = (_n: number) => ({}), address = (_n: number) => '192.0.2.1') =>
+  const run = (count: number, gapMs = 0, signals = (_n: number) => ({}), address = (_n: number) => '192.0.2.1') =>
     Array.from({ length: count }, (_, n) => {
       clock.advance(gapMs);
-      return ask(conduct(n), address(n));
+      return ask(signals(n), address(n));
     });
   return { clock, guard, ask, run };
 }

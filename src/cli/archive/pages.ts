@@ -17,7 +17,6 @@ import { isCut } from '../../page/reply.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
-import type { DiffOptions, SaveOptions, ShowOptions } from '../commands/archive.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
 import { paint, print, printJson, remark, usesColour } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
@@ -28,13 +27,26 @@ const READING = { create: false };
 const OPERATOR = { viewer: [] };
 const DIFF_COLOURS = { '+': 'green', '-': 'red', '@': 'cyan' } as const;
 
-export async function save({ core, options, signal, report }: Invocation<SaveOptions>, typed: string): Promise<void> {
+export interface SaveFlags {
+  readonly timeout?: number;
+}
+export interface ShowFlags {
+  readonly at?: string;
+  readonly output?: string;
+  readonly charset?: string;
+}
+export interface DiffFlags {
+  readonly from?: string;
+  readonly to?: string;
+}
+
+export async function save({ core, options, signal, report }: Invocation<SaveFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
   const saving = { signal, timeoutSeconds: options.timeout };
   report(await withLibrary(core, { create: true }, (library) => savePage(library, url, saving)), describeSave);
 }
 
-export async function show({ core, options, signal, report }: Invocation<ShowOptions>, typed: string): Promise<void> {
+export async function show({ core, options, signal, report }: Invocation<ShowFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
   const view = viewOptionsFor({ charset: options.charset }, url.scheme, core.settings);
   const request = { ...OPERATOR, at: momentOf(options.at), charset: view.charset };
@@ -59,7 +71,7 @@ export async function history({ core, report }: Invocation<object>, typed: strin
   });
 }
 
-export async function diff({ core, options }: Invocation<DiffOptions>, typed: string): Promise<void> {
+export async function diff({ core, options }: Invocation<DiffFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
   const request = { ...OPERATOR, from: momentOf(options.from), to: momentOf(options.to) };
   const found = await withLibrary(core, READING, (library) => diffOf(library, url, request));

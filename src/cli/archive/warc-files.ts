@@ -11,10 +11,14 @@ import type { ImportReport, SkipReason } from '../../library/archive/results.js'
 import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
-import type { ExportOptions } from '../commands/archive.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
 import { remark } from '../terminal/output.js';
 import { type Progress, startProgress } from '../terminal/progress.js';
+
+export interface ExportFlags {
+  readonly site?: readonly string[];
+  readonly force?: boolean;
+}
 
 const SKIPPED: Readonly<Record<SkipReason, string>> = {
   barred: 'barred by robots.txt',
@@ -28,7 +32,7 @@ const SKIPPED: Readonly<Record<SkipReason, string>> = {
 };
 
 export async function exportFile(
-  { core, options, signal, report }: Invocation<ExportOptions>,
+  { core, options, signal, report }: Invocation<ExportFlags>,
   file: string,
 ): Promise<void> {
   const isPiped = file === STANDARD_STREAM;

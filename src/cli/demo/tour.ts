@@ -5,7 +5,7 @@ import type { FeedResult } from '../../page/results/feed.js';
 import type { FetchResult } from '../../page/results/fetch.js';
 import { INTERRUPTED } from '../stop-signal.js';
 import { paint, print } from '../terminal/output.js';
-import { onStage, type Stage } from './stage.js';
+import { type DemoSite, onStage } from './site.js';
 
 const POST = 'log/2026-10-18-quince.gmi';
 
@@ -25,7 +25,7 @@ export async function runTour(signal: AbortSignal): Promise<void> {
   }
 }
 
-async function asAnAssistant({ call, capsule, hole }: Stage): Promise<void> {
+async function asAnAssistant({ call, capsule, hole }: DemoSite): Promise<void> {
   const show = async (title: string, tool: string, args: Record<string, unknown>): Promise<void> =>
     scene(title, `${tool} ${JSON.stringify(args)}`, summaryOf(await call<FetchResult | FeedResult>(tool, args)));
 
@@ -36,7 +36,7 @@ async function asAnAssistant({ call, capsule, hole }: Stage): Promise<void> {
   await show('A refusal by robots.txt', 'gemini_fetch', { url: `${capsule}/diary/` });
 }
 
-async function atTheTerminal({ run, folder, capsule }: Stage): Promise<void> {
+async function atTheTerminal({ run, folder, capsule }: DemoSite): Promise<void> {
   const show = async (title: string, ...args: string[]): Promise<void> =>
     scene(title, `porchlight ${args.join(' ')}`, await run(...args));
 

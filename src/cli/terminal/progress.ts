@@ -39,3 +39,13 @@ export function startProgress(): Progress {
     stop: () => bar.stop(),
   };
 }
+
+/** Runs `work` with a progress line, which is gone before anything else is printed. */
+export async function withProgress<Result>(work: (progress: Progress) => Promise<Result>): Promise<Result> {
+  const progress = startProgress();
+  try {
+    return await work(progress);
+  } finally {
+    progress.stop();
+  }
+}

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { grownFar, type Insertion, insertionBetween, repetitionIn } from './insertion.js';
-import { type Detector, type Probe, type Sighting, splitHref, type Trap } from './trap.js';
+import { type Detector, type Probe, splitHref, type Trap, type VisitedPage } from './trap.js';
 
 interface Growth extends Insertion {
   readonly href: string;
@@ -34,7 +34,7 @@ export class GrowthDetector implements Detector {
     this.#probe = probe;
   }
 
-  async watch(sighting: Sighting): Promise<Trap | null> {
+  async watch(sighting: VisitedPage): Promise<Trap | null> {
     const { href, from } = sighting;
     const arrival = from === null ? null : insertionBetween(from, href);
     const onward = arrival ? growthsOf(sighting) : [];
@@ -76,7 +76,7 @@ export class GrowthDetector implements Detector {
     return isFirstSoDeep || COUNTS_TO_PROBE.has(count);
   }
 
-  async #confirm({ href }: Sighting, from: string, suspect: Growth, onward: readonly Growth[]): Promise<boolean> {
+  async #confirm({ href }: VisitedPage, from: string, suspect: Growth, onward: readonly Growth[]): Promise<boolean> {
     const cycle = repetitionIn(suspect.href);
     const far = await this.#probe(grownFar(suspect.href, cycle ?? suspect));
     const farOnward = far ? growthsOf(far) : [];
@@ -106,7 +106,7 @@ export class GrowthDetector implements Detector {
   }
 }
 
-function growthsOf({ href: from, links }: Sighting): Growth[] {
+function growthsOf({ href: from, links }: VisitedPage): Growth[] {
   return links.flatMap((href) => {
     const insertion = insertionBetween(from, href);
     return insertion ? { ...insertion, href } : [];

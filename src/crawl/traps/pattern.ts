@@ -1,13 +1,13 @@
 import { splitHref } from './trap.js';
 
 /** A URL taken apart into what stays the same along a series and what changes. */
-export interface Pattern {
+export interface UrlPattern {
   /** The URL with a mark in place of each value. Members of one series share it. */
   readonly family: string;
-  readonly values: readonly Value[];
+  readonly values: readonly UrlValue[];
 }
 
-export interface Value {
+export interface UrlValue {
   readonly kind: 'number' | 'token';
   readonly text: string;
   /** Its place in the URL. */
@@ -19,7 +19,7 @@ export interface Value {
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const WORD = /%[\dA-F]{2}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z\d]+/gi;
 
-export function patternOf(href: string): Pattern {
+export function patternOf(href: string): UrlPattern {
   const [origin, rest] = splitHref(href);
   const values = [...rest.matchAll(WORD)].flatMap(({ 0: word, index }) => valuesIn(word, origin.length + index));
   let [family, end] = ['', 0];
@@ -30,24 +30,24 @@ export function patternOf(href: string): Pattern {
   return { family: family + href.slice(end), values };
 }
 
-export function withValue(href: string, { at, text }: Value, replacement: string): string {
+export function withValue(href: string, { at, text }: UrlValue, replacement: string): string {
   return href.slice(0, at) + replacement + href.slice(at + text.length);
 }
 
 /** The first place at which two members of a family differ, or -1. */
-export function firstDifference(a: Pattern, b: Pattern): number {
+export function firstDifference(a: UrlPattern, b: UrlPattern): number {
   return a.values.findIndex(({ text }, index) => text !== b.values[index]?.text);
 }
 
 /** Whether `b` comes after `a` (1), before it (-1), or neither (0). A year outranks a month that is written first. */
-export function direction(a: Pattern, b: Pattern): number {
+export function direction(a: UrlPattern, b: UrlPattern): number {
   const year = yearIndex(a);
   const index = year >= 0 && a.values[year]?.text !== b.values[year]?.text ? year : firstDifference(a, b);
   return Math.sign(Number((b.values[index]?.number ?? 0n) - (a.values[index]?.number ?? 0n)));
 }
 
 /** Which value starts with a year: 2026, 202612 or 20261225. -1 if none does. */
-export function yearIndex({ values }: Pattern): number {
+export function yearIndex({ values }: UrlPattern): number {
   return values.findIndex(({ text }) => /^(1[5-9]|2[01])\d\d((0[1-9]|1[0-2])([0-3]\d)?)?$/.test(text));
 }
 
@@ -62,7 +62,7 @@ function shifted(character: string): string {
   return String.fromCharCode(character.charCodeAt(0) + 1);
 }
 
-function valuesIn(word: string, at: number): Value[] {
+function valuesIn(word: string, at: number): UrlValue[] {
   if (word.startsWith('%')) return [];
   if (isToken(word)) return [{ kind: 'token', text: word, at, number: 0n }];
   const name = word.toLowerCase();

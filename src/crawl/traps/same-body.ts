@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Page } from '../../page/page.js';
 import { invented, patternOf } from './pattern.js';
-import { type Detector, type Probe, type Sighting, splitHref, type Trap } from './trap.js';
+import { type Detector, type Probe, splitHref, type Trap, type VisitedPage } from './trap.js';
 
 const COPIES_BEFORE_JUDGING = 16;
 
@@ -20,7 +20,7 @@ export class SameBodyDetector implements Detector {
     this.#probe = probe;
   }
 
-  async watch(sighting: Sighting): Promise<Trap | null> {
+  async watch(sighting: VisitedPage): Promise<Trap | null> {
     const { href, from, links } = sighting;
     if (links.length === 0) return null;
     const body = digestOf(sighting);
@@ -62,7 +62,7 @@ function hasToken(href: string): boolean {
 }
 
 /** Of the page's words, without its links' targets or any echo of its own URL. */
-function digestOf({ href, page }: Sighting): string {
+function digestOf({ href, page }: VisitedPage): string {
   const echo = splitHref(href)[1];
   return createHash('sha1').update(wordsOf(page).replaceAll(echo, '')).digest('base64');
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { type FarMember, farMembers } from './far-members.js';
 import { direction, patternOf } from './pattern.js';
-import type { Detector, Probe, Sighting, Trap } from './trap.js';
+import { type ProbeUrl, probeUrls } from './probe-urls.js';
+import type { Detector, Probe, Trap, VisitedPage } from './trap.js';
 
 /** URLs that differ only in their numbers, dates or tokens. */
 interface Family {
@@ -10,10 +10,10 @@ interface Family {
   /** Requests for its members, and for what they link to. */
   spent: number;
   /** By direction: the link by which it went on, or null once that way is known to have an end. */
-  readonly steps: Map<number, Step | null>;
+  readonly steps: Map<number, SeriesStep | null>;
 }
 
-interface Step {
+interface SeriesStep {
   readonly member: string;
   readonly next: string;
   /** The page that has the link. */
@@ -36,7 +36,7 @@ export class SeriesDetector implements Detector {
     this.#probe = probe;
   }
 
-  async watch(sighting: Sighting): Promise<Trap | null> {
+  async watch(sighting: VisitedPage): Promise<Trap | null> {
     // No page links to where a redirect leads, so the page before it is credited with that step.
     if (sighting.from !== null) this.#noteSteps({ href: sighting.from, links: [sighting.href] });
     const own = this.#enrol(sighting.href);
@@ -68,7 +68,7 @@ export class SeriesDetector implements Detector {
   }
 
   /** A step is a link to a member that nothing linked to before. Posts that an index lists in full make none. */
-  #noteSteps({ href: source, links }: Pick<Sighting, 'href' | 'links'>): void {
+  #noteSteps({ href: source, links }: Pick<VisitedPage, 'href' | 'links'>): void {
     for (const next of links) {
       if (this.#linked.has(next)) continue;
       const pattern = patternOf(next);
@@ -82,7 +82,7 @@ export class SeriesDetector implements Detector {
   async #settle({ steps }: Family): Promise<Trap | null> {
     for (const [way, step] of steps) {
       if (!step) continue;
-      for (const far of farMembers(step.member, step.next)) {
+      for (const far of probeUrls(step.member, step.next)) {
         if (!(await this.#goesOn(far, way))) continue;
         steps.clear();
         return { shape: far.shape, url: step.source, example: step.next };
@@ -93,7 +93,7 @@ export class SeriesDetector implements Detector {
   }
 
   /** An answer is not enough, since many servers answer anything. The far-off page has to lead farther still. */
-  async #goesOn({ shape, href, isFar }: FarMember, way: number): Promise<boolean> {
+  async #goesOn({ shape, href, isFar }: ProbeUrl, way: number): Promise<boolean> {
     const start = patternOf(href);
     const met = new Set([start.family]);
     const passed = new Set(met);

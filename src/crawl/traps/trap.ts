@@ -11,7 +11,7 @@ export interface Trap {
 }
 
 /** A page that was read, with its links within the site. */
-export interface Sighting {
+export interface VisitedPage {
   readonly href: string;
   readonly from: string | null;
   readonly page: Page;
@@ -19,11 +19,11 @@ export interface Sighting {
 }
 
 /** Asks for a URL that nothing links to. Null unless content or a redirect comes back. Its links are evidence, and are never queued. */
-export type Probe = (href: string) => Promise<Sighting | null>;
+export type Probe = (href: string) => Promise<VisitedPage | null>;
 
 /** Knows one family of traps, on one site. A shape only raises suspicion: a probe settles it. */
 export interface Detector {
-  watch(sighting: Sighting): Promise<Trap | null>;
+  watch(sighting: VisitedPage): Promise<Trap | null>;
   /** Whether a link lies in a trap that it has found. */
   covers(href: string, from: string): boolean;
 }

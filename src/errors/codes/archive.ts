@@ -2,18 +2,22 @@ import type { ErrorTable } from './entry.js';
 
 export const ARCHIVE_ERRORS = {
   NO_COPY: {
+    kind: 'absent',
     message: 'The library holds no copy of that page.',
     nextStep: 'Fetch the live page instead.',
   },
   NOTHING_TO_COMPARE: {
+    kind: 'absent',
     message: 'The archive holds only one version of that page.',
     nextStep: 'Compare again once it has changed and been saved with `porchlight archive save`.',
   },
   NOT_ARCHIVED: {
+    kind: 'request',
     message: 'The reply is of a kind that the archive does not keep.',
     nextStep: 'Read it with `porchlight fetch` instead.',
   },
   INVALID_WARC: {
+    kind: 'request',
     message: 'The file holds no WARC record that can be read. Nothing was imported.',
     nextStep: 'Name a .warc or .warc.gz file as it was written: changing its line ends breaks every record.',
   },

@@ -4,7 +4,7 @@ import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import { blockedByRobots } from '../../gate/gate.js';
-import { MAX_REDIRECTS } from '../../gate/robots-loader.js';
+import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import { type ContentPage, hasContent, readPage } from '../../page/page.js';
 import type { Reply } from '../../page/reply.js';
 import type { Capture } from '../../store/library/capture.js';

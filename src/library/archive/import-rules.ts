@@ -7,7 +7,7 @@ import { parseRobots } from '../../formats/robots.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import { type FolderRules, refusalOf } from '../../gate/consent.js';
-import { MAX_REDIRECTS } from '../../gate/robots-loader.js';
+import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import type { ImportStage, Staged } from '../../store/library/import-stage.js';
 import type { KeptRobots } from '../../store/library/robots-store.js';
 import { asBuffer } from '../../store/sqlite.js';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { hasCode, PorchlightError } from '../../errors/error.js';
+import { hasKind, PorchlightError } from '../../errors/error.js';
 import { MAX_HEADER_BYTES } from '../../formats/gemini-header.js';
 import { tryParseUrl } from '../../formats/url.js';
 import { readWarc, type WarcFields } from '../../formats/warc-reader.js';
@@ -46,7 +46,7 @@ export async function importWarc(
     erase(library);
     return report;
   } catch (error) {
-    throw hasCode(error, 'STORE_FULL', 'STORE_UNAVAILABLE') && error.location === IN_MEMORY ? noRoom(error) : error;
+    throw hasKind(error, 'store') && error.location === IN_MEMORY ? noRoom(error) : error;
   } finally {
     stage.close();
   }

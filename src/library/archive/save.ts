@@ -1,9 +1,8 @@
 import { PorchlightError } from '../../errors/error.js';
 import { statusClass } from '../../formats/gemini-header.js';
 import { originOf, type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
-import type { Fetched } from '../../gate/courier.js';
-import { MAX_REDIRECTS } from '../../gate/robots-loader.js';
-import type { Visit } from '../../gate/visit.js';
+import { MAX_REDIRECTS } from '../../gate/redirects.js';
+import type { Fetched, Visit } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import { hasContent, type Page, readPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';

@@ -1,4 +1,4 @@
-import type { Answer } from '../../crawl/ask.js';
+import type { CrawledReply } from '../../crawl/ask.js';
 import { hasContent } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
 import type { Library } from '../library.js';
@@ -13,7 +13,7 @@ export interface Kept {
 }
 
 /** Puts one answer into search and the archive, each as far as the kept rules allow. Call it within a transaction. */
-export function keepAnswer(library: Library, plan: CrawlPlan, answer: Answer): Kept {
+export function keepAnswer(library: Library, plan: CrawlPlan, answer: CrawledReply): Kept {
   return {
     isIndexed: addToSearch(library, plan, answer),
     isCaptured: addToArchive(library, plan, answer),
@@ -21,14 +21,18 @@ export function keepAnswer(library: Library, plan: CrawlPlan, answer: Answer): K
   };
 }
 
-function addToSearch({ search }: Library, plan: CrawlPlan, { page, reply }: Answer): boolean {
+function addToSearch({ search }: Library, plan: CrawlPlan, { page, reply }: CrawledReply): boolean {
   if (!hasContent(page) || plan.isSelfIndexed(page.url)) return false;
   // A whole page from last time is worth more than a part of today's.
   if (isCut(page) && page.incomplete !== 'size' && search.has(page.url.href)) return true;
   return search.put(page, reply.fetchedAt);
 }
 
-function addToArchive({ captures, consent, forgotten }: Library, plan: CrawlPlan, { page, reply }: Answer): boolean {
+function addToArchive(
+  { captures, consent, forgotten }: Library,
+  plan: CrawlPlan,
+  { page, reply }: CrawledReply,
+): boolean {
   if (forgotten.covers(page.url) || !consent.allows(page.url, ['archive'])) return false;
   if (page.kind === 'failure' && absenceOf(page) !== 'missing') return false;
   const as = plan.keepsVersions(page.url) ? 'version' : 'copy';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { Outcome } from '../../crawl/walk.js';
+import type { UrlOutcome } from '../../crawl/site-walk.js';
 import { statusClass } from '../../formats/gemini-header.js';
 import { DAY_MS } from '../../formats/time.js';
 import { isCut } from '../../page/reply.js';
-import type { LeadRow } from '../../store/library/crawl-store.js';
+import type { QueuedUrlRow } from '../../store/library/crawl-store.js';
 
-type Memory = Pick<LeadRow, 'answer' | 'unchangedSince'>;
+type Memory = Pick<QueuedUrlRow, 'answer' | 'unchangedSince'>;
 
 export const PROMPT = 'prompt';
 const LONGEST_REST_MS = 30 * DAY_MS;
@@ -14,7 +14,7 @@ const LONGEST_REST_MS = 30 * DAY_MS;
  * When a page is next due. It rests for half as long as it has been seen unchanged, so one that changes often is read at
  * every run, and one that never does about once a month.
  */
-export function nextVisit(before: Memory | undefined, outcome: Outcome, now: number): Memory & { dueAt: number } {
+export function nextVisit(before: Memory | undefined, outcome: UrlOutcome, now: number): Memory & { dueAt: number } {
   const known = { answer: before?.answer ?? null, unchangedSince: before?.unchangedSince ?? null };
   if (outcome.kind === 'trapped') return { ...known, dueAt: now + LONGEST_REST_MS };
   const answer = answerOf(outcome);
@@ -26,7 +26,7 @@ export function nextVisit(before: Memory | undefined, outcome: Outcome, now: num
 }
 
 /** Null where nothing was learnt of the page. */
-function answerOf(outcome: Outcome): string | null {
+function answerOf(outcome: UrlOutcome): string | null {
   if (outcome.kind === 'failed' && outcome.error.code === 'CONTENT_FILTERED') return 'not text';
   if (outcome.kind !== 'answered') return null;
   const { reply, page } = outcome;

@@ -1,6 +1,6 @@
 import { PATIENCE_SECONDS } from '../../crawl/ask.js';
-import type { Lead } from '../../crawl/frontier.js';
-import type { Outcome, SetAside } from '../../crawl/walk.js';
+import type { QueuedUrl } from '../../crawl/frontier.js';
+import type { UnfinishedSite, UrlOutcome } from '../../crawl/site-walk.js';
 import type { PorchlightError } from '../../errors/error.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { crawlDelayOf } from '../../gate/consent.js';
@@ -18,10 +18,10 @@ import type { CrawlPlan } from './plan.js';
 import { type CrawlReport, emptyReport, type SkipReason } from './report.js';
 import { nextVisit } from './revisit.js';
 import { failureAtStart, passedAtStart } from './start-failure.js';
-import { type Doorman, StoredFrontier } from './stored-frontier.js';
+import { type FrontierHooks, StoredFrontier } from './stored-frontier.js';
 
 /** One run of a crawl: it takes what the walker brings into the library, and keeps count. */
-export class CrawlRun implements Doorman {
+export class CrawlRun implements FrontierHooks {
   readonly report: CrawlReport = emptyReport();
   readonly frontier: StoredFrontier;
   readonly #library: Library;
@@ -64,28 +64,28 @@ export class CrawlRun implements Doorman {
     crawls.markProbed(this.frontier.id, url.href);
   }
 
-  onPassed(lead: Lead, reason: SkipReason): void {
+  onPassed(queued: QueuedUrl, reason: SkipReason): void {
     this.report.skipped[reason]++;
-    if (this.#isStart(lead)) this.#refuse(lead, passedAtStart(reason));
+    if (this.#isStart(queued)) this.#refuse(queued, passedAtStart(reason));
   }
 
-  async onOutcome(outcome: Outcome): Promise<void> {
-    const { lead, kind } = outcome;
+  async onOutcome(outcome: UrlOutcome): Promise<void> {
+    const { queued, kind } = outcome;
     const { crawls, core, database } = this.#library;
-    if (kind === 'answered' || kind === 'failed') this.#budget.spendAt(lead.url);
-    const knowsRules = (kind === 'answered' || kind === 'barred') && (await this.#rememberRules(lead.url));
+    if (kind === 'answered' || kind === 'failed') this.#budget.spendAt(queued.url);
+    const knowsRules = (kind === 'answered' || kind === 'barred') && (await this.#rememberRules(queued.url));
     // A page whose rules could not be kept is left for the next run.
     if (kind === 'answered' && !knowsRules) return void this.report.failed++;
     database.transaction(() => {
       this.#take(outcome);
-      const before = crawls.lead(this.frontier.id, lead.url.href);
-      crawls.schedule(this.frontier.id, lead.url.href, nextVisit(before, outcome, core.clock.now()));
+      const before = crawls.queued(this.frontier.id, queued.url.href);
+      crawls.schedule(this.frontier.id, queued.url.href, nextVisit(before, outcome, core.clock.now()));
     });
-    if (this.#isStart(lead)) this.#refuse(lead, failureAtStart(this.#plan, outcome));
-    if (kind === 'answered') await this.#waitAsArchiver(lead.url, outcome.delayMs);
+    if (this.#isStart(queued)) this.#refuse(queued, failureAtStart(this.#plan, outcome));
+    if (kind === 'answered') await this.#waitAsArchiver(queued.url, outcome.delayMs);
   }
 
-  onSetAside({ site, error }: SetAside): void {
+  onSetAside({ site, error }: UnfinishedSite): void {
     if (this.report.set_aside.some((each) => each.site === site)) return;
     this.report.set_aside.push({ site, error: error && problemOf(error) });
     const { sites, consent, core } = this.#library;
@@ -93,7 +93,7 @@ export class CrawlRun implements Doorman {
     if (error && isKnown && meansUnreachable(error)) sites.markUnreachable(site, core.clock.now());
   }
 
-  #take(outcome: Outcome): void {
+  #take(outcome: UrlOutcome): void {
     const { report } = this;
     if (outcome.kind === 'failed') {
       if (outcome.error.code === 'CONTENT_FILTERED') report.skipped.not_text++;
@@ -126,11 +126,11 @@ export class CrawlRun implements Doorman {
     if (extraMs > 0) await this.#library.core.clock.sleep(Math.min(extraMs, 2 ** 31 - 1), this.#signal);
   }
 
-  #isStart({ url, via }: Lead): boolean {
+  #isStart({ url, via }: QueuedUrl): boolean {
     return this.#plan.isGiven(via[0] ?? url.href);
   }
 
-  #refuse({ url }: Lead, error: PorchlightError | null): void {
+  #refuse({ url }: QueuedUrl, error: PorchlightError | null): void {
     if (error) this.report.refused.push({ url: url.href, error: problemOf(error) });
   }
 

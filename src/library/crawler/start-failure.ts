@@ -1,4 +1,4 @@
-import type { Outcome } from '../../crawl/walk.js';
+import type { UrlOutcome } from '../../crawl/site-walk.js';
 import { PorchlightError } from '../../errors/error.js';
 import { failureOf } from '../../page/failure.js';
 import type { CrawlPlan } from './plan.js';
@@ -7,7 +7,7 @@ import type { SkipReason } from './report.js';
 const NEXT_STEP = 'Give the URL of a public page or menu.';
 
 /** Why a URL that the crawl was given led to no page, or null if all is well. */
-export function failureAtStart(plan: CrawlPlan, outcome: Outcome): PorchlightError | null {
+export function failureAtStart(plan: CrawlPlan, outcome: UrlOutcome): PorchlightError | null {
   if (outcome.kind === 'failed')
     return outcome.error.code === 'CONTENT_FILTERED' ? passedAtStart('not_text') : outcome.error;
   if (outcome.kind !== 'answered') return passedAtStart(outcome.kind === 'skipped' ? 'needs_input' : outcome.kind);

@@ -1,17 +1,17 @@
-import { type Frontier, type Lead, startAt } from '../../crawl/frontier.js';
+import { type Frontier, type QueuedUrl, startAt } from '../../crawl/frontier.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
-import type { LeadRow } from '../../store/library/crawl-store.js';
+import type { QueuedUrlRow } from '../../store/library/crawl-store.js';
 import type { Library } from '../library.js';
 import type { CrawlPlan } from './plan.js';
 import type { CrawlReport, SkipReason } from './report.js';
 import { PROMPT } from './revisit.js';
 
-/** What the frontier asks of the crawl before it gives out a lead. */
-export interface Doorman {
-  /** False leaves the site's leads waiting for the next run. */
+/** What the frontier asks of the crawl before it gives out a URL. */
+export interface FrontierHooks {
+  /** False leaves the site's URLs waiting for the next run. */
   hasBudgetFor(url: SiteUrl): boolean;
   lookForIndex(url: SiteUrl): Promise<void>;
-  onPassed(lead: Lead, reason: SkipReason): void;
+  onPassed(queued: QueuedUrl, reason: SkipReason): void;
 }
 
 /** A crawl's queue in library.db. It gives out only what is worth a request. */
@@ -20,13 +20,13 @@ export class StoredFrontier implements Frontier {
   readonly #library: Library;
   readonly #plan: CrawlPlan;
   readonly #report: CrawlReport;
-  readonly #doorman: Doorman;
+  readonly #hooks: FrontierHooks;
 
-  constructor(library: Library, plan: CrawlPlan, report: CrawlReport, doorman: Doorman) {
+  constructor(library: Library, plan: CrawlPlan, report: CrawlReport, hooks: FrontierHooks) {
     this.#library = library;
     this.#plan = plan;
     this.#report = report;
-    this.#doorman = doorman;
+    this.#hooks = hooks;
     const { crawls, database, core } = library;
     const { id, isResumed } = crawls.begin(plan.name, core.clock.now());
     this.id = id;
@@ -43,31 +43,31 @@ export class StoredFrontier implements Frontier {
     return this.#library.crawls.sites(this.id).flatMap(({ origin, waiting }) => (waiting > 0 ? origin : []));
   }
 
-  async next(site: string): Promise<Lead | null> {
+  async next(site: string): Promise<QueuedUrl | null> {
     for (;;) {
       const row = this.#library.crawls.longestDue(this.id, site);
       if (!row) return null;
-      const lead = this.#bareFirst(leadOf(row));
-      if (!this.#doorman.hasBudgetFor(lead.url)) return null;
-      await this.#doorman.lookForIndex(lead.url);
-      const reason = this.#mayAnswerPrompt(lead.url) ? 'needs_input' : this.#plan.reasonToPass(lead.url);
-      if (!reason) return lead;
-      this.#doorman.onPassed(lead, reason);
-      await this.settle(lead, []);
+      const queued = this.#bareFirst(queuedUrlOf(row));
+      if (!this.#hooks.hasBudgetFor(queued.url)) return null;
+      await this.#hooks.lookForIndex(queued.url);
+      const reason = this.#mayAnswerPrompt(queued.url) ? 'needs_input' : this.#plan.reasonToPass(queued.url);
+      if (!reason) return queued;
+      this.#hooks.onPassed(queued, reason);
+      await this.settle(queued, []);
     }
   }
 
-  async settle(lead: Lead, found: readonly Lead[]): Promise<void> {
+  async settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
     const { crawls, database, forgotten } = this.#library;
     database.transaction(() => {
-      if (forgotten.covers(lead.url)) crawls.remove(lead.url.href);
-      else crawls.markDone(this.id, lead.url.href);
+      if (forgotten.covers(queued.url)) crawls.remove(queued.url.href);
+      else crawls.markDone(this.id, queued.url.href);
       this.#report.waiting--;
       for (const next of found) this.#add(next);
     });
   }
 
-  #add({ url, from, via }: Lead): boolean {
+  #add({ url, from, via }: QueuedUrl): boolean {
     const row = { url: url.href, referrer: from, via: JSON.stringify(via) };
     const isNew = this.#library.crawls.add(this.id, originOf(url), row, this.#library.core.clock.now());
     if (isNew) this.#report.waiting++;
@@ -75,17 +75,17 @@ export class StoredFrontier implements Frontier {
   }
 
   /** Only the URL without its query can show whether the query answers a prompt, so that one goes first. */
-  #bareFirst(lead: Lead): Lead {
-    if (!hasGeminiQuery(lead.url)) return lead;
-    const bare = { ...lead, url: withQuery(lead.url, null), via: [] };
-    if (this.#library.forgotten.covers(bare.url)) return lead;
+  #bareFirst(queued: QueuedUrl): QueuedUrl {
+    if (!hasGeminiQuery(queued.url)) return queued;
+    const bare = { ...queued, url: withQuery(queued.url, null), via: [] };
+    if (this.#library.forgotten.covers(bare.url)) return queued;
     this.#add(bare);
-    return this.#library.crawls.lead(this.id, bare.url.href)?.isWaiting ? bare : lead;
+    return this.#library.crawls.queued(this.id, bare.url.href)?.isWaiting ? bare : queued;
   }
 
   #mayAnswerPrompt(url: SiteUrl): boolean {
     if (!hasGeminiQuery(url)) return false;
-    return (this.#library.crawls.lead(this.id, withQuery(url, null).href)?.answer ?? PROMPT) === PROMPT;
+    return (this.#library.crawls.queued(this.id, withQuery(url, null).href)?.answer ?? PROMPT) === PROMPT;
   }
 }
 
@@ -93,6 +93,6 @@ function hasGeminiQuery({ scheme, query }: SiteUrl): boolean {
   return scheme === 'gemini' && query !== null;
 }
 
-function leadOf({ url, referrer, via }: LeadRow): Lead {
+function queuedUrlOf({ url, referrer, via }: QueuedUrlRow): QueuedUrl {
   return { url: parseUrl(url), from: referrer, via: JSON.parse(via) };
 }

@@ -1,4 +1,4 @@
-import { type Answer, ask } from '../../crawl/ask.js';
+import { ask, type CrawledReply } from '../../crawl/ask.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
@@ -46,7 +46,7 @@ export async function checkPages(
 }
 
 /** A page's vanishing and its return go into its history. A change of content is left to `crawl` and `archive save`. */
-function applyAnswer(library: Library, { page, reply }: Answer): Removed {
+function applyAnswer(library: Library, { page, reply }: CrawledReply): Removed {
   const url = page.url.href;
   const latest = library.captures.latest(url);
   const isMissing = absenceOf(page) === 'missing';

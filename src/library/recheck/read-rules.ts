@@ -3,7 +3,7 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { type Role, refusalOf } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
-import type { RobotsFile } from '../../gate/robots-loader.js';
+import type { RobotsFile } from '../../gate/visit.js';
 import { siteError } from '../problem.js';
 
 const KEEPING_ROLES: readonly Role[] = ['search', 'archive'];

@@ -1,4 +1,4 @@
-import { Rota } from '../../crawl/rota.js';
+import { SiteScheduler } from '../../crawl/site-scheduler.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import { erase } from '../erase.js';
 import type { Library } from '../library.js';
@@ -29,7 +29,7 @@ export async function recheck(library: Library, options: RecheckOptions = {}): P
     scopes.set(originOf(url), [...(scopes.get(originOf(url)) ?? []), url]);
   }
   const sites: SiteReport[] = [];
-  const rota = new Rota(
+  const scheduler = new SiteScheduler(
     core.clock,
     Math.min(SITES_AT_ONCE, core.settings.library.crawlMaxSockets),
     async (origin, signal) => {
@@ -38,9 +38,9 @@ export async function recheck(library: Library, options: RecheckOptions = {}): P
       return null;
     },
   );
-  for (const origin of scopes.keys()) rota.call(origin);
+  for (const origin of scopes.keys()) scheduler.call(origin);
   try {
-    await rota.run(options.signal);
+    await scheduler.run(options.signal);
   } finally {
     if (!dryRun) erase(library);
   }

@@ -5,8 +5,7 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { siteUrlAt } from '../../formats/scope.js';
 import { folderOfIndex, INDEX_NAME, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
-import type { Fetched } from '../../gate/courier.js';
-import type { Visit } from '../../gate/visit.js';
+import type { Fetched, Visit } from '../../gate/visit.js';
 
 import { hasContent, readPage, type StatusPage } from '../../page/page.js';
 import type { Library } from '../library.js';

@@ -2,7 +2,7 @@ import { PATIENCE_SECONDS } from '../../crawl/ask.js';
 import { PorchlightError } from '../../errors/error.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { crawlDelayOf } from '../../gate/consent.js';
-import { MAX_REDIRECTS } from '../../gate/robots-loader.js';
+import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import type { Visit } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import type { StatusPage } from '../../page/page.js';

@@ -1,7 +1,7 @@
 import { splitLines } from '../../formats/clean-text.js';
 import { parseIsoTime } from '../../formats/time.js';
 import { parseRfc3339 } from '../dates.js';
-import { type Document, textOf } from '../document.js';
+import { type LintDocument, textOf } from '../document.js';
 import { advice, type Report, warning } from '../rule.js';
 
 const NO_SUCH_DAY = warning(
@@ -19,7 +19,7 @@ const BAD_POST = warning(
 );
 
 /** A gemlog that can be subscribed to. It is valid gemtext whatever it holds, so only a date that cannot be is a warning. */
-export function checkGemlog({ at, links, lines }: Document, report: Report): void {
+export function checkGemlog({ at, links, lines }: LintDocument, report: Report): void {
   const dated = links.filter(({ label }) => label !== null && /^(19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?!\d)/.test(label));
   if (dated.length === 0) return;
   for (const link of dated) {
@@ -30,7 +30,7 @@ export function checkGemlog({ at, links, lines }: Document, report: Report): voi
   if (dated.length > 1 && !lines.some((line) => line.type === 'heading' && line.level === 1)) report(NO_TITLE, { at });
 }
 
-export function checkTwtxt(document: Document, report: Report): void {
+export function checkTwtxt(document: LintDocument, report: Report): void {
   splitLines(textOf(document)).forEach((content, index) => {
     if (content.trim() === '' || content.startsWith('#')) return;
     const [stamp = '', text] = content.split('\t', 2);

@@ -11,7 +11,7 @@ import { resolveLink } from '../../formats/resolve-link.js';
 import { sniffMediaType } from '../../formats/sniff.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { readPage } from '../../page/page.js';
-import { type Document, documentOf, isSelfIndex, type Link, textOf } from '../document.js';
+import { documentOf, isSelfIndex, type LintDocument, type LintLink, textOf } from '../document.js';
 
 const MAX_TEXT_BYTES = 32 * 2 ** 20;
 /** Enough of a picture or an archive to tell what it is. */
@@ -25,13 +25,13 @@ interface Start {
 }
 
 /** Throws FILE_ERROR. */
-export function readDocument(location: string, url: SiteUrl): Document {
+export function readDocument(location: string, url: SiteUrl): LintDocument {
   const isWanted = url.path.endsWith('.gmi') || isSelfIndex(url) || isText(mediaTypeOfFile(url.path));
   return documentOfFile(location, url, readStart(location, isWanted ? MAX_TEXT_BYTES : SAMPLE_BYTES));
 }
 
 /** A file as the reply that a server would make of it. */
-export function documentOfFile(location: string, url: SiteUrl, { body, isCut }: Start): Document {
+export function documentOfFile(location: string, url: SiteUrl, { body, isCut }: Start): LintDocument {
   const meta =
     mediaTypeOfFile(url.path) ?? sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
   const header = { status: 20, meta, raw: NO_HEADER };
@@ -71,7 +71,7 @@ function isText(essence: string | null): boolean {
 }
 
 /** An item of the folder's own is given the URL that its file has on Gemini, so that one look-up serves both. */
-function linkOf(item: GophermapLine, at: string, map: SiteUrl): Link | null {
+function linkOf(item: GophermapLine, at: string, map: SiteUrl): LintLink | null {
   if (item.kind !== 'item' || !itemTypeName(item.type) || item.type === '3' || itemKind(item.type) === 'interactive')
     return null;
   const { type, title, selector, host, port, line } = item;

@@ -6,7 +6,7 @@ import { GOPHERMAP_FILE } from '../../formats/file-types.js';
 import { parseRobots } from '../../formats/robots.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
-import type { Document } from '../document.js';
+import type { LintDocument } from '../document.js';
 import { scriptPrefix } from '../endpoints.js';
 import type { Inspection, LintOptions } from '../inspection.js';
 import { isOpenToCrawlers } from '../robots/access.js';
@@ -72,7 +72,7 @@ function isRobots({ path }: Pick<FolderEntry, 'path'>): boolean {
   return path === 'robots.txt' || path.endsWith('/robots.txt');
 }
 
-function addRobots({ robots }: Site, { at, url, body }: Document): void {
+function addRobots({ robots }: Site, { at, url, body }: LintDocument): void {
   const folder = url.path.slice(0, -'robots.txt'.length);
   if (folder !== '/' && folder !== userFolderOf(url)) return;
   const { text } = decodeText(body);

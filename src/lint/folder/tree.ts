@@ -4,7 +4,7 @@ import { GOPHERMAP_FILE, INDEX_FILES } from '../../formats/file-types.js';
 import { type GeminiUrl, MAX_GEMINI_URL_BYTES } from '../../formats/gemini-url.js';
 import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import type { Link } from '../document.js';
+import type { LintLink } from '../document.js';
 import type { Destination, SiteFolder } from '../site.js';
 
 const PAGE: Destination = { kind: 'page' };
@@ -72,7 +72,7 @@ export class FolderTree implements SiteFolder {
     return [...INDEX_FILES, GOPHERMAP_FILE].some((name) => this.#kinds.has(posix.join(folder, name)));
   }
 
-  likelyMeant({ href, label, type }: Link): string | null {
+  likelyMeant({ href, label, type }: LintLink): string | null {
     const url = tryParseUrl(href);
     const path = url && this.pathOf(url);
     if (!path) return null;

@@ -1,5 +1,5 @@
-import type { Answer } from '../../crawl/ask.js';
-import type { Outcome } from '../../crawl/walk.js';
+import type { CrawledReply } from '../../crawl/ask.js';
+import type { UrlOutcome } from '../../crawl/site-walk.js';
 import type { Page } from '../../page/page.js';
 import { textOf } from '../document.js';
 import type { Destination } from '../site.js';
@@ -7,12 +7,12 @@ import type { Destination } from '../site.js';
 /** Some servers answer a missing text file in prose, since a client would show an error line raw. */
 const NOT_FOUND_IN_PROSE = /^\s*(error: [^\n]*(not found|denied)|(404 )?(file )?not found)[.!]?\s*$/i;
 
-export function destinationOf(outcome: Outcome): Destination {
+export function destinationOf(outcome: UrlOutcome): Destination {
   if (outcome.kind === 'answered') return destinationOfAnswer(outcome);
   return outcome.kind === 'failed' ? { kind: 'failed', error: outcome.error } : { kind: 'unchecked' };
 }
 
-export function destinationOfAnswer({ page }: Pick<Answer, 'page'>): Destination {
+export function destinationOfAnswer({ page }: Pick<CrawledReply, 'page'>): Destination {
   switch (page.kind) {
     case 'input':
       return { kind: 'prompt' };

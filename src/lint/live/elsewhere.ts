@@ -1,6 +1,6 @@
 import { MemoryFrontier } from '../../crawl/frontier.js';
 import { walk } from '../../crawl/walk.js';
-import { hasCode } from '../../errors/error.js';
+import { hasKind } from '../../errors/error.js';
 import { originOf } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
@@ -46,7 +46,7 @@ export async function checkElsewhere(
     follows: (_url, _source, by) => by === 'redirect',
     sendOptions: () => ({ maxBytes: SAMPLE_BYTES }),
     onOutcome(outcome) {
-      const { url } = outcome.lead;
+      const { url } = outcome.queued;
       inspection.targetAt(url).destination = destinationOf(outcome);
       if (outcome.kind === 'barred') omissions.add('barred', url.href);
       if (outcome.kind === 'skipped') omissions.add('input', url.href);
@@ -58,8 +58,7 @@ export async function checkElsewhere(
     const error = setAside.find(({ site }) => site === originOf(url))?.error;
     const cause = error?.cause ?? error;
     // A site that is up, and only will not or may not be asked, has no broken link to its name.
-    if (hasCode(cause, 'DNS_ERROR', 'FETCH_ERROR', 'TLS_ERROR'))
-      inspection.targetAt(url).destination = { kind: 'failed', error: cause };
+    if (hasKind(cause, 'dns', 'connection')) inspection.targetAt(url).destination = { kind: 'failed', error: cause };
     else omissions.add('externalHeld', url.href);
   }
 }

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { type Answer, ask } from '../../crawl/ask.js';
+import { ask, type CrawledReply } from '../../crawl/ask.js';
 import { isUnder } from '../../crawl/scope.js';
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { systemCode } from '../../errors/system.js';
@@ -72,7 +72,7 @@ export class Extras {
     }
   }
 
-  async #ask(url: SiteUrl): Promise<Answer | null> {
+  async #ask(url: SiteUrl): Promise<CrawledReply | null> {
     if (this.#isHeld) return null;
     try {
       const answer = await ask(this.#core, url, this.#options);

@@ -1,12 +1,13 @@
 import { MemoryFrontier } from '../../crawl/frontier.js';
 import { isUnder } from '../../crawl/scope.js';
-import { type Outcome, walk } from '../../crawl/walk.js';
+import type { UrlOutcome } from '../../crawl/site-walk.js';
+import { walk } from '../../crawl/walk.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import type { SendOptions } from '../../gate/courier.js';
+import type { SendOptions } from '../../gate/send.js';
 import { isSelfIndex } from '../document.js';
 import { actionPrefix } from '../endpoints.js';
 import type { Inspection } from '../inspection.js';
@@ -30,8 +31,8 @@ export async function walkPages(
   const follows = (url: SiteUrl): boolean => isUnder(site.root, url) && !actionPrefix(url);
   let [done, closesPromptly] = [0, true];
 
-  const onOutcome = async (outcome: Outcome): Promise<void> => {
-    const { url } = outcome.lead;
+  const onOutcome = async (outcome: UrlOutcome): Promise<void> => {
+    const { url } = outcome.queued;
     onProgress?.(++done, done + frontier.size - 1, url.href);
     if (outcome.kind === 'failed') inspection.targetAt(url).destination = destinationOf(outcome);
     else if (outcome.kind !== 'answered') omissions.add(LEFT_OUT[outcome.kind], url.href);

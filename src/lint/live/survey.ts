@@ -1,17 +1,17 @@
-import { type Answer, pageOf } from '../../crawl/ask.js';
-import { hasCode, PorchlightError } from '../../errors/error.js';
+import { type CrawledReply, pageOf } from '../../crawl/ask.js';
+import { hasKind, PorchlightError } from '../../errors/error.js';
 import { geminiUrl } from '../../formats/gemini-url.js';
 import { gopherUrl } from '../../formats/gopher-url.js';
 import type { SiteUrl } from '../../formats/url.js';
-import type { RobotsFile } from '../../gate/robots-loader.js';
-import { type Document, documentOf } from '../document.js';
+import type { RobotsFile } from '../../gate/visit.js';
+import { documentOf, type LintDocument } from '../document.js';
 import type { Inspection } from '../inspection.js';
 import type { WellKnown } from '../site.js';
 import { destinationOfAnswer } from './destination.js';
 
 // What a whole walk and the check of one page both do with a reply.
 
-type Reply = Pick<Answer, 'reply' | 'page'>;
+type ProbeReply = Pick<CrawledReply, 'reply' | 'page'>;
 
 const PATHS: Readonly<Record<WellKnown, string>> = {
   'security.txt': '/.well-known/security.txt',
@@ -38,7 +38,7 @@ export function noteRobots(inspection: Inspection, files: readonly RobotsFile[])
   }
 }
 
-export function notePage(inspection: Inspection, answer: Reply): Document {
+export function notePage(inspection: Inspection, answer: ProbeReply): LintDocument {
   const { reply, page } = answer;
   const target = inspection.targetAt(reply.url);
   const document = documentOf(reply.url.href, page, reply.body, reply);
@@ -51,7 +51,7 @@ export function notePage(inspection: Inspection, answer: Reply): Document {
 }
 
 /** Its links are left alone: on a server that answers anything, they would lead into a trap. */
-export function noteWellKnown(inspection: Inspection, name: WellKnown, answer: Reply): void {
+export function noteWellKnown(inspection: Inspection, name: WellKnown, answer: ProbeReply): void {
   const { reply, page } = answer;
   const document = { ...documentOf(reply.url.href, page, reply.body, reply), lines: [], links: [] };
   const { kind } = destinationOfAnswer(answer);
@@ -62,7 +62,7 @@ export function noteWellKnown(inspection: Inspection, name: WellKnown, answer: R
 /** Keeps a failure that tells the owner something about their site. One that only says "no answer" is thrown. */
 export function noteObstacle({ site, omissions }: Inspection, error: unknown): void {
   if (!(error instanceof PorchlightError)) throw error;
-  if (hasCode(error.cause, 'FETCH_ERROR', 'TLS_ERROR')) throw error.cause;
+  if (hasKind(error.cause, 'connection')) throw error.cause;
   if (!/^(ROBOTS_UNAVAILABLE|CERTIFICATE_(CHANGED|EXPIRED|NOT_YET_VALID))$/.test(error.code)) throw error;
   site.obstacle = error;
   omissions.add('unreachable');

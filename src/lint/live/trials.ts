@@ -1,11 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
-import { type Asking, ask } from '../../crawl/ask.js';
-import { hasCode, PorchlightError } from '../../errors/error.js';
+import { type AskOptions, ask } from '../../crawl/ask.js';
+import { hasKind, PorchlightError } from '../../errors/error.js';
 import { MAX_GEMINI_URL_BYTES } from '../../formats/gemini-url.js';
 import { formatAuthority } from '../../formats/host.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import type { Fetched, SendOptions } from '../../gate/courier.js';
+import type { SendOptions } from '../../gate/send.js';
+import type { Fetched } from '../../gate/visit.js';
 import type { Inspection } from '../inspection.js';
 import type { TrialName } from '../site.js';
 
@@ -15,7 +16,7 @@ const ESCAPE = `${'/..'.repeat(8)}/etc/passwd`;
 const HEAD_START_MS = 200;
 
 /** Sends the requests that a server must refuse, and the odd ones that it must accept. For the owner's own server only. */
-export async function tryServer(core: Core, { site, omissions }: Inspection, options: Asking): Promise<void> {
+export async function tryServer(core: Core, { site, omissions }: Inspection, options: AskOptions): Promise<void> {
   const home = parseUrl(originOf(site.root));
   const send = (sending: SendOptions, signal = options.signal): Promise<Fetched | null> =>
     ask(
@@ -25,8 +26,7 @@ export async function tryServer(core: Core, { site, omissions }: Inspection, opt
       { maxBytes: 4096, ...sending },
     ).then(
       ({ reply }) => (reply.heldForMs > 0 ? Promise.reject(new PorchlightError('SLOW_DOWN')) : reply),
-      (error: unknown) =>
-        hasCode(error, 'FETCH_ERROR', 'TLS_ERROR', 'PROTOCOL_ERROR', 'INVALID_STATUS') ? null : Promise.reject(error),
+      (error: unknown) => (hasKind(error, 'connection', 'malformed') ? null : Promise.reject(error)),
     );
   try {
     for (const [name, line] of requestLines(home)) {
@@ -65,7 +65,7 @@ function requestLines(home: SiteUrl): [TrialName, string][] {
 async function besideAnIdleClient<Result>(
   core: Core,
   home: SiteUrl,
-  { roles, signal }: Asking,
+  { roles, signal }: AskOptions,
   work: () => Promise<Result>,
 ): Promise<Result> {
   const hangUp = new AbortController();

@@ -1,5 +1,5 @@
 import { statusClass } from '../../formats/gemini-header.js';
-import type { Link } from '../document.js';
+import type { LintLink } from '../document.js';
 import { endOfRedirects, isEntrance } from '../redirects.js';
 import { error, type Fault, type Report, type Rule, warning } from '../rule.js';
 import type { Destination, Site, Target } from '../site.js';
@@ -33,9 +33,9 @@ export const brokenLink: Rule = {
 function faultOf(destination: Destination): Fault | null {
   if (destination.kind === 'no-file') return destination.isHidden ? HIDDEN : NO_FILE;
   if (destination.kind === 'failed') {
-    const { code, message } = destination.error;
+    const { code, kind, message } = destination.error;
     if (code === 'ROBOTS_UNAVAILABLE') return null;
-    const isLasting = code !== 'FETCH_ERROR' && code !== 'TLS_ERROR';
+    const isLasting = kind !== 'connection';
     return (isLasting ? error : warning)(
       `This link could not be followed. ${message}`,
       'Check that the server answers it.',
@@ -70,6 +70,6 @@ function reportLinks({ folder }: Site, { url, links }: Target, fault: Fault, rep
   for (const link of links) report(fault, link, particulars);
 }
 
-function withScheme({ reference, type }: Link): string | undefined {
+function withScheme({ reference, type }: LintLink): string | undefined {
   return !type && LOOKS_LIKE_HOST.test(reference) ? `gemini://${reference}` : undefined;
 }

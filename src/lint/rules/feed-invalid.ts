@@ -3,7 +3,7 @@ import { startsLikeXml } from '../../formats/sniff.js';
 import { localName, parseXml } from '../../formats/xml.js';
 import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
-import type { Document } from '../document.js';
+import type { LintDocument } from '../document.js';
 import { checkGemlog, checkTwtxt } from '../feeds/lines.js';
 import { checkAtom, checkRss, type Remark } from '../feeds/xml.js';
 import { type Report, type Rule, warning } from '../rule.js';
@@ -35,7 +35,7 @@ export const feedInvalid: Rule = {
   },
 };
 
-function checkXml({ at, reply }: Document, page: TextPage, isMeant: boolean, now: number, report: Report): void {
+function checkXml({ at, reply }: LintDocument, page: TextPage, isMeant: boolean, now: number, report: Report): void {
   const {
     root,
     faults: [fault],

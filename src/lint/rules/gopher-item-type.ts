@@ -1,7 +1,7 @@
 import { itemTypeOfMedia, mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { sniffMediaType } from '../../formats/sniff.js';
-import type { Document } from '../document.js';
+import type { LintDocument } from '../document.js';
 import { type Rule, warning } from '../rule.js';
 import { ownTargets, type Target } from '../site.js';
 
@@ -33,7 +33,7 @@ export const gopherItemType: Rule = {
 };
 
 /** Each gives the type that would fit, or null if the one in the link will do. */
-function typeForReply({ page, body }: Document, type: string): string | null {
+function typeForReply({ page, body }: LintDocument, type: string): string | null {
   const kind = itemKind(type);
   const isMenu = /^(.[^\t\n]{0,500}\t[^\t\n]{0,1024}\t[^\t\n]{0,255}\t\d+(\t\+)?\r?\n){2}/.test(
     body.toString('latin1', 0, 4096),

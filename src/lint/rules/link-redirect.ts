@@ -1,4 +1,4 @@
-import type { Link } from '../document.js';
+import type { LintLink } from '../document.js';
 import { advice, type Report, type Rule } from '../rule.js';
 import type { Target } from '../site.js';
 
@@ -21,7 +21,7 @@ export const linkRedirect: Rule = {
   },
 };
 
-function checkLink(link: Link, { url, destination }: Target, report: Report): void {
+function checkLink(link: LintLink, { url, destination }: Target, report: Report): void {
   const isFolder = destination.kind === 'folder';
   const movedTo = destination.kind === 'redirect' && destination.permanent ? destination.to : null;
   if (!isFolder && !movedTo) return;

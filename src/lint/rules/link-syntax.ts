@@ -1,6 +1,6 @@
 import { schemeOf } from '../../formats/resolve-link.js';
 import { tryParseUrl } from '../../formats/url.js';
-import type { Link } from '../document.js';
+import type { LintLink } from '../document.js';
 import { advice, error, type Fault, type Rule, warning } from '../rule.js';
 
 const EMPTY = advice('This link line has no target, so it is shown as text.', 'Add the URL, or remove the line.');
@@ -48,7 +48,7 @@ export const linkSyntax: Rule = {
   },
 };
 
-function faultOf({ reference, href }: Link): Fault | null {
+function faultOf({ reference, href }: LintLink): Fault | null {
   if (/^www\.[\w-]+\.\w|^[\w.+-]+@[\w-]+(\.[\w-]+)*\.(?!gmi|png|jpe?g)[a-z]+$/i.test(reference.slice(0, 100)))
     return NO_SCHEME;
   if (PLAIN.test(reference) && !reference.startsWith('//')) return null;

@@ -43,8 +43,8 @@ export const responseHeader: Rule = {
   site({ slowDowns, targets }, report) {
     for (const { at, meta } of slowDowns) if (!/^\d+$/.test(meta)) report(NO_SECONDS, { at }, { evidence: meta });
     for (const { url, isOwn, destination } of targets.values()) {
-      const code = isOwn && destination.kind === 'failed' ? destination.error.code : null;
-      if (code === 'PROTOCOL_ERROR' || code === 'INVALID_STATUS') report(UNREADABLE, { at: url.href });
+      if (isOwn && destination.kind === 'failed' && destination.error.kind === 'malformed')
+        report(UNREADABLE, { at: url.href });
     }
   },
 };

@@ -4,7 +4,7 @@ import { parseSecurityTxt, type SecurityField } from '../../formats/security-txt
 import { DAY_MS, dayOf } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
 import { parseRfc3339 } from '../dates.js';
-import { type Document, textOf } from '../document.js';
+import { type LintDocument, textOf } from '../document.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
 
 const RENEW = 'Write one Expires line, with a time less than a year ahead.';
@@ -55,17 +55,17 @@ export const securityTxt: Rule = {
 };
 
 /** A server that answers anything sends one of its pages here. */
-function ifGenuine(file: Document | null | undefined): Document | null {
+function ifGenuine(file: LintDocument | null | undefined): LintDocument | null {
   if (!file) return null;
   const hasFields = /^(contact|expires|canonical|encryption|policy|preferred-languages):/im.test(textOf(file));
   return !file.reply || hasFields || (file.reply.header && isPlainText(file)) ? file : null;
 }
 
-function isPlainText({ page }: Document): boolean {
+function isPlainText({ page }: LintDocument): boolean {
   return page.kind === 'text' && essenceOf(page.mediaType) === 'text/plain';
 }
 
-function checkFields({ at, url, reply }: Document, fields: readonly SecurityField[], report: Report): void {
+function checkFields({ at, url, reply }: LintDocument, fields: readonly SecurityField[], report: Report): void {
   const named = (wanted: string): SecurityField[] => fields.filter(({ name }) => name === wanted);
   if (named('contact').length === 0) report(NO_CONTACT, { at });
   for (const { name, value, line } of fields) {

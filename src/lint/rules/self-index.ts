@@ -6,7 +6,7 @@ import { folderOfIndex, isUnderFolder } from '../../formats/self-index.js';
 import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { isCut } from '../../page/reply.js';
-import { type Document, UNKNOWN_HOST } from '../document.js';
+import { type LintDocument, UNKNOWN_HOST } from '../document.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
 import type { Site } from '../site.js';
@@ -43,7 +43,7 @@ export const selfIndex: Rule = {
   },
 };
 
-function checkIndex(site: Site, index: Document, report: Report): void {
+function checkIndex(site: Site, index: LintDocument, report: Report): void {
   const { at, url, page, reply } = index;
   if (reply?.header && 'mediaType' in page && !page.mediaType?.lang) report(NO_LANGUAGE, { at });
   const entries = entriesOf(index);
@@ -55,7 +55,7 @@ function checkIndex(site: Site, index: Document, report: Report): void {
   }
 }
 
-function entriesOf({ url, body, page }: Document): IndexEntry<Words>[] | Fault {
+function entriesOf({ url, body, page }: LintDocument): IndexEntry<Words>[] | Fault {
   const isPart = 'incomplete' in page && isCut(page);
   try {
     const options = { maxOutputLength: MAX_UNPACKED_BYTES, ...(isPart && { finishFlush: constants.Z_SYNC_FLUSH }) };

@@ -1,5 +1,5 @@
 import { statusClass } from '../../formats/gemini-header.js';
-import type { Fetched } from '../../gate/courier.js';
+import type { Fetched } from '../../gate/visit.js';
 import { advice, error, type Fault, type Rule, warning } from '../rule.js';
 import type { TrialName } from '../site.js';
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Scheme } from '../../formats/url.js';
+import { meansSiteIsDown } from '../../page/results/error.js';
 import {
   type FetchResult,
   type GeminiResult,
@@ -24,12 +25,9 @@ const batchArguments = {
   refresh: z.boolean().optional(),
 };
 
-const SITE_IS_DOWN = ['DNS_ERROR', 'FETCH_ERROR', 'TLS_ERROR', 'ROBOTS_UNAVAILABLE', 'TEMPORARY_ERROR'];
-
 export function fetchTools(reader: Reader): Tool[] {
   const withCopyAdvice = async (url: string, result: FetchResult): Promise<FetchResult> => {
-    if (result.kind !== 'error' || !SITE_IS_DOWN.includes(result.error.code) || result.error.status === 44)
-      return result;
+    if (result.kind !== 'error' || !meansSiteIsDown(result.error)) return result;
     const advice = await copyAdvice(reader.core, url);
     return advice
       ? { ...result, error: { ...result.error, next_step: `${result.error.next_step} ${advice}` } }

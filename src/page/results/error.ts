@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { entryFor } from '../../errors/codes.js';
 import type { PorchlightError } from '../../errors/error.js';
 import { type RequestInfo, requestFields, untrusted } from './common.js';
 
@@ -28,4 +29,10 @@ export function toErrorResult(
   info: RequestInfo = {},
 ): ErrorResult {
   return { kind: 'error', error: { code, message, next_step: nextStep, ...details }, request_info: info };
+}
+
+/** Whether an archived copy is worth offering. A server that asks for a pause is not down. */
+export function meansSiteIsDown({ code, status }: ErrorResult['error']): boolean {
+  const kind = entryFor(code)?.kind;
+  return kind === 'dns' || kind === 'connection' || (kind === 'temporary' && status !== 44);
 }

@@ -3,12 +3,12 @@ import { geminiUrl } from '../../formats/gemini-url.js';
 import { normaliseHost } from '../../formats/host.js';
 import { decodeToText } from '../../formats/percent.js';
 import type { HttpAnswer, HttpRequest, HttpService } from '../../serve/http-listener.js';
-import type { Desk } from '../desk.js';
 import { refusalPage } from '../pages/failure.js';
-import { type Rendered, render, type View } from '../render/render.js';
+import { type ClientContext, type Rendered, render } from '../render/render.js';
 import { CONTENT_SECURITY_POLICY, isIndexable, type Mirrors } from '../render/web-page.js';
-import { asksForInput, isJobRoute, type Place, placeAt, referenceTo } from '../routes.js';
-import type { Judge } from './conduct.js';
+import type { Router } from '../router.js';
+import { asksForInput, isJobRoute, type Route, referenceTo, routeAt } from '../routes.js';
+import type { SignalReader } from './request-signals.js';
 
 const STATUSES = { 'bad-request': 400, barred: 403, 'not-found': 404, 'too-soon': 429, unavailable: 503 };
 const SHOWN_IN_PLACE = /^(text\/plain|image\/(png|jpeg|gif|webp))$/;
@@ -22,8 +22,13 @@ const HEADERS = {
   'Cache-Control': 'private, no-cache',
 };
 
-export function webFront(desk: Desk, judge: Judge, hostnames: readonly string[], mirrors: Mirrors): HttpService {
-  const view: View = { medium: 'web', mirrors };
+export function webFront(
+  router: Router,
+  judge: SignalReader,
+  hostnames: readonly string[],
+  mirrors: Mirrors,
+): HttpService {
+  const view: ClientContext = { medium: 'web', mirrors };
 
   function refuse(status: number, message: string): HttpAnswer {
     const page = refusalPage(status === 429 ? 'too-soon' : status >= 500 ? 'unavailable' : 'bad-request', message);
@@ -32,9 +37,9 @@ export function webFront(desk: Desk, judge: Judge, hostnames: readonly string[],
 
   async function answer(request: HttpRequest, visitor: string | null): Promise<HttpAnswer> {
     if (!isOurHost(request, hostnames)) return refuse(421, 'This portal does not answer to that host name.');
-    const place = placeOf(request);
+    const place = routeOf(request);
     if (request.method === 'GET' || request.method === 'HEAD') {
-      return answerWith(await desk.show(place, view, visitor), place);
+      return answerWith(await router.show(place, view, visitor), place);
     }
     if (request.method !== 'POST' || !place || !isJobRoute(place.route)) {
       const refusal = refuse(405, 'That page does not take this kind of request.');
@@ -43,7 +48,7 @@ export function webFront(desk: Desk, judge: Judge, hostnames: readonly string[],
     }
     if (isCrossSite(request)) return refuse(403, "A job can be started only from the portal's own form.");
     if (asksForInput(place)) return refuse(400, 'Give a URL.');
-    const ordered = desk.order(place.route, place, view, visitor);
+    const ordered = router.order(place.route, place, view, visitor);
     if (!('route' in ordered)) return answerWith(ordered, place);
     return { status: 303, headers: { ...HEADERS, Location: referenceTo(ordered, 'web') }, body: '' };
   }
@@ -51,21 +56,21 @@ export function webFront(desk: Desk, judge: Judge, hostnames: readonly string[],
   return {
     answer,
     refuse,
-    conductOf(request) {
+    signalsOf(request) {
       // Cut short, since a Gemini URL, in which form the rules are matched, has a limit.
       const [path = '', query = null] = request.target.slice(0, 300).split('?', 2);
       const url = geminiUrl({ host: 'web', port: 1 }, path.replace(/[^!-~]/g, '_'), query?.replace(/[^!-~]/g, '_'));
-      return judge(url, placeOf(request), request.headers['sec-fetch-user'] === '?1' || query === null);
+      return judge(url, routeOf(request), request.headers['sec-fetch-user'] === '?1' || query === null);
     },
   };
 }
 
-function placeOf({ target, body }: HttpRequest): Place | null {
+function routeOf({ target, body }: HttpRequest): Route | null {
   const [, path = '', query] = /^(?:https?:\/\/[^/?]*)?([^?]*)(?:\?(.*))?$/s.exec(target) ?? [];
-  return placeAt(decodeToText(path), new URLSearchParams(body).get('q') ?? new URLSearchParams(query).get('q'));
+  return routeAt(decodeToText(path), new URLSearchParams(body).get('q') ?? new URLSearchParams(query).get('q'));
 }
 
-function answerWith({ body, mediaType, failure, refreshSeconds }: Rendered, place: Place | null): HttpAnswer {
+function answerWith({ body, mediaType, failure, refreshSeconds }: Rendered, place: Route | null): HttpAnswer {
   const type = mediaType ?? 'text/html';
   const headers = {
     ...HEADERS,

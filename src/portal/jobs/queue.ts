@@ -1,22 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import type { SiteUrl } from '../../formats/url.js';
 import type { JobRoute } from '../routes.js';
-import { aimOf, type Order, type Outcome } from './order.js';
+import { type JobRequest, type JobResult, jobTargetOf } from './request.js';
 
 export interface Job {
   /** Cannot be guessed, so only those who asked for the same target can find it. */
   readonly id: string;
-  readonly order: Order;
+  readonly order: JobRequest;
   readonly target: string;
   readonly host: string;
   state: 'queued' | 'running' | 'done' | 'failed';
   /** The guard's name for whoever asked, until the job ends. */
   visitor: string | null;
-  outcome?: Outcome;
+  outcome?: JobResult;
   endedAt?: number;
 }
 
-export interface Turndown {
+export interface JobRefusal {
   readonly reason: string;
   readonly waitSeconds: number;
 }
@@ -36,22 +36,22 @@ const RETRY_SECONDS = 60;
 
 /** Jobs, in memory alone: a bounded queue, and a cooling-off time for each target. */
 export class JobQueue {
-  readonly #run: (order: Order) => Promise<Outcome>;
+  readonly #run: (order: JobRequest) => Promise<JobResult>;
   readonly #coolingMs: number;
   readonly #now: () => number;
   /** Oldest first. */
   #jobs: Job[] = [];
 
   /** `run` never rejects. */
-  constructor(run: (order: Order) => Promise<Outcome>, coolingSeconds: number, now: () => number) {
+  constructor(run: (order: JobRequest) => Promise<JobResult>, coolingSeconds: number, now: () => number) {
     this.#run = run;
     this.#coolingMs = coolingSeconds * 1000;
     this.#now = now;
   }
 
   /** Queues a job, or gives the one that the same URL has had within the cooling-off time. */
-  request(route: JobRoute, asked: SiteUrl, isForWeb: boolean, visitor: string | null): Job | Turndown {
-    const { url, target } = aimOf(route, asked);
+  request(route: JobRoute, asked: SiteUrl, isForWeb: boolean, visitor: string | null): Job | JobRefusal {
+    const { url, target } = jobTargetOf(route, asked);
     this.#sweep();
     const warm = this.#jobs.filter((job) => job.order.route === route && this.coolingSeconds(job) > 0);
     const earlier = warm.find((job) => job.target === target);

@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../../errors/codes.js';
+import { ERRORS } from '../../errors/codes.js';
 import { counted } from '../../formats/quantities.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { invitesLinter, type Role, refusalOf } from '../../gate/consent.js';
@@ -14,22 +14,12 @@ import { invitesFullLint } from '../../lint/invitation.js';
 import { lintSite } from '../../lint/lint-site.js';
 import { type Block, list, notice, text } from '../document.js';
 import { lintBlocks } from '../pages/lint-report.js';
-import type { Order, Outcome } from './order.js';
+import type { JobRequest, JobResult } from './request.js';
 
 const MAX_LINT_PAGES = 100;
 
-/** In place of next steps that only someone at the terminal could take. */
-const ADVICE: Partial<Record<ErrorCode, string>> = {
-  BLOCKED: 'The portal visits public Gemini and Gopher servers only.',
-  BLOCKED_BY_ROBOTS: 'If the site is yours, change that line and ask again.',
-  CERTIFICATE_CHANGED: "The portal's operator has to accept the new certificate. The About page says how to ask.",
-  SLOW_DOWN: 'The site has asked for a pause. Try again later.',
-  TEMPORARY_ERROR: 'Try again later.',
-  FORGOTTEN: "Only the portal's operator can undo that. The About page says how to ask.",
-};
-
 /** Does a job. An error that concerns the site is its outcome; one that concerns this computer is thrown. */
-export async function work(core: Core, order: Order, signal: AbortSignal): Promise<Outcome> {
+export async function work(core: Core, order: JobRequest, signal: AbortSignal): Promise<JobResult> {
   const url = parseUrl(order.url);
   try {
     if (order.route === 'lint') return { hasFailed: false, blocks: await check(core, url, order.isForWeb, signal) };
@@ -53,7 +43,7 @@ async function check(core: Core, url: SiteUrl, isForWeb: boolean, signal: AbortS
   return lintBlocks(await lintSite(core, url, { ...options, maxPages: MAX_LINT_PAGES }), true);
 }
 
-async function submit(library: Library, url: SiteUrl, signal: AbortSignal): Promise<Outcome> {
+async function submit(library: Library, url: SiteUrl, signal: AbortSignal): Promise<JobResult> {
   const { submitSiteQuota: siteBytes, submitTotalQuota: totalBytes } = library.core.settings.library;
   const { pages, dropped } = await submitIndex(library, url, { signal, quota: { siteBytes, totalBytes } });
   const reasons = {
@@ -71,7 +61,7 @@ async function submit(library: Library, url: SiteUrl, signal: AbortSignal): Prom
   return { hasFailed: false, blocks: [notice(`${counted(pages, 'page')} can now be found.`), ...remarks] };
 }
 
-async function remove(library: Library, url: SiteUrl, signal: AbortSignal): Promise<Outcome> {
+async function remove(library: Library, url: SiteUrl, signal: AbortSignal): Promise<JobResult> {
   // No pages are asked for: anyone may start this, and it must cost the site next to nothing.
   const [site] = (await recheck(library, { urls: [url], pagesPerSite: 0, signal })).sites;
   if (!site || site.state === 'not_held') {
@@ -86,5 +76,5 @@ async function remove(library: Library, url: SiteUrl, signal: AbortSignal): Prom
 }
 
 function explain({ code, message, next_step }: Problem): Block[] {
-  return [notice(message), text(ADVICE[code] ?? next_step)];
+  return [notice(message), text(ERRORS[code].forVisitor ?? next_step)];
 }

@@ -2,11 +2,11 @@ import { counted, formatBytes, formatDuration } from '../../formats/quantities.j
 import { schemeOf } from '../../formats/resolve-link.js';
 import type { Settings } from '../../settings/settings.js';
 import { VERSION } from '../../settings/version.js';
-import { actions, aside, type Block, type Document, heading, list, text } from '../document.js';
+import { actions, aside, type Block, heading, list, type PortalPage, text } from '../document.js';
 import { HOW_TO_INVITE, HOW_TO_LEAVE, QUERY_SYNTAX } from './forms.js';
 
 /** The policy, with the periods that are really in force. */
-export function aboutPage({ library }: Settings, contact: string | undefined): Document {
+export function aboutPage({ library }: Settings, contact: string | undefined): PortalPage {
   const days = (count: number): string => counted(count, 'day');
   const blocks = [
     heading('About this portal', 1),

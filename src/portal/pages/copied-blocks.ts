@@ -2,10 +2,10 @@ import { shorten, splitLines } from '../../formats/clean-text.js';
 import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
-import type { Block, Link } from '../document.js';
+import type { Block, PageLinkTarget } from '../document.js';
 
 /** Says where a link of the copy leads, given its absolute URL. */
-export type Relink = (url: string) => Link['to'];
+export type Relink = (url: string) => PageLinkTarget['to'];
 
 const MAX_LINES = 10_000;
 const MAX_CHARACTERS = 1_000_000;
@@ -22,7 +22,7 @@ export function copiedBlocks(page: TextPage | MenuPage, relink: Relink): { block
   const isCut = lines.length > MAX_LINES || page.text.length > MAX_CHARACTERS;
   const shown = lines.slice(0, MAX_LINES);
   if (page.kind === 'text') return { blocks: [{ kind: 'preformatted', lines: shown, alt: '' }], isCut };
-  const toLink = (target: string): Link['to'] => relink(resolveLink(page.url, target));
+  const toLink = (target: string): PageLinkTarget['to'] => relink(resolveLink(page.url, target));
   return { blocks: joinRuns(parseGemtext(shown.join('\n')).flatMap((line) => blockOf(line, toLink))), isCut };
 }
 

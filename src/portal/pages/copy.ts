@@ -7,13 +7,13 @@ import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { type Copy, copyOf, historyOf } from '../../library/archive/copies.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
 import { isCut } from '../../page/reply.js';
-import { actions, address, type Block, type Document, type Download, heading, notice, text } from '../document.js';
+import { actions, address, type Block, heading, notice, type PortalPage, type RawFile, text } from '../document.js';
 import { copiedBlocks, type Relink } from './copied-blocks.js';
 import { type Reading, urlIn } from './reading.js';
 import { minuteOf } from './words.js';
 
 /** `/cached/TIME`, or without a time the latest. */
-export function copyPage(reading: Reading): Document {
+export function copyPage(reading: Reading): PortalPage {
   const copy = copyFor(reading);
   const { page, capture } = copy;
   const argument = page.url.href;
@@ -40,7 +40,7 @@ export function copyPage(reading: Reading): Document {
 }
 
 /** `/raw/TIME`. Text of every type is sent as plain text, so that none of it acts as a page of the portal's. */
-export function rawCopy(reading: Reading): Download {
+export function rawCopy(reading: Reading): RawFile {
   const { page, reply } = copyFor(reading);
   if (page.kind === 'binary')
     return { mediaType: sniffMediaType(reply.body) ?? 'application/octet-stream', body: reply.body };

@@ -4,7 +4,16 @@ import { counted } from '../../formats/quantities.js';
 import { type Diff, diffOf } from '../../library/archive/diff.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
 import type { Capture } from '../../store/library/capture.js';
-import { actions, address, aside, type Block, type Document, heading, type Link, text } from '../document.js';
+import {
+  actions,
+  address,
+  aside,
+  type Block,
+  heading,
+  type PageLinkTarget,
+  type PortalPage,
+  text,
+} from '../document.js';
 import { type Reading, urlIn } from './reading.js';
 import { minuteOf } from './words.js';
 
@@ -12,14 +21,14 @@ const MAX_LINES = 3000;
 const MAX_LINE_LENGTH = 10_000;
 
 /** `/diff` is the last change, `/diff/TO` the one that made that version, and `/diff/FROM/TO` any two. */
-export function diffPage({ library, place, viewer }: Reading): Document {
+export function diffPage({ library, place, viewer }: Reading): PortalPage {
   const [to, from] = (place.segments ?? []).map(parseMoment).reverse();
   const diff = diffOf(library, urlIn(place), { viewer, from, to });
-  const version = ({ capturedAt }: Capture, label: string): Link => ({
+  const version = ({ capturedAt }: Capture, label: string): PageLinkTarget => ({
     to: { route: 'cached', segments: [formatMoment(capturedAt)], argument: diff.url },
     label,
   });
-  const history: Link = { to: { route: 'history', argument: diff.url }, label: 'History' };
+  const history: PageLinkTarget = { to: { route: 'history', argument: diff.url }, label: 'History' };
   const blocks = [
     heading('What changed', 1),
     address(diff.url),

@@ -1,7 +1,7 @@
 import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
-import { address, aside, type Block, type Document, type Entry, heading, text } from '../document.js';
-import type { Place } from '../routes.js';
+import { address, aside, type Block, heading, type ListEntry, type PortalPage, text } from '../document.js';
+import type { Route } from '../routes.js';
 import { pageLinks, pageSuffix, windowOf } from './paging.js';
 import { type Reading, urlIn } from './reading.js';
 
@@ -9,7 +9,7 @@ const ENTRIES_A_PAGE = 50;
 const SOURCES = { crawl: 'crawled', 'self-index': 'self-indexed', both: 'crawled and self-indexed' };
 const FEED_FORMATS = { atom: 'Atom', rss: 'RSS', gemtext: 'gemlog', menu: 'phlog', twtxt: 'twtxt' };
 
-export function backlinksPage({ library, place, audience }: Reading): Document {
+export function backlinksPage({ library, place, audience }: Reading): PortalPage {
   const url = urlIn(place);
   const found = library.searcher.backlinks(url, { audience, ...windowOf(place, ENTRIES_A_PAGE) });
   const entries = found.backlinks.map(({ url, title, text: label, same_site }) => ({
@@ -22,7 +22,7 @@ export function backlinksPage({ library, place, audience }: Reading): Document {
   return { title: `Links to ${url.href}`, blocks };
 }
 
-export function feedsPage({ library, place, audience }: Reading): Document {
+export function feedsPage({ library, place, audience }: Reading): PortalPage {
   const found = library.searcher.feeds({ audience, ...windowOf(place, ENTRIES_A_PAGE) });
   const entries = found.feeds.map(({ url, title, format, date }) => ({
     url,
@@ -32,7 +32,7 @@ export function feedsPage({ library, place, audience }: Reading): Document {
   return { title: 'Feeds', blocks: [heading('Feeds', 1), ...listed(place, entries, found, 'feed')] };
 }
 
-export function sitesPage({ library, place, audience }: Reading): Document {
+export function sitesPage({ library, place, audience }: Reading): PortalPage {
   const found = library.searcher.sites({ audience, ...windowOf(place, ENTRIES_A_PAGE) });
   const entries = found.sites.map(({ url, title, pages, source, date }) => ({
     url,
@@ -42,7 +42,7 @@ export function sitesPage({ library, place, audience }: Reading): Document {
   return { title: 'Sites', blocks: [heading('Sites', 1), ...listed(place, entries, found, 'site')] };
 }
 
-export function statsPage({ library, audience }: Reading): Document {
+export function statsPage({ library, audience }: Reading): PortalPage {
   const stats = library.searcher.stats({ audience });
   const figures = Object.entries({
     Pages: stats.pages,
@@ -60,8 +60,8 @@ export function statsPage({ library, audience }: Reading): Document {
 }
 
 function listed(
-  place: Place,
-  entries: readonly Entry[],
+  place: Route,
+  entries: readonly ListEntry[],
   { total, next_offset }: { total: number; next_offset: number | null },
   noun: string,
 ): Block[] {

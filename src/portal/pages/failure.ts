@@ -1,12 +1,12 @@
-import type { ErrorCode } from '../../errors/codes.js';
+import type { ErrorKind } from '../../errors/codes/entry.js';
 import type { PorchlightError } from '../../errors/error.js';
 import { tryParseUrl, withDefaultScheme } from '../../formats/url.js';
-import { actions, address, type Block, type Document, heading, type Status, text } from '../document.js';
-import { type Place, ROUTES } from '../routes.js';
+import { actions, address, type Block, heading, type PortalPage, type Status, text } from '../document.js';
+import { ROUTES, type Route } from '../routes.js';
 
-type Refusal = Exclude<Status, 'ok'>;
+type FailureStatus = Exclude<Status, 'ok'>;
 
-const TITLES: Readonly<Record<Refusal, string>> = {
+const TITLES: Readonly<Record<FailureStatus, string>> = {
   'bad-request': 'That cannot be done',
   barred: 'The owner has said no',
   'not-found': 'Nothing here',
@@ -15,25 +15,24 @@ const TITLES: Readonly<Record<Refusal, string>> = {
 };
 
 /** The errors that are a visitor's business. Any other is the operator's. */
-const STATUSES: Partial<Record<ErrorCode, Refusal>> = {
-  INVALID_REQUEST: 'bad-request',
-  BLOCKED_BY_ROBOTS: 'barred',
-  NO_COPY: 'not-found',
-  NOTHING_TO_COMPARE: 'not-found',
+const STATUSES: Partial<Record<ErrorKind, FailureStatus>> = {
+  request: 'bad-request',
+  robots: 'barred',
+  absent: 'not-found',
 };
 
-export function refusalPage(status: Refusal, message: string, waitSeconds?: number): Document {
+export function refusalPage(status: FailureStatus, message: string, waitSeconds?: number): PortalPage {
   const title = TITLES[status];
   return { title, failure: { status, message, waitSeconds }, blocks: [heading(title, 1), text(message)] };
 }
 
-export const NO_SUCH_PAGE: Document = refusalPage('not-found', 'The portal has no such page.');
-export const BUSY: Document = refusalPage('unavailable', 'The portal is busy. Try again in a moment.');
-export const BROKEN: Document = refusalPage('unavailable', 'The library cannot be read. Try again later.');
+export const NO_SUCH_PAGE: PortalPage = refusalPage('not-found', 'The portal has no such page.');
+export const BUSY: PortalPage = refusalPage('unavailable', 'The portal is busy. Try again in a moment.');
+export const BROKEN: PortalPage = refusalPage('unavailable', 'The library cannot be read. Try again later.');
 
 /** Null for an error that is not the visitor's business. */
-export function errorPage({ code, message }: PorchlightError, place: Place): Document | null {
-  const status = STATUSES[code];
+export function errorPage({ kind, message }: PorchlightError, place: Route): PortalPage | null {
+  const status = STATUSES[kind];
   if (!status) return null;
   const page = refusalPage(status, message);
   const url = place.route === 'search' ? null : tryParseUrl(withDefaultScheme(place.argument ?? ''));

@@ -1,5 +1,5 @@
-import { aside, type Block, type Document, form, heading, text } from '../document.js';
-import type { Place, Route } from '../routes.js';
+import { aside, type Block, form, heading, type PortalPage, text } from '../document.js';
+import type { Route, RouteName } from '../routes.js';
 
 const sample = (...lines: string[]): Block => ({ kind: 'preformatted', alt: 'Example', lines });
 
@@ -23,7 +23,7 @@ export const QUERY_SYNTAX: Block = {
 export const HOW_TO_LEAVE: Block = sample('User-agent: indexer', 'User-agent: archiver', 'Disallow: /');
 export const HOW_TO_INVITE: Block = sample('User-agent: porchlight-lint', 'Disallow:');
 
-const FORMS: Partial<Record<Route, readonly [title: string, button: string, ...help: Block[]]>> = {
+const FORMS: Partial<Record<RouteName, readonly [title: string, button: string, ...help: Block[]]>> = {
   search: ['Search', 'Search', QUERY_SYNTAX],
   cached: ['Cached copy', 'Show', aside('The latest text of a page, where its owner allows archives.')],
   history: ['History', 'Show', aside('The versions of a page, and when it moved or vanished.')],
@@ -56,7 +56,7 @@ const FORMS: Partial<Record<Route, readonly [title: string, button: string, ...h
 };
 
 /** The web's stand-in for a prompt. */
-export function formPage(place: Place): Document {
+export function formPage(place: Route): PortalPage {
   const [title, button, ...help] = FORMS[place.route] ?? ['Get a copy', 'Get'];
   return { title, blocks: [heading(title, 1), form(place, button), ...help] };
 }

@@ -4,14 +4,22 @@ import { counted, formatBytes } from '../../formats/quantities.js';
 import { checkAudience, historyOf } from '../../library/archive/copies.js';
 import { formatMoment } from '../../library/archive/moment.js';
 import type { Capture } from '../../store/library/capture.js';
-import { address, aside, type Block, type Document, heading, type Link, type Moment } from '../document.js';
+import {
+  address,
+  aside,
+  type Block,
+  heading,
+  type PageLinkTarget,
+  type PortalPage,
+  type TimelineEntry,
+} from '../document.js';
 import { pageLinks, pageSuffix, windowOf } from './paging.js';
 import { type Reading, urlIn } from './reading.js';
 import { minuteOf } from './words.js';
 
 const CAPTURES_A_PAGE = 100;
 
-export function historyPage({ library, place, viewer }: Reading): Document {
+export function historyPage({ library, place, viewer }: Reading): PortalPage {
   const url = urlIn(place);
   checkAudience(library, url, { viewer });
   const captures = historyOf(library, url, { viewer });
@@ -29,9 +37,9 @@ export function historyPage({ library, place, viewer }: Reading): Document {
   return { title: `History of ${url.href}`, blocks };
 }
 
-function momentOf(capture: Capture, hasForerunner: boolean): Moment {
+function momentOf(capture: Capture, hasForerunner: boolean): TimelineEntry {
   const { kind, url, capturedAt, lastSeenAt } = capture;
-  const linkTo = (route: 'cached' | 'diff', label: string): Link => ({
+  const linkTo = (route: 'cached' | 'diff', label: string): PageLinkTarget => ({
     to: { route, segments: [formatMoment(capturedAt)], argument: url },
     label,
   });

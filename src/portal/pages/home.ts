@@ -1,11 +1,11 @@
-import { actions, type Block, type Document, form, heading, text } from '../document.js';
-import type { Route } from '../routes.js';
+import { actions, type Block, form, heading, type PortalPage, text } from '../document.js';
+import type { RouteName } from '../routes.js';
 
-function doors(...rows: readonly (readonly [Route, label: string, about: string])[]): Block {
+function doors(...rows: readonly (readonly [RouteName, label: string, about: string])[]): Block {
   return { kind: 'doors', doors: rows.map(([route, label, about]) => ({ to: { route }, label, about })) };
 }
 
-export const HOME: Document = {
+export const HOME: PortalPage = {
   title: 'Porchlight',
   blocks: [
     heading('Search the small internet', 1),

@@ -1,5 +1,5 @@
 import { counted, formatDuration } from '../../formats/quantities.js';
-import { actions, address, aside, type Block, type Document, heading, notice } from '../document.js';
+import { actions, address, aside, type Block, heading, notice, type PortalPage } from '../document.js';
 import type { Job } from '../jobs/queue.js';
 import type { JobRoute, Medium } from '../routes.js';
 import { minuteOf } from './words.js';
@@ -7,14 +7,14 @@ import { minuteOf } from './words.js';
 const NAMES: Readonly<Record<JobRoute, string>> = { lint: 'Check', submit: 'Submission', remove: 'Removal' };
 const REFRESH_SECONDS = 3;
 
-export interface JobStanding {
+export interface JobProgress {
   /** How many jobs will start before it. */
   readonly ahead: number;
   /** How long until its target may be asked for again. */
   readonly coolingSeconds: number;
 }
 
-export function jobPage(job: Job, { ahead, coolingSeconds }: JobStanding, medium: Medium): Document {
+export function jobPage(job: Job, { ahead, coolingSeconds }: JobProgress, medium: Medium): PortalPage {
   const { order, state, outcome, endedAt } = job;
   const title = `${NAMES[order.route]}: ${state}`;
   const top = [heading(title, 1), address(order.url)];

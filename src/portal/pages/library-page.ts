@@ -1,6 +1,6 @@
 import { PorchlightError } from '../../errors/error.js';
-import type { Document, Download } from '../document.js';
-import type { Route } from '../routes.js';
+import type { PortalPage, RawFile } from '../document.js';
+import type { RouteName } from '../routes.js';
 import { copyPage, rawCopy } from './copy.js';
 import { diffPage } from './diff.js';
 import { backlinksPage, feedsPage, sitesPage, statsPage } from './directory.js';
@@ -9,7 +9,7 @@ import { historyPage } from './history.js';
 import type { Reading } from './reading.js';
 import { searchPage } from './search.js';
 
-const PAGES: Partial<Record<Route, (reading: Reading) => Document | Download>> = {
+const PAGES: Partial<Record<RouteName, (reading: Reading) => PortalPage | RawFile>> = {
   search: searchPage,
   backlinks: backlinksPage,
   feeds: feedsPage,
@@ -22,7 +22,7 @@ const PAGES: Partial<Record<Route, (reading: Reading) => Document | Download>> =
 };
 
 /** Any page that is read from the library. It blocks its process while it does so. */
-export function libraryPage(reading: Reading): Document | Download {
+export function libraryPage(reading: Reading): PortalPage | RawFile {
   try {
     return PAGES[reading.place.route]?.(reading) ?? NO_SUCH_PAGE;
   } catch (error) {

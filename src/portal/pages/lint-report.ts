@@ -9,7 +9,7 @@ import {
   robotsCaveat,
   summaryInWords,
 } from '../../lint/wording.js';
-import { aside, type Block, type Entry, heading, list, notice, text } from '../document.js';
+import { aside, type Block, heading, type ListEntry, list, notice, text } from '../document.js';
 import { HOW_TO_INVITE } from './forms.js';
 
 const MAX_FINDINGS = 100;
@@ -32,7 +32,7 @@ export function lintBlocks(report: LintReport, isWhole: boolean): Block[] {
   ];
 }
 
-function entryOf(finding: Finding): Entry {
+function entryOf(finding: Finding): ListEntry {
   const { rule, severity, url, line, message, fix, evidence, replacement } = finding;
   return {
     url,

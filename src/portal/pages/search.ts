@@ -2,14 +2,23 @@ import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import { splitAtHits } from '../../library/search/hits.js';
 import type { SearchResult } from '../../library/search/results.js';
-import { aside, type Block, type Document, type Entry, form, heading, type Link, text } from '../document.js';
+import {
+  aside,
+  type Block,
+  form,
+  heading,
+  type ListEntry,
+  type PageLinkTarget,
+  type PortalPage,
+  text,
+} from '../document.js';
 import { QUERY_SYNTAX } from './forms.js';
 import { pageLinks, pageSuffix, windowOf } from './paging.js';
 import type { Reading } from './reading.js';
 
 const RESULTS_A_PAGE = 10;
 
-export function searchPage({ library, place, audience }: Reading): Document {
+export function searchPage({ library, place, audience }: Reading): PortalPage {
   const query = place.argument ?? '';
   const found = library.searcher.search(query, { audience, ...windowOf(place, RESULTS_A_PAGE) });
   const title = `Search for ${query}`;
@@ -20,8 +29,8 @@ export function searchPage({ library, place, audience }: Reading): Document {
   return { title, blocks: [...top, aside(tally), entries, pageLinks(place, found.next_offset !== null)] };
 }
 
-function entryOf({ url, title, snippet, hits, source, type, date, cached, duplicates }: SearchResult): Entry {
-  const copy: Link[] = cached ? [{ to: { route: 'cached', argument: url }, label: 'Cached copy' }] : [];
+function entryOf({ url, title, snippet, hits, source, type, date, cached, duplicates }: SearchResult): ListEntry {
+  const copy: PageLinkTarget[] = cached ? [{ to: { route: 'cached', argument: url }, label: 'Cached copy' }] : [];
   return {
     url,
     title,

@@ -2,13 +2,13 @@ import { cleanBody, cleanLine } from '../../formats/clean-text.js';
 import { FENCE, parseGemtextLine } from '../../formats/gemtext.js';
 import type { Block } from '../document.js';
 import { targetOf } from './links.js';
-import { type Line, simplify } from './simplify.js';
+import { type SimpleLine, simplify } from './simplify.js';
 
 export function renderGemtext(blocks: readonly Block[]): string {
   return `${simplify(blocks).map(gemtextOf).join('\n')}\n`;
 }
 
-function gemtextOf(line: Line): string {
+function gemtextOf(line: SimpleLine): string {
   switch (line.kind) {
     case 'heading':
       return `${'#'.repeat(line.level)} ${cleanLine(line.text)}`;

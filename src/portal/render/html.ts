@@ -1,6 +1,6 @@
 import { type Hunk, hunkHeader, markedLine } from '../../formats/line-diff.js';
-import type { Block, Entry, Link, Moment } from '../document.js';
-import { isJobRoute, MAX_ARGUMENT_LENGTH, type Place, ROUTES } from '../routes.js';
+import type { Block, ListEntry, PageLinkTarget, TimelineEntry } from '../document.js';
+import { isJobRoute, MAX_ARGUMENT_LENGTH, ROUTES, type Route } from '../routes.js';
 import { targetOf } from './links.js';
 import { html, type Markup } from './markup.js';
 
@@ -9,7 +9,7 @@ export function renderBlocks(blocks: readonly Block[], depth = 0): Markup[] {
   return blocks.map((block) => html`${markupOf(block, depth)}\n`);
 }
 
-export function anchor({ to, label }: Link): Markup {
+export function anchor({ to, label }: PageLinkTarget): Markup {
   const target = targetOf(to, 'web');
   if (!target) return html`<span>${label}</span>`;
   return html`<a href="${target}"${typeof to === 'string' && html` rel="nofollow noreferrer"`}>${label}</a>`;
@@ -53,7 +53,7 @@ function markupOf(block: Block, depth: number): Markup | null {
   }
 }
 
-function formMarkup({ route, argument }: Place, button: string): Markup {
+function formMarkup({ route, argument }: Route, button: string): Markup {
   const isSearch = route === 'search';
   const traits = isSearch
     ? html`type="search"`
@@ -65,7 +65,7 @@ function formMarkup({ route, argument }: Place, button: string): Markup {
 </form>`;
 }
 
-function entryMarkup({ url, title, badge, excerpt, remark, facts = [], actions = [] }: Entry): Markup {
+function entryMarkup({ url, title, badge, excerpt, remark, facts = [], actions = [] }: ListEntry): Markup {
   const words = excerpt?.map(({ text, isHit }) => (isHit ? html`<mark>${text}</mark>` : text));
   const headline = badge
     ? html`<span class="badge ${badge}">${badge}</span> ${title}`
@@ -79,7 +79,7 @@ ${remark && html`<p>${remark}</p>`}
 </li>`;
 }
 
-function momentMarkup({ kind, when, what, actions }: Moment): Markup {
+function momentMarkup({ kind, when, what, actions }: TimelineEntry): Markup {
   return html`<li class="${kind}">
 <p class="title">${when}</p>
 <p class="facts"><span>${what}</span> ${actions.map((action) => html`${anchor(action)} `)}</p>

@@ -1,17 +1,17 @@
 import { formatMenuLine } from '../../formats/gopher-menu.js';
 import type { Endpoint } from '../../formats/host.js';
 import { headingLines, infoLine, infoParagraph, linkLine, MENU_END } from '../../serve/menu.js';
-import type { Block, Link } from '../document.js';
+import type { Block, PageLinkTarget } from '../document.js';
 import { asksForInput } from '../routes.js';
 import { targetOf } from './links.js';
-import { type Line, simplify } from './simplify.js';
+import { type SimpleLine, simplify } from './simplify.js';
 
 export function renderMenu(blocks: readonly Block[], here: Endpoint): string {
   const lines = simplify(blocks).map((line) => menuLinesOf(line, here));
   return lines.join('') + MENU_END;
 }
 
-function menuLinesOf(line: Line, here: Endpoint): string {
+function menuLinesOf(line: SimpleLine, here: Endpoint): string {
   switch (line.kind) {
     case 'heading':
       return headingLines(line.text, line.level);
@@ -28,7 +28,7 @@ function menuLinesOf(line: Line, here: Endpoint): string {
   }
 }
 
-function item({ to, label, itemType = '1' }: Link, here: Endpoint): string {
+function item({ to, label, itemType = '1' }: PageLinkTarget, here: Endpoint): string {
   const target = targetOf(to, 'gopher');
   if (!target) return infoParagraph(label);
   if (typeof to === 'string') return linkLine(label, target, here);

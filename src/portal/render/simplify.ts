@@ -1,24 +1,24 @@
 import { hunkHeader, markedLine } from '../../formats/line-diff.js';
-import type { Block, Entry, Link, Span } from '../document.js';
+import type { Block, ListEntry, PageLinkTarget, Span } from '../document.js';
 import { asksForInput } from '../routes.js';
 
 /** What gemtext and menus can show. */
-export type Line =
+export type SimpleLine =
   | { readonly kind: 'heading'; readonly level: 1 | 2 | 3; readonly text: string }
   | { readonly kind: 'text' | 'quote' | 'item'; readonly text: string }
   | { readonly kind: 'preformatted'; readonly lines: readonly string[]; readonly alt: string }
-  | ({ readonly kind: 'link' } & Link);
+  | ({ readonly kind: 'link' } & PageLinkTarget);
 
-const GAP: Line = { kind: 'text', text: '' };
-const link = (each: Link): Line => ({ ...each, kind: 'link' });
-const text = (words: string): Line => ({ kind: 'text', text: words });
+const GAP: SimpleLine = { kind: 'text', text: '' };
+const link = (each: PageLinkTarget): SimpleLine => ({ ...each, kind: 'link' });
+const text = (words: string): SimpleLine => ({ kind: 'text', text: words });
 
 /** Lays blocks out as lines, with a blank one between them. */
-export function simplify(blocks: readonly Block[]): Line[] {
+export function simplify(blocks: readonly Block[]): SimpleLine[] {
   return spaced(blocks.map(linesOf));
 }
 
-function linesOf(block: Block): Line[] {
+function linesOf(block: Block): SimpleLine[] {
   switch (block.kind) {
     case 'aside':
     case 'notice':
@@ -55,7 +55,7 @@ function linesOf(block: Block): Line[] {
   }
 }
 
-function entryLines({ url, title, badge, excerpt, remark, facts = [], actions = [] }: Entry): Line[] {
+function entryLines({ url, title, badge, excerpt, remark, facts = [], actions = [] }: ListEntry): SimpleLine[] {
   return [
     link({ to: url, label: badge ? `[${badge}] ${title}` : title }),
     ...(excerpt?.length ? [{ kind: 'quote', text: excerpt.map(marked).join('') } as const] : []),
@@ -76,6 +76,6 @@ function aligned(rows: readonly (readonly string[])[]): string[] {
   return padded.map((cells) => cells.join('  ').trimEnd());
 }
 
-function spaced(groups: readonly Line[][]): Line[] {
+function spaced(groups: readonly SimpleLine[][]): SimpleLine[] {
   return groups.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? [GAP, ...lines] : lines));
 }

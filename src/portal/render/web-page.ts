@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Document } from '../document.js';
-import { asksForInput, isJobRoute, type Place, ROUTES, type Route, referenceTo } from '../routes.js';
+import type { PortalPage } from '../document.js';
+import { asksForInput, isJobRoute, ROUTES, type Route, type RouteName, referenceTo } from '../routes.js';
 import { anchor, renderBlocks } from './html.js';
 import { html, Markup } from './markup.js';
 import { STYLE } from './style.js';
@@ -20,7 +20,7 @@ export const CONTENT_SECURITY_POLICY: string = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-const NAVIGATION: readonly (readonly [Route, string])[] = [
+const NAVIGATION: readonly (readonly [RouteName, string])[] = [
   ['search', 'Search'],
   ['history', 'Archive'],
   ['sites', 'Sites'],
@@ -37,11 +37,11 @@ const LANTERN = new Markup(`<svg viewBox="0 0 32 32" aria-hidden="true">${LANTER
 // With no icon in the page a browser would ask for one, and use up its visitor's allowance.
 const ICON = `data:image/svg+xml,${encodeURIComponent(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">${LANTERN_SHAPES}</svg>`)}`;
 
-export function isIndexable(place: Place | null): boolean {
+export function isIndexable(place: Route | null): boolean {
   return place !== null && ROUTES[place.route].isOpenToRobots === true;
 }
 
-export function renderWebPage({ title, blocks }: Document, place: Place | null, mirrors: Mirrors): string {
+export function renderWebPage({ title, blocks }: PortalPage, place: Route | null, mirrors: Mirrors): string {
   const navigation = NAVIGATION.map(
     ([route, label]) => html`<a href="/${route}"${route === place?.route && html` aria-current="page"`}>${label}</a> `,
   );
@@ -69,7 +69,7 @@ ${mirrorLines(place ?? { route: '' }, mirrors)}
 `.source;
 }
 
-function mirrorLines(asked: Place, { gemini, gopher }: Mirrors): Markup[] {
+function mirrorLines(asked: Route, { gemini, gopher }: Mirrors): Markup[] {
   // On the other protocols, to follow such a link would be to start the job.
   const place = isJobRoute(asked.route) ? { route: asked.route } : asked;
   const selector = referenceTo(place, 'gopher').replace(/[%?]/g, encodeURIComponent);

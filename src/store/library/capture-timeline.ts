@@ -2,8 +2,8 @@ import type { Reply } from '../../page/reply.js';
 import type { Sqlite, SqlValue } from '../sqlite.js';
 import { type BodyStore, digestOf, type PackedBody, packBody } from './body-store.js';
 import {
-  type Answer,
   type Capture,
+  type CapturedReply,
   type CaptureRow,
   captureFrom,
   captureKindOf,
@@ -16,7 +16,7 @@ export type KeptAs = 'copy' | 'version';
 export type Kept = 'added' | 'unchanged' | 'ignored';
 
 /** One moment at which a URL gave an answer. */
-export interface Sighting extends Answer {
+export interface Sighting extends CapturedReply {
   readonly at: number;
   readonly isVersion: boolean;
   readonly imported: boolean;
@@ -123,7 +123,7 @@ export class Timeline {
   }
 
   /** The last text outlasts a temporary redirect, and a disappearance until retention takes it. */
-  #dropCopiesBefore(id: number, { url, kind, header }: Answer): void {
+  #dropCopiesBefore(id: number, { url, kind, header }: CapturedReply): void {
     const spared = kind === 'content' || header?.status === 31 ? null : 'content';
     this.remove('url = ? AND NOT is_version AND id != ? AND kind IS NOT ?', url, id, spared);
   }

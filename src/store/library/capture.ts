@@ -7,7 +7,7 @@ export const CAPTURE_KINDS = ['content', 'redirect', 'missing'] as const;
 export type CaptureKind = (typeof CAPTURE_KINDS)[number];
 
 /** What a URL answered, apart from when. */
-export interface Answer {
+export interface CapturedReply {
   readonly url: string;
   readonly kind: CaptureKind;
   /** Null on Gopher. */
@@ -18,7 +18,7 @@ export interface Answer {
 }
 
 /** A run of time in which a URL gave one answer. */
-export interface Capture extends Answer {
+export interface Capture extends CapturedReply {
   readonly id: number;
   readonly capturedAt: number;
   readonly lastSeenAt: number;
@@ -70,7 +70,7 @@ export function shortfallOf(reply: Reply): Incomplete | null {
 }
 
 /** The wording of a "not found" may differ each time, and that is no news. */
-export function isSameAnswer(one: Answer, other: Answer): boolean {
+export function isSameAnswer(one: CapturedReply, other: CapturedReply): boolean {
   if (one.kind !== other.kind) return false;
   if (one.kind === 'missing') return true;
   return (

@@ -1,7 +1,7 @@
 import type { Sqlite } from '../sqlite.js';
 
 /** A URL that a crawl has come across. */
-export interface LeadRow {
+export interface QueuedUrlRow {
   readonly url: string;
   readonly referrer: string | null;
   /** A JSON array of the redirects that led here. */
@@ -42,21 +42,21 @@ export class CrawlStore {
   }
 
   /** Queues a URL that this crawl has never seen, and says whether it was one. */
-  add(crawl: number, origin: string, lead: Pick<LeadRow, 'url' | 'referrer' | 'via'>, now: number): boolean {
+  add(crawl: number, origin: string, queued: Pick<QueuedUrlRow, 'url' | 'referrer' | 'via'>, now: number): boolean {
     const sql = `INSERT OR IGNORE INTO crawl_leads (crawl, origin, url, referrer, via, is_waiting, due_at)
                  VALUES (?, ?, ?, ?, ?, 1, ?)`;
-    return this.#database.run(sql, crawl, origin, lead.url, lead.referrer, lead.via, now).changes > 0;
+    return this.#database.run(sql, crawl, origin, queued.url, queued.referrer, queued.via, now).changes > 0;
   }
 
   putFirst(crawl: number, url: string): void {
     this.#database.run('UPDATE crawl_leads SET is_waiting = 1, due_at = 0 WHERE url = ? AND crawl = ?', url, crawl);
   }
 
-  lead(crawl: number, url: string): LeadRow | undefined {
+  queued(crawl: number, url: string): QueuedUrlRow | undefined {
     return this.#database.get(`${SELECT} WHERE url = ? AND crawl = ?`, url, crawl);
   }
 
-  longestDue(crawl: number, origin: string): LeadRow | undefined {
+  longestDue(crawl: number, origin: string): QueuedUrlRow | undefined {
     const sql = `${SELECT} WHERE crawl = ? AND origin = ? AND is_waiting ORDER BY due_at, id LIMIT 1`;
     return this.#database.get(sql, crawl, origin);
   }
@@ -68,7 +68,11 @@ export class CrawlStore {
     return this.#database.all(sql, crawl);
   }
 
-  schedule(crawl: number, url: string, next: Pick<LeadRow, 'answer' | 'unchangedSince'> & { dueAt: number }): void {
+  schedule(
+    crawl: number,
+    url: string,
+    next: Pick<QueuedUrlRow, 'answer' | 'unchangedSince'> & { dueAt: number },
+  ): void {
     const sql = 'UPDATE crawl_leads SET answer = ?, unchanged_since = ?, due_at = ? WHERE url = ? AND crawl = ?';
     this.#database.run(sql, next.answer, next.unchangedSince, next.dueAt, url, crawl);
   }

@@ -1,4 +1,4 @@
-import { placeholders, type Queries, type Sql, type Value } from './sql.js';
+import { placeholders, type Queries, type Sql, type SqlParameter } from './sql.js';
 
 export interface Copied {
   readonly pins: number;
@@ -8,16 +8,16 @@ export interface Copied {
   readonly conflicts: readonly string[];
 }
 
-type Row = Record<string, Value>;
+type TableRow = Record<string, SqlParameter>;
 
 /** Adds one state to another in a single transaction. It overwrites nothing but a shorter hold, so it can be run twice. */
 export function copyState(source: Sql, target: Sql): Promise<Copied> {
   return target.exclusively(['identities'], async (into) => {
     const conflicts: string[] = [];
     /** Gives the rows for which `add` says that they are new. */
-    const copy = async (table: string, add = (row: Row) => insert(into, table, row)): Promise<Row[]> => {
-      const added: Row[] = [];
-      for (const row of await source.rows<Row>(`SELECT * FROM ${table}`)) if (await add(row)) added.push(row);
+    const copy = async (table: string, add = (row: TableRow) => insert(into, table, row)): Promise<TableRow[]> => {
+      const added: TableRow[] = [];
+      for (const row of await source.rows<TableRow>(`SELECT * FROM ${table}`)) if (await add(row)) added.push(row);
       return added;
     };
 
@@ -54,7 +54,7 @@ export function copyState(source: Sql, target: Sql): Promise<Copied> {
 
 const IF_LONGER = '(name) DO UPDATE SET ends_at = excluded.ends_at WHERE holds.ends_at < excluded.ends_at';
 
-async function insert(into: Queries, table: string, row: Row, onConflict = 'DO NOTHING'): Promise<boolean> {
+async function insert(into: Queries, table: string, row: TableRow, onConflict = 'DO NOTHING'): Promise<boolean> {
   const [columns, values] = [Object.keys(row).join(', '), Object.values(row)];
   return (
     (await into.run(
@@ -65,9 +65,9 @@ async function insert(into: Queries, table: string, row: Row, onConflict = 'DO N
 }
 
 /** Whether the target has another fingerprint under this row's key. */
-async function differs(into: Queries, table: string, row: Row, key: readonly string[]): Promise<boolean> {
+async function differs(into: Queries, table: string, row: TableRow, key: readonly string[]): Promise<boolean> {
   const where = key.map((column) => `${column} = ?`).join(' AND ');
-  const [kept] = await into.rows<Row>(
+  const [kept] = await into.rows<TableRow>(
     `SELECT fingerprint FROM ${table} WHERE ${where}`,
     ...key.map((column) => row[column] ?? null),
   );

@@ -2,7 +2,7 @@ import type { Endpoint } from '../../formats/host.js';
 import type { Queries, Sql } from './sql.js';
 
 /** An identity without its key, and so fit to show. */
-export interface IdentityCard {
+export interface IdentityInfo {
   readonly fingerprint: string;
   /** Only those that a person made or imported have one. */
   readonly name: string | null;
@@ -10,30 +10,30 @@ export interface IdentityCard {
   readonly notAfter: number;
 }
 
-export interface Identity extends IdentityCard {
+export interface Identity extends IdentityInfo {
   /** Both in PEM. */
   readonly cert: string;
   readonly key: string;
 }
 
 /** An identity is sent to this path and those below it, on this host and port only. */
-export interface Scope extends Endpoint {
+export interface IdentityScope extends Endpoint {
   readonly path: string;
 }
 
-export interface ScopedCard extends Scope, IdentityCard {}
+export interface ScopedIdentity extends IdentityScope, IdentityInfo {}
 
 export interface IdentityStore {
   /** The scopes on one host, or all, ordered by host, port and path. */
-  listScopes(host: string | null): Promise<ScopedCard[]>;
-  listIdentities(): Promise<IdentityCard[]>;
+  listScopes(host: string | null): Promise<ScopedIdentity[]>;
+  listIdentities(): Promise<IdentityInfo[]>;
   identityWith(fingerprint: string): Promise<Identity | null>;
   /** Stores an identity, or names the same one if it had no name. False if the name is taken, or it has another. */
   addIdentity(identity: Identity): Promise<boolean>;
   /** Stores the identity if it is new and gives it the scope. False, with nothing stored, if the scope is taken. */
-  addScope(scope: Scope, identity: Identity): Promise<boolean>;
+  addScope(scope: IdentityScope, identity: Identity): Promise<boolean>;
   /** Takes a scope away. An identity that is left with neither scope nor name is destroyed. */
-  removeScope(scope: Scope, fingerprint: string): Promise<boolean>;
+  removeScope(scope: IdentityScope, fingerprint: string): Promise<boolean>;
   destroyIdentity(fingerprint: string): Promise<boolean>;
 }
 
@@ -47,13 +47,13 @@ export class SqlIdentityStore implements IdentityStore {
     this.#sql = sql;
   }
 
-  listScopes(host: string | null): Promise<ScopedCard[]> {
+  listScopes(host: string | null): Promise<ScopedIdentity[]> {
     const select = `SELECT host, port, path, ${CARD} FROM scopes JOIN identities USING (fingerprint)`;
     if (host === null) return this.#sql.rows(`${select} ORDER BY host, port, path`);
     return this.#sql.rows(`${select} WHERE host = ? ORDER BY port, path`, host);
   }
 
-  listIdentities(): Promise<IdentityCard[]> {
+  listIdentities(): Promise<IdentityInfo[]> {
     return this.#sql.rows(`SELECT ${CARD} FROM identities ORDER BY name IS NULL, name, fingerprint`);
   }
 
@@ -77,11 +77,11 @@ export class SqlIdentityStore implements IdentityStore {
     });
   }
 
-  addScope(scope: Scope, identity: Identity): Promise<boolean> {
+  addScope(scope: IdentityScope, identity: Identity): Promise<boolean> {
     return this.#sql.exclusively(LOCK, (queries) => insertScope(queries, scope, identity));
   }
 
-  async removeScope({ host, port, path }: Scope, fingerprint: string): Promise<boolean> {
+  async removeScope({ host, port, path }: IdentityScope, fingerprint: string): Promise<boolean> {
     const removed = await this.#sql.exclusively(LOCK, async (queries) => {
       const where = 'host = ? AND port = ? AND path = ? AND fingerprint = ?';
       const changes = await queries.run(`DELETE FROM scopes WHERE ${where}`, host, port, path, fingerprint);
@@ -113,7 +113,11 @@ async function insertIdentity(queries: Queries, identity: Identity): Promise<boo
   return (await queries.run('INSERT INTO identities VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING', ...values)) > 0;
 }
 
-export async function insertScope(queries: Queries, { host, port, path }: Scope, identity: Identity): Promise<boolean> {
+export async function insertScope(
+  queries: Queries,
+  { host, port, path }: IdentityScope,
+  identity: Identity,
+): Promise<boolean> {
   const taken = await queries.rows('SELECT 1 FROM scopes WHERE host = ? AND port = ? AND path = ?', host, port, path);
   if (taken.length > 0) return false;
   await insertIdentity(queries, identity);

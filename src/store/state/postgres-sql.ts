@@ -2,7 +2,7 @@ import pg from 'pg';
 import { PorchlightError } from '../../errors/error.js';
 import { systemCode } from '../../errors/system.js';
 import { STATE_MIGRATIONS } from './schema.js';
-import type { Queries, Sql, Value } from './sql.js';
+import type { Queries, Sql, SqlParameter } from './sql.js';
 
 const TIMEOUT_MS = 5000;
 const SCHEMA = 'porchlight';
@@ -59,7 +59,7 @@ export function postgresSql(url: string): Sql {
 }
 
 function queriesOn(client: pg.PoolClient): Queries {
-  const query = (sql: string, values: Value[]): Promise<pg.QueryResult> => {
+  const query = (sql: string, values: SqlParameter[]): Promise<pg.QueryResult> => {
     let count = 0;
     // Tables are named in full, since a pooler such as PgBouncer would lose a search path.
     const text = sql.replace(TABLE_NAME, `$1 ${SCHEMA}.$2`).replaceAll('?', () => `$${++count}`);

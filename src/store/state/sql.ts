@@ -1,10 +1,10 @@
-export type Value = string | number | null;
+export type SqlParameter = string | number | null;
 
 export interface Queries {
   /** Runs a statement that gives rows. Parameters are `?`. */
-  rows<Row>(sql: string, ...values: Value[]): Promise<Row[]>;
+  rows<Row>(sql: string, ...values: SqlParameter[]): Promise<Row[]>;
   /** Runs a statement that gives none, and says how many it changed. */
-  run(sql: string, ...values: Value[]): Promise<number>;
+  run(sql: string, ...values: SqlParameter[]): Promise<number>;
   /** Milliseconds since 1970 on the one clock that all who share this database go by. */
   now(): Promise<number>;
 }

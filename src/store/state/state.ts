@@ -1,12 +1,18 @@
-import { type Identity, type IdentityStore, insertScope, type Scope, SqlIdentityStore } from './identity-store.js';
+import {
+  type Identity,
+  type IdentityScope,
+  type IdentityStore,
+  insertScope,
+  SqlIdentityStore,
+} from './identity-store.js';
 import { type PacingStore, SqlPacingStore } from './pacing-store.js';
 import { insertPin, type Pin, type PinStore, SqlPinStore } from './pin-store.js';
 import type { Sql } from './sql.js';
 import { sqliteSql } from './sqlite-sql.js';
 
-export interface Inheritance {
+export interface ImportedTrust {
   readonly pins: readonly Pin[];
-  readonly identities: readonly (readonly [Scope, Identity])[];
+  readonly identities: readonly (readonly [IdentityScope, Identity])[];
 }
 
 /** What every process that should look like one visitor shares. It holds no page. */
@@ -16,7 +22,7 @@ export interface State {
   readonly pins: PinStore;
   readonly identities: IdentityStore;
   /** Adds what `read` finds, unless `source` was imported before. What is already stored wins. */
-  importOnce(source: string, read: () => Inheritance): Promise<void>;
+  importOnce(source: string, read: () => ImportedTrust): Promise<void>;
 }
 
 export function sqliteState(file: string, now: () => number): State {

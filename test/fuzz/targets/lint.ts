@@ -1,5 +1,5 @@
-import { farMembers } from '../../../src/crawl/traps/far-members.js';
 import { insertionBetween, repetitionIn } from '../../../src/crawl/traps/insertion.js';
+import { probeUrls } from '../../../src/crawl/traps/probe-urls.js';
 import { decodeText } from '../../../src/formats/charset.js';
 import { parseRobots } from '../../../src/formats/robots.js';
 import { parseUrl, tryParseUrl } from '../../../src/formats/url.js';
@@ -57,7 +57,7 @@ export const targets: FuzzTarget[] = [
         .toString()
         .split(' ', 2)
         .map((path) => tryParseUrl(`gemini://h/${path}`)?.href);
-      return from && to && [farMembers(from, to), insertionBetween(from, to), repetitionIn(to)];
+      return from && to && [probeUrls(from, to), insertionBetween(from, to), repetitionIn(to)];
     },
   },
 ];

@@ -4,7 +4,7 @@ import { copiedBlocks } from '../../../src/portal/pages/copied-blocks.js';
 import { renderGemtext } from '../../../src/portal/render/gemtext.js';
 import { renderBlocks } from '../../../src/portal/render/html.js';
 import { renderMenu } from '../../../src/portal/render/menu.js';
-import { placeAt } from '../../../src/portal/routes.js';
+import { routeAt } from '../../../src/portal/routes.js';
 import { parseRange } from '../../../src/serve/addresses.js';
 import { parseGeminiRequest } from '../../../src/serve/gemini-request.js';
 import { parseGopherRequest } from '../../../src/serve/gopher-listener.js';
@@ -33,7 +33,7 @@ export const targets: FuzzTarget[] = [
     samples: ['192.0.2.0/24', '::ffff:192.0.2.1', 'fe80::1%eth0/64'],
     parse: (text) => parseRange(String(text)),
   },
-  { name: 'portal path', samples: ['/diff/2026-01-01/2026-02-02/'], parse: (path) => placeAt(String(path), 'q') },
+  { name: 'portal path', samples: ['/diff/2026-01-01/2026-02-02/'], parse: (path) => routeAt(String(path), 'q') },
   { name: 'framed text', samples: ['a\r\n.\n..b\n'], parse: framedText },
   { name: 'rendered copy', samples: ['# A\n* b c\n> d\n=> e F\n```alt\n\tg\n```\n<h> &\n'], parse: renderCopy },
 ];

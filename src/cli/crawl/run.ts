@@ -1,0 +1,85 @@
+import { counted } from '../../formats/quantities.js';
+import type { SiteUrl } from '../../formats/url.js';
+import { crawl } from '../../library/crawler/crawl.js';
+import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
+import { withLibrary } from '../../library/with-library.js';
+import type { Invocation } from '../action.js';
+import { INTERRUPTED } from '../stop-signal.js';
+import { describeProblem, removalsOf } from '../terminal/library-changes.js';
+import { withProgress } from '../terminal/progress.js';
+
+type Options = { archive?: boolean; discover?: boolean; maxPages?: number };
+
+const MOST_LISTED = 20;
+const SKIPPED: Readonly<Record<SkipReason, string>> = {
+  barred: 'barred by robots.txt',
+  forgotten: 'forgotten',
+  self_indexed: 'covered by a self-index',
+  not_text: 'not text',
+  needs_input: 'needing input or an identity',
+  trapped: 'in a trap',
+};
+
+export async function runCrawl({ core, options, signal, report }: Invocation<Options>, urls: SiteUrl[]): Promise<void> {
+  let done = 0;
+  const result = await withLibrary(core, { create: true }, (library) =>
+    withProgress((progress) =>
+      crawl(library, {
+        ...options,
+        urls,
+        signal,
+        onProgress: ({ read, waiting }) =>
+          progress.update(
+            `${counted(read, 'page')} read, ${waiting.toLocaleString('en')} waiting`,
+            ++done / (done + waiting),
+          ),
+      }),
+    ),
+  );
+  report(result, describe);
+  if (!result.finished) process.exitCode = INTERRUPTED;
+  else if (cameToNothing(result)) process.exitCode = 1;
+}
+
+/** On the small internet some sites are always down, so a crawl fails only if it did nothing at all. */
+function cameToNothing(result: CrawlReport): boolean {
+  const hadTrouble = result.refused.length > 0 || result.set_aside.some(({ error }) => error);
+  return hadTrouble && result.read + result.self_indexes.length === 0 && !removalsOf(result);
+}
+
+function describe(result: CrawlReport): string {
+  const { read, indexed, captured, failed, not_due, waiting } = result;
+  const skipped = Object.entries(result.skipped).flatMap(([reason, count]) =>
+    count > 0 ? `${count.toLocaleString('en')} ${SKIPPED[reason as SkipReason]}` : [],
+  );
+  const removals = removalsOf(result);
+  return [
+    result.resumed && 'Resumed where the last run stopped.',
+    read === 0 && result.self_indexes.length === 0 && 'Read no page.',
+    read > 0 &&
+      `Read ${counted(read, 'page')}: ${indexed.toLocaleString('en')} in search, ${counted(captured, 'new capture')}.`,
+    ...listed(result.self_indexes, ({ url, pages }) => `Took ${counted(pages, 'page')} from the self-index ${url}`),
+    not_due > 0 && `Not due for another visit: ${counted(not_due, 'page')}.`,
+    skipped.length > 0 && `Skipped: ${skipped.join(', ')}.`,
+    failed > 0 && `Missing or failed: ${counted(failed, 'page')}.`,
+    removals && `Removed ${removals}.`,
+    ...listed(result.traps, ({ shape, url }) => `Stopped at a trap (${shape}): ${url}`),
+    ...listed(result.refused, ({ url, error }) => `Could not read ${url}: ${describeProblem(error)}`),
+    ...listed(result.set_aside, ({ site, error }) =>
+      error ? `Skipped ${site}: ${describeProblem(error)}` : `Left ${site} at its budget of pages for one run.`,
+    ),
+    result.limited_by_processor && "This computer's processor was the limit, not the sites' pace.",
+    !result.finished && 'Stopped.',
+    waiting > 0 && `${counted(waiting, 'URL is', 'URLs are')} waiting. Run the same command to go on.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function listed<Item>(items: readonly Item[], describeOne: (item: Item) => string): string[] {
+  const more = items.length - MOST_LISTED;
+  return [
+    ...items.slice(0, MOST_LISTED).map(describeOne),
+    ...(more > 0 ? [`…and ${more} more, which --json lists.`] : []),
+  ];
+}

@@ -1,0 +1,89 @@
+import { type SiteUrl, withDefaultScheme } from '../../formats/url.js';
+import { hasContent } from '../../page/page.js';
+import { presentStatus } from '../../page/present.js';
+import { viewOptionsFor } from '../../page/view-request.js';
+import { type FetchRequest, Reader, withAnswer } from '../../reader/reader.js';
+import { publicUrl } from '../../reader/request-info.js';
+import type { View } from '../../settings/table.js';
+import type { Invocation } from '../action.js';
+import { typedUrl } from '../arguments.js';
+import { ask, canAsk } from '../terminal/ask.js';
+import { print, remark } from '../terminal/output.js';
+import { renderPage } from '../terminal/page.js';
+import { remarkOnGap, reportStatus } from '../terminal/status.js';
+import { type DownloadFlags, saveFile } from './save.js';
+import { renderView } from './view.js';
+
+export interface FetchFlags extends DownloadFlags {
+  readonly input?: string;
+  readonly search?: string;
+  readonly view?: View;
+  readonly find?: string;
+  readonly offset?: number;
+  readonly maxChars?: number;
+  readonly charset?: string;
+  readonly output?: string;
+}
+
+type FetchInvocation = Invocation<FetchFlags>;
+
+export async function runFetch(invocation: FetchInvocation, typed: string): Promise<void> {
+  const { json, output, view, find, offset, maxChars, charset, followRedirects = !json } = invocation.options;
+  // A person need not remember which word goes with which protocol.
+  const answer = invocation.options.input ?? invocation.options.search;
+  const request = {
+    input: answer,
+    search: answer,
+    view,
+    find,
+    offset,
+    max_chars: maxChars,
+    charset,
+    follow_redirects: followRedirects,
+  };
+  const reader = new Reader(invocation.core);
+  const wantsPart = [view, find, offset, maxChars].some((option) => option !== undefined);
+  if (output === undefined && (json || wantsPart))
+    return showResult(invocation, reader, withDefaultScheme(typed), request);
+
+  const url = typedUrl(typed);
+  if (output === undefined) return showPage(invocation, reader, url, request);
+  return saveFile(invocation, reader, withAnswer(url, request), output);
+}
+
+async function showPage(
+  invocation: FetchInvocation,
+  reader: Reader,
+  url: SiteUrl,
+  request: FetchRequest,
+): Promise<void> {
+  const { core, signal } = invocation;
+  const { charset } = viewOptionsFor(request, url.scheme, core.settings);
+  const followed: SiteUrl[] = [];
+  const { page, provenance } = await reader.open(url, { ...request, charset }, signal, followed);
+  if (followed.length > 0) remark(`Redirected to ${publicUrl(page.url)}`);
+  if (provenance.info.tofu_warning) remark(provenance.info.tofu_warning);
+  if (page.kind === 'input' && canAsk()) {
+    const input = await ask(page.prompt, signal, { secret: page.sensitive });
+    return showPage(invocation, reader, page.url, { ...request, input });
+  }
+  if (!hasContent(page)) return reportStatus(presentStatus(page, provenance));
+  print(renderPage(page));
+  if (page.kind !== 'binary') remarkOnGap(page.incomplete);
+}
+
+async function showResult(
+  { options, signal, report }: FetchInvocation,
+  reader: Reader,
+  url: string,
+  request: FetchRequest,
+): Promise<void> {
+  const view = options.json || request.view === 'outline' || request.view === 'links' ? request.view : 'text';
+  const result = await reader.fetch(url, { ...request, view }, { signal });
+  if (!('cached' in result)) return reportStatus(result, options.json);
+  report(result, (shown) => (shown.kind === 'binary' ? shown.note : renderView(shown)));
+  if (options.json) return;
+  if (result.kind !== 'binary' && result.next_offset !== null)
+    remark(`There is more: add --offset ${result.next_offset}`);
+  remarkOnGap(result.incomplete);
+}

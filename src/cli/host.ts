@@ -1,0 +1,43 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { cleanLine } from '../formats/clean-text.js';
+import { action } from './action.js';
+import { examples } from './arguments.js';
+import {
+  announcementOf,
+  checkAnyPortIsOn,
+  describeAnnouncement,
+  type ServerFlags,
+  withServerOptions,
+} from './server-options.js';
+import { whenStopped } from './stop-signal.js';
+
+interface HostFlags extends ServerFlags {
+  readonly index?: boolean;
+  readonly lang?: string;
+}
+
+export function addHostCommands(program: Command): void {
+  const command = program
+    .command('host')
+    .description('serve a folder over Gemini and Gopher')
+    .argument('<dir>', 'the folder to serve')
+    .option('--index', 'opt in to search: serve a current /search-index.gmi.gz')
+    .option('--lang <tags>', 'the language of the gemtext, such as en or de,fr', languageTags);
+  withServerOptions(command)
+    .addHelpText('after', examples('host ./capsule', 'host /srv/capsule --host :: --hostname example.org --index'))
+    .action(
+      action<HostFlags, [string]>(async ({ core, options, signal, report }, dir) => {
+        checkAnyPortIsOn(options.geminiPort, options.gopherPort);
+        const { hostFolder } = await import('../host/host.js');
+        const server = await hostFolder(core, dir, { ...options, hostnames: options.hostname });
+        report(announcementOf(server), (places) => describeAnnouncement(`Serving ${cleanLine(dir)}`, places));
+        await whenStopped(signal);
+        await server.close();
+      }),
+    );
+}
+
+function languageTags(text: string): string {
+  if (text.split(',').every((tag) => /^[a-z]{2,8}(-[a-z\d]{1,8})*$/i.test(tag))) return text;
+  throw new InvalidArgumentError('Give language tags such as en, pt-BR or de,fr.');
+}

@@ -1,0 +1,122 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { PorchlightError } from '../../errors/error.js';
+import { fileError } from '../../errors/system.js';
+import { decodeText } from '../../formats/charset.js';
+import type { GeminiUrl } from '../../formats/gemini-url.js';
+import { dayOf, formatTime } from '../../formats/time.js';
+import { withDefaultScheme } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import { parseScope, scopeUrl, updateIdentity } from '../../reader/identity-requests.js';
+import type { Identity, IdentityInfo } from '../../store/state/identity-store.js';
+import type { Invocation } from '../action.js';
+import { STANDARD_STREAM } from '../destination.js';
+import { ask, canAsk } from '../terminal/ask.js';
+import { print } from '../terminal/output.js';
+import { table } from '../terminal/table.js';
+
+interface Shown {
+  readonly name: string | null;
+  readonly fingerprint: string;
+  readonly expires: string;
+  readonly urls: string[];
+}
+
+type Scoping<More = object> = Invocation<{ url?: string } & More>;
+
+export async function listIdentities({ core, report }: Invocation<object>): Promise<void> {
+  const identities = await shown(core, await core.identities.list());
+  const rows = identities.map(({ name, fingerprint, expires, urls }) => [
+    name ?? '-',
+    fingerprint,
+    dayOf(expires),
+    urls.join(' ') || '-',
+  ]);
+  report({ identities }, () =>
+    rows.length > 0 ? table(['Name', 'Fingerprint', 'Expires', 'Sent to'], rows) : 'No identities.',
+  );
+}
+
+export async function createIdentity(invocation: Scoping<{ days: number }>, name: string): Promise<void> {
+  await store(invocation, invocation.options.url, () =>
+    invocation.core.identities.createNamed(name, invocation.options.days),
+  );
+}
+
+export async function importIdentity(invocation: Scoping, name: string, files: string[]): Promise<void> {
+  const texts = await Promise.all(
+    files.map((file) => readFile(file).catch((error) => Promise.reject(fileError(error, file)))),
+  );
+  const pem = texts.map((bytes) => decodeText(bytes).text).join('\n');
+  await store(invocation, invocation.options.url, () => invocation.core.identities.importPem(name, pem));
+}
+
+export async function useIdentity(invocation: Invocation<object>, name: string, url: string): Promise<void> {
+  await store(invocation, url, () => invocation.core.identities.find(name));
+}
+
+export async function exportIdentity({ core, report }: Invocation<object>, name: string, file: string): Promise<void> {
+  const { cert, key, fingerprint } = await core.identities.find(name);
+  if (file === STANDARD_STREAM) return print(cert + key);
+  await writeFile(file, cert + key, { mode: 0o600, flag: 'wx' }).catch((error) =>
+    Promise.reject(fileError(error, file)),
+  );
+  report(
+    { fingerprint, file },
+    () => `Wrote the certificate and its private key to ${file}. Whoever has that file can pass for you.`,
+  );
+}
+
+export async function removeIdentity(
+  { core, options, signal, report }: Scoping<{ yes?: boolean }>,
+  name: string,
+): Promise<void> {
+  const identity = await core.identities.find(name);
+  const { fingerprint } = identity;
+  if (options.url !== undefined) {
+    const result = await updateIdentity(core, { action: 'remove', url: withDefaultScheme(options.url), fingerprint });
+    return report(result, ({ message }) => message);
+  }
+  const question = 'Any account that goes by this identity is lost with it. Destroy it? [y/N]';
+  if (!options.yes && !(canAsk() && /^y/i.test(await ask(question, signal)))) {
+    throw new PorchlightError('USER_DECLINED', 'The identity was kept.', {
+      nextStep: 'To destroy it for good, add --yes.',
+    });
+  }
+  await core.identities.destroy(identity);
+  report({ fingerprint, destroyed: true }, () => 'The identity is destroyed.');
+}
+
+/** The URL is checked first, so that a mistake in it leaves nothing half done. */
+async function store(
+  { core, report }: Invocation<object>,
+  url: string | undefined,
+  obtain: () => Promise<Identity>,
+): Promise<void> {
+  const scope = url === undefined ? null : await freeScope(core, url);
+  const identity = await obtain();
+  if (scope) await core.identities.use(identity, scope);
+  for (const card of await shown(core, [identity])) {
+    const where =
+      card.urls.length > 0
+        ? `It is sent to ${card.urls.join(' and ')}`
+        : 'It is sent nowhere until you run: porchlight identity use NAME URL';
+    report(card, () => `${card.name ?? 'The identity'} has the fingerprint ${card.fingerprint}\n${where}`);
+  }
+}
+
+async function freeScope({ identities }: Core, url: string): Promise<GeminiUrl> {
+  const scope = parseScope(withDefaultScheme(url));
+  if ((await identities.scopeCovering(scope))?.path !== scope.path) return scope;
+  const nextStep = 'Take it off first: porchlight identity remove NAME --url URL';
+  throw new PorchlightError('CERTIFICATE_EXISTS', 'An identity is already sent to that URL.', { nextStep });
+}
+
+async function shown({ identities }: Core, cards: readonly IdentityInfo[]): Promise<Shown[]> {
+  const scopes = await identities.scopes(null);
+  return cards.map(({ name, fingerprint, notAfter }) => ({
+    name,
+    fingerprint,
+    expires: formatTime(notAfter),
+    urls: scopes.filter((scope) => scope.fingerprint === fingerprint).map(scopeUrl),
+  }));
+}

@@ -1,0 +1,38 @@
+import { type Command, Option } from 'commander';
+import { action } from '../action.js';
+import { collect, examples, wholeNumber } from '../arguments.js';
+import type { LintFlags } from './run.js';
+
+export function addLintCommands(program: Command): void {
+  program
+    .command('lint')
+    .summary('check a folder or a live site for faults')
+    .description('Check a capsule or a hole: a folder before it is published, or a live URL')
+    .argument('<target>', 'a folder, or a gemini:// or gopher:// URL')
+    .addOption(
+      new Option('--format <format>', 'how to write the report')
+        .choices(['terminal', 'json', 'gemtext'])
+        .default('terminal'),
+    )
+    .option('--json', 'the same as --format json')
+    .option('--ignore <rule>', 'leave a rule out; may be repeated, or be a list with commas', collect)
+    .option('--max-warnings <count>', 'exit with status 1 if there are more warnings than this', wholeNumber(0))
+    .option('--max-pages <count>', 'ask for no more pages than this', wholeNumber(1), 200)
+    .option('--external', 'also check links to other sites')
+    .option('--own-server', 'also send malformed requests; only for a server that is yours')
+    .option('--base <url>', 'where the folder will be served, so that its absolute links are checked too')
+    .addHelpText(
+      'after',
+      examples('lint ./capsule --max-warnings 0', 'lint gemini://example.org/ --ignore gemtext-title'),
+    )
+    .hook('preAction', async (command) => {
+      const { checkUsage } = await import('./usage.js');
+      checkUsage(command);
+    })
+    .action(
+      action<LintFlags, [string]>(async (invocation, target) => {
+        const { runLint } = await import('./run.js');
+        await runLint(invocation, target);
+      }),
+    );
+}

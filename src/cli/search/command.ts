@@ -1,0 +1,62 @@
+import type { Command } from 'commander';
+import { action } from '../action.js';
+import { examples, wholeNumber } from '../arguments.js';
+import type { Paging } from './run.js';
+
+const OPERATORS = `
+Query:
+  quince jelly      every word, in any form, case or accent
+  "quince jelly"    a phrase
+  quince OR medlar  either word
+  -sugar            without this word, phrase or filter
+  intitle:WORD  inurl:WORD  site:HOST[/PATH]  lang:CODE  protocol:gemini|gopher
+  type:gemtext|text|menu|image|feed`;
+
+const load = (): Promise<typeof import('./run.js')> => import('./run.js');
+
+export function addSearchCommands(program: Command): void {
+  paged(program.command('search'), 10)
+    .description('search the pages in your library')
+    .argument('<query...>', 'what to look for')
+    .allowUnknownOption()
+    .hook('preAction', refuseMistypedOptions)
+    .addHelpText('after', OPERATORS)
+    .addHelpText('after', examples('search quince jelly', `search '"quince jelly" -sugar site:example.org'`))
+    .action(action<Paging, [string[]]>(async (call, words) => (await load()).search(call, words.join(' '))));
+
+  paged(program.command('backlinks'), 100)
+    .description('list the pages in your library that link to a URL')
+    .argument('<url>', 'a gemini:// or gopher:// URL')
+    .addHelpText('after', examples('backlinks gemini://example.org/'))
+    .action(action<Paging, [string]>(async (call, url) => (await load()).backlinks(call, url)));
+
+  paged(program.command('feeds'), 100)
+    .description('list the feeds in your library')
+    .addHelpText('after', examples('feeds'))
+    .action(action<Paging>(async (call) => (await load()).feeds(call)));
+
+  paged(program.command('sites'), 100)
+    .description('list the sites in your library')
+    .addHelpText('after', examples('sites --limit 1000'))
+    .action(action<Paging>(async (call) => (await load()).sites(call)));
+
+  program
+    .command('stats')
+    .description('count what your library holds')
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', examples('stats'))
+    .action(action<object>(async (call) => (await load()).stats(call)));
+}
+
+function paged(command: Command, limit: number): Command {
+  return command
+    .option('--limit <n>', 'how many to show', wholeNumber(1), limit)
+    .option('--offset <n>', 'how many to skip', wholeNumber(0), 0)
+    .option('--json', 'print the result as JSON');
+}
+
+/** `-word` belongs to the query, but `--word` is a mistyped option unless `--` came before it. */
+function refuseMistypedOptions(command: Command): void {
+  const mistyped = command.args.find((word) => /^--[a-z]\S*$/.test(word));
+  if (mistyped && !process.argv.includes('--')) command.error(`error: unknown option '${mistyped}'`);
+}

@@ -1,0 +1,41 @@
+import { counted, formatBytes } from '../../formats/quantities.js';
+import type { SiteUrl } from '../../formats/url.js';
+import type { SubmitReport } from '../../library/self-index/install.js';
+import type { DropReason } from '../../library/self-index/screen.js';
+import { submitIndex } from '../../library/self-index/submit.js';
+import { withLibrary } from '../../library/with-library.js';
+import type { Invocation } from '../action.js';
+import { withProgress } from '../terminal/progress.js';
+
+const DROPPED: Readonly<Record<DropReason, string>> = {
+  outside: 'outside the folder that the index speaks for',
+  barred: 'barred by robots.txt',
+  forgotten: 'forgotten here',
+  invalid: 'not valid',
+  duplicate: 'listed before',
+};
+
+export async function runSubmit({ core, signal, report }: Invocation<object>, url: SiteUrl): Promise<void> {
+  const result = await withLibrary(core, { create: true }, (library) =>
+    withProgress((progress) =>
+      submitIndex(library, url, {
+        signal,
+        onProgress(now) {
+          if (now.step === 'downloading') progress.update(`Downloading: ${formatBytes(now.bytes)}`);
+          else progress.update(`Indexing: ${counted(now.pages, 'page')}`, now.fraction);
+        },
+      }),
+    ),
+  );
+  report(result, describe);
+}
+
+function describe({ url, pages, dropped, shortened }: SubmitReport): string {
+  const reasons = Object.entries(dropped).filter(([, count]) => count > 0);
+  return [
+    `${counted(pages, 'page')} of ${url} can now be searched.`,
+    ...reasons.map(([reason, count]) => `Dropped ${counted(count, 'URL')}: ${DROPPED[reason as DropReason]}.`),
+    ...(pages === 0 && dropped.outside > 0 ? ['Check the --base that the index was built with.'] : []),
+    ...(shortened > 0 ? [`Took only the first words of ${counted(shortened, 'very long page')}.`] : []),
+  ].join('\n');
+}

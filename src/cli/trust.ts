@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import { dayOf } from '../formats/time.js';
+import { listPins, updatePin } from '../reader/pin-requests.js';
+import { action } from './action.js';
+import { examples, typedUrl } from './arguments.js';
+import { table } from './terminal/table.js';
+
+export function addTrustCommands(program: Command): void {
+  const trust = program
+    .command('trust')
+    .description('list and change the certificates pinned for capsules')
+    .addHelpText('after', examples('trust list', 'trust remove example.org'));
+
+  trust
+    .command('list', { isDefault: true })
+    .description('list the pins')
+    .argument('[host]')
+    .option('--json', "print the MCP tool's result, with every pin")
+    .addHelpText('after', examples('trust list example.org'))
+    .action(
+      action<object, [string?]>(async ({ core, report }, site) => {
+        report(await listPins(core, site && typedUrl(site).host), ({ entries }) => {
+          const rows = entries.map(({ host, port, fingerprint, first_seen, expires, expired }) => [
+            host,
+            port,
+            fingerprint,
+            dayOf(first_seen),
+            `${expires ? dayOf(expires) : 'unknown'}${expired ? ' (expired)' : ''}`,
+          ]);
+          return rows.length > 0 ? table(['Host', 'Port', 'Fingerprint', 'First seen', 'Expires'], rows) : 'No pins.';
+        });
+      }),
+    );
+
+  trust
+    .command('pin')
+    .description('trust a certificate from now on, in place of the old one')
+    .argument('<host[:port]>')
+    .argument('<fingerprint>', 'SHA-256 of the certificate')
+    .option('--json', "print the MCP tool's result")
+    .addHelpText('after', examples('trust pin example.org 3a7b…e901'))
+    .action(
+      action<object, [string, string]>(async ({ core, report }, site, fingerprint) => {
+        const { host, port } = typedUrl(site);
+        report(await updatePin(core, { action: 'pin', host, port, fingerprint }), ({ message }) => message);
+      }),
+    );
+
+  trust
+    .command('remove')
+    .description('forget a pin, so that the next certificate is trusted')
+    .argument('<host[:port]>')
+    .argument('[fingerprint]', 'remove the pin only if it is this one')
+    .option('--json', "print the MCP tool's result")
+    .addHelpText('after', examples('trust remove example.org'))
+    .action(
+      action<object, [string, string?]>(async ({ core, report }, site, given) => {
+        const { host, port } = typedUrl(site);
+        const current = (await core.pins.list(host)).find((pin) => pin.port === port)?.fingerprint;
+        const fingerprint = given ?? current ?? NO_FINGERPRINT;
+        report(await updatePin(core, { action: 'remove', host, port, fingerprint }), ({ message }) => message);
+      }),
+    );
+}
+
+/** Matches no pin, for a host that has none. */
+const NO_FINGERPRINT = '0'.repeat(64);

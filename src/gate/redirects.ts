@@ -1,0 +1,29 @@
+import { PorchlightError } from '../errors/error.js';
+import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
+import type { Page } from '../page/page.js';
+
+export const MAX_REDIRECTS = 5;
+
+/**
+ * Asks for a URL and follows its redirects on the same host and port, adding each to `followed`.
+ * One that leads elsewhere is the caller's to judge, and is returned.
+ */
+export async function followingRedirects<Step extends { readonly page: Page }>(
+  start: SiteUrl,
+  followed: SiteUrl[],
+  ask: (url: SiteUrl) => Promise<Step>,
+): Promise<Step> {
+  for (let url = start; ; ) {
+    const step = await ask(url);
+    const next = step.page.kind === 'redirect' ? tryParseUrl(step.page.target) : null;
+    if (!next || originOf(next) !== originOf(start)) return step;
+    if ([start, ...followed].some(({ href }) => href === next.href)) {
+      throw new PorchlightError('INVALID_REDIRECT', 'The redirects go round in a loop.');
+    }
+    if (followed.length === MAX_REDIRECTS) {
+      throw new PorchlightError('INVALID_REDIRECT', `There are more than ${MAX_REDIRECTS} redirects in a row.`);
+    }
+    followed.push(next);
+    url = next;
+  }
+}
