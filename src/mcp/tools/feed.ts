@@ -3,6 +3,11 @@ import { feedResult } from '../../page/results/feed.js';
 import type { Reader } from '../../reader/reader.js';
 import { defineTool, READS_THE_NETWORK, type Tool } from '../tool.js';
 
+/** `isCallerKnown` is false where anyone on the network may call. */
+export function feedTools(reader: Reader, _isCallerKnown: boolean): Tool[] {
+  return [feedTool(reader)];
+}
+
 export function feedTool(reader: Reader): Tool {
   return defineTool({
     name: 'feed_fetch',
