@@ -1,5 +1,5 @@
-import type { RobotsGroup } from '../formats/robots.js';
-import { ruleMatches, spellingsOf, userFolderOf } from '../formats/robots-match.js';
+import type { RobotsGroup, RobotsRule } from '../formats/robots.js';
+import { RuleSet, spellingsOf, userFolderOf } from '../formats/robots-match.js';
 import type { Scheme, SiteUrl } from '../formats/url.js';
 
 /** `webproxy` goes beside another role, for whatever is shown over HTTP. */
@@ -54,6 +54,21 @@ interface Binding {
   readonly agent: string | null;
 }
 
+type BoundRules = RuleSet<RobotsRule & Pick<Binding, 'agent'>>;
+
+/** What one file asks of one kind of visitor. */
+interface Policy {
+  readonly bindings: readonly Binding[];
+  readonly delaySeconds: number;
+  /** Compiled when a URL is first judged. */
+  rules?: BoundRules;
+}
+
+/** By a file's groups, then by the kind of visitor. Parsed groups never change, so each is worked out once. */
+const policies = new WeakMap<readonly RobotsGroup[], Map<string, Policy>>();
+/** By the first group that binds. Roles that the same groups bind share one policy, as do copies of a list of groups. */
+const sharedPolicies = new WeakMap<RobotsGroup, Policy[]>();
+
 /** The names that a role answers to, besides `*` and Porchlight's own. */
 export function agentsOf(
   role: Role,
@@ -88,11 +103,11 @@ export function refusalOf(
 ): Refusal | null {
   if (/^\/?robots\.txt$/.test(url.path) && url.query === null) return null;
   for (const file of filesFor(files, url)) {
-    const spellings = spellingsOf(url, file.folder);
-    for (const { group, agent } of bindings(file, url.scheme, roles, options)) {
-      const rule = group.disallows.find((each) => ruleMatches(each, spellings));
-      if (rule) return { folder: file.folder, line: rule.line, agent, path: rule.path };
-    }
+    const policy = policyOf(file, url.scheme, roles, options);
+    if (policy.bindings.length === 0) continue;
+    policy.rules ??= compile(policy.bindings);
+    const rule = policy.rules.firstMatch(spellingsOf(url, file.folder));
+    if (rule) return { folder: file.folder, line: rule.line, agent: rule.agent, path: rule.path };
   }
   return null;
 }
@@ -104,18 +119,43 @@ export function crawlDelayOf(
   roles: readonly Role[],
   options?: ConsentOptions,
 ): number {
-  return bindings(file, scheme, roles, options).reduce(
-    (most, { group }) => Math.max(most, group.crawlDelaySeconds ?? 0),
-    0,
-  );
+  return policyOf(file, scheme, roles, options).delaySeconds;
 }
 
 function filesFor(files: readonly FolderRules[], url: SiteUrl): FolderRules[] {
   return files.filter(({ folder, groups }) => groups.length > 0 && (folder === '/' || folder === userFolderOf(url)));
 }
 
-function bindings(file: FolderRules, scheme: Scheme, roles: readonly Role[], options?: ConsentOptions): Binding[] {
-  if (file.groups.length === 0) return [];
+function policyOf(file: FolderRules, scheme: Scheme, roles: readonly Role[], options?: ConsentOptions): Policy {
+  const visitor = `${scheme} ${roles} ${options?.honourAiAgents ?? true}`;
+  const known = policies.get(file.groups) ?? new Map<string, Policy>();
+  const policy = known.get(visitor) ?? sharedPolicy(bindingsOf(file, scheme, roles, options));
+  policies.set(file.groups, known.set(visitor, policy));
+  return policy;
+}
+
+function sharedPolicy(bindings: readonly Binding[]): Policy {
+  const first = bindings[0]?.group;
+  if (!first) return { bindings, delaySeconds: 0 };
+  const known = sharedPolicies.get(first) ?? [];
+  const isSame = ({ bindings: others }: Policy): boolean =>
+    others.length === bindings.length &&
+    others.every(({ group, agent }, index) => group === bindings[index]?.group && agent === bindings[index].agent);
+  const same = known.find(isSame);
+  if (same) return same;
+  const delaySeconds = bindings.reduce((most, { group }) => Math.max(most, group.crawlDelaySeconds ?? 0), 0);
+  const policy = { bindings, delaySeconds };
+  sharedPolicies.set(first, [...known, policy]);
+  return policy;
+}
+
+function compile(bindings: readonly Binding[]): BoundRules {
+  return new RuleSet(
+    bindings.flatMap(({ group, agent }) => group.disallows.map(({ path, line }) => ({ path, line, agent }))),
+  );
+}
+
+function bindingsOf(file: FolderRules, scheme: Scheme, roles: readonly Role[], options?: ConsentOptions): Binding[] {
   const isInvited = roles.includes('linter') && invitesLinter(file);
   const isLinterAlone = isInvited && roles.every((role) => role === 'linter' || role === 'webproxy');
   const names = new Set(

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseRobots } from '../../src/formats/robots.js';
-import { userFolderOf } from '../../src/formats/robots-match.js';
+import { ruleMatches, spellingsOf, userFolderOf } from '../../src/formats/robots-match.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { crawlDelayOf, ROLES, refusalOf } from '../../src/gate/consent.js';
 import { SEEDED } from '../support/reader.js';
@@ -131,4 +131,51 @@ test('wildcards match as a regular expression would', () => {
     expect(bars(`Disallow: /${rule}${end}`, `/${path}`)).toBe(expected);
   });
   fc.assert(property, SEEDED);
+});
+
+describe('compiled rules', () => {
+  const of = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
+  const many = (count: number, line: (n: number) => string) =>
+    Array.from({ length: count }, (_, n) => line(n)).join('');
+
+  test('give the line that trying every rule in turn gives', () => {
+    const pattern = of('a', 'b', 'ab', '/', '*', '*', '$', '?', 'é', '%61');
+    const rule = fc.tuple(pattern, fc.constantFrom('a', 'b', '$', 'b$', '*b*', 'a, /b'));
+    const line = fc.oneof(
+      { weight: 4, arbitrary: rule.map((parts) => `Disallow: /${parts.join('')}\n`) },
+      { weight: 1, arbitrary: fc.constantFrom('User-agent: *\n', 'User-agent: indexer\n', 'User-agent: tlgs\n') },
+    );
+    const path = of('a', 'b', 'ab', 'ba', '/', '$', '?', 'é', '%E9');
+    const url = fc
+      .tuple(fc.constantFrom('gemini://h/', 'gopher://h/0/'), path)
+      .map((parts) => parseUrl(parts.join('')));
+    const lines = fc.array(line, { maxLength: 30, size: 'max' });
+    const property = fc.property(lines, fc.array(url, { minLength: 5 }), (written, urls) => {
+      const rules = file(written.join(''));
+      const bound = rules.groups.filter(({ agents }) => agents.length === 0 || agents.some((name) => name !== 'tlgs'));
+      for (const each of urls) {
+        const naive = bound.flatMap(({ disallows }) => disallows).find((one) => ruleMatches(one, spellingsOf(each)));
+        expect(refusalOf([rules], each, ['search'])?.line).toBe(naive?.line);
+      }
+    });
+    fc.assert(property, { ...SEEDED, numRuns: 150 });
+  });
+
+  test('are read once, whatever the URL, the role or the list that holds their groups', () => {
+    const [group] = parseRobots(`User-agent: *\n${many(2000, (n) => `Disallow: /*/x${n}y*\n`)}`);
+    let reads = 0;
+    const counted = Object.defineProperty({ ...group }, 'disallows', { get: () => ++reads && group.disallows });
+    const lineFor = (role, n) =>
+      refusalOf([{ folder: '/', groups: [counted] }], parseUrl(`gemini://h/a/x${n}y`), [role])?.line;
+    expect(ROLES.map((role, n) => lineFor(role, 1997 + n))).toEqual([1999, 2000, 2001, undefined, undefined]);
+    expect(reads).toBe(1);
+  });
+
+  test('bar a URL that too many of them nearly match, and no other', () => {
+    const text = many(5000, (n) => `Disallow: /*${[...n.toString(2)].join('*')}*z*y\n`);
+    const rules = [file(text)];
+    const paths = [`${'01'.repeat(450)}yz`, `${'01'.repeat(450)}y`, `${'01'.repeat(20)}yz`];
+    const barred = paths.map((path) => refusalOf(rules, parseUrl(`gemini://h/${path}`), ['search']) !== null);
+    expect(barred).toEqual([true, false, false]);
+  });
 });
