@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { fakeClock, testCore } from '../support/core.js';
+import { lacksSecondHost, SECOND_HOST } from '../support/loopback.js';
 import { testReader } from '../support/reader.js';
 import { capsule, freePort, gemtext, hole, plain } from '../support/sites.js';
 
@@ -43,17 +44,20 @@ test('a refused connection is not a yes, and a name that does not resolve keeps 
   expect(await codeOf('gemini://nowhere.test/')).toBe('DNS_ERROR');
 });
 
-test('redirects are followed, also to another site, but not to a page that it bars', async () => {
-  const other = await capsule({ '/robots.txt': plain(NO), '*': plain('') }, { host: '127.0.0.2' });
-  const moved = await capsule({ '/robots.txt': '31 /r\r\n', '/r': `31 ${other.url}/robots.txt\r\n` });
-  const sly = await capsule({ '/robots.txt': `31 ${other.url}/no\r\n` });
-  const { codeOf } = testReader();
-  expect([await codeOf(`${moved.url}/no`), await codeOf(`${sly.url}/a`)]).toEqual([
-    'BLOCKED_BY_ROBOTS',
-    'ROBOTS_UNAVAILABLE',
-  ]);
-  expect(other.pages()).toEqual([]);
-});
+test.skipIf(lacksSecondHost)(
+  'redirects are followed, also to another site, but not to a page that it bars',
+  async () => {
+    const other = await capsule({ '/robots.txt': plain(NO), '*': plain('') }, { host: SECOND_HOST });
+    const moved = await capsule({ '/robots.txt': '31 /r\r\n', '/r': `31 ${other.url}/robots.txt\r\n` });
+    const sly = await capsule({ '/robots.txt': `31 ${other.url}/no\r\n` });
+    const { codeOf } = testReader();
+    expect([await codeOf(`${moved.url}/no`), await codeOf(`${sly.url}/a`)]).toEqual([
+      'BLOCKED_BY_ROBOTS',
+      'ROBOTS_UNAVAILABLE',
+    ]);
+    expect(other.pages()).toEqual([]);
+  },
+);
 
 test('a file is trusted for a day and a failure for a minute, and a new no holds for a cached page', async () => {
   const site = await capsule({ '/robots.txt': '41\r\n', '*': plain('ok') });

@@ -1,6 +1,7 @@
 // Several real processes on one state.
 import { describe, expect, test, vi } from 'vitest';
 import { fakeClock } from '../support/core.js';
+import { lacksSecondHost, SECOND_HOST } from '../support/loopback.js';
 import { lacksPostgres, PASSWORD, postgresCluster } from '../support/postgres.js';
 import { product } from '../support/product.js';
 import { testReader } from '../support/reader.js';
@@ -69,35 +70,38 @@ describe.skipIf(lacksPostgres)('on PostgreSQL', () => {
     return () => product({ PORCHLIGHT_DATABASE_URL });
   });
 
-  test('while the database is away nothing is fetched; then service resumes, with its pins and holds', async () => {
-    const [held, open] = [await capsule({ '*': '44 3600\r\n' }, { host: '127.0.0.2' }), await hole({ '*': 'ok' })];
-    const user = product({ PORCHLIGHT_DATABASE_URL: await cluster.newDatabase(), PORCHLIGHT_LOG_LEVEL: 'DEBUG' });
-    const http = user.start(['--transport', 'streamable-http', '--port', 0]);
-    const [origin] = await http.says(/http:\/\/[\d.:]+/);
-    const { fetch: read, call } = await user.mcp();
-    await read(held.url);
+  test.skipIf(lacksSecondHost)(
+    'while the database is away nothing is fetched; then service resumes, with its pins and holds',
+    async () => {
+      const [held, open] = [await capsule({ '*': '44 3600\r\n' }, { host: SECOND_HOST }), await hole({ '*': 'ok' })];
+      const user = product({ PORCHLIGHT_DATABASE_URL: await cluster.newDatabase(), PORCHLIGHT_LOG_LEVEL: 'DEBUG' });
+      const http = user.start(['--transport', 'streamable-http', '--port', 0]);
+      const [origin] = await http.says(/http:\/\/[\d.:]+/);
+      const { fetch: read, call } = await user.mcp();
+      await read(held.url);
 
-    await cluster.stop();
-    const failures = [await read(`${open.url}/0`), await read(`${held.url}/b`), await call('gemini_trust_list')];
-    const health = await fetch(`${origin}/health`);
-    const command = await user.run(['fetch', open.url]);
-    await cluster.start();
-    expect(failures).toMatchObject(Array(3).fill({ error: { code: 'STATE_UNAVAILABLE', temporary: true } }));
-    expect([health.status, (await health.json()).status, command.code, open.connections]).toEqual([
-      503,
-      'unavailable',
-      1,
-      0,
-    ]);
-    expect(JSON.stringify([failures, command, http.output])).not.toContain(PASSWORD);
+      await cluster.stop();
+      const failures = [await read(`${open.url}/0`), await read(`${held.url}/b`), await call('gemini_trust_list')];
+      const health = await fetch(`${origin}/health`);
+      const command = await user.run(['fetch', open.url]);
+      await cluster.start();
+      expect(failures).toMatchObject(Array(3).fill({ error: { code: 'STATE_UNAVAILABLE', temporary: true } }));
+      expect([health.status, (await health.json()).status, command.code, open.connections]).toEqual([
+        503,
+        'unavailable',
+        1,
+        0,
+      ]);
+      expect(JSON.stringify([failures, command, http.output])).not.toContain(PASSWORD);
 
-    await vi.waitFor(async () => expect((await fetch(`${origin}/health`)).status).toBe(200));
-    expect([(await read(`${open.url}/0`)).kind, (await read(`${held.url}/b`)).error.code]).toEqual([
-      'text',
-      'SLOW_DOWN',
-    ]);
-    expect((await call('gemini_trust_list')).entries).toHaveLength(1);
-  });
+      await vi.waitFor(async () => expect((await fetch(`${origin}/health`)).status).toBe(200));
+      expect([(await read(`${open.url}/0`)).kind, (await read(`${held.url}/b`)).error.code]).toEqual([
+        'text',
+        'SLOW_DOWN',
+      ]);
+      expect((await call('gemini_trust_list')).entries).toHaveLength(1);
+    },
+  );
 
   test('a 44 that comes while the database is away is saved when it is back, for every replica', async () => {
     const site = await capsule({ '*': () => {} });
