@@ -49,6 +49,15 @@ export function addPrompts(server: McpServer): void {
         'Give each a few sentences, with its date, newest first.',
       ),
   );
+  server.registerPrompt(
+    'catch_me_up',
+    { title: 'Catch me up', description: 'Summarize what is new on the sites that you follow.' },
+    () =>
+      asPrompt(
+        'Call whats_new with no urls, to get what I have not seen on the sites that I follow.',
+        'Summarize it by site, and name any site that could not be read. Open a post only if its title says too little.',
+      ),
+  );
 }
 
 function postCount(given: string | undefined): number {

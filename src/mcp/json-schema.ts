@@ -1,67 +1,48 @@
 import type { StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 
-export type JsonSchema = Record<string, unknown>;
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-const converted = new WeakMap<z.core.$ZodType, JsonSchema>();
+const converted = new WeakMap<z.ZodType, JsonSchema>();
 
-/** A schema as the SDK takes it, which converts to JSON only when asked. */
-export function advertised(schema: z.ZodType, { isEnforced = true } = {}): StandardSchemaWithJSON {
-  const convert = (): JsonSchema => ({ type: 'object', ...jsonSchemaOf(schema) });
-  const validate: StandardSchemaWithJSON['~standard']['validate'] = (value) =>
-    isEnforced ? schema['~standard'].validate(value) : { value };
-  return {
-    '~standard': { version: 1, vendor: 'porchlight', validate, jsonSchema: { input: convert, output: convert } },
-  };
+/** Each argument has one plain type, since some clients refuse a list of types. Null is taken all the same. */
+export function inputSchemaOf(input: z.ZodType): JsonSchema {
+  return convert(input, (json) => {
+    const [some, none] = json.anyOf ?? [];
+    if (Array.isArray(json.type)) json.type = json.type.find((type) => type !== 'null');
+    if (none?.type !== 'null') return;
+    delete json.anyOf;
+    Object.assign(json, { ...some, ...json });
+  });
 }
 
-/**
- * JSON Schema in few tokens. zod's own converter redoes every shared part, which costs a sixth of start-up, so it is
- * left with the rarer kinds. Objects stay open: a client that checks results must not break when a field is added.
- */
-export function jsonSchemaOf(schema: z.core.$ZodType): JsonSchema {
-  let json = converted.get(schema);
-  if (!json) {
-    const description = z.globalRegistry.get(schema)?.description;
-    json = { ...structureOf(schema as z.core.$ZodTypes), ...(description && { description }) };
-    converted.set(schema, json);
-  }
+/** Objects stay open, as zod has them on input: a client that checks results must not break when a field is added. */
+export function outputSchemaOf(output: z.ZodType): JsonSchema {
+  return convert(output);
+}
+
+function convert(schema: z.ZodType, adjust?: (json: JsonSchema) => void): JsonSchema {
+  const known = converted.get(schema);
+  if (known) return known;
+  const { $schema: _, ...json } = z.toJSONSchema(schema, {
+    io: 'input',
+    override({ jsonSchema }) {
+      adjust?.(jsonSchema);
+      // That a whole number is a safe one is not worth a model's tokens.
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
+  converted.set(schema, json);
   return json;
 }
 
-function structureOf(schema: z.core.$ZodTypes): JsonSchema {
-  const { def } = schema._zod;
-  switch (def.type) {
-    case 'optional':
-      return jsonSchemaOf(def.innerType);
-    case 'nullable':
-      return orNull(jsonSchemaOf(def.innerType));
-    case 'object': {
-      const fields = Object.entries(def.shape);
-      const required = fields.flatMap(([name, field]) => (field._zod.optin ? [] : name));
-      const properties = Object.fromEntries(fields.map(([name, field]) => [name, jsonSchemaOf(field)]));
-      return { type: 'object', properties, ...(required.length > 0 && { required }) };
-    }
-    case 'union':
-      return { ['discriminator' in def ? 'oneOf' : 'anyOf']: def.options.map(jsonSchemaOf) };
-    case 'enum':
-      return { type: 'string', enum: Object.values(def.entries) };
-  }
-  if (def.checks?.length || 'format' in def) return convertedByZod(schema);
-  if (def.type === 'array') return { type: 'array', items: jsonSchemaOf(def.element) };
-  if (def.type === 'literal' && def.values.length === 1) return { type: typeof def.values[0], const: def.values[0] };
-  return ['string', 'number', 'boolean'].includes(def.type) ? { type: def.type } : convertedByZod(schema);
-}
-
-function convertedByZod(schema: z.core.$ZodType): JsonSchema {
-  const { $schema: _, ...json } = z.toJSONSchema(schema, { io: 'input' });
-  // That a whole number is a safe one is not worth a model's tokens.
-  return Object.fromEntries(
-    Object.entries(json).filter(([, value]) => Math.abs(Number(value)) !== Number.MAX_SAFE_INTEGER),
-  );
-}
-
-function orNull(json: JsonSchema): JsonSchema {
-  if (typeof json.type !== 'string' || 'const' in json) return { anyOf: [json, { type: 'null' }] };
-  return { ...json, type: [json.type, 'null'], ...(Array.isArray(json.enum) && { enum: [...json.enum, null] }) };
+/**
+ * A schema for the SDK to list but not to enforce. Its refusal of an argument is bare text with no next step, and
+ * results take their types from their schemas, so to check each again would only cost time.
+ */
+export function listedOnly(schemaOf: () => JsonSchema): StandardSchemaWithJSON {
+  const json = (): Record<string, unknown> => ({ type: 'object', ...schemaOf() });
+  const validate = (value: unknown): { value: unknown } => ({ value });
+  return { '~standard': { version: 1, vendor: 'porchlight', validate, jsonSchema: { input: json, output: json } } };
 }

@@ -3,12 +3,12 @@ import type { Core } from '../gate/core.js';
 import { Reader } from '../reader/reader.js';
 import { VERSION } from '../settings/version.js';
 import { addPrompts, INSTRUCTIONS } from './guidance.js';
-import { advertised } from './json-schema.js';
+import { inputSchemaOf, listedOnly, outputSchemaOf } from './json-schema.js';
 import { addPolicy } from './policy.js';
 import type { Tool } from './tool.js';
 import { callTool } from './tool-call.js';
 import { archiveTools } from './tools/archive.js';
-import { feedTool } from './tools/feed.js';
+import { feedTools } from './tools/feed.js';
 import { fetchTools } from './tools/fetch.js';
 import { lintTools } from './tools/lint.js';
 import { searchTools } from './tools/search.js';
@@ -21,7 +21,7 @@ export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
   const reader = new Reader(core, { sendsIdentities: isCallerKnown });
   return [
     ...fetchTools(reader),
-    feedTool(reader),
+    ...feedTools(reader, isCallerKnown),
     trustListTool(core),
     ...(isCallerKnown ? privilegedTools(core) : []),
     ...lintTools(core),
@@ -32,12 +32,12 @@ export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
 
 /** Makes a server for each connection or request. All of them share one reader, and so one cache. */
 export function serverFactory(core: Core, isCallerKnown = true): ServerFactory {
-  const { log, settings } = core;
+  const { settings } = core;
   const tools = toolsFor(core, isCallerKnown).map((tool) => {
     const { title, description, annotations, input, output } = tool;
-    // Results take their types from these schemas, so to check each one again would only cost time.
-    const outputSchema = advertised(output, { isEnforced: false });
-    return { tool, listing: { title, description, annotations, inputSchema: advertised(input), outputSchema } };
+    const inputSchema = listedOnly(() => inputSchemaOf(input));
+    const outputSchema = listedOnly(() => outputSchemaOf(output));
+    return { tool, listing: { title, description, annotations, inputSchema, outputSchema } };
   });
   return () => {
     const server = new McpServer(
@@ -46,7 +46,7 @@ export function serverFactory(core: Core, isCallerKnown = true): ServerFactory {
     );
     for (const { tool, listing } of tools) {
       server.registerTool(tool.name, listing, (args, context) =>
-        callTool(tool, args as Record<string, unknown>, { server, context, log }),
+        callTool(tool, args as Record<string, unknown>, { server, context, core }),
       );
     }
     addPrompts(server);

@@ -40,7 +40,7 @@ export function present(page: Page, options: ViewOptions, provenance: Provenance
     ...(page.kind === 'binary' ? describeBinary(page) : showWindow(page, options)),
     ...(page.incomplete && { incomplete: page.incomplete }),
     ...cacheFieldsOf(cached),
-    request_info: isLean ? { url: info.url } : info,
+    request_info: isLean ? { url: info.url, ...(info.search_ignored && { search_ignored: true }) } : info,
   };
 }
 

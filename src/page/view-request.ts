@@ -8,13 +8,21 @@ import type { ViewOptions } from './views.js';
 
 const MAX_FIND_CHARS = 256;
 
-/** The arguments that choose what to show of a page, for every tool that shows one. */
+/** The arguments that choose what to show of a page. A model is told what they mean only once, by `viewArguments`. */
+export const bareViewArguments = {
+  view: z.enum(VIEWS).nullish(),
+  find: z.string().nullish(),
+  offset: z.int().min(0).optional(),
+  max_chars: z.int().min(1).nullish(),
+  charset: z.string().nullish(),
+};
+
 export const viewArguments = {
-  view: z.enum(VIEWS).nullish().describe('text is cheapest; outline gives headings with offsets; default lines'),
-  find: z.string().nullish().describe('Case-blind literal; gives matches with offsets, not the body'),
-  offset: z.int().min(0).optional().describe('A next_offset, or the offset of a heading or match'),
-  max_chars: z.int().min(1).nullish().describe('A smaller window'),
-  charset: z.string().nullish().describe('Overrides the guess, e.g. cp437'),
+  view: bareViewArguments.view.describe('text is cheapest; outline gives headings with offsets'),
+  find: bareViewArguments.find.describe('Case-blind literal; gives matches with offsets, not the body'),
+  offset: bareViewArguments.offset.describe('A next_offset, or the offset of a heading or match'),
+  max_chars: bareViewArguments.max_chars.describe('A smaller window'),
+  charset: bareViewArguments.charset.describe('Overrides the guess, e.g. cp437'),
 };
 export type ViewRequest = z.infer<z.ZodObject<typeof viewArguments>>;
 

@@ -78,7 +78,7 @@ function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOpti
     );
     const item = { ...whole, title, selector, host, url } as MenuItem;
     const target = Math.max(item.selector.length + item.host.length, item.url.length);
-    const size = view === 'text' ? itemAsText(item).length + 1 : item.title.length + target;
+    const size = view === 'text' ? itemAsText(item).length + 1 : Math.max(1, item.title.length + target);
     return { offset: offset + index, size, item };
   });
   const { items, nextOffset } = fill(entries, maxChars, maxItems);

@@ -8,6 +8,8 @@ import { type ErrorResult, toErrorResult } from '../page/results/error.js';
 import type { FeedResult } from '../page/results/feed.js';
 import type { FetchResult } from '../page/results/fetch.js';
 import { type ViewRequest, viewOptionsFor } from '../page/view-request.js';
+import { DeadlinePassed } from '../wire/exchange.js';
+import { type BatchOptions, MAX_BATCH_URLS, runBatch, tooManyUrls } from './batch.js';
 import { Downloader } from './downloader.js';
 import type { FeedRequest } from './feed.js';
 import { infoOf, type Opened, publicText, publicUrl } from './request-info.js';
@@ -28,8 +30,8 @@ export interface CallOptions {
   readonly only?: Scheme;
 }
 
-export const MAX_BATCH_URLS = 50;
-const BATCH_WORKERS = 5;
+/** A fetched page, or what went wrong, as a result whose window has at most `maxChars`. */
+export type Windowed = (maxChars: number) => FetchResult;
 
 /** Reads capsules and holes for one person or their assistant. What goes wrong is an error result, not a throw. */
 export class Reader {
@@ -41,89 +43,103 @@ export class Reader {
     this.downloader = new Downloader(core, sendsIdentities);
   }
 
-  fetch(url: string, request: FetchRequest = {}, call: CallOptions = {}): Promise<FetchResult> {
-    return this.#answer(url, call, async (parsed, followed) => {
-      const options = viewOptionsFor(request, parsed.scheme, this.core.settings);
-      const { page, provenance } = await this.open(parsed, request, call.signal, followed);
-      const result = present(page, options, provenance);
-      if (request.search && parsed.scheme === 'gopher' && parsed.type !== '7')
-        result.request_info.search_ignored = true;
-      return result;
-    });
+  async fetch(url: string, request: FetchRequest = {}, call: CallOptions = {}): Promise<FetchResult> {
+    return (await this.fetchWindowed(url, request, call))(Infinity);
   }
 
   /** One result for each URL, in order. */
   async fetchMany(
     urls: readonly string[],
     request: FetchRequest = {},
-    call: CallOptions & { onProgress?(done: number, total: number): void } = {},
+    call: CallOptions & Pick<BatchOptions, 'onProgress'> = {},
   ): Promise<FetchResult[]> {
-    if (urls.length > MAX_BATCH_URLS) {
-      const nextStep = `Send at most ${MAX_BATCH_URLS} at a time.`;
-      const error = new PorchlightError('INVALID_REQUEST', 'The batch has too many URLs, so none was fetched.', {
-        nextStep,
-      });
-      return urls.map((url) => toErrorResult(error, { url: publicText(url) }));
-    }
-    const results: FetchResult[] = [];
-    const queue = urls.entries();
-    let done = 0;
-    const work = async (): Promise<void> => {
-      for (const [index, url] of queue) {
-        results[index] = await this.fetch(url, request, call);
-        call.onProgress?.(++done, urls.length);
-      }
-    };
-    await Promise.all(Array.from({ length: BATCH_WORKERS }, work));
-    return results;
+    if (urls.length > MAX_BATCH_URLS) return urls.map((url) => toErrorResult(tooManyUrls(), { url: publicText(url) }));
+    return runBatch(urls, call, (url) => this.fetch(url, request, call));
+  }
+
+  /**
+   * As `fetch`, for a caller that chooses the window once it has seen how large the result is. If `seconds` is less
+   * than the usual deadline, a server that takes longer gives ASK_AGAIN.
+   */
+  async fetchWindowed(given: string, request: FetchRequest, call: CallOptions, seconds = Infinity): Promise<Windowed> {
+    const { settings } = this.core;
+    const { follow_redirects = settings.general.followRedirects } = request;
+    const followed: SiteUrl[] = [];
+    const outcome = await this.#attempt(given, call, async (url): Promise<Windowed> => {
+      const options = viewOptionsFor(request, url.scheme, settings);
+      const { page, provenance } = await this.open(
+        url,
+        { ...request, follow_redirects },
+        call.signal,
+        followed,
+        seconds,
+      );
+      if (request.search && url.scheme === 'gopher' && url.type !== '7') provenance.info.search_ignored = true;
+      return (maxChars) => present(page, { ...options, maxChars: Math.min(options.maxChars, maxChars) }, provenance);
+    });
+    return (maxChars) => withRedirects(typeof outcome === 'function' ? outcome(maxChars) : outcome, followed);
   }
 
   /** The entries of a feed, newest first. Redirects within the site are followed. */
-  feed(url: string, request: FeedRequest = {}, call: CallOptions = {}): Promise<FeedResult> {
-    return this.#answer(url, call, async (parsed, followed) => {
+  async feed(given: string, request: FeedRequest = {}, call: CallOptions = {}): Promise<FeedResult> {
+    const followed: SiteUrl[] = [];
+    const result = await this.#attempt(given, call, async (url) => {
       const { feedOptionsFor, presentFeed } = await import('./feed.js');
       const options = feedOptionsFor(request);
       const opening = { follow_redirects: true, offset: options.offset, refresh: request.refresh };
-      return presentFeed(await this.open(parsed, opening, call.signal, followed), options);
+      return presentFeed(await this.open(url, opening, call.signal, followed), options);
     });
+    return withRedirects(result, followed);
   }
 
   /** The whole page, for callers that render it themselves. Unlike the rest, this throws a PorchlightError. */
-  async open(given: SiteUrl, request: FetchRequest, signal?: AbortSignal, followed: SiteUrl[] = []): Promise<Opened> {
-    const { clock } = this.core;
+  async open(
+    given: SiteUrl,
+    request: FetchRequest,
+    signal?: AbortSignal,
+    followed: SiteUrl[] = [],
+    seconds = Infinity,
+  ): Promise<Opened> {
+    const { clock, settings } = this.core;
     const { view, find, charset, max_chars, offset = 0, refresh = false } = request;
     const start = withAnswer(given, request);
-    const visit = this.downloader.begin(start, { signal });
+    // Time that is taken from the deadline can still be spent on waiting for a turn.
+    const patienceSeconds = settings[start.scheme].timeoutSeconds - seconds;
+    const isHurried = patienceSeconds > 0;
+    const visit = this.downloader.begin(start, {
+      signal,
+      ...(isHurried && { timeoutSeconds: seconds, patienceSeconds }),
+    });
     const query = { continues: offset > 0, shownAs: [view, find, charset, max_chars].join('\n') };
     const ask = async (url: SiteUrl): Promise<Opened> => {
       const { download, cached } = await this.downloader.obtain(url, visit, query, refresh);
       const provenance = { info: infoOf(download, clock.now()), cached, heldForMs: download.fetched.heldForMs };
       return { page: download.page(charset || null), provenance };
     };
-    return request.follow_redirects ? followingRedirects(start, followed, ask) : ask(start);
+    try {
+      return await (request.follow_redirects ? followingRedirects(start, followed, ask) : ask(start));
+    } catch (error) {
+      throw isHurried && error instanceof DeadlinePassed ? new PorchlightError('ASK_AGAIN') : error;
+    }
   }
 
-  async #answer<Result extends FetchResult | FeedResult>(
+  async #attempt<Outcome>(
     given: string,
     { signal, only }: CallOptions,
-    work: (url: SiteUrl, followed: SiteUrl[]) => Promise<Result>,
-  ): Promise<Result | ErrorResult> {
-    const followed: SiteUrl[] = [];
+    work: (url: SiteUrl) => Promise<Outcome>,
+  ): Promise<Outcome | ErrorResult> {
     let url: SiteUrl | undefined;
-    let result: Result | ErrorResult;
     try {
       url = parseUrl(given);
       if (only && url.scheme !== only) throw wrongTool(url.scheme);
-      result = await work(url, followed);
+      return await work(url);
     } catch (error) {
       signal?.throwIfAborted();
       const info = url
         ? { url: publicUrl(url), timestamp: formatTime(this.core.clock.now()) }
         : { url: publicText(given) };
-      result = toErrorResult(this.#explained(error), info);
+      return toErrorResult(this.#explained(error), info);
     }
-    if (followed.length > 0) result.redirects = followed.map(publicUrl);
-    return result;
   }
 
   #explained(error: unknown): PorchlightError {
@@ -140,9 +156,14 @@ export class Reader {
   }
 }
 
+function withRedirects<Result extends object>(result: Result, followed: readonly SiteUrl[]): Result {
+  return followed.length > 0 ? { ...result, redirects: followed.map(publicUrl) } : result;
+}
+
+/** An empty answer does not replace a query: models fill the arguments that they do not need with nothing. */
 export function withAnswer(url: SiteUrl, { input, search }: FetchRequest): SiteUrl {
   const answer = url.scheme === 'gemini' ? input : url.type === '7' ? search : null;
-  return typeof answer === 'string' ? withQuery(url, answer) : url;
+  return answer || (answer === '' && url.query === null) ? withQuery(url, answer) : url;
 }
 
 function wrongTool(scheme: Scheme): PorchlightError {

@@ -5,6 +5,8 @@ import { SECTIONS, type SettingValues, snakeCase } from './table.js';
 
 export interface Settings extends SettingValues {
   readonly places: Places;
+  /** The settings that were given a value, each as `section.key`. */
+  readonly chosen: ReadonlySet<string>;
 }
 
 export type SettingOverrides = { readonly [Name in keyof SettingValues]?: Partial<SettingValues[Name]> };
@@ -14,13 +16,17 @@ export function loadSettings(env: Environment, overrides: SettingOverrides = {})
   const variables = new Map(Object.entries(env).map(([name, text]) => [name.toUpperCase(), text?.trim()]));
   const given: Record<string, Record<string, unknown> | undefined> = overrides;
   rejectUnknown(given);
+  const chosen = new Set<string>();
 
   const readSection = (section: string, prefixes: readonly string[], table: SettingTable): [string, unknown][] =>
     Object.entries(table).map(([key, setting]) => {
       const override = given[section]?.[key];
-      if (override !== undefined) return [key, parse(setting, `${section}.${key}`, asText(override))];
-      const name = prefixes.map((prefix) => prefix + snakeCase(key).toUpperCase()).find((each) => variables.get(each));
-      return [key, name ? parse(setting, name, variables.get(name) ?? '') : setting.default];
+      const names = prefixes.map((prefix) => prefix + snakeCase(key).toUpperCase());
+      const name = override === undefined ? names.find((each) => variables.get(each)) : `${section}.${key}`;
+      const text = override === undefined ? variables.get(name ?? '') : asText(override);
+      if (!name || !text) return [key, setting.default];
+      chosen.add(`${section}.${key}`);
+      return [key, parse(setting, name, text)];
     });
 
   const sections = Object.entries(SECTIONS).map(([section, { prefixes, table }]) => [
@@ -28,7 +34,7 @@ export function loadSettings(env: Environment, overrides: SettingOverrides = {})
     Object.fromEntries(readSection(section, prefixes, table)),
   ]);
   const values = Object.fromEntries(sections) as SettingValues;
-  return { ...values, places: placesFor(values, env) };
+  return { ...values, places: placesFor(values, env), chosen };
 }
 
 /** Overrides go through the same parsers as variables, so that there is one set of rules. */
@@ -38,7 +44,6 @@ function asText(value: unknown): string {
 }
 
 function parse(setting: Setting<unknown>, name: string, text: string): unknown {
-  if (text === '') return setting.default;
   const value = setting.parse(text);
   if (value !== undefined) return value;
   const shown = setting.concealed ? '' : `, not ${JSON.stringify(text.slice(0, 60))}`;

@@ -50,6 +50,13 @@ export const GENERAL_SETTINGS = {
     /^postgres(ql)?:\/\/\S*$/,
   ),
   defaultView: choice<View>('lines', VIEWS, 'The view of a fetch that names none.'),
+  followRedirects: flag(false, 'Follow redirects within a site when a fetch does not say whether to.'),
+  maxResultChars: integer(
+    45_000,
+    0,
+    104_857_600,
+    "The most characters in an MCP tool's result, with 4 tokens allowed for each 9. 0 is no limit.",
+  ),
   maxCacheBytes: integer(
     33_554_432,
     65_536,

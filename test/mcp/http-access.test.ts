@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { SSEClientTransport } from '@modelcontextprotocol/client';
 import { describe, expect, test } from 'vitest';
+import { Budget } from '../../src/mcp/budget.js';
 import { accessCheck } from '../../src/mcp/http/access.js';
 import { toolsFor } from '../../src/mcp/server.js';
 import { updateIdentity } from '../../src/reader/identity-requests.js';
@@ -39,7 +40,9 @@ test('an unknown caller has no identity tools, cannot change pins, and is sent w
     'gemini_client_cert_list',
     'gemini_client_cert_update',
   ]);
-  expect((await unknown.get('gemini_fetch').run({ url: site.url }, {})).content).toBe('nobody');
+  expect((await unknown.get('gemini_fetch').run({ url: site.url }, { budget: new Budget(Infinity) })).content).toBe(
+    'nobody',
+  );
   expect(site.identitiesSeen).toEqual([]);
 });
 

@@ -2,9 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encode } from 'gpt-tokenizer';
 import { expect, test, vi } from 'vitest';
-import * as z from 'zod';
-import { jsonSchemaOf } from '../../src/mcp/json-schema.js';
-import { toolsFor } from '../../src/mcp/server.js';
 import { openLibraryDatabase } from '../../src/store/library/database.js';
 import { testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
@@ -27,26 +24,6 @@ test('every tool together costs a model at most 2,500 tokens', async () => {
   expect(encode(JSON.stringify(listed)).length).toBeLessThanOrEqual(2500);
 });
 
-test("the short JSON Schemas say what zod's own converter says", () => {
-  const shorten = ({ jsonSchema: json }) => {
-    for (const bound of ['minimum', 'maximum'])
-      if (Math.abs(json[bound]) === Number.MAX_SAFE_INTEGER) delete json[bound];
-    const [some, none] = json.anyOf ?? [];
-    if (none?.type !== 'null' || typeof some.type !== 'string' || 'const' in some) return;
-    delete json.anyOf;
-    Object.assign(
-      json,
-      { ...some, ...json },
-      { type: [some.type, 'null'] },
-      some.enum && { enum: [...some.enum, null] },
-    );
-  };
-  for (const schema of toolsFor(coreWithLibrary(), true).flatMap(({ input, output }) => [input, output])) {
-    const { $schema: _, ...expected } = z.toJSONSchema(schema, { io: 'input', override: shorten });
-    expect(jsonSchemaOf(schema)).toEqual(expected);
-  }
-});
-
 test('the policy, the prompts and the instructions', async () => {
   const user = product({
     GEMINI_TOFU_STORAGE_PATH: join(folder(), 'tofu.json'),
@@ -66,7 +43,11 @@ test('the policy, the prompts and the instructions', async () => {
   expect(await prompt('summarize_gemlog', { url: 'gemini://a.test/' })).toMatch(
     /newest 5 posts of gemini:\/\/a.test\//,
   );
-  for (const words of [client.getInstructions(), await prompt('explore_capsule', { url: 'u' })])
+  for (const words of [
+    client.getInstructions(),
+    await prompt('explore_capsule', { url: 'u' }),
+    await prompt('catch_me_up', {}),
+  ])
     expect(words).toMatch(/Credit the author.*say_hello/);
 });
 
@@ -83,7 +64,6 @@ test('null arguments are taken, the default view is a setting, and each tool kee
     request_info: { host: 'a.test', port: 1965, timestamp: expect.any(String) },
   });
   expect(await call('gemini_batch_fetch', { urls: [] })).toEqual({ result: [] });
-  await expect(fetch(site.url, { offset: -1 })).rejects.toThrow(/offset/);
 });
 
 test.each([

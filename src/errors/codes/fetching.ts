@@ -65,6 +65,16 @@ export const FETCHING_ERRORS = {
     forPerson: ({ wait = 'a while' }) => `Leave this host alone for ${wait}, then ask again.`,
     forVisitor: 'The site has asked for a pause. Try again later.',
   },
+  ASK_AGAIN: {
+    kind: 'wait',
+    message: 'The call ran out of time before this URL had answered.',
+    nextStep: 'Ask for it again, alone or with the others that are left.',
+  },
+  RESULT_TOO_LARGE: {
+    kind: 'request',
+    message: 'The result is too large to return.',
+    nextStep: 'Ask for less at a time. Only the operator can raise PORCHLIGHT_MAX_RESULT_CHARS.',
+  },
   PROTOCOL_ERROR: {
     kind: 'malformed',
     message: 'The reply does not start with a valid Gemini header.',

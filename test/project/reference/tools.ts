@@ -1,11 +1,12 @@
-import { jsonSchemaOf } from '../../../src/mcp/json-schema.js';
+import { isDeepStrictEqual } from 'node:util';
+import { inputSchemaOf, outputSchemaOf } from '../../../src/mcp/json-schema.js';
 import { cacheFields, incompleteField, pagingFields, requestFields } from '../../../src/page/results/common.js';
 import { code, page, table } from './markdown.js';
 
 const SHARED = Object.fromEntries(
   Object.entries({ ...pagingFields, ...incompleteField, ...cacheFields, ...requestFields }).map(([name, schema]) => [
     name,
-    jsonSchemaOf(schema),
+    outputSchemaOf(schema),
   ]),
 );
 
@@ -46,7 +47,7 @@ class Kinds {
   /** The kind itself, or one met earlier that it only adds fields to. */
   baseOf(json, tool: string) {
     const isBase = (other) =>
-      Object.keys(other.properties).every((name) => other.properties[name] === json.properties[name]);
+      Object.keys(other.properties).every((name) => isDeepStrictEqual(other.properties[name], json.properties[name]));
     const base = [...this.titles.keys()].find(isBase);
     const kind = json.properties.kind.const;
     if (!base) this.titles.set(json, [...this.titles.values()].includes(kind) ? `${kind} from ${tool}` : kind);
@@ -59,7 +60,8 @@ class Kinds {
 }
 
 function toolSection({ name, description, input, output }, kinds: Kinds): string {
-  const json = jsonSchemaOf(output);
+  const whole = outputSchemaOf(output);
+  const json = whole.anyOf?.find(({ properties }) => properties?.result) ?? whole;
   const bases = kindsOf(json).map((kind) => kinds.baseOf(kind, name));
   const gives = json.properties?.result
     ? 'Gives `{"result": […]}`, with one of these for each URL, in order:'
@@ -70,14 +72,14 @@ function toolSection({ name, description, input, output }, kinds: Kinds): string
   return [
     `### ${name}`,
     description,
-    fieldsOf(jsonSchemaOf(input), undefined, 'Argument'),
+    fieldsOf(inputSchemaOf(input), undefined, 'Argument'),
     `${gives} ${links}.`,
     ...added,
   ].join('\n\n');
 }
 
 function kindSection([json, title]): string {
-  const shared = Object.keys(json.properties).filter((name) => json.properties[name] === SHARED[name]);
+  const shared = Object.keys(json.properties).filter((name) => isDeepStrictEqual(json.properties[name], SHARED[name]));
   const own = fieldsOf(json, (name) => name !== 'kind' && !shared.includes(name));
   return [`### ${title}`, own, ...(shared.length > 0 ? [`Also ${shared.map(code).join(', ')}.`] : [])].join('\n\n');
 }
@@ -97,6 +99,6 @@ export function toolsPage(tools): string {
     fieldsOf({ properties: SHARED, required: [...Object.keys({ ...pagingFields, ...cacheFields }), 'request_info'] }),
     '## Resource and prompts',
     'The resource `gopher-mcp://policy` lists the settings in force, without storage paths. ' +
-      'The prompts are `explore_capsule(url)` and `summarize_gemlog(url, posts?)`.',
+      'The prompts are `explore_capsule(url)`, `summarize_gemlog(url, posts?)` and `catch_me_up`.',
   );
 }

@@ -1,0 +1,79 @@
+import type * as z from 'zod';
+import { PorchlightError } from '../errors/error.js';
+import { inputSchemaOf, type JsonSchema } from './json-schema.js';
+
+/**
+ * Checks a call's arguments, after taking each for what it plainly means. Some clients send every value as a string,
+ * some send null for each that is unset, and models fill those they do not need with "", 0 or [].
+ */
+export function readArguments<Input extends z.ZodObject>(input: Input, given: Record<string, unknown>): z.infer<Input> {
+  const { properties = {}, required = [] } = inputSchemaOf(input);
+  const values = Object.entries(properties).flatMap(([name, schema]) => {
+    const value = converted(given[name], schema as JsonSchema);
+    return value == null || (!required.includes(name) && isFiller(value, schema as JsonSchema)) ? [] : [[name, value]];
+  });
+  const taken: Record<string, unknown> = Object.fromEntries(values);
+  const { data, error } = input.safeParse(taken);
+  if (!error) return data;
+
+  // The values are not quoted, as one may be the answer to a prompt.
+  const wrong = [...new Set(error.issues.map(({ path }) => String(path[0])))].filter((name) => name in properties);
+  const faults = wrong.map((name) => `${name} is ${name in taken ? 'not valid' : 'missing'}.`);
+  const remedies = wrong.map((name) => `${name} as ${expected(properties[name] as JsonSchema)}`);
+  if (wrong.length === 0) throw new PorchlightError('INVALID_REQUEST', error.issues[0]?.message);
+  throw new PorchlightError('INVALID_REQUEST', faults.join(' '), {
+    nextStep: `Call again with ${remedies.join(', and ')}.`,
+  });
+}
+
+/** The value in the type that the schema wants, or as it came if it has no plain meaning in that type. */
+function converted(value: unknown, schema: JsonSchema): unknown {
+  if (value == null) return value;
+  if (schema.type === 'array') {
+    const list = Array.isArray(value) ? value : listIn(value);
+    return list.map((item) => converted(item, schema.items as JsonSchema) ?? '');
+  }
+  if (Array.isArray(value) && value.length <= 1 && typeof value[0] !== 'object') return converted(value[0], schema);
+  if (typeof value === 'object') return value;
+
+  const word = String(value).trim().toLowerCase();
+  if (schema.enum) return schema.enum.find((name) => String(name).toLowerCase() === word) ?? value;
+  if (schema.type === 'string') return String(value);
+  if (schema.type === 'boolean')
+    return /^(true|1|yes|on)$/.test(word) || (/^(false|0|no|off)$/.test(word) ? false : value);
+  return /^[+-]?\d+(\.\d*)?$/.test(word) ? Number(word) : value;
+}
+
+/** A list that came as one value: in JSON, or with its URLs apart by commas or white space. */
+function listIn(value: unknown): unknown[] {
+  if (typeof value !== 'string') return [value];
+  const text = value.trim();
+  if (NOTHING.test(text)) return [];
+  try {
+    if (text.startsWith('[')) return JSON.parse(text);
+  } catch {
+    // Then it is one item, and is judged as such.
+  }
+  return text
+    .split(/[\s,](?=[a-z]+:\/\/)/i)
+    .map((item, index, all) => (index < all.length - 1 ? item.trimEnd().replace(/,$/, '') : item));
+}
+
+const NOTHING = /^(|null|none|undefined)$/i;
+
+/** Free text is never a filler: an empty answer to a prompt is an answer. */
+function isFiller(value: unknown, schema: JsonSchema): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  if (value === 0) return (schema.minimum ?? 0) > 0;
+  return typeof value === 'string' && (schema.type !== 'string' || 'enum' in schema) && NOTHING.test(value.trim());
+}
+
+function expected({ type, enum: names, minimum, maximum, items, maxItems, maxLength }: JsonSchema): string {
+  if (names) return `one of ${names.join(', ')}`;
+  if (type === 'boolean') return 'true or false';
+  if (type === 'string') return maxLength ? `a string of at most ${maxLength} characters` : 'a string';
+  if (type === 'array')
+    return `a list${maxItems ? ` of at most ${maxItems}` : ''}, each item ${expected(items as JsonSchema)}`;
+  const range = `${minimum === undefined ? '' : ` from ${minimum}`}${maximum === undefined ? '' : ` up to ${maximum}`}`;
+  return `a ${type === 'integer' ? 'whole ' : ''}number${range}`;
+}
