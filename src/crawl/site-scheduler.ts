@@ -10,23 +10,23 @@ export type SiteTask = (site: string, signal: AbortSignal) => Promise<number | n
  */
 export class SiteScheduler {
   readonly #clock: Clock;
-  readonly #width: number;
-  readonly #turn: SiteTask;
+  readonly #concurrency: number;
+  readonly #task: SiteTask;
   readonly #ready = new Set<string>();
   /** The sites that are being served or are resting, and whether each was called again meanwhile. */
-  readonly #away = new Map<string, boolean>();
+  readonly #busy = new Map<string, boolean>();
   readonly #failure = new AbortController();
   #serving = 0;
   #wake = (): void => {};
 
-  constructor(clock: Clock, width: number, turn: SiteTask) {
+  constructor(clock: Clock, concurrency: number, task: SiteTask) {
     this.#clock = clock;
-    this.#width = width;
-    this.#turn = turn;
+    this.#concurrency = concurrency;
+    this.#task = task;
   }
 
   call(site: string): void {
-    if (this.#away.has(site)) this.#away.set(site, true);
+    if (this.#busy.has(site)) this.#busy.set(site, true);
     else this.#ready.add(site);
     this.#wake();
   }
@@ -37,10 +37,10 @@ export class SiteScheduler {
     setMaxListeners(0, stop);
     for (;;) {
       for (const site of this.#ready) {
-        if (this.#serving >= this.#width || stop.aborted) break;
+        if (this.#serving >= this.#concurrency || stop.aborted) break;
         void this.#serve(site, stop);
       }
-      if (this.#away.size === 0) break;
+      if (this.#busy.size === 0) break;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
@@ -50,19 +50,19 @@ export class SiteScheduler {
 
   async #serve(site: string, signal: AbortSignal): Promise<void> {
     this.#ready.delete(site);
-    this.#away.set(site, false);
+    this.#busy.set(site, false);
     this.#serving++;
     try {
-      const restMs = await this.#turn(site, signal).finally(() => this.#serving--);
+      const restMs = await this.#task(site, signal).finally(() => this.#serving--);
       if (restMs) {
         this.#wake();
         await this.#clock.sleep(restMs, signal);
       }
-      if (restMs !== null || this.#away.get(site)) this.#ready.add(site);
+      if (restMs !== null || this.#busy.get(site)) this.#ready.add(site);
     } catch (error) {
       this.#failure.abort(error);
     } finally {
-      this.#away.delete(site);
+      this.#busy.delete(site);
       this.#wake();
     }
   }

@@ -1,4 +1,4 @@
-import { PorchlightError } from '../errors/error.js';
+import { hasKind, PorchlightError } from '../errors/error.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { userFolderOf } from '../formats/robots-match.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
@@ -160,7 +160,7 @@ export class SiteWalk {
           : { kind: 'stop', error };
       }
       default:
-        if (/^(STORE|STATE)_/.test(error.code)) throw error;
+        if (hasKind(error, 'store', 'locked', 'system')) throw error;
         return { kind: 'stop', error };
     }
   }

@@ -15,6 +15,35 @@ const numbers = (target: string) => (target.match(/-?\d+/g) ?? []).map((text) =>
 const pad = (number: number) => String(number).padStart(2, '0');
 const month = (year: number, index: number) => new Date(Date.UTC(year, index - 1)).toISOString().slice(0, 7);
 const day = (date: string, step: number) => new Date(Date.parse(date) + step * 86_400_000).toISOString().slice(0, 10);
+/** Counts by `step` with these digits, in URLs such as `form`, and refuses what is no number or is past `last`. */
+function counting(digits: string, { form = '/n/#', first = 1, last = Infinity, step = 1, width = 0 } = {}) {
+  const written = (n: number) =>
+    (n >= digits.length ? written(Math.floor(n / digits.length)) : '') + digits[n % digits.length];
+  const link = (n: number) => form.replace('#', written(n).padStart(width, digits[0]));
+  const [head, tail] = form.split('#');
+  const links = (at: string) => {
+    const text = at.slice(head.length, at.length - tail.length);
+    const n = [...text].reduce((sum, digit) => sum * digits.length + digits.indexOf(digit), 0);
+    return n <= last && link(n) === at && (!width || text.length === width) && [n < last && link(n + step)];
+  };
+  return [[link(first)], links] as const;
+}
+/** Each page leads to the next of these names, and no other name is answered. */
+function listed(form: string, name: (n: number) => string, count = 400) {
+  const pages = range(count).map((n) => form.replace('#', name(n)));
+  return [[pages[0]], (at: string) => pages.includes(at) && [pages[pages.indexOf(at) + 1]]] as const;
+}
+const offsets = (last: number) => {
+  const link = (offset: number) => `/list?after=${encodeURIComponent(btoa(`{"offset":${offset}}`))}`;
+  const links = (at: string) => {
+    const [offset] = numbers(Buffer.from(decodeURIComponent(at.slice(12)), 'base64').toString());
+    return offset <= last && [offset < last && link(offset + 20)];
+  };
+  return [[link(20)], links] as const;
+};
+const base64 = () => Buffer.from(token(32), 'hex').toString('base64url');
+const [DIGITS, LETTERS] = ['0123456789', 'abcdefghijklmnopqrstuvwxyz'];
+const HEX = `${DIGITS}abcdef`;
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 
 /** A hole serves these sites, since it costs no handshake. Links are selectors, or relative to the one asked for. */
@@ -89,6 +118,16 @@ const TRAPS: Record<string, [shape: string, entrance: string[], links: Links, ti
     (at) => issued.has(at.split('=')[1]) && ['home', 'news'].map((to) => `/${to}?s=${issue()}`),
     (at) => at.slice(0, 5),
   ],
+  'a counter in hex': ['counter', ...counting(HEX, { first: 0xa9f })],
+  'a counter in hex of a fixed width': ['counter', ...counting(HEX.toUpperCase(), { width: 8, first: 8 })],
+  'a counter in hex, in long steps': ['counter', ...counting(HEX, { form: '/at?0x#', first: 0xa000, step: 0x30 })],
+  'a counter in binary': ['counter', ...counting('01')],
+  'a counter in base 36': ['counter', ...counting(DIGITS + LETTERS, { form: '/p#.gmi', first: 500 })],
+  'a counter in base 62': ['counter', ...counting(LETTERS + LETTERS.toUpperCase() + DIGITS, { first: 20 })],
+  'a counter in letters': ['counter', ...counting(LETTERS, { form: '/room-#/' })],
+  'an offset wrapped in base64': ['counter', ...offsets(Infinity)],
+  'a cursor in base64': ['tokens', ['/list?after=start'], () => [`/list?after=${base64()}%3D%3D`]],
+  'a cursor of letters': ['tokens', ['/more/start'], () => [`/more/${word()}`]],
   'one body under made-up names': ['same-body', ['/w/start'], () => [word(), word()], () => 'Welcome'],
 };
 
@@ -107,7 +146,7 @@ const FINITE: Record<string, [pages: number, entrance: string[], links: Links, t
   '500 numbered posts': [500, ['/post/1'], (at) => numbers(at)[0] <= 500 && [post(500)(at)]],
   'posts that all read the same': [60, ['/post/1'], (at) => numbers(at)[0] <= 60 && [post(60)(at)], () => 'A post'],
   'posts on a server that answers anything': [60, ['/post/1'], (at) => [post(60)(at), '/post/1']],
-  'pages that past the end only queued back': [
+  'pages that past the end only lead back': [
     60,
     ['/post/1'],
     (at) => [post(60)(at), `/post/${numbers(at)[0] - 1 || 1}`],
@@ -141,6 +180,12 @@ const FINITE: Record<string, [pages: number, entrance: string[], links: Links, t
         : /^\/(view|image)\/f0\d+e1d2c3$/.test(at) && [at.startsWith('/view') && at.replace('view', 'image')],
     (at) => (at === '/gallery' ? 'Gallery' : 'A photo'),
   ],
+  'posts numbered in hex': [300, ...counting(HEX, { last: 300 })],
+  'posts numbered in base 36': [150, ...counting(DIGITS + LETTERS, { last: 150, width: 6 })],
+  'a list whose offsets are wrapped in base64': [100, ...offsets(2000)],
+  'posts named by their titles': [100, ...listed('/log/#.gmi', (n) => `${word()}-${word().slice(n % 5)}`, 100)],
+  'posts named by their times': [100, ...listed('/log/#', (n) => String(1_700_000_000 + n * 86_413), 100)],
+  'posts named by hashes': [100, ...listed('/log/#', () => token(), 100), () => range(15).map(word).join(' ')],
   'a history of commits': [
     41,
     ['/c/a1b2c3d4e5'],
@@ -159,6 +204,26 @@ describe.each(Object.entries(FINITE))('%s', (_name, [pages, entrance, links, tit
     expect([traps, outcomes.length - 2]).toEqual([[], pages]);
     expect(site.pages().length - outcomes.length).toBeLessThan(10);
   });
+});
+
+test.each([
+  ['in a query', '/list?after=#', base64],
+  ['in the path', '/list/#/', () => token()],
+  ['beside a page number', '/list?page=#', (n) => `${n}&signature=${token()}`],
+  ['of digits', '/list?after=#', () => String(Number.parseInt(token(10), 16)).slice(-9)],
+  ['of a list with much to read', '/list?#', base64, () => range(15).map(word).join(' ')],
+])('cursors %s that the server checks get a small budget', async (_, form, name, ...title) => {
+  const site = await siteOf(...listed(form, name), ...title);
+  const { traps, setAside } = await walked(site.url);
+  expect([traps.map(({ shape }) => shape), setAside]).toEqual([['tokens'], []]);
+  expect(site.requests.length).toBeLessThan(100);
+});
+
+test('pages under opaque names are all read where an index lists them', async () => {
+  const names = range(100).map(() => `/photo/${token()}`);
+  const site = await siteOf(names, (at) => [names[names.indexOf(at) + 1]]);
+  const { traps, outcomes } = await walked(site.url);
+  expect([traps, outcomes.length, site.pages().length]).toEqual([[], 102, 102]);
 });
 
 test('real folders beside a catch-all page are still read', async () => {

@@ -106,7 +106,7 @@ test('sites take turns within the bound on sockets', async () => {
   expect(order).toEqual([0, 1, 2, 0, 1, 2]);
 });
 
-test('an abort closes the socket and leaves the lead waiting', async () => {
+test('an abort closes the socket and leaves the URL waiting', async () => {
   const stop = new AbortController();
   const site = await capsule({ '/': () => void stop.abort(new Error('stopped')) });
   const onOutcome = vi.fn();

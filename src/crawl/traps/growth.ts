@@ -7,7 +7,7 @@ interface Growth extends Insertion {
 }
 
 /** Real trees have the odd /docs/docs/, and their owners should not pay a probe for each. */
-const MAX_FALSE_LEADS = 3;
+const MAX_FALSE_ALARMS = 3;
 /** Probes are made at these counts of growing pages in one branch, and at these depths. */
 const COUNTS_TO_PROBE = new Set([12, 100, 1000]);
 const DEPTHS_TO_PROBE = new Set([6, 12]);
@@ -25,44 +25,44 @@ export class GrowthDetector implements Detector {
   /** Insertions that work at any depth. */
   readonly #endless = new Set<string>();
   /** The pages on which such an insertion was seen to repeat. */
-  readonly #bottomless = new Set<string>();
+  readonly #repeatingPages = new Set<string>();
   /** Prefixes under which the insertions differ from page to page. */
-  readonly #mazes: string[] = [];
-  #falseLeads = 0;
+  readonly #endlessPrefixes: string[] = [];
+  #falseAlarms = 0;
 
   constructor(probe: Probe) {
     this.#probe = probe;
   }
 
-  async watch(sighting: VisitedPage): Promise<Trap | null> {
-    const { href, from } = sighting;
+  async watch(visited: VisitedPage): Promise<Trap | null> {
+    const { href, from } = visited;
     const arrival = from === null ? null : insertionBetween(from, href);
-    const onward = arrival ? growthsOf(sighting) : [];
+    const onward = arrival ? growthsOf(visited) : [];
     const [first] = onward;
     if (from === null || !first) return null;
     const depth = (this.#depths.get(from) ?? 0) + 1;
     this.#depths.set(href, depth);
-    if (onward.some(({ text }) => this.#endless.has(text) && text === arrival?.text)) this.#bottomless.add(href);
+    if (onward.some(({ text }) => this.#endless.has(text) && text === arrival?.text)) this.#repeatingPages.add(href);
     if (onward.every((growth) => this.covers(growth.href, href))) return null;
 
     const repeating = onward.find((growth) => repetitionIn(growth.href));
     const suspect = repeating ?? first;
-    const isDue = this.#isDue(href, depth) || (repeating && this.#falseLeads < MAX_FALSE_LEADS);
-    if (depth >= MAX_DEPTH) this.#mazes.push(href.slice(0, suspect.at));
-    else if (!isDue || !(await this.#confirm(sighting, from, suspect, onward))) return null;
+    const isDue = this.#isDue(href, depth) || (repeating && this.#falseAlarms < MAX_FALSE_ALARMS);
+    if (depth >= MAX_DEPTH) this.#endlessPrefixes.push(href.slice(0, suspect.at));
+    else if (!isDue || !(await this.#confirm(visited, from, suspect, onward))) return null;
     return { shape: repeating ? 'repeating' : 'growing', url: href, example: suspect.href };
   }
 
   covers(href: string, from: string): boolean {
-    if (this.#endless.size === 0 && this.#mazes.length === 0) return false;
+    if (this.#endless.size === 0 && this.#endlessPrefixes.length === 0) return false;
     const text = insertionBetween(from, href)?.text;
     if (text === undefined) return false;
-    if (this.#mazes.some((prefix) => from.startsWith(prefix))) return true;
+    if (this.#endlessPrefixes.some((prefix) => from.startsWith(prefix))) return true;
     if (!this.#endless.has(text)) return false;
-    const isDeepInside = [...this.#bottomless].some((page) =>
+    const isDeepInside = [...this.#repeatingPages].some((page) =>
       from.startsWith(page.slice(0, page.lastIndexOf('/') + 1)),
     );
-    return isDeepInside || this.#bottomless.size >= MAX_ENTRANCES;
+    return isDeepInside || this.#repeatingPages.size >= MAX_ENTRANCES;
   }
 
   #isDue(href: string, depth: number): boolean {
@@ -83,16 +83,16 @@ export class GrowthDetector implements Detector {
     const texts = new Set(farOnward.map(({ text }) => text));
     if (onward.some(({ text }) => texts.has(text)) || (cycle && texts.size > 0 && repeatsAgain(cycle, texts))) {
       for (const text of texts) this.#endless.add(text);
-      this.#bottomless.add(href);
+      this.#repeatingPages.add(href);
       return true;
     }
     // A catch-all page offers the same links everywhere, which says nothing against a real tree beside it.
     const farther = farOnward[0] && (await this.#probe(farOnward[0].href));
     if (farther && growthsOf(farther).some(({ text }) => !texts.has(text))) {
-      this.#mazes.push(this.#entranceOf(from));
+      this.#endlessPrefixes.push(this.#entranceOf(from));
       return true;
     }
-    this.#falseLeads++;
+    this.#falseAlarms++;
     return false;
   }
 

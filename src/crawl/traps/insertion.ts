@@ -8,7 +8,7 @@ export interface Insertion {
 
 const LONGEST_CYCLE = 4;
 
-/** What was put into `from` to make `to`, if nothing else changed. A number that only got longer is a counter's affair. */
+/** What was put into `from` to make `to`, if nothing else changed. A number that only got longer is left to the counters. */
 export function insertionBetween(from: string, to: string): Insertion | null {
   if (to.length <= from.length) return null;
   let at = 0;

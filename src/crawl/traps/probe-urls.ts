@@ -1,3 +1,4 @@
+import { chainStep } from './chain-step.js';
 import { direction, firstDifference, invented, patternOf, type UrlPattern, withValue, yearIndex } from './pattern.js';
 
 /** A member that no finite series would have. */
@@ -20,6 +21,8 @@ export function probeUrls(from: string, to: string): ProbeUrl[] {
   const [before, after] = [patternOf(from), patternOf(to)];
   const changed = after.values.filter(({ text }, index) => text !== before.values[index]?.text);
   const token = changed.find(({ kind }) => kind === 'token');
+  // A long number in hex looks like a token. The ChainDetector knows it for a counter.
+  if (token && chainStep(from, to)?.kind === 'count') return [];
   if (token) return [{ shape: 'tokens', href: withValue(to, token, invented(token.text)), isFar: hasToken }];
   return [...farDate(to, before, after), ...farCount(to, before, after)];
 }

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Page } from '../../page/page.js';
 import { invented, patternOf } from './pattern.js';
-import { type Detector, type Probe, splitHref, type Trap, type VisitedPage } from './trap.js';
+import { type Detector, type Probe, splitHref, type Trap, type VisitedPage, wordsOf } from './trap.js';
 
 const COPIES_BEFORE_JUDGING = 16;
 
@@ -20,10 +19,10 @@ export class SameBodyDetector implements Detector {
     this.#probe = probe;
   }
 
-  async watch(sighting: VisitedPage): Promise<Trap | null> {
-    const { href, from, links } = sighting;
+  async watch(visited: VisitedPage): Promise<Trap | null> {
+    const { href, from, links } = visited;
     if (links.length === 0) return null;
-    const body = digestOf(sighting);
+    const body = digestOf(visited);
     const original = this.#firstSeenAt.get(body);
     this.#bodyAt.set(href, body);
     if (original === undefined) this.#firstSeenAt.set(body, href);
@@ -65,9 +64,4 @@ function hasToken(href: string): boolean {
 function digestOf({ href, page }: VisitedPage): string {
   const echo = splitHref(href)[1];
   return createHash('sha1').update(wordsOf(page).replaceAll(echo, '')).digest('base64');
-}
-
-function wordsOf(page: Page): string {
-  if (page.kind === 'menu') return page.items.map(({ title }) => title).join('\n');
-  return page.kind === 'gemtext' ? page.text.replace(/^=>[ \t]*\S*/gm, '') : '';
 }

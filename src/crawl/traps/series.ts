@@ -36,14 +36,14 @@ export class SeriesDetector implements Detector {
     this.#probe = probe;
   }
 
-  async watch(sighting: VisitedPage): Promise<Trap | null> {
+  async watch(visited: VisitedPage): Promise<Trap | null> {
     // No page links to where a redirect leads, so the page before it is credited with that step.
-    if (sighting.from !== null) this.#noteSteps({ href: sighting.from, links: [sighting.href] });
-    const own = this.#enrol(sighting.href);
-    const parent = sighting.from === null ? undefined : this.#families.get(patternOf(sighting.from).family);
+    if (visited.from !== null) this.#noteSteps({ href: visited.from, links: [visited.href] });
+    const own = this.#familyOf(visited.href);
+    const parent = visited.from === null ? undefined : this.#families.get(patternOf(visited.from).family);
     const families = new Set([own, parent].filter((family) => family !== undefined));
-    if (families.size > 0) this.#noteSteps(sighting);
-    for (const href of sighting.links) this.#linked.set(href, true);
+    if (families.size > 0) this.#noteSteps(visited);
+    for (const href of visited.links) this.#linked.set(href, true);
     for (const family of families) {
       const trap = ++family.spent >= SPENT_BEFORE_PROBING && (await this.#settle(family));
       if (trap) return trap;
@@ -58,7 +58,7 @@ export class SeriesDetector implements Detector {
     return this.#endless.has(family) && this.#families.has(family) && this.#endless.has(patternOf(from).family);
   }
 
-  #enrol(href: string): Family | undefined {
+  #familyOf(href: string): Family | undefined {
     const { family: key, values } = patternOf(href);
     if (values.length === 0) return undefined;
     const family = this.#families.get(key) ?? { latest: href, spent: 0, steps: new Map() };
@@ -99,8 +99,8 @@ export class SeriesDetector implements Detector {
     const passed = new Set(met);
     let at: string | undefined = href;
     for (let hops = 0; at !== undefined && hops < MAX_HOPS; hops++) {
-      const sighting = await this.#probe(at);
-      const fresh: string[] = sighting?.links.filter((link) => link !== href && !this.#linked.has(link)) ?? [];
+      const visited = await this.#probe(at);
+      const fresh: string[] = visited?.links.filter((link) => link !== href && !this.#linked.has(link)) ?? [];
       const far = fresh.map((link) => ({ link, ...patternOf(link) })).filter(isFar);
       for (const { family } of far) met.add(family);
       if (far.some((next) => next.family === start.family && (shape === 'tokens' || direction(start, next) === way))) {
@@ -109,7 +109,7 @@ export class SeriesDetector implements Detector {
       }
       const detour = far.find(({ family }) => !passed.has(family));
       if (detour) passed.add(detour.family);
-      else if (hops === 0 && (await this.#mintsMembers(href, fresh))) {
+      else if (hops === 0 && (await this.#makesUpMembers(href, fresh))) {
         this.#endless.add(start.family);
         return true;
       }
@@ -119,7 +119,7 @@ export class SeriesDetector implements Detector {
   }
 
   /** Some servers count by themselves, whatever the URL says. Asked again, they hand out yet another member. */
-  async #mintsMembers(href: string, fresh: readonly string[]): Promise<boolean> {
+  async #makesUpMembers(href: string, fresh: readonly string[]): Promise<boolean> {
     const { family } = patternOf(href);
     const isMember = (link: string): boolean => patternOf(link).family === family;
     const again = fresh.some(isMember) ? await this.#probe(href) : null;

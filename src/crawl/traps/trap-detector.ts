@@ -2,6 +2,7 @@ import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { hasContent } from '../../page/page.js';
 import type { CrawledReply } from '../ask.js';
 import type { QueuedUrl } from '../frontier.js';
+import { ChainDetector } from './chain.js';
 import { GrowthDetector } from './growth.js';
 import { SameBodyDetector } from './same-body.js';
 import { SeriesDetector } from './series.js';
@@ -13,13 +14,13 @@ export class TrapDetector {
 
   /** `ask` gives null where the request may not be made, or fails. */
   constructor(ask: (url: SiteUrl) => Promise<CrawledReply | null>) {
-    const probe: Probe = (href) => look(ask, tryParseUrl(href), true);
-    this.#detectors = [new GrowthDetector(probe), new SeriesDetector(probe), new SameBodyDetector(probe)];
+    const probe: Probe = (href) => probeOnce(ask, tryParseUrl(href), true);
+    this.#detectors = [GrowthDetector, SeriesDetector, SameBodyDetector, ChainDetector].map((Kind) => new Kind(probe));
   }
 
-  async watch(sighting: VisitedPage): Promise<Trap | null> {
+  async watch(visited: VisitedPage): Promise<Trap | null> {
     for (const detector of this.#detectors) {
-      const trap = await detector.watch(sighting);
+      const trap = await detector.watch(visited);
       if (trap) return trap;
     }
     return null;
@@ -30,7 +31,7 @@ export class TrapDetector {
   }
 }
 
-async function look(
+async function probeOnce(
   ask: (url: SiteUrl) => Promise<CrawledReply | null>,
   url: SiteUrl | null,
   mayRedirect: boolean,
@@ -40,7 +41,7 @@ async function look(
   const { page } = answer;
   const targets = answer.targets.filter((target) => originOf(target) === originOf(url));
   const [moved] = page.kind === 'redirect' ? targets : [];
-  if (mayRedirect && moved?.href === `${url.href}/`) return look(ask, moved, false);
+  if (mayRedirect && moved?.href === `${url.href}/`) return probeOnce(ask, moved, false);
   return hasContent(page) || moved
     ? { href: url.href, from: null, page, links: targets.map(({ href }) => href) }
     : null;

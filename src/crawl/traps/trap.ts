@@ -23,7 +23,7 @@ export type Probe = (href: string) => Promise<VisitedPage | null>;
 
 /** Knows one family of traps, on one site. A shape only raises suspicion: a probe settles it. */
 export interface Detector {
-  watch(sighting: VisitedPage): Promise<Trap | null>;
+  watch(visited: VisitedPage): Promise<Trap | null>;
   /** Whether a link lies in a trap that it has found. */
   covers(href: string, from: string): boolean;
 }
@@ -32,4 +32,10 @@ export interface Detector {
 export function splitHref(href: string): [origin: string, rest: string] {
   const end = href.indexOf('/', 'gemini://'.length) + (href.startsWith('gopher') ? 2 : 0);
   return [href.slice(0, end), href.slice(end)];
+}
+
+/** What a page of links says, without their targets. */
+export function wordsOf(page: Page): string {
+  if (page.kind === 'menu') return page.items.map(({ title }) => title).join('\n');
+  return page.kind === 'gemtext' ? page.text.replace(/^=>[ \t]*\S*/gm, '') : '';
 }
