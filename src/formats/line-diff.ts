@@ -20,33 +20,27 @@ export interface LineDiff {
   readonly coarse: boolean;
 }
 
+/** Lines of the old text, and the lines of the new text that stand in their place. */
+interface Edit {
+  readonly oldFrom: number;
+  readonly oldTo: number;
+  readonly newFrom: number;
+  readonly newTo: number;
+}
+
 const CONTEXT = 3;
 /** Aligning costs the square of the number of edits, or more where lines repeat. */
 const EFFORT = { maxEditLength: 2000, timeout: 1000 };
 
+/** A line can be a single byte, so only a line that is shown gets an object, and a run of equal lines shares one. */
 export function diffLines(before: readonly string[], after: readonly string[]): LineDiff {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const [oldMiddle, newMiddle] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
-  const pairs = align(oldMiddle, newMiddle);
-
-  const lines: DiffLine[] = [];
-  const add = (change: DiffLine['change'], texts: readonly string[], from: number, to: number): void => {
-    for (let index = from; index < to; index++) lines.push({ change, text: texts[index] ?? '' });
-  };
-  const skipped = Math.max(0, head - CONTEXT);
-  add('same', before, skipped, head);
-  let [oldAt, newAt] = [0, 0];
-  for (const [oldIndex, newIndex] of [...(pairs ?? []), [oldMiddle.length, newMiddle.length] as const]) {
-    add('removed', oldMiddle, oldAt, oldIndex);
-    add('added', newMiddle, newAt, newIndex);
-    add('same', oldMiddle, oldIndex, Math.min(oldIndex + 1, oldMiddle.length));
-    [oldAt, newAt] = [oldIndex + 1, newIndex + 1];
-  }
-  add('same', before, before.length - tail, before.length - Math.max(0, tail - CONTEXT));
-  return { hunks: hunksOf(lines, skipped), coarse: pairs === null };
+  while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  const middle = { oldFrom: head, oldTo: before.length - tail, newFrom: head, newTo: after.length - tail };
+  const edits = align(before, after, middle);
+  return { hunks: hunksOf(before, after, edits ?? [middle]), coarse: edits === null };
 }
 
 export function hunkHeader({ oldStart, oldLines, newStart, newLines }: Hunk): string {
@@ -57,44 +51,95 @@ export function markedLine({ change, text }: DiffLine): string {
   return { same: ' ', removed: '-', added: '+' }[change] + text;
 }
 
-/** The positions of the lines that both texts keep, or null if finding them would take too long. */
-function align(before: readonly string[], after: readonly string[]): (readonly [number, number])[] | null {
+/** The fewest edits that do the work of one large one, or null if finding them would take too long. */
+function align(
+  before: readonly string[],
+  after: readonly string[],
+  { oldFrom, oldTo, newFrom, newTo }: Edit,
+): Edit[] | null {
   // A line that only one side has can match nothing. Without those, even a whole rewrite takes few edits.
-  const shared = (own: readonly string[], other: ReadonlySet<string>): { text: string; index: number }[] =>
-    own.flatMap((text, index) => (other.has(text) ? { text, index } : []));
-  const [olds, news] = [shared(before, new Set(after)), shared(after, new Set(before))];
-  const changes = diffArrays(olds, news, { ...EFFORT, comparator: (one, other) => one.text === other.text });
+  const olds = positionsOf(distinct(after, newFrom, newTo), before, oldFrom, oldTo);
+  const news = positionsOf(distinct(before, oldFrom, oldTo), after, newFrom, newTo);
+  // The library only indexes and slices what it is given, which a typed array can do in half the room.
+  const changes = diffArrays(olds as unknown as number[], news as unknown as number[], {
+    ...EFFORT,
+    comparator: (oldLine, newLine) => before[oldLine] === after[newLine],
+  });
   if (!changes) return null;
 
-  const pairs: [number, number][] = [];
+  const edits: Edit[] = [];
+  let [oldNext, newNext] = [oldFrom, newFrom];
+  const keep = (oldLine: number, newLine: number): void => {
+    if (oldLine > oldNext || newLine > newNext)
+      edits.push({ oldFrom: oldNext, oldTo: oldLine, newFrom: newNext, newTo: newLine });
+    oldNext = oldLine + 1;
+    newNext = newLine + 1;
+  };
   let [oldAt, newAt] = [0, 0];
   for (const { added, removed, count } of changes) {
-    for (let step = 0; !added && !removed && step < count; step++) {
-      pairs.push([olds[oldAt + step]?.index ?? 0, news[newAt + step]?.index ?? 0]);
-    }
+    for (let step = 0; !added && !removed && step < count; step++)
+      keep(olds[oldAt + step] ?? 0, news[newAt + step] ?? 0);
     if (!added) oldAt += count;
     if (!removed) newAt += count;
   }
-  return pairs;
+  keep(oldTo, newTo);
+  return edits;
 }
 
-function hunksOf(lines: readonly DiffLine[], skipped: number): Hunk[] {
-  const spans: { from: number; to: number }[] = [];
-  lines.forEach(({ change }, index) => {
-    if (change === 'same') return;
-    const last = spans.at(-1);
-    if (last && index - CONTEXT <= last.to) last.to = index + CONTEXT + 1;
-    else spans.push({ from: Math.max(0, index - CONTEXT), to: index + CONTEXT + 1 });
-  });
+function distinct(lines: readonly string[], from: number, to: number): Set<string | undefined> {
+  const texts = new Set<string | undefined>();
+  for (let index = from; index < to; index++) texts.add(lines[index]);
+  return texts;
+}
 
-  let [oldAt, newAt, done] = [skipped, skipped, 0];
-  return spans.map(({ from, to }) => {
-    const shown = lines.slice(from, to);
-    const without = (left: DiffLine['change']): number => shown.filter(({ change }) => change !== left).length;
-    const [oldLines, newLines] = [without('added'), without('removed')];
-    const [oldBefore, newBefore] = [oldAt + from - done, newAt + from - done];
-    [oldAt, newAt, done] = [oldBefore + oldLines, newBefore + newLines, to];
-    const [oldStart, newStart] = [oldBefore + Math.sign(oldLines), newBefore + Math.sign(newLines)];
-    return { oldStart, oldLines, newStart, newLines, lines: shown };
-  });
+function positionsOf(
+  wanted: ReadonlySet<string | undefined>,
+  lines: readonly string[],
+  from: number,
+  to: number,
+): Uint32Array {
+  const positions = new Uint32Array(to - from);
+  let count = 0;
+  for (let index = from; index < to; index++) if (wanted.has(lines[index])) positions[count++] = index;
+  return positions.subarray(0, count);
+}
+
+/** Edits whose context would touch share a hunk. */
+function hunksOf(before: readonly string[], after: readonly string[], edits: readonly Edit[]): Hunk[] {
+  const hunks: Hunk[] = [];
+  let first = 0;
+  for (const [index, { oldTo }] of edits.entries()) {
+    if ((edits[index + 1]?.oldFrom ?? Infinity) - oldTo <= 2 * CONTEXT) continue;
+    hunks.push(hunkOf(before, after, edits.slice(first, index + 1)));
+    first = index + 1;
+  }
+  return hunks;
+}
+
+function hunkOf(before: readonly string[], after: readonly string[], edits: readonly Edit[]): Hunk {
+  const { oldFrom = 0, newFrom = 0 } = edits[0] ?? {};
+  const { oldTo = 0, newTo = 0 } = edits.at(-1) ?? {};
+  const [lead, trail] = [Math.min(CONTEXT, oldFrom), Math.min(CONTEXT, before.length - oldTo)];
+  const [oldLines, newLines] = [lead + oldTo - oldFrom + trail, lead + newTo - newFrom + trail];
+
+  const lines = new Array<DiffLine>(edits.reduce((sum, edit) => sum + edit.newTo - edit.newFrom, oldLines));
+  let count = 0;
+  const add = (change: DiffLine['change'], texts: readonly string[], from: number, to: number): void => {
+    let line: DiffLine | undefined;
+    for (let index = from; index < to; index++) {
+      const text = texts[index] ?? '';
+      if (line?.text !== text) line = { change, text };
+      lines[count++] = line;
+    }
+  };
+  let shown = oldFrom - lead;
+  for (const edit of edits) {
+    add('same', before, shown, edit.oldFrom);
+    add('removed', before, edit.oldFrom, edit.oldTo);
+    add('added', after, edit.newFrom, edit.newTo);
+    shown = edit.oldTo;
+  }
+  add('same', before, oldTo, oldTo + trail);
+  const [oldStart, newStart] = [oldFrom - lead + Math.sign(oldLines), newFrom - lead + Math.sign(newLines)];
+  return { oldStart, oldLines, newStart, newLines, lines };
 }
