@@ -1,6 +1,7 @@
 // Several real processes on one state.
-import { describe, expect, test, vi } from 'vitest';
-import { fakeClock } from '../support/core.js';
+import { inspect } from 'node:util';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { fakeClock, testCore } from '../support/core.js';
 import { lacksSecondHost, SECOND_HOST } from '../support/loopback.js';
 import { lacksPostgres, PASSWORD, postgresCluster } from '../support/postgres.js';
 import { product } from '../support/product.js';
@@ -122,6 +123,42 @@ describe.skipIf(lacksPostgres)('on PostgreSQL', () => {
     const env = { PORCHLIGHT_DATABASE_URL: await cluster.newDatabase() };
     await testReader(env).fetch(site.url);
     expect(await testReader(env, { clock: fakeClock(Date.now() + 86_400_000) }).codeOf(site.url)).toBe('SLOW_DOWN');
+  });
+
+  describe('a refusal is named with its remedy, and is no outage', () => {
+    const connect = (url: string) => testCore({ PORCHLIGHT_DATABASE_URL: url }).state.sql.now();
+    const expectRefusal = async (url: string, cause: RegExp, remedy: RegExp) => {
+      const error = await connect(url).catch((failure) => failure);
+      expect([error.code, error.details]).toEqual(['STATE_REFUSED', { temporary: false }]);
+      expect([error.message, error.nextStep]).toEqual([expect.stringMatching(cause), expect.stringMatching(remedy)]);
+      expect(inspect(error)).not.toContain(PASSWORD);
+    };
+
+    test('of a password, a user or a database', async () => {
+      const url = await cluster.newDatabase();
+      await cluster.query(`SET password_encryption = 'scram-sha-256';
+        CREATE ROLE guest LOGIN PASSWORD '${PASSWORD}'; CREATE ROLE locked PASSWORD '${PASSWORD}'`);
+      await expectRefusal(url.replace(PASSWORD, `${PASSWORD}2`), /refused the password/, /Correct the user/);
+      await expectRefusal(url.replace(`porch:${PASSWORD}`, 'guest'), /asks for a password/, /USER:PASSWORD/);
+      await expectRefusal(url.replace('porch', 'locked'), /refused the user/, /may log in/);
+      await expectRefusal(url.replace('porch', 'guest'), /lacks the right/, /Grant/);
+      await expectRefusal(`${url}_missing`, /does not exist/, /createdb/);
+    });
+
+    test('of a certificate, and each remedy works', async () => {
+      const url = `${await cluster.newDatabase()}?sslmode=`;
+      await expectRefusal(`${url}require`, /does not offer/, /ssl = on/);
+      onTestFinished(() => cluster.useCertificate());
+      const file = await cluster.useCertificate(await makeCertificate());
+      await expectRefusal(`${url}require`, /self-signed/, /sslrootcert=FILE.*sslmode=no-verify/);
+      const trusting = `${url}require&sslrootcert=${file}`;
+      for (const mended of [trusting, `${url}no-verify`]) expect(await connect(mended)).toBeGreaterThan(0);
+      await expectRefusal(`${trusting}.missing`, /cannot be read/, /paths/);
+      await cluster.useCertificate(await makeCertificate({ commonName: 'db.test', hosts: ['db.test'] }));
+      await expectRefusal(trusting, /another host name/, /host name/);
+      await cluster.useCertificate(await makeCertificate({ notBefore: 1e12, notAfter: 1.1e12 }));
+      await expectRefusal(trusting, /expired/, /Renew/);
+    });
   });
 
   test('a wrong password is named and not shown, and one command copies the local state in', async () => {

@@ -30,7 +30,7 @@ export function postgresCluster() {
   async function query(sql: string, url = urlOf('postgres')) {
     const client = new pg.Client(url);
     await client.connect();
-    await client.query(sql).finally(() => client.end());
+    return client.query(sql).finally(() => client.end());
   }
 
   async function start() {
@@ -76,5 +76,18 @@ export function postgresCluster() {
     await query(`CREATE DATABASE ${name}`);
     return urlOf(name);
   }
-  return { start, stop, query, newDatabase };
+  /** Turns TLS on with this certificate, or off with none, and gives the certificate's file. */
+  async function useCertificate(pair?: { cert: string; key: string }) {
+    for (const [name, pem] of Object.entries(pair ? { 'server.crt': pair.cert, 'server.key': pair.key } : {})) {
+      writeFileSync(join(home, 'data', name), pem, { mode: 0o600 });
+      if (user.uid) chownSync(join(home, 'data', name), user.uid, user.gid);
+    }
+    const loadTime = async () => (await query('SELECT pg_conf_load_time()::text AS at')).rows[0].at;
+    const before = await loadTime();
+    await query(`ALTER SYSTEM SET ssl = ${pair ? 'on' : 'off'}`);
+    await query('SELECT pg_reload_conf()');
+    await vi.waitUntil(async () => (await loadTime()) !== before, { timeout: 30_000, interval: 20 });
+    return join(home, 'data', 'server.crt');
+  }
+  return { useCertificate, start, stop, query, newDatabase };
 }

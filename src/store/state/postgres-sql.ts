@@ -8,15 +8,71 @@ const TIMEOUT_MS = 5000;
 const SCHEMA = 'porchlight';
 const TABLE_NAME = /\b(FROM|INTO|UPDATE|JOIN|TABLE|REFERENCES) (lanes|holds|pins|identities|scopes|imports)\b/g;
 
-const CAUSES: Readonly<Record<string, string>> = {
-  '28P01': 'PostgreSQL refused the password in PORCHLIGHT_DATABASE_URL.',
-  '28000': 'PostgreSQL refused the user in PORCHLIGHT_DATABASE_URL.',
-  '3D000': 'The database named in PORCHLIGHT_DATABASE_URL does not exist.',
-  '42501': `The database user lacks the right to create or use the schema "${SCHEMA}".`,
-  ERR_INVALID_URL: 'PORCHLIGHT_DATABASE_URL is not a valid URL. Percent-encode any special characters in its password.',
-};
+/** Failures that waiting will not mend. Each is known by the driver's code, or where it gives none, by its message. */
+const REFUSALS: readonly (readonly [sign: RegExp, cause: string, remedy: string])[] = [
+  [
+    /^28P01 /,
+    'PostgreSQL refused the password in PORCHLIGHT_DATABASE_URL.',
+    'Correct the user and the password. Percent-encode any special characters in them.',
+  ],
+  [
+    /client password must be/,
+    'PostgreSQL asks for a password, and PORCHLIGHT_DATABASE_URL has none.',
+    'Add it, as in postgres://USER:PASSWORD@HOST/DATABASE.',
+  ],
+  [
+    /^28000 .*certificate|^ERR_SSL_\w+_ALERT_\w*(CERTIFICATE|UNKNOWN_CA)/,
+    'PostgreSQL asks for a client certificate that it trusts.',
+    'Name one with sslcert=FILE and sslkey=FILE in PORCHLIGHT_DATABASE_URL.',
+  ],
+  [
+    /^28000 /,
+    'PostgreSQL refused the user in PORCHLIGHT_DATABASE_URL.',
+    "Check that the user may log in, and that the server's pg_hba.conf admits it from here. If that asks for TLS, add sslmode=verify-full to the URL.",
+  ],
+  [
+    /^3D000 /,
+    'The database named in PORCHLIGHT_DATABASE_URL does not exist.',
+    'Correct its name, or create it with `createdb`.',
+  ],
+  [
+    /^42501 /,
+    `The database user lacks the right to connect, or to create or use the schema "${SCHEMA}".`,
+    'Grant the user CONNECT and CREATE on the database, and the use of that schema if it exists.',
+  ],
+  [
+    /^ERR_TLS_CERT_ALTNAME_INVALID /,
+    "PostgreSQL's certificate was refused, because it is for another host name.",
+    'In PORCHLIGHT_DATABASE_URL, use the host name that the certificate has.',
+  ],
+  [
+    /^CERT_(HAS_EXPIRED|NOT_YET_VALID) /,
+    "PostgreSQL's certificate was refused, because it has expired or is not yet valid.",
+    "Renew the server's certificate, and check this computer's clock.",
+  ],
+  [
+    /^(\w*SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)|CERT_|INVALID_(CA|PURPOSE))/,
+    "PostgreSQL's certificate was refused, because it is self-signed or its issuer is not trusted.",
+    "Add sslrootcert=FILE to PORCHLIGHT_DATABASE_URL, naming the certificate or its issuer's. To encrypt without checking it, use sslmode=no-verify.",
+  ],
+  [
+    /does not support SSL/,
+    'PORCHLIGHT_DATABASE_URL asks for TLS, and PostgreSQL does not offer it.',
+    'Set ssl = on in postgresql.conf, or use sslmode=disable on a network that you trust.',
+  ],
+  [
+    /^E[A-Z]+ .*, (open|read)\b/,
+    'A certificate or key file named in PORCHLIGHT_DATABASE_URL cannot be read.',
+    'Check the paths after sslrootcert, sslcert and sslkey, and their permissions.',
+  ],
+  [
+    /^ERR_INVALID_URL |URI malformed/,
+    'PORCHLIGHT_DATABASE_URL is not a valid URL.',
+    'Percent-encode any special characters in its password.',
+  ],
+];
 
-/** The state in a schema of its own in PostgreSQL. Each use that fails is a temporary error; the next one tries anew. */
+/** The state in a schema of its own in PostgreSQL. After a use that fails, the next one tries anew. */
 export function postgresSql(url: string): Sql {
   const pool = new pg.Pool({
     connectionString: url,
@@ -33,7 +89,7 @@ export function postgresSql(url: string): Sql {
   let migrated = false;
 
   const withClient = async <Result>(work: (queries: Queries) => Promise<Result>): Promise<Result> => {
-    const client = await reaching(() => pool.connect());
+    const client = await withOwnErrors(() => pool.connect());
     try {
       const queries = queriesOn(client);
       if (!migrated) await transaction(queries, ['schema'], migrate);
@@ -63,7 +119,7 @@ function queriesOn(client: pg.PoolClient): Queries {
     let count = 0;
     // Tables are named in full, since a pooler such as PgBouncer would lose a search path.
     const text = sql.replace(TABLE_NAME, `$1 ${SCHEMA}.$2`).replaceAll('?', () => `$${++count}`);
-    return reaching(() => client.query(text, values));
+    return withOwnErrors(() => client.query(text, values));
   };
   return {
     rows: async (sql, ...values) => (await query(sql, values)).rows,
@@ -105,10 +161,13 @@ async function migrate(queries: Queries): Promise<void> {
 }
 
 /** The driver's error is left behind, because it can hold the URL and so the password. */
-async function reaching<Result>(work: () => Promise<Result>): Promise<Result> {
+async function withOwnErrors<Result>(work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
-    throw new PorchlightError('STATE_UNAVAILABLE', CAUSES[systemCode(error)], { details: { temporary: true } });
+    const signs = `${systemCode(error)} ${error instanceof Error ? error.message : ''}`;
+    const [, cause, nextStep] = REFUSALS.find(([sign]) => sign.test(signs)) ?? [];
+    if (cause) throw new PorchlightError('STATE_REFUSED', cause, { nextStep, details: { temporary: false } });
+    throw new PorchlightError('STATE_UNAVAILABLE', undefined, { details: { temporary: true } });
   }
 }
