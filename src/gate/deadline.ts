@@ -1,6 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { DeadlinePassed } from '../wire/exchange.js';
-import type { Clock } from './clock.js';
+import { type Clock, setTimer } from './clock.js';
 
 const LONGEST_RESERVE_MS = 2000;
 
@@ -32,7 +32,7 @@ export class Deadline {
   async wait(ms: number, signal: AbortSignal | undefined): Promise<void> {
     if (ms <= 0) return;
     if (ms >= this.longestWaitMs) throw slowDown(ms);
-    this.#excuse(ms);
+    this.#spendPatience(ms);
     await this.#clock.sleep(ms, signal);
   }
 
@@ -46,12 +46,12 @@ export class Deadline {
     if (ms <= 0) throw new DeadlinePassed(this.#seconds);
     const controller = new AbortController();
     const cancel = (): void => controller.abort(signal?.reason);
-    const timer = setTimeout(() => controller.abort(new DeadlinePassed(this.#seconds)), Math.min(ms, 2 ** 31 - 1));
+    const clearTimer = setTimer(this.#clock, ms, () => controller.abort(new DeadlinePassed(this.#seconds)));
     signal?.addEventListener('abort', cancel);
     try {
       return await work(controller.signal);
     } finally {
-      clearTimeout(timer);
+      clearTimer();
       signal?.removeEventListener('abort', cancel);
     }
   }
@@ -64,7 +64,7 @@ export class Deadline {
   ): Promise<Result> {
     const began = this.#clock.now();
     const result = await this.limit(signal, work, ms);
-    this.#excuse(this.#clock.now() - began);
+    this.#spendPatience(this.#clock.now() - began);
     return result;
   }
 
@@ -75,10 +75,10 @@ export class Deadline {
     });
   }
 
-  #excuse(waitedMs: number): void {
-    const excused = Math.min(waitedMs, this.#patienceMs);
-    this.#patienceMs -= excused;
-    this.#endsAt += excused;
+  #spendPatience(waitedMs: number): void {
+    const extraMs = Math.min(waitedMs, this.#patienceMs);
+    this.#patienceMs -= extraMs;
+    this.#endsAt += extraMs;
   }
 }
 

@@ -1,6 +1,7 @@
 import net from 'node:net';
 import { describe, expect, test, vi } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
+import { manualClock } from '../support/clock.js';
 import { fakeClock, PACED } from '../support/core.js';
 import { folder } from '../support/folders.js';
 import { testReader } from '../support/reader.js';
@@ -24,7 +25,7 @@ const mostIn = (times: number[], ms: number) =>
   Math.max(...times.map((from) => times.filter((at) => at >= from && at <= from + ms).length));
 const tenths = (times: number[]) => times.map((ms) => Math.round(ms / 100) / 10);
 
-test('the first page follows robots.txt at once, and the next waits off that debt', async () => {
+test('the first page follows robots.txt at once, and the next then waits longer', async () => {
   const site = await hole({ '*': 'ok' });
   const { fetch, times } = paced(site);
   for (const page of 'abc') await fetch(`${site.url}/0/${page}`);
@@ -61,19 +62,23 @@ test('Crawl-delay is obeyed when it is slower, even with pacing off', async () =
 test('Crawl-delay holds between requests that were both kept waiting by something else', async () => {
   const held = [];
   const site = await hole({
-    'robots.txt': 'User-agent: *\nCrawl-delay: 0.2\n',
+    'robots.txt': 'User-agent: *\nCrawl-delay: 2\n',
     '/slow': ({ socket }) => void held.push(socket),
     '*': 'ok',
   });
-  const { codeOf } = testReader({ GOPHER_REQUESTS_PER_MINUTE: '0', GOPHER_MAX_CONCURRENT_REQUESTS: '1' });
+  const { codeOf, clock, times } = paced(site, {
+    GOPHER_REQUESTS_PER_MINUTE: '0',
+    GOPHER_MAX_CONCURRENT_REQUESTS: '1',
+  });
   const slow = codeOf(`${site.url}/0/slow`);
   await vi.waitFor(() => expect(held).toHaveLength(1), 10_000);
   const all = Promise.all([slow, codeOf(`${site.url}/0/a`), codeOf(`${site.url}/0/b`)]);
-  await new Promise((resolve) => setTimeout(resolve, 700));
-  const freedAt = performance.now();
+  await vi.waitUntil(() => clock.now() >= START + 4400, 10_000);
+  clock.advance(START + 10_000 - clock.now());
   held[0].end('ok');
   expect(await all).toEqual(['text', 'text', 'text']);
-  expect(site.requests.at(-1).at - freedAt).toBeGreaterThan(200);
+  expect(times.at(-2)).toBe(10_000);
+  expect(times.at(-1)).toBeGreaterThanOrEqual(12_000);
 });
 
 test('a mistyped Crawl-delay binds only until it is corrected', async () => {
@@ -98,7 +103,8 @@ test('a turn that leaves no time for the request is refused', async () => {
 
 test('a request that never gets a place in flight is SLOW_DOWN, and is not sent', async () => {
   const site = await hole({ '/slow': () => {}, '*': 'ok' });
-  const { core } = testReader({ GOPHER_REQUESTS_PER_MINUTE: '0', GOPHER_MAX_CONCURRENT_REQUESTS: '1' });
+  const clock = manualClock();
+  const { core } = testReader({ GOPHER_MAX_CONCURRENT_REQUESTS: '1' }, { clock });
   const controller = new AbortController();
   const ask = (path, options) => {
     const url = parseUrl(`${site.url}/0${path}`);
@@ -106,7 +112,10 @@ test('a request that never gets a place in flight is SLOW_DOWN, and is not sent'
   };
   const slow = ask('/slow', { signal: controller.signal }).catch(() => {});
   await vi.waitFor(() => expect(site.pages()).toHaveLength(1), 10_000);
-  await expect(ask('/next', { timeoutSeconds: 0.2 })).rejects.toMatchObject({ code: 'SLOW_DOWN' });
+  const next = ask('/next', { timeoutSeconds: 5 });
+  await vi.waitUntil(() => clock.waiting() === 2, 10_000);
+  clock.advance(5000);
+  await expect(next).rejects.toMatchObject({ code: 'SLOW_DOWN' });
   expect(site.pages()).toHaveLength(1);
   controller.abort();
   await slow;
@@ -155,15 +164,25 @@ test.each([
 ])('no more than five requests are in flight %s', async (_, rate, processes) => {
   const held = [];
   const site = await hole({ '*': ({ socket }) => void held.push(socket) });
-  const env = { HOME: folder(), GOPHER_REQUESTS_PER_MINUTE: rate };
-  const readers = Array.from({ length: processes }, () => testReader(env));
-  const all = Promise.all(Array.from({ length: 9 }, (_, n) => readers[n % processes].codeOf(`${site.url}/0/${n}`)));
-  await vi.waitFor(() => expect(held).toHaveLength(5), 10_000);
-  await new Promise((resolve) => setTimeout(resolve, 150));
-  expect(held).toHaveLength(5);
+  const env = { HOME: folder(), GOPHER_REQUESTS_PER_MINUTE: rate, GOPHER_TIMEOUT_SECONDS: '300' };
+  const clock = manualClock(START);
+  const readers = Array.from({ length: processes }, () => paced(site, env, { clock }));
+  const codes = [];
+  for (let n = 0; n < 9; n++) readers[n % processes].codeOf(`${site.url}/0/${n}`).then((code) => codes.push(code));
+  const runUntil = (isDone: () => boolean) =>
+    vi.waitUntil(() => isDone() || clock.endSleep(), { timeout: 20_000, interval: 1 });
+  await runUntil(() => held.length === 5);
+  // Each of the other four gets several more chances to leave.
+  for (let round = 0; round < 5; round++) {
+    await vi.waitUntil(() => clock.waiting() === 9, { timeout: 10_000, interval: 1 });
+    clock.advance(1000);
+  }
+  const robotsRequests = site.requests.length - site.pages().length;
+  expect(readers.flatMap(({ times }) => times)).toHaveLength(robotsRequests + 5);
   site.routes['*'] = 'ok';
   for (const socket of held) socket.end('ok');
-  expect(await all).toEqual(Array(9).fill('text'));
+  await runUntil(() => codes.length === 9);
+  expect(codes).toEqual(Array(9).fill('text'));
 });
 
 describe('a 44', () => {
@@ -195,8 +214,12 @@ describe('a 44', () => {
 
   test('stops the requests that were already waiting behind it', async () => {
     const site = await capsule({ '*': '44 600\r\n' });
-    const { reader } = testReader({ GEMINI_REQUESTS_PER_MINUTE: '100' });
-    const results = await reader.fetchMany([1, 2, 3].map((n) => `${site.url}/${n}`));
+    const clock = manualClock();
+    const { reader, core } = testReader(PACED, { clock });
+    const batch = reader.fetchMany([1, 2, 3].map((n) => `${site.url}/${n}`));
+    await vi.waitFor(async () => expect(await core.state.pacing.activeHolds()).not.toEqual([]), 10_000);
+    clock.advance(5000);
+    const results = await batch;
     expect(results.map(({ error }) => error.code).sort()).toEqual(['SLOW_DOWN', 'SLOW_DOWN', 'TEMPORARY_ERROR']);
     expect(site.pages()).toHaveLength(1);
   });

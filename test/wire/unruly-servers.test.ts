@@ -1,16 +1,28 @@
 import net from 'node:net';
 import { describe, expect, test, vi } from 'vitest';
+import { manualClock } from '../support/clock.js';
 import { testReader } from '../support/reader.js';
 import { capsule, gemtext, hole, listen, plain } from '../support/sites.js';
 
-const IMPATIENT = { GEMINI_TIMEOUT_SECONDS: '1', GOPHER_TIMEOUT_SECONDS: '1', GEMINI_RESPECT_ROBOTS_TXT: 'false' };
+const NO_ROBOTS = { GEMINI_RESPECT_ROBOTS_TXT: 'false', GOPHER_RESPECT_ROBOTS_TXT: 'false' };
+const DEADLINE_MS = 30_000;
 const closesAll = (site) => vi.waitFor(() => expect(site.open.size).toBe(0), 5000);
+
+/** A reader whose deadline passes only when the test moves its clock, with the sockets that it opened. */
+function stoppedReader(site, env = {}) {
+  const [clock, sockets] = [manualClock(), []];
+  const connector = () => {
+    sockets.push(net.connect({ host: site.host, port: site.port, allowHalfOpen: true }));
+    return sockets.at(-1);
+  };
+  return { ...testReader(env, { clock, connector }), clock, sockets };
+}
 
 const drip =
   (start: string) =>
   ({ socket }) => {
     socket.write(start);
-    const timer = setInterval(() => socket.write('drip\n'), 50);
+    const timer = setInterval(() => socket.write('drip\n'.repeat(200)), 2);
     socket.on('close', () => clearInterval(timer));
   };
 const flood =
@@ -43,60 +55,72 @@ describe.each(['TLSv1.2', 'TLSv1.3'])('over %s', (maxVersion) => {
   });
 });
 
-test('silence, a drip and a flood each end in an error or a marked part, and leave no socket open', async () => {
-  const gemini = await capsule({
-    '/silent': () => undefined,
-    '/half-header': ({ socket }) => void socket.write('20 text/'),
-    '/drip': drip(plain('')),
-    '/flood': flood(plain('')),
-    '/binary': flood('20 audio/ogg\r\n'),
-    '/endless-header': flood('20 '.padEnd(2000, 'a')),
-    '/hang-up': ({ socket }) => void socket.end(),
-    '/stays-open': ({ socket }) => void socket.write('51 no\r\n'),
+const silence = () => undefined;
+const staysOpen =
+  (reply: string) =>
+  ({ socket }) =>
+    void socket.write(reply);
+const failure = (code: string) => ({ error: { code } });
+
+describe('a reply ends in an error or a marked part, and leaves no socket open', () => {
+  test.each([
+    ['a flood', capsule, '/', flood(plain('')), { kind: 'success', incomplete: 'size', size: 1_048_576 }],
+    [
+      'a flood of sound',
+      capsule,
+      '/',
+      flood('20 audio/ogg\r\n'),
+      { kind: 'binary', incomplete: 'size', mime_type: { subtype: 'ogg' } },
+    ],
+    ['an endless header', capsule, '/', flood('20 '.padEnd(2000, 'a')), failure('PROTOCOL_ERROR')],
+    ['a hang-up', capsule, '/', ({ socket }) => void socket.end(), failure('FETCH_ERROR')],
+    ['a failure that stays open', capsule, '/', staysOpen('51 no\r\n'), failure('PERMANENT_ERROR')],
+    ['a flood on Gopher', hole, '/;/a', flood(''), { kind: 'binary', incomplete: 'size' }],
+    ['a menu that stays open', hole, '/1/a', staysOpen('iHi\t\th\t1\r\n.\r\n'), { kind: 'menu', total_items: 1 }],
+  ])('at once, after %s', async (_, serve, path, route, expected) => {
+    const site = await serve({ '*': route });
+    expect(await stoppedReader(site).fetch(site.url + path)).toMatchObject(expected);
+    await closesAll(site);
   });
-  const gopher = await hole({
-    '/silent': () => undefined,
-    '/drip': drip(''),
-    '/flood': flood(''),
-    '/open': ({ socket }) => void socket.write('iHi\t\th\t1\r\n.\r\n'),
+
+  // The bytes are more than a handshake takes, so some of the body has come.
+  test.each([
+    ['silence', capsule, silence, 0, failure('FETCH_ERROR')],
+    ['half a header', capsule, staysOpen('20 text/'), 0, failure('FETCH_ERROR')],
+    ['a drip', capsule, drip(plain('')), 20_000, { kind: 'success', incomplete: 'time' }],
+    ['silence on Gopher', hole, silence, 0, failure('FETCH_ERROR')],
+    ['a drip on Gopher', hole, drip(''), 20_000, { kind: 'text', incomplete: 'time' }],
+  ])('at the deadline, after %s', async (_, serve, route, bytes, expected) => {
+    const site = await serve({ '*': route });
+    const { fetch, clock, sockets } = stoppedReader(site, NO_ROBOTS);
+    const result = fetch(`${site.url}/0/a`);
+    await vi.waitUntil(() => site.pages().length === 1 && sockets.at(-1).bytesRead >= bytes, 10_000);
+    clock.advance(DEADLINE_MS - 1);
+    expect(clock.waiting()).toBe(1);
+    clock.advance(1);
+    expect(await result).toMatchObject(expected);
+    await closesAll(site);
   });
-  const { fetch } = testReader({
-    ...IMPATIENT,
-    GEMINI_TIMEOUT_SECONDS: '3',
-    GOPHER_TIMEOUT_SECONDS: '3',
-    GEMINI_MAX_CONCURRENT_REQUESTS: '0',
-    GOPHER_MAX_CONCURRENT_REQUESTS: '0',
-  });
-  const expected = {
-    [`${gemini.url}/silent`]: { error: { code: 'FETCH_ERROR' } },
-    [`${gemini.url}/half-header`]: { error: { code: 'FETCH_ERROR' } },
-    [`${gemini.url}/drip`]: { kind: 'success', incomplete: 'time' },
-    [`${gemini.url}/flood`]: { kind: 'success', incomplete: 'size', size: 1_048_576 },
-    [`${gemini.url}/binary`]: { kind: 'binary', incomplete: 'size', mime_type: { subtype: 'ogg' } },
-    [`${gemini.url}/endless-header`]: { error: { code: 'PROTOCOL_ERROR' } },
-    [`${gemini.url}/hang-up`]: { error: { code: 'FETCH_ERROR' } },
-    [`${gemini.url}/stays-open`]: { error: { code: 'PERMANENT_ERROR' } },
-    [`${gopher.url}/0/silent`]: { error: { code: 'FETCH_ERROR' } },
-    [`${gopher.url}/0/drip`]: { kind: 'text', incomplete: 'time' },
-    [`${gopher.url}/;/flood`]: { kind: 'binary', incomplete: 'size' },
-    [`${gopher.url}/1/open`]: { kind: 'menu', total_items: 1 },
-  };
-  const results = await Promise.all(Object.keys(expected).map(async (url) => [url, await fetch(url)]));
-  expect(Object.fromEntries(results)).toMatchObject(expected);
-  await Promise.all([closesAll(gemini), closesAll(gopher)]);
 });
 
 test.each([
   ['speaks no TLS', (socket) => socket.end('HTTP/1.1 400 Bad Request\r\n\r\n'), 'TLS_ERROR'],
   ['hangs up', (socket) => socket.destroy(), 'FETCH_ERROR'],
-  ['never shakes hands', () => {}, 'FETCH_ERROR'],
+  ['never shakes hands', (socket, clock) => socket.once('data', () => clock.advance(DEADLINE_MS)), 'FETCH_ERROR'],
 ])('a server that %s', async (_, behave, code) => {
   const site = await listen(
-    net.createServer((socket) => behave(socket.resume())),
+    net.createServer((socket) => behave(socket.resume(), clock)),
     'gemini',
   );
-  expect(await testReader(IMPATIENT).codeOf(site.url)).toBe(code);
+  const { codeOf, clock } = stoppedReader(site, NO_ROBOTS);
+  expect(await codeOf(site.url)).toBe(code);
   await closesAll(site);
+});
+
+test('on a clock with no timer of its own, the deadline still passes', async () => {
+  const site = await hole({ '*': silence });
+  const { codeOf } = testReader({ ...NO_ROBOTS, GOPHER_TIMEOUT_SECONDS: '0.05' });
+  expect(await codeOf(`${site.url}/0/a`)).toBe('FETCH_ERROR');
 });
 
 test('a header that comes a byte at a time is read', async () => {
@@ -117,12 +141,13 @@ test('a body of exactly the cap is whole, and one cut within a character loses o
 });
 
 test('robots.txt and the page share one deadline', async () => {
-  const late =
-    (reply: string) =>
-    ({ socket }) =>
-      void setTimeout(() => socket.end(reply), 1000);
+  const late = (reply: string) => () => {
+    clock.advance(0.6 * DEADLINE_MS);
+    return reply;
+  };
   const site = await capsule({ '/robots.txt': late('51\r\n'), '/': late(plain('ok')) });
-  expect(await testReader({ GEMINI_TIMEOUT_SECONDS: '1.9' }).codeOf(site.url)).toBe('FETCH_ERROR');
+  const { codeOf, clock } = stoppedReader(site);
+  expect([await codeOf(site.url), site.pages()]).toEqual(['FETCH_ERROR', ['/']]);
 });
 
 test.each([
@@ -135,8 +160,7 @@ test.each([
       setTimeout(() => socket.write('.\r\n'), 20);
     },
   });
-  // The deadline is longer than the test's own, so only the dot can end it.
-  expect(await testReader({ GOPHER_TIMEOUT_SECONDS: '300' }).codeOf(site.url + path)).toBe(kind);
+  expect(await stoppedReader(site).codeOf(site.url + path)).toBe(kind);
 });
 
 test('a Gopher video that never ends is a binary, cut at the size cap', async () => {
