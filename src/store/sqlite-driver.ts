@@ -1,4 +1,5 @@
-import { createRequire } from 'node:module';
+import { createRequire, isBuiltin } from 'node:module';
+import { PorchlightError } from '../errors/error.js';
 
 export interface NativeStatement {
   all(values: unknown[]): unknown[];
@@ -18,14 +19,25 @@ interface BuiltinDatabase extends Omit<NativeDatabase, 'prepare'> {
   prepare(sql: string): { [Name in keyof NativeStatement]: Spread<NativeStatement[Name]> };
 }
 
+type Driver = (file: string) => NativeDatabase;
+
 const load = createRequire(import.meta.url);
 
-/** Node's own SQLite where it has FTS5, which is from 22.16 and 24; libsql before that. */
 export function openNative(file: string): NativeDatabase {
+  return sqliteDriver()(file);
+}
+
+/** Node's own SQLite where it has FTS5, which is from 22.16 and 24. Else libsql, which npm leaves out on some systems. */
+export function sqliteDriver(): Driver {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-  if (major >= 24 || (major === 22 && minor >= 16)) return openBuiltin(file);
-  const Database = load('libsql') as new (file: string) => NativeDatabase;
-  return new Database(file);
+  const hasFts5 = major >= 24 || (major === 22 && minor >= 16);
+  if (hasFts5 && isBuiltin('node:sqlite')) return openBuiltin;
+  try {
+    const Database = load('libsql') as new (file: string) => NativeDatabase;
+    return (file) => new Database(file);
+  } catch (cause) {
+    throw new PorchlightError('SQLITE_MISSING', undefined, { cause });
+  }
 }
 
 function openBuiltin(file: string): NativeDatabase {

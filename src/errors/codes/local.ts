@@ -16,6 +16,12 @@ export const LOCAL_ERRORS = {
     message: 'The server cannot listen on that address and port.',
     nextStep: 'Stop the program that uses the port, or choose another one.',
   },
+  SQLITE_MISSING: {
+    kind: 'system',
+    message: 'Porchlight needs SQLite. This Node has none that it can use, and the libsql package cannot be loaded.',
+    nextStep:
+      'Run Porchlight on Node 24 or later, or on Node 22 from 22.16. On Linux, macOS and Windows, installing it again with optional dependencies also works.',
+  },
   STORE_UNAVAILABLE: {
     kind: 'store',
     message: 'A database in the data folder cannot be opened or written.',
