@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { collect, examples, portNumber } from './arguments.js';
 import { environmentWith } from './env-file.js';
 import { runMcpProcess } from './mcp-process.js';
+import { addSetupCommand } from './setup.js';
 
 interface McpOptions {
   readonly transport: 'stdio' | 'streamable-http' | 'sse';
@@ -14,6 +15,7 @@ interface McpOptions {
 
 /** With no command, the program is the MCP server. */
 export function addMcpServer(program: Command): void {
+  addSetupCommand(program);
   program
     .addOption(
       new Option('--transport <name>', 'how MCP clients connect')
@@ -26,7 +28,10 @@ export function addMcpServer(program: Command): void {
     .option('--mount-path <path>', 'the path under which a proxy serves the sse transport')
     .allowExcessArguments()
     .helpCommand(true)
-    .addHelpText('after', examples('demo', 'fetch geminiprotocol.net', '--transport streamable-http --port 8000'))
+    .addHelpText(
+      'after',
+      examples('demo', 'setup', 'fetch geminiprotocol.net', '--transport streamable-http --port 8000'),
+    )
     .action(({ transport, host, port, allowedHost = [], mountPath, envFrom }: McpOptions) => {
       const [word] = program.args;
       if (word !== undefined)
