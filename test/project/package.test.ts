@@ -1,13 +1,18 @@
 // The package as a user installs it, outside the checkout.
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { join, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { getMcpConfigForManifest, unpackExtension, validateManifest } from '@anthropic-ai/mcpb';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, test } from 'vitest';
+import { ASSISTANT_SETTINGS } from '../../src/cli/setup.js';
 import { testEnv } from '../support/core.js';
 import { folder } from '../support/folders.js';
-import { capsule, plain } from '../support/sites.js';
+import { connect } from '../support/product.js';
+import { capsule, hole, latin1, plain } from '../support/sites.js';
 import { localRegistry } from './registry.js';
 
 const SLOW = 300_000;
@@ -19,31 +24,26 @@ const NPM_ENV = {
 };
 
 async function run(cwd: string, program: string, args: string[], env = NPM_ENV): Promise<string> {
-  const shell = process.platform === 'win32' && program === 'npm';
+  const shell = process.platform === 'win32' && !program.endsWith('.exe') && program !== 'git';
   return (await promisify(execFile)(program, args, { cwd, env, shell })).stdout;
 }
 
-async function projectWith(source: string): Promise<string> {
-  const project = folder({ 'package.json': '{ "type": "module" }' });
-  const npm = {
+/** npm's settings for installing from what this checkout has, into a cache and a global folder of the test's own. */
+async function installerEnv() {
+  return {
+    ...NPM_ENV,
+    npm_config_offline: 'false',
     npm_config_registry: await localRegistry(),
     npm_config_cache: folder(),
+    npm_config_prefix: folder(),
     npm_config_noproxy: '127.0.0.1',
   };
-  await run(project, 'npm', ['install', source], { ...NPM_ENV, ...npm, npm_config_offline: 'false' });
-  return project;
 }
 
-async function expectDemoToRun(project: string) {
+async function expectDemoToRun(bin: string) {
   const HOME = folder();
-  const env = {
-    ...NPM_ENV,
-    HOME,
-    XDG_DATA_HOME: HOME,
-    GEMINI_TIMEOUT_SECONDS: 'not for the demo',
-    npm_config_cache: folder(),
-  };
-  const tour = await run(project, 'npm', ['exec', '--', 'porchlight', 'demo'], env);
+  const env = { ...NPM_ENV, HOME, XDG_DATA_HOME: HOME, GEMINI_TIMEOUT_SECONDS: 'not for the demo' };
+  const tour = await run(folder(), bin, ['demo'], env);
   for (const sight of [
     '# The sample porch',
     'Turning the compost',
@@ -60,8 +60,9 @@ async function expectDemoToRun(project: string) {
 test('the tarball runs the demo, and is a typed library', { timeout: SLOW }, async () => {
   const packed = folder();
   await run('.', 'npm', ['pack', '--ignore-scripts', '--pack-destination', packed]);
-  const project = await projectWith(join(packed, readdirSync(packed)[0]));
-  await expectDemoToRun(project);
+  const project = folder({ 'package.json': '{ "type": "module" }' });
+  await run(project, 'npm', ['install', join(packed, readdirSync(packed)[0])], await installerEnv());
+  await expectDemoToRun(join(project, 'node_modules/.bin/porchlight'));
 
   const site = await capsule({ '*': plain('hello') });
   const program = `
@@ -89,7 +90,7 @@ test('the tarball runs the demo, and is a typed library', { timeout: SLOW }, asy
   expect(await run(project, process.execPath, ['use.js'], testEnv())).toBe('hello heading\n');
 });
 
-test.skipIf(!existsSync('.git'))('a git URL installs, builds itself and runs the demo', { timeout: SLOW }, async () => {
+test.skipIf(!existsSync('.git'))('one command installs globally from a git URL', { timeout: SLOW }, async () => {
   const repository = folder();
   const files = (await run('.', 'git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']))
     .split('\0')
@@ -103,5 +104,55 @@ test.skipIf(!existsSync('.git'))('a git URL installs, builds itself and runs the
   ]) {
     await run(repository, 'git', args.split(' '));
   }
-  await expectDemoToRun(await projectWith(`git+${pathToFileURL(repository)}`));
+  const url = `git+${pathToFileURL(repository)}`;
+  const env = await installerEnv();
+
+  // Without the flag, npm would report success and leave a link to a deleted folder.
+  await expect(run(folder(), 'npm', ['install', '-g', url], env)).rejects.toThrow(
+    `Run: npm install -g --install-links ${url}`,
+  );
+  await run(folder(), 'npm', ['install', '-g', '--install-links', url], env);
+  await expectDemoToRun(join(env.npm_config_prefix, process.platform === 'win32' ? '' : 'bin', 'porchlight'));
+});
+
+test('the MCPB file is valid, and works where it is unpacked', { timeout: SLOW }, async () => {
+  const mcpbPath = join(folder(), 'porchlight.mcpb');
+  await run('.', process.execPath, ['scripts/bundle.mjs', mcpbPath]);
+  const extensionPath = join(folder(), 'Claude Extensions');
+  expect(await unpackExtension({ mcpbPath, outputDir: extensionPath, silent: true })).toBe(true);
+  expect(validateManifest(join(extensionPath, 'manifest.json'))).toBe(true);
+
+  const { command, args, env } = await getMcpConfigForManifest({
+    manifest: JSON.parse(readFileSync(join(extensionPath, 'manifest.json'), 'utf8')),
+    extensionPath,
+    systemDirs: {},
+    userConfig: { allow_local_hosts: true },
+    pathSeparator: sep,
+  });
+  expect(env).toMatchObject(ASSISTANT_SETTINGS);
+  const start = (extraEnv = {}) => {
+    const userEnv = testEnv({ GEMINI_ALLOW_LOCAL_HOSTS: 'false', ...env, ...extraEnv });
+    return connect(new StdioClientTransport({ command, args, env: userEnv, cwd: folder(), stderr: 'ignore' }));
+  };
+
+  // A rare charset and a new identity each need a package that is loaded only then.
+  const site = await capsule({ '/': latin1('20 text/gemini; charset=cp437\r\n# Caf\x82\n') });
+  const { fetch, call } = await start();
+  expect(await fetch(site.url)).toMatchObject({ text: expect.stringContaining('# Café') });
+  expect(await call('gemini_client_cert_update', { action: 'create', url: site.url })).toMatchObject({ changed: true });
+
+  // As on a BSD with an old Node. The flag came with the module, so Node 20 has neither.
+  rmSync(join(extensionPath, 'node_modules/libsql'), { recursive: true, force: true });
+  const bare = await start(isBuiltin('node:sqlite') ? { NODE_OPTIONS: '--no-experimental-sqlite' } : {});
+  for (const url of [site.url, (await hole({})).url]) {
+    expect((await bare.fetch(url)).error).toMatchObject({
+      code: 'SQLITE_MISSING',
+      next_step: expect.stringContaining('Node 24'),
+    });
+  }
+});
+
+test("the Docker image has an assistant's settings", () => {
+  for (const [name, value] of Object.entries(ASSISTANT_SETTINGS))
+    expect(readFileSync('Dockerfile', 'utf8')).toMatch(new RegExp(`^ENV .*${name}=${value}\\b`, 'm'));
 });
