@@ -44,8 +44,16 @@ export function chooseCharset(bytes: Buffer, { override, declared, cut }: Charse
   if (override) return override.trim().toLowerCase();
   const marked = charsetOfMark(bytes);
   if (marked) return marked;
-  if (declared && decoderFor(declared) && !ASCII.test(declared)) return declared;
+  const named = declared ?? xmlEncoding(bytes);
+  if (named && decoderFor(named) && !ASCII.test(named)) return named;
   return isUtf8(bytes) || isNearlyUtf8(bytes, cut) ? 'utf-8' : 'windows-1252';
+}
+
+/** What an XML declaration names. A template often leaves blank lines or a comment before it. */
+function xmlEncoding(bytes: Buffer): string | null {
+  const start = bytes.toString('latin1', 0, 1024);
+  if (!start.trimStart().startsWith('<')) return null;
+  return /<\?xml\s[^<>]*encoding\s*=\s*["']([\w.:-]+)/.exec(start)?.[1]?.toLowerCase() ?? null;
 }
 
 function charsetOfMark(bytes: Buffer): string | null {

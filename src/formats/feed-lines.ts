@@ -1,67 +1,72 @@
 import { cleanLine, splitLines } from './clean-text.js';
-import { type Feed, type FeedEntry, withoutRepeats } from './feed.js';
-import { findDate, NOON } from './feed-dates.js';
-import { parseGemtext } from './gemtext.js';
+import { baseOf, type Feed, type FeedEntry, resolveAgainst } from './feed.js';
+import { NOON } from './feed-dates.js';
+import { entriesIn, type LogLine } from './feed-log.js';
+import { type GemtextLine, parseGemtext } from './gemtext.js';
 import type { MenuItem } from './gopher-menu.js';
-import { resolveLink } from './resolve-link.js';
+import { schemeOf } from './resolve-link.js';
 import { parseIsoTime } from './time.js';
-import type { SiteUrl } from './url.js';
+import { originOf, type SiteUrl } from './url.js';
 
-/** Reads a gemtext page as the subscription specification does: an entry is a link whose label starts with a date. */
-export function parseGemtextFeed(text: string, base: SiteUrl): Feed {
+const SERVER_CREDIT =
+  /^\W*(?:gophered|served|powered|generated|hosted) (?:by|with|using)\b|\b(?:gophernicus|bucktooth|pygopherd|geomyidae|motsognir)[/ ]v?\d/i;
+
+/** Reads a gemlog, a tinylog or a folder listing. A page that follows the subscription specification is read by it. */
+export function parseGemtextFeed(text: string, page: SiteUrl): Feed {
   const lines = parseGemtext(text);
-  const entries = lines.flatMap((line): FeedEntry[] => {
-    if (line.type !== 'link' || !line.label) return [];
-    const updated = parseIsoTime(line.label.slice(0, 10), NOON);
-    return updated === null
-      ? []
-      : [{ title: tidy(line.label.replace(/^\S+/, '')), url: resolveLink(base, line.target), updated }];
-  });
-  const [title = null] = lines.flatMap((line) => (line.type === 'heading' && line.level === 1 ? line.text : []));
-  return { format: 'gemtext', title, entries: withoutRepeats(entries) };
+  const [base, origin] = [baseOf(page), `${originOf(page)}/`];
+  const toLogLine = (line: GemtextLine): LogLine => {
+    if (line.type === 'link') {
+      const { label, target } = line;
+      const isOnSite = target.startsWith(origin) || (schemeOf(target) === null && !target.startsWith('//'));
+      return { type: 'link', text: label ?? '', target, isOnSite, url: () => resolveAgainst(base, target, page) };
+    }
+    if (line.type === 'heading') return { type: 'heading', text: line.text, level: line.level };
+    const words = 'text' in line ? line.text : line.type === 'text' ? line.content.trim() : '';
+    return { type: 'text', text: words };
+  };
+  const logLines = lines.map(toLogLine).filter(isNotBlank);
+  const title = logLines.find((line) => line.type === 'heading' && line.level === 1)?.text ?? null;
+  return { format: 'gemtext', title, ...entriesIn(logLines, { pageUrl: base }) };
 }
 
-/** Reads a phlog's menu: an entry is a link with a date anywhere in its title. */
+/** Reads a phlog's menu, or a server's listing of a folder. */
 export function parseMenuFeed(items: readonly MenuItem[]): Feed {
-  const entries = items.flatMap(({ title, url }): FeedEntry[] => {
-    const date = url ? findDate(title) : null;
-    if (!date) return [];
-    const before = title.slice(0, date.start).replace(/[[(]$/, '');
-    // A server's own listing follows the date with a time and a size.
-    const after = title.slice(date.end).replace(/^( \d\d:\d\d(:\d\d)?( +([\d.]+ ?[KMG]?B|-+)$)?)?[\])]?/, '');
-    return [{ title: tidy(`${tidy(before) ?? ''} ${tidy(after) ?? ''}`), url, updated: date.time }];
+  const lines = items.map(({ type, title, url }): LogLine => {
+    const text = title.trim();
+    if (!url || type === '7') return { type: 'text', text };
+    return { type: 'link', text, target: url, isOnSite: url.startsWith('gopher:'), url: () => url };
   });
-  const title = items.find((item) => item.type === 'i' && /\p{L}{3}/u.test(item.title))?.title.trim() ?? null;
-  return { format: 'menu', title, entries: withoutRepeats(entries) };
+  const found = entriesIn(lines.filter(isNotBlank), null);
+  const firstPost = items.findIndex(({ url }) => url === found.entries[0]?.url);
+  const title =
+    items
+      .slice(0, firstPost < 0 ? undefined : firstPost)
+      .find(mayBeTitle)
+      ?.title.trim() ?? null;
+  return { format: 'menu', title, ...found };
 }
 
 /** Reads twtxt, where a post is a time, a tab and its text. Null if the text is mostly something else. */
 export function parseTwtxt(text: string, base: SiteUrl): Feed | null {
   const lines = splitLines(text).filter((line) => line.trim() !== '' && !line.startsWith('#'));
-  const entries = lines.flatMap((line): FeedEntry[] => {
+  const entries = lines.flatMap((line): FeedEntry | [] => {
     const [start, stamp = ''] = /^([^\t]{1,40}(?=\t)|\d{4}-\S+)\s+/.exec(line) ?? [];
-    return start
-      ? [
-          {
-            title: cleanLine(line.slice(start.length)).trim() || null,
-            url: base.href,
-            updated: parseIsoTime(stamp, NOON),
-          },
-        ]
-      : [];
+    if (!start) return [];
+    const title = cleanLine(line.slice(start.length)).trim() || null;
+    return { title, url: base.href, updated: parseIsoTime(stamp, NOON) };
   });
   const nick = /^# ?nick *= *(\S+)/m.exec(text)?.[1] ?? null;
   const dated = entries.filter(({ updated }) => updated !== null).length;
   return (dated > 0 && dated * 2 >= lines.length) || nick ? { format: 'twtxt', title: nick, entries } : null;
 }
 
-/** Drops the separator that was left between a date and its title. */
-function tidy(text: string): string | null {
-  return (
-    cleanLine(text)
-      .trim()
-      .replace(/^(?:[-–—:|·]{1,2})(?:\s+|$)/, '')
-      .replace(/ [-–—:|·]{1,2}$/, '')
-      .trim() || null
-  );
+function isNotBlank({ type, text }: LogLine): boolean {
+  return type !== 'text' || text !== '';
+}
+
+/** Words, as against ASCII art or the server's name. */
+function mayBeTitle({ type, title }: MenuItem): boolean {
+  if (type !== 'i' || !/\p{L}{3}/u.test(title) || SERVER_CREDIT.test(title)) return false;
+  return !/(\p{L})\1{3}/u.test(title);
 }

@@ -1,40 +1,56 @@
 import { cleanLine } from './clean-text.js';
-import { type Feed, type FeedEntry, withoutRepeats } from './feed.js';
+import { baseOf, type Feed, type FeedEntry, resolveAgainst, withoutRepeats } from './feed.js';
 import { parseFeedTime } from './feed-dates.js';
-import { followLink, resolveLink, schemeOf } from './resolve-link.js';
+import { schemeOf } from './resolve-link.js';
 import type { SiteUrl } from './url.js';
 import { childrenNamed, localName, parseXml, type XmlElement } from './xml.js';
 
+/** As long as a Gemini URL may be. A longer `xml:base` is passed over, since every link would repeat it. */
+const MAX_BASE_CHARS = 1024;
+const ENTITIES: ReadonlyMap<string, string> = new Map(
+  Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'", nbsp: ' ' }),
+);
+
 /** Reads Atom, of any version, or RSS. Null for other XML. */
-export function parseXmlFeed(text: string, base: SiteUrl): Feed | null {
+export function parseXmlFeed(text: string, page: SiteUrl): Feed | null {
   const { root } = parseXml(text.trimStart());
-  if (root && localName(root) === 'feed') {
-    const entries = childrenNamed(root, 'entry').map((entry) => atomEntry(entry, rebased(rebased(base, root), entry)));
-    return { format: 'atom', title: textOf(root, 'title'), entries: withoutRepeats(entries) };
+  if (!root) return null;
+  const base = rebased(baseOf(page), root, page);
+  if (localName(root) === 'feed') {
+    const entries = childrenNamed(root, 'entry').map((entry) => atomEntry(entry, rebased(base, entry, page), page));
+    return { format: 'atom', title: textOf(root, 'title'), entries: distinct(entries) };
   }
-  const [channel] = root && ['rss', 'RDF'].includes(localName(root)) ? childrenNamed(root, 'channel') : [];
-  if (!root || !channel) return null;
+  const [channel] = ['rss', 'RDF'].includes(localName(root)) ? childrenNamed(root, 'channel') : [];
+  if (!channel) return null;
+  const channelBase = rebased(base, channel, page);
   // RSS 1.0 has its items beside the channel, and 2.0 within it.
   const items = [channel, root].flatMap((parent) => childrenNamed(parent, 'item'));
-  return {
-    format: 'rss',
-    title: textOf(channel, 'title'),
-    entries: withoutRepeats(items.map((item) => rssEntry(item, base))),
-  };
+  const entries = items.map((item) => rssEntry(item, rebased(channelBase, item, page), page));
+  return { format: 'rss', title: textOf(channel, 'title'), entries: distinct(entries) };
 }
 
-function atomEntry(entry: XmlElement, base: SiteUrl): FeedEntry {
+function atomEntry(entry: XmlElement, base: string, page: SiteUrl): FeedEntry {
   const urls = childrenNamed(entry, 'link')
     .filter(({ attributes: { rel = 'alternate', href } }) => rel === 'alternate' && href?.trim())
-    .map((link) => resolveLink(rebased(base, link), cleanLine(link.attributes.href ?? '').trim()));
-  const url = urls.find((each) => schemeOf(each) === base.scheme) ?? urls[0] ?? permalink(textOf(entry, 'id'));
-  return { title: textOf(entry, 'title'), url, updated: timeOf(entry, ['updated', 'published', 'modified', 'issued']) };
+    .map((link) => resolveAgainst(rebased(base, link, page), cleanLine(link.attributes.href ?? '').trim(), page));
+  const url = urls.find((each) => schemeOf(each) === page.scheme) ?? urls[0];
+  return entryOf(entry, url, textOf(entry, 'id'), ['updated', 'published', 'modified', 'issued']);
 }
 
-function rssEntry(item: XmlElement, base: SiteUrl): FeedEntry {
+function rssEntry(item: XmlElement, base: string, page: SiteUrl): FeedEntry {
   const link = textOf(item, 'link');
-  const url = link ? resolveLink(base, link) : permalink(textOf(item, 'guid'));
-  return { title: textOf(item, 'title'), url, updated: timeOf(item, ['pubDate', 'date', 'updated']) };
+  const url = link ? resolveAgainst(base, link, page) : undefined;
+  return entryOf(item, url, textOf(item, 'guid'), ['pubDate', 'date', 'updated']);
+}
+
+function entryOf(element: XmlElement, url: string | undefined, id: string | null, times: readonly string[]): FeedEntry {
+  const permalink = id && /^(gemini|gopher|https?):\/\//i.test(id) ? id : null;
+  return { title: textOf(element, 'title'), url: url ?? permalink, updated: timeOf(element, times), ...(id && { id }) };
+}
+
+/** Short posts often all link to one page, so a shared link alone makes no repeat. */
+function distinct(entries: readonly FeedEntry[]): FeedEntry[] {
+  return withoutRepeats(entries, ({ id, title, updated }) => `${id ?? updated} ${title}`);
 }
 
 function textOf(parent: XmlElement, name: string): string | null {
@@ -46,17 +62,33 @@ function textOf(parent: XmlElement, name: string): string | null {
 }
 
 function withoutMarkup(html: string): string {
-  return parseXml(`<p type="xhtml">${html}</p>`).root?.text ?? html;
+  return html
+    .replace(/<[/!]?[a-z-][^<>]*>/gi, '')
+    .replace(/&(?:#(\d{1,6}|x[\da-f]{1,5})|([a-z]{2,4}));/gi, (found, code?: string, name = '') =>
+      code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES.get(name) ?? found),
+    );
 }
 
 function timeOf(parent: XmlElement, names: readonly string[]): number | null {
-  return names.map((name) => parseFeedTime(textOf(parent, name) ?? '')).find((time) => time !== null) ?? null;
+  for (const name of names) {
+    const text = textOf(parent, name);
+    const time = text === null ? null : parseFeedTime(text);
+    if (time !== null) return time;
+  }
+  return null;
 }
 
-function permalink(id: string | null): string | null {
-  return id && /^(gemini|gopher|https?):\/\//i.test(id) ? id : null;
-}
-
-function rebased(base: SiteUrl, { attributes }: XmlElement): SiteUrl {
-  return (attributes['xml:base'] && followLink(base, attributes['xml:base'])) || base;
+function rebased(base: string, { attributes }: XmlElement, page: SiteUrl): string {
+  const written = attributes['xml:base'];
+  if (!written || written.length > MAX_BASE_CHARS) return base;
+  const resolved = resolveAgainst(
+    base,
+    cleanLine(written)
+      .trim()
+      .replace(/[?#].*/, ''),
+    page,
+  );
+  const [origin] = /^[a-z][a-z\d+.-]*:\/\/[^/]+/i.exec(resolved) ?? [];
+  if (!origin || resolved.length > MAX_BASE_CHARS) return base;
+  return resolved === origin ? `${origin}/` : resolved;
 }

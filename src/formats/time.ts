@@ -21,6 +21,14 @@ export function parseIsoTime(text: string, timeOfDay = '00:00:00'): number | nul
   return Number.isNaN(time) ? null : time;
 }
 
+const SPAN_MS: Readonly<Record<string, number>> = { h: DAY_MS / 24, d: DAY_MS, w: 7 * DAY_MS };
+
+/** Reads an ISO 8601 date or time, or a span back from `now` in hours, days or weeks: `12h`, `7d`, `2w`. */
+export function parseSince(text: string, now: number): number | null {
+  const [, count, unit = ''] = /^(\d{1,5}) ?(h|hours?|d|days?|w|weeks?)$/.exec(text.trim().toLowerCase()) ?? [];
+  return count ? now - Number(count) * (SPAN_MS[unit.charAt(0)] ?? 0) : parseIsoTime(text);
+}
+
 /** `Date` would take 30 February as a day in March. */
 function isRealDate(date: string): boolean {
   const midnight = Date.parse(date);
