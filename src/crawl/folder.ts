@@ -1,7 +1,9 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { PorchlightError } from '../errors/error.js';
 import { fileError } from '../errors/system.js';
+import { MetaFiles } from './meta-files.js';
+import { isScript } from './scripts.js';
 
 interface FolderPosition {
   /** From the root, with forward slashes and none at either end. */
@@ -12,11 +14,12 @@ interface FolderPosition {
 
 /**
  * Only a `folder` is entered. `hidden` is a name that starts with a dot, `.well-known` aside. `loop` is a symbolic
- * link that leads back to where the walk has been, and `outside` one that leaves the root.
+ * link that leads back to where the walk has been, and `outside` one that leaves the root. Two kinds of file are
+ * not published: a `script`, which was meant to be run, and one that is `replaced` by a status in a .meta file.
  */
 export type FolderEntry = FolderPosition &
   (
-    | { readonly kind: 'file' | 'folder' | 'loop' }
+    | { readonly kind: 'file' | 'folder' | 'loop' | 'script' | 'replaced' }
     | { readonly kind: 'hidden' | 'outside'; readonly isFolder: boolean }
     | { readonly kind: 'unreadable'; readonly error: PorchlightError }
   );
@@ -30,21 +33,41 @@ export function* walkFolder(root: string): Generator<FolderEntry> {
       location: root,
     });
   }
+  const inside = join(top, sep);
   const followed = new Set<string>();
+  const metaFiles = new MetaFiles(top);
+
+  /** A symbolic link with a harmless name does not make a script public. */
+  function fileAt(place: FolderPosition, real: string): FolderEntry {
+    const paths = new Set([place.path, real.slice(inside.length).replaceAll(sep, '/')]);
+    const { mode } = statSync(real);
+    if ([...paths].some((path) => isScript(path, real, mode))) return { ...place, kind: 'script' };
+    return { ...place, kind: metaFiles.statusOf(place.path) ? 'replaced' : 'file' };
+  }
 
   function* list({ path: parent, location: at }: FolderPosition, ancestors: readonly string[]): Generator<FolderEntry> {
     const here = ancestors.at(-1) ?? top;
     for (const entry of sortedEntries(at)) {
       const place = { path: parent ? `${parent}/${entry.name}` : entry.name, location: `${at}${sep}${entry.name}` };
       try {
-        if (isHidden(entry.name)) yield { ...place, kind: 'hidden', isFolder: entry.isDirectory() };
-        else if (entry.isFile()) yield { ...place, kind: 'file' };
-        else if (entry.isDirectory()) yield* enter(place, [...ancestors, join(here, entry.name)]);
-        else yield* follow(place, join(here, entry.name), ancestors);
+        yield* visit(entry, place, join(here, entry.name), ancestors);
       } catch (error) {
         yield { ...place, kind: 'unreadable', error: fileError(error, place.location) };
       }
     }
+  }
+
+  function* visit(
+    entry: Dirent,
+    place: FolderPosition,
+    real: string,
+    ancestors: readonly string[],
+  ): Generator<FolderEntry> {
+    if (isHidden(entry.name)) yield { ...place, kind: 'hidden', isFolder: entry.isDirectory() };
+    else if (hasLostBytes(entry.name) && !existsSync(place.location)) throw notUtf8(place.location);
+    else if (entry.isFile()) yield fileAt(place, real);
+    else if (entry.isDirectory()) yield* enter(place, [...ancestors, real]);
+    else yield* follow(place, real, ancestors);
   }
 
   function* enter(place: FolderPosition, ancestors: readonly string[]): Generator<FolderEntry> {
@@ -58,8 +81,8 @@ export function* walkFolder(root: string): Generator<FolderEntry> {
     // Reading a pipe or a device could take for ever.
     if (!stats.isFile() && !stats.isDirectory()) return;
     if (ancestors.includes(target) || followed.has(link)) yield { ...place, kind: 'loop' };
-    else if (!target.startsWith(join(top, sep))) yield { ...place, kind: 'outside', isFolder: stats.isDirectory() };
-    else if (stats.isFile()) yield { ...place, kind: 'file' };
+    else if (!target.startsWith(inside)) yield { ...place, kind: 'outside', isFolder: stats.isDirectory() };
+    else if (stats.isFile()) yield fileAt(place, target);
     else {
       // Each link is entered once, since folders that link to each other would multiply without looping.
       followed.add(link);
@@ -77,6 +100,18 @@ export function readEntry({ location }: Pick<FolderPosition, 'location'>): Buffe
 
 export function isHidden(name: string): boolean {
   return name.startsWith('.') && name !== '.well-known';
+}
+
+/** Whether a name was not UTF-8, so that reading it as UTF-8 left replacement characters. */
+export function hasLostBytes(name: string): boolean {
+  return name.includes('\ufffd');
+}
+
+function notUtf8(location: string): PorchlightError {
+  return new PorchlightError('FILE_ERROR', 'Its name is not UTF-8, so many servers and clients cannot reach it.', {
+    nextStep: 'Rename it in UTF-8.',
+    location,
+  });
 }
 
 function sortedEntries(location: string): Dirent[] {

@@ -22,6 +22,14 @@ export function sniffMediaType(body: Buffer): string | null {
   return SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? null;
 }
 
+/** Whether a file starts as text does, in any charset. Old files have colour codes, form feeds and a closing Ctrl-Z. */
+export function looksLikeText(body: Buffer): boolean {
+  const start = body.toString('latin1', 0, 1024);
+  if (/^(\xff\xfe|\xfe\xff)/.test(start)) return true;
+  const controls = start.match(/[\x01-\x06\x0e-\x19\x1c-\x1f]/g)?.length ?? 0;
+  return !start.includes('\0') && controls <= start.length / 32;
+}
+
 /** Whether a text opens with an XML declaration or a feed's root element. */
 export function startsLikeXml(text: string): boolean {
   return /^\s{0,200}<(\?xml|feed[\s>]|rss[\s>])/.test(text);

@@ -1,22 +1,26 @@
+import type { TypePreset } from '../formats/agate-meta.js';
 import { INDEX_FILES } from '../formats/file-types.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
-import { decodeToText } from '../formats/percent.js';
 import type { GeminiAnswer } from '../serve/gemini-listener.js';
 import { type FileContent, readContent } from './content.js';
-import { isAbsence, type PublicFolder } from './folder.js';
+import { isAbsence, type PublicFolder, readPath } from './folder.js';
 import { listingPage } from './listing.js';
 
 const NOT_FOUND: GeminiAnswer = { status: 51, meta: 'Not found' };
 
 /** Answers a Gemini request from a folder. `lang` is announced with gemtext. */
 export async function answerGemini(site: PublicFolder, url: GeminiUrl, lang?: string): Promise<GeminiAnswer> {
-  const entry = url.path.includes('%2F') ? null : site.find(decodeToText(url.path));
+  if (url.path.includes('%2F')) return NOT_FOUND;
+  const path = readPath(url.path);
+  const entry = site.find(path);
+  const preset = entry?.stats.isFile() ? null : site.presetStatus(path);
+  if (preset) return preset;
   if (!entry) return NOT_FOUND;
   // Without the slash, the page's relative links would lead to the folder above.
   if (entry.stats.isDirectory() && !url.path.endsWith('/')) return { status: 31, meta: `${url.path}/` };
   const file = entry.stats.isFile() ? entry : site.fileIn(entry, INDEX_FILES);
   try {
-    if (file) return success(await readContent(file), lang);
+    if (file) return success(await readContent(file), lang, file.preset);
     return success({ mediaType: 'text/gemini', body: Buffer.from(await listingPage(site, entry)) }, lang);
   } catch (error) {
     if (isAbsence(error)) return NOT_FOUND;
@@ -24,7 +28,13 @@ export async function answerGemini(site: PublicFolder, url: GeminiUrl, lang?: st
   }
 }
 
-export function success({ mediaType, charset, body }: FileContent, lang?: string): GeminiAnswer {
-  const language = lang && mediaType.startsWith('text/gemini') && `lang=${lang.includes(',') ? `"${lang}"` : lang}`;
-  return { status: 20, meta: [mediaType, charset && `charset=${charset}`, language].filter(Boolean).join('; '), body };
+export function success(
+  { mediaType, charset, body }: FileContent,
+  lang?: string,
+  preset?: TypePreset | null,
+): GeminiAnswer {
+  const hasLanguage = lang && !preset && mediaType.startsWith('text/gemini');
+  const language = hasLanguage && `lang=${lang.includes(',') ? `"${lang}"` : lang}`;
+  const label = [mediaType, charset && `charset=${charset}`, language].filter(Boolean).join('; ');
+  return { status: 20, meta: label + (preset?.parameters ?? ''), body };
 }

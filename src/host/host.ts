@@ -1,5 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { decodeText } from '../formats/charset.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
+import { parseRobots, type RobotsGroup } from '../formats/robots.js';
 import { INDEX_NAME } from '../formats/self-index.js';
 import type { Core } from '../gate/core.js';
 import type { ResponseBody } from '../serve/exchange.js';
@@ -8,10 +12,10 @@ import { signalReader } from '../serve/request-signals.js';
 import { type Server, type ServerOptions, startServer } from '../serve/server.js';
 import { certificateFolder } from '../serve/server-certificate.js';
 import { answerGemini, success } from './capsule.js';
-import { PublicFolder } from './folder.js';
+import { isAbsence, PublicFolder } from './folder.js';
 import { answerGopher, pathOfSelector } from './hole.js';
 import { OwnIndex } from './own-index.js';
-import { ownRobots } from './own-robots.js';
+import { warnOfWhatIsLeftOut } from './warnings.js';
 
 export interface HostOptions extends ServerOptions {
   /** Serves a current /search-index.gmi.gz, which is the owner's opt-in to search. */
@@ -21,6 +25,9 @@ export interface HostOptions extends ServerOptions {
   /** Gopher selectors that are answered by code and not from the folder, such as a type-7 search. */
   readonly selectors?: Readonly<Record<string, (url: GopherUrl) => ResponseBody | Promise<ResponseBody>>>;
 }
+
+/** A huge folder is served while it is still being looked through. */
+const WAIT_FOR_WARNINGS_MS = 2000;
 
 /** Serves a folder over Gemini and Gopher until the server is closed. */
 export async function hostFolder(
@@ -50,10 +57,30 @@ export async function hostFolder(
   }
 
   const signalsOf = signalReader(ownRobots(site), options.botPaths);
+  const warned = warnOfWhatIsLeftOut(site, core.log, closing.signal);
+  await Promise.race([warned, setTimeout(WAIT_FOR_WARNINGS_MS, null, { ref: false })]);
   const server = await startServer(core, options, {
     gemini: { signalsOf, answer: capsule },
     gopher: { signalsOf, answer: hole },
   });
   const close = (): Promise<void> => server.close().finally(() => closing.abort());
   return { ...server, close };
+}
+
+/** Gives the rules of the folder's robots.txt as they are now, reading it again only when it has changed. */
+function ownRobots(site: PublicFolder): () => readonly RobotsGroup[] {
+  let known = { version: '', groups: [] as readonly RobotsGroup[] };
+  return () => {
+    const entry = site.find('/robots.txt');
+    if (!entry) return [];
+    const version = `${entry.stats.ctimeMs} ${entry.stats.size}`;
+    try {
+      if (version !== known.version)
+        known = { version, groups: parseRobots(decodeText(readFileSync(entry.file)).text) };
+      return known.groups;
+    } catch (error) {
+      if (isAbsence(error)) return [];
+      throw error;
+    }
+  };
 }

@@ -1,5 +1,5 @@
 import { cleanLine } from '../formats/clean-text.js';
-import { GOPHERMAP_FILE } from '../formats/file-types.js';
+import { MAP_FILES } from '../formats/file-types.js';
 import { encodeComponent, utf8Bytes } from '../formats/percent.js';
 import type { PublicFolder, ServedFile } from './folder.js';
 
@@ -17,7 +17,7 @@ export async function listingLinks(
   const lines = (await site.list(folder)).map((entry) => {
     const label = entry.path.slice(folder.path.length);
     const name = label.replace(/\/$/, '');
-    if (name === GOPHERMAP_FILE || omitted.includes(name)) return '';
+    if (MAP_FILES.includes(name) || omitted.includes(name)) return '';
     return `=> ${encodeComponent(utf8Bytes(name))}${label.slice(name.length)} ${cleanLine(label)}\n`;
   });
   return lines.join('');

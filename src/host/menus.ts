@@ -1,21 +1,33 @@
-import { itemTypeOfMedia, mediaTypeOfFile } from '../formats/file-types.js';
+import { itemTypeOfMedia, mapSyntaxOf, mediaTypeOfFile } from '../formats/file-types.js';
 import { type GeminiUrl, geminiUrl } from '../formats/gemini-url.js';
 import { type GemtextLine, parseGemtext } from '../formats/gemtext.js';
 import { formatMenuLine } from '../formats/gopher-menu.js';
+import { itemKind } from '../formats/gopher-types.js';
 import { GOPHER_PORT } from '../formats/gopher-url.js';
-import { absoluteSelector, type GophermapLine, parseGophermap } from '../formats/gophermap.js';
+import {
+  absoluteSelector,
+  type GophermapLine,
+  includedPath,
+  includeOn,
+  MAX_INCLUDE_DEPTH,
+  parseMap,
+} from '../formats/gophermap.js';
 import { type Endpoint, parsePort } from '../formats/host.js';
-import { decodeToText, encodePath, utf8Bytes } from '../formats/percent.js';
+import { encodePath, utf8Bytes } from '../formats/percent.js';
 import { followLink, resolveLink, schemeOf } from '../formats/resolve-link.js';
 import { headingLines, infoLine, infoParagraph, linkLine } from '../serve/menu.js';
-import { isHeldWhole, mediaTypeOf } from './content.js';
-import type { PublicFolder, ServedFile } from './folder.js';
+import { isHeldWhole, mediaTypeOf, readSource } from './content.js';
+import { isAbsence, type PublicFolder, readPath, type ServedFile } from './folder.js';
 import { listingLinks } from './listing.js';
 
-/** Turns a folder's gemtext and gophermaps into the lines of menus. `here` is the server as visitors reach it. */
+/** Files that include each other many times over would multiply. */
+const MAX_INCLUDES = 256;
+
+/** Turns a folder's gemtext and gophermaps into the lines of one menu. `here` is the server as visitors reach it. */
 export class MenuWriter {
   readonly #site: PublicFolder;
   readonly #here: Endpoint;
+  #includesLeft = MAX_INCLUDES;
 
   constructor(site: PublicFolder, { host, port }: Endpoint) {
     this.#site = site;
@@ -24,21 +36,51 @@ export class MenuWriter {
 
   /** `path` is where the page is, which its relative links start from. */
   fromGemtext(text: string, path: string): string {
-    const base = geminiUrl(this.#here, encodePath(utf8Bytes(path)));
+    const base = this.#urlOf(path);
     return parseGemtext(text)
       .map((line) => this.#gemtextLine(line, base))
       .join('');
   }
 
-  async fromGophermap(text: string, folder: ServedFile): Promise<string> {
-    // A space that an editor left at the end of a line would become part of its selector.
-    const lines = parseGophermap(text.replace(/(?<! ) +$/gm, ''));
-    const menu = lines.map((line) => this.#gophermapLine(line, folder.path)).join('');
-    if (lines.at(-1)?.kind !== 'listing') return menu;
+  async fromMap(map: ServedFile): Promise<string> {
+    const path = map.path.slice(0, map.path.lastIndexOf('/') + 1);
+    const lines = await this.#readMap(map, path, []);
+    const menu = lines.map((line) => this.#gophermapLine(line, path)).join('');
+    const folder = lines.some(({ kind }) => kind === 'listing') && this.#site.find(path);
+    if (!folder) return menu;
     const unlisted = lines.flatMap(({ kind, content }) =>
       kind === 'directive' && content.startsWith('-') ? content.slice(1).trim() : [],
     );
-    return menu + this.fromGemtext(await listingLinks(this.#site, folder, unlisted), folder.path);
+    return menu + this.fromGemtext(await listingLinks(this.#site, folder, unlisted), path);
+  }
+
+  /** One link, as gemtext at `path` would have it. */
+  linkTo(title: string, reference: string, path: string): string {
+    return this.#link(title, reference, this.#urlOf(path));
+  }
+
+  #urlOf(path: string): GeminiUrl {
+    return geminiUrl(this.#here, encodePath(utf8Bytes(path)));
+  }
+
+  /** The lines of a map, with those of the files that it includes. `outer` are the maps that include this one. */
+  async #readMap(map: ServedFile, folder: string, outer: readonly ServedFile[]): Promise<GophermapLine[]> {
+    // A space that an editor left at the end of a line would hide a directive.
+    const text = (await readSource(map)).replace(/(?<! ) +$/gm, '');
+    const parts: GophermapLine[][] = [];
+    for (const line of parseMap(text, mapSyntaxOf(map.path) ?? 'gophermap')) {
+      const written = includeOn(line);
+      if (written !== null) parts.push(await this.#include(written, folder, [...outer, map]));
+      else if (line.kind !== 'listing' || outer.length === 0) parts.push([line]);
+    }
+    return parts.flat();
+  }
+
+  async #include(written: string, folder: string, outer: readonly ServedFile[]): Promise<GophermapLine[]> {
+    if (outer.length > MAX_INCLUDE_DEPTH || this.#includesLeft-- <= 0) return [];
+    const entry = findInclude(this.#site, written, folder);
+    if (!entry || outer.some(({ file }) => file.equals(entry.file))) return [];
+    return this.#readMap(entry, folder, outer).catch((error) => (isAbsence(error) ? [] : Promise.reject(error)));
   }
 
   #gemtextLine(line: GemtextLine, base: GeminiUrl): string {
@@ -64,7 +106,7 @@ export class MenuWriter {
     const isRelative = schemeOf(reference) === null && !reference.startsWith('//');
     const target = isRelative ? followLink(base, reference) : null;
     if (!target) return linkLine(title, resolveLink(base, reference), this.#here);
-    const selector = decodeToText(target.path);
+    const selector = readPath(target.path);
     return formatMenuLine({ type: this.#itemType(selector), title, selector, ...this.#here });
   }
 
@@ -73,17 +115,26 @@ export class MenuWriter {
     if (line.kind !== 'item') return '';
     const port = parsePort(line.port ?? '') ?? (line.host ? GOPHER_PORT : this.#here.port);
     if (line.host) return formatMenuLine({ ...line, host: line.host, port });
-    const selector = absoluteSelector(line.selector, folder);
-    // Gemtext is sent as a menu, whatever the line promises.
-    const type =
-      line.type === '0' && mediaTypeOfFile(selector) === 'text/gemini' ? this.#itemType(selector) : line.type;
+    // A session's selector is a name to log in with, and no path.
+    const isSession = itemKind(line.type) === 'interactive';
+    const selector = isSession ? line.selector : absoluteSelector(line.selector.trimEnd(), folder);
+    // Gemtext and maps are sent as menus, whatever the line promises.
+    const isMenu = mediaTypeOfFile(selector) === 'text/gemini' || mapSyntaxOf(selector);
+    const type = line.type === '0' && isMenu ? this.#itemType(selector) : line.type;
     return formatMenuLine({ type, title: line.title, selector, host: this.#here.host, port });
   }
 
   #itemType(selector: string): string {
     const entry = this.#site.find(selector);
-    if (entry?.stats.isDirectory()) return '1';
+    if (entry?.stats.isDirectory() || mapSyntaxOf(selector)) return '1';
     const mediaType = entry ? mediaTypeOf(entry) : (mediaTypeOfFile(selector) ?? 'text/gemini');
     return mediaType === 'text/gemini' && (!entry || isHeldWhole(entry)) ? '1' : itemTypeOfMedia(mediaType);
   }
+}
+
+/** A map may include only text that a visitor could ask for anyway. */
+export function findInclude(site: PublicFolder, written: string, folder: string): ServedFile | null {
+  const path = includedPath(written, folder);
+  const entry = path === null ? null : site.find(path);
+  return entry?.stats.isFile() && isHeldWhole(entry) && mediaTypeOf(entry).startsWith('text/') ? entry : null;
 }

@@ -24,7 +24,7 @@ const REST_FACTOR = 10;
  */
 export class OwnIndex {
   readonly #site: PublicFolder;
-  readonly #editions = new Map<string, BuiltSelfIndex>();
+  readonly #byOrigin = new Map<string, BuiltSelfIndex>();
   readonly #builds = new SharedWork<Buffer>();
   readonly #signal: AbortSignal;
 
@@ -39,7 +39,7 @@ export class OwnIndex {
   }
 
   async #current(origin: string): Promise<Buffer> {
-    const [known, start] = [this.#editions.get(origin), performance.now()];
+    const [known, start] = [this.#byOrigin.get(origin), performance.now()];
     if (known && start < known.trustedUntil) return known.gzip;
     const stamp = await stampOf(this.#site.root);
     const lookMs = performance.now() - start;
@@ -48,7 +48,7 @@ export class OwnIndex {
     const { gzip } = known?.stamp === stamp ? known : await buildIndex(this.#site.root, parseUrl(origin), options);
     // However often it is asked for, a huge folder is looked through for at most a tenth of the time.
     const trustedUntil = lookMs < QUICK_MS ? 0 : performance.now() + REST_FACTOR * lookMs;
-    this.#editions.set(origin, { gzip, stamp, trustedUntil });
+    this.#byOrigin.set(origin, { gzip, stamp, trustedUntil });
     return gzip;
   }
 }

@@ -19,7 +19,8 @@ export function hiddenKeys(entries: readonly FolderEntry[]): string[] {
 
 function* filesIn(entries: Iterable<FolderEntry>): Generator<string> {
   for (const entry of entries) {
-    if (entry.kind === 'file' || (entry.kind === 'hidden' && !entry.isFolder)) yield entry.location;
+    if (entry.kind === 'file' || entry.kind === 'script' || (entry.kind === 'hidden' && !entry.isFolder))
+      yield entry.location;
     else if (entry.kind === 'hidden' && !repositoryOf(entry.path)) {
       try {
         yield* filesIn(walkFolder(entry.location));

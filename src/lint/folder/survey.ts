@@ -34,7 +34,7 @@ export async function surveyFolder(inspection: Inspection, tree: FolderTree, opt
   // Rules ask of each file whether it is barred.
   const robotsFirst = [...tree.entries.filter(isRobots), ...tree.entries.filter((entry) => !isRobots(entry))];
   for (const [index, entry] of robotsFirst.entries()) {
-    if (entry.kind === 'file') readFile(inspection, tree, entry);
+    if (entry.kind === 'file' || entry.kind === 'script') readFile(inspection, tree, entry);
     if (entry.kind === 'outside') omissions.add('linkedOut', entry.location);
     if (entry.kind === 'unreadable') site.unreadable.push(entry);
     if (index % FILES_BETWEEN_BREATHS !== 0) continue;

@@ -40,7 +40,7 @@ export class FolderTree implements SiteFolder {
   destinationOf(path: string): Destination {
     const name = path.endsWith('/') ? path.slice(0, -1) : path;
     const kind = this.#kinds.get(name);
-    if (kind === 'file' && name === path) return PAGE;
+    if ((kind === 'file' || kind === 'script') && name === path) return PAGE;
     if (kind === 'folder') return { kind: 'folder', hasIndex: this.#hasIndex(name) };
     const steps = name.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
     const onTheWay = steps.map((step) => this.#kinds.get(step));
@@ -50,7 +50,9 @@ export class FolderTree implements SiteFolder {
 
   /** Whether a step of the path is a file, which may be a script that takes the rest as its argument. */
   passesThroughFile(path: string): boolean {
-    return [...path.matchAll(/\/(?=.)/g)].some(({ index }) => this.#kinds.get(path.slice(0, index)) === 'file');
+    return [...path.matchAll(/\/(?=.)/g)].some(({ index }) =>
+      /^(file|script)$/.test(this.#kinds.get(path.slice(0, index)) ?? ''),
+    );
   }
 
   noteLink(path: string): void {

@@ -1,0 +1,69 @@
+import picomatch from 'picomatch';
+import { splitLines } from './clean-text.js';
+import { parseMediaType } from './media-type.js';
+
+export const META_FILE = '.meta';
+
+/** A whole header, which is sent in place of the file. */
+export interface StatusPreset {
+  readonly status: number;
+  readonly meta: string;
+}
+
+/** How a file is labelled. It takes the place of the server's own language. */
+export interface TypePreset {
+  /** Null keeps the type that the file has anyway. */
+  readonly mediaType: string | null;
+  /** As written, each with its semicolon: `;lang=de`. */
+  readonly parameters: string;
+}
+
+export type Preset = StatusPreset | TypePreset;
+
+export interface MetaRule {
+  /** `path` is from the folder of the .meta file. */
+  matches(path: string): boolean;
+  readonly preset: Preset;
+}
+
+export interface MetaFile {
+  /** The last that matches a path is the one that counts. */
+  readonly rules: readonly MetaRule[];
+  readonly badLines: readonly { readonly line: number; readonly content: string }[];
+}
+
+const MAX_HEADER_BYTES = 1024;
+const SHELL_GLOBS = { dot: true, nobrace: true, noextglob: true, nonegate: true };
+
+/** Reads the cleaned text of Agate's .meta: lines of `pattern: value`. */
+export function parseAgateMeta(text: string): MetaFile {
+  const rules: MetaRule[] = [];
+  const badLines: { line: number; content: string }[] = [];
+  for (const [index, content] of splitLines(text).entries()) {
+    if (/^\s*(#|$)/.test(content)) continue;
+    const rule = Buffer.byteLength(content) > 2 * MAX_HEADER_BYTES ? null : parseRule(content);
+    if (rule) rules.push(rule);
+    else badLines.push({ line: index + 1, content });
+  }
+  return { rules, badLines };
+}
+
+function parseRule(content: string): MetaRule | null {
+  const colon = content.indexOf(':');
+  const written = content.slice(0, Math.max(0, colon)).trim();
+  const pattern = written.replace(/^\.?\/|\/$/g, '');
+  const preset = parsePreset(content.slice(colon + 1).trim());
+  if (!pattern || !preset) return null;
+  const glob = /[*?[]/.test(pattern) ? picomatch(pattern.replace(/[()|]/g, '\\$&'), SHELL_GLOBS) : null;
+  return { preset, matches: (path) => path === pattern || glob?.(path) === true };
+}
+
+function parsePreset(value: string): Preset | null {
+  if (Buffer.byteLength(value) > MAX_HEADER_BYTES) return null;
+  const [, status, meta = ''] = /^([1-6]\d)(?:\s+(\S.*))?$/.exec(value) ?? [];
+  if (status && !status.startsWith('2')) return meta === '' && /^[13]/.test(status) ? null : { status: +status, meta };
+  const label = status ? meta : value;
+  const end = label.includes(';') ? label.indexOf(';') : label.length;
+  const mediaType = label.slice(0, end).trim().toLowerCase() || null;
+  return mediaType && !parseMediaType(mediaType) ? null : { mediaType, parameters: label.slice(end) };
+}
