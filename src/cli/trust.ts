@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { GEMINI_PORT } from '../formats/gemini-url.js';
 import { dayOf } from '../formats/time.js';
 import { listPins, updatePin } from '../reader/pin-requests.js';
 import { action } from './action.js';
@@ -41,7 +42,7 @@ export function addTrustCommands(program: Command): void {
     .addHelpText('after', examples('trust pin example.org 3a7b…e901'))
     .action(
       action<object, [string, string]>(async ({ core, report }, site, fingerprint) => {
-        const { host, port } = typedUrl(site);
+        const { host, port } = typedSite(site);
         report(await updatePin(core, { action: 'pin', host, port, fingerprint }), ({ message }) => message);
       }),
     );
@@ -55,12 +56,18 @@ export function addTrustCommands(program: Command): void {
     .addHelpText('after', examples('trust remove example.org'))
     .action(
       action<object, [string, string?]>(async ({ core, report }, site, given) => {
-        const { host, port } = typedUrl(site);
-        const current = (await core.pins.list(host)).find((pin) => pin.port === port)?.fingerprint;
+        const { host, port } = typedSite(site);
+        const current = (await core.pins.list(host)).find((pin) => pin.port === (port ?? GEMINI_PORT))?.fingerprint;
         const fingerprint = given ?? current ?? NO_FINGERPRINT;
         report(await updatePin(core, { action: 'remove', host, port, fingerprint }), ({ message }) => message);
       }),
     );
+}
+
+/** The port is left out unless it was typed. */
+function typedSite(site: string): { host: string; port?: number } {
+  const { host, port } = typedUrl(site);
+  return port === GEMINI_PORT && !site.includes(`:${GEMINI_PORT}`) ? { host } : { host, port };
 }
 
 /** Matches no pin, for a host that has none. */

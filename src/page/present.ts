@@ -28,8 +28,9 @@ const IDENTITY_ADVICE: Readonly<Record<number, string>> = {
   62: 'The capsule finds the identity invalid, perhaps expired. If the person agrees, remove it and create a new one.',
 };
 const IDENTITY_NEEDED =
-  'This page needs an identity, by which the capsule will recognise later visits. Ask the person; only if they ' +
-  'agree, create one with gemini_client_cert_update and fetch again.';
+  'This page needs an identity, by which the capsule will recognise later visits. Ask the person, and what name to ' +
+  'go by. Only if they agree, call gemini_client_cert_update and fetch again: with "use" if they have an identity ' +
+  'on this capsule already, and else with "create".';
 
 /** A page as a tool returns it. */
 export function present(page: Page, options: ViewOptions, provenance: Provenance): FetchResult {

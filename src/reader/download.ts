@@ -34,6 +34,12 @@ export class Download {
     this.bytes = OVERHEAD_BYTES + 3 * this.fetched.body.length + (isLong ? 0 : ITEM_BYTES * itemCount);
   }
 
+  /** A Gemini request with a query or an identity may do something, such as post a message or water a plant. */
+  get mayHaveActed(): boolean {
+    const { url } = this.fetched;
+    return this.sentIdentity || (url.scheme === 'gemini' && url.query !== null);
+  }
+
   page(charset: string | null = null): Page {
     if (charset !== null && this.fetched.body.length > 0) return readPage(this.fetched, charset);
     if (!(this.#page instanceof WeakRef)) return this.#page;

@@ -23,6 +23,7 @@ export class Downloader {
   readonly #sendsIdentities: boolean;
   readonly #caches: Readonly<Record<Scheme, PageCache>>;
   readonly #inFlight = new SharedWork<Download>();
+  readonly #latestByIdentity = new Map<string, WeakRef<Download>>();
 
   constructor(core: Core, sendsIdentities: boolean) {
     this.#core = core;
@@ -48,17 +49,20 @@ export class Downloader {
     const key = keyOf(url, identity);
     const cache = this.#caches[url.scheme];
     const now = clock.now();
-    const kept = refresh ? null : cache.get(key, query, now);
+    const found = refresh ? null : cache.get(key, query, now);
+    const kept = found && (query.continues || this.#isCurrent(found, identity)) ? found : null;
 
-    const download =
-      kept ??
-      (await this.#inFlight.join(key, visit.signal, async (signal) => {
-        const fetched = await gate.fetch(url, { ...visit, signal }, { identity, onHeader: this.#refuseDeniedTypes });
-        const fresh = new Download(fetched, identity !== null);
-        cache.put(key, fresh);
-        if (!fresh.hasContent) await this.#forgetChangedPage(fresh.page());
-        return fresh;
-      }));
+    const ask = async (signal: AbortSignal | undefined): Promise<Download> => {
+      if (identity) this.#latestByIdentity.delete(identity.fingerprint);
+      const fetched = await gate.fetch(url, { ...visit, signal }, { identity, onHeader: this.#refuseDeniedTypes });
+      const fresh = new Download(fetched, identity !== null);
+      cache.put(key, fresh);
+      if (identity) this.#latestByIdentity.set(identity.fingerprint, new WeakRef(fresh));
+      if (fresh.mayHaveActed && !fresh.hasContent) await this.#forgetChangedPage(fresh.page());
+      return fresh;
+    };
+    // Two requests with an identity are two actions, even if they are made at once.
+    const download = kept ?? (await (identity ? ask(visit.signal) : this.#inFlight.join(key, visit.signal, ask)));
     if (download.shownAs.size < 100) download.shownAs.add(query.shownAs);
     const { fetchedAt } = download.fetched;
     return { download, cached: kept && { at: fetchedAt, ageMs: now - fetchedAt } };
@@ -74,9 +78,14 @@ export class Downloader {
     return this.#core.gate.fetch(url, visit, { ...options, identity, onHeader: this.#refuseDeniedTypes });
   }
 
+  /** Any later request with the same identity may have changed what the page shows. */
+  #isCurrent(download: Download, identity: Identity | null): boolean {
+    return !identity || this.#latestByIdentity.get(identity.fingerprint)?.deref() === download;
+  }
+
   /** A guestbook takes an answer and redirects to the page that now shows it. */
   async #forgetChangedPage(page: Page): Promise<void> {
-    const target = page.kind === 'redirect' && page.url.query !== null ? tryParseUrl(page.target) : null;
+    const target = page.kind === 'redirect' ? tryParseUrl(page.target) : null;
     if (target) this.#caches[target.scheme].delete(keyOf(target, await this.#identityFor(target)));
   }
 

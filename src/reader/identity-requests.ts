@@ -4,13 +4,16 @@ import { formatTime } from '../formats/time.js';
 import { parseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { IdentityListResult, IdentityUpdateResult } from '../page/results/trust.js';
-import type { IdentityScope, ScopedIdentity } from '../store/state/identity-store.js';
+import type { Identity, IdentityScope, ScopedIdentity } from '../store/state/identity-store.js';
+import { checkedName, NAMED_LIFETIME_DAYS } from '../trust/identities.js';
 import { type Confirm, checkedFingerprint, checkedHost } from './pin-requests.js';
 
 export interface IdentityUpdate {
-  readonly action: 'create' | 'remove';
+  readonly action: 'create' | 'use' | 'remove';
   readonly url: string;
   readonly fingerprint?: string | null;
+  /** For `create`, what capsules will call the person. For the other actions it can stand in for the fingerprint. */
+  readonly name?: string | null;
 }
 
 export async function listIdentityScopes(
@@ -24,12 +27,14 @@ export async function listIdentityScopes(
     host: scope.host,
     port: scope.port,
     path: scope.path,
+    name: scope.name,
     fingerprint: scope.fingerprint,
     not_before: formatTime(scope.notBefore),
     not_after: formatTime(scope.notAfter),
     expired: scope.notAfter < now,
   }));
-  return { kind: 'client_cert_list', entries, request_info: { host, timestamp: formatTime(now) } };
+  const extent = { total: entries.length, next_offset: null };
+  return { kind: 'client_cert_list', entries, ...extent, request_info: { host, timestamp: formatTime(now) } };
 }
 
 export async function updateIdentity(
@@ -39,7 +44,7 @@ export async function updateIdentity(
 ): Promise<IdentityUpdateResult> {
   const url = parseScope(update.url);
   const { action } = update;
-  const [scope, message] = await (action === 'create' ? create : remove)(core, url, update.fingerprint, confirm);
+  const { scope, changed, message } = await { create, use, remove }[action](core, url, update, confirm);
   const { host, port, path } = scope ?? url;
   const certificate = { fingerprint: scope?.fingerprint ?? null, expires: scope && formatTime(scope.notAfter) };
   const request_info = { url: url.href, timestamp: formatTime(core.clock.now()) };
@@ -49,8 +54,9 @@ export async function updateIdentity(
     host,
     port,
     path,
+    name: scope?.name ?? null,
     ...certificate,
-    changed: scope !== null,
+    changed,
     message,
     request_info,
   };
@@ -69,42 +75,79 @@ export function scopeUrl(scope: IdentityScope): string {
 type IdentityChange = (
   core: Core,
   url: GeminiUrl,
-  fingerprint?: string | null,
+  update: IdentityUpdate,
   confirm?: Confirm,
-) => Promise<[ScopedIdentity | null, string]>;
+) => Promise<{ scope: ScopedIdentity | null; changed: boolean; message: string }>;
 
-const create: IdentityChange = async ({ identities }, url, fingerprint, confirm) => {
-  if (fingerprint) {
-    throw new PorchlightError('INVALID_REQUEST', 'A new identity has a fingerprint of its own.', {
-      nextStep: 'Leave fingerprint out.',
-    });
+const create: IdentityChange = async (core, url, update, confirm) => {
+  const { identities } = core;
+  if (update.fingerprint) {
+    const nextStep = 'Leave fingerprint out. To send an existing identity to this URL too, take the action "use".';
+    throw new PorchlightError('INVALID_REQUEST', 'A new identity has a fingerprint of its own.', { nextStep });
   }
-  if (!(await identities.scopeCovering(url))) {
-    confirm?.(
-      `Create an identity for ${url.href} and the pages below it? The capsule will recognise you by it on every visit.`,
-    );
+  const name = update.name ? checkedName(update.name.trim()) : null;
+  const onCapsule = (await identities.scopes(url.host)).filter(({ port }) => port === url.port);
+  // The capsule knows that name already, so the person means the same account.
+  if (name && onCapsule.some((scope) => scope.name === name)) return use(core, url, update, confirm);
+  if (await identities.scopeCovering(url)) throw new PorchlightError('CERTIFICATE_EXISTS');
+  if (name && (await identities.list()).some((each) => each.name === name)) {
+    const nextStep = 'Choose another name, or take the action "use" to be known here by the same identity.';
+    throw new PorchlightError('CERTIFICATE_EXISTS', 'An identity has that name already.', { nextStep });
   }
-  return [await identities.createFor(url), 'The identity is created, and is sent to this URL and those below it.'];
+
+  const second = onCapsule.length > 0 ? ' It is a second account, as another identity is in use on this capsule.' : '';
+  confirm?.(
+    `Create an identity${name ? ` named "${name}"` : ''} for ${url.href} and the pages below it? ` +
+      `The capsule will recognise you by it on every visit.${second}`,
+  );
+  const scope = name
+    ? await identities.use(await identities.createNamed(name, NAMED_LIFETIME_DAYS), url)
+    : await identities.createFor(url);
+  return {
+    scope,
+    changed: true,
+    message: `The identity is created, and is sent to this URL and those below it.${second}`,
+  };
 };
 
-const remove: IdentityChange = async ({ identities }, url, given, confirm) => {
-  if (!given) {
-    const nextStep = 'Take it from gemini_client_cert_list.';
-    throw new PorchlightError('INVALID_REQUEST', "Removing needs the identity's fingerprint.", { nextStep });
-  }
-  const fingerprint = checkedFingerprint(given);
+const use: IdentityChange = async (core, url, update, confirm) => {
+  const identity = await identityNamedIn(core, update);
+  const current = await core.identities.scopeCovering(url);
+  if (current?.fingerprint === identity.fingerprint)
+    return { scope: current, changed: false, message: 'That identity is already sent to this URL.' };
+  if (current?.path === url.path) throw new PorchlightError('CERTIFICATE_EXISTS');
+  confirm?.(
+    `Send the identity ${identity.name ? `"${identity.name}"` : identity.fingerprint} to ${url.href} and the pages ` +
+      'below it too? Every capsule that gets it can tell that you are the same visitor.',
+  );
+  const scope = await core.identities.use(identity, url);
+  return { scope, changed: true, message: 'The identity is now also sent to this URL and those below it.' };
+};
+
+const remove: IdentityChange = async (core, url, update, confirm) => {
+  const { identities } = core;
+  const fingerprint = update.fingerprint
+    ? checkedFingerprint(update.fingerprint)
+    : (await identityNamedIn(core, update)).fingerprint;
   const current = await identities.scopeCovering(url);
   if (current?.fingerprint === fingerprint) {
-    const loss = current.name === null ? ' Its key is destroyed, and any account that goes by it is lost.' : '';
+    const uses = (await identities.scopes(null)).filter((scope) => scope.fingerprint === fingerprint);
+    const isLost = current.name === null && uses.length === 1;
+    const loss = isLost ? ' Its key is destroyed, and any account that goes by it is lost.' : '';
     confirm?.(`Remove the identity from ${scopeUrl(current)}?${loss}`);
   }
-  const removed = await identities.removeFrom(url, fingerprint);
-  if (!removed) return [null, 'No identity covers that URL.'];
-  const isKept = (await identities.list()).some((card) => card.fingerprint === fingerprint);
-  return [
-    removed,
-    isKept
-      ? 'The identity is no longer sent there. It is kept, as it has a name or other uses.'
-      : 'The identity is destroyed.',
-  ];
+  const scope = await identities.removeFrom(url, fingerprint);
+  if (!scope) return { scope, changed: false, message: 'No identity covers that URL.' };
+  const isKept = (await identities.list()).some((each) => each.fingerprint === fingerprint);
+  const message = isKept
+    ? 'The identity is no longer sent there. It is kept, as it has a name or other uses.'
+    : 'The identity is destroyed.';
+  return { scope, changed: true, message };
 };
+
+async function identityNamedIn({ identities }: Core, { name, fingerprint }: IdentityUpdate): Promise<Identity> {
+  const nextStep = 'Take a name or a fingerprint from gemini_client_cert_list.';
+  const handle = fingerprint ? checkedFingerprint(fingerprint) : name?.trim();
+  if (handle) return identities.find(handle, nextStep);
+  throw new PorchlightError('INVALID_REQUEST', "That action needs the identity's name or fingerprint.", { nextStep });
+}

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import type { Fetched } from '../gate/visit.js';
 import type { ProtocolSettings } from '../settings/table.js';
 import { type Download, largestDownload } from './download.js';
 
@@ -39,8 +38,8 @@ export class PageCache {
     const ageMs = now - download.fetched.fetchedAt;
     if (query.continues && ageMs < this.#heldMs) return download;
     if (ageMs >= this.#ttlMs || !download.hasContent) return null;
-    // To ask again in just the same way is to mean it: to send the answer again, or to retry a broken download.
-    return isReplayable(download.fetched) || !download.shownAs.has(query.shownAs) ? download : null;
+    // A repeated request may be an action, or the retry of a broken download, so it is sent again.
+    return isReplayable(download) || !download.shownAs.has(query.shownAs) ? download : null;
   }
 
   /**
@@ -57,7 +56,6 @@ export class PageCache {
   }
 }
 
-function isReplayable({ url, incomplete }: Fetched): boolean {
-  const mayHaveActed = url.scheme === 'gemini' && url.query !== null;
+function isReplayable({ mayHaveActed, fetched: { incomplete } }: Download): boolean {
   return !mayHaveActed && incomplete !== 'time' && incomplete !== 'disconnect';
 }

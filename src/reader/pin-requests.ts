@@ -5,6 +5,7 @@ import { formatAuthority, normaliseHost } from '../formats/host.js';
 import { formatTime } from '../formats/time.js';
 import type { Core } from '../gate/core.js';
 import type { TrustListResult, TrustUpdateResult } from '../page/results/trust.js';
+import type { Pin } from '../store/state/pin-store.js';
 
 /** Puts a change to the person before it is made, and throws if they do not agree. */
 export type Confirm = (question: string) => void;
@@ -16,15 +17,10 @@ export interface PinUpdate {
   readonly fingerprint: string;
 }
 
-export async function listPins(
-  { pins, clock }: Core,
-  givenHost?: string | null,
-  { offset = 0, limit = Infinity }: { offset?: number; limit?: number } = {},
-): Promise<TrustListResult> {
+export async function listPins({ pins, clock }: Core, givenHost?: string | null): Promise<TrustListResult> {
   const host = givenHost ? checkedHost(givenHost) : null;
   const now = clock.now();
-  const all = await pins.list(host);
-  const entries = all.slice(offset, offset + limit).map((pin) => ({
+  const entries = (await pins.list(host)).map((pin) => ({
     host: pin.host,
     port: pin.port,
     fingerprint: pin.fingerprint,
@@ -33,7 +29,7 @@ export async function listPins(
     expires: pin.expires === null ? null : formatTime(pin.expires),
     expired: pin.expires !== null && pin.expires < now,
   }));
-  const extent = { total: all.length, next_offset: offset + limit < all.length ? offset + limit : null };
+  const extent = { total: entries.length, next_offset: null };
   return { kind: 'trust_list', entries, ...extent, request_info: { host, timestamp: formatTime(now) } };
 }
 
@@ -45,7 +41,9 @@ export async function updatePin(
   const { action, port = GEMINI_PORT } = update;
   const [host, fingerprint] = [checkedHost(update.host), checkedFingerprint(update.fingerprint)];
   const site = formatAuthority({ host, port }, GEMINI_PORT);
-  const current = (await pins.list(host)).find((pin) => pin.port === port)?.fingerprint;
+  const pinned = await pins.list(host);
+  const current = pinned.find((pin) => pin.port === port)?.fingerprint;
+  if (update.port === undefined && !current && pinned.length > 0) throw portNeeded(pinned);
 
   // The person is asked only about what would change something.
   if (action === 'pin' && current !== fingerprint) {
@@ -69,6 +67,13 @@ export async function updatePin(
     message,
     request_info: { host, port, timestamp: formatTime(clock.now()) },
   };
+}
+
+/** A change to the default port would look like success, and leave the pin that is in the way as it was. */
+function portNeeded(pinned: readonly Pin[]): PorchlightError {
+  const ports = pinned.slice(0, 10).map(({ port }) => port);
+  const message = `That host is pinned only on port ${ports.join(' and ')}, so nothing was changed.`;
+  return new PorchlightError('INVALID_REQUEST', message, { nextStep: 'Ask again, and name the port.' });
 }
 
 export function checkedHost(text: string): string {

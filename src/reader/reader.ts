@@ -110,7 +110,8 @@ export class Reader {
       signal,
       ...(isHurried && { timeoutSeconds: seconds, patienceSeconds }),
     });
-    const query = { continues: offset > 0, shownAs: [view, find, charset, max_chars].join('\n') };
+    const shownAs = [view ?? settings.general.defaultView, find, charset, max_chars].join('\n');
+    const query = { continues: offset > 0, shownAs };
     const ask = async (url: SiteUrl): Promise<Opened> => {
       const { download, cached } = await this.downloader.obtain(url, visit, query, refresh);
       const provenance = { info: infoOf(download, clock.now()), cached, heldForMs: download.fetched.heldForMs };

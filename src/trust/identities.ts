@@ -11,6 +11,8 @@ import { mintCertificate } from './mint.js';
 import type { TrustStore } from './trust-store.js';
 
 const DEFAULT_LIFETIME_DAYS = 365;
+/** An identity with a name is an account, which is lost when the certificate expires. */
+export const NAMED_LIFETIME_DAYS = 3650;
 
 /** Client certificates, and the parts of capsules to which each is shown. */
 export class Identities {
@@ -75,12 +77,14 @@ export class Identities {
   }
 
   /** Looks an identity up by its name or fingerprint. */
-  async find(handle: string): Promise<Identity> {
+  async find(
+    handle: string,
+    nextStep = 'See the names and fingerprints with `porchlight identity list`.',
+  ): Promise<Identity> {
     const fingerprint =
       (await this.list()).find(({ name }) => name === handle)?.fingerprint ?? normaliseFingerprint(handle);
     const identity = fingerprint && (await this.#use((store) => store.identityWith(fingerprint)));
     if (identity) return identity;
-    const nextStep = 'See the names and fingerprints with `porchlight identity list`.';
     throw new PorchlightError('INVALID_REQUEST', 'There is no such identity.', { nextStep });
   }
 
@@ -112,7 +116,7 @@ function isInScope(scope: ScopedIdentity, url: GeminiUrl): boolean {
   return isWithin(url.path, scope.path) && isWithin(resolvedPath(url), resolvedPath(geminiUrl(scope, scope.path)));
 }
 
-function checkedName(name: string): string {
+export function checkedName(name: string): string {
   if (/^[^\p{C}\s](?:[^\p{C}]{0,62}[^\p{C}\s])?$/u.test(name)) return name;
   const nextStep = 'Choose a name of 1 to 64 printable characters, with no space at either end.';
   throw new PorchlightError('INVALID_REQUEST', 'That cannot be the name of an identity.', { nextStep });

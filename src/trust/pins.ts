@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { PorchlightError } from '../errors/error.js';
+import { CERTIFICATE_VERDICTS } from '../errors/codes/trust.js';
+import { type ErrorDetails, PorchlightError } from '../errors/error.js';
 import { type Certificate, namesHost, readCertificate } from '../formats/certificate.js';
 import type { Endpoint } from '../formats/host.js';
 import type { Settings } from '../settings/settings.js';
@@ -114,5 +115,12 @@ function changed(pin: Pin, presented: Certificate, now: number): PorchlightError
     same_key: pin.keyFingerprint ? pin.keyFingerprint === presented.keyFingerprint : null,
     pin_expired: pin.expires !== null && pin.expires < now,
   };
-  return new PorchlightError('CERTIFICATE_CHANGED', undefined, { details });
+  const { message, nextStep } = CERTIFICATE_VERDICTS[verdictOn(details)];
+  return new PorchlightError('CERTIFICATE_CHANGED', message, { nextStep, details });
+}
+
+function verdictOn({ same_key, pin_expired }: ErrorDetails): keyof typeof CERTIFICATE_VERDICTS {
+  if (same_key) return 'sameKey';
+  if (pin_expired) return 'expired';
+  return same_key === null ? 'unknownKey' : 'newKey';
 }

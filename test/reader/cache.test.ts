@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { updateIdentity } from '../../src/reader/identity-requests.js';
 import { fakeClock } from '../support/core.js';
 import { testReader } from '../support/reader.js';
 import { capsule, gemtext, plain } from '../support/sites.js';
@@ -83,4 +84,23 @@ test('equal requests share a connection, which closes only when the last of them
   socketOf('/a').end(plain('ok'));
   expect([await leaver.result, (await stayer.result).content]).toEqual(['cancelled', 'ok']);
   expect(site.requests).toHaveLength(3);
+});
+
+test('with an identity each request reaches the server, and only views and windows of its reply share it', async () => {
+  let count = 0;
+  const site = await capsule({
+    '/app/': () => gemtext(`# ${count} times\n`),
+    '/app/water': () => gemtext(`# Watered ${++count}\n`),
+  });
+  const { core, fetch } = testReader({ PORCHLIGHT_DEFAULT_VIEW: 'text' });
+  await updateIdentity(core, { action: 'create', url: `${site.url}/app/` });
+  const [app, water] = [`${site.url}/app/`, `${site.url}/app/water`];
+  await fetch(app);
+  await fetch(water);
+  await fetch(water, { view: 'text' });
+  expect((await fetch(water, { view: 'outline' })).outline[0].text).toBe('Watered 2');
+  expect((await fetch(app, { offset: 2 })).text).toBe('0 times\n');
+  expect((await fetch(app, { view: 'outline' })).outline[0].text).toBe('2 times');
+  await Promise.all([fetch(water), fetch(water)]);
+  expect(count).toBe(4);
 });

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { readCertificate } from '../../src/formats/certificate.js';
 import { listIdentityScopes, parseScope, updateIdentity } from '../../src/reader/identity-requests.js';
 import { folder } from '../support/folders.js';
+import { product } from '../support/product.js';
 import { testReader } from '../support/reader.js';
 import { capsule, makeCertificate, plain } from '../support/sites.js';
 
@@ -81,4 +82,30 @@ test('with identities off, none is sent and the tools say so', async () => {
   const { core, fetch } = testReader({ HOME, GEMINI_CLIENT_CERTS_ENABLED: 'false' });
   expect((await fetch(site.url)).content).toBe('nobody');
   await expect(listIdentityScopes(core)).rejects.toMatchObject({ code: 'CLIENT_CERTS_DISABLED' });
+});
+
+test('an identity bears the name that it was given, and goes to further URLs as the same account', async () => {
+  const greet = { '*': ({ socket, identity }) => plain(`${socket.getPeerCertificate().subject?.CN} ${identity}`) };
+  const [site, other] = [await capsule(greet), await capsule(greet)];
+  const { core, fetch } = testReader();
+  const questions = [];
+  const update = (action: string, url: string, more = { name: 'ash' }) =>
+    updateIdentity(core, { action, url, ...more }, (question) => questions.push(question));
+  const { fingerprint } = await update('create', `${site.url}/app/plant`);
+  expect((await update('create', `${site.url}/app/`)).fingerprint).toBe(fingerprint);
+  await expect(update('create', other.url)).rejects.toMatchObject({ code: 'CERTIFICATE_EXISTS' });
+  await expect(update('use', other.url, { name: 'elm' })).rejects.toMatchObject({ code: 'INVALID_REQUEST' });
+  expect(await update('use', other.url, { fingerprint })).toMatchObject({ name: 'ash', changed: true });
+  expect((await update('use', other.url)).changed).toBe(false);
+  for (const url of [`${site.url}/app/x`, other.url]) expect((await fetch(url)).content).toBe(`ash ${fingerprint}`);
+  expect(questions).toEqual(Array(3).fill(expect.stringContaining('"ash"')));
+
+  expect((await update('create', site.url, {})).message).toMatch(/second account/);
+  expect((await update('remove', other.url)).message).toMatch(/is kept/);
+});
+
+test('a PKCS#12 file is named, with the command that converts it', async () => {
+  const user = product({ HOME: folder({ 'my id.p12': Buffer.from('308204120201033082', 'hex') }) });
+  const { stderr } = await user.run(['identity', 'import', 'ash', 'my id.p12']);
+  expect(stderr).toMatch(/PKCS#12.*openssl pkcs12 -in 'my id.p12'/s);
 });

@@ -23,6 +23,8 @@ test('a pin is by host and port, outlives the process, and stops the request whe
   const fingerprints = { presented_fingerprint: next.fingerprint, pinned_fingerprint: site.certificate.fingerprint };
   expect(error).toMatchObject({ code: 'CERTIFICATE_CHANGED', ...fingerprints, same_key: false, pin_expired: false });
   expect(error).toMatchObject({ host: site.host, port: site.port });
+  expect(error.next_step).toMatch(/interception/);
+  expect(error.message + error.next_step).not.toMatch(/renew/);
   expect(site.requests).toHaveLength(2);
 });
 
@@ -32,7 +34,9 @@ test('an expired certificate is pinned with a warning, and is still not replaced
   expect((await fetch(site.url)).request_info.tofu_warning).toMatch(/expired/);
   expect(await testReader({ GEMINI_TOFU_REJECT_EXPIRED: 'true' }).codeOf(site.url)).toBe('CERTIFICATE_EXPIRED');
   site.useCertificate(await makeCertificate());
-  expect((await fetch(`${site.url}/b`)).error).toMatchObject({ code: 'CERTIFICATE_CHANGED', pin_expired: true });
+  const { error } = await fetch(`${site.url}/b`);
+  expect(error).toMatchObject({ code: 'CERTIFICATE_CHANGED', pin_expired: true });
+  expect(error.next_step).toMatch(/probably a renewal/);
 });
 
 test('a certificate from the future is not pinned', async () => {
@@ -73,6 +77,7 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('with certificat
       site.useCertificate(sign(300));
       const { error } = await fetch(`${site.url}/b`);
       expect(error).toMatchObject({ code: 'CERTIFICATE_CHANGED', same_key: true });
+      expect(error.next_step).toMatch(/is a renewal/);
 
       await updatePin(core, {
         action: 'pin',
@@ -110,4 +115,13 @@ test('with pinning off, any certificate will do and the tools say so', async () 
   site.useCertificate(await makeCertificate());
   expect(await codeOf(`${site.url}/b`)).toBe('success');
   await expect(listPins(core)).rejects.toMatchObject({ code: 'TOFU_DISABLED' });
+});
+
+test('a host that is pinned only on another port is changed only when a port is named', async () => {
+  const { core } = testReader();
+  const update = (action: string, port?: number) =>
+    updatePin(core, { action, host: 'a.test', port, fingerprint: 'ab'.repeat(32) });
+  await update('pin', 1966);
+  for (const action of ['pin', 'remove']) await expect(update(action)).rejects.toThrow(/only on port 1966/);
+  expect((await update('pin', 1965)).changed).toBe(true);
 });

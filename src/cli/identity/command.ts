@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { NAMED_LIFETIME_DAYS } from '../../trust/identities.js';
 import { action } from '../action.js';
 import { examples, wholeNumber } from '../arguments.js';
 import { createIdentity, exportIdentity, importIdentity, listIdentities, removeIdentity, useIdentity } from './run.js';
@@ -21,7 +22,7 @@ export function addIdentityCommands(program: Command): void {
   command('create', 'make an identity; servers see its name', 'create ash --url gemini://example.org/club/')
     .argument('<name>')
     .option('--url <url>', SCOPE)
-    .option('--days <number>', 'how long it is valid', wholeNumber(1, 36_500), 3650)
+    .option('--days <number>', 'how long it is valid', wholeNumber(1, 36_500), NAMED_LIFETIME_DAYS)
     .action(action(createIdentity));
 
   command('import', 'take in an identity made elsewhere, such as in Lagrange', 'import ash ash.crt ash.key')

@@ -12,6 +12,7 @@ import type { Invocation } from '../action.js';
 import { STANDARD_STREAM } from '../destination.js';
 import { ask, canAsk } from '../terminal/ask.js';
 import { print } from '../terminal/output.js';
+import { shellWord } from '../terminal/shell-word.js';
 import { table } from '../terminal/table.js';
 
 interface Shown {
@@ -46,6 +47,8 @@ export async function importIdentity(invocation: Scoping, name: string, files: s
   const texts = await Promise.all(
     files.map((file) => readFile(file).catch((error) => Promise.reject(fileError(error, file)))),
   );
+  const bundle = files.find((_, index) => isPkcs12(texts[index]));
+  if (bundle) throw needsConverting(bundle);
   const pem = texts.map((bytes) => decodeText(bytes).text).join('\n');
   await store(invocation, invocation.options.url, () => invocation.core.identities.importPem(name, pem));
 }
@@ -84,6 +87,16 @@ export async function removeIdentity(
   }
   await core.identities.destroy(identity);
   report({ fingerprint, destroyed: true }, () => 'The identity is destroyed.');
+}
+
+/** A DER sequence, of any length, that starts with the version number 3. */
+function isPkcs12(bytes: Buffer | undefined): boolean {
+  return /^30(80|81..|82.{4}|83.{6})020103/.test(bytes?.toString('hex', 0, 8) ?? '');
+}
+
+function needsConverting(file: string): PorchlightError {
+  const nextStep = `Convert it, and import the new file: openssl pkcs12 -in ${shellWord(file)} -out identity.pem -nodes (add -legacy if it is refused as unsupported).`;
+  return new PorchlightError('INVALID_REQUEST', 'That is a PKCS#12 file, and only PEM can be imported.', { nextStep });
 }
 
 /** The URL is checked first, so that a mistake in it leaves nothing half done. */

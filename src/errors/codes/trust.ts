@@ -1,5 +1,34 @@
 import type { ErrorTable } from './entry.js';
 
+const PIN_IF_ACCEPTED =
+  'If they accept it, pin presented_fingerprint for host and port, with gemini_trust_update or `porchlight trust pin`.';
+
+/** The wording of CERTIFICATE_CHANGED for each thing that can be known about the change. */
+export const CERTIFICATE_VERDICTS = {
+  sameKey: {
+    message:
+      'The server has a new certificate with the same key, which an interceptor could not show. Nothing was sent.',
+    nextStep: `Tell the person that this is a renewal, and safe to accept. ${PIN_IF_ACCEPTED}`,
+  },
+  expired: {
+    message:
+      'The server has a new certificate, and the pinned one had expired, so a renewal is likely. Nothing was sent.',
+    nextStep: `Tell the person that this is probably a renewal, though nothing proves it. ${PIN_IF_ACCEPTED}`,
+  },
+  newKey: {
+    message:
+      'The server has a new certificate and a new key, though the pinned one had not expired. The owner may have ' +
+      'replaced it, or someone may be intercepting the connection. Nothing was sent.',
+    nextStep: `Warn the person of a possible interception: they should check the fingerprint with the owner first. ${PIN_IF_ACCEPTED}`,
+  },
+  unknownKey: {
+    message:
+      "The server's certificate differs from the pinned one, whose key was never seen, so an interception cannot be " +
+      'ruled out. Nothing was sent.',
+    nextStep: `Tell the person that the cause is unknown: they should check the fingerprint with the owner first. ${PIN_IF_ACCEPTED}`,
+  },
+} as const;
+
 export const TRUST_ERRORS = {
   TLS_ERROR: {
     kind: 'connection',
@@ -9,12 +38,10 @@ export const TRUST_ERRORS = {
   CERTIFICATE_CHANGED: {
     kind: 'certificate',
     message: "The server's certificate differs from the one pinned for it. Nothing was sent.",
-    nextStep:
-      'This is a renewal or an interception; same_key and pin_expired point to a renewal. Ask the person. If they ' +
-      'accept it, pin presented_fingerprint for host and port, with gemini_trust_update or `porchlight trust pin`.',
+    nextStep: `Ask the person. ${PIN_IF_ACCEPTED}`,
     forPerson: ({ pin }) =>
       pin
-        ? `This is a renewal or an interception. If you accept it, run: porchlight trust pin ${pin}`
+        ? `If you accept the new certificate, run: porchlight trust pin ${pin}`
         : 'Run `porchlight fetch` on that site to see both certificates, and how to accept the new one.',
     forVisitor: "The portal's operator has to accept the new certificate. The About page says how to ask.",
   },

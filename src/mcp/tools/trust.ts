@@ -13,12 +13,13 @@ import {
 import { listIdentityScopes, updateIdentity } from '../../reader/identity-requests.js';
 import { listPins, updatePin } from '../../reader/pin-requests.js';
 import { publicText } from '../../reader/request-info.js';
+import type { Budget } from '../budget.js';
 import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 
 /** A crawl pins thousands of hosts, which would fill a model's context. */
-const PINS_AT_A_TIME = 100;
+const ENTRIES_AT_A_TIME = 100;
 
-const byHost = z.object({ host: z.string().nullish() });
+const byHost = z.object({ host: z.string().optional(), offset: z.int().min(0).optional() });
 const CHANGES_LOCAL_DATA = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 export function trustListTool(core: Core): Tool {
@@ -26,11 +27,11 @@ export function trustListTool(core: Core): Tool {
     name: 'gemini_trust_list',
     title: 'List pinned certificates',
     description: 'List the server certificates that were pinned at first contact.',
-    input: byHost.extend({ offset: z.int().min(0).optional() }),
+    input: byHost,
     output: z.discriminatedUnion('kind', [trustListResult, errorResult]),
     annotations: READS_LOCAL_DATA,
     about: ({ host }) => aboutHost(core, host),
-    run: ({ host, offset }) => listPins(core, host, { offset, limit: PINS_AT_A_TIME }),
+    run: async ({ host, offset }, { budget }) => windowOf(await listPins(core, host), budget, offset),
   });
 }
 
@@ -61,17 +62,18 @@ export function privilegedTools(core: Core): Tool[] {
       output: z.discriminatedUnion('kind', [identityListResult, errorResult]),
       annotations: READS_LOCAL_DATA,
       about: ({ host }) => aboutHost(core, host),
-      run: ({ host }) => listIdentityScopes(core, host),
+      run: async ({ host, offset }, { budget }) => windowOf(await listIdentityScopes(core, host), budget, offset),
     }),
     defineTool({
       name: 'gemini_client_cert_update',
-      title: 'Create or remove an identity',
+      title: 'Create, reuse or remove an identity',
       description:
-        'Only if the person agrees: create an identity for a URL and those below it, or remove one for good.',
+        'Only if the person agrees: create an identity for a URL and those below it, use an existing one there too, or remove one.',
       input: z.object({
-        action: z.enum(['create', 'remove']),
+        action: z.enum(['create', 'use', 'remove']),
         url: z.string(),
-        fingerprint: z.string().nullish().describe('Needed for remove only'),
+        name: z.string().optional().describe('What capsules will call the person'),
+        fingerprint: z.string().optional().describe('For use or remove, if it has no name'),
       }),
       output: z.discriminatedUnion('kind', [identityUpdateResult, errorResult]),
       annotations: { ...CHANGES_LOCAL_DATA, idempotentHint: false },
@@ -79,6 +81,14 @@ export function privilegedTools(core: Core): Tool[] {
       run: (args, { confirm }) => updateIdentity(core, args, confirm),
     }),
   ];
+}
+
+function windowOf<List extends { entries: object[] }>(list: List, budget: Budget, offset = 0): List {
+  return budget.fit(ENTRIES_AT_A_TIME, (count) => ({
+    ...list,
+    entries: list.entries.slice(offset, offset + count),
+    next_offset: offset + count < list.entries.length ? offset + count : null,
+  }));
 }
 
 function aboutHost({ clock }: Core, host: string | null | undefined): RequestInfo {

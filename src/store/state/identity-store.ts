@@ -4,7 +4,7 @@ import type { Queries, Sql } from './sql.js';
 /** An identity without its key, and so fit to show. */
 export interface IdentityInfo {
   readonly fingerprint: string;
-  /** Only those that a person made or imported have one. */
+  /** Null for one that was minted with no name, and so has a random one in its certificate. */
   readonly name: string | null;
   readonly notBefore: number;
   readonly notAfter: number;
