@@ -26,6 +26,16 @@ export function splitLines(text: string): string[] {
   return lines;
 }
 
+/** As `splitLines`, one at a time. A list of a page's lines can take many times the memory of the page. */
+export function* eachLine(text: string): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    const lineFeed = text.indexOf('\n', start);
+    if (lineFeed < 0) return yield text.slice(start);
+    yield text.slice(start, lineFeed > start && text[lineFeed - 1] === '\r' ? lineFeed - 1 : lineFeed);
+    start = lineFeed + 1;
+  }
+}
+
 /** At most `limit` UTF-16 units, ending in an ellipsis where something was cut. */
 export function shorten(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;

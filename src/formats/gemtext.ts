@@ -1,4 +1,4 @@
-import { splitLines } from './clean-text.js';
+import { eachLine } from './clean-text.js';
 
 export const FENCE = '```';
 
@@ -11,17 +11,27 @@ export type GemtextLine = { readonly content: string } & (
   | { readonly type: 'fence'; readonly opens: boolean; readonly alt: string }
 );
 
+/** Every empty line is one of these two objects, so a page of nothing else costs only the list. */
+const EMPTY_TEXT: GemtextLine = { type: 'text', content: '' };
+const EMPTY_PREFORMATTED: GemtextLine = { type: 'preformatted', content: '' };
+
 /** Gives one entry for each line. `preformatted` starts it inside a block. */
 export function parseGemtext(text: string, preformatted = false): GemtextLine[] {
+  return [...eachGemtextLine(text, preformatted)];
+}
+
+/** As `parseGemtext`, for a caller that need not hold every line at once. */
+export function* eachGemtextLine(text: string, preformatted = false): Generator<GemtextLine> {
   let inside = preformatted;
-  return splitLines(text.replace(/^\ufeff/, '')).map((content) => {
+  for (const content of eachLine(text.replace(/^\ufeff/, ''))) {
     const line = parseGemtextLine(content, inside);
     if (line.type === 'fence') inside = line.opens;
-    return line;
-  });
+    yield line;
+  }
 }
 
 export function parseGemtextLine(content: string, preformatted: boolean): GemtextLine {
+  if (content === '') return preformatted ? EMPTY_PREFORMATTED : EMPTY_TEXT;
   if (content.startsWith(FENCE)) {
     return { type: 'fence', content, opens: !preformatted, alt: preformatted ? '' : content.slice(3).trim() };
   }

@@ -1,5 +1,5 @@
 import { chooseCharset, decodeAs } from './charset.js';
-import { cleanLine, splitLines } from './clean-text.js';
+import { cleanLine, eachLine } from './clean-text.js';
 import { formatAuthority, normaliseHost, parsePort } from './host.js';
 import { type ByteString, encodePath } from './percent.js';
 
@@ -15,12 +15,22 @@ export interface MenuItem {
   readonly url: string;
 }
 
-/** The lines of a menu before its closing dot, still as bytes. */
-export function menuLines(body: Buffer): { lines: ByteString[]; terminated: boolean } {
-  const all = splitLines(body.toString('latin1').replace(/^\xef\xbb\xbf/, ''));
-  const lines = all.map((line) => (line.endsWith('\r') ? line.slice(0, -1) : line));
-  const end = lines.indexOf('.');
-  return { lines: end < 0 ? lines : lines.slice(0, end), terminated: end >= 0 };
+/** As many as a reply of the default size can hold. A parsed line takes some 80 bytes, however short it is. */
+const MAX_MENU_LINES = 2 ** 20;
+const EMPTY_LINE: MenuItem = { type: 'i', title: '', selector: '', host: '', port: 0, url: '' };
+
+/** The lines of a menu before its closing dot, still as bytes. `hasMore` says that it goes on past `limit`. */
+export function menuLines(
+  body: Buffer,
+  limit = MAX_MENU_LINES,
+): { lines: ByteString[]; terminated: boolean; hasMore: boolean } {
+  const lines: ByteString[] = [];
+  for (const each of eachLine(body.toString('latin1').replace(/^\xef\xbb\xbf/, ''))) {
+    const line = each.endsWith('\r') ? each.slice(0, -1) : each;
+    if (line === '.' || lines.length === limit) return { lines, terminated: line === '.', hasMore: line !== '.' };
+    lines.push(line);
+  }
+  return { lines, terminated: false, hasMore: false };
 }
 
 /** Gives one item for each line. Nothing is hidden: what cannot be followed is shown as info. */
@@ -30,6 +40,7 @@ export function parseMenu(lines: readonly ByteString[], charset = 'utf-8'): Menu
   let mirrored = '1';
 
   return lines.map((line) => {
+    if (line === '') return EMPTY_LINE;
     const [first = '', selector, hostField = '', portField = ''] = line.split('\t', 4);
     if (selector === undefined || !/^[!-~]/.test(first)) return info(readable(first));
     const [type, title] = [first.charAt(0), readable(first.slice(1))];
@@ -45,7 +56,7 @@ export function parseMenu(lines: readonly ByteString[], charset = 'utf-8'): Menu
 
 /** Reads a whole menu, guessing its charset unless one is named. */
 export function parseGopherMenu(body: Buffer, charset?: string): MenuItem[] {
-  return parseMenu(menuLines(body).lines, chooseCharset(body, { override: charset }));
+  return parseMenu(menuLines(body, Infinity).lines, chooseCharset(body, { override: charset }));
 }
 
 /** Where it expects a text file to be asked for, the commonest server sends its errors as bare text. */
@@ -77,7 +88,7 @@ export function formatMenuLine({ type, title, selector, host, port }: Omit<MenuI
 }
 
 function info(title: string): MenuItem {
-  return { type: 'i', title, selector: '', host: '', port: 0, url: '' };
+  return { ...EMPTY_LINE, title };
 }
 
 function externalUrl(selector: string): string | null {

@@ -16,6 +16,7 @@ export function parseUrl(pasted: string): SiteUrl {
   const text = unwrap(pasted);
   if (/\p{Cc}/u.test(text)) throw invalid('The URL holds a control character.');
   const [, name, authority = '', rest = ''] = /^(gemini|gopher):\/\/([^/?#]*)([^#]*)/i.exec(text) ?? [];
+  if (/^gophers:\/\//i.test(text)) throw gopherOverTls(text);
   if (!name) throw invalid('The URL must start with gemini:// or gopher://.');
   const scheme = name.toLowerCase() as Scheme;
   const endpoint = parseAuthority(authority, DEFAULT_PORTS[scheme]);
@@ -54,6 +55,14 @@ export function withQuery(url: SiteUrl, text: string | null): SiteUrl {
 function unwrap(pasted: string): string {
   const text = pasted.replace(/[\u200b\u200e\u200f\ufeff]/g, '').trim();
   return text.startsWith('<') && text.endsWith('>') ? text.slice(1, -1).trim() : text;
+}
+
+function gopherOverTls(text: string): PorchlightError {
+  // Only a short and plain URL is repeated. It may come from a stranger's link, or hold a search.
+  const rest = /^gophers(:\/\/[\w.:/~[\]-]{1,100})$/i.exec(text)?.[1];
+  const plain = rest ? `gopher${rest}` : 'the same URL with gopher:// in place of gophers://';
+  const nextStep = `Most such holes also answer without encryption, on port 70. Try ${plain}`;
+  return new PorchlightError('INVALID_REQUEST', 'Porchlight does not speak Gopher over TLS.', { nextStep });
 }
 
 function invalid(message: string): PorchlightError {

@@ -16,15 +16,20 @@ export interface PageEntry {
   readonly text: string;
   /** Set where the format itself says that this is a heading. */
   readonly heading?: { readonly level: number; readonly text: string };
+  readonly isPreformatted?: boolean;
   links(): PageEntryLink[];
 }
+
+/** A result cuts a longer URL or label short. */
+export const MAX_LINK_CHARS = 2048;
 
 const URL_IN_TEXT = /\b(?:(?:gemini|gopher|https?|misfin):\/\/|mailto:|misfin:)[^\s<>"]*[^\s<>"'.,;:!?)\]]/gi;
 
 export function* entriesOf(page: ReadablePage, from: number): Generator<PageEntry> {
   if (page.kind === 'menu') {
-    for (const [index, { title, url }] of page.items.slice(from).entries()) {
-      yield { offset: from + index, text: title, links: () => (url ? [{ url, text: title }] : []) };
+    for (let offset = from, item = page.items[offset]; item; item = page.items[++offset]) {
+      const { title, url } = item;
+      yield { offset, text: title, links: () => (url ? [{ url, text: title }] : []) };
     }
     return;
   }
@@ -34,6 +39,7 @@ export function* entriesOf(page: ReadablePage, from: number): Generator<PageEntr
       // Plain text has no link lines, so its authors write URLs out.
       return page.kind === 'text' ? (line.content.match(URL_IN_TEXT) ?? []).map((url) => ({ url, text: null })) : [];
     };
-    yield { offset, text: line.content, heading: line.type === 'heading' ? line : undefined, links };
+    const heading = line.type === 'heading' ? line : undefined;
+    yield { offset, text: line.content, heading, isPreformatted: line.type === 'preformatted', links };
   }
 }

@@ -1,9 +1,12 @@
+import { shorten } from '../formats/clean-text.js';
 import { countCodePoints } from './code-points.js';
-import { entriesOf, type ReadablePage } from './entries.js';
+import { entriesOf, MAX_LINK_CHARS, type ReadablePage } from './entries.js';
 
 export interface Match {
   readonly offset: number;
   readonly text: string;
+  /** Where the line leads, if it is a link or a menu item. */
+  readonly url?: string;
 }
 
 const CONTEXT_CHARS = 80;
@@ -13,7 +16,7 @@ const NEAR_LINE_START = 1000;
 /** Finds a literal, whatever its case. An offset is that of the match's line, or its item in a menu. */
 export function* matchesOf(page: ReadablePage, literal: string, from: number): Generator<Match> {
   const pattern = new RegExp(literal.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'giu');
-  for (const { offset, text } of entriesOf(page, from)) {
+  for (const { offset, text, links } of entriesOf(page, from)) {
     let [counted, at] = [0, offset];
     pattern.lastIndex = 0;
     for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
@@ -21,12 +24,17 @@ export function* matchesOf(page: ReadablePage, literal: string, from: number): G
       const end = wholeCharacter(text, pattern.lastIndex + CONTEXT_CHARS);
       const isOwnOffset = page.kind !== 'menu' && found.index > NEAR_LINE_START;
       if (isOwnOffset) [at, counted] = [at + countCodePoints(text.slice(counted, start)), start];
-      yield { offset: at, text: `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}` };
+      const link = page.kind === 'text' ? undefined : links()[0];
+      yield { offset: at, text: excerpt(text, start, end), ...(link && { url: shorten(link.url, MAX_LINK_CHARS) }) };
       if (page.kind === 'menu') break;
       // Matches that would share an offset are one result, or paging could not tell them apart.
       pattern.lastIndex = Math.max(end, NEAR_LINE_START + 1);
     }
   }
+}
+
+function excerpt(text: string, start: number, end: number): string {
+  return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
 }
 
 function wholeCharacter(text: string, index: number): number {

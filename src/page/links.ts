@@ -1,4 +1,4 @@
-import { parseGemtext } from '../formats/gemtext.js';
+import { eachGemtextLine } from '../formats/gemtext.js';
 import { resolveLink } from '../formats/resolve-link.js';
 import type { Page } from './page.js';
 
@@ -14,15 +14,16 @@ export interface PageLink {
 
 /** Every link of a gemtext page or a menu, in order. */
 export function linksOf(page: Page): PageLink[] {
-  if (page.kind === 'menu') {
-    return page.items.flatMap(({ url, title }, index) =>
-      url ? { url, reference: url, text: title, line: index + 1 } : [],
-    );
+  const links: PageLink[] = [];
+  let line = 0;
+  for (const { url, title } of page.kind === 'menu' ? page.items : []) {
+    line++;
+    if (url) links.push({ url, reference: url, text: title, line });
   }
-  if (page.kind !== 'gemtext') return [];
-  return parseGemtext(page.text).flatMap((line, index) =>
-    line.type === 'link'
-      ? { url: resolveLink(page.url, line.target), reference: line.target, text: line.label, line: index + 1 }
-      : [],
-  );
+  for (const each of page.kind === 'gemtext' ? eachGemtextLine(page.text) : []) {
+    line++;
+    if (each.type !== 'link') continue;
+    links.push({ url: resolveLink(page.url, each.target), reference: each.target, text: each.label, line });
+  }
+  return links;
 }

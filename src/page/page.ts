@@ -109,11 +109,12 @@ function gopherPage(reply: Reply, type: string, override: string | null): Page {
     return { kind: 'binary', ...content(false), mediaType: sniffed ? parseMediaType(sniffed) : null };
   }
   if (itemKind(type) === 'menu') {
-    const { lines, terminated } = menuLines(body);
+    const { lines, terminated, hasMore } = menuLines(body);
     // A line that was cut short could lead to the wrong port.
     if (!terminated && isCut(reply) && body.at(-1) !== 0x0a) lines.pop();
     const charset = chooseCharset(body, hints);
-    return { kind: 'menu', ...content(terminated), charset, items: parseMenu(lines, charset) };
+    const items = parseMenu(lines, charset);
+    return { kind: 'menu', ...content(terminated), ...(hasMore && { incomplete: 'size' }), charset, items };
   }
   const decoded = decodeText(body, hints);
   const { text, terminated } = unframeText(decoded.text);

@@ -2,7 +2,7 @@ import { shorten } from '../formats/clean-text.js';
 import type { MenuItem } from '../formats/gopher-menu.js';
 import type { View } from '../settings/table.js';
 import { countCodePoints } from './code-points.js';
-import { entriesOf, type PageEntryLink, type ReadablePage } from './entries.js';
+import { entriesOf, MAX_LINK_CHARS, type PageEntryLink, type ReadablePage } from './entries.js';
 import { matchesOf } from './find.js';
 import { headingsOf } from './outline.js';
 import type { MenuPage, TextPage } from './page.js';
@@ -31,7 +31,7 @@ export interface Viewed {
 }
 
 const MAX_MATCHES = 50;
-const MAX_LINK_CHARS = 2048;
+const MAX_HOST_CHARS = 255;
 
 export function viewOf(page: ReadablePage, options: ViewOptions): Viewed {
   const { view, find, offset, maxChars } = options;
@@ -73,10 +73,8 @@ function gemtextView(page: TextPage, options: ViewOptions): Viewed {
 function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOptions): Viewed {
   const longest = Math.max(maxChars, MAX_LINK_CHARS);
   const entries = mapped(page.items.slice(offset, offset + maxItems + 1).entries(), ([index, whole]) => {
-    const [title, selector, host, url] = [whole.title, whole.selector, whole.host, whole.url].map((field) =>
-      shorten(field, longest),
-    );
-    const item = { ...whole, title, selector, host, url } as MenuItem;
+    const [title, selector, url] = [whole.title, whole.selector, whole.url].map((field) => shorten(field, longest));
+    const item = { ...whole, title, selector, host: shorten(whole.host, MAX_HOST_CHARS), url } as MenuItem;
     const target = Math.max(item.selector.length + item.host.length, item.url.length);
     const size = view === 'text' ? itemAsText(item).length + 1 : Math.max(1, item.title.length + target);
     return { offset: offset + index, size, item };

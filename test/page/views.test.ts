@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
+import { parseGemtext } from '../../src/formats/gemtext.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { readPage } from '../../src/page/page.js';
 import { present } from '../../src/page/present.js';
@@ -142,7 +143,7 @@ test('a menu as text has links, and no info line can pass for one', () => {
   expect(show(page, { view: 'text' }).text).toBe(
     ' => gopher://evil/\n=> gopher://h:70/0/a About\n=> gopher://h:70/7/s Find (search)\n',
   );
-  expect(show(page, { find: 'ABOUT' }).matches).toEqual([{ offset: 1, text: 'About' }]);
+  expect(show(page, { find: 'ABOUT' }).matches).toEqual([{ offset: 1, text: 'About', url: 'gopher://h:70/0/a' }]);
 });
 
 test('find is literal and blind to case, and its offsets lead to the match', () => {
@@ -162,4 +163,15 @@ test('say_hello gathers ways to write from the whole page, and is absent without
   expect(show(page).say_hello).toEqual(['mailto:a@example.org', 'misfin://a@example.org', 'gemini://h/cgi/gb']);
   expect(show(pageOf('hMail\tURL:mailto:b@example.org\th\t70\n', 'menu')).say_hello).toEqual(['mailto:b@example.org']);
   expect(show(pageOf('I keep no guestbook.\n'))).not.toHaveProperty('say_hello');
+});
+
+test('a match on a link has its absolute URL, and no other match has one', () => {
+  const { matches } = show(pageOf('Quince\n=> ../q.gmi Quince jelly\n```\n=> q.gmi Quince\n'), { find: 'quince' });
+  expect(matches.map(({ url }) => url)).toEqual([undefined, 'gemini://h/q.gmi', undefined]);
+});
+
+test('empty lines share one object, and a menu is read as far as 1,048,576 lines', () => {
+  expect(new Set(parseGemtext('\n'.repeat(1000))).size).toBe(1);
+  const { items, incomplete } = pageOf('\n'.repeat(2 ** 20 + 1), 'menu');
+  expect([items.length, items[0] === items.at(-1), incomplete]).toEqual([2 ** 20, true, 'size']);
 });

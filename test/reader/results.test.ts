@@ -156,3 +156,20 @@ test('redirects are followed on request: five at most, within the site, each thr
   expect((await follow('/away')).kind).toBe('redirect');
   expect(site.pages()).not.toContain('/no');
 });
+
+test('an empty answer keeps the query, and a setting turns redirects on', async () => {
+  const site = await capsule({ '/s?quince': plain('found'), '/old': '31 /s?quince\r\n' });
+  const { fetch, codeOf } = testReader({ PORCHLIGHT_FOLLOW_REDIRECTS: 'true' });
+  expect((await fetch(`${site.url}/s?quince`, { input: '' })).content).toBe('found');
+  expect(await codeOf(`${site.url}/old`)).toBe('success');
+  expect(await codeOf(`${site.url}/old`, { follow_redirects: false })).toBe('redirect');
+});
+
+test('Gopher over TLS is refused with the plain form of the URL, but not its search', async () => {
+  const { fetch } = testReader();
+  expect((await fetch('gophers://h.test/1/log')).error).toMatchObject({
+    message: expect.stringContaining('TLS'),
+    next_step: expect.stringMatching(/gopher:\/\/h.test\/1\/log$/),
+  });
+  expect(JSON.stringify(await fetch('gophers://h.test/7/s%09sesame'))).not.toContain('sesame');
+});

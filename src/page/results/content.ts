@@ -21,7 +21,15 @@ const viewFields = {
   text: untrusted('the page as one string').optional(),
   outline: z.array(z.object({ level: z.number(), text: untrusted('heading'), offset: z.number() })).optional(),
   links: z.array(link).optional(),
-  matches: z.array(z.object({ offset: z.number(), text: untrusted('the match in its context') })).optional(),
+  matches: z
+    .array(
+      z.object({
+        offset: z.number(),
+        text: untrusted('the match in its context'),
+        url: untrusted('where a link or menu item leads').optional(),
+      }),
+    )
+    .optional(),
 };
 export type ViewFields = z.infer<z.ZodObject<typeof viewFields>>;
 
