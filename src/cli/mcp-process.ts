@@ -2,7 +2,7 @@ import { PorchlightError } from '../errors/error.js';
 import { type Core, createCore } from '../gate/core.js';
 import type { Environment } from '../settings/places.js';
 import { loadSettings } from '../settings/settings.js';
-import { createLog } from './log.js';
+import { createLog, warnOfUnusedProxy } from './log.js';
 import { stopSignal } from './stop-signal.js';
 import { reportFailure } from './terminal/failure.js';
 
@@ -12,10 +12,12 @@ export async function runMcpProcess(
   serve: (core: Core, stop: AbortSignal) => Promise<void>,
 ): Promise<void> {
   try {
-    const settings = loadSettings(env());
+    const variables = env();
+    const settings = loadSettings(variables);
     const core = createCore(settings, {
       log: createLog(settings, settings.general.structuredLogging ? 'json' : 'text'),
     });
+    warnOfUnusedProxy(variables, core.log);
     await serve(core, stopSignal()).finally(() => core.close());
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;

@@ -1,5 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import type { Setting, SettingTable } from './kinds.js';
+import { expandPlaceholders } from './placeholders.js';
 import { type Environment, type Places, placesFor } from './places.js';
 import { SECTIONS, type SettingValues, snakeCase } from './table.js';
 
@@ -23,8 +24,10 @@ export function loadSettings(env: Environment, overrides: SettingOverrides = {})
       const override = given[section]?.[key];
       const names = prefixes.map((prefix) => prefix + snakeCase(key).toUpperCase());
       const name = override === undefined ? names.find((each) => variables.get(each)) : `${section}.${key}`;
-      const text = override === undefined ? variables.get(name ?? '') : asText(override);
-      if (!name || !text) return [key, setting.default];
+      if (!name) return [key, setting.default];
+      const text =
+        override === undefined ? expandPlaceholders(name, variables.get(name) ?? '', variables) : asText(override);
+      if (text === '') return [key, setting.default];
       chosen.add(`${section}.${key}`);
       return [key, parse(setting, name, text)];
     });

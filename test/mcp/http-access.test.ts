@@ -19,6 +19,8 @@ test.each([
   ['127.0.0.1', [], { host: 'localhost', origin: 'https://elsewhere.example' }, 403],
   ['127.0.0.1', [], { host: 'localhost', origin: 'null' }, 403],
   ['0.0.0.0', [], { host: 'anything.example' }, undefined],
+  ['0.0.0.0', [], { host: 'mcp.example', origin: 'https://elsewhere.example' }, 403],
+  ['0.0.0.0', [], { host: 'rebound.example', origin: 'http://rebound.example' }, 403],
   ['0.0.0.0', ['mcp.example'], { host: 'MCP.example:9', origin: 'https://mcp.example' }, undefined],
   ['0.0.0.0', ['mcp.example:8000'], { host: 'mcp.example:9' }, 421],
   ['0.0.0.0', ['mcp.example:443'], { host: 'mcp.example' }, undefined],
@@ -81,4 +83,47 @@ test('--mount-path moves the SSE routes, and is wrong usage with any other trans
   const { client } = await connect(new SSEClientTransport(new URL(`${origin}/porch/sse`)));
   expect(client.getServerVersion().name).toBe('porchlight');
   expect((await user.run(['--mount-path', '/porch'])).code).toBe(2);
+});
+
+const INITIALIZE = {
+  method: 'initialize',
+  params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } },
+};
+const post = (url: string, message: object, headers = {}) =>
+  fetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...headers },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, ...message }),
+  });
+
+test('a client with a loose Accept is answered in JSON', async () => {
+  const [url] = await product()
+    .start(['--transport', 'streamable-http', '--port', 0])
+    .says(/http:\/\/[^"]+/);
+  for (const accept of ['*/*', 'application/json']) {
+    const session = (await post(url, INITIALIZE, { accept })).headers.get('mcp-session-id');
+    const listed = await post(url, { method: 'tools/list' }, { accept, 'mcp-session-id': session });
+    expect((await listed.json()).result.tools.length).toBeGreaterThan(8);
+  }
+  expect((await post(url, INITIALIZE, { accept: 'text/html' })).status).toBe(406);
+});
+
+test('an SSE client that stops reading is dropped', async () => {
+  const site = await capsule({ '*': plain('a'.repeat(1_000_000)) });
+  const server = product({ GEMINI_MAX_RENDERED_CHARS: '0' }).start(['--transport', 'sse', '--port', 0]);
+  const [origin] = await server.says(/http:\/\/[\d.:]+/);
+  const [events] = await once(request(`${origin}/sse`).end(), 'response');
+  const [path] = /\/messages\S+/.exec(
+    await once(
+      events.on('error', () => {}),
+      'data',
+    ),
+  );
+  events.pause();
+  await post(origin + path, INITIALIZE);
+  const call = { method: 'tools/call', params: { name: 'gemini_fetch', arguments: { url: site.url } } };
+  let id = 2;
+  while (id < 200 && (await post(origin + path, { ...call, id })).status === 202) id++;
+  await server.says(/8 MiB unread/);
+  expect((await post(origin + path, call)).status).toBe(404);
 });

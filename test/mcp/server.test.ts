@@ -20,6 +20,10 @@ test('every tool together costs a model at most 2,500 tokens', async () => {
   expect(
     tools.every(({ annotations, outputSchema }) => 'readOnlyHint' in annotations && outputSchema.type === 'object'),
   ).toBe(true);
+  const types = tools.flatMap(({ inputSchema }) =>
+    Object.values(inputSchema.properties).map(({ type }) => typeof type),
+  );
+  expect(new Set(types)).toEqual(new Set(['string']));
   const listed = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   expect(encode(JSON.stringify(listed)).length).toBeLessThanOrEqual(2500);
 });
@@ -63,6 +67,8 @@ test('null arguments are taken, the default view is a setting, and each tool kee
     kind: 'error',
     request_info: { host: 'a.test', port: 1965, timestamp: expect.any(String) },
   });
+  expect((await fetch(site.url, { offset: -1 })).error.next_step).toMatch(/offset/);
+  expect((await call('gemini_batch_fetch', {})).error.message).toBe('urls is missing.');
   expect(await call('gemini_batch_fetch', { urls: [] })).toEqual({ result: [] });
 });
 
@@ -125,4 +131,21 @@ test('a model gets the pins a hundred at a time, and a person gets them all', as
   expect([first.total, first.next_offset, second.next_offset]).toEqual([200, 100, null]);
   expect([...first.entries, ...second.entries].map(({ host }) => host)).toEqual(hosts);
   expect((await user.json(['trust', 'list'])).entries).toHaveLength(200);
+});
+
+test('a message over the limit is refused by its id, wherever that stands, and the server goes on', async () => {
+  const { child, says } = product().start([]);
+  const params = `"params":{"id":9,"text":"${'a'.repeat(11 * 2 ** 20)}"}`;
+  child.stdin.write(`{"jsonrpc":"2.0","id":1,"method":"ping",${params}}\n`);
+  child.stdin.write(
+    `{"method":"ping",${params},"id":"two","jsonrpc":"2.0"}\n{"jsonrpc":"2.0","id":3,"method":"ping"}\n`,
+  );
+  await says(/"id":1,"error".*limit of 10 MiB.*\n.*"id":"two","error".*\n.*"id":3/);
+});
+
+test('a proxy that is not used is warned of once, by the server and by a command that connects', async () => {
+  const site = await capsule({ '*': gemtext('ok') });
+  const user = product({ ALL_PROXY: 'socks5://ash:sesame@127.0.0.1:1' });
+  const runs = await Promise.all([[], ['fetch', site.url], ['trust', 'list']].map((args) => user.run(args)));
+  expect(runs.map(({ stderr }) => stderr.match(/ALL_PROXY|sesame/g))).toEqual([['ALL_PROXY'], ['ALL_PROXY'], null]);
 });

@@ -67,3 +67,28 @@ test.each([
 ])('on %s with %j the state is at %s', (platform, env, file) => {
   expect(placesFor(loadSettings(env), env, platform).stateFile).toBe(file);
 });
+
+// biome-ignore-start lint/suspicious/noTemplateCurlyInString: these are the placeholders that clients leave
+test.each(['${HOME}/x', '${userHome}${/}x', '${env:PLACE}/x', '${UNSET:-/home/ash}/x', '$HOME/x', '%PLACE%/x'])(
+  'the placeholder in %s is filled in',
+  (text) => {
+    const { general } = loadSettings({ HOME: '/home/ash', PLACE: '/home/ash', PORCHLIGHT_DATA_DIR: text });
+    expect(general.dataDir).toBe('/home/ash/x');
+  },
+);
+
+test.each([
+  ['PORCHLIGHT_DATA_DIR', '${user_config.data_dir}'],
+  ['PORCHLIGHT_DATA_DIR', '%APPDATA%\\porchlight'],
+  ['PORCHLIGHT_HTTP_TOKEN', '${input:token}'],
+  ['PORCHLIGHT_HTTP_TOKEN', '${PORCHLIGHT_HTTP_TOKEN}'],
+  ['GEMINI_ALLOWED_HOSTS', '${HOSTS}'],
+])('%s=%s is refused', (name, text) => {
+  expect(() => loadSettings({ [name]: text })).toThrow(`${name} still holds the placeholder`);
+});
+// biome-ignore-end lint/suspicious/noTemplateCurlyInString: as above
+
+test('the signs in a password are no placeholder', () => {
+  const url = 'postgres://ash:$AB%C3%A9@db/x';
+  expect(loadSettings({ PORCHLIGHT_DATABASE_URL: url }).general.databaseUrl).toBe(url);
+});

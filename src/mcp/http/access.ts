@@ -31,7 +31,8 @@ export function accessCheck({
   token,
 }: AccessRules): (headers: IncomingHttpHeaders) => Denial | null {
   const allowed = [{ host: normaliseHost(host) ?? host, port: NO_PORT }, ...allowedHosts.map(parseAllowedHost)];
-  const checksNames = isLoopback(host) || allowedHosts.length > 0;
+  // On a routable address the server cannot know its own names unless it is told them. Only browsers send an Origin.
+  const checksHost = isLoopback(host) || allowedHosts.length > 0;
   const isKnown = (authority: string): boolean => {
     const asked = endpointOf(authority);
     if (!asked) return false;
@@ -40,9 +41,9 @@ export function accessCheck({
   };
 
   return ({ host: asked = '', origin, authorization = '' }) => {
-    if (checksNames && !isKnown(asked))
+    if (checksHost && !isKnown(asked))
       return { status: 421, reason: 'Unknown Host. The operator can add it with --allowed-host.' };
-    if (checksNames && origin !== undefined && !isKnown(/^https?:\/\/(.*)$/.exec(origin)?.[1] ?? '')) {
+    if (origin !== undefined && !isKnown(/^https?:\/\/(.*)$/.exec(origin)?.[1] ?? '')) {
       return { status: 403, reason: 'Unknown Origin. The operator can add it with --allowed-host.' };
     }
     if (token === null || isSameSecret(/^bearer +(.*)$/i.exec(authorization)?.[1] ?? '', token)) return null;

@@ -30,7 +30,7 @@ export async function serveOverHttp(core: Core, options: HttpOptions, stop: Abor
   const isCallerKnown = token !== null || isLoopback(host);
   const check = accessCheck({ host, allowedHosts, token });
   const factory = serverFactory(core, isCallerKnown);
-  const endpoint = transport === 'sse' ? sseEndpoint(factory, mountPath) : streamableEndpoint(factory);
+  const endpoint = transport === 'sse' ? sseEndpoint(factory, mountPath, core.log) : streamableEndpoint(factory);
   const handle = getRequestListener(application(core, endpoint).fetch, { overrideGlobalObjects: false });
 
   const server = createServer((request, response) => {

@@ -1,12 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import type { HttpBindings } from '@hono/node-server';
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from '@modelcontextprotocol/server';
 import { serveStdio as serveConnection } from '@modelcontextprotocol/server/stdio';
 import { Hono } from 'hono';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
+import type { Log } from '../../errors/log.js';
 import type { ServerFactory } from '../server.js';
 import { MAX_SESSIONS, type McpEndpoint } from './endpoint.js';
 
 const KEEP_ALIVE_MS = 15_000;
+/** A client that lets more than this wait has stopped reading, and is dropped. */
+const MAX_UNREAD_BYTES = 8 * 2 ** 20;
 
 /** The SDK has dropped this transport, but gopher-mcp's users have it in their settings. */
 class SseTransport implements Transport {
@@ -14,10 +18,13 @@ class SseTransport implements Transport {
   onmessage?: Transport['onmessage'];
   readonly closed: Promise<void>;
   readonly #stream: SSEStreamingApi;
+  readonly #drop: () => void;
   #end: (() => void) | null = null;
+  #unreadBytes = 0;
 
-  constructor(stream: SSEStreamingApi) {
+  constructor(stream: SSEStreamingApi, drop: () => void) {
     this.#stream = stream;
+    this.#drop = drop;
     this.closed = new Promise((resolve) => {
       this.#end = resolve;
     });
@@ -26,8 +33,17 @@ class SseTransport implements Transport {
 
   async start(): Promise<void> {}
 
-  send(message: JSONRPCMessage): Promise<void> {
-    return this.#stream.writeSSE({ event: 'message', data: JSON.stringify(message) });
+  async send(message: JSONRPCMessage): Promise<void> {
+    if (!this.#end) return;
+    if (this.#unreadBytes > MAX_UNREAD_BYTES) {
+      this.#drop();
+      return this.close();
+    }
+    const data = JSON.stringify(message);
+    const size = Buffer.byteLength(data);
+    this.#unreadBytes += size;
+    await this.#stream.writeSSE({ event: 'message', data });
+    this.#unreadBytes -= size;
   }
 
   async close(): Promise<void> {
@@ -39,7 +55,7 @@ class SseTransport implements Transport {
 }
 
 /** Events at /sse, and messages to /messages/. Both are also served under `mountPath`, which is the form announced. */
-export function sseEndpoint(createServer: ServerFactory, mountPath: string): McpEndpoint {
+export function sseEndpoint(createServer: ServerFactory, mountPath: string, log: Log): McpEndpoint {
   const sessions = new Map<string, SseTransport>();
   const prefix = `/${mountPath}/`.replace(/\/+/g, '/').slice(0, -1);
   const paths = (path: string): string[] => [...new Set([path, prefix + path])];
@@ -48,7 +64,11 @@ export function sseEndpoint(createServer: ServerFactory, mountPath: string): Mcp
   routes.on('GET', paths('/sse'), (context) => {
     if (sessions.size >= MAX_SESSIONS) return context.text('Too many sessions are open.', 503);
     return streamSSE(context, async (stream) => {
-      const [id, transport] = [randomUUID(), new SseTransport(stream)];
+      const drop = (): void => {
+        log('WARNING', `An SSE client left over ${MAX_UNREAD_BYTES / 2 ** 20} MiB unread, and was dropped`);
+        (context.env as HttpBindings).outgoing.destroy();
+      };
+      const [id, transport] = [randomUUID(), new SseTransport(stream, drop)];
       sessions.set(id, transport);
       serveConnection(createServer, { transport });
       const keepAlive = setInterval(() => void stream.write(': keep-alive\n\n'), KEEP_ALIVE_MS);

@@ -10,6 +10,8 @@ import { LRUCache } from 'lru-cache';
 import type { ServerFactory } from '../server.js';
 import { MAX_SESSIONS, type McpEndpoint } from './endpoint.js';
 
+const USABLE_ACCEPT = /\*\/\*|application\/(json|\*)|text\/(event-stream|\*)/i;
+
 /**
  * Streamable HTTP at /mcp. The 2026 revision has no sessions. Clients of earlier ones get one each, since without it
  * the SDK could neither cancel their calls nor ask their person.
@@ -22,9 +24,10 @@ export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
     dispose: (transport) => void transport.close(),
   });
 
-  const openSession = async (): Promise<SessionTransport> => {
+  const openSession = async (enableJsonResponse: boolean): Promise<SessionTransport> => {
     const transport = new SessionTransport({
       sessionIdGenerator: randomUUID,
+      enableJsonResponse,
       onsessioninitialized: (id) => void sessions.set(id, transport),
       onsessionclosed: (id) => void sessions.delete(id),
     });
@@ -40,8 +43,13 @@ export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
       .catch(() => undefined);
     if (!(await isLegacyRequest(request, parsedBody))) return stateless.fetch(request, { parsedBody });
     const id = request.headers.get('mcp-session-id');
-    const session = isInitializeRequest(parsedBody) ? await openSession() : id && sessions.get(id);
-    if (session) return session.handleRequest(request, { parsedBody });
+    const accept = request.headers.get('accept') ?? '*/*';
+    // A client that does not name event streams gets plain JSON, unless it wants questions, which only a stream can carry.
+    const session = isInitializeRequest(parsedBody)
+      ? await openSession(!accept.includes('text/event-stream') && !parsedBody.params.capabilities.elicitation)
+      : id && sessions.get(id);
+    if (session)
+      return session.handleRequest(USABLE_ACCEPT.test(accept) ? acceptingBoth(request) : request, { parsedBody });
     // Served without a session, a client that can ask its person would have changes made unasked.
     const error = id
       ? { code: -32001, message: 'Session not found' }
@@ -56,4 +64,10 @@ export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
       await stateless.close();
     },
   };
+}
+
+/** The SDK answers only a request that names both types. */
+function acceptingBoth(request: Request): Request {
+  request.headers.set('accept', 'application/json, text/event-stream');
+  return request;
 }

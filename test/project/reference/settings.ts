@@ -25,6 +25,7 @@ export const settingsPage = () =>
     'Settings',
     'Settings are environment variables, and their names may be in any case. A flag takes true/false, 1/0, yes/no or on/off. ' +
       'A list has commas between its items, or is a JSON array. An empty value is the same as none. A bad value stops start-up with one line that names it.',
+    `A placeholder such as \`\${HOME}\` is filled in from the environment. One that names no variable is refused.`,
     'A `.env` file is read only when `--env-from FILE` names it, because an assistant starts the server in folders that others wrote. The environment wins over the file.',
     '## General',
     'Each of these can also start with `GOPHER_MCP_`.',

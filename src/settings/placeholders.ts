@@ -1,0 +1,33 @@
+import { homedir } from 'node:os';
+import { sep } from 'node:path';
+import { PorchlightError } from '../errors/error.js';
+
+/** `${…}` anywhere. `$NAME` and `%NAME%` only as the start of a path or the whole value, as passwords hold such signs. */
+const PLACEHOLDER = /\$\{([^}]*)\}|^\$([A-Z_][A-Z\d_]*)(?=$|[\\/])|^%([A-Za-z_]\w*)%(?=$|[\\/])/g;
+
+/**
+ * Fills in what an MCP client or a shell was meant to. Used as it stands, `${HOME}/data` would make a folder of that
+ * name, and `${input:token}` would be a password that anyone can guess. `variables` has its names in capitals.
+ */
+export function expandPlaceholders(
+  name: string,
+  text: string,
+  variables: ReadonlyMap<string, string | undefined>,
+): string {
+  const home = variables.get('HOME') || variables.get('USERPROFILE') || homedir();
+  const builtIn = new Map([
+    ['HOME', home],
+    ['USERHOME', home],
+    ['PATHSEPARATOR', sep],
+    ['/', sep],
+  ]);
+  return text.replace(PLACEHOLDER, (placeholder, braced?: string, bare?: string, windows?: string) => {
+    const [variable = '', fallback] = (braced ?? bare ?? windows ?? '').replace(/^env:/, '').split(/:-(.*)/s);
+    const value = variables.get(variable.toUpperCase()) || builtIn.get(variable.toUpperCase()) || fallback;
+    if (value !== undefined && value.search(PLACEHOLDER) < 0) return value;
+    const shown = JSON.stringify(placeholder.slice(0, 60));
+    throw new PorchlightError('INVALID_SETTING', `${name} still holds the placeholder ${shown}.`, {
+      nextStep: "Write the value itself in the client's settings, or leave the setting out.",
+    });
+  });
+}

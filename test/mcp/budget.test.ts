@@ -1,0 +1,171 @@
+import { createHash } from 'node:crypto';
+import { encode } from 'gpt-tokenizer';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import * as z from 'zod';
+import { Budget } from '../../src/mcp/budget.js';
+import { toolsFor } from '../../src/mcp/server.js';
+import { estimateTokens } from '../../src/mcp/token-estimate.js';
+import { callTool } from '../../src/mcp/tool-call.js';
+import { testCore } from '../support/core.js';
+import { capsule, gemtext, hole, plain } from '../support/sites.js';
+
+const many = (count: number, make: (n: number) => string) => Array.from({ length: count }, (_, n) => make(n)).join('');
+const hash = (n: number) => createHash('sha256').update(String(n)).digest();
+const noise = (from: number, to: number, count = 1000) =>
+  many(count, (n) => String.fromCodePoint(from + (hash(n).readUInt32BE() % (to - from))));
+const PROSE = 'The fruit is hard and sour until it is cooked, and then it turns red.\n';
+
+/** The tools in this process, called as the server calls them. */
+function tools(env = {}) {
+  const core = testCore(env);
+  const all = toolsFor(core, true);
+  const caller = () => ({ core, context: { mcpReq: { signal: new AbortController().signal } } });
+  const raw = (tool, args) => callTool(all.find(({ name }) => name === tool) ?? tool, args, caller());
+  return { all, call: async (tool, args) => (await raw(tool, args)).structuredContent };
+}
+
+function expectToFit(result: object) {
+  const json = JSON.stringify(result);
+  expect(json.length).toBeLessThanOrEqual(45_000);
+  expect(encode(json).length).toBeLessThanOrEqual(20_000);
+}
+
+test.each([
+  ['prose', PROSE.repeat(10)],
+  ['base64', many(30, (n) => hash(n).toString('base64'))],
+  ['hex', many(30, (n) => hash(n).toString('hex'))],
+  ['numbers', many(300, (n) => `${1000 + n} `)],
+  ['letters', noise(0x61, 0x7b)],
+  ['ASCII art', noise(0x20, 0x7f)],
+  ['Cyrillic', noise(0x410, 0x450)],
+  ['Thai', noise(0xe01, 0xe30)],
+  ['Ethiopic', noise(0x1200, 0x1248)],
+  ['box drawing', noise(0x2500, 0x25a0)],
+  ['Chinese', noise(0x4e00, 0x9fff)],
+  ['Korean', noise(0xac00, 0xd7a4)],
+  ['emoji', noise(0x1f300, 0x1f600)],
+])('the estimate for %s is no lower than the real count, and under three times it', (_, text) => {
+  const ratio = estimateTokens(text) / encode(text).length;
+  expect(ratio).toBeGreaterThanOrEqual(1);
+  expect(ratio).toBeLessThan(3);
+});
+
+test('a list is fitted to the last entry, and is never left empty', () => {
+  const list = (count: number) => Array(count).fill(PROSE);
+  const budget = new Budget(1000);
+  const { length } = budget.fit(500, list);
+  expect([budget.fits(list(length)), budget.fits(list(length + 1))]).toEqual([true, false]);
+  expect([budget.fit(3, list).length, budget.fit(0, list).length, new Budget(5).fit(9, list).length]).toEqual([
+    3, 0, 1,
+  ]);
+});
+
+test('windows of every view fit, begin with their paging fields, and lose nothing', async () => {
+  const site = await capsule({ '/': gemtext(many(700, (n) => `=> ${n}.gmi 第${n}週の庭の記録と果物の話\n`)) });
+  const gopher = await hole({ '*': '\r\n'.repeat(1500) });
+  const { call } = tools();
+  const cases = [
+    ['gemini_fetch', { url: site.url, view: 'lines' }, ({ document }) => document.lines.length, 700],
+    ['gemini_fetch', { url: site.url, view: 'full' }, ({ document }) => document.links.length, 700],
+    ['gemini_fetch', { url: site.url, view: 'text' }, ({ text }) => text.split('\n').length - 1, 700],
+    ['gemini_fetch', { url: site.url, view: 'links' }, ({ links }) => links.length, 700],
+    ['gopher_fetch', { url: gopher.url }, ({ items }) => items.length, 1500],
+  ];
+  for (const [tool, args, countIn, total] of cases) {
+    let count = 0;
+    for (let offset = 0; offset !== null; ) {
+      const result = await call(tool, { ...args, offset });
+      expectToFit(result);
+      expect(Object.keys(result).slice(0, 3)).toEqual(['kind', 'truncated', 'next_offset']);
+      [count, offset] = [count + countIn(result), result.next_offset];
+    }
+    expect(count).toBe(total);
+  }
+  expect(site.pages()).toEqual(['/']);
+});
+
+test.each([
+  [{}, 35_000, 45_000],
+  [{ PORCHLIGHT_MAX_RESULT_CHARS: '5000' }, 3500, 5000],
+  [{ PORCHLIGHT_MAX_RESULT_CHARS: '0' }, 50_000, 50_000],
+  [{ GEMINI_MAX_RENDERED_CHARS: '80000' }, 80_000, 80_000],
+  [{ GOPHER_MAX_RENDERED_CHARS: '80000' }, 35_000, 45_000],
+  [{ GEMINI_MAX_RENDERED_CHARS: '80000', PORCHLIGHT_MAX_RESULT_CHARS: '5000' }, 3500, 5000],
+])('with %j a window of prose has from %i to %i characters', async (env, least, most) => {
+  const site = await capsule({ '/': plain(PROSE.repeat(2000)) });
+  const { content } = await tools(env).call('gemini_fetch', { url: site.url });
+  expect(content.length).toBeGreaterThanOrEqual(least);
+  expect(content.length).toBeLessThanOrEqual(most);
+});
+
+test('a batch gives short pages whole, and equal shares of the rest to long ones', async () => {
+  const site = await capsule({ '/short': gemtext(PROSE.repeat(60)), '*': gemtext(PROSE.repeat(1000)) });
+  const { call } = tools();
+  const urls = ['a', 'short', 'b', 'c'].map((path) => `${site.url}/${path}`);
+  const batch = await call('gemini_batch_fetch', { urls, view: 'text' });
+  expectToFit(batch);
+  const [a, short, b] = batch.result;
+  expect([short.next_offset, a.next_offset > 9000, Math.abs(a.next_offset - b.next_offset) < 500]).toEqual([
+    null,
+    true,
+    true,
+  ]);
+  const rest = await call('gemini_fetch', { url: urls[0], view: 'text', offset: a.next_offset });
+  expect((a.text + rest.text).startsWith(PROSE.repeat(600))).toBe(true);
+  expect(site.pages()).toHaveLength(4);
+});
+
+test('fifty pages fit in the default view, and so do fifty results that cannot shrink', async () => {
+  const site = await capsule({
+    '*': ({ target }) => (target.length < 9 ? gemtext(PROSE.repeat(99)) : `51 ${noise(0x21, 0x7f)}\r\n`),
+  });
+  const { call } = tools();
+  const batchOf = (path: string) =>
+    call('gemini_batch_fetch', { urls: Array.from({ length: 50 }, (_, n) => `${site.url}/${path}${n}`) });
+  const [pages, failures] = [await batchOf(''), await batchOf('not-found/')];
+  expectToFit(pages);
+  expect(pages.result.map(({ next_offset }) => next_offset > 0)).toEqual(Array(50).fill(true));
+  expectToFit(failures);
+  expect(failures.result.map(({ error }) => error.code)).toContain('RESULT_TOO_LARGE');
+});
+
+test('a list of far too many URLs gets one refusal, and a result that cannot fit is an error', async () => {
+  const { call } = tools();
+  expect(await call('gemini_batch_fetch', { urls: Array(250_000).fill('a') })).toEqual({
+    kind: 'error',
+    error: { code: 'INVALID_REQUEST', message: expect.any(String), next_step: 'Send at most 50 at a time.' },
+    request_info: {},
+  });
+  expect((await call('gemini_batch_fetch', { urls: Array(51).fill('a') })).result).toHaveLength(51);
+  const wordy = { input: z.object({}), annotations: {}, run: async () => ({ text: PROSE.repeat(1000) }) };
+  expect((await call(wordy, {})).error.code).toBe('RESULT_TOO_LARGE');
+});
+
+test('when time is up, a batch gives what it has, and a site that hangs has held up no other', async () => {
+  const [stuck, good] = [await hole({ '*': () => undefined }), await hole({ '*': 'ok\r\n' })];
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  const urls = [...Array.from({ length: 4 }, (_, n) => `${stuck.url}/0/${n}`), `${good.url}/0/a`];
+  const { call } = tools({ GOPHER_TIMEOUT_SECONDS: '120' });
+  await call('gopher_fetch', { url: urls.at(-1) });
+  const batch = call('gopher_batch_fetch', { urls });
+  await vi.waitFor(() => expect(stuck.pages()).toHaveLength(4), 10_000);
+  vi.advanceTimersByTime(49_000);
+  expect((await batch).result.map(({ error, text }) => error?.code ?? text)).toEqual([
+    ...Array(4).fill('ASK_AGAIN'),
+    'ok\n',
+  ]);
+});
+
+test('pages that hang give way to a good one on the same site', async () => {
+  const site = await hole({ '/good': 'ok\r\n', '*': () => undefined });
+  const urls = [...Array.from({ length: 6 }, (_, n) => `${site.url}/0/${n}`), `${site.url}/0/good`];
+  const timeUp = new AbortController();
+  const progress = (done: number) => done === 6 && timeUp.abort();
+  const call = { signal: new AbortController().signal, timeUp: timeUp.signal, budget: new Budget(45_000), progress };
+  const server = tools();
+  await server.call('gopher_fetch', { url: urls.at(-1) });
+  const tool = server.all.find(({ name }) => name === 'gopher_batch_fetch');
+  const { result } = await tool.run({ urls }, { ...call, endsAt: performance.now() + 600 });
+  expect(result.map(({ error, text }) => error?.code ?? text)).toEqual([...Array(6).fill('ASK_AGAIN'), 'ok\n']);
+});
