@@ -37,7 +37,7 @@ const offsets = (last: number) => {
   const link = (offset: number) => `/list?after=${encodeURIComponent(btoa(`{"offset":${offset}}`))}`;
   const links = (at: string) => {
     const [offset] = numbers(Buffer.from(decodeURIComponent(at.slice(12)), 'base64').toString());
-    return offset <= last && [offset < last && link(offset + 20)];
+    return [offset < last && link(offset + 20)];
   };
   return [[link(20)], links] as const;
 };
@@ -126,6 +126,7 @@ const TRAPS: Record<string, [shape: string, entrance: string[], links: Links, ti
   'a counter in base 62': ['counter', ...counting(LETTERS + LETTERS.toUpperCase() + DIGITS, { first: 20 })],
   'a counter in letters': ['counter', ...counting(LETTERS, { form: '/room-#/' })],
   'an offset wrapped in base64': ['counter', ...offsets(Infinity)],
+  'a counter in hex that the server keeps': ['counter', ['/v/a0'], () => [`/v/${(++visits + 0xa00).toString(16)}`]],
   'a cursor in base64': ['tokens', ['/list?after=start'], () => [`/list?after=${base64()}%3D%3D`]],
   'a cursor of letters': ['tokens', ['/more/start'], () => [`/more/${word()}`]],
   'one body under made-up names': ['same-body', ['/w/start'], () => [word(), word()], () => 'Welcome'],
@@ -210,6 +211,7 @@ test.each([
   ['in a query', '/list?after=#', base64],
   ['in the path', '/list/#/', () => token()],
   ['beside a page number', '/list?page=#', (n) => `${n}&signature=${token()}`],
+  ['that wrap a number', '/list?after=#', (n) => btoa(`cursor:${n}`)],
   ['of digits', '/list?after=#', () => String(Number.parseInt(token(10), 16)).slice(-9)],
   ['of a list with much to read', '/list?#', base64, () => range(15).map(word).join(' ')],
 ])('cursors %s that the server checks get a small budget', async (_, form, name, ...title) => {

@@ -66,7 +66,7 @@ function isOpaque(before: string, after: string): boolean {
     const [one = [], other = []] = [before, after].map((value) => value.match(/\d{6,}/g) ?? []);
     return one.some((number, index) => number.slice(0, 2) !== other[index]?.slice(0, 2));
   }
-  const isOneWidth = before.length === after.length && /^[a-z\d]{8,}$/i.test(before + after);
+  const isOneWidth = before.length === after.length && /^(?:[a-z\d]{8,}|(?=.*[A-Z])[\w-]{8,})$/.test(before + after);
   return isOneWidth || (isScrambled(before) && isScrambled(after));
 }
 

@@ -6,6 +6,8 @@ import { type Detector, type Probe, type Trap, type VisitedPage, wordsOf } from 
 /** Pages of one shape, each of which was first linked from another of them. */
 interface Chain {
   pages: number;
+  /** Its values are opaque, and no probe has shown that they end. */
+  isBudgeted: boolean;
   /** How much of `CURSOR_BUDGET` is used. */
   spent: number;
   isProbed: boolean;
@@ -28,7 +30,7 @@ const COUNTER_STEPS = 1_000_000;
 /** Counters in other bases than ten, and opaque cursors. It needs to know neither the base nor the alphabet. */
 export class ChainDetector implements Detector {
   readonly #probe: Probe;
-  /** For each page, how many steps in a row led to it. */
+  /** For each page, how steadily the links that led to it were steps of a chain. */
   readonly #depths = new LRUCache<string, number>({ maxSize: 2000, sizeCalculation: () => 1 });
   readonly #chains = new LRUCache<string, Chain>({ maxSize: 50, sizeCalculation: () => 1 });
   readonly #linked = new LRUCache<string, true>({ maxSize: 5000, sizeCalculation: () => 1 });
@@ -43,21 +45,23 @@ export class ChainDetector implements Detector {
     const step = from === null ? null : chainStep(from, href);
     const unseen = links.filter((link) => link !== href && !this.#linked.has(link));
     for (const link of links) this.#linked.set(link, true);
-    if (from === null || !step) return null;
-    const depth = (this.#depths.get(from) ?? 0) + 1;
-    this.#depths.set(href, depth);
+    // A random name now and then looks like a word, so one such link does not end a chain.
+    const depth = Math.min(2 * MIN_DEPTH, (this.#depths.get(from ?? '') ?? 0) + (step ? 1 : -2));
+    if (depth > 0) this.#depths.set(href, depth);
+    if (!step) return null;
     const key = keyOf(step);
     if (depth < MIN_DEPTH || unseen.length === 0 || this.#closed.has(key)) return null;
 
-    const chain = this.#chains.get(key) ?? { pages: 0, spent: 0, isProbed: false, digits: new Set(), words: new Set() };
+    const chain = this.#chains.get(key) ?? newChain(step);
     this.#chains.set(key, chain);
     chain.pages++;
-    const isTrap =
-      step.kind === 'count' ? this.#countsForEver(chain, step) : this.#hasNoEndInSight(chain, step, visited);
-    if (!(await isTrap)) return null;
+    const isEndless = await (step.kind === 'count'
+      ? this.#countsForEver(chain, step)
+      : this.#takesAnyCursor(chain, step));
+    if (!isEndless && !(chain.isBudgeted && isOverBudget(chain, visited))) return null;
     this.#closed.add(key);
     const example = unseen.find((link) => this.covers(link, href)) ?? unseen[0] ?? href;
-    return { shape: step.kind === 'count' ? 'counter' : 'tokens', url: href, example };
+    return { shape: isEndless && step.kind === 'count' ? 'counter' : 'tokens', url: href, example };
   }
 
   /** Members that an ordinary page lists are still read. */
@@ -71,48 +75,71 @@ export class ChainDetector implements Detector {
     for (const digit of removed + added) chain.digits.add(digit);
     // A step that carries no digit can be taken again from a much larger number.
     const canRepeat = countsUp(step) && removed.length === added.length;
-    if (chain.isProbed || chain.pages < PAGES_BEFORE_PROBING || !canRepeat) return false;
-    const digits = [...chain.digits].sort();
     // Base ten is left to the SeriesDetector, which knows dates too.
-    if (!step.isEncoded && /^\d*[89]$/.test(digits.join(''))) return false;
+    const isDecimal = !step.isEncoded && /^\d*[89]$/.test([...chain.digits].sort().join(''));
+    if (chain.isProbed || chain.pages < PAGES_BEFORE_PROBING || !canRepeat || isDecimal) return false;
     chain.isProbed = true;
-    for (const value of farValues(step, digits)) {
-      if (await this.#leadsOn(step.hrefWith(value), countsUp)) return true;
+    return this.#probeCounter(chain, step);
+  }
+
+  /** An answer is not enough, since many servers answer anything. The far page has to count on too. */
+  async #probeCounter(chain: Chain, step: ChainStep): Promise<boolean> {
+    for (const href of farValues(step, [...chain.digits].sort()).map(step.hrefWith)) {
+      const links = await this.#newLinksAt(href);
+      if (!links) continue;
+      if (links.flatMap((link) => chainStep(href, link) ?? []).some(countsUp)) return true;
+      chain.isBudgeted = false;
+      // Some servers count by themselves, whatever the URL says. Asked again, they hand out yet another number.
+      const isMember = (link: string): boolean => chainStep(step.hrefWith(step.after), link)?.shape === step.shape;
+      const again = links.some(isMember) ? await this.#newLinksAt(href) : null;
+      if (again?.some((link) => isMember(link) && !links.includes(link))) return true;
     }
     return false;
   }
 
-  async #hasNoEndInSight(chain: Chain, step: ChainStep, { href, page }: VisitedPage): Promise<boolean> {
-    const words = new Set(wordsOf(page).split(/[^\p{L}\d]+/u, MAX_WORDS));
-    const own = [...words].filter((word) => !chain.words.has(word) && !/\d/.test(word));
-    chain.words = words;
-    // A post may be named by a hash. A query, whatever its page says, only turns the pages of a list.
-    if (/\?|%3F/.test(href) || own.length < OWN_WORDS) chain.spent++;
-    if (chain.isProbed || chain.pages < PAGES_BEFORE_PROBING) return chain.spent >= CURSOR_BUDGET;
+  async #takesAnyCursor(chain: Chain, step: ChainStep): Promise<boolean> {
+    // A short name that was made up might well exist.
+    if (chain.isProbed || chain.pages < PAGES_BEFORE_PROBING || step.after.length < 6) return false;
     chain.isProbed = true;
     const madeUp = step.after.replace(/%..|[a-z\d]+/gi, (word) =>
       step.before.includes(word) || word[0] === '%' ? word : invented(word),
     );
-    return this.#leadsOn(step.hrefWith(madeUp), (next) => keyOf(next) === keyOf(step));
+    const href = step.hrefWith(madeUp);
+    return (await this.#newLinksAt(href))?.some((link) => chainStep(href, link)?.shape === step.shape) ?? false;
   }
 
-  /** An answer is not enough, since many servers answer anything. The page has to take the next step too. */
-  async #leadsOn(href: string, isNext: (step: ChainStep) => boolean): Promise<boolean> {
-    const links = (await this.#probe(href))?.links.filter((link) => !this.#linked.has(link)) ?? [];
-    return links.flatMap((link) => chainStep(href, link) ?? []).some(isNext);
+  /** Null if the server refuses the URL. */
+  async #newLinksAt(href: string): Promise<string[] | null> {
+    return (await this.#probe(href))?.links.filter((link) => !this.#linked.has(link)) ?? null;
   }
 }
 
-function keyOf({ kind, shape }: ChainStep): string {
-  return `${kind} ${shape}`;
+/** Charges a page to its chain. A post may be named by a hash, but a query only turns the pages of a list. */
+function isOverBudget(chain: Chain, { href, page }: VisitedPage): boolean {
+  const words = new Set(wordsOf(page).split(/[^\p{L}\d]+/u, MAX_WORDS));
+  const own = [...words].filter((word) => !chain.words.has(word) && !/\d/.test(word));
+  chain.words = words;
+  if (/\?|%3F/.test(href) || own.length < OWN_WORDS) chain.spent++;
+  return chain.spent >= CURSOR_BUDGET;
 }
 
-/** The number with a million or more added to it: made longer, and in case its width is fixed, overwritten. */
+function newChain({ kind, isEncoded }: ChainStep): Chain {
+  const isBudgeted = kind === 'cursor' || isEncoded;
+  return { pages: 0, isBudgeted, spent: 0, isProbed: false, digits: new Set(), words: new Set() };
+}
+
+function keyOf({ kind, isEncoded, shape }: ChainStep): string {
+  return `${kind} ${isEncoded} ${shape}`;
+}
+
+/** A much larger number: one made longer, and in case the width is fixed, one with its high digits overwritten. */
 function farValues({ before, after }: ChainStep, digits: readonly string[]): string[] {
   const { at } = changeBetween(before, after);
   const width = Math.ceil(Math.log(COUNTER_STEPS) / Math.log(digits.length));
   const withDigits = (from: number, count: number): string =>
     before.slice(0, from) + (digits.at(-1) ?? '').repeat(count) + before.slice(at);
-  const overwritten = Math.min(at, width);
-  return [withDigits(at, width), ...(overwritten >= width - 1 ? [withDigits(at - overwritten, overwritten)] : [])];
+  // The first character is kept, since it may be no digit.
+  const overwritten = Math.min(at - 1, width);
+  const reachesFar = digits.length ** (overwritten + 1) >= COUNTER_STEPS / 100;
+  return [withDigits(at, width), ...(reachesFar ? [withDigits(at - overwritten, overwritten)] : [])];
 }
