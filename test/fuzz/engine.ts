@@ -4,7 +4,7 @@ import type { FuzzTarget } from './target.js';
 
 export type Random = (below: number) => number;
 
-const TOKENS = [
+export const TOKENS = [
   ...' \t\n\r\0.,:;/\\?#%&*$<>"\'[]()=-_@~`|0a',
   '\r\n',
   '%2e',
