@@ -1,10 +1,14 @@
 // Against servers that other people wrote: Debian's molly-brown and gophernicus.
 import { spawn, spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync } from 'node:fs';
+import { once } from 'node:events';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import net from 'node:net';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { startGuard } from '../src/host/guard/guard.js';
+import { gopher, repeat, skipsWithoutSecondLoopback } from './serve/clients.js';
+import { testCore } from './support/core.js';
 import { folder } from './support/folders.js';
 import { BIN, connect, product } from './support/product.js';
 import { findProgram, skipsWithout } from './support/programs.js';
@@ -23,7 +27,7 @@ function publicFolder(files) {
   return root;
 }
 
-test.skipIf(skipsWithout('molly-brown', Boolean(molly)) || !canIsolate)('Molly Brown', async () => {
+test.skipIf(skipsWithout('molly-brown', Boolean(molly)) || !canIsolate)('Molly Brown, behind the guard', async () => {
   const { cert, key, fingerprint } = await makeCertificate();
   const root = publicFolder({
     'index.gmi': '# Home\n=> log Log\n',
@@ -38,6 +42,7 @@ test.skipIf(skipsWithout('molly-brown', Boolean(molly)) || !canIsolate)('Molly B
   chmodSync(join(home, 'key.pem'), 0o600);
   const settings = {
     Hostname: 'localhost',
+    Port: 1966,
     DocBase: root,
     CertPath: join(home, 'cert.pem'),
     KeyPath: join(home, 'key.pem'),
@@ -65,13 +70,19 @@ test.skipIf(skipsWithout('molly-brown', Boolean(molly)) || !canIsolate)('Molly B
     config,
   ]);
   onTestFinished(() => void server.kill('SIGKILL'));
-  await new Promise((resolve) => server.stdout.once('data', resolve));
+  await once(server.stdout, 'data');
   const enter = ['--target', String(server.pid), '--net', ...(isRoot ? [] : ['--user', '--preserve-credentials'])];
   const env = product({ GEMINI_ROBOTS_FAILURE_BACKOFF_SECONDS: '0' }).env;
+  const inNetwork = [...enter, process.execPath, BIN];
   const { fetch, call } = await connect(
-    new StdioClientTransport({ command: 'nsenter', args: [...enter, process.execPath, BIN], env, stderr: 'ignore' }),
+    new StdioClientTransport({ command: 'nsenter', args: inNetwork, env, stderr: 'ignore' }),
   );
   const url = 'gemini://localhost';
+  const pem = ['--cert', settings.CertPath, '--key', settings.KeyPath];
+  const guarding = ['guard', '--gemini-upstream', '127.0.0.1:1966', '--limit', '30/600', ...pem];
+  const guard = spawn('nsenter', [...inNetwork, ...guarding], { env });
+  onTestFinished(() => void guard.kill('SIGKILL'));
+  await once(guard.stdout, 'data');
 
   await vi.waitFor(
     async () =>
@@ -93,17 +104,17 @@ test.skipIf(skipsWithout('molly-brown', Boolean(molly)) || !canIsolate)('Molly B
   expect((await fetch(`${url}/cgi-bin/who`)).kind).toBe('certificate');
   const identity = await call('gemini_client_cert_update', { action: 'create', url: `${url}/cgi-bin/` });
   expect((await fetch(`${url}/cgi-bin/who`)).content.toLowerCase()).toContain(identity.fingerprint);
+
+  const flood = await repeat(30, (n) => fetch(`${url}/missing-${n}`));
+  expect(flood.map(({ error }) => error.status)).toContain(44);
+  expect(readFileSync(settings.AccessLog, 'utf8').trimEnd().split('\n').length).toBeLessThanOrEqual(30);
 });
 if (molly && !canIsolate)
   process.stderr.write('Skipped: the Molly Brown test, as this user cannot make a network namespace.\n');
 
-test.skipIf(skipsWithout('gophernicus', Boolean(gophernicus)))('Gophernicus', async () => {
-  const root = publicFolder({
-    gophermap: 'Welcome\n0About\tabout me.txt\n1Files\tfiles\nhWeb\tURL:https://example.org/\n',
-    'about me.txt': 'Café\n.hidden dot\n',
-    'files/dot.gif': Buffer.from('GIF89a\0\0'),
-    'robots.txt': 'User-agent: *\nDisallow: /private/\n',
-  });
+const lacksGophernicus = skipsWithout('gophernicus', Boolean(gophernicus));
+
+async function gophernicusOn(root: string) {
   chmodSync(join(root, 'gophermap'), 0o644);
   // It expects inetd, which hands it each connection as its standard input and output.
   const inetd = net.createServer({ pauseOnConnect: true }, (socket) => {
@@ -111,6 +122,17 @@ test.skipIf(skipsWithout('gophernicus', Boolean(gophernicus)))('Gophernicus', as
     spawn(gophernicus, flags, { stdio: [socket, socket, 'ignore'] }).on('exit', () => socket.destroy());
   });
   const site = await listen(inetd, 'gopher');
+  return site;
+}
+
+test.skipIf(lacksGophernicus)('Gophernicus', async () => {
+  const root = publicFolder({
+    gophermap: 'Welcome\n0About\tabout me.txt\n1Files\tfiles\nhWeb\tURL:https://example.org/\n',
+    'about me.txt': 'Café\n.hidden dot\n',
+    'files/dot.gif': Buffer.from('GIF89a\0\0'),
+    'robots.txt': 'User-agent: *\nDisallow: /private/\n',
+  });
+  const site = await gophernicusOn(root);
   const { fetch } = await product().mcp();
 
   const { items } = await fetch(site.url);
@@ -121,4 +143,25 @@ test.skipIf(skipsWithout('gophernicus', Boolean(gophernicus)))('Gophernicus', as
   expect(await fetch(image.next_url)).toMatchObject({ kind: 'binary', mime_type: 'image/gif', bytes: 8 });
   for (const type of '019') expect((await fetch(`${site.url}/${type}/missing`)).error?.code, type).toBe('GOPHER_ERROR');
   expect((await fetch(`${site.url}/1/private`)).error.code).toBe('BLOCKED_BY_ROBOTS');
+});
+
+test.skipIf(lacksGophernicus || (await skipsWithoutSecondLoopback()))('Gophernicus, behind the guard', async () => {
+  const site = await gophernicusOn(
+    publicFolder({
+      gophermap: '1Files\tfiles\n',
+      'robots.txt': 'User-agent: *\nDisallow: /private/\n',
+      'cgi-bin/who': '#!/bin/sh\necho "$REMOTE_ADDR asked for $SEARCHREQUEST"\n',
+    }),
+  );
+  const ports = { geminiPort: false, gopherPort: 0, gopherUpstream: { host: site.host, port: site.port } };
+  const guard = await startGuard(testCore(), { ...ports, proxyProtocol: ['gopher'] });
+  onTestFinished(guard.close);
+  const ask = (selector: string, from = '127.0.0.2') => gopher(guard.gopher.port, selector, from);
+
+  expect(await ask('')).toContain(`1Files\t/files\t127.0.0.1\t${guard.gopher.port}\r\n`);
+  expect(await ask('/cgi-bin/who\tquince')).toBe('127.0.0.2 asked for quince\n');
+  expect(await ask('PROXY TCP4 192.0.2.1 127.0.0.1 1 70\r\n/cgi-bin/who')).toMatch(/^3Bad request/);
+  await ask('robots.txt');
+  expect((await repeat(11, (n) => ask(`/private/${n}`))).at(-1)).toMatch(/^3Slow down: .*robots\.txt bars/);
+  expect(await ask('', '127.0.0.1')).toContain('1Files');
 });

@@ -15,11 +15,11 @@ function connect(port: number, localAddress: string): tls.TLSSocket {
 }
 
 /** One request with a full handshake. Gives the reply's status, or an empty string if the connection was cut. */
-export function ask(port: number, from: string): Promise<string> {
+export function ask(port: number, from: string, urlPort: number = port): Promise<string> {
   return new Promise((resolve) => {
     let status = '';
     const socket = connect(port, from).setNoDelay();
-    socket.write(`gemini://localhost:${port}/\r\n`);
+    socket.write(`gemini://localhost:${urlPort}/\r\n`);
     socket.on('data', (chunk: Buffer) => {
       status ||= chunk.toString('latin1', 0, 2);
     });
@@ -27,7 +27,7 @@ export function ask(port: number, from: string): Promise<string> {
   });
 }
 
-export async function visit(port: number): Promise<void> {
-  const status = await ask(port, newAddress());
+export async function visit(port: number, urlPort: number = port): Promise<void> {
+  const status = await ask(port, newAddress(), urlPort);
   if (status !== '20') throw new Error(`The server on port ${port} answered "${status}".`);
 }

@@ -12,14 +12,14 @@ export function measureGuardMemory(): void {
   };
   const before = settled();
   const now = Date.now();
-  const guard = new SurgeGuard([], () => now);
+  const guard = new SurgeGuard({ now: () => now });
   for (let n = 0; n < ADDRESSES; n++) {
     const [high, low] = [n >> 16, n & 0xffff];
     const name = guard.identify(
       n % 2 ? `10.${high}.${low >> 8}.${low & 255}` : `2001:db8:${high}:${low.toString(16)}::1`,
     );
     const isAmongLast = n >= ADDRESSES - 2 * SURGE_LIMITS.visitorsHeld;
-    const requests = isAmongLast ? SURGE_LIMITS.requests + (n % 2) : 1;
+    const requests = isAmongLast ? SURGE_LIMITS.rate.requests + (n % 2) : 1;
     for (let request = 0; request < requests; request++) guard.admit(name);
   }
   const after = settled();

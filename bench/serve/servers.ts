@@ -11,6 +11,8 @@ import { ask, newAddress } from './client.js';
 
 export interface Running {
   readonly port: number;
+  /** The port to write in URLs: that of the server which reads them. */
+  readonly urlPort: number;
   /** The processor time that it has used so far. */
   cpuMs(): number;
 }
@@ -18,10 +20,12 @@ export interface Running {
 const PAGE = `# A page\n\n${'Four kilobytes of gemtext, which is about an entry in a gemlog.\n'.repeat(64)}`;
 const MS_A_TICK = 10;
 const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const BIN = beside('../../dist/porchlight.cjs');
 
 /** Servers in processes of their own, with one page and one P-256 certificate between them. */
 export async function stage(): Promise<{
   start(name: 'host' | 'bare' | 'molly-brown'): Promise<Running>;
+  guard(upstream: Running): Promise<Running>;
   clear(): void;
 }> {
   const home = mkdtempSync(join(tmpdir(), 'porchlight-bench-'));
@@ -36,25 +40,33 @@ export async function stage(): Promise<{
   function commandFor(name: string, port: number): [string, ...string[]] {
     if (name === 'bare') return [process.execPath, beside('bare-server.mjs'), `${port}`, pem, join(site, 'index.gmi')];
     const flags = ['--gemini-port', `${port}`, '--gopher-port', 'off', '--cert', pem];
-    if (name === 'host') return [process.execPath, beside('../../dist/porchlight.cjs'), 'host', site, ...flags];
+    if (name === 'host') return [process.execPath, BIN, 'host', site, ...flags];
     const paths = { CertPath: pem, KeyPath: pem, DocBase: site, AccessLog: '/dev/null', ErrorLog: '/dev/null' };
     const settings = Object.entries({ Port: port, Hostname: 'localhost', ...paths });
     writeFileSync(config, settings.map(([setting, value]) => `${setting} = ${JSON.stringify(value)}\n`).join(''));
     return ['molly-brown', '-c', config];
   }
 
+  async function run([program, ...args]: [string, ...string[]], port: number, urlPort = port): Promise<Running> {
+    const env = { PATH: process.env.PATH, PORCHLIGHT_DATA_DIR: join(home, 'data'), PORCHLIGHT_LOG_LEVEL: 'WARNING' };
+    const child = spawn(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+    children.push(child);
+    while ((await ask(port, newAddress(), urlPort)) !== '20') {
+      if (child.exitCode !== null) throw new Error(`${program} ${args.join(' ')} did not start.`);
+      await setTimeout(100);
+    }
+    return { port, urlPort, cpuMs: () => cpuMsOf(child) };
+  }
+
   return {
     async start(name) {
       const port = await freePort();
-      const [program, ...args] = commandFor(name, port);
-      const env = { PATH: process.env.PATH, PORCHLIGHT_DATA_DIR: join(home, 'data') };
-      const child = spawn(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
-      children.push(child);
-      while ((await ask(port, newAddress())) !== '20') {
-        if (child.exitCode !== null) throw new Error(`${name} did not start.`);
-        await setTimeout(100);
-      }
-      return { port, cpuMs: () => cpuMsOf(child) };
+      return run(commandFor(name, port), port);
+    },
+    async guard(upstream) {
+      const port = await freePort();
+      const flags = ['--gemini-port', `${port}`, '--gemini-upstream', `127.0.0.1:${upstream.port}`];
+      return run([process.execPath, BIN, 'guard', ...flags], port, upstream.port);
     },
     clear() {
       for (const child of children) child.kill();

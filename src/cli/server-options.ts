@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { normaliseHost } from '../formats/host.js';
 import type { Listening, Server, ServerOptions } from '../serve/server.js';
+import type { RateLimit } from '../serve/surge-guard.js';
 import { portNumber, wholeNumber } from './arguments.js';
 
 /** The options of a server as commander gives them. */
@@ -10,8 +11,8 @@ export interface ServerFlags extends Omit<ServerOptions, 'hostnames'> {
   readonly hostname?: string[];
 }
 
-/** Declares the options that `host` and `portal` share. */
-export function withServerOptions(command: Command): Command {
+/** Declares the options that `host`, `portal` and `guard` share. */
+export function withServerOptions(command: Command, withoutCertificate = 'one made on first start'): Command {
   return command
     .option('--host <address>', 'the address to listen on; :: or 0.0.0.0 for all', '127.0.0.1')
     .option('--hostname <names>', 'the names that visitors use (default: localhost)', listOf(hostname))
@@ -19,8 +20,10 @@ export function withServerOptions(command: Command): Command {
     .option('--gopher-port <port>', 'a port, or "off"', portOrOff, 7070)
     .option('--public-gemini-port <port>', 'the port that visitors use, if it is forwarded', wholeNumber(1, 65_535))
     .option('--public-gopher-port <port>', 'the port that visitors use, if it is forwarded', wholeNumber(1, 65_535))
-    .option('--cert <file>', 'a PEM certificate (default: one made on first start)')
+    .option('--cert <file>', `a certificate, as PEM or DER (default: ${withoutCertificate})`)
     .option('--key <file>', "the certificate's private key")
+    .option('--limit <requests/seconds>', 'the most that one address may ask for (default: 20/20)', rateLimit)
+    .option('--keep-bans', 'let bans outlast a restart, as salted hashes in the data folder')
     .option('--exempt <addresses>', 'addresses or ranges that surge protection leaves alone', addressList)
     .option('--bot-paths <paths>', 'views that only machines ask for, written as in robots.txt', listOf(String))
     .option('--max-connections <count>', 'how many may be open at once (default: 1000)', wholeNumber(1))
@@ -65,6 +68,12 @@ function listOf(read: (item: string) => string): (text: string, earlier?: string
     ...earlier,
     ...text.split(',').flatMap((item) => (item.trim() ? read(item.trim()) : [])),
   ];
+}
+
+function rateLimit(text: string): RateLimit {
+  const [requests = 0, seconds = 0] = /^(\d{1,9})\/(\d+)s?$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (requests >= 1 && seconds >= 1 && seconds <= 86_400) return { requests, seconds };
+  throw new InvalidArgumentError('Give requests and seconds, such as 60/30. The seconds may be from 1 to 86400.');
 }
 
 function hostname(text: string): string {

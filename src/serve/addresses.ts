@@ -40,9 +40,12 @@ export function parseAddress(text: string): Address | null {
   return isIP(bare) ? ipaddr.process(bare) : null;
 }
 
-/** Gives each visitor a name that cannot be turned back into an address once this process has ended. */
-export function pseudonyms(): (address: string) => string {
-  const salt = randomBytes(32).toString('hex');
+export function newSalt(): string {
+  return randomBytes(32).toString('hex');
+}
+
+/** Gives each visitor a name that cannot be traced to an address without the salt. */
+export function pseudonyms(salt: string = newSalt()): (address: string) => string {
   return (address) => hash('sha256', salt + networkOf(address), 'base64');
 }
 

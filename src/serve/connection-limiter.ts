@@ -3,19 +3,16 @@ import net from 'node:net';
 import { type Log, silentLog } from '../errors/log.js';
 import { listenError } from '../errors/system.js';
 import { AddressList } from './addresses.js';
-import { SurgeGuard } from './surge-guard.js';
+import { SurgeGuard, type SurgeGuardOptions } from './surge-guard.js';
 
-export interface ConnectionLimiterOptions {
+export interface ConnectionLimiterOptions extends SurgeGuardOptions {
   /** The address to bind. The default is 127.0.0.1. */
   readonly host?: string;
-  /** Addresses and ranges that the surge guard leaves alone. */
-  readonly exempt?: readonly string[];
   /** Web proxies whose X-Forwarded-For is believed. */
   readonly trustProxy?: readonly string[];
   readonly maxConnections?: number;
   /** How long a client has to finish its handshake and send its request. */
   readonly requestTimeoutMs?: number;
-  readonly now?: () => number;
   readonly log?: Log;
 }
 
@@ -26,13 +23,15 @@ export interface Caller {
   readonly name: string | null;
   /** The request has arrived, so the connection is no longer cut for being slow to ask or to make room. */
   hasAsked(): void;
+  /** For a reply that may never end: if no more of it follows for the request timeout, it may be cut to make room. */
+  madeProgress(): void;
 }
 
 const DEFAULT_MAX_CONNECTIONS = 1000;
 const MAX_CONNECTIONS_EACH = 64;
 const LONE_TURN_MS = 20;
 const QUEUED_TURN_MS = 100;
-const SWEEP_MS = 60_000;
+const DEADLINE_CHECK_MS = 100;
 
 /** Where every connection to a server comes in, whatever its protocol. It caps them, and cuts those that say nothing. */
 export class ConnectionLimiter {
@@ -40,24 +39,26 @@ export class ConnectionLimiter {
   readonly proxies: AddressList;
   readonly log: Log;
   readonly requestTimeoutMs: number;
+  readonly #now: () => number;
   readonly #host: string;
   readonly #maxConnections: number;
   readonly #servers: net.Server[] = [];
   readonly #open = new Set<net.Socket>();
   readonly #openByName = new Map<string, Set<net.Socket>>();
   readonly #lastTurns = new WeakMap<Set<net.Socket>, number>();
-  /** Those that have not asked yet, oldest first, each with the timer that will cut it. */
-  readonly #silent = new Map<net.Socket, NodeJS.Timeout>();
-  readonly #sweeper: NodeJS.Timeout;
+  /** Those that have not asked yet, oldest first, each with the time at which it will be cut. */
+  readonly #silent = new Map<net.Socket, number>();
+  readonly #lastProgress = new WeakMap<net.Socket, number>();
+  #deadlineCheck: NodeJS.Timeout | undefined;
 
   constructor(options: ConnectionLimiterOptions = {}) {
-    this.guard = new SurgeGuard(options.exempt, options.now);
+    this.guard = new SurgeGuard(options);
     this.proxies = new AddressList(options.trustProxy);
     this.log = options.log ?? silentLog;
     this.requestTimeoutMs = options.requestTimeoutMs ?? 10_000;
+    this.#now = options.now ?? Date.now;
     this.#host = options.host ?? '127.0.0.1';
     this.#maxConnections = options.maxConnections ?? DEFAULT_MAX_CONNECTIONS;
-    this.#sweeper = setInterval(() => this.guard.sweep(), SWEEP_MS).unref();
   }
 
   /** Listens, and gives the port. `flag` is the option to name if that fails. Sockets are handed over paused. */
@@ -73,7 +74,7 @@ export class ConnectionLimiter {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#sweeper);
+    clearTimeout(this.#deadlineCheck);
     const closed = this.#servers.splice(0).map((server) => new Promise((resolve) => server.close(resolve)));
     for (const socket of this.#open) socket.destroy();
     await Promise.all(closed);
@@ -94,16 +95,31 @@ export class ConnectionLimiter {
     this.#open.add(socket);
     siblings.add(socket);
     if (own !== null) this.#openByName.set(own, siblings);
-    const cutter = setTimeout(() => socket.destroy(), this.requestTimeoutMs);
-    this.#silent.set(socket, cutter);
+    this.#silent.set(socket, this.#now() + this.requestTimeoutMs);
+    this.#watchDeadlines();
     socket.once('close', () => {
       this.#release(socket, siblings);
       if (own !== null && this.#openByName.get(own)?.size === 0) this.#openByName.delete(own);
     });
 
-    const caller = { socket, name, hasAsked: () => this.#stopWaiting(socket) };
+    const caller: Caller = {
+      socket,
+      name,
+      hasAsked: () => void this.#silent.delete(socket),
+      madeProgress: () => void this.#lastProgress.set(socket, this.#now()),
+    };
     if (own === null || !this.guard.isBanned(own)) receive(caller);
     else setTimeout(() => socket.destroyed || receive(caller), this.#waitForTurn(siblings)).unref();
+  }
+
+  /** One timer serves all the silent connections, and runs only while there are some. */
+  #watchDeadlines(): void {
+    this.#deadlineCheck ??= setTimeout(() => {
+      this.#deadlineCheck = undefined;
+      const now = this.#now();
+      for (const [socket, deadline] of this.#silent) if (deadline <= now) socket.destroy();
+      if (this.#silent.size > 0) this.#watchDeadlines();
+    }, DEADLINE_CHECK_MS).unref();
   }
 
   /** Even "slow down" costs a TLS handshake, so a banned address gets its turns one by one, never in a burst. */
@@ -115,11 +131,13 @@ export class ConnectionLimiter {
     return waitMs;
   }
 
-  /** At the cap, the connection that has been silent longest gives way, so that idle ones can lock nobody out. */
+  /** At the cap, the oldest idle connection gives way, so that idle ones can lock nobody out. */
   #makeRoom(sockets: Set<net.Socket>, cap: number): boolean {
     if (sockets.size < cap) return true;
+    const stalledSince = this.#now() - this.requestTimeoutMs;
     for (const socket of sockets) {
-      if (!this.#silent.has(socket)) continue;
+      const isIdle = this.#silent.has(socket) || (this.#lastProgress.get(socket) ?? Infinity) <= stalledSince;
+      if (!isIdle) continue;
       this.#release(socket, sockets);
       socket.destroy();
       return true;
@@ -128,13 +146,8 @@ export class ConnectionLimiter {
   }
 
   #release(socket: net.Socket, siblings: Set<net.Socket>): void {
-    this.#stopWaiting(socket);
+    this.#silent.delete(socket);
     this.#open.delete(socket);
     siblings.delete(socket);
-  }
-
-  #stopWaiting(socket: net.Socket): void {
-    clearTimeout(this.#silent.get(socket));
-    this.#silent.delete(socket);
   }
 }

@@ -17,14 +17,17 @@ export interface Service<Request, Answer> {
 export const STALL_MS = 60_000;
 const LINGER_MS = 2000;
 
-/** Calls back with the first line and its line end, or with what came before `maxBytes` or the end of the stream. */
-export function readLine(socket: Socket, maxBytes: number, use: (line: Buffer) => void): void {
+/**
+ * Calls back with the first line and its line end, or with what came before `maxBytes` or the end of the stream.
+ * `received` is all that was read, which may go on past the line.
+ */
+export function readLine(socket: Socket, maxBytes: number, use: (line: Buffer, received: Buffer) => void): void {
   let received: Buffer = Buffer.alloc(0);
   const finish = (): void => {
     // The socket keeps flowing: closing it with bytes unread would reset it, and the reply could be lost.
     socket.off('data', take).off('end', finishEarly);
     const lineFeed = received.subarray(0, maxBytes).indexOf(0x0a);
-    use(received.subarray(0, lineFeed < 0 ? maxBytes : lineFeed + 1));
+    use(received.subarray(0, lineFeed < 0 ? maxBytes : lineFeed + 1), received);
   };
   const take = (chunk: Buffer): void => {
     received = received.length === 0 ? chunk : Buffer.concat([received, chunk]);
@@ -37,14 +40,19 @@ export function readLine(socket: Socket, maxBytes: number, use: (line: Buffer) =
 /** Sends a whole reply and closes. A body that fails part-way breaks the connection, so that it cannot pass for whole. */
 export function sendAndClose(socket: Socket, header: string, body: ResponseBody = ''): void {
   socket.setTimeout(STALL_MS, () => socket.destroy());
-  socket.once('finish', () => {
-    const linger = setTimeout(() => socket.destroy(), LINGER_MS).unref();
-    socket.once('close', () => clearTimeout(linger));
-  });
+  closeWhenSent(socket);
   if (body instanceof Readable) {
     socket.write(header);
     pipeline(body, socket, () => {});
   } else socket.end(typeof body === 'string' ? header + body : Buffer.concat([Buffer.from(header), body]));
+}
+
+/** Once the reply has ended, gives the client a moment to close its own side. */
+export function closeWhenSent(socket: Socket): void {
+  socket.once('finish', () => {
+    const linger = setTimeout(() => socket.destroy(), LINGER_MS).unref();
+    socket.once('close', () => clearTimeout(linger));
+  });
 }
 
 /** An error's message may quote the request, so only its kind and place are logged. */

@@ -1,5 +1,6 @@
 import http from 'node:http';
 import { isIP, type Socket } from 'node:net';
+import { counted } from '../formats/quantities.js';
 import { parseAddress } from './addresses.js';
 import type { Caller, ConnectionLimiter } from './connection-limiter.js';
 import { logFault, type Service, STALL_MS } from './exchange.js';
@@ -34,10 +35,13 @@ export function listenHttp(limiter: ConnectionLimiter, port: number, service: Ht
   async function answer(incoming: http.IncomingMessage, caller: Caller): Promise<HttpAnswer> {
     const request = { method: incoming.method ?? '', target: incoming.url ?? '', headers: incoming.headers, body: '' };
     const visitor = visitorOf(incoming, caller, limiter);
-    const wait = limiter.guard.admit(visitor, service.signalsOf?.(request));
-    if (wait > 0) {
-      const refusal = service.refuse(429, `Too many requests have come from your address. Wait ${wait} seconds.`);
-      return { ...refusal, headers: { ...refusal.headers, 'Retry-After': String(wait) } };
+    const ban = limiter.guard.admit(visitor, service.signalsOf?.(request));
+    if (ban) {
+      const refusal = service.refuse(
+        429,
+        `Your address has sent ${ban.reason}. Wait ${counted(ban.seconds, 'second')}.`,
+      );
+      return { ...refusal, headers: { ...refusal.headers, 'Retry-After': String(ban.seconds) } };
     }
     const body = await readBody(incoming);
     if (body === null) return service.refuse(413, `A request may carry at most ${MAX_BODY_BYTES} bytes.`);

@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import { createPrivateKey, randomUUID } from 'node:crypto';
+import { createPrivateKey, type KeyObject, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -14,7 +14,7 @@ import { mintCertificate } from '../trust/mint.js';
 import type { KeyPair } from '../wire/tls-client.js';
 
 export interface CertificateFiles {
-  /** A PEM file. With neither this nor `key`, the server makes its own. One file may hold both. */
+  /** A PEM or DER file. With neither this nor `key`, the server makes its own. One PEM file may hold both. */
   readonly cert?: string;
   readonly key?: string;
 }
@@ -36,15 +36,20 @@ export async function serverCertificate(
   { cert, key }: CertificateFiles,
 ): Promise<ServerCertificate> {
   const certFile = cert ?? key ?? (await ownCertificateFile(core, hostnames));
-  const keyPair = { cert: await readPem(certFile), key: await readPem(key ?? certFile) };
+  const [certBytes, keyBytes] = [await readBytes(certFile), await readBytes(key ?? certFile)];
+  let keyPair: KeyPair;
   try {
+    keyPair = {
+      cert: pemIn(certBytes) ?? readCertificate(certBytes).x509.toString(),
+      key: pemIn(keyBytes) ?? String(readDerKey(keyBytes).export({ type: 'pkcs8', format: 'pem' })),
+    };
     tls.createSecureContext({ ...keyPair, ca: [] });
-    // TLS lets an empty file pass, and a key of another algorithm.
+    // TLS lets a key of another algorithm pass.
     assert(readCertificate(keyPair.cert).x509.checkPrivateKey(createPrivateKey(keyPair.key)));
   } catch (cause) {
     const nextStep =
       (cert ?? key)
-        ? 'Give --cert a PEM certificate, and --key its own private key, with no passphrase.'
+        ? 'Give --cert a certificate, and --key its own private key, as PEM or DER and with no passphrase.'
         : 'Restore the file from a backup, or remove it to get a new certificate, which visitors must accept anew.';
     const message = 'The certificate or its key cannot be read, or they do not belong together.';
     throw new PorchlightError('FILE_ERROR', message, { nextStep, location: certFile, cause });
@@ -85,7 +90,26 @@ async function ownCertificateFile(
   }
 }
 
-async function readPem(file: string): Promise<string> {
-  const bytes = await readFile(file).catch((error) => Promise.reject(fileError(error, file)));
-  return decodeText(bytes).text;
+function readBytes(file: string): Promise<Buffer> {
+  return readFile(file).catch((error) => Promise.reject(fileError(error, file)));
+}
+
+function pemIn(bytes: Buffer): string | null {
+  const { text } = decodeText(bytes);
+  return text.includes('-----BEGIN ') ? text : null;
+}
+
+/** DER does not say which of the three forms a key has. */
+function readDerKey(der: Buffer): KeyObject {
+  // Agate's Ed25519 keys are PKCS #8 version 2, which OpenSSL cannot read. Version 1 is the same without the public key.
+  const seed = /^30..020101(300506032b657004220420.{64})/.exec(der.toString('hex'))?.[1];
+  const key = seed ? Buffer.from(`302e020100${seed}`, 'hex') : der;
+  for (const type of ['pkcs8', 'sec1'] as const) {
+    try {
+      return createPrivateKey({ key, format: 'der', type });
+    } catch {
+      // It may be of the next form.
+    }
+  }
+  return createPrivateKey({ key, format: 'der', type: 'pkcs1' });
 }

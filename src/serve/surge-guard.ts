@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
+import { counted } from '../formats/quantities.js';
 import { AddressList, pseudonyms } from './addresses.js';
 
-/** What a request says about who sent it. */
+/** What a request says about who sent it. One with no signals counts toward the rate, and toward nothing else. */
 export interface RequestSignals {
   readonly readsRobots?: boolean;
   /** Asked only about visitors who have read robots.txt. */
@@ -11,16 +12,49 @@ export interface RequestSignals {
   readonly byHand?: boolean;
 }
 
+export interface RateLimit {
+  readonly requests: number;
+  readonly seconds: number;
+}
+
+export type Offence = 'too-fast' | 'machine-only-views' | 'breaking-robots' | 'ignoring-ban';
+
+export interface Ban {
+  /** The salted hash of the address. */
+  readonly name: string;
+  readonly offence: Offence;
+  readonly lengthMs: number;
+  readonly endsAt: number;
+  readonly probationEndsAt: number;
+}
+
+/** What a banned visitor is told. */
+export interface BanNotice {
+  readonly seconds: number;
+  /** The offence, in words that can follow "Slow down:". */
+  readonly reason: string;
+}
+
+export interface SurgeGuardOptions {
+  /** Addresses and ranges that are left alone. */
+  readonly exempt?: readonly string[];
+  /** The most that one address may ask for. The default is 20 requests in 20 seconds. */
+  readonly limit?: RateLimit;
+  readonly now?: () => number;
+  /** The salt and the bans of an earlier run. Without them, the salt is new. */
+  readonly kept?: { readonly salt: string; readonly bans: readonly Ban[] };
+  readonly onBan?: (ban: Ban) => void;
+}
+
 interface Visitor {
   /** When the latest requests came, oldest first. */
-  times: number[];
+  readonly times: number[];
   /** One bit for each of the latest requests. */
   machineViews: number;
   breaches: number;
   hasReadRobots: boolean;
-  bannedUntil: number;
-  /** The length of the latest ban; 0 once its probation is over. */
-  banMs: number;
+  /** The latest ban, until its probation is over. */
+  readonly ban: Ban | null;
   retries: number;
   forgetAt: number;
 }
@@ -28,8 +62,9 @@ interface Visitor {
 const HOUR_MS = 3_600_000;
 
 export const SURGE_LIMITS = {
-  requests: 20,
-  windowMs: 20_000,
+  rate: { requests: 20, seconds: 20 },
+  /** How many of the latest requests are judged for what they asked for. */
+  judgedRequests: 20,
   firstBanMs: 60_000,
   longestBanMs: 28 * 24 * HOUR_MS,
   shortestProbationMs: HOUR_MS,
@@ -40,20 +75,33 @@ export const SURGE_LIMITS = {
   visitorsHeld: 15_000,
 } as const;
 
-const LATEST = 2 ** SURGE_LIMITS.requests - 1;
+const LATEST = 2 ** SURGE_LIMITS.judgedRequests - 1;
 
 /** Decides who must wait. One guard serves every protocol of a server, so a ban on one is a ban on all. */
 export class SurgeGuard {
   readonly #exempt: AddressList;
+  readonly #limit: RateLimit;
+  readonly #reasons: Readonly<Record<Offence, string>>;
   readonly #now: () => number;
-  readonly #nameOf = pseudonyms();
+  readonly #onBan: SurgeGuardOptions['onBan'];
+  readonly #nameOf: (address: string) => string;
   // Kept apart, so that a crowd of new addresses cannot push a ban out of memory.
   readonly #guests = new LRUCache<string, Visitor>({ max: SURGE_LIMITS.visitorsHeld });
   readonly #offenders = new LRUCache<string, Visitor>({ max: SURGE_LIMITS.visitorsHeld });
 
-  constructor(exempt: readonly string[] = [], now: () => number = Date.now) {
+  constructor({ exempt, limit = SURGE_LIMITS.rate, now = Date.now, kept, onBan }: SurgeGuardOptions = {}) {
     this.#exempt = new AddressList(exempt);
+    this.#limit = limit;
+    this.#reasons = {
+      'too-fast': `more than ${counted(limit.requests, 'request')} in ${counted(limit.seconds, 'second')}`,
+      'machine-only-views': 'too many requests for pages that only machines ask for',
+      'breaking-robots': 'too many requests for pages that robots.txt bars',
+      'ignoring-ban': 'too many requests during a ban',
+    };
     this.#now = now;
+    this.#onBan = onBan;
+    this.#nameOf = pseudonyms(kept?.salt);
+    for (const ban of kept?.bans ?? []) this.#offenders.set(ban.name, newVisitor(ban));
   }
 
   /** How many visitors are remembered. */
@@ -67,22 +115,32 @@ export class SurgeGuard {
   }
 
   isBanned(name: string): boolean {
-    return (this.#offenders.peek(name)?.bannedUntil ?? 0) > this.#now();
+    return (this.#offenders.peek(name)?.ban?.endsAt ?? 0) > this.#now();
   }
 
-  /** Counts one request. Gives the seconds that its sender must wait, or 0 if it may be answered. */
-  admit(name: string | null, signals: RequestSignals = {}): number {
-    if (name === null) return 0;
+  /** Counts one request. Gives what its sender must be told, or null if it may be answered. */
+  admit(name: string | null, signals: RequestSignals = {}): BanNotice | null {
+    if (name === null) return null;
     const now = this.#now();
     const visitor = this.#recall(name, now);
-    const offends =
-      now < visitor.bannedUntil ? ++visitor.retries > SURGE_LIMITS.forgivenRetries : record(visitor, signals, now);
-    if (offends) {
-      ban(visitor, now);
-      this.#guests.delete(name);
-      this.#offenders.set(name, visitor);
-    }
-    return Math.max(0, Math.ceil((visitor.bannedUntil - now) / 1000));
+    const offence = now < (visitor.ban?.endsAt ?? 0) ? noteRetry(visitor) : note(visitor, signals, this.#limit, now);
+    const ban = offence ? this.#ban(name, visitor, offence, now) : visitor.ban;
+    if (!ban || ban.endsAt <= now) return null;
+    return { seconds: Math.ceil((ban.endsAt - now) / 1000), reason: this.#reasons[ban.offence] };
+  }
+
+  /** The bans that are in force, and those whose probation is. */
+  bans(): Ban[] {
+    this.sweep();
+    return [...this.#offenders.values()].flatMap(({ ban }) => ban ?? []);
+  }
+
+  /** Ends the ban and the probation of one address, or of all. Gives the bans that were ended. */
+  lift(address?: string): Ban[] {
+    const only = address && this.#nameOf(address);
+    const lifted = this.bans().filter(({ name }) => only === undefined || name === only);
+    for (const { name } of lifted) this.#offenders.delete(name);
+    return lifted;
   }
 
   /** Forgets those whose time is up, even if they never come back. */
@@ -98,39 +156,53 @@ export class SurgeGuard {
   #recall(name: string, now: number): Visitor {
     const known = this.#offenders.get(name) ?? this.#guests.get(name);
     if (known && now < known.forgetAt) return known;
-    const visitor = newcomer();
+    const visitor = newVisitor(null);
     this.#offenders.delete(name);
     this.#guests.set(name, visitor);
     return visitor;
   }
+
+  #ban(name: string, visitor: Visitor, offence: Offence, now: number): Ban {
+    const { firstBanMs, longestBanMs, shortestProbationMs } = SURGE_LIMITS;
+    const lengthMs = visitor.ban ? Math.min(longestBanMs, visitor.ban.lengthMs * 2) : firstBanMs;
+    const endsAt = now + lengthMs;
+    const ban = { name, offence, lengthMs, endsAt, probationEndsAt: endsAt + Math.max(lengthMs, shortestProbationMs) };
+    this.#guests.delete(name);
+    this.#offenders.set(name, newVisitor(ban, visitor.hasReadRobots));
+    this.#onBan?.(ban);
+    return ban;
+  }
 }
 
-function newcomer(): Visitor {
-  const marks = { machineViews: 0, breaches: 0 };
-  return { times: [], hasReadRobots: false, bannedUntil: 0, banMs: 0, retries: 0, forgetAt: 0, ...marks };
+function newVisitor(ban: Ban | null, hasReadRobots = false): Visitor {
+  const forgetAt = ban?.probationEndsAt ?? 0;
+  return { times: [], machineViews: 0, breaches: 0, hasReadRobots, ban, retries: 0, forgetAt };
 }
 
-/** Notes a request, and says whether it is one too many. */
-function record(visitor: Visitor, signals: RequestSignals, now: number): boolean {
-  const { requests, windowMs, memoryMs } = SURGE_LIMITS;
-  if (visitor.banMs === 0) visitor.forgetAt = now + memoryMs;
-  // An array that is built anew has no spare room, which a pushed one has.
-  visitor.times = visitor.times.filter((time) => time > now - windowMs && time <= now).concat(now);
+function noteRetry(visitor: Visitor): Offence | null {
+  return ++visitor.retries > SURGE_LIMITS.forgivenRetries ? 'ignoring-ban' : null;
+}
+
+/** Notes a request, and gives the offence if it is one too many. */
+function note(visitor: Visitor, signals: RequestSignals, limit: RateLimit, now: number): Offence | null {
+  const { times } = visitor;
+  const windowMs = limit.seconds * 1000;
+  if (!visitor.ban) visitor.forgetAt = now + Math.max(SURGE_LIMITS.memoryMs, windowMs);
+  // Times lie ahead when the clock has been set back.
+  while ((times.at(-1) ?? now) > now) times.pop();
+  while ((times[0] ?? now) <= now - windowMs) times.shift();
+  times.push(now);
+
   const mark = (bits: number, isMarked = false): number => (signals.byHand ? 0 : ((bits << 1) | +isMarked) & LATEST);
   visitor.machineViews = mark(visitor.machineViews, signals.machineOnly);
   visitor.breaches = mark(visitor.breaches, visitor.hasReadRobots && signals.breaksRobots?.());
   visitor.hasReadRobots ||= signals.readsRobots === true;
-  return visitor.times.length > requests || isMostOf(visitor.machineViews) || isMostOf(visitor.breaches);
+
+  if (times.length > limit.requests) return 'too-fast';
+  if (isMostOf(visitor.breaches)) return 'breaking-robots';
+  return isMostOf(visitor.machineViews) ? 'machine-only-views' : null;
 }
 
 function isMostOf(bits: number): boolean {
-  return bits !== 0 && bits.toString(2).replaceAll('0', '').length > SURGE_LIMITS.requests / 2;
-}
-
-function ban(visitor: Visitor, now: number): void {
-  const { firstBanMs, longestBanMs, shortestProbationMs } = SURGE_LIMITS;
-  const banMs = Math.min(longestBanMs, visitor.banMs * 2 || firstBanMs);
-  const bannedUntil = now + banMs;
-  const forgetAt = bannedUntil + Math.max(banMs, shortestProbationMs);
-  Object.assign(visitor, newcomer(), { hasReadRobots: visitor.hasReadRobots, banMs, bannedUntil, forgetAt });
+  return bits !== 0 && bits.toString(2).replaceAll('0', '').length > SURGE_LIMITS.judgedRequests / 2;
 }

@@ -4,11 +4,23 @@ import http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
 import { onTestFinished } from 'vitest';
+import { skipsWithout } from '../support/programs.js';
 
 const secureContext = tls.createSecureContext({ ca: [] });
 
-/** macOS has only 127.0.0.1 on its loopback interface. */
-export const hasManyLoopbacks = process.platform !== 'darwin';
+/** Whether to skip a test that binds 127.0.0.2, which macOS lacks. It says so. */
+export async function skipsWithoutSecondLoopback(): Promise<boolean> {
+  const server = net.createServer().listen(0, '127.0.0.2');
+  const isBound = await once(server, 'listening').then(Boolean, () => false);
+  server.close();
+  return skipsWithout('the address 127.0.0.2', isBound);
+}
+
+export async function repeat(count: number, ask: (n: number) => Promise<unknown>) {
+  const replies = [];
+  for (let n = 0; n < count; n++) replies.push(await ask(n));
+  return replies;
+}
 
 export function dial(port: number, { secure = false, from = '127.0.0.1' } = {}): net.Socket {
   const address = { port, host: '127.0.0.1', localAddress: from };

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
 import { hole } from '../support/sites.js';
-import { gemini, gopher, web } from './clients.js';
+import { gemini, gopher, repeat, web } from './clients.js';
 
 const ANY_PORTS = ['--gemini-port', 0, '--gopher-port', 0];
 
@@ -40,6 +40,24 @@ describe('the server commands', () => {
     }
   });
 
+  it('guard a server, whose bans the owner counts and lifts, and which outlast a kill', async () => {
+    const [user, site] = [product(), await hole({ '': 'Home' })];
+    const args = ['guard', '--gopher-upstream', `127.0.0.1:${site.port}`, '--limit', '2/600', '--keep-bans'];
+    const first = await serve(user, args);
+    expect(first).toMatchObject({ gemini: null, fingerprint: null });
+    const replies = await repeat(3, () => gopher(first.gopher.port, ''));
+    expect(replies).toEqual(['Home', 'Home', expect.stringContaining('more than 2 requests in 600 seconds')]);
+    await first.says(/An address was banned offence=too-fast seconds=60\n/);
+    first.child.kill('SIGKILL');
+    await first.ended;
+
+    const { port } = (await serve(user, args)).gopher;
+    expect(await gopher(port, '')).toMatch(/^3Slow down/);
+    expect((await user.run(['bans'])).stdout).toMatch(/^too-fast +1 +0 +\d+ s\n1 server is running/m);
+    expect(await user.json(['bans', 'lift', '127.0.0.1'])).toEqual({ servers: 1, lifted: 1 });
+    expect(await gopher(port, '')).toBe('Home');
+  });
+
   it('name the cause and the remedy when they cannot start', async () => {
     const [user, { port }] = [product(), await hole({})];
     const cases = [
@@ -48,6 +66,10 @@ describe('the server commands', () => {
       [['portal', '--gemini-port', 'off', '--gopher-port', 0, '--http-port', port], 1, /--http-port/],
       [['host', '.', '--gemini-port', 'off', '--gopher-port', 'off'], 1, /Every port is off/],
       [['host', '.', '--exempt', 'example.org'], 2, /192\.0\.2\.7/],
+      [['host', '.', '--limit', '20'], 2, /such as 60\/30/],
+      [['guard'], 2, /--gemini-upstream, --gopher-upstream or both/],
+      [['guard', '--gopher-upstream', '70'], 2, /a host and a port/],
+      [['bans', 'lift'], 2, /one address, or give --all/],
       [['portal', '--hostname', 'gemini://example.org'], 2, /no scheme or port/],
     ];
     for (const [args, code, advice] of cases) {

@@ -5,17 +5,13 @@ import { listenGopher } from '../../src/serve/gopher-listener.js';
 import { listenHttp } from '../../src/serve/http-listener.js';
 import { hosted } from '../host/hosted.js';
 import { fakeClock, testCore } from '../support/core.js';
-import { closed, dial, exchange, gopher, hasManyLoopbacks, web } from './clients.js';
+import { closed, dial, exchange, gopher, repeat, skipsWithoutSecondLoopback, web } from './clients.js';
 
 const HOME = { 'index.gmi': '# Home\n' };
 const guardedSite = (files = {}, options = {}) =>
   hosted({ ...HOME, ...files }, { exempt: [], ...options }, testCore({}, { clock: fakeClock() }));
 
-async function repeat(count: number, ask: (n: number) => Promise<unknown>) {
-  const replies = [];
-  for (let n = 0; n < count; n++) replies.push(await ask(n));
-  return replies;
-}
+const hasOneLoopback = await skipsWithoutSecondLoopback();
 
 function limiter(options = {}) {
   const opened = new ConnectionLimiter({ now: fakeClock().now, ...options });
@@ -36,9 +32,20 @@ describe('surges', () => {
     await repeat(7, () => site.gopher('/'));
     expect((await repeat(6, () => web(httpPort, '/'))).at(-1).status).toBe(200);
     expect(await site.gemini('/')).toBe('44 60\r\n');
-    expect(await site.gopher('/')).toMatch(/^3Slow down.* 60 seconds\.\t.*\r\n\.\r\n$/);
-    expect(await web(httpPort, '/')).toMatchObject({ status: 429, headers: { 'retry-after': '60' } });
-    if (hasManyLoopbacks) expect(await site.gemini('/', '127.0.0.2')).toMatch(/^20/);
+    expect(await site.gopher('/')).toBe(
+      '3Slow down: more than 20 requests in 20 seconds. Try again in 60 seconds.\t\terror.host\t1\r\n.\r\n',
+    );
+    expect(await web(httpPort, '/')).toMatchObject({
+      status: 429,
+      headers: { 'retry-after': '60' },
+      text: 'Your address has sent more than 20 requests in 20 seconds. Wait 60 seconds.',
+    });
+  });
+
+  it.skipIf(hasOneLoopback)('from one address leave another alone', async () => {
+    const site = await guardedSite({}, { limit: { requests: 1, seconds: 5 } });
+    expect((await repeat(2, () => site.gemini('/'))).at(-1)).toBe('44 60\r\n');
+    expect(await site.gemini('/', '127.0.0.2')).toMatch(/^20/);
   });
 
   it('are counted exactly when the requests come at once', async () => {
@@ -88,22 +95,37 @@ describe('X-Forwarded-For', () => {
 
 describe('connections', () => {
   it('are cut if they are slow to ask, however steadily they trickle', async () => {
-    const site = await hosted(HOME, { requestTimeoutMs: 300 });
+    const clock = fakeClock();
+    const site = await hosted(HOME, {}, testCore({}, { clock }));
     const httpPort = await listenHttp(site.server.limiter, 0, echo);
     const poster = dial(httpPort);
     poster.write('POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 8000\r\n\r\n');
     const trickling = [dial(site.port, { secure: true }), dial(site.gopherPort), poster];
-    const drip = setInterval(() => trickling.map((socket) => socket.write('a')), 50);
-    onTestFinished(() => clearInterval(drip));
-    const started = performance.now();
-    await Promise.all([...trickling, dial(site.port), dial(httpPort)].map(closed));
-    expect(performance.now() - started).toBeLessThan(9000);
+    const sockets = [...trickling, dial(site.port), dial(httpPort)].map((socket) => socket.resume());
+    const drip = (ms: number) => {
+      clock.advance(ms);
+      for (const socket of trickling) socket.write('a');
+    };
+    expect(await site.gemini('/')).toContain('# Home');
+    drip(9999);
+    expect(await site.gemini('/')).toContain('# Home');
+    expect(sockets.filter((socket) => socket.closed)).toEqual([]);
+    drip(1);
+    await Promise.all(sockets.map((socket) => socket.closed || closed(socket)));
   });
 
   it('are not cut for the time that the answer takes', async () => {
-    const answer = () => new Promise<string>((resolve) => setTimeout(resolve, 600, 'late'));
-    const port = await listenGopher(limiter({ requestTimeoutMs: 300 }), { port: 0, hostname: 'x' }, { answer });
-    expect(await gopher(port, '')).toBe('late');
+    const [clock, waiting] = [fakeClock(), []];
+    const answer = () => new Promise<string>((resolve) => waiting.push(resolve));
+    const port = await listenGopher(limiter({ now: clock.now }), { port: 0, hostname: 'x' }, { answer });
+    const silent = dial(port);
+    await once(silent, 'connect');
+    const reply = gopher(port, '');
+    await vi.waitFor(() => expect(waiting).toHaveLength(1));
+    clock.advance(60_000);
+    await closed(silent);
+    waiting[0]('late');
+    expect(await reply).toBe('late');
   });
 
   it.each([

@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -5,6 +7,7 @@ import { namesHost, readCertificate } from '../../src/formats/certificate.js';
 import { serverCertificate } from '../../src/serve/server-certificate.js';
 import { testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
+import { findProgram, skipsWithout } from '../support/programs.js';
 import { makeCertificate } from '../support/sites.js';
 
 describe("a server's certificate", () => {
@@ -38,6 +41,44 @@ describe("a server's certificate", () => {
       expect(await serverCertificate(testCore(), ['localhost'], files)).toMatchObject({ fingerprint });
     }
   });
+
+  it('may be DER, as Agate keeps it', async () => {
+    const { cert, key, fingerprint } = await makeCertificate();
+    const keyAs = (type) => createPrivateKey(key).export({ format: 'der', type });
+    const stranger = generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({
+      format: 'der',
+      type: 'pkcs1',
+    });
+    const root = folder({
+      cert: readCertificate(cert).x509.raw,
+      pkcs8: keyAs('pkcs8'),
+      sec1: keyAs('sec1'),
+      key,
+      stranger,
+    });
+    const using = (name: string) =>
+      serverCertificate(testCore(), [], { cert: join(root, 'cert'), key: join(root, name) });
+    for (const name of ['pkcs8', 'sec1', 'key']) expect(await using(name)).toMatchObject({ fingerprint });
+    for (const name of ['stranger', 'cert']) await expect(using(name)).rejects.toThrow(/do not belong together/);
+  });
+
+  it.skipIf(skipsWithout('openssl', Boolean(findProgram('openssl'))))(
+    "may have Agate's form of Ed25519 key",
+    async () => {
+      const { privateKey, publicKey } = generateKeyPairSync('ed25519');
+      const version1 = privateKey.export({ format: 'der', type: 'pkcs8' }).toString('hex');
+      const point = publicKey.export({ format: 'der', type: 'spki' }).toString('hex').slice(-64);
+      const root = folder({
+        pem: privateKey.export({ format: 'pem', type: 'pkcs8' }),
+        key: Buffer.from(`3051020101${version1.slice(10)}812100${point}`, 'hex'),
+      });
+      execFileSync('openssl', 'req -x509 -key pem -subj /CN=localhost -outform der -out cert'.split(' '), {
+        cwd: root,
+      });
+      const { keyPair } = await serverCertificate(testCore(), [], { cert: join(root, 'cert'), key: join(root, 'key') });
+      expect(createPrivateKey(keyPair.key).equals(privateKey)).toBe(true);
+    },
+  );
 
   it('is refused without its own key, and draws a warning for a wrong name or date', async () => {
     const { cert, key } = await makeCertificate({ notBefore: 0, notAfter: 1000 });

@@ -4,10 +4,10 @@ import { fakeClock } from '../support/core.js';
 
 const [SECOND, HOUR] = [1000, 3_600_000];
 
-function guarded(exempt: string[] = []) {
+function guarded(options = {}) {
   const clock = fakeClock();
-  const guard = new SurgeGuard(exempt, clock.now);
-  const ask = (signals = {}, address = '192.0.2.1') => guard.admit(guard.identify(address), signals);
+  const guard = new SurgeGuard({ ...options, now: clock.now });
+  const ask = (signals = {}, address = '192.0.2.1') => guard.admit(guard.identify(address), signals)?.seconds ?? 0;
   /** The wait that each of a run of requests is given. */
   const run = (count: number, gapMs = 0, signals = (_n: number) => ({}), address = (_n: number) => '192.0.2.1') =>
     Array.from({ length: count }, (_, n) => {
@@ -32,6 +32,43 @@ describe('the surge guard', () => {
 
   it('never bans a request a second', () => {
     expect(firstBan(guarded().run(5000, SECOND))).toBe(0);
+  });
+
+  it('takes another limit, even one whose window is longer than its memory', () => {
+    const limited = (requests: number, seconds: number) => guarded({ limit: { requests, seconds } });
+    expect(firstBan(limited(100, 10).run(200, 50))).toBe(101);
+    expect(firstBan(limited(100, 10).run(500, 100))).toBe(0);
+    expect(firstBan(limited(3, 86_400).run(9, 2 * HOUR))).toBe(4);
+    expect(firstBan(limited(100, 10).run(40, 0, () => ({ machineOnly: true })))).toBe(11);
+  });
+
+  it('does not count requests from before the clock was set back', () => {
+    const { clock, run } = guarded();
+    run(20);
+    clock.advance(-HOUR);
+    expect(firstBan(run(21))).toBe(21);
+  });
+
+  it.each([
+    [21, {}, 'too-fast', 'more than 20 requests in 20 seconds'],
+    [11, { machineOnly: true }, 'machine-only-views', 'only machines ask for'],
+    [12, { readsRobots: true, breaksRobots: () => true }, 'breaking-robots', 'robots.txt bars'],
+    [32, {}, 'ignoring-ban', 'during a ban'],
+  ])('names the offence of %i requests with %j', (count, signals, offence, words) => {
+    const { guard, run } = guarded();
+    run(count, 0, () => signals);
+    expect(guard.bans()).toMatchObject([{ offence }]);
+    expect(guard.admit(guard.identify('192.0.2.1')).reason).toContain(words);
+  });
+
+  it('lifts a ban with its probation, for any address of the /64', () => {
+    const { guard, ask, run } = guarded();
+    run(21);
+    run(21, 0, undefined, () => '2001:db8::1');
+    expect(guard.lift('2001:db8::2')).toHaveLength(1);
+    expect([ask({}, '2001:db8::1'), ask()]).toEqual([0, 60]);
+    expect(guard.lift()).toHaveLength(1);
+    expect(run(21)).toEqual([...Array(20).fill(0), 60]);
   });
 
   it('doubles the ban for each offence on probation, up to 28 days', () => {
@@ -84,11 +121,11 @@ describe('the surge guard', () => {
   });
 
   it('exempts only what is listed', () => {
-    const { guard } = guarded(['192.0.2.0/25', '2001:db8::7']);
+    const { guard } = guarded({ exempt: ['192.0.2.0/25', '2001:db8::7'] });
     const isExempt = (address: string) => guard.identify(address) === null;
     expect(['192.0.2.127', '::ffff:192.0.2.1', '2001:db8::7'].every(isExempt)).toBe(true);
     expect(['192.0.2.128', '2001:db8::8', '127.0.0.1', '::1'].some(isExempt)).toBe(false);
-    expect(() => guarded(['192.0.2.0/33'])).toThrow(/not an address/);
+    expect(() => guarded({ exempt: ['192.0.2.0/33'] })).toThrow(/not an address/);
   });
 
   it('catches a slow crawler when most of its last 20 requests are for machine-only views', () => {
