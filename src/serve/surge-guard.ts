@@ -48,7 +48,7 @@ export interface SurgeGuardOptions {
 
 interface Visitor {
   /** When the latest requests came, oldest first. */
-  readonly times: number[];
+  times: number[];
   /** One bit for each of the latest requests. */
   machineViews: number;
   breaches: number;
@@ -191,14 +191,16 @@ function note(visitor: Visitor, signals: RequestSignals, limit: RateLimit, now: 
   // Times lie ahead when the clock has been set back.
   while ((times.at(-1) ?? now) > now) times.pop();
   while ((times[0] ?? now) <= now - windowMs) times.shift();
-  times.push(now);
+  // Most addresses come once, and a first push would reserve room for many more.
+  if (times.length === 0) visitor.times = [now];
+  else times.push(now);
 
   const mark = (bits: number, isMarked = false): number => (signals.byHand ? 0 : ((bits << 1) | +isMarked) & LATEST);
   visitor.machineViews = mark(visitor.machineViews, signals.machineOnly);
   visitor.breaches = mark(visitor.breaches, visitor.hasReadRobots && signals.breaksRobots?.());
   visitor.hasReadRobots ||= signals.readsRobots === true;
 
-  if (times.length > limit.requests) return 'too-fast';
+  if (visitor.times.length > limit.requests) return 'too-fast';
   if (isMostOf(visitor.breaches)) return 'breaking-robots';
   return isMostOf(visitor.machineViews) ? 'machine-only-views' : null;
 }
