@@ -2,6 +2,9 @@ import { removeDotSegments } from './dot-segments.js';
 import { encodeLoosely, normaliseEscapes } from './percent.js';
 import { MAX_URL_LENGTH, originOf, type SiteUrl, tryParseUrl } from './url.js';
 
+/** A page's links are resolved one after another, against one base. */
+let lastFolder: { readonly base: SiteUrl; readonly path: string } | undefined;
+
 /** The scheme of an absolute URL in lower case, or null for a relative reference. */
 export function schemeOf(reference: string): string | null {
   return /^([a-z][a-z\d+.-]*):/i.exec(reference)?.[1]?.toLowerCase() ?? null;
@@ -29,8 +32,32 @@ function resolveWithinSite(base: SiteUrl, target: string): string {
   const encoded = encodeLoosely(target);
   const mark = encoded.indexOf('?');
   const [path, query] = mark < 0 ? [encoded, ''] : [encoded.slice(0, mark), encoded.slice(mark)];
-  const basePath = base.scheme === 'gopher' ? `/${base.type}${base.path}` : base.path;
-  if (path === '') return originOf(base) + basePath + query;
-  const merged = path.startsWith('/') ? path : basePath.slice(0, basePath.lastIndexOf('/') + 1) + path;
-  return originOf(base) + removeDotSegments(normaliseEscapes(merged)) + query;
+  if (path === '') return originOf(base) + pathOf(base) + query;
+  const normal = normaliseEscapes(path);
+  return (
+    originOf(base) + (path.startsWith('/') ? removeDotSegments(normal) : joinPaths(folderOf(base), normal)) + query
+  );
+}
+
+/** The result shares the folder's text and never reads it through, so a link costs its own length, not its page's URL's. */
+function joinPaths(folder: string, relative: string): string {
+  let [end, depth] = [folder.length - 1, 0];
+  for (const segment of relative.includes('..') ? relative.split('/') : []) {
+    if (segment === '..' && depth === 0) end = folder.lastIndexOf('/', end - 1);
+    else if (segment !== '.') depth += segment === '..' ? -1 : 1;
+  }
+  return folder.slice(0, end) + removeDotSegments(`/${relative}`);
+}
+
+/** With a slash at each end. */
+function folderOf(base: SiteUrl): string {
+  if (lastFolder?.base !== base) {
+    const path = pathOf(base);
+    lastFolder = { base, path: removeDotSegments(normaliseEscapes(path.slice(0, path.lastIndexOf('/') + 1))) };
+  }
+  return lastFolder.path;
+}
+
+function pathOf(url: SiteUrl): string {
+  return url.scheme === 'gopher' ? `/${url.type}${url.path}` : url.path;
 }

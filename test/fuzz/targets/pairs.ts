@@ -1,12 +1,11 @@
 // Work on two things that a site chooses, such as a URL and its page. Each input holds both.
-import { pageOf } from '../../../src/crawl/ask.js';
+import { pageOf, targetsOf } from '../../../src/crawl/ask.js';
 import { TrapDetector } from '../../../src/crawl/traps/trap-detector.js';
 import { splitLines } from '../../../src/formats/clean-text.js';
 import { diffLines } from '../../../src/formats/line-diff.js';
 import { parseRobots } from '../../../src/formats/robots.js';
 import { parseUrl, tryParseUrl } from '../../../src/formats/url.js';
 import { refusalOf } from '../../../src/gate/consent.js';
-import { linksOf } from '../../../src/page/links.js';
 import type { FuzzTarget } from '../target.js';
 
 const LINKS = 25;
@@ -29,11 +28,9 @@ async function watchPage(input: Buffer): Promise<unknown> {
   const [path, text] = cutAt('\n', input);
   const [from, url] = [parseUrl(`gemini://h/${path}1`), parseUrl(`gemini://h/${path}1a`)];
   const page = pageOf({ url, header, body: Buffer.from(text), incomplete: null });
-  const links = linksOf(page).flatMap(
-    (link) => (link.url.startsWith('gemini://h/') && tryParseUrl(link.url)?.href) || [],
-  );
+  const links = targetsOf(page).map(({ href }) => href);
   const detector = new TrapDetector(async () => null);
-  return detector.watch({ href: url.href, from: from.href, page, links: [...new Set(links)] });
+  return detector.watch({ href: url.href, from: from.href, page, links: links });
 }
 
 export const targets: FuzzTarget[] = [

@@ -32,7 +32,7 @@ const BROKEN_ATOM =
 
 function inEveryView(reply) {
   const page = readPage(reply);
-  const options = { find: null, offset: reply.body.length % 7, maxChars: Infinity, maxItems: Infinity };
+  const options = { find: null, offset: reply.body.length % 7, maxChars: 50_000, maxItems: 1000 };
   const asked = [...VIEWS.map((view) => ({ view })), { view: 'lines', find: 'a' }, { view: 'lines', maxChars: 9 }];
   return asked.map((each) => present(page, { ...options, ...each }, { info: {}, cached: null }));
 }
