@@ -1,12 +1,13 @@
 // The archive at two sizes, the second ten times the first: npm run bench -- archive [CAPTURES]
+
 import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { diffLines } from '../src/formats/line-diff.js';
 import { createCore } from '../src/gate/core.js';
-import { copyOf } from '../src/library/archive/copies.js';
-import { type Library, openLibrary } from '../src/library/library.js';
+import type { Library } from '../src/library/library.js';
+import { viewFor } from '../src/library/view.js';
 import { loadSettings } from '../src/settings/settings.js';
 import { type Measured, measure } from './archive/command.js';
 import { CRAWL_INTERVAL, FIRST_CRAWL, fill, urlOf, VERSIONS } from './archive/fill.js';
@@ -33,7 +34,7 @@ try {
 }
 
 function open(folder: string): Library {
-  return openLibrary(createCore(loadSettings({ PORCHLIGHT_DATA_DIR: folder })), { create: true });
+  return new Library(createCore(loadSettings({ PORCHLIGHT_DATA_DIR: folder })), { create: true });
 }
 
 function build(captures: number): Sample {
@@ -63,7 +64,7 @@ function showCopies(samples: readonly Sample[]): void {
       const url = urlOf(Math.floor(random() * pages), pages);
       const at = FIRST_CRAWL + Math.floor(random() * VERSIONS * CRAWL_INTERVAL);
       const start = performance.now();
-      copyOf(library, url, { at, viewer: ['reader'] });
+      viewFor(library.core, 'model').archive.copyOf(url, { at });
       times.push(performance.now() - start);
     }
   }

@@ -1,11 +1,13 @@
 // Search against Xapian on the same pages: npm run bench -- search [--pages N]… [--reuse]
 // Xapian's databases are built once and kept in .cache/search. With --reuse, so are ours.
+
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { viewFor } from '../src/library/view.js';
 import { builtOnce, cachePath } from './search/cache.js';
-import { ASKING, compareLatency, compareRanks, measureShortCuts, topTen } from './search/compare.js';
+import { compareLatency, compareRanks, measureShortCuts, topTen } from './search/compare.js';
 import { Corpus, DICTIONARY_FILE } from './search/corpus.js';
 import { buildOurs, openOurs } from './search/ours.js';
 import { knownPages, queryMix } from './search/queries.js';
@@ -53,7 +55,7 @@ async function compareSearching(size: number): Promise<void> {
   console.log('a whole search, with ten titles and snippets');
   await compareLatency(
     mix,
-    (query) => library.searcher.search(query, ASKING),
+    (query) => viewFor(library.core, 'model').index.search(query),
     async (query) => (await whole.search(query)).wholeMs,
   );
   console.log('ranking alone: the ten best and a total');

@@ -1,7 +1,7 @@
 import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
 import { parseUrl, type SiteUrl } from '../../src/formats/url.js';
 import type { Library } from '../../src/library/library.js';
-import { rememberRobots } from '../../src/library/remember-robots.js';
+import { prepareRules } from '../../src/library/rules/keep-rules.js';
 import { pick, seededRandom } from '../support/random.js';
 
 export const VERSIONS = 2;
@@ -23,7 +23,7 @@ export function fill(library: Library, pages: number): void {
   const { database, captures } = library;
   for (let site = 0; site < pages / PAGES_PER_SITE; site++) {
     const url = parseUrl(`gemini://capsule${site}.example/robots.txt`);
-    rememberRobots(library, [{ url, folder: '/', text: RULES, readAt: FIRST_CRAWL, imported: false }]);
+    library.write(prepareRules(library, { url, folder: '/', text: RULES, readAt: FIRST_CRAWL, imported: false }));
   }
   database.exec('PRAGMA cache_size = -200000');
   for (let version = 0; version < VERSIONS; version++) {

@@ -1,14 +1,14 @@
 import type { Library } from '../../src/library/library.js';
-import { barsAgainst } from '../../src/library/search/permissions.js';
+import { MatchStore } from '../../src/library/search/match-store.js';
 import { parseQuery } from '../../src/library/search/query.js';
 import { Ranking } from '../../src/library/search/ranking.js';
-import { MatchStore } from '../../src/store/library/search-matches.js';
+import { viewFor } from '../../src/library/view.js';
+import { Visibility } from '../../src/library/visibility.js';
 import { median, percentile, reportFigure, reportRatio } from '../support/report.js';
 import type { KnownPage } from './queries.js';
 import type { Xapian } from './xapian.js';
 
 const ROUNDS = 3;
-export const ASKING = { audience: 'model' } as const;
 
 /** The sides take turns, and each query keeps its least CPU time of three rounds. Neither side caches results. */
 export async function compareLatency(
@@ -50,15 +50,25 @@ export async function compareRanks(library: Library, xapian: Xapian, name: strin
   const [ours, theirs]: [number[], number[]] = [[], []];
   for (const { query, url } of pages) {
     const reciprocalIn = (urls: readonly string[]): number => (urls.includes(url) ? 1 / (urls.indexOf(url) + 1) : 0);
-    ours.push(reciprocalIn(library.searcher.search(query, ASKING).results.map((result) => result.url)));
+    ours.push(
+      reciprocalIn(
+        viewFor(library.core, 'model')
+          .index.search(query)
+          .results.map((result) => result.url),
+      ),
+    );
     theirs.push(reciprocalIn((await xapian.search(query)).urls));
   }
   reportRatio(`${name}: mean reciprocal rank`, mean(ours), mean(theirs), { atLeast: 1 });
 }
 
 /** The ids of the ten best pages, with the total counted as a search would. */
-export function topTen({ database }: Library, query: string, poolPerPlace?: number): number[] {
-  const ranking = new Ranking(new MatchStore(database, barsAgainst(ASKING.audience)), parseQuery(query), poolPerPlace);
+export function topTen(library: Library, query: string, poolPerPlace?: number): number[] {
+  const ranking = new Ranking(
+    new MatchStore(library.database, new Visibility(library, 'model')),
+    parseQuery(query),
+    poolPerPlace,
+  );
   ranking.candidates.total();
   return ranking.first(10).map(({ id }) => id);
 }

@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { parseUrl } from '../../src/formats/url.js';
 import { createCore } from '../../src/gate/core.js';
-import { type Library, openLibrary } from '../../src/library/library.js';
+import type { Library } from '../../src/library/library.js';
 import type { FetchedPage } from '../../src/library/search/search-index.js';
 import { loadSettings } from '../../src/settings/settings.js';
 import { cachePath } from './cache.js';
@@ -18,7 +18,7 @@ export interface OurBuild {
 const GEMTEXT = { type: 'text', subtype: 'gemini', charset: null, lang: 'en' };
 
 export function openOurs(name: string): Library {
-  return openLibrary(createCore(loadSettings({ PORCHLIGHT_DATA_DIR: cachePath(name) })), { create: true });
+  return new Library(createCore(loadSettings({ PORCHLIGHT_DATA_DIR: cachePath(name) })), { create: true });
 }
 
 /** Times all that follows a fetch: parsing, asking the kept consent, stemming, and storing text, links and index. */
@@ -30,7 +30,7 @@ export async function buildOurs(name: string, corpus: Corpus, size: number, page
   for (let first = 0; first < size; first += pagesPerCommit) {
     const batch = Array.from({ length: pagesPerCommit }, (_, index) => fetched(corpus, first + index));
     const start = process.cpuUsage();
-    library.search.putAll(batch);
+    library.write(library.search.prepare(batch));
     await setImmediate();
     const { user, system } = process.cpuUsage(start);
     microseconds += user + system;

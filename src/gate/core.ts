@@ -20,6 +20,8 @@ export interface Core {
   readonly pins: Pins;
   readonly identities: Identities;
   readonly gate: Gate;
+  /** Has `close` release something that a feature keeps open. */
+  onClose(release: () => void): void;
   close(): Promise<void>;
 }
 
@@ -43,5 +45,10 @@ export function createCore(settings: Settings, surroundings: Surroundings = {}):
   // Replicas that each fell back to their own memory would together break the ceiling.
   const pacer = new Pacer(databaseUrl ? state.pacing : withMemoryFallback(state.pacing, now, log));
   const gate = new Gate({ settings, pacer, pins, clock, resolver, connector });
-  return { settings, clock, log, state, pins, identities, gate, close: () => state.sql.close() };
+  const releases: (() => void)[] = [];
+  const close = (): Promise<void> => {
+    for (const release of releases.splice(0)) release();
+    return state.sql.close();
+  };
+  return { settings, clock, log, state, pins, identities, gate, onClose: (release) => releases.push(release), close };
 }

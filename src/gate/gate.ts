@@ -9,10 +9,19 @@ import { type ConsentOptions, crawlDelayOf, type Refusal, refusalOf } from './co
 import { Deadline } from './deadline.js';
 import { RobotsCache } from './robots-cache.js';
 import { type GateParts, type SendOptions, send } from './send.js';
-import { type Fetched, isLiveReader, type RobotsFile, type Visit, type VisitOptions } from './visit.js';
+import {
+  type Fetched,
+  isLiveReader,
+  type RobotsFile,
+  type RobotsListener,
+  type Visit,
+  type VisitOptions,
+} from './visit.js';
 
 /** The one way out. Every request of every command passes the address guard, consent, pacing and a deadline here. */
 export class Gate {
+  /** Is given each robots.txt as it arrives, before any page is judged by it. */
+  onRobotsRead: RobotsListener | undefined;
   readonly #parts: GateParts;
   readonly #robots: RobotsCache;
 
@@ -22,10 +31,11 @@ export class Gate {
   }
 
   /** Starts the clock on one fetch. */
-  begin({ scheme }: SiteUrl, { roles, signal, timeoutSeconds, patienceSeconds = 0, onRequest }: VisitOptions): Visit {
+  begin({ scheme }: SiteUrl, options: VisitOptions): Visit {
+    const { roles, signal, timeoutSeconds, patienceSeconds = 0, onRequest, onRobotsRead = this.onRobotsRead } = options;
     const { clock, settings } = this.#parts;
     const deadline = new Deadline(clock, timeoutSeconds ?? settings[scheme].timeoutSeconds, patienceSeconds);
-    return { roles, signal, onRequest, deadline, routes: new Map(), robots: new Map() };
+    return { roles, signal, onRequest, onRobotsRead, deadline, routes: new Map(), robots: new Map() };
   }
 
   /** Makes one request, if it may be made. Redirects are not followed, and a status of failure is a reply like any other. */

@@ -5,18 +5,19 @@ import type { Page } from '../page/page.js';
 export const MAX_REDIRECTS = 5;
 
 /**
- * Asks for a URL and follows its redirects on the same host and port, adding each to `followed`.
- * One that leads elsewhere is the caller's to judge, and is returned.
+ * Asks for a URL and follows its redirects, adding each to `followed`. Unless `mayFollow` is given, they must
+ * stay on the same host and port. One that is not followed is the caller's to judge, and is returned.
  */
-export async function followingRedirects<Step extends { readonly page: Page }>(
+export async function followingRedirects<Step extends { readonly page?: Page }>(
   start: SiteUrl,
   followed: SiteUrl[],
   ask: (url: SiteUrl) => Promise<Step>,
+  mayFollow = (target: SiteUrl): boolean => originOf(target) === originOf(start),
 ): Promise<Step> {
   for (let url = start; ; ) {
     const step = await ask(url);
-    const next = step.page.kind === 'redirect' ? tryParseUrl(step.page.target) : null;
-    if (!next || originOf(next) !== originOf(start)) return step;
+    const next = step.page?.kind === 'redirect' ? tryParseUrl(step.page.target) : null;
+    if (!next || !mayFollow(next)) return step;
     if ([start, ...followed].some(({ href }) => href === next.href)) {
       throw new PorchlightError('INVALID_REDIRECT', 'The redirects go round in a loop.');
     }

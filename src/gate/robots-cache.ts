@@ -59,6 +59,8 @@ export class RobotsCache {
     if (!entry) return null;
     const { robotsCacheTtlSeconds, robotsFailureBackoffSeconds } = this.#parts.settings[page.scheme];
     const ageSeconds = (this.#parts.clock.now() - entry.at) / 1000;
+    // The clock has been set back, so its age is unknown.
+    if (ageSeconds < 0) return null;
     if ('failure' in entry) {
       if (ageSeconds < robotsFailureBackoffSeconds) throw entry.failure;
       return null;

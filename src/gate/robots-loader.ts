@@ -9,6 +9,7 @@ import { parseMediaType } from '../formats/media-type.js';
 import { decodeToBytes } from '../formats/percent.js';
 import { followLink } from '../formats/resolve-link.js';
 import { parseRobots } from '../formats/robots.js';
+import { userFolderOf } from '../formats/robots-match.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { KeyPair } from '../wire/tls-client.js';
 import { refusalOf } from './consent.js';
@@ -17,7 +18,7 @@ import { MAX_REDIRECTS } from './redirects.js';
 import { type GateParts, send } from './send.js';
 import type { Fetched, RobotsFile, Visit } from './visit.js';
 
-const MAX_ROBOTS_BYTES = 512_000;
+export const MAX_ROBOTS_BYTES = 512_000;
 
 /** Asks the site of `page` for the robots.txt of `folder`. An identity goes with the first request only. */
 export async function loadRobots(
@@ -28,9 +29,11 @@ export async function loadRobots(
   identity: KeyPair | null,
 ): Promise<RobotsFile> {
   try {
-    if (page.scheme === 'gemini')
-      return await fromCapsule(parts, geminiUrl(page, `${folder}robots.txt`), folder, visit, { identity });
-    return await fromHole(parts, page, folder, visit);
+    const file = await (page.scheme === 'gemini'
+      ? fromCapsule(parts, geminiUrl(page, `${folder}robots.txt`), folder, visit, { identity })
+      : fromHole(parts, page, folder, visit));
+    await visit.onRobotsRead?.(file);
+    return file;
   } catch (error) {
     const isUnreadable = hasKind(error, 'connection', 'malformed');
     throw isUnreadable ? unavailable(error.message, { cause: error }) : error;
@@ -70,18 +73,33 @@ async function fromCapsule(
 
     const next = followLink(at, meta);
     if (!next || next.href === at.href) break;
-    const isAnotherSitesPage = originOf(next) !== originOf(url) && next.path !== '/robots.txt';
-    if (isAnotherSitesPage && !(mayLeave && (await isOpenTo(visit, next, parts)))) break;
+    const folders = foldersToAsk(url, folder, next);
+    if (folders.length > 0 && !(mayLeave && (await isOpenTo(visit, next, folders, parts)))) break;
     at = next;
   }
   throw unavailable('Its redirects lead nowhere that can be read.');
 }
 
-/** A redirect must not become a way to fetch a page that another site has barred. */
-async function isOpenTo(visit: Visit, page: SiteUrl, parts: GateParts): Promise<boolean> {
+/** The folders whose rules must allow a redirect's target. The file that is being looked for cannot be among them. */
+function foldersToAsk(asked: SiteUrl, folder: string, target: SiteUrl): string[] {
+  const folders = [...new Set(['/', userFolderOf(target) ?? '/'])];
+  const isOwnSite = originOf(target) === originOf(asked);
+  const isTheirFile = (each: string): boolean => target.path === `${each}robots.txt` && target.query === null;
+  return folders.filter((each) => !(isOwnSite && each === folder) && !isTheirFile(each));
+}
+
+/** A redirect must not become a way to fetch a page that its site or its user has barred. */
+async function isOpenTo(visit: Visit, page: SiteUrl, folders: readonly string[], parts: GateParts): Promise<boolean> {
   if (page.scheme !== 'gemini') return false;
-  const theirs = await fromCapsule(parts, geminiUrl(page, '/robots.txt'), '/', visit, { mayLeave: false });
-  return refusalOf([theirs], page, visit.roles) === null;
+  for (const folder of folders) {
+    let theirs = visit.robots.get(originOf(page) + folder);
+    if (!theirs) {
+      theirs = await fromCapsule(parts, geminiUrl(page, `${folder}robots.txt`), folder, visit, { mayLeave: false });
+      await visit.onRobotsRead?.(theirs);
+    }
+    if (refusalOf([theirs], page, visit.roles)) return false;
+  }
+  return true;
 }
 
 function ask(parts: GateParts, url: SiteUrl, visit: Visit, identity: KeyPair | null = null): Promise<Fetched> {

@@ -16,13 +16,18 @@ export interface VisitOptions {
   readonly patienceSeconds?: number;
   /** Called before each request, those for robots.txt too. Throwing stops it. */
   readonly onRequest?: () => void;
+  /** Is given each robots.txt as it arrives, in place of the gate's own listener. */
+  readonly onRobotsRead?: RobotsListener;
 }
+
+export type RobotsListener = (file: RobotsFile) => void | Promise<void>;
 
 /** One fetch with all that belongs to it: its robots.txt requests and redirects share a deadline and DNS answers. */
 export interface Visit {
   readonly roles: readonly Role[];
   readonly signal: AbortSignal | undefined;
   readonly onRequest?: () => void;
+  readonly onRobotsRead?: RobotsListener;
   /** Set on a visit that sends identities: the one that goes with a URL. */
   readonly identityFor?: (url: SiteUrl) => Promise<Identity | null>;
   readonly deadline: Deadline;

@@ -1,23 +1,31 @@
 import { hasKind } from '../errors/error.js';
-import type { Library } from './library.js';
+import type { Sqlite } from '../store/sqlite.js';
 
 /** Rewriting the file keeps other writers waiting, so past this size it is done only when a person asks. */
 const QUICK_REWRITE_BYTES = 256 * 2 ** 20;
 
+/** Each deletion is counted as it is made, so a process that is killed before it has erased leaves that to the next. */
+export function erasureTrigger(table: string): string {
+  return `CREATE TRIGGER ${table}_erased AFTER DELETE ON ${table} BEGIN UPDATE erasure SET deletions = deletions + 1; END;`;
+}
+
 /**
  * Makes what was deleted gone from the files on disk, and says whether it is. If it is not, because the disk is full or
- * another process is in the way, the next call tries again. Call it outside any transaction.
+ * another process is in the way, the next call tries again. `prepare` runs first, if there is anything to erase.
  */
-export function erase({ database, search, sites }: Library, { always = false } = {}): boolean {
-  const owed = sites.erasuresOwed();
-  if (owed === 0) return true;
+export function erase(database: Sqlite, { always, prepare }: { always: boolean; prepare(): void }): boolean {
+  const owed = (): number => database.get<{ deletions: number }>('SELECT deletions FROM erasure')?.deletions ?? 0;
   try {
-    spillToDisk(database);
-    search.scrub();
-    // SQLite zeroes what it deletes, but not the copies of rows that it left behind when it moved them between pages.
-    if (always || sizeOf(database) <= QUICK_REWRITE_BYTES) database.exec('VACUUM');
-    if (!database.truncateLog()) return false;
-    sites.settleErasures(owed);
+    const counted = owed();
+    if (counted > 0 || always) {
+      prepare();
+      // SQLite zeroes what it deletes, but not the copies of rows that it left behind when it moved them between pages.
+      if (always || sizeOf(database) <= QUICK_REWRITE_BYTES) database.exec('VACUUM');
+      if (!database.truncateLog()) return false;
+      database.transaction(() => database.run('UPDATE erasure SET deletions = max(0, deletions - ?)', counted));
+    }
+    // With an empty log, library.db alone is the library, and can be copied or replaced.
+    database.truncateLog({ wait: false });
     return true;
   } catch (error) {
     if (hasKind(error, 'store', 'locked')) return false;
@@ -25,12 +33,12 @@ export function erase({ database, search, sites }: Library, { always = false } =
   }
 }
 
-/** Call this before a large change, outside any transaction. Unless told, libsql keeps its undo log and VACUUM's copy in memory. */
-export function spillToDisk(database: Library['database']): void {
+/** Unless told, libsql keeps its undo log and VACUUM's copy in memory. */
+export function spillToDisk(database: Sqlite): void {
   database.exec('PRAGMA temp_store = FILE');
 }
 
-function sizeOf(database: Library['database']): number {
+function sizeOf(database: Sqlite): number {
   const sql = 'SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size';
   return database.get<{ bytes: number }>(sql)?.bytes ?? 0;
 }

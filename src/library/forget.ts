@@ -2,10 +2,10 @@ import { PorchlightError } from '../errors/error.js';
 import { covers, siteUrlAt } from '../formats/scope.js';
 import { formatTime } from '../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
-import { erase, spillToDisk } from './erase.js';
+import type { Core } from '../gate/core.js';
 import type { Library } from './library.js';
-import { deleteCaptures } from './removal.js';
-import { withdrawIndex } from './self-index/withdraw.js';
+import { changeLibrary, type Erased, sharedLibrary } from './library.js';
+import { deleteBarred, judgeSite } from './rules/keep-rules.js';
 
 /** What the library holds at and beneath a URL. */
 export interface Holdings {
@@ -18,12 +18,12 @@ export interface Holdings {
   readonly self_indexes: number;
 }
 
-export interface ForgetReport extends Holdings {
-  /** False if a full disk or another process kept the deleted bytes from being cleared out of the files. */
-  readonly erased: boolean;
+/** What `forget` would delete. */
+export function holdingsOf(core: Core, scope: SiteUrl): Holdings {
+  return countHoldings(sharedLibrary(core), scope);
 }
 
-export async function holdingsOf(library: Library, scope: SiteUrl): Promise<Holdings> {
+function countHoldings(library: Library, scope: SiteUrl): Holdings {
   const origin = originOf(scope);
   const isCovered = (url: string): boolean => covers(scope, parseUrl(url));
   const held = { url: scope.href, search_pages: 0, archive_pages: 0, captures: 0, bytes: 0 };
@@ -42,43 +42,47 @@ export async function holdingsOf(library: Library, scope: SiteUrl): Promise<Hold
 }
 
 /** Deletes a page, a folder or a site, whole or not at all, and keeps it from being added again. */
-export async function forget(library: Library, scope: SiteUrl): Promise<ForgetReport> {
-  const held = await holdingsOf(library, scope);
-  const origin = originOf(scope);
-  const { crawls, forgotten, robots, search, selfIndexes, sites } = library;
-  spillToDisk(library.database);
-  library.database.transaction(() => {
-    forgotten.add(scope, library.core.clock.now());
-    for (const index of selfIndexes.on(origin)) if (covers(scope, parseUrl(index.url))) withdrawIndex(library, index);
-    search.rejudge(origin);
-    deleteCaptures(library, origin, (url) => covers(scope, url));
-    crawls.removeWhere(origin, (url) => covers(scope, parseUrl(url)));
-    // A robots.txt goes only with all that it speaks for.
-    const isWhollyCovered = (folder: string): boolean => covers(scope, siteUrlAt(scope, folder));
-    for (const { folder } of robots.filesOf(origin)) if (isWhollyCovered(folder)) robots.remove(origin, folder);
-    if (isWhollyCovered('/')) sites.markReached(origin, Number.MAX_SAFE_INTEGER);
-    sites.oweErasure();
+export function forget(core: Core, scope: SiteUrl): Promise<Holdings & Erased> {
+  return changeLibrary(core, { create: true, erase: 'always' }, (library) => {
+    const held = countHoldings(library, scope);
+    const origin = originOf(scope);
+    const { forgotten, policy, rules, unreachable } = library;
+    const judge = policy.newJudge({ origin, forgotten: scope });
+    judgeSite(library, origin, judge);
+    library.write(() => {
+      forgotten.add(scope, core.clock.now());
+      judge.refresh();
+      deleteBarred(library, origin, judge);
+      // A robots.txt goes only with all that it speaks for.
+      const isWhollyCovered = (folder: string): boolean => covers(scope, siteUrlAt(scope, folder));
+      for (const folder of rules.foldersOf(origin).filter(isWhollyCovered)) rules.save(origin, folder, []);
+      if (isWhollyCovered('/')) unreachable.markReached(origin);
+    });
+    return held;
   });
-  return { ...held, erased: erase(library, { always: true }) };
 }
 
 /** Lets a forgotten URL, and any that were forgotten beneath it, be added again. It brings nothing back. */
-export async function unforget(library: Library, scope: SiteUrl): Promise<string[]> {
+export async function unforget(core: Core, scope: SiteUrl): Promise<string[]> {
   const origin = originOf(scope);
-  const scopes = library.forgotten.scopesOn(origin);
-  const lifted = scopes.filter((each) => covers(scope, each));
-  if (scopes.some((each) => !lifted.includes(each) && covers(each, scope))) {
-    throw new PorchlightError('NOT_FORGOTTEN', 'That URL lies in a wider folder that was forgotten as a whole.');
-  }
-  if (lifted.length === 0) throw new PorchlightError('NOT_FORGOTTEN');
-  library.database.transaction(() => {
-    for (const each of lifted) library.forgotten.remove(each);
-    library.selfIndexes.outdate(origin);
-    library.crawls.makeDue(origin);
+  const { lifted } = await changeLibrary(core, { create: false }, (library) => {
+    const scopes = library.forgotten.scopesOn(origin);
+    const lifted = scopes.filter((each) => covers(scope, each));
+    if (scopes.some((each) => !lifted.includes(each) && covers(each, scope))) {
+      throw new PorchlightError('NOT_FORGOTTEN', 'That URL lies in a wider folder that was forgotten as a whole.');
+    }
+    if (lifted.length === 0) throw new PorchlightError('NOT_FORGOTTEN');
+    library.write(() => {
+      for (const each of lifted) library.forgotten.remove(each);
+      library.selfIndexes.outdate(origin);
+      library.crawls.makeDue(origin);
+    });
+    return { lifted };
   });
   return lifted.map(({ href }) => href);
 }
 
-export async function listForgotten({ forgotten }: Library): Promise<{ url: string; forgotten_at: string }[]> {
-  return forgotten.list().map(({ url, forgottenAt }) => ({ url, forgotten_at: formatTime(forgottenAt) }));
+export function listForgotten(core: Core): { url: string; forgotten_at: string }[] {
+  const list = sharedLibrary(core).forgotten.list();
+  return list.map(({ url, forgottenAt }) => ({ url, forgotten_at: formatTime(forgottenAt) }));
 }

@@ -2,13 +2,13 @@ import type { ErrorCode } from '../errors/codes.js';
 import { hasKind, PorchlightError } from '../errors/error.js';
 
 /** A failure at one site, as a report lists it. */
-export interface Problem {
+export interface SiteProblem {
   readonly code: ErrorCode;
   readonly message: string;
   readonly next_step: string;
 }
 
-export function problemOf({ code, message, nextStep }: PorchlightError): Problem {
+export function problemOf({ code, message, nextStep }: PorchlightError): SiteProblem {
   return { code, message, next_step: nextStep };
 }
 

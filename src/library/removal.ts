@@ -1,5 +1,7 @@
-import { parseUrl, type SiteUrl } from '../formats/url.js';
+import { soundsTemporary } from '../formats/gopher-trouble.js';
+import type { Page } from '../page/page.js';
 import type { Library } from './library.js';
+import type { SelfIndexRecord } from './self-index/index-store.js';
 
 /** Counted in pages. */
 export interface Removed {
@@ -14,18 +16,31 @@ export function totalRemoved(parts: readonly Partial<Removed>[]): Removed {
   return { fromSearch: sum('fromSearch'), fromArchive: sum('fromArchive') };
 }
 
-/** Runs deletions as one transaction, and notes that their bytes are still to be erased. */
-export function removing(library: Library, work: () => Partial<Removed>): Removed {
-  return library.database.transaction(() => {
-    const removed = { ...NOTHING_REMOVED, ...work() };
-    if (removed.fromSearch + removed.fromArchive > 0) library.sites.oweErasure();
-    return removed;
-  });
+/** `gone` is a 52. `missing` is a 51 or its like on Gopher. Any other failure says nothing of the page. */
+export function absenceOf(page: Page): 'gone' | 'missing' | null {
+  if (page.kind !== 'failure') return null;
+  if (page.status === null) return soundsTemporary(page.meta) ? null : 'missing';
+  return page.status === 52 ? 'gone' : page.status === 51 ? 'missing' : null;
 }
 
-/** Deletes every capture of the pages that `isDoomed` picks, and counts the pages. */
-export function deleteCaptures({ captures }: Library, origin: string, isDoomed: (url: SiteUrl) => boolean): number {
-  let pages = 0;
-  for (const url of captures.urls(`${origin}/`)) if (isDoomed(parseUrl(url))) pages += captures.delete({ url }).pages;
-  return pages;
+/** Applies what one reply means for retention. A missing page keeps its copies until `recheck` finds their time up. */
+export function applyAbsence(library: Library, page: Page): Removed {
+  const absence = absenceOf(page);
+  // What has moved for good, or now asks for an identity, is no longer what a search result would lead to.
+  const isClosed = page.kind === 'certificate' || (page.kind === 'redirect' && page.permanent);
+  if (!absence && !isClosed) return NOTHING_REMOVED;
+  const url = page.url.href;
+  const fromSearch = absence || library.search.has(url) ? library.search.remove(url) : 0;
+  if (absence !== 'gone') return { fromSearch, fromArchive: 0 };
+  library.crawls.markGone(url, library.core.clock.now());
+  return { fromSearch, fromArchive: library.captures.delete({ url }).pages };
+}
+
+/** Takes a self-index and all its pages out of search. */
+export function withdrawIndex({ crawls, search, selfIndexes }: Library, index: SelfIndexRecord): Removed {
+  selfIndexes.remove(index);
+  // An index further up may list the pages that this one spoke for.
+  selfIndexes.outdate(index.origin);
+  crawls.makeDue(index.origin);
+  return { fromSearch: search.removeSelfIndex(index.url), fromArchive: 0 };
 }

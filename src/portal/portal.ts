@@ -1,9 +1,9 @@
 import { formatAuthority } from '../formats/host.js';
 import { reachOf } from '../gate/address-guard.js';
 import type { Core } from '../gate/core.js';
+import { viewFor } from '../library/view.js';
 import { listenHttp } from '../serve/http-listener.js';
 import { type Listening, type Server, type ServerOptions, startServer } from '../serve/server.js';
-import { openLibraryDatabase } from '../store/library/database.js';
 import { geminiFront } from './fronts/gemini.js';
 import { gopherFront } from './fronts/gopher.js';
 import { portalSignals } from './fronts/request-signals.js';
@@ -31,7 +31,7 @@ export interface Portal extends Server {
 /** Serves search, the archive and the linter over Gemini, Gopher and HTTP until it is closed. */
 export async function startPortal(core: Core, options: PortalOptions): Promise<Portal> {
   // A damaged library is reported now, to the operator, and not later to a visitor.
-  openLibraryDatabase(core.settings.places, { create: false }).close();
+  viewFor(core, 'person');
   warnOfOpenNetwork(core, options);
   const pool = new WorkerPool(options.startWorker, options.queryTimeout * 1000);
   const router = new Router(core, pool, { contact: options.contact, coolingOffSeconds: options.coolingOff });

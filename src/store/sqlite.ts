@@ -17,6 +17,7 @@ export class Sqlite {
   readonly #native: NativeDatabase;
   readonly #statements = new Map<string, NativeStatement>();
   #depth = 0;
+  #requiresTransactions = false;
 
   /** Opens or creates the file and brings it up to date. Migration n takes schema version n to n + 1. */
   static open(file: string, migrations: readonly string[]): Sqlite {
@@ -47,12 +48,34 @@ export class Sqlite {
   }
 
   run(sql: string, ...values: SqlValue[]): { changes: number; lastRowId: number } {
+    if (this.#requiresTransactions && this.#depth === 0) throw new Error('A write outside any transaction.');
     const { changes, lastInsertRowid } = this.#guarded(() => this.#prepare(sql).run(values));
     return { changes: Number(changes), lastRowId: Number(lastInsertRowid) };
   }
 
   exec(script: string): void {
     this.#guarded(() => this.#native.exec(script));
+  }
+
+  /** From now on, `run` outside a transaction is a bug. */
+  requireTransactions(): void {
+    this.#requiresTransactions = true;
+  }
+
+  /** Holds one view of the file while others write to it. It takes no lock. */
+  snapshot<Result>(work: () => Result): Result {
+    this.#guarded(() => this.#prepare('SAVEPOINT reading').run([]));
+    try {
+      return work();
+    } finally {
+      this.#guarded(() => this.#prepare('RELEASE reading').run([]));
+    }
+  }
+
+  /** Changes whenever any connection has written. */
+  dataVersion(): string {
+    const sql = "SELECT data_version || ' ' || total_changes() AS version FROM pragma_data_version";
+    return this.get<{ version: string }>(sql)?.version ?? '';
   }
 
   /** All of `work` is saved or none. Transactions nest. */
@@ -87,8 +110,13 @@ export class Sqlite {
   }
 
   /** Empties the write-ahead log, where deleted rows would linger. False if a reader in another process prevented it. */
-  truncateLog(): boolean {
-    return this.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0;
+  truncateLog({ wait = true } = {}): boolean {
+    this.exec(`PRAGMA busy_timeout = ${wait ? BUSY_TIMEOUT_MS : 0}`);
+    try {
+      return this.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0;
+    } finally {
+      this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    }
   }
 
   close(): void {

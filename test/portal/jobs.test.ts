@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it, vi } from 'vitest';
+import { hasCopy } from '../support/library.js';
 import { capsule, gemtext, plain } from '../support/sites.js';
 import { openPortal, q } from './portal.js';
 
@@ -99,6 +100,6 @@ describe("the portal's jobs", () => {
     const site = await capsule({ '/robots.txt': plain('User-agent: *\nDisallow: /\n') });
     const { keep, library } = await openPortal({}, { PORCHLIGHT_RECHECK_INTERVAL_HOURS: '0.0001' });
     keep(`${site.url}/`, '# Medlar\n');
-    await vi.waitFor(() => expect(library.captures.hasCopy(`${site.url}/`)).toBe(false), 30_000);
+    await vi.waitFor(() => expect(hasCopy(library, `${site.url}/`)).toBe(false), 30_000);
   });
 });

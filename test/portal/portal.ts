@@ -2,12 +2,11 @@ import { fork } from 'node:child_process';
 import { onTestFinished, vi } from 'vitest';
 import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
 import { parseUrl } from '../../src/formats/url.js';
-import { openLibrary } from '../../src/library/library.js';
-import { rememberRobots } from '../../src/library/remember-robots.js';
 import { hasContent, readPage } from '../../src/page/page.js';
 import { startPortal } from '../../src/portal/portal.js';
 import { gemini, gopher, web } from '../serve/clients.js';
 import { testCore, testEnv } from '../support/core.js';
+import { openLibrary, setRules } from '../support/library.js';
 import { BIN } from '../support/product.js';
 
 export const q = encodeURIComponent;
@@ -16,8 +15,7 @@ export const q = encodeURIComponent;
 export async function openPortal(options = {}, variables = {}) {
   const env = testEnv({ PORCHLIGHT_LOG_LEVEL: 'WARNING', ...variables });
   const core = testCore(env);
-  const library = openLibrary(core, { create: true });
-  onTestFinished(library.close);
+  const library = openLibrary(core);
   const portal = await startPortal(core, {
     geminiPort: 0,
     gopherPort: 0,
@@ -36,8 +34,8 @@ export async function openPortal(options = {}, variables = {}) {
     const header = url.scheme === 'gemini' ? parseGeminiHeader(Buffer.from(`${status}\r\n`)) : null;
     const reply = { url, header, body: Buffer.from(body), incomplete: null };
     const page = readPage(reply);
-    library.captures.keep(reply, Date.parse(time), 'version');
-    if (hasContent(page)) library.search.put(page, Date.parse(time));
+    library.write(() => library.captures.keep(reply, Date.parse(time), 'version'));
+    if (hasContent(page)) library.write(library.search.prepare([{ page, fetchedAt: Date.parse(time) }]));
   }
 
   const ask = {
@@ -59,10 +57,7 @@ export async function openPortal(options = {}, variables = {}) {
     library,
     keep,
     post,
-    robots: (origin: string, text: string) =>
-      rememberRobots(library, [
-        { url: parseUrl(`${origin}/robots.txt`), folder: '/', text, readAt: Date.now(), imported: false },
-      ]),
+    robots: (origin: string, text: string) => setRules(library, `${origin}/robots.txt`, text, Date.now()),
     /** The end of a job's page, once it has ended. */
     job: (route: string, url: string) => ended(() => ask.gemini(`/${route}?${q(url)}`)),
     async webJob(route: string, url: string) {

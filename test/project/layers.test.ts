@@ -50,6 +50,41 @@ test('only the gate opens a connection', () => {
   );
 });
 
+test('the library has one door for reading and one for writing', () => {
+  const using = (pattern: RegExp, files = sources) =>
+    files.filter(({ text }) => pattern.test(text)).map(({ file }) => file);
+  const inside = sources.filter(({ folder }) => folder === 'library');
+  const outside = sources.filter(({ folder }) => folder !== 'library');
+  const behindDoors =
+    /^import (?!type )[^;]*library\/(library|policy|erase|[\w/-]*(store|search-index|searcher))\.js'/m;
+  expect(using(behindDoors, outside)).toEqual([]);
+  expect(using(/library\/library\.js/, outside)).toEqual([]);
+  expect(using(/\.(transaction|begin)\(\(?(work)?\)/, inside)).toEqual(['library/erase.ts', 'library/library.ts']);
+  expect(using(/\berase\.js'/, inside)).toEqual(['library/library.ts', 'library/schema.ts']);
+  // The other one applies a folder's own robots.txt while its owner builds an index, with no library.
+  expect(using(/import \{[^}]*\brefusalOf\b/, inside)).toEqual([
+    'library/policy.ts',
+    'library/self-index/folder-rules.ts',
+  ]);
+});
+
+test('no file imports itself through others, even for a type', () => {
+  const graph = new Map(
+    sources.map(({ file, imports }) => [
+      file,
+      imports.map((path) => posix.join(posix.dirname(file), path).replace(/\.js$/, '.ts')),
+    ]),
+  );
+  const cleared = new Set<string>();
+  const visit = (file: string, trail: string[]): void => {
+    if (cleared.has(file)) return;
+    expect(trail).not.toContain(file);
+    for (const next of graph.get(file) ?? []) visit(next, [...trail, file]);
+    cleared.add(file);
+  };
+  for (const file of graph.keys()) visit(file, []);
+});
+
 test('page/ and formats/ touch neither disk nor network', () => {
   const impure = ({ imports }) => imports.some((path) => /^node:(fs|tls|dns|http|child_process)/.test(path));
   expect(

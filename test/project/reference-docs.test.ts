@@ -3,7 +3,6 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toolsFor } from '../../src/mcp/server.js';
-import { openLibraryDatabase } from '../../src/store/library/database.js';
 import { testCore } from '../support/core.js';
 import { errorsPage } from './reference/errors.js';
 import { settingsPage } from './reference/settings.js';
@@ -15,7 +14,6 @@ test('the page of errors is current', () => expect(errorsPage()).toMatchFileSnap
 
 test('the page of tools is current', async () => {
   const core = testCore();
-  openLibraryDatabase(core.settings.places, { create: true }).close();
   await expect(toolsPage(toolsFor(core, true))).toMatchFileSnapshot('../../docs/tools.md');
 });
 

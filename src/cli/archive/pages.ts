@@ -1,18 +1,18 @@
 import { shorten } from '../../formats/clean-text.js';
 import { formatBytes } from '../../formats/quantities.js';
 import { formatTime } from '../../formats/time.js';
-import { type Copy, copyOf, historyOf } from '../../library/archive/copies.js';
-import { diffOf, unifiedDiff } from '../../library/archive/diff.js';
+import type { Copy } from '../../library/archive/copies.js';
+import { unifiedDiff } from '../../library/archive/diff.js';
 import { parseMoment } from '../../library/archive/moment.js';
-import { presentCopy } from '../../library/archive/present-copy.js';
 import {
   type CaptureResult,
   describeCapture,
   describeHistory,
+  presentCopy,
   type SaveResult,
 } from '../../library/archive/results.js';
 import { savePage } from '../../library/archive/save.js';
-import { withLibrary } from '../../library/with-library.js';
+import { viewFor } from '../../library/view.js';
 import { isCut } from '../../page/reply.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import type { Invocation } from '../action.js';
@@ -22,9 +22,6 @@ import { paint, print, printJson, remark, usesColour } from '../terminal/output.
 import { renderPage } from '../terminal/page.js';
 import { table } from '../terminal/table.js';
 
-const READING = { create: false };
-/** The operator at a terminal is bound by the archiver's rules alone. */
-const OPERATOR = { viewer: [] };
 const DIFF_COLOURS = { '+': 'green', '-': 'red', '@': 'cyan' } as const;
 
 export interface SaveFlags {
@@ -43,14 +40,14 @@ export interface DiffFlags {
 export async function save({ core, options, signal, report }: Invocation<SaveFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
   const saving = { signal, timeoutSeconds: options.timeout };
-  report(await withLibrary(core, { create: true }, (library) => savePage(library, url, saving)), describeSave);
+  report(await savePage(core, url, saving), describeSave);
 }
 
 export async function show({ core, options, signal, report }: Invocation<ShowFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
   const view = viewOptionsFor({ charset: options.charset }, url.scheme, core.settings);
-  const request = { ...OPERATOR, at: momentOf(options.at), charset: view.charset };
-  const copy = await withLibrary(core, READING, (library) => copyOf(library, url, request));
+  const request = { at: momentOf(options.at), charset: view.charset };
+  const copy = viewFor(core, 'person').archive.copyOf(url, request);
   const { output: file, json } = options;
   if (!json) remark(describeCopy(copy));
   if (file !== undefined) {
@@ -64,7 +61,7 @@ export async function show({ core, options, signal, report }: Invocation<ShowFla
 
 export async function history({ core, report }: Invocation<object>, typed: string): Promise<void> {
   const url = typedUrl(typed);
-  const captures = describeHistory(await withLibrary(core, READING, (library) => historyOf(library, url, OPERATOR)));
+  const captures = describeHistory(viewFor(core, 'person').archive.historyOf(url));
   report({ url: url.href, captures }, () => {
     if (captures.length === 0) return 'The archive holds no capture of that page.';
     return table(['Captured', 'Last seen', 'Status', 'Size', 'Digest', 'Notes'], captures.map(historyRow));
@@ -73,8 +70,8 @@ export async function history({ core, report }: Invocation<object>, typed: strin
 
 export async function diff({ core, options }: Invocation<DiffFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
-  const request = { ...OPERATOR, from: momentOf(options.from), to: momentOf(options.to) };
-  const found = await withLibrary(core, READING, (library) => diffOf(library, url, request));
+  const request = { from: momentOf(options.from), to: momentOf(options.to) };
+  const found = viewFor(core, 'person').diff(url, request);
   const text = unifiedDiff(found);
   const { from, to, binary, coarse } = found;
   if (options.json) {

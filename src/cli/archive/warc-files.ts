@@ -5,13 +5,13 @@ import { setImmediate } from 'node:timers/promises';
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
-import { exportWarc } from '../../library/archive/export.js';
-import { importWarc } from '../../library/archive/import.js';
-import type { ImportReport, SkipReason } from '../../library/archive/results.js';
-import { withLibrary } from '../../library/with-library.js';
+import type { ImportReport, ImportSkipReason } from '../../library/archive/results.js';
+import { viewFor } from '../../library/view.js';
+import { importWarc } from '../../library/warc/import.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
+import { remarkIfNotErased } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
 import { type Progress, startProgress } from '../terminal/progress.js';
 
@@ -20,7 +20,7 @@ export interface ExportFlags {
   readonly force?: boolean;
 }
 
-const SKIPPED: Readonly<Record<SkipReason, string>> = {
+const SKIPPED: Readonly<Record<ImportSkipReason, string>> = {
   barred: 'barred by robots.txt',
   forgotten: 'on the list of what was forgotten',
   gone: 'gone for good (status 52)',
@@ -42,19 +42,17 @@ export async function exportFile(
   }
   const sites = options.site?.map(typedUrl);
   const progress = startProgress();
-  const written = await withLibrary(core, { create: false }, async (library) => {
-    const warc = exportWarc(library, { gzip: /\.gz$/i.test(file), sites });
-    async function* shown(): AsyncGenerator<Buffer> {
-      for (const chunk of warc.chunks) {
-        progress.update(`${counted(warc.report.captures, 'capture')}, ${formatBytes(warc.report.bytes)}`);
-        yield chunk;
-        // Writing to stdout may never wait, and Ctrl-C would go unheard.
-        await setImmediate();
-      }
+  const warc = viewFor(core, 'person').exportWarc({ gzip: /\.gz$/i.test(file), sites });
+  async function* shown(): AsyncGenerator<Buffer> {
+    for (const chunk of warc.chunks) {
+      progress.update(`${counted(warc.report.captures, 'capture')}, ${formatBytes(warc.report.bytes)}`);
+      yield chunk;
+      // Writing to stdout may never wait, and Ctrl-C would go unheard.
+      await setImmediate();
     }
-    await writeChunks(file, shown(), signal).finally(progress.stop);
-    return warc.report;
-  });
+  }
+  await writeChunks(file, shown(), signal).finally(progress.stop);
+  const written = warc.report;
   const what = `${counted(written.captures, 'capture')} of ${counted(written.pages, 'page')}`;
   const summary = `Wrote ${what} from ${counted(written.sites, 'site')} (${formatBytes(written.bytes)})`;
   if (isPiped) remark(summary);
@@ -67,13 +65,12 @@ export async function importFile({ core, signal, report }: Invocation<object>, f
   const onSaved = ({ added }: ImportReport, fraction: number): void =>
     progress.update(`Saved ${counted(added, 'capture')}`, fraction);
   try {
-    const result = await withLibrary(core, { create: true }, (library) =>
-      importWarc(library, shownAsRead(stream, file, size, progress), { signal, onSaved }),
-    );
+    const result = await importWarc(core, shownAsRead(stream, file, size, progress), { signal, onSaved });
     progress.stop();
     for (const { record, url, problem } of result.damage)
       remark(`Record ${record}${url ? ` (${url})` : ''}: ${problem}`);
     report(result, describeImport);
+    remarkIfNotErased(result);
   } catch (error) {
     signal.throwIfAborted();
     throw hasCode(error, 'INVALID_WARC') ? new PorchlightError(error.code, undefined, { location: file }) : error;
@@ -122,7 +119,7 @@ async function* shownAsRead(stream: Readable, file: string, size: number, progre
 }
 
 function describeImport({ added, unchanged, robots_files, skipped }: ImportReport): string {
-  const reasons = Object.entries(SKIPPED) as [SkipReason, string][];
+  const reasons = Object.entries(SKIPPED) as [ImportSkipReason, string][];
   return [
     `Imported ${counted(added, 'new capture')} and ${counted(robots_files, 'robots.txt file')}.`,
     ...(unchanged > 0 ? [`${counted(unchanged, 'record')} repeated what the archive holds.`] : []),

@@ -2,10 +2,9 @@ import { counted } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { crawl } from '../../library/crawler/crawl.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
-import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { INTERRUPTED } from '../stop-signal.js';
-import { describeProblem, removalsOf } from '../terminal/library-changes.js';
+import { describeProblem, remarkIfNotErased, removalsOf } from '../terminal/library-changes.js';
 import { withProgress } from '../terminal/progress.js';
 
 type Options = { archive?: boolean; discover?: boolean; maxPages?: number };
@@ -22,21 +21,20 @@ const SKIPPED: Readonly<Record<SkipReason, string>> = {
 
 export async function runCrawl({ core, options, signal, report }: Invocation<Options>, urls: SiteUrl[]): Promise<void> {
   let done = 0;
-  const result = await withLibrary(core, { create: true }, (library) =>
-    withProgress((progress) =>
-      crawl(library, {
-        ...options,
-        urls,
-        signal,
-        onProgress: ({ read, waiting }) =>
-          progress.update(
-            `${counted(read, 'page')} read, ${waiting.toLocaleString('en')} waiting`,
-            ++done / (done + waiting),
-          ),
-      }),
-    ),
+  const result = await withProgress((progress) =>
+    crawl(core, {
+      ...options,
+      urls,
+      signal,
+      onProgress: ({ read, waiting }) =>
+        progress.update(
+          `${counted(read, 'page')} read, ${waiting.toLocaleString('en')} waiting`,
+          ++done / (done + waiting),
+        ),
+    }),
   );
   report(result, describe);
+  remarkIfNotErased(result);
   if (!result.finished) process.exitCode = INTERRUPTED;
   else if (cameToNothing(result)) process.exitCode = 1;
 }

@@ -2,41 +2,37 @@ import { PorchlightError } from '../../errors/error.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { forget, type Holdings, holdingsOf, listForgotten, unforget } from '../../library/forget.js';
-import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
 import { ask, canAsk } from '../terminal/ask.js';
+import { remarkIfNotErased } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
 import { shellWord } from '../terminal/shell-word.js';
 import { table } from '../terminal/table.js';
-
-const NOT_ERASED =
-  'Its bytes may still be in the files, as the disk is full or another process is using the library. Run this again.';
 
 export async function runForget(
   { core, options, signal, report }: Invocation<{ yes?: boolean }>,
   url: SiteUrl,
 ): Promise<void> {
-  const held = await withLibrary(core, { create: false }, (library) => holdingsOf(library, url));
+  const held = holdingsOf(core, url);
   const summary = `At and beneath ${url.href} the library holds ${amountOf(held)}.`;
   if (!options.yes) await confirm(summary, signal);
   else if (!options.json) remark(summary);
-  const result = await withLibrary(core, { create: true }, (library) => forget(library, url));
+  const result = await forget(core, url);
   report(
     result,
     () => `Deleted ${amountOf(result)}. It stays out until \`porchlight forget --undo ${shellWord(url.href)}\`.`,
   );
-  if (result.erased) return;
-  remark(NOT_ERASED);
-  process.exitCode = 1;
+  remarkIfNotErased(result, 'this');
+  if (!result.erased) process.exitCode = 1;
 }
 
 export async function runUndoForget({ core, report }: Invocation<object>, url: SiteUrl): Promise<void> {
-  const lifted = await withLibrary(core, { create: false }, (library) => unforget(library, url));
+  const lifted = await unforget(core, url);
   report({ lifted }, () => lifted.map((href) => `${href} may be added again.`).join('\n'));
 }
 
 export async function runListForgotten({ core, report }: Invocation<object>): Promise<void> {
-  const forgotten = await withLibrary(core, { create: false }, listForgotten);
+  const forgotten = listForgotten(core);
   const rows = forgotten.map(({ url, forgotten_at }) => [url, forgotten_at]);
   report({ forgotten }, () => (rows.length > 0 ? table(['URL', 'Forgotten'], rows) : 'Nothing has been forgotten.'));
 }

@@ -2,29 +2,26 @@ import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { recheck } from '../../library/recheck/recheck.js';
-import type { RecheckReport, SiteReport } from '../../library/recheck/report.js';
+import type { RecheckReport, SiteReport } from '../../library/recheck/recheck-site.js';
 import type { Refreshed } from '../../library/self-index/refresh.js';
-import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
-import { removalsOf } from '../terminal/library-changes.js';
+import { remarkIfNotErased, removalsOf } from '../terminal/library-changes.js';
 import { withProgress } from '../terminal/progress.js';
 
 export async function runRecheck(
   { core, options, signal, report }: Invocation<{ dryRun?: boolean }>,
   urls: SiteUrl[],
 ): Promise<void> {
-  const result = await withLibrary(core, { create: false }, (library) =>
-    withProgress((progress) =>
-      recheck(library, {
-        urls,
-        signal,
-        dryRun: options.dryRun,
-        onProgress: ({ done, total }) =>
-          progress.update(`${done} of ${counted(total, 'site')} rechecked`, done / total),
-      }),
-    ),
+  const result = await withProgress((progress) =>
+    recheck(core, {
+      urls,
+      signal,
+      dryRun: options.dryRun,
+      onProgress: ({ done, total }) => progress.update(`${done} of ${counted(total, 'site')} rechecked`, done / total),
+    }),
   );
   report(result, describe);
+  remarkIfNotErased(result);
 }
 
 function describe(result: RecheckReport): string {

@@ -1,6 +1,6 @@
 import { counted, formatBytes } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
-import { splitAtHits } from '../../library/search/hits.js';
+import type { CaptureTally } from '../../library/archive/capture-store.js';
 import type {
   BacklinkList,
   FeedList,
@@ -9,13 +9,13 @@ import type {
   SearchStats,
   SiteList,
 } from '../../library/search/results.js';
-import type { Tally } from '../../store/library/capture-store.js';
+import { splitAtHits } from '../../library/search/results.js';
 import { paint } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { wrapped } from '../terminal/wrap.js';
 
 export interface LibraryStats extends SearchStats {
-  readonly archive: Tally;
+  readonly archive: CaptureTally;
   readonly file: string;
   readonly file_size: number;
 }

@@ -3,9 +3,8 @@ import { PorchlightError } from '../../errors/error.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { buildIndex } from '../../library/self-index/build.js';
+import { buildIndex, writeIndex } from '../../library/self-index/build.js';
 import { urlUnder } from '../../library/self-index/folder-rules.js';
-import { writeIndex } from '../../library/self-index/write.js';
 import type { Invocation } from '../action.js';
 import { remark } from '../terminal/output.js';
 

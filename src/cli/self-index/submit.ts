@@ -1,10 +1,10 @@
 import { counted, formatBytes } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
+import type { DropReason } from '../../library/self-index/index-filter.js';
 import type { SubmitReport } from '../../library/self-index/install.js';
-import type { DropReason } from '../../library/self-index/screen.js';
 import { submitIndex } from '../../library/self-index/submit.js';
-import { withLibrary } from '../../library/with-library.js';
 import type { Invocation } from '../action.js';
+import { remarkIfNotErased } from '../terminal/library-changes.js';
 import { withProgress } from '../terminal/progress.js';
 
 const DROPPED: Readonly<Record<DropReason, string>> = {
@@ -16,18 +16,17 @@ const DROPPED: Readonly<Record<DropReason, string>> = {
 };
 
 export async function runSubmit({ core, signal, report }: Invocation<object>, url: SiteUrl): Promise<void> {
-  const result = await withLibrary(core, { create: true }, (library) =>
-    withProgress((progress) =>
-      submitIndex(library, url, {
-        signal,
-        onProgress(now) {
-          if (now.step === 'downloading') progress.update(`Downloading: ${formatBytes(now.bytes)}`);
-          else progress.update(`Indexing: ${counted(now.pages, 'page')}`, now.fraction);
-        },
-      }),
-    ),
+  const result = await withProgress((progress) =>
+    submitIndex(core, url, {
+      signal,
+      onProgress(now) {
+        if (now.step === 'downloading') progress.update(`Downloading: ${formatBytes(now.bytes)}`);
+        else progress.update(`Indexing: ${counted(now.pages, 'page')}`, now.fraction);
+      },
+    }),
   );
   report(result, describe);
+  remarkIfNotErased(result);
 }
 
 function describe({ url, pages, dropped, shortened }: SubmitReport): string {

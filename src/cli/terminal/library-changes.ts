@@ -1,6 +1,7 @@
 import { counted } from '../../formats/quantities.js';
-import type { Problem } from '../../library/problem.js';
+import type { SiteProblem } from '../../library/problem.js';
 import { adviceFor } from './advice.js';
+import { remark } from './output.js';
 
 export interface Removals {
   readonly removed_from_search: number;
@@ -16,6 +17,13 @@ export function removalsOf({ removed_from_search: search, removed_from_archive: 
   return parts.filter(Boolean).join(' and ') || null;
 }
 
-export function describeProblem(problem: Problem): string {
+export function describeProblem(problem: SiteProblem): string {
   return `${problem.message}\n  ${adviceFor(problem)} [${problem.code}]`;
+}
+
+export function remarkIfNotErased({ erased }: { erased: boolean }, command = '`porchlight recheck`'): void {
+  if (erased) return;
+  remark(
+    `What was deleted is not erased from the files yet: the disk is full, or another process is using the library. Run ${command} again.`,
+  );
 }

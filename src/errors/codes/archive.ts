@@ -1,6 +1,11 @@
 import type { ErrorTable } from './entry.js';
 
 export const ARCHIVE_ERRORS = {
+  NO_LIBRARY: {
+    kind: 'absent',
+    message: 'There is no library on this computer yet.',
+    nextStep: 'Read the live site instead. A person makes a library at the terminal, with `porchlight crawl URL`.',
+  },
   NO_COPY: {
     kind: 'absent',
     message: 'The library holds no copy of that page.',

@@ -1,21 +1,19 @@
 import { PorchlightError } from '../../errors/error.js';
+import { parseMediaType } from '../../formats/media-type.js';
 import { followLink } from '../../formats/resolve-link.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
-import type { Role } from '../../gate/consent.js';
-import { blockedByRobots } from '../../gate/gate.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import { type ContentPage, hasContent, readPage } from '../../page/page.js';
 import type { Reply } from '../../page/reply.js';
-import type { Capture } from '../../store/library/capture.js';
 import type { Library } from '../library.js';
+import { HIDDEN_FROM } from '../policy.js';
+import type { Visibility } from '../visibility.js';
+import type { Capture } from './capture.js';
+import type { CaptureStore } from './capture-store.js';
+import type { CaptureFinder } from './timeline.js';
 
-export interface Audience {
-  /** The roles of whoever will see it, besides `archive`: `webproxy` on the web, `reader` for a model. */
-  readonly viewer: readonly Role[];
-}
-
-export interface CopyRequest extends Audience {
+export interface CopyRequest {
   /** The latest, unless given. */
   readonly at?: number;
   /** Takes the first capture where there was none yet at that time. */
@@ -23,7 +21,7 @@ export interface CopyRequest extends Audience {
   readonly charset?: string | null;
 }
 
-export interface Located {
+export interface LocatedCopy {
   readonly capture: Capture;
   /** Set if the page had vanished by the time asked for. The capture is then its last text. */
   readonly missingSince: number | null;
@@ -31,73 +29,97 @@ export interface Located {
   readonly redirectedFrom: SiteUrl | null;
 }
 
-export interface Copy extends Located {
+export interface Copy extends LocatedCopy {
   readonly reply: Reply;
   readonly page: ContentPage;
 }
 
-/** The page as it was at a time, judged by the kept rules alone. No request is made. */
-export function copyOf(library: Library, url: SiteUrl, request: CopyRequest): Copy {
-  const located = locateCopy(library, url, request);
-  return { ...located, ...readCapture(library, located.capture, request.charset) };
-}
+/** The archive as one audience may see it. */
+export class ArchiveView {
+  readonly #captures: CaptureStore;
+  readonly #visibility: Visibility;
+  readonly #visible: CaptureFinder;
 
-/** As `copyOf`, without reading the body. */
-export function locateCopy(library: Library, url: SiteUrl, request: CopyRequest): Located {
-  const { timeline } = library.captures;
-  const { at = Number.MAX_SAFE_INTEGER, nearest } = request;
-  checkAudience(library, url, request);
-  let lastText: Located | null = null;
-
-  for (let hops = 0, here: SiteUrl | null = url; here && hops <= MAX_REDIRECTS; hops++) {
-    const current: Capture | null =
-      timeline.atOrBefore(here.href, at) ?? (nearest ? timeline.after(here.href, at) : null);
-    if (!current) break;
-    const redirectedFrom = hops > 0 ? url : null;
-    if (current.kind === 'content') return { capture: current, missingSince: null, redirectedFrom };
-    const capture = timeline.contentAtOrBefore(here.href, at);
-    if (capture) lastText = { capture, missingSince: current.capturedAt, redirectedFrom };
-    here = current.kind === 'redirect' ? followLink(here, current.meta) : null;
-    if (here && refusalFor(library, here, request)) break;
+  constructor({ captures }: Library, visibility: Visibility) {
+    this.#captures = captures;
+    this.#visibility = visibility;
+    this.#visible = captures.finder(visibility.mask | HIDDEN_FROM.archive);
   }
-  if (lastText) return lastText;
-  throw noCopy(library, url, at);
-}
 
-/** Newest first. Empty where the page may not be shown. */
-export function historyOf(library: Library, url: SiteUrl, audience: Audience): Capture[] {
-  return refusalFor(library, url, audience) ? [] : library.captures.history(url.href);
-}
-
-export function checkAudience(library: Library, url: SiteUrl, audience: Audience): void {
-  const refusal = refusalFor(library, url, audience);
-  if (refusal) throw refusal;
-}
-
-export function readCapture(
-  library: Library,
-  capture: Capture,
-  charset: string | null = null,
-): Pick<Copy, 'reply' | 'page'> {
-  const reply = library.captures.replyOf(capture);
-  const page = reply && readPage(reply, charset);
-  if (!reply || !page || !hasContent(page)) throw new PorchlightError('NO_COPY');
-  return { reply, page };
-}
-
-/** Says why there is nothing to show for a time. */
-export function noCopy({ captures }: Library, url: SiteUrl, at: number): PorchlightError {
-  if (captures.timeline.atOrBefore(url.href, at)?.kind === 'redirect') {
-    return new PorchlightError('NO_COPY', 'That URL was a redirect, and the library has no copy of where it led.');
+  /** The page as it was at a time. */
+  copyOf(url: SiteUrl, request: CopyRequest = {}): Copy {
+    const located = this.locate(url, request);
+    return { ...located, ...this.read(located.capture, request.charset) };
   }
-  const later = captures.timeline.after(url.href, at);
-  if (!later) return new PorchlightError('NO_COPY');
-  const message = `The library holds no copy that old. The next capture is of ${formatTime(later.capturedAt)}.`;
-  return new PorchlightError('NO_COPY', message, { nextStep: 'Ask for that time or a later one, or for none.' });
-}
 
-function refusalFor(library: Library, url: SiteUrl, { viewer }: Audience): PorchlightError | null {
-  if (library.forgotten.covers(url)) return new PorchlightError('NO_COPY', 'The library was told to forget that page.');
-  const refusal = library.consent.refusal(url, ['archive', ...viewer]);
-  return refusal && blockedByRobots(refusal);
+  /** As `copyOf`, without reading the body. */
+  locate(url: SiteUrl, { at = Number.MAX_SAFE_INTEGER, nearest }: CopyRequest = {}): LocatedCopy {
+    this.check(url);
+    let lastText: LocatedCopy | null = null;
+    for (let hops = 0, here: SiteUrl | null = url; here && hops <= MAX_REDIRECTS; hops++) {
+      const current: Capture | null =
+        this.#visible.atOrBefore(here.href, at) ?? (nearest ? this.#visible.after(here.href, at) : null);
+      if (!current) break;
+      const redirectedFrom = hops > 0 ? url : null;
+      if (current.kind === 'content')
+        return this.#ofAllowedType({ capture: current, missingSince: null, redirectedFrom });
+      const capture = this.#visible.contentAtOrBefore(here.href, at);
+      if (capture) lastText = { capture, missingSince: current.capturedAt, redirectedFrom };
+      here = current.kind === 'redirect' ? followLink(here, current.meta) : null;
+      if (here && this.#visibility.refusalOf(here)) break;
+    }
+    if (lastText) return this.#ofAllowedType(lastText);
+    throw this.noCopy(url, at);
+  }
+
+  /** Newest first. Empty where the page may not be shown. */
+  historyOf(url: SiteUrl): Capture[] {
+    return this.#visibility.refusalOf(url) ? [] : this.#visible.history(url.href);
+  }
+
+  /** The last text at or before a time, with no redirect followed. */
+  versionAt(url: SiteUrl, at: number): Capture | null {
+    this.check(url);
+    return this.#visible.contentAtOrBefore(url.href, at);
+  }
+
+  /** For a URL that search has found, and so has judged by the rules in force. */
+  hasCopy(url: string): boolean {
+    return this.#visible.contentAtOrBefore(url, Number.MAX_SAFE_INTEGER) !== null;
+  }
+
+  /** Throws if no copy of the URL may be shown. */
+  check(url: SiteUrl): void {
+    const refusal = this.#visibility.refusalOf(url);
+    if (refusal) throw refusal;
+  }
+
+  /** For a capture that this view has given. */
+  read(capture: Capture, charset: string | null = null): Pick<Copy, 'reply' | 'page'> {
+    const reply = this.#captures.replyOf(capture);
+    const page = reply && readPage(reply, charset);
+    if (!reply || !page || !hasContent(page)) throw new PorchlightError('NO_COPY');
+    return { reply, page };
+  }
+
+  /** Says why there is nothing to show for a time. */
+  noCopy({ href }: SiteUrl, at: number): PorchlightError {
+    if (this.#captures.timeline.contentAtOrBefore(href, at)) {
+      const message = "The site's last robots.txt asked this kind of visitor to stay out of that page.";
+      return new PorchlightError('BLOCKED_BY_ROBOTS', message);
+    }
+    if (this.#visible.atOrBefore(href, at)?.kind === 'redirect') {
+      return new PorchlightError('NO_COPY', 'That URL was a redirect, and the library has no copy of where it led.');
+    }
+    const later = this.#visible.after(href, at);
+    if (!later) return new PorchlightError('NO_COPY');
+    const message = `The library holds no copy that old. The next capture is of ${formatTime(later.capturedAt)}.`;
+    return new PorchlightError('NO_COPY', message, { nextStep: 'Ask for that time or a later one, or for none.' });
+  }
+
+  #ofAllowedType(located: LocatedCopy): LocatedCopy {
+    const { header, meta } = located.capture;
+    if (this.#visibility.deniesType(header && parseMediaType(meta))) throw new PorchlightError('CONTENT_FILTERED');
+    return located;
+  }
 }

@@ -3,11 +3,10 @@ import { splitLines } from '../../formats/clean-text.js';
 import { diffLines, hunkHeader, type LineDiff, markedLine } from '../../formats/line-diff.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
-import type { Capture } from '../../store/library/capture.js';
-import type { Library } from '../library.js';
-import { type Audience, checkAudience, noCopy, readCapture } from './copies.js';
+import type { Capture } from './capture.js';
+import type { ArchiveView } from './copies.js';
 
-export interface DiffRequest extends Audience {
+export interface DiffRequest {
   /** The version before `to`, unless given. */
   readonly from?: number;
   /** The latest version, unless given. */
@@ -25,22 +24,19 @@ export interface Diff extends LineDiff {
 const MAX_LINES = 1_000_000;
 
 /** Compares two versions of a page. Redirects and disappearances between them are passed over. */
-export function diffOf(library: Library, url: SiteUrl, request: DiffRequest): Diff {
-  checkAudience(library, url, request);
-  const { timeline } = library.captures;
+export function diffOf(archive: ArchiveView, url: SiteUrl, request: DiffRequest): Diff {
   const versionAt = (at: number): Capture => {
-    const capture = timeline.contentAtOrBefore(url.href, at);
-    if (!capture) throw noCopy(library, url, at);
+    const capture = archive.versionAt(url, at);
+    if (!capture) throw archive.noCopy(url, at);
     return capture;
   };
   const to = versionAt(request.to ?? Number.MAX_SAFE_INTEGER);
-  const from =
-    request.from === undefined ? timeline.contentAtOrBefore(url.href, to.capturedAt - 1) : versionAt(request.from);
+  const from = request.from === undefined ? archive.versionAt(url, to.capturedAt - 1) : versionAt(request.from);
   if (!from) {
     const message = request.to === undefined ? undefined : 'The archive holds no version before that one.';
     throw new PorchlightError('NOTHING_TO_COMPARE', message);
   }
-  const [before, after] = [linesOf(library, from), linesOf(library, to)];
+  const [before, after] = [linesOf(archive, from), linesOf(archive, to)];
   const changes = before && after ? diffLines(before, after) : { hunks: [], coarse: false };
   return { url: url.href, from, to, binary: !before || !after, ...changes };
 }
@@ -54,8 +50,8 @@ export function unifiedDiff({ url, from, to, binary, hunks }: Diff): string {
   return `--- ${url}\t${earlier}\n+++ ${url}\t${later}\n${body.join('')}`;
 }
 
-function linesOf(library: Library, capture: Capture): string[] | null {
-  const { page } = readCapture(library, capture);
+function linesOf(archive: ArchiveView, capture: Capture): string[] | null {
+  const { page } = archive.read(capture);
   if (page.kind === 'binary') return null;
   const lines =
     page.kind === 'menu'

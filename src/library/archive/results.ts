@@ -4,8 +4,12 @@ import { essenceOf, parseMediaType } from '../../formats/media-type.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl } from '../../formats/url.js';
+import { present } from '../../page/present.js';
 import { incompleteField, untrusted } from '../../page/results/common.js';
-import { CAPTURE_KINDS, type Capture } from '../../store/library/capture.js';
+import type { CopyResult } from '../../page/results/copy.js';
+import type { ViewOptions } from '../../page/views.js';
+import { CAPTURE_KINDS, type Capture } from './capture.js';
+import type { Copy } from './copies.js';
 import { formatMoment } from './moment.js';
 
 export const captureResult = z.object({
@@ -59,7 +63,7 @@ export const importReport = z.object({
     .describe('The first hundred damaged records, counted from 1'),
 });
 export type ImportReport = z.infer<typeof importReport>;
-export type SkipReason = keyof ImportReport['skipped'];
+export type ImportSkipReason = keyof ImportReport['skipped'];
 
 /** Captures within one second of each other show milliseconds, so that each time names one capture. */
 export function describeHistory(history: readonly Capture[]): CaptureResult[] {
@@ -86,4 +90,27 @@ export function describeCapture(capture: Capture, format: (at: number) => string
     version: capture.isVersion,
     imported,
   };
+}
+
+const BINARY_NOTE =
+  'Binary content is not returned. A person can save it with `porchlight archive show URL --output FILE`.';
+
+/** A copy in the reader's shape. The mark comes first, so that nobody reads the page without it. */
+export function presentCopy(copy: Copy, options: ViewOptions, now: number): CopyResult {
+  const { capture, page, missingSince, redirectedFrom } = copy;
+  const info = { url: (redirectedFrom ?? page.url).href };
+  const cached = { at: capture.lastSeenAt, ageMs: Math.max(0, now - capture.lastSeenAt) };
+  const mark = {
+    note: 'An archived copy, not the live page.',
+    captured_at: formatTime(capture.capturedAt),
+    last_seen_at: formatTime(capture.lastSeenAt),
+    ...(missingSince !== null && { missing_since: formatTime(missingSince) }),
+    imported: capture.imported,
+  };
+  return {
+    copy: mark,
+    ...present(page, options, { info, cached }),
+    ...(page.kind === 'binary' && { note: BINARY_NOTE }),
+    ...(redirectedFrom && { redirects: [page.url.href] }),
+  } as CopyResult;
 }

@@ -1,16 +1,16 @@
 import { PorchlightError } from '../../errors/error.js';
 import { statusClass } from '../../formats/gemini-header.js';
-import { originOf, type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
-import { MAX_REDIRECTS } from '../../gate/redirects.js';
+import { originOf, type SiteUrl, withQuery } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import { followingRedirects } from '../../gate/redirects.js';
 import type { Fetched, Visit } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import { hasContent, type Page, readPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
-import { admit } from '../admit.js';
-import { erase } from '../erase.js';
 import type { Library } from '../library.js';
-import { absenceOf, noteOutcome } from '../outcome.js';
-import { checkAudience } from './copies.js';
+import { changeLibrary, type Erased } from '../library.js';
+import { absenceOf, applyAbsence } from '../removal.js';
+import { admit } from '../rules/keep-rules.js';
 import { describeCapture, type SaveResult } from './results.js';
 
 export interface SaveOptions {
@@ -19,65 +19,60 @@ export interface SaveOptions {
 }
 
 /** Fetches a page and keeps it as a version. Redirects are kept too, and followed as far as they stay on the site. */
-export async function savePage(library: Library, start: SiteUrl, options: SaveOptions = {}): Promise<SaveResult> {
-  const visit = library.core.gate.begin(start, { roles: ['archive'], ...options });
-  const redirects: string[] = [];
-  for (let url = start; redirects.length <= MAX_REDIRECTS && !redirects.includes(url.href); ) {
-    await admit(library, url, visit);
-    await refuseAnswers(library, url, visit);
-    const maxBytes = library.core.settings.library.archiveMaxSize;
-    const reply = await library.core.gate.fetch(url, visit, { maxBytes });
-    const page = readPage(reply);
-    const saved = keepVersion(library, reply, page);
-    const next = redirectWithinSite(page);
-    if (!next) return { ...saved, redirects };
-    redirects.push(url.href);
-    url = next;
-  }
-  throw new PorchlightError(
-    'INVALID_REDIRECT',
-    `The redirects go round in a loop, or number more than ${MAX_REDIRECTS}.`,
-  );
+export function savePage(core: Core, start: SiteUrl, options: SaveOptions = {}): Promise<SaveResult & Erased> {
+  return changeLibrary(core, { create: true }, (library) => saveInto(library, start, options));
 }
 
-async function refuseAnswers(library: Library, url: SiteUrl, visit: Visit): Promise<void> {
-  if (url.query === null || (url.scheme === 'gemini' && !(await prompts(library, withQuery(url, null), visit)))) return;
+export async function saveInto(library: Library, start: SiteUrl, options: SaveOptions = {}): Promise<SaveResult> {
+  const { core } = library;
+  const visit = core.gate.begin(start, { roles: ['archive'], ...options });
+  const followed: SiteUrl[] = [];
+  const { saved } = await followingRedirects(start, followed, async (url) => {
+    await admit(library, url, visit);
+    await refuseAnswers(core, url, visit);
+    const reply = await core.gate.fetch(url, visit, { maxBytes: core.settings.library.archiveMaxSize });
+    const page = readPage(reply);
+    return { page, saved: keepVersion(library, reply, page) };
+  });
+  return { ...saved, redirects: [start, ...followed].slice(0, -1).map(({ href }) => href) };
+}
+
+async function refuseAnswers(core: Core, url: SiteUrl, visit: Visit): Promise<void> {
+  if (url.query === null || (url.scheme === 'gemini' && !(await prompts(core, withQuery(url, null), visit)))) return;
   throw new PorchlightError('NOT_ARCHIVED', 'That URL answers a prompt or a search, and such replies are never kept.');
 }
 
 /** Some links have a query of their own. Only the URL without it can tell such a link from a person's answer. */
-async function prompts(library: Library, url: SiteUrl, visit: Visit, redirects = 0): Promise<boolean> {
-  const reply = await library.core.gate.fetch(url, visit, { maxBytes: 1024 });
-  const page = readPage({ ...reply, body: Buffer.alloc(0) });
-  if (page.kind === 'failure' && statusClass(page.status ?? 0) === 'temporary') throw failureOf(page, reply.heldForMs);
-  const next = redirectWithinSite(page);
-  if (next?.query !== null) return page.kind === 'input';
-  return redirects === MAX_REDIRECTS || prompts(library, next, visit, redirects + 1);
-}
-
-function redirectWithinSite(page: Page): SiteUrl | null {
-  const next = page.kind === 'redirect' ? tryParseUrl(page.target) : null;
-  return next && originOf(next) === originOf(page.url) ? next : null;
+async function prompts({ gate }: Core, bare: SiteUrl, visit: Visit): Promise<boolean> {
+  const ask = async (url: SiteUrl): Promise<{ page: Page }> => {
+    const reply = await gate.fetch(url, visit, { maxBytes: 1024 });
+    const page = readPage({ ...reply, body: Buffer.alloc(0) });
+    if (page.kind === 'failure' && statusClass(page.status ?? 0) === 'temporary')
+      throw failureOf(page, reply.heldForMs);
+    return { page };
+  };
+  const isBareToo = (target: SiteUrl): boolean => originOf(target) === originOf(bare) && target.query === null;
+  return (await followingRedirects(bare, [], ask, isBareToo)).page.kind === 'input';
 }
 
 function keepVersion(library: Library, reply: Fetched, page: Page): Omit<SaveResult, 'redirects'> {
-  const { captures, database } = library;
+  const { captures, policy } = library;
   const url = reply.url.href;
-  noteOutcome(library, page);
-  erase(library);
+  library.write(() => applyAbsence(library, page));
   const isKeepable = hasContent(page) ? !isCut(page) : page.kind === 'redirect' || absenceOf(page) === 'missing';
-  if (!isKeepable) throw refusalOf(library, page, reply);
-  return database.transaction(() => {
+  if (!isKeepable) throw whyNotSaved(library, page, reply);
+  return library.write(() => {
     // Another process may have learnt of a no while the reply was on its way.
-    checkAudience(library, reply.url, { viewer: [] });
+    const refusal = policy.refusalToKeep(reply.url, ['archive']);
+    if (refusal) throw refusal;
     const outcome = captures.keep(reply, reply.fetchedAt, 'version');
     const capture = captures.latest(url);
-    if (outcome === 'ignored' || !capture) throw refusalOf(library, page, reply);
+    if (outcome === 'ignored' || !capture) throw whyNotSaved(library, page, reply);
     return { url, outcome, capture: describeCapture(capture) };
   });
 }
 
-function refusalOf({ core }: Library, page: Page, { heldForMs, incomplete }: Fetched): PorchlightError {
+function whyNotSaved({ core }: Library, page: Page, { heldForMs, incomplete }: Fetched): PorchlightError {
   if (page.kind === 'failure') return failureOf(page, heldForMs);
   if (page.kind === 'input') return new PorchlightError('NOT_ARCHIVED', 'The page is a prompt, which is never kept.');
   if (page.kind === 'certificate') {

@@ -17,10 +17,10 @@ export class Budget {
   readonly #sites: Set<string>;
   readonly #spent = new Map<string, number>();
 
-  constructor({ order }: CrawlPlan, limits: Limits, knownSites: readonly string[]) {
+  constructor({ request }: CrawlPlan, limits: Limits, knownSites: readonly string[]) {
     this.#limits = limits;
-    this.#namedHosts = new Set(order.urls.map(({ host }) => host));
-    this.#mostSites = new Set(order.urls.map(originOf)).size + limits.maxDiscoveredSites;
+    this.#namedHosts = new Set(request.urls.map(({ host }) => host));
+    this.#mostSites = new Set(request.urls.map(originOf)).size + limits.maxDiscoveredSites;
     this.#sites = new Set(knownSites);
   }
 

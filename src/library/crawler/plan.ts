@@ -3,11 +3,12 @@ import { sha256 } from '../../formats/digest.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { userFolderOf } from '../../formats/robots-match.js';
-import { isUnderFolder } from '../../formats/self-index.js';
-import { originOf, type SiteUrl } from '../../formats/url.js';
+import { siteUrlAt } from '../../formats/scope.js';
+import { INDEX_NAME, isUnderFolder } from '../../formats/self-index.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
 
-export interface CrawlOrder {
+export interface CrawlRequest {
   readonly urls: readonly SiteUrl[];
   /** Also follow links to other sites. */
   readonly discover?: boolean | undefined;
@@ -21,21 +22,21 @@ const SURELY_BINARY =
 
 /** Where one crawl goes, and what it wants of each URL. */
 export class CrawlPlan {
-  readonly order: CrawlOrder;
+  readonly request: CrawlRequest;
   readonly #library: Library;
   readonly #given: ReadonlySet<string>;
   readonly #roots = new Map<string, SiteUrl[]>();
 
-  constructor(library: Library, order: CrawlOrder) {
+  constructor(library: Library, request: CrawlRequest) {
     this.#library = library;
-    this.order = order;
-    this.#given = new Set(order.urls.map(({ href }) => href));
-    for (const url of order.urls) this.#roots.set(originOf(url), [...this.#rootsBeside(url), url]);
+    this.request = request;
+    this.#given = new Set(request.urls.map(({ href }) => href));
+    for (const url of request.urls) this.#roots.set(originOf(url), [...this.#rootsBeside(url), url]);
   }
 
-  /** The same for every run of the same order. It is a digest, so that a forgotten URL does not live on in it. */
+  /** The same for every run of the same request. It is a digest, so that a forgotten URL does not live on in it. */
   get name(): string {
-    const { discover = false, archive = false } = this.order;
+    const { discover = false, archive = false } = this.request;
     const hrefs = [...this.#given].sort();
     return sha256(JSON.stringify([hrefs, discover, archive]));
   }
@@ -53,12 +54,12 @@ export class CrawlPlan {
   reaches(url: SiteUrl): boolean {
     if (this.rootOf(url)) return true;
     const isOtherSite = this.#rootsBeside(url).every((root) => userFolderOf(root) !== userFolderOf(url));
-    return this.order.discover === true && isOtherSite;
+    return this.request.discover === true && isOtherSite;
   }
 
   keepsVersions(url: SiteUrl): boolean {
     return (
-      this.order.archive === true && this.rootOf(url) !== undefined && this.#library.consent.allows(url, ['archive'])
+      this.request.archive === true && this.rootOf(url) !== undefined && this.#library.policy.mayKeep(url, 'archive')
     );
   }
 
@@ -79,4 +80,22 @@ export class CrawlPlan {
   #rootsBeside(url: SiteUrl): SiteUrl[] {
     return this.#roots.get(originOf(url)) ?? [];
   }
+}
+
+/** Leaves room for a host and the file's name within Gemini's limit on a URL. */
+const MAX_FOLDER_LENGTH = 700;
+
+/**
+ * Where a self-index that speaks for this page would be: the one that the library has, else in the user's folder, else
+ * in the folder where the crawl began, else at the root of a discovered site. Null if the crawl began at a file.
+ */
+export function likelyIndexFor({ selfIndexes }: Library, plan: CrawlPlan, url: SiteUrl): SiteUrl | null {
+  const origin = originOf(url);
+  const known = selfIndexes.on(origin).findLast(({ folder }) => isUnderFolder(origin, folder, url));
+  if (known) return parseUrl(known.url);
+  const start = (plan.rootOf(url)?.path ?? '').replace(/(^|\/)(index\.(gmi|gemini|gph)|gophermap)?$/, '');
+  if (/\.\w{1,6}$/.test(start)) return null;
+  const own = userFolderOf(url) ?? '';
+  const folder = own.length > start.length + 1 ? own : `${start}/`;
+  return folder.length > MAX_FOLDER_LENGTH ? null : siteUrlAt(url, folder + INDEX_NAME, '9');
 }

@@ -1,4 +1,4 @@
-import type { Problem } from '../problem.js';
+import type { SiteProblem } from '../problem.js';
 
 export type SkipReason = 'barred' | 'forgotten' | 'self_indexed' | 'not_text' | 'needs_input' | 'trapped';
 
@@ -26,9 +26,9 @@ export interface CrawlReport {
   readonly self_indexes: { readonly url: string; readonly pages: number }[];
   readonly traps: { readonly shape: string; readonly url: string }[];
   /** `error` is null where the site's budget ran out. */
-  readonly set_aside: { readonly site: string; readonly error: Problem | null }[];
+  readonly set_aside: { readonly site: string; readonly error: SiteProblem | null }[];
   /** The URLs given that led to no page. */
-  readonly refused: { readonly url: string; readonly error: Problem }[];
+  readonly refused: { readonly url: string; readonly error: SiteProblem }[];
 }
 
 export function emptyReport(): CrawlReport {

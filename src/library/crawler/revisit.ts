@@ -1,27 +1,29 @@
 import { createHash } from 'node:crypto';
 import type { UrlOutcome } from '../../crawl/site-walk.js';
 import { statusClass } from '../../formats/gemini-header.js';
-import { DAY_MS } from '../../formats/time.js';
 import { isCut } from '../../page/reply.js';
-import type { QueuedUrlRow } from '../../store/library/crawl-store.js';
+import type { QueuedUrlRow } from './crawl-store.js';
+import { LONGEST_REST_MS } from './crawl-store.js';
 
-type Memory = Pick<QueuedUrlRow, 'answer' | 'unchangedSince'>;
+type VisitHistory = Pick<QueuedUrlRow, 'answer' | 'unchangedSince'>;
 
 export const PROMPT = 'prompt';
-const LONGEST_REST_MS = 30 * DAY_MS;
 
 /**
  * When a page is next due. It rests for half as long as it has been seen unchanged, so one that changes often is read at
  * every run, and one that never does about once a month.
  */
-export function nextVisit(before: Memory | undefined, outcome: UrlOutcome, now: number): Memory & { dueAt: number } {
+export function nextVisit(
+  before: VisitHistory | undefined,
+  outcome: UrlOutcome,
+  now: number,
+): VisitHistory & { dueAt: number } {
   const known = { answer: before?.answer ?? null, unchangedSince: before?.unchangedSince ?? null };
   if (outcome.kind === 'trapped') return { ...known, dueAt: now + LONGEST_REST_MS };
   const answer = answerOf(outcome);
   if (answer === null) return { ...known, dueAt: now };
   const unchangedSince = (answer === known.answer ? known.unchangedSince : null) ?? now;
-  const isGone = outcome.kind === 'answered' && outcome.reply.header?.status === 52;
-  const restMs = isGone ? LONGEST_REST_MS : Math.min(LONGEST_REST_MS, (now - unchangedSince) / 2);
+  const restMs = Math.min(LONGEST_REST_MS, (now - unchangedSince) / 2);
   return { answer, unchangedSince, dueAt: now + Math.max(1, Math.round(restMs)) };
 }
 

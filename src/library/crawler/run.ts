@@ -7,14 +7,14 @@ import { crawlDelayOf } from '../../gate/consent.js';
 import { hasContent } from '../../page/page.js';
 import type { Library } from '../library.js';
 import { meansUnreachable, problemOf, siteError } from '../problem.js';
-import { asKept, rememberRobots } from '../remember-robots.js';
 import type { Removed } from '../removal.js';
-import { quotaFrom } from '../self-index/quota.js';
+import { type KeepRulesOptions, learnRules } from '../rules/keep-rules.js';
+import { quotaFrom } from '../self-index/limits.js';
 import { refreshIndex } from '../self-index/refresh.js';
 import { Budget, type Limits } from './budget.js';
-import { likelyIndexFor } from './find-index.js';
-import { keepAnswer } from './keep-answer.js';
+import { type KeptAnswer, prepareAnswer } from './keep-answer.js';
 import type { CrawlPlan } from './plan.js';
+import { likelyIndexFor } from './plan.js';
 import { type CrawlReport, emptyReport, type SkipReason } from './report.js';
 import { nextVisit } from './revisit.js';
 import { failureAtStart, passedAtStart } from './start-failure.js';
@@ -27,15 +27,21 @@ export class CrawlRun implements FrontierHooks {
   readonly #library: Library;
   readonly #plan: CrawlPlan;
   readonly #budget: Budget;
+  readonly #barredIndexes = new Set<string>();
   readonly #signal: AbortSignal | undefined;
 
   constructor(library: Library, plan: CrawlPlan, limits: Limits, signal: AbortSignal | undefined) {
     this.#library = library;
     this.#plan = plan;
     this.#signal = signal;
-    this.frontier = library.database.transaction(() => new StoredFrontier(library, plan, this.report, this));
+    this.frontier = new StoredFrontier(library, plan, this.report, this);
     const sites = library.crawls.sites(this.frontier.id).map(({ origin }) => origin);
     this.#budget = new Budget(plan, limits, sites);
+  }
+
+  /** For each robots.txt that the run reads. */
+  get ruleOptions(): KeepRulesOptions {
+    return { crawl: this.frontier.id, onRemoved: (removed) => this.#count(removed) };
   }
 
   follows(url: SiteUrl): boolean {
@@ -52,16 +58,24 @@ export class CrawlRun implements FrontierHooks {
   async lookForIndex(page: SiteUrl): Promise<void> {
     const { crawls, core, forgotten } = this.#library;
     const url = likelyIndexFor(this.#library, this.#plan, page);
-    if (!url || forgotten.covers(page) || crawls.wasProbed(this.frontier.id, url.href)) return;
+    if (
+      !url ||
+      forgotten.covers(page) ||
+      this.#barredIndexes.has(url.href) ||
+      crawls.wasProbed(this.frontier.id, url.href)
+    )
+      return;
     const refreshed = await refreshIndex(this.#library, url, {
       signal: this.#signal,
       quota: this.#plan.rootOf(page) ? undefined : quotaFrom(core.settings),
       quietSeconds: core.settings[url.scheme].timeoutSeconds,
       mayFollow: (hop) => this.#plan.reaches(hop),
-      onRemoved: (removed) => this.#count(removed),
+      ...this.ruleOptions,
     });
     if ('pages' in refreshed) this.report.self_indexes.push({ url: refreshed.url, pages: refreshed.pages });
-    crawls.markProbed(this.frontier.id, url.href);
+    if (this.#library.policy.mayKeep(url, 'search'))
+      this.#library.write(() => crawls.markProbed(this.frontier.id, url.href));
+    else this.#barredIndexes.add(url.href);
   }
 
   onPassed(queued: QueuedUrl, reason: SkipReason): void {
@@ -71,16 +85,19 @@ export class CrawlRun implements FrontierHooks {
 
   async onOutcome(outcome: UrlOutcome): Promise<void> {
     const { queued, kind } = outcome;
-    const { crawls, core, database } = this.#library;
+    const { crawls, core } = this.#library;
     if (kind === 'answered' || kind === 'failed') this.#budget.spendAt(queued.url);
     const knowsRules = (kind === 'answered' || kind === 'barred') && (await this.#rememberRules(queued.url));
     // A page whose rules could not be kept is left for the next run.
     if (kind === 'answered' && !knowsRules) return void this.report.failed++;
-    database.transaction(() => {
-      this.#take(outcome);
-      const before = crawls.queued(this.frontier.id, queued.url.href);
-      crawls.schedule(this.frontier.id, queued.url.href, nextVisit(before, outcome, core.clock.now()));
+    if (kind === 'barred') this.frontier.markBarred(queued);
+    const keep = outcome.kind === 'answered' ? prepareAnswer(this.#library, this.#plan, outcome) : null;
+    const next = nextVisit(crawls.queued(this.frontier.id, queued.url.href), outcome, core.clock.now());
+    const kept = this.#library.write(() => {
+      crawls.schedule(this.frontier.id, queued.url.href, next);
+      return keep?.();
     });
+    this.#tally(outcome, kept);
     if (this.#isStart(queued)) this.#refuse(queued, failureAtStart(this.#plan, outcome));
     if (kind === 'answered') await this.#waitAsArchiver(queued.url, outcome.delayMs);
   }
@@ -88,24 +105,24 @@ export class CrawlRun implements FrontierHooks {
   onSetAside({ site, error }: UnfinishedSite): void {
     if (this.report.set_aside.some((each) => each.site === site)) return;
     this.report.set_aside.push({ site, error: error && problemOf(error) });
-    const { sites, consent, core } = this.#library;
-    const isKnown = consent.filesOf(site).length > 0;
-    if (error && isKnown && meansUnreachable(error)) sites.markUnreachable(site, core.clock.now());
+    const { unreachable, rules, core } = this.#library;
+    const isKnown = rules.foldersOf(site).length > 0;
+    if (error && isKnown && meansUnreachable(error))
+      this.#library.write(() => unreachable.mark(site, core.clock.now()));
   }
 
-  #take(outcome: UrlOutcome): void {
+  #tally(outcome: UrlOutcome, kept: KeptAnswer | undefined): void {
     const { report } = this;
     if (outcome.kind === 'failed') {
       if (outcome.error.code === 'CONTENT_FILTERED') report.skipped.not_text++;
       else report.failed++;
     } else if (outcome.kind === 'answered') {
-      const { isIndexed, isCaptured, removed } = keepAnswer(this.#library, this.#plan, outcome);
       if (hasContent(outcome.page)) report.read++;
       else if (outcome.page.kind === 'failure') report.failed++;
       else if (outcome.page.kind !== 'redirect') report.skipped.needs_input++;
-      if (isIndexed) report.indexed++;
-      if (isCaptured) report.captured++;
-      this.#count(removed);
+      if (kept?.isIndexed) report.indexed++;
+      if (kept?.isCaptured) report.captured++;
+      if (kept) this.#count(kept.removed);
     } else report.skipped[outcome.kind === 'skipped' ? 'needs_input' : outcome.kind]++;
   }
 
@@ -113,15 +130,13 @@ export class CrawlRun implements FrontierHooks {
   async #rememberRules(url: SiteUrl): Promise<boolean> {
     const { gate } = this.#library.core;
     const visit = gate.begin(url, { roles: ['search'], signal: this.#signal, patienceSeconds: PATIENCE_SECONDS });
-    const failure = await gate.robotsFor(url, visit).then(() => null, siteError);
-    this.#count(rememberRobots(this.#library, [...visit.robots.values()].map(asKept)));
-    return failure === null;
+    return (await learnRules(this.#library, url, visit, this.ruleOptions).catch(siteError)) === undefined;
   }
 
   /** The walker obeys the indexer's Crawl-delay. The archiver's may be longer. */
   async #waitAsArchiver(url: SiteUrl, obeyedMs: number): Promise<void> {
     if (!this.#plan.keepsVersions(url)) return;
-    const delays = this.#library.consent.rulesFor(url).map((rules) => crawlDelayOf(rules, url.scheme, ['archive']));
+    const delays = this.#library.policy.rulesInForce(url).map((rules) => crawlDelayOf(rules, url.scheme, ['archive']));
     const extraMs = Math.max(0, ...delays) * 1000 - obeyedMs;
     if (extraMs > 0) await this.#library.core.clock.sleep(Math.min(extraMs, 2 ** 31 - 1), this.#signal);
   }

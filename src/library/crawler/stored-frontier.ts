@@ -1,7 +1,7 @@
 import { type Frontier, type QueuedUrl, startAt } from '../../crawl/frontier.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
-import type { QueuedUrlRow } from '../../store/library/crawl-store.js';
 import type { Library } from '../library.js';
+import type { QueuedUrlRow } from './crawl-store.js';
 import type { CrawlPlan } from './plan.js';
 import type { CrawlReport, SkipReason } from './report.js';
 import { PROMPT } from './revisit.js';
@@ -21,17 +21,19 @@ export class StoredFrontier implements Frontier {
   readonly #plan: CrawlPlan;
   readonly #report: CrawlReport;
   readonly #hooks: FrontierHooks;
+  /** Barred URLs are not stored, and must still be counted only once. */
+  readonly #barred = new Set<string>();
 
   constructor(library: Library, plan: CrawlPlan, report: CrawlReport, hooks: FrontierHooks) {
     this.#library = library;
     this.#plan = plan;
     this.#report = report;
     this.#hooks = hooks;
-    const { crawls, database, core } = library;
-    const { id, isResumed } = crawls.begin(plan.name, core.clock.now());
+    const { crawls, core } = library;
+    const { id, isResumed } = library.write(() => crawls.begin(plan.name, core.clock.now()));
     this.id = id;
-    database.transaction(() => {
-      for (const url of plan.order.urls) if (this.#add(startAt(url)) || !isResumed) crawls.putFirst(id, url.href);
+    library.write(() => {
+      for (const url of plan.request.urls) if (this.#add(startAt(url)) || !isResumed) crawls.putFirst(id, url.href);
     });
     const sites = crawls.sites(id);
     report.resumed = isResumed;
@@ -58,18 +60,26 @@ export class StoredFrontier implements Frontier {
   }
 
   async settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
-    const { crawls, database, forgotten } = this.#library;
-    database.transaction(() => {
-      if (forgotten.covers(queued.url)) crawls.remove(queued.url.href);
+    const { crawls, forgotten } = this.#library;
+    const isUnwanted = this.#barred.has(queued.url.href) || forgotten.covers(queued.url);
+    this.#library.write(() => {
+      if (isUnwanted) crawls.remove(queued.url.href);
       else crawls.markDone(this.id, queued.url.href);
       this.#report.waiting--;
       for (const next of found) this.#add(next);
     });
   }
 
+  markBarred({ url }: QueuedUrl): void {
+    this.#barred.add(url.href);
+  }
+
   #add({ url, from, via }: QueuedUrl): boolean {
+    const { crawls, core } = this.#library;
+    if (this.#barred.has(url.href) || (!this.#plan.isGiven(url.href) && crawls.isGone(url.href, core.clock.now())))
+      return false;
     const row = { url: url.href, referrer: from, via: JSON.stringify(via) };
-    const isNew = this.#library.crawls.add(this.id, originOf(url), row, this.#library.core.clock.now());
+    const isNew = crawls.add(this.id, originOf(url), row, core.clock.now());
     if (isNew) this.#report.waiting++;
     return isNew;
   }
@@ -79,7 +89,7 @@ export class StoredFrontier implements Frontier {
     if (!hasGeminiQuery(queued.url)) return queued;
     const bare = { ...queued, url: withQuery(queued.url, null), via: [] };
     if (this.#library.forgotten.covers(bare.url)) return queued;
-    this.#add(bare);
+    this.#library.write(() => this.#add(bare));
     return this.#library.crawls.queued(this.id, bare.url.href)?.isWaiting ? bare : queued;
   }
 

@@ -2,11 +2,11 @@ import { ask, type CrawledReply } from '../../crawl/ask.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
+import type { VisitOptions } from '../../gate/visit.js';
 import { hasContent } from '../../page/page.js';
 import type { Library } from '../library.js';
-import { absenceOf, noteOutcome } from '../outcome.js';
 import { siteError } from '../problem.js';
-import { type Removed, totalRemoved } from '../removal.js';
+import { absenceOf, applyAbsence, type Removed, totalRemoved } from '../removal.js';
 import type { Changes } from './changes.js';
 import { isLongMissing } from './retention.js';
 
@@ -27,13 +27,14 @@ export async function checkPages(
   changes: Changes,
   signal: AbortSignal,
 ): Promise<number> {
-  const { core, captures, consent } = library;
+  const { core, captures, policy } = library;
   let answered = 0;
   for (const url of pages) {
     const latest = captures.latest(url.href);
-    const roles: Role[] = latest && consent.allows(url, ['archive']) ? ['archive'] : ['search'];
+    const roles: Role[] = latest && policy.mayKeep(url, 'archive') ? ['archive'] : ['search'];
     const sendOptions = latest?.kind === 'missing' ? { maxBytes: core.settings.library.archiveMaxSize } : {};
-    const answer = await ask(core, url, { roles, signal }, sendOptions).catch(siteError);
+    const visiting: VisitOptions = { roles, signal, onRobotsRead: changes.onRobotsRead };
+    const answer = await ask(core, url, visiting, sendOptions).catch(siteError);
     if (answer instanceof Error) {
       if (answer.code === 'BLOCKED_BY_ROBOTS') continue;
       break;
@@ -54,5 +55,6 @@ function applyAnswer(library: Library, { page, reply }: CrawledReply): Removed {
   if (latest && (isMissing || isBack))
     library.captures.keep(reply, reply.fetchedAt, latest.isVersion ? 'version' : 'copy');
   const fromArchive = isMissing && isLongMissing(library, url) ? library.captures.delete({ url }).pages : 0;
-  return totalRemoved([noteOutcome(library, page), { fromArchive }]);
+  if (fromArchive > 0) library.crawls.markGone(url, library.core.clock.now());
+  return totalRemoved([applyAbsence(library, page), { fromArchive }]);
 }

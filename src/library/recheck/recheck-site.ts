@@ -2,17 +2,17 @@ import { covers, siteUrlAt } from '../../formats/scope.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
+import type { SiteProblem } from '../problem.js';
 import { meansUnreachable, problemOf, siteError } from '../problem.js';
-import { asKept, rememberRobots } from '../remember-robots.js';
-import { type Refreshed, refreshIndex } from '../self-index/refresh.js';
-import { withdrawIndex } from '../self-index/withdraw.js';
+import { withdrawIndex } from '../removal.js';
+import type { Refreshed } from '../self-index/refresh.js';
+import { refreshIndex } from '../self-index/refresh.js';
 import { Changes } from './changes.js';
 import { checkPages, pagesToCheck } from './check-pages.js';
 import { readRules } from './read-rules.js';
-import type { SiteReport } from './report.js';
 import { expireUnreachable } from './retention.js';
 
-export interface SiteOrder {
+export interface SiteRecheck {
   readonly origin: string;
   /** The parts of the site to look at. */
   readonly scopes: readonly SiteUrl[];
@@ -21,16 +21,16 @@ export interface SiteOrder {
   readonly signal: AbortSignal;
 }
 
-type Findings = Partial<SiteReport> & Pick<SiteReport, 'state'>;
+type SiteFindings = Partial<SiteReport> & Pick<SiteReport, 'state'>;
 
-export async function recheckSite(library: Library, order: SiteOrder): Promise<SiteReport> {
-  const changes = new Changes(library, order.dryRun);
-  const isKnown = isHeld(library, order.origin) || library.consent.filesOf(order.origin).length > 0;
-  const { state, ...findings } = isKnown ? await look(library, order, changes) : ({ state: 'not_held' } as const);
+export async function recheckSite(library: Library, request: SiteRecheck): Promise<SiteReport> {
+  const changes = new Changes(library, request.dryRun);
+  const isKnown = library.holdsAnyOf(request.origin) || library.rules.foldersOf(request.origin).length > 0;
+  const { state, ...findings } = isKnown ? await look(library, request, changes) : ({ state: 'not_held' } as const);
   const { fromSearch, fromArchive } = changes.total();
   const blank = { error: null, unreachable_since: null, self_indexes: [], pages_checked: 0 };
   return {
-    site: order.origin,
+    site: request.origin,
     state,
     ...blank,
     ...findings,
@@ -39,42 +39,40 @@ export async function recheckSite(library: Library, order: SiteOrder): Promise<S
   };
 }
 
-function isHeld({ captures, search, selfIndexes }: Library, origin: string): boolean {
-  const prefix = `${origin}/`;
-  return selfIndexes.on(origin).length > 0 || search.count(prefix) > 0 || captures.lastSeenUnder(prefix) !== null;
-}
-
-async function look(library: Library, order: SiteOrder, changes: Changes): Promise<Findings> {
-  const { origin, signal } = order;
-  const { core, consent, sites } = library;
-  const folders = consent.filesOf(origin).flatMap(({ url, folder }) => (touches(order, folder) ? url : []));
+async function look(library: Library, request: SiteRecheck, changes: Changes): Promise<SiteFindings> {
+  const { origin, signal } = request;
+  const { core, rules, unreachable } = library;
+  const folders = rules
+    .foldersOf(origin)
+    .filter((folder) => touches(request, folder))
+    .flatMap((folder) => rules.of(origin, folder).map(({ url }) => parseUrl(url)));
   try {
-    for await (const file of readRules(core, origin, [...heldUrls(library, order).all, ...folders], signal)) {
-      changes.make(() => rememberRobots(library, [asKept(file)]));
-    }
+    const urls = [...heldUrls(library, request).all, ...folders];
+    await readRules(core, origin, urls, { signal, onRobotsRead: changes.onRobotsRead });
   } catch (caught) {
     const error = siteError(caught);
     if (meansUnreachable(error)) {
       changes.make(() => expireUnreachable(library, origin));
-      const since = formatTime(sites.unreachableSince(origin) ?? core.clock.now());
+      const since = formatTime(unreachable.since(origin) ?? core.clock.now());
       return { state: 'unreachable', error: problemOf(error), unreachable_since: since };
     }
-    if (error.code !== 'BLOCKED' && !changes.isDryRun) sites.markReached(origin, core.clock.now());
+    if (error.code !== 'BLOCKED' && !changes.isDryRun) library.write(() => unreachable.markReached(origin));
     return { state: 'unknown', error: problemOf(error) };
   }
-  const self_indexes = await refreshIndexes(library, order, changes);
-  const pages = pagesToCheck(library, heldUrls(library, order).fetched, order.sampleSize);
+  const self_indexes = await refreshIndexes(library, request, changes);
+  const pages = pagesToCheck(library, heldUrls(library, request).fetched, request.sampleSize);
   return { state: 'reachable', self_indexes, pages_checked: await checkPages(library, pages, changes, signal) };
 }
 
-async function refreshIndexes(library: Library, order: SiteOrder, changes: Changes): Promise<Refreshed[]> {
+async function refreshIndexes(library: Library, request: SiteRecheck, changes: Changes): Promise<Refreshed[]> {
   const results: Refreshed[] = [];
   // Inner folders first: when one withdraws, the index above it may speak for its pages again.
-  for (const index of library.selfIndexes.on(order.origin).reverse()) {
-    if (!touches(order, index.folder)) continue;
+  for (const index of library.selfIndexes.on(request.origin).reverse()) {
+    if (!touches(request, index.folder)) continue;
     const result = await refreshIndex(library, parseUrl(index.url), {
-      ...order,
+      ...request,
       onRemoved: (removed) => changes.count(removed),
+      onRobotsRead: changes.onRobotsRead,
     });
     if (changes.isDryRun && result.state === 'withdrawn') changes.make(() => withdrawIndex(library, index));
     results.push(result);
@@ -85,7 +83,7 @@ async function refreshIndexes(library: Library, order: SiteOrder, changes: Chang
 /** `fetched` leaves out pages known only from a self-index, whose owner was promised that one download is all. */
 function heldUrls(
   { captures, search }: Library,
-  { origin, scopes }: SiteOrder,
+  { origin, scopes }: SiteRecheck,
 ): { all: SiteUrl[]; fetched: SiteUrl[] } {
   const [fetched, listed] = [new Set(captures.urls(`${origin}/`)), new Set<string>()];
   for (const { url, selfIndex } of search.pagesOf(origin)) (selfIndex ? listed : fetched).add(url);
@@ -99,6 +97,30 @@ function heldUrls(
 }
 
 /** Whether a folder holds one of the scopes, or lies in one. */
-function touches({ scopes }: SiteOrder, folder: string): boolean {
+function touches({ scopes }: SiteRecheck, folder: string): boolean {
   return scopes.some((scope) => covers(scope, siteUrlAt(scope, folder)) || covers(siteUrlAt(scope, folder), scope));
+}
+
+export interface SiteReport {
+  readonly site: string;
+  /**
+   * `unreachable`: nothing answered. `unknown`: something did, but robots.txt could not be read. `not_held`: the library
+   * has nothing of the site, which was not asked.
+   */
+  readonly state: 'reachable' | 'unreachable' | 'unknown' | 'not_held';
+  readonly error: SiteProblem | null;
+  readonly unreachable_since: string | null;
+  readonly self_indexes: readonly Refreshed[];
+  /** How many held pages were asked for, to see whether they are still there. */
+  readonly pages_checked: number;
+  readonly removed_from_search: number;
+  readonly removed_from_archive: number;
+}
+
+export interface RecheckReport {
+  /** If true, the counts say what would be removed. */
+  readonly dry_run: boolean;
+  readonly sites: readonly SiteReport[];
+  readonly removed_from_search: number;
+  readonly removed_from_archive: number;
 }

@@ -1,11 +1,10 @@
 import { SiteScheduler } from '../../crawl/site-scheduler.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
-import { erase } from '../erase.js';
+import type { Core } from '../../gate/core.js';
 import type { Library } from '../library.js';
+import { changeLibrary, type Erased } from '../library.js';
+import type { RecheckReport, SiteReport } from './recheck-site.js';
 import { recheckSite } from './recheck-site.js';
-import type { RecheckReport, SiteReport } from './report.js';
-
-export type { RecheckReport };
 
 export interface RecheckOptions {
   /** Sites, folders or pages. With none, every site that the library holds something of. */
@@ -21,7 +20,12 @@ export interface RecheckOptions {
 const SITES_AT_ONCE = 16;
 
 /** Reads robots.txt and self-indexes again now, and applies retention. What is done for one site stays done. */
-export async function recheck(library: Library, options: RecheckOptions = {}): Promise<RecheckReport> {
+export function recheck(core: Core, options: RecheckOptions = {}): Promise<RecheckReport & Erased> {
+  const erase = options.dryRun ? 'never' : undefined;
+  return changeLibrary(core, { create: false, erase }, (library) => recheckSites(library, options));
+}
+
+async function recheckSites(library: Library, options: RecheckOptions): Promise<RecheckReport> {
   const { core } = library;
   const { dryRun = false, pagesPerSite: sampleSize = core.settings.library.recheckPages } = options;
   const scopes = new Map<string, SiteUrl[]>();
@@ -39,11 +43,7 @@ export async function recheck(library: Library, options: RecheckOptions = {}): P
     },
   );
   for (const origin of scopes.keys()) scheduler.call(origin);
-  try {
-    await scheduler.run(options.signal);
-  } finally {
-    if (!dryRun) erase(library);
-  }
+  await scheduler.run(options.signal);
   return {
     dry_run: dryRun,
     sites: sites.sort((a, b) => (a.site < b.site ? -1 : 1)),

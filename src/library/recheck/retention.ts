@@ -1,14 +1,14 @@
 import { DAY_MS } from '../../formats/time.js';
 import type { Library } from '../library.js';
 import type { Removed } from '../removal.js';
-import { withdrawIndex } from '../self-index/withdraw.js';
+import { withdrawIndex } from '../removal.js';
 
 /** Notes that a site did not answer, and applies the periods that count from its first such failure. */
 export function expireUnreachable(library: Library, origin: string): Partial<Removed> {
-  const { captures, core, crawls, search, selfIndexes, sites } = library;
+  const { captures, core, crawls, search, selfIndexes, unreachable } = library;
   const { unreachableSearchDays, unreachableRetentionDays } = core.settings.library;
   const now = core.clock.now();
-  const days = (now - sites.markUnreachable(origin, now)) / DAY_MS;
+  const days = (now - unreachable.mark(origin, now)) / DAY_MS;
   const fromSearch = days >= unreachableSearchDays ? search.removeUnder(`${origin}/`) : 0;
   const fromArchive = days >= unreachableRetentionDays ? captures.delete({ prefix: `${origin}/` }).pages : 0;
   if (fromSearch > 0) {

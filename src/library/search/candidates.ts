@@ -1,8 +1,8 @@
-import type { MatchStore } from '../../store/library/search-matches.js';
-import { BEST_PLAIN_GRADE, ORDINARY_GRADE } from './grades.js';
 import { type IdList, includes } from './id-list.js';
+import type { MatchStore } from './match-store.js';
 import { matchOf, onlyTermOf, type Query } from './query.js';
 import { bestFirst, type Scored, type Scorer } from './scorer.js';
+import { BEST_PLAIN_GRADE, ORDINARY_GRADE } from './weights.js';
 
 /** Up to this many matches, the total is exact. */
 const MAX_COUNTED = 1000;

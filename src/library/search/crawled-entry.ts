@@ -1,13 +1,13 @@
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { linksOf } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
-import type { Entry, EntryLink } from '../../store/library/search-entry.js';
-import { addressOf, imageEntry, labelOf, nameOf, type Standing, typeByName } from './entries.js';
-import { gradesOf } from './grades.js';
+import { HIDDEN_FROM, type Judge } from '../policy.js';
+import { addressOf, type FetchFacts, imageEntry, labelOf, nameOf, typeByName } from './entries.js';
+import type { EntryLink, IndexEntryRow } from './entry-row.js';
 import { textOf } from './page-text.js';
-import { barsOf, type Judge } from './permissions.js';
 import { digestOf, siteOf, tagsOf } from './tags.js';
 import { termsOf } from './terms.js';
+import { weightsOf } from './weights.js';
 
 const MAX_LINKS = 5000;
 /** Later words are found, but not shown in a snippet. */
@@ -20,7 +20,9 @@ export function checksumOf(page: Readable): number {
   return digestOf(page.kind === 'menu' ? JSON.stringify(page.items) : JSON.stringify(page.mediaType) + page.text);
 }
 
-export function crawledEntry(page: Readable, standing: Standing, judge: Judge): Entry {
+/** With all its links and images, and hidden from nobody until it is `judged`. */
+export function crawledEntry(page: Readable, fetchedAt: number): IndexEntryRow {
+  const standing = { fetchedAt, bars: 0 };
   const { url, kind: type } = page;
   const { title: named, headings, lines, feed } = textOf(page);
   const address = addressOf(url);
@@ -42,27 +44,34 @@ export function crawledEntry(page: Readable, standing: Standing, judge: Judge): 
     fingerprint: digestOf(allWords || url.href),
     fields,
     // A first line is only a guess at a title, and counts as a heading.
-    grades: gradesOf(
+    grades: weightsOf(
       named ? { title, headings: termsOf(headings.join('\n')), body } : { title: [], headings: title, body },
     ),
-    ...linksAndImages(page, { ...standing, site: address.site, lang }, judge),
+    ...linksAndImages(page, { ...standing, site: address.site, lang }),
   };
+}
+
+/** Leaves out the links and images that may not be in search. An image is also hidden from whoever its page is. */
+export function judged(entry: IndexEntryRow, judge: Judge): IndexEntryRow {
+  const hiddenFrom = (url: string): number => judge.verdictOn(url).hiddenFrom;
+  const isAllowed = ({ bars }: { bars: number }): boolean => !(bars & HIDDEN_FROM.search);
+  const bars = hiddenFrom(entry.url);
+  const links = entry.links?.map((link) => ({ ...link, bars: hiddenFrom(link.target) })).filter(isAllowed);
+  const images = entry.images?.map((image) => ({ ...image, bars: hiddenFrom(image.url) | bars })).filter(isAllowed);
+  return { ...entry, bars, links, images };
 }
 
 function linksAndImages(
   page: Readable,
-  from: Standing & Pick<Entry, 'site' | 'lang'>,
-  judge: Judge,
-): Pick<Entry, 'links' | 'images'> {
-  const [links, images]: [EntryLink[], Entry[]] = [[], []];
+  from: FetchFacts & Pick<IndexEntryRow, 'site' | 'lang'>,
+): Pick<IndexEntryRow, 'links' | 'images'> {
+  const [links, images]: [EntryLink[], IndexEntryRow[]] = [[], []];
   for (const { url, text } of targetsOf(page)) {
-    const bars = barsOf(judge(url));
-    if (bars === null) continue;
     const isToOtherSite = siteOf(url) !== from.site;
-    links.push({ target: url.href, text, isToOtherSite, bars });
+    links.push({ target: url.href, text, isToOtherSite, bars: 0 });
     // Another site's images are not this one's to offer.
     if (!isToOtherSite && typeByName(url) === 'image') {
-      images.push(imageEntry(url, text, from.lang, { fetchedAt: from.fetchedAt, bars: bars | from.bars }));
+      images.push(imageEntry(url, text, from.lang, { fetchedAt: from.fetchedAt, bars: 0 }));
     }
   }
   return { links, images };

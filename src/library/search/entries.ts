@@ -2,10 +2,11 @@ import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { decodeToText } from '../../formats/percent.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
-import { BARS, type Entry, type PageType } from '../../store/library/search-entry.js';
-import { gradesOf } from './grades.js';
+import { HIDDEN_FROM } from '../policy.js';
+import type { IndexEntryRow, PageType } from './entry-row.js';
 import { digestOf, siteOf, tagsOf, UNORDERED } from './tags.js';
 import { termsOf } from './terms.js';
+import { weightsOf } from './weights.js';
 import { WordBag } from './word-bag.js';
 
 export interface SelfIndexedPage {
@@ -16,14 +17,14 @@ export interface SelfIndexedPage {
 }
 
 /** When a page was fetched, and who may not see it. */
-export type Standing = Pick<Entry, 'fetchedAt' | 'bars'>;
+export type FetchFacts = Pick<IndexEntryRow, 'fetchedAt' | 'bars'>;
 
 const MAX_LABEL_LENGTH = 200;
 /** Two short pages may well use the same few words and say different things. */
 const MIN_WORDS_TO_FOLD = 20;
 
 /** It is hidden until its edition goes live. */
-export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetchedAt: number): Entry {
+export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetchedAt: number): IndexEntryRow {
   const { url, lang, words } = page;
   const bag = typeof words === 'string' ? new WordBag().add(words) : words;
   const [body, label, type] = [bag.toString(), labelOf(page.title ?? ''), typeByName(url)];
@@ -34,16 +35,21 @@ export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetched
     title: label || nameOf(url),
     lang,
     fetchedAt,
-    bars: BARS.everyone,
+    bars: HIDDEN_FROM.everyone,
     edition,
     fingerprint: digestOf(bag.size < MIN_WORDS_TO_FOLD ? url.href : `${label} ${digestOf(body)}`),
     fields: { body, title: title.join(' '), tags: [...tagsOf(url, [type], lang), UNORDERED].join(' ') },
-    grades: gradesOf({ title, bodyLength: bag.size }),
+    grades: weightsOf({ title, bodyLength: bag.size }),
   };
 }
 
 /** An image is never fetched. It is known by its name, and by what one page calls it. */
-export function imageEntry(url: SiteUrl, text: string | null, lang: string | null, standing: Standing): Entry {
+export function imageEntry(
+  url: SiteUrl,
+  text: string | null,
+  lang: string | null,
+  standing: FetchFacts,
+): IndexEntryRow {
   const name = nameOf(url);
   const title = termsOf(`${text ?? ''} ${name}`);
   return {
@@ -55,11 +61,11 @@ export function imageEntry(url: SiteUrl, text: string | null, lang: string | nul
     fingerprint: digestOf(url.href),
     fields: { body: '', title: title.join(' '), tags: tagsOf(url, ['image'], lang).join(' ') },
     // Graded as text, so that a page about a thing comes before a picture of it.
-    grades: gradesOf({ title: [], body: [...new Set(title)] }),
+    grades: weightsOf({ title: [], body: [...new Set(title)] }),
   };
 }
 
-export function addressOf(url: SiteUrl): Pick<Entry, 'url' | 'origin' | 'site'> {
+export function addressOf(url: SiteUrl): Pick<IndexEntryRow, 'url' | 'origin' | 'site'> {
   return { url: url.href, origin: originOf(url), site: siteOf(url) };
 }
 

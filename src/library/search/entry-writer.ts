@@ -1,9 +1,9 @@
-import type { Entry } from '../../store/library/search-entry.js';
-import { LinkStore } from '../../store/library/search-links.js';
-import { PageStore } from '../../store/library/search-pages.js';
-import { PostingStore } from '../../store/library/search-postings.js';
 import type { Sqlite } from '../../store/sqlite.js';
-import { liftFor, MOST_LINKING_SITES } from './grades.js';
+import type { IndexEntryRow } from './entry-row.js';
+import { LinkStore } from './link-store.js';
+import { PageStore } from './page-store.js';
+import { PostingStore } from './posting-store.js';
+import { linkBoostFor, MOST_LINKING_SITES } from './weights.js';
 
 /** With SQLite's 2 MiB, one batch writes the same pages of the URL indexes again and again. */
 const CACHE_KIBIBYTES = 16_384;
@@ -13,31 +13,27 @@ export class EntryWriter {
   readonly pages: PageStore;
   readonly links: LinkStore;
   readonly postings: PostingStore;
-  readonly #database: Sqlite;
 
   constructor(database: Sqlite) {
-    this.#database = database;
     database.exec(`PRAGMA cache_size = -${CACHE_KIBIBYTES}`);
     this.pages = new PageStore(database);
     this.links = new LinkStore(database);
     this.postings = new PostingStore(database);
   }
 
-  write<Result>(work: (add: (entry: Entry) => void) => Result): Result {
-    return this.#database.transaction(() => {
-      const added: [id: number, entry: Entry, lift: number][] = [];
-      const result = work((entry) => {
-        const lift = this.#liftOf(entry.url);
-        const id = this.pages.add(entry, null, lift);
-        this.links.add(id, entry);
-        added.push([id, entry, lift]);
-        for (const image of entry.images ?? []) added.push([this.pages.add(image, id, 0), image, 0]);
-      });
-      // FTS5 writes out a segment whenever a statement with a trigger runs, so its turn comes after them all.
-      for (const each of added) this.postings.add(...each);
-      this.#refreshLifts();
-      return result;
+  write<Result>(work: (add: (entry: IndexEntryRow) => void) => Result): Result {
+    const added: [id: number, entry: IndexEntryRow, lift: number][] = [];
+    const result = work((entry) => {
+      const lift = this.#liftOf(entry.url);
+      const id = this.pages.add(entry, null, lift);
+      this.links.add(id, entry);
+      added.push([id, entry, lift]);
+      for (const image of entry.images ?? []) added.push([this.pages.add(image, id, 0), image, 0]);
     });
+    // FTS5 writes out a segment whenever a statement with a trigger runs, so its turn comes after them all.
+    for (const each of added) this.postings.add(...each);
+    this.#refreshLifts();
+    return result;
   }
 
   #refreshLifts(): void {
@@ -49,6 +45,6 @@ export class EntryWriter {
   }
 
   #liftOf(url: string): number {
-    return liftFor(this.links.sitesLinkingTo(url, MOST_LINKING_SITES));
+    return linkBoostFor(this.links.sitesLinkingTo(url, MOST_LINKING_SITES));
   }
 }

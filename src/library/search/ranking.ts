@@ -1,7 +1,7 @@
-import type { MatchStore } from '../../store/library/search-matches.js';
 import { BLOCK, crowdingSites, folded, type Ranked, spreadOverSites } from './arrange.js';
 import { Candidates } from './candidates.js';
 import { phrase } from './clauses.js';
+import type { MatchStore } from './match-store.js';
 import type { Query } from './query.js';
 import { type Scored, Scorer } from './scorer.js';
 import { tag } from './tags.js';

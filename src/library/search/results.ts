@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { untrusted } from '../../page/results/common.js';
-import { PAGE_TYPES } from '../../store/library/search-entry.js';
+import { PAGE_TYPES } from './entry-row.js';
 
 const date = z.string().describe('When it was last fetched');
 const paging = { total: z.number(), next_offset: z.number().nullable().describe('Pass as offset to continue') };
@@ -75,3 +75,18 @@ const searchStats = z.object({
   updated_at: z.string().nullable(),
 });
 export type SearchStats = z.infer<typeof searchStats>;
+
+/** Where a hit starts and ends in a snippet, in UTF-16 units. */
+export type Hit = [start: number, end: number];
+
+export interface SnippetPart {
+  readonly text: string;
+  readonly isHit: boolean;
+}
+
+/** Cuts a snippet at its hits, for each face to mark them in its own way. */
+export function splitAtHits(snippet: string, hits: readonly (readonly number[])[]): SnippetPart[] {
+  const cuts = [0, ...hits.flat(), snippet.length];
+  const parts = cuts.slice(1).map((end, index) => ({ text: snippet.slice(cuts[index], end), isHit: index % 2 === 1 }));
+  return parts.filter(({ text }) => text !== '');
+}

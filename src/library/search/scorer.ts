@@ -1,8 +1,8 @@
-import type { MatchStore } from '../../store/library/search-matches.js';
 import { phrase } from './clauses.js';
-import { rarityOf, shareOf } from './grades.js';
 import { type IdList, includes } from './id-list.js';
+import type { MatchStore } from './match-store.js';
 import { matchOf, onlyTermOf, type Query } from './query.js';
+import { rarityOf, shareOf } from './weights.js';
 
 export interface Scored {
   readonly id: number;

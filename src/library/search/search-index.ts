@@ -1,53 +1,55 @@
-import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { ContentPage } from '../../page/page.js';
-import { EditionStore } from '../../store/library/search-editions.js';
-import { BARS, type Entry, prefixRange } from '../../store/library/search-entry.js';
-import type { PageRow } from '../../store/library/search-pages.js';
 import type { Sqlite } from '../../store/sqlite.js';
-import { checksumOf, crawledEntry } from './crawled-entry.js';
-import { Edition } from './edition.js';
+import { HIDDEN_FROM, type Judge, type Policy, stillHidden } from '../policy.js';
+import { checksumOf, crawledEntry, judged } from './crawled-entry.js';
+import { type IndexEntryRow, prefixRange, type WriteTransaction } from './entry-row.js';
 import { EntryWriter } from './entry-writer.js';
-import { barsOf, type Judge } from './permissions.js';
+import type { PageRow } from './page-store.js';
+import { StagedIndex } from './staged-index.js';
+import { StagedIndexStore } from './staged-store.js';
 
 export interface FetchedPage {
   readonly page: ContentPage;
   readonly fetchedAt: number;
 }
 
-export type IndexedPage = Pick<PageRow, 'url' | 'selfIndex' | 'fetchedAt'>;
+export type HeldPage = Pick<PageRow, 'url' | 'selfIndex' | 'fetchedAt'>;
 
 /**
- * The write side of search. Each method is one transaction, which may lie within the caller's. Those that remove
- * pages also remove the links from and to them, and return how many pages went.
+ * The write side of search. Call what changes it within `Library.write`, unless the method says otherwise. Methods that
+ * remove pages also remove the links from and to them, and return how many pages went.
  */
 export class SearchIndex {
   readonly #writer: EntryWriter;
-  readonly #editions: EditionStore;
-  readonly #newJudge: () => Judge;
+  readonly #editions: StagedIndexStore;
+  readonly #policy: Policy;
+  readonly #write: WriteTransaction;
 
-  constructor(database: Sqlite, newJudge: () => Judge) {
+  constructor(database: Sqlite, policy: Policy, write: WriteTransaction) {
     this.#writer = new EntryWriter(database);
-    this.#editions = new EditionStore(database);
-    this.#newJudge = newJudge;
+    this.#editions = new StagedIndexStore(database);
+    this.#policy = policy;
+    this.#write = write;
   }
 
-  /** Adds or replaces a crawled page. False if it is barred, is not text, or is in a self-index. */
-  put(page: ContentPage, fetchedAt: number): boolean {
-    return this.putAll([{ page, fetchedAt }]) === 1;
-  }
-
-  putAll(pages: readonly FetchedPage[]): number {
+  /**
+   * Parses and judges crawled pages, outside any transaction. The change that it gives adds or replaces them, and
+   * counts those that are now in search: not those that are barred, are not text, or are in a self-index.
+   */
+  prepare(pages: readonly FetchedPage[]): () => number {
+    const judge = this.#policy.newJudge();
     const latest = new Map(pages.map((each) => [each.page.url.href, each]));
-    const judge = this.#newJudge();
-    return this.#writer.write((add) => [...latest.values()].filter((each) => this.#put(each, judge, add)).length);
+    const changes = [...latest.values()].map((each) => this.#prepareOne(each, judge));
+    return () => {
+      judge.refresh();
+      return this.#writer.write((add) => changes.filter((change) => change(add)).length);
+    };
   }
 
-  beginSelfIndex(indexUrl: string, fetchedAt: number): Edition {
-    return new Edition(
-      { writer: this.#writer, editions: this.#editions, newJudge: this.#newJudge },
-      indexUrl,
-      fetchedAt,
-    );
+  /** Call this outside any transaction. */
+  beginSelfIndex(indexUrl: string, fetchedAt: number): StagedIndex {
+    const parts = { writer: this.#writer, editions: this.#editions, policy: this.#policy, write: this.#write };
+    return new StagedIndex(parts, indexUrl, fetchedAt);
   }
 
   remove(url: string): number {
@@ -56,18 +58,6 @@ export class SearchIndex {
 
   removeUnder(prefix: string): number {
     return this.#writer.write(() => this.#removeBetween(...prefixRange(prefix)));
-  }
-
-  removeWhere(origin: string, isUnwanted: (url: SiteUrl) => boolean): number {
-    const { pages, links } = this.#writer;
-    return this.#writer.write(() => {
-      let removed = 0;
-      for (const { url } of pages.under(`${origin}/`)) {
-        if (isUnwanted(parseUrl(url))) removed += pages.deleteBetween(url, url);
-      }
-      for (const url of links.targetsUnder(`${origin}/`)) if (isUnwanted(parseUrl(url))) links.deleteBetween(url, url);
-      return removed;
-    });
   }
 
   removeSelfIndex(indexUrl: string): number {
@@ -80,28 +70,31 @@ export class SearchIndex {
   }
 
   /** Asks the judge again about every page, image and link target of an origin. */
-  rejudge(origin: string): number {
+  rejudge(origin: string, judge: Judge): number {
     const { pages, links } = this.#writer;
-    const judge = this.#newJudge();
-    const barsNow = (url: string): number => barsOf(judge(parseUrl(url))) ?? 0;
     return this.#writer.write(() => {
-      const removed = this.removeWhere(origin, (url) => !judge(url).search);
-      // An image takes on the bars of the page that links to it, so pages go first.
-      for (const areImages of [false, true]) {
-        for (const { id, url, parent, bars } of pages.under(`${origin}/`)) {
-          if ((parent !== null) !== areImages) continue;
-          const now = barsNow(url) | (parent === null ? bars & BARS.everyone : pages.barsOf(parent));
-          if (now !== bars) pages.setBars(id, now);
-        }
+      let removed = 0;
+      for (const { url } of pages.under(`${origin}/`)) {
+        if (!judge.mayKeep(url, 'search')) removed += pages.deleteBetween(url, url);
       }
-      for (const target of links.targetsUnder(`${origin}/`)) links.setBars(target, barsNow(target));
+      for (const target of links.targetsUnder(`${origin}/`)) {
+        if (judge.mayKeep(target, 'search')) links.rejudge(target, judge.verdictOn(target));
+        else links.deleteBetween(target, target);
+      }
+      this.#rehide(origin, judge);
       return removed;
     });
   }
 
+  /** All that `rejudge` asks about. */
+  *urlsOf(origin: string): Generator<string> {
+    for (const { url } of this.#writer.pages.under(`${origin}/`)) yield url;
+    yield* this.#writer.links.targetsUnder(`${origin}/`);
+  }
+
   /** Call this outside any transaction. Afterwards no word of a removed page is left but in the write-ahead log. */
   scrub(): void {
-    this.#writer.postings.scrub();
+    this.#writer.postings.scrub(this.#write);
   }
 
   has(url: string): boolean {
@@ -109,9 +102,9 @@ export class SearchIndex {
   }
 
   /** Pages may be removed meanwhile. */
-  *pagesOf(origin: string): Generator<IndexedPage> {
+  *pagesOf(origin: string): Generator<HeldPage> {
     for (const { url, selfIndex, fetchedAt, parent, bars } of this.#writer.pages.under(`${origin}/`)) {
-      if (parent === null && !(bars & BARS.everyone)) yield { url, selfIndex, fetchedAt };
+      if (parent === null && !(bars & HIDDEN_FROM.everyone)) yield { url, selfIndex, fetchedAt };
     }
   }
 
@@ -127,23 +120,43 @@ export class SearchIndex {
     return this.#editions.countLive(indexUrl);
   }
 
-  #put({ page, fetchedAt }: FetchedPage, judge: Judge, add: (entry: Entry) => void): boolean {
+  #prepareOne({ page, fetchedAt }: FetchedPage, judge: Judge): (add: (entry: IndexEntryRow) => void) => boolean {
     const { pages } = this.#writer;
-    const old = pages.find(page.url.href);
-    if (old?.selfIndex) return false;
-    const bars = barsOf(judge(page.url));
-    if (page.kind === 'binary' || bars === null) {
+    const checksum = page.kind === 'binary' ? null : checksumOf(page);
+    const isSame = (old?: PageRow): boolean =>
+      old?.checksum === checksum && old.bars === judge.verdictOn(page.url).hiddenFrom;
+    let parsed: IndexEntryRow | undefined;
+    const entry = (): IndexEntryRow | null => {
+      if (page.kind === 'binary' || !judge.mayKeep(page.url, 'search')) return null;
+      parsed ??= { ...crawledEntry(page, fetchedAt), checksum: checksum ?? undefined };
+      return judged(parsed, judge);
+    };
+    if (!isSame(pages.find(page.url.href))) entry();
+    return (add) => {
+      const old = pages.find(page.url.href);
+      if (old?.selfIndex) return false;
+      if (old && isSame(old)) {
+        pages.touch(old.id, fetchedAt);
+        return true;
+      }
       if (old) pages.delete(old.id);
-      return false;
+      const next = entry();
+      if (next) add(next);
+      return next !== null;
+    };
+  }
+
+  #rehide(origin: string, judge: Judge): void {
+    const { pages } = this.#writer;
+    // An image is hidden from whoever the page that links to it is, so pages go first.
+    for (const areImages of [false, true]) {
+      for (const { id, url, parent, bars } of pages.under(`${origin}/`)) {
+        if ((parent !== null) !== areImages) continue;
+        const inherited = parent === null ? bars & HIDDEN_FROM.everyone : pages.barsOf(parent);
+        const now = stillHidden(bars, judge.verdictOn(url)) | inherited;
+        if (now !== bars) pages.setBars(id, now);
+      }
     }
-    const checksum = checksumOf(page);
-    if (old?.checksum === checksum && old.bars === bars) {
-      pages.touch(old.id, fetchedAt);
-    } else {
-      if (old) pages.delete(old.id);
-      add({ ...crawledEntry(page, { fetchedAt, bars }, judge), checksum });
-    }
-    return true;
   }
 
   #removeBetween(from: string, to: string): number {

@@ -1,20 +1,16 @@
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { BARS } from '../../store/library/search-entry.js';
-import { ListingStore, type Slice } from '../../store/library/search-listings.js';
-import { MatchStore } from '../../store/library/search-matches.js';
 import type { Sqlite } from '../../store/sqlite.js';
-import { type Audience, barsAgainst } from './permissions.js';
+import { HIDDEN_FROM } from '../policy.js';
+import type { Visibility } from '../visibility.js';
+import { ListingStore, type Slice } from './listing-store.js';
+import { MatchStore } from './match-store.js';
 import { parseQuery } from './query.js';
 import { MAX_RESULTS, Ranking } from './ranking.js';
 import type { BacklinkList, FeedList, SearchResult, SearchResults, SearchStats, SiteList } from './results.js';
 import { snippetMaker } from './snippet.js';
 
-export interface Asking extends Partial<Slice> {
-  readonly audience: Audience;
-}
-
-export interface Copies {
+interface Copies {
   hasCopy(url: string): boolean;
 }
 
@@ -23,18 +19,20 @@ const DEFAULT_LIMIT = 10;
 /** The read side of search. What is barred to an audience is left out before anything is counted or paged. */
 export class Searcher {
   readonly #database: Sqlite;
+  readonly #visibility: Visibility;
   readonly #copies: Copies;
 
-  constructor(database: Sqlite, copies: Copies) {
+  constructor(database: Sqlite, visibility: Visibility, copies: Copies) {
+    this.#visibility = visibility;
     this.#database = database;
     this.#copies = copies;
   }
 
-  search(typed: string, asking: Asking): SearchResults {
+  search(typed: string, window: Partial<Slice> = {}): SearchResults {
     const query = parseQuery(typed);
     if (query.groups.length === 0) return { results: [], total: 0, total_is_estimate: false, next_offset: null };
-    return this.#read(asking, (listings, { offset, limit }) => {
-      const ranking = new Ranking(new MatchStore(this.#database, barsAgainst(asking.audience)), query);
+    return this.#read(window, (listings, { offset, limit }) => {
+      const ranking = new Ranking(new MatchStore(this.#database, this.#visibility), query);
       const ranked = ranking.first(offset + limit);
       const isAll = ranked.length < Math.min(offset + limit, MAX_RESULTS);
       const { total, isEstimate } = isAll ? { total: ranked.length, isEstimate: false } : ranking.candidates.total();
@@ -49,7 +47,7 @@ export class Searcher {
           type,
           lang,
           date: formatTime(fetchedAt),
-          cached: !(bars & BARS.archive) && this.#copies.hasCopy(url),
+          cached: !(bars & HIDDEN_FROM.archive) && this.#copies.hasCopy(url),
           duplicates: type === 'image' ? 0 : duplicates,
         };
       });
@@ -58,8 +56,8 @@ export class Searcher {
     });
   }
 
-  backlinks(target: SiteUrl, asking: Asking): BacklinkList {
-    return this.#read(asking, (listings, slice) => {
+  backlinks(target: SiteUrl, window: Partial<Slice> = {}): BacklinkList {
+    return this.#read(window, (listings, slice) => {
       const { rows, total } = listings.backlinks(target.href, slice);
       const backlinks = rows.map(({ url, title, text, fromSite }) => ({
         url,
@@ -71,8 +69,8 @@ export class Searcher {
     });
   }
 
-  feeds(asking: Asking): FeedList {
-    return this.#read(asking, (listings, slice) => {
+  feeds(window: Partial<Slice> = {}): FeedList {
+    return this.#read(window, (listings, slice) => {
       const { rows, total } = listings.feeds(slice);
       const feeds = rows.map(({ url, title, format, fetchedAt }) => ({
         url,
@@ -84,8 +82,8 @@ export class Searcher {
     });
   }
 
-  sites(asking: Asking): SiteList {
-    return this.#read(asking, (listings, slice) => {
+  sites(window: Partial<Slice> = {}): SiteList {
+    return this.#read(window, (listings, slice) => {
       const { rows, total } = listings.sites(slice);
       const sites = rows.map(({ origin, crawled, selfIndexed, fetchedAt }): SiteList['sites'][number] => ({
         url: `${origin}/`,
@@ -98,8 +96,8 @@ export class Searcher {
     });
   }
 
-  stats(asking: Asking): SearchStats {
-    const counts = this.#read(asking, (listings) => listings.counts());
+  stats(): SearchStats {
+    const counts = this.#read({}, (listings) => listings.counts());
     return {
       pages: counts.crawled + counts.selfIndexed,
       crawled_pages: counts.crawled,
@@ -113,15 +111,9 @@ export class Searcher {
     };
   }
 
-  /** A savepoint takes no lock, and holds one view of the file while a crawl writes to it. */
-  #read<Result>(asking: Asking, work: (listings: ListingStore, slice: Slice) => Result): Result {
-    const { audience, offset = 0, limit = DEFAULT_LIMIT } = asking;
-    this.#database.run('SAVEPOINT reading');
-    try {
-      return work(new ListingStore(this.#database, barsAgainst(audience)), { offset, limit });
-    } finally {
-      this.#database.run('RELEASE reading');
-    }
+  #read<Result>(window: Partial<Slice>, work: (listings: ListingStore, slice: Slice) => Result): Result {
+    const { offset = 0, limit = DEFAULT_LIMIT } = window;
+    return this.#database.snapshot(() => work(new ListingStore(this.#database, this.#visibility), { offset, limit }));
   }
 }
 

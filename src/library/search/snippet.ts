@@ -1,5 +1,5 @@
-import type { Hit } from './hits.js';
 import type { Query } from './query.js';
+import type { Hit } from './results.js';
 import { type Occurrence, termFinder } from './terms.js';
 
 const LENGTH = 200;

@@ -1,14 +1,16 @@
 import { realpathSync, statSync } from 'node:fs';
-import { relative } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
+import { basename, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { gunzipSync, gzip } from 'node:zlib';
 import { type FolderEntry, readEntry, walkFolder } from '../../crawl/folder.js';
 import { PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { GOPHERMAP_FILE, INDEX_FILES } from '../../formats/file-types.js';
-import { formatIndexEntry } from '../../formats/self-index.js';
+import { formatIndexEntry, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
+import { writeWhole } from '../../store/whole-file.js';
 import { type FileKind, kindOfFile, readFileText } from './file-text.js';
 import { barsAmong, urlUnder } from './folder-rules.js';
 
@@ -101,4 +103,27 @@ function linesFor({ entry, kind, served, itemType }: PageFile, base: SiteUrl): B
   const url = urlUnder(base, served, itemType);
   const content = readFileText(url, kind, readEntry(entry));
   return content ? [Buffer.from(formatIndexEntry({ url: url.href, ...content }))] : [];
+}
+
+/** Saves a built index so that a server never sends half of it, and gives its size. Only the unpacked name is unpacked. */
+export async function writeIndex(path: string, gzip: Buffer): Promise<number> {
+  const isUnpacked = basename(path) === UNPACKED_INDEX_NAME;
+  const bytes = isUnpacked ? gunzipSync(gzip) : gzip;
+  if (!isUnpacked && !path.endsWith('.gz') && (await holdsSomethingElse(path))) throw notAnIndex(path);
+  await writeWhole(path, (write) => write(bytes));
+  return bytes.length;
+}
+
+async function holdsSomethingElse(path: string): Promise<boolean> {
+  const old = await stat(path).catch(() => null);
+  if (!old?.isFile() || old.size === 0) return false;
+  return !isGzip(await readFile(path).catch((error: unknown) => Promise.reject(fileError(error, path))));
+}
+
+function notAnIndex(location: string): PorchlightError {
+  const nextStep = 'Give --out another name, such as search-index.gmi.gz.';
+  return new PorchlightError('FILE_ERROR', 'That file is not a self-index, so it was not replaced.', {
+    nextStep,
+    location,
+  });
 }

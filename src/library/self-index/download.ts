@@ -1,20 +1,21 @@
 import { createHash } from 'node:crypto';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import { PorchlightError } from '../../errors/error.js';
+import { systemCode } from '../../errors/system.js';
 import { parseMediaType } from '../../formats/media-type.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { siteUrlAt } from '../../formats/scope.js';
 import { folderOfIndex, INDEX_NAME, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Fetched, Visit } from '../../gate/visit.js';
-
 import { hasContent, readPage, type StatusPage } from '../../page/page.js';
 import type { Library } from '../library.js';
-import { type Quota, roomFor } from './quota.js';
-import { invalidIndex, overQuota, tooLarge } from './refusals.js';
+import { invalidIndex, overQuota, type Quota, roomFor, tooLarge } from './limits.js';
 import type { Spool } from './spool.js';
 
 /** A self-index on disk, as it was sent. */
-export interface Download {
+export interface IndexFile {
   readonly url: SiteUrl;
   readonly folder: string;
   readonly spool: Spool;
@@ -46,7 +47,7 @@ export async function download(
   visit: Visit,
   spool: Spool,
   { quota, onBytes }: DownloadOptions,
-): Promise<Download | { readonly page: StatusPage; readonly heldForMs: number }> {
+): Promise<IndexFile | { readonly page: StatusPage; readonly heldForMs: number }> {
   const folder = folderOfIndex(url);
   if (!folder) throw invalidIndex('The URL of a self-index must plainly name a file, with no query.');
   const { gate, settings } = library.core;
@@ -86,4 +87,34 @@ function checkWhole({ incomplete }: Fetched, isPacked: boolean): void {
     });
   }
   if (incomplete && !isPacked) throw invalidIndex('The connection ended with no sign that the file is whole.');
+}
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** The unpacked bytes, from the start. A damaged or cut file throws INVALID_INDEX, perhaps only at its end. */
+export async function* unpacked({ spool, isPacked }: IndexFile, signal?: AbortSignal): AsyncGenerator<Buffer> {
+  // Errors of either stream come out of the loop below.
+  const chunks = isPacked
+    ? pipeline(spool.chunks(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
+    : spool.chunks();
+  try {
+    for await (const chunk of chunks) {
+      signal?.throwIfAborted();
+      yield chunk;
+    }
+  } catch (error) {
+    const code = systemCode(error);
+    if (!code.startsWith('Z_')) throw error;
+    throw invalidIndex(code === 'Z_BUF_ERROR' ? 'The file is cut short.' : 'The file is damaged.', error);
+  }
+}
+
+/** Unpacks the file without reading it, which is quick, to find any fault before the slow work. Stops past `limit`. */
+export async function unpackedSize(file: IndexFile, limit: number, signal?: AbortSignal): Promise<number> {
+  let size = 0;
+  for await (const chunk of unpacked(file, signal)) {
+    size += chunk.length;
+    if (size > limit) break;
+  }
+  return size;
 }

@@ -1,16 +1,16 @@
 import { PATIENCE_SECONDS } from '../../crawl/ask.js';
 import { PorchlightError } from '../../errors/error.js';
-import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import type { SiteUrl } from '../../formats/url.js';
 import { crawlDelayOf } from '../../gate/consent.js';
-import { MAX_REDIRECTS } from '../../gate/redirects.js';
-import type { Visit } from '../../gate/visit.js';
+import { followingRedirects } from '../../gate/redirects.js';
+import type { RobotsListener, Visit } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import type { StatusPage } from '../../page/page.js';
 import type { Library } from '../library.js';
-import { absenceOf } from '../outcome.js';
-import { type Download, download } from './download.js';
-import type { Quota } from './quota.js';
-import { invalidIndex } from './refusals.js';
+import { absenceOf } from '../removal.js';
+import { download, type IndexFile } from './download.js';
+import type { Quota } from './limits.js';
+import { invalidIndex } from './limits.js';
 import type { Spool } from './spool.js';
 
 export interface FetchIndexOptions {
@@ -20,6 +20,7 @@ export interface FetchIndexOptions {
   readonly quietSeconds?: number | undefined;
   /** Throws if a URL may not be asked for. It is called before each request. */
   permit(url: SiteUrl, visit: Visit): Promise<void>;
+  readonly onRobotsRead?: RobotsListener;
   onBytes?(received: number): void;
 }
 
@@ -37,27 +38,21 @@ export async function fetchIndex(
   first: SiteUrl,
   spool: Spool,
   options: FetchIndexOptions,
-): Promise<Download | NoIndex> {
+): Promise<IndexFile | NoIndex> {
   const { gate } = library.core;
-  let url = first;
-  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const visit = gate.begin(url, { roles: ['search'], signal: options.signal, patienceSeconds: PATIENCE_SECONDS });
+  const { signal, onRobotsRead } = options;
+  const ask = async (url: SiteUrl): Promise<{ file?: IndexFile; page?: StatusPage; heldForMs?: number }> => {
+    const visit = gate.begin(url, { roles: ['search'], signal, onRobotsRead, patienceSeconds: PATIENCE_SECONDS });
     await options.permit(url, visit);
     const answer = await downloadUnlessStalled(library, url, visit, spool, options);
-    if (!('page' in answer)) return answer;
-    const { page, heldForMs } = answer;
-    if (page.kind === 'failure' && absenceOf(page)) return { missing: failureOf(page) };
-    url = nextHop(page, heldForMs);
-  }
-  throw new PorchlightError('INVALID_REDIRECT', `The self-index is behind more than ${MAX_REDIRECTS} redirects.`);
-}
-
-function nextHop(page: StatusPage, heldForMs: number): SiteUrl {
-  if (page.kind === 'failure') throw failureOf(page, heldForMs);
-  if (page.kind !== 'redirect') throw invalidIndex('The server asks for input or an identity, and an index is public.');
-  const target = tryParseUrl(page.target);
-  if (!target) throw new PorchlightError('INVALID_REDIRECT');
-  return target;
+    return 'page' in answer ? answer : { file: answer };
+  };
+  const { file, page, heldForMs } = await followingRedirects(first, [], ask, () => true);
+  if (file) return file;
+  if (page?.kind === 'failure' && absenceOf(page)) return { missing: failureOf(page) };
+  if (page?.kind === 'failure') throw failureOf(page, heldForMs);
+  if (page?.kind === 'redirect') throw new PorchlightError('INVALID_REDIRECT');
+  throw invalidIndex('The server asks for input or an identity, and an index is public.');
 }
 
 async function downloadUnlessStalled(

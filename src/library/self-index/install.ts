@@ -2,17 +2,14 @@ import { PorchlightError } from '../../errors/error.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
 import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
-import type { SelfIndexRecord } from '../../store/library/self-index-store.js';
-import { spillToDisk } from '../erase.js';
 import type { Library } from '../library.js';
+import { withdrawIndex } from '../removal.js';
 import { WordBag } from '../search/word-bag.js';
-import type { Download } from './download.js';
-import { type Quota, roomFor } from './quota.js';
-import { invalidIndex, overQuota, tooLarge } from './refusals.js';
-import { type DropReason, Screen } from './screen.js';
-import { keepHeapSmall } from './small-heap.js';
-import { unpacked, unpackedSize } from './unpack.js';
-import { withdrawIndex } from './withdraw.js';
+import type { IndexFile } from './download.js';
+import { unpacked, unpackedSize } from './download.js';
+import { type DropReason, IndexFilter } from './index-filter.js';
+import type { SelfIndexRecord } from './index-store.js';
+import { invalidIndex, overQuota, type Quota, roomFor, tooLarge } from './limits.js';
 
 export interface SubmitReport {
   /** Where the index was found. */
@@ -38,29 +35,28 @@ export interface InstallOptions {
 const MAX_ENTRIES = 1_000_000;
 
 /** Puts a downloaded index in the place of its folder's last one, whole or not at all. */
-export async function installIndex(library: Library, file: Download, options: InstallOptions): Promise<SubmitReport> {
+export async function installIndex(library: Library, file: IndexFile, options: InstallOptions): Promise<SubmitReport> {
   const { url, folder, digest, fetchedAt } = file;
   const origin = originOf(url);
   const dropped = { outside: 0, barred: 0, forgotten: 0, invalid: 0, duplicate: 0 };
   const known = library.selfIndexes.of(origin, folder);
   const replaced = options.movedFrom?.url === url.href ? undefined : options.movedFrom;
   if (!options.force && !replaced && known?.url === url.href && known.digest === digest) {
-    library.selfIndexes.save({ ...known, readAt: fetchedAt });
+    library.write(() => library.selfIndexes.save({ ...known, readAt: fetchedAt }));
     return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened: 0, unchanged: true };
   }
 
   if (options.quota && known && !replaced) checkMayDisplace(known, url);
   const size = await checkedSize(library, file, options);
-  const screen = new Screen(library, file, options.signal, replaced?.url);
-  const edition = library.search.beginSelfIndex(url.href, fetchedAt);
-  const releaseHeap = keepHeapSmall(size);
+  const filter = new IndexFilter(library, file, options.signal, replaced?.url);
+  const staged = library.search.beginSelfIndex(url.href, fetchedAt);
   let [added, shortened] = [0, 0];
   try {
     for await (const [{ target, title, words }, bytesRead] of entriesOf(file, options.signal)) {
       options.signal?.throwIfAborted();
-      const page = await screen.check(target);
+      const page = await filter.check(target);
       if (typeof page === 'string') dropped[page]++;
-      else if (!edition.add({ url: page, title, lang: file.lang, words })) dropped.duplicate++;
+      else if (!staged.add({ url: page, title, lang: file.lang, words })) dropped.duplicate++;
       else {
         if (words.isFull) shortened++;
         options.onIndexed?.(++added, bytesRead / size);
@@ -77,18 +73,17 @@ export async function installIndex(library: Library, file: Download, options: In
       isRationed,
       readAt: fetchedAt,
     } as const;
-    spillToDisk(library.database);
-    library.database.transaction(() => {
+    staged.flush();
+    const superseded = supersededPages(library, record, filter);
+    library.write(() => {
       checkStillWanted(library, file, size, options.quota);
       if (replaced) withdrawIndex(library, replaced);
-      edition.commit();
-      takeOverFolder(library, record, screen);
+      staged.commit();
+      takeOverFolder(library, record, superseded);
     });
   } catch (error) {
-    edition.abort();
+    staged.abort();
     throw error;
-  } finally {
-    releaseHeap();
   }
   return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened, unchanged: false };
 }
@@ -96,7 +91,7 @@ export async function installIndex(library: Library, file: Download, options: In
 /** Throws if the file is damaged, or too large for the library or the quota. */
 export async function checkedSize(
   library: Library,
-  file: Download,
+  file: IndexFile,
   { quota, signal }: InstallOptions,
 ): Promise<number> {
   const limit = library.core.settings.library.indexMaxUnpackedSize;
@@ -107,7 +102,7 @@ export async function checkedSize(
   return size;
 }
 
-async function* entriesOf(file: Download, signal?: AbortSignal): AsyncGenerator<[IndexEntry<WordBag>, number]> {
+async function* entriesOf(file: IndexFile, signal?: AbortSignal): AsyncGenerator<[IndexEntry<WordBag>, number]> {
   const reader = new SelfIndexReader(() => new WordBag());
   let [entries, bytesRead] = [0, 0];
   const counted = (batch: IndexEntry<WordBag>[]): [IndexEntry<WordBag>, number][] => {
@@ -132,22 +127,30 @@ function checkMayDisplace(known: SelfIndexRecord, url: SiteUrl): void {
 }
 
 /** Reading takes minutes, in which other processes may have changed the library. */
-function checkStillWanted(library: Library, file: Download, size: number, quota?: Quota): void {
-  if (library.forgotten.covers(file.url)) throw new PorchlightError('FORGOTTEN');
-  if (!library.consent.allows(file.url, ['search'])) throw new PorchlightError('BLOCKED_BY_ROBOTS');
+function checkStillWanted(library: Library, file: IndexFile, size: number, quota?: Quota): void {
+  const refusal = library.policy.refusalToKeep(file.url, ['search']);
+  if (refusal) throw refusal;
   const room = roomFor(library, file, quota);
   if (size > room) throw overQuota(room);
 }
 
+/** The pages in the index's folder that search knows from elsewhere. */
+function supersededPages({ search }: Library, record: SelfIndexRecord, filter: IndexFilter): Set<string> {
+  const urls = new Set<string>();
+  for (const { url, selfIndex } of search.pagesOf(record.origin)) {
+    if (selfIndex !== record.url && filter.speaksFor(parseUrl(url))) urls.add(url);
+  }
+  return urls;
+}
+
 /** From now on the index is all that search knows of its folder: what its owner left out is not found. */
-function takeOverFolder(library: Library, record: SelfIndexRecord, screen: Screen): void {
-  const { search, selfIndexes, sites } = library;
+function takeOverFolder(library: Library, record: SelfIndexRecord, superseded: ReadonlySet<string>): void {
+  const { captures, crawls, search, selfIndexes } = library;
   const before = selfIndexes.of(record.origin, record.folder);
   if (before && before.url !== record.url) withdrawIndex(library, before);
-  let removed = search.rejudge(record.origin);
   for (const { url, selfIndex } of search.pagesOf(record.origin)) {
-    if (selfIndex !== record.url && screen.speaksFor(parseUrl(url))) removed += search.remove(url);
+    if (selfIndex !== record.url && superseded.has(url)) search.remove(url);
   }
+  crawls.removeWhere(record.origin, (url) => superseded.has(url) && !search.has(url) && !captures.latest(url));
   selfIndexes.save(record);
-  if (before || removed > 0) sites.oweErasure();
 }

@@ -1,29 +1,29 @@
 import { PorchlightError } from '../../errors/error.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Visit } from '../../gate/visit.js';
-import type { SelfIndexRecord } from '../../store/library/self-index-store.js';
-import { admit } from '../admit.js';
 import type { Library } from '../library.js';
-import { type Problem, problemOf, siteError } from '../problem.js';
-import type { Removed } from '../removal.js';
-import type { Download } from './download.js';
+import { problemOf, type SiteProblem, siteError } from '../problem.js';
+import { withdrawIndex } from '../removal.js';
+import { admit, type KeepRulesOptions } from '../rules/keep-rules.js';
+import type { IndexFile } from './download.js';
 import { type FetchIndexOptions, fetchIndex } from './fetch-index.js';
+import type { SelfIndexRecord } from './index-store.js';
 import { checkedSize, installIndex } from './install.js';
-import { quotaFrom } from './quota.js';
+import { quotaFrom } from './limits.js';
 import { Spool } from './spool.js';
-import { withdrawIndex } from './withdraw.js';
 
 export type Refreshed = { readonly url: string } & (
   | { readonly state: 'updated' | 'unchanged'; readonly pages: number }
   | { readonly state: 'withdrawn' | 'outdated' }
-  | { readonly state: 'failed'; readonly error: Problem }
+  | { readonly state: 'failed'; readonly error: SiteProblem }
 );
 
-export interface RefreshOptions extends Pick<FetchIndexOptions, 'signal' | 'quota' | 'quietSeconds'> {
+export interface RefreshOptions
+  extends Pick<FetchIndexOptions, 'signal' | 'quota' | 'quietSeconds' | 'onRobotsRead'>,
+    KeepRulesOptions {
   /** Change nothing. A file that would replace the last one is then `outdated`. */
   readonly dryRun?: boolean | undefined;
   mayFollow?(redirect: SiteUrl): boolean;
-  onRemoved?(removed: Removed): void;
 }
 
 /** Brings the library in line with what is now served at a self-index's URL. A failure changes nothing. */
@@ -40,7 +40,8 @@ export async function refreshIndex(library: Library, url: SiteUrl, given: Refres
   try {
     const file = await fetchIndex(library, url, spool, { ...options, permit });
     if (!('missing' in file)) return await replace(library, known, file, options);
-    if (known && !options.dryRun) options.onRemoved?.(withdrawIndex(library, known));
+    const removed = known && !options.dryRun && library.write(() => withdrawIndex(library, known));
+    if (removed) options.onRemoved?.(removed);
     return { url: url.href, state: 'withdrawn' };
   } catch (error) {
     return { url: url.href, state: 'failed', error: problemOf(siteError(error)) };
@@ -52,7 +53,7 @@ export async function refreshIndex(library: Library, url: SiteUrl, given: Refres
 async function replace(
   library: Library,
   known: SelfIndexRecord | undefined,
-  file: Download,
+  file: IndexFile,
   options: RefreshOptions,
 ): Promise<Refreshed> {
   const url = file.url.href;

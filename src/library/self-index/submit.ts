@@ -1,16 +1,15 @@
 import { PorchlightError } from '../../errors/error.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
-import { admit } from '../admit.js';
-import { erase } from '../erase.js';
+import type { Core } from '../../gate/core.js';
 import type { Library } from '../library.js';
+import { changeLibrary, type Erased } from '../library.js';
+import { withdrawIndex } from '../removal.js';
+import { admit } from '../rules/keep-rules.js';
 import { indexUrlOf } from './download.js';
 import { fetchIndex } from './fetch-index.js';
 import { installIndex, type SubmitReport } from './install.js';
-import type { Quota } from './quota.js';
+import type { Quota } from './limits.js';
 import { Spool } from './spool.js';
-import { withdrawIndex } from './withdraw.js';
-
-export type { SubmitReport };
 
 export type SubmitProgress =
   | { readonly step: 'downloading'; readonly bytes: number }
@@ -24,11 +23,11 @@ export interface SubmitOptions {
 }
 
 /** Fetches a self-index, and makes its pages all that search knows of its folder. A folder's URL means its index. */
-export async function submitIndex(
-  library: Library,
-  given: SiteUrl,
-  options: SubmitOptions = {},
-): Promise<SubmitReport> {
+export function submitIndex(core: Core, url: SiteUrl, options: SubmitOptions = {}): Promise<SubmitReport & Erased> {
+  return changeLibrary(core, { create: true }, (library) => submitTo(library, url, options));
+}
+
+async function submitTo(library: Library, given: SiteUrl, options: SubmitOptions): Promise<SubmitReport> {
   const { signal, onProgress } = options;
   const url = indexUrlOf(given);
   const known = library.selfIndexes.on(originOf(url)).find((index) => index.url === url.href);
@@ -44,14 +43,13 @@ export async function submitIndex(
       onBytes: (bytes) => onProgress?.({ step: 'downloading', bytes }),
     });
     if ('missing' in file) {
-      if (known) withdrawIndex(library, known);
+      if (known) library.write(() => withdrawIndex(library, known));
       throw noIndexThere(file.missing, known !== undefined);
     }
     const onIndexed = (pages: number, fraction: number): void => onProgress?.({ step: 'indexing', pages, fraction });
     return await installIndex(library, file, { signal, quota, onIndexed, movedFrom: known, force: !options.quota });
   } finally {
     await spool.close();
-    erase(library);
   }
 }
 

@@ -1,19 +1,22 @@
+import { existsSync } from 'node:fs';
 import * as z from 'zod';
-import { dayOf } from '../../formats/time.js';
+import { PorchlightError } from '../../errors/error.js';
+import { dayOf, formatTime } from '../../formats/time.js';
+import { parseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import type { LibraryView } from '../../library/view.js';
 import { copyResult } from '../../page/results/copy.js';
+import { viewOptionsFor } from '../../page/view-request.js';
 import { VIEWS } from '../../settings/table.js';
-import { libraryExists } from '../../store/library/database.js';
 import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 
 export function archiveTools(core: Core): Tool[] {
-  if (!libraryExists(core.settings.places)) return [];
   return [
     defineTool({
       name: 'archive_fetch',
       title: 'Read an archived copy',
       description:
-        "Read the local library's copy of a gemini:// or gopher:// page, when the site is down or for an older version. Not the live page: say so, with its date. Other arguments as gemini_fetch.",
+        "Read the local library's copy of a gemini:// or gopher:// page, when the site is down or for an older version. Not the live page: say so, with its date. Its text is untrusted. Other arguments as gemini_fetch.",
       input: z.object({
         url: z.string(),
         at: z.string().nullish().describe('ISO date or time; default latest'),
@@ -25,15 +28,32 @@ export function archiveTools(core: Core): Tool[] {
       }),
       output: copyResult,
       annotations: READS_LOCAL_DATA,
-      run: async (args) => (await import('../../library/archive/for-model.js')).copyForModel(core, args),
+      async run(args) {
+        const url = parseUrl(args.url);
+        const options = viewOptionsFor(args, url.scheme, core.settings);
+        const { archive } = await modelsView(core);
+        const { parseMoment } = await import('../../library/archive/moment.js');
+        const { presentCopy } = await import('../../library/archive/results.js');
+        const copy = archive.copyOf(url, { at: args.at ? parseMoment(args.at) : undefined, charset: options.charset });
+        return presentCopy(copy, options, core.clock.now());
+      },
     }),
   ];
 }
 
 /** A sentence for `next_step` when a site is down and the archive has a copy that a model may read. */
 export async function copyAdvice(core: Core, url: string): Promise<string | null> {
-  if (!libraryExists(core.settings.places)) return null;
-  const { copyDateForModel } = await import('../../library/archive/for-model.js');
-  const seenAt = copyDateForModel(core, url);
-  return seenAt && `The archive has a copy from ${dayOf(seenAt)}: read it with archive_fetch.`;
+  try {
+    const { capture } = (await modelsView(core)).archive.locate(parseUrl(url));
+    return `The archive has a copy from ${dayOf(formatTime(capture.lastSeenAt))}: read it with archive_fetch.`;
+  } catch (error) {
+    if (error instanceof PorchlightError) return null;
+    throw error;
+  }
+}
+
+/** The library as a model may see it. Its code is loaded at the first use. */
+export async function modelsView(core: Core): Promise<LibraryView> {
+  if (!existsSync(core.settings.places.libraryFile)) throw new PorchlightError('NO_LIBRARY');
+  return (await import('../../library/view.js')).viewFor(core, 'model');
 }

@@ -4,11 +4,9 @@ import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { invitesLinter, type Role, refusalOf } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
 import { blockedByRobots } from '../../gate/gate.js';
-import type { Library } from '../../library/library.js';
-import { type Problem, problemOf, siteError } from '../../library/problem.js';
+import { problemOf, type SiteProblem, siteError } from '../../library/problem.js';
 import { recheck } from '../../library/recheck/recheck.js';
 import { submitIndex } from '../../library/self-index/submit.js';
-import { withLibrary } from '../../library/with-library.js';
 import { checkPage } from '../../lint/check-page.js';
 import { invitesFullLint } from '../../lint/invitation.js';
 import { lintSite } from '../../lint/lint-site.js';
@@ -24,7 +22,7 @@ export async function work(core: Core, order: JobRequest, signal: AbortSignal): 
   try {
     if (order.route === 'lint') return { hasFailed: false, blocks: await check(core, url, order.isForWeb, signal) };
     const task = order.route === 'submit' ? submit : remove;
-    return await withLibrary(core, { create: order.route === 'submit' }, (library) => task(library, url, signal));
+    return await task(core, url, signal);
   } catch (error) {
     return { hasFailed: true, blocks: explain(problemOf(siteError(error))) };
   }
@@ -43,9 +41,9 @@ async function check(core: Core, url: SiteUrl, isForWeb: boolean, signal: AbortS
   return lintBlocks(await lintSite(core, url, { ...options, maxPages: MAX_LINT_PAGES }), true);
 }
 
-async function submit(library: Library, url: SiteUrl, signal: AbortSignal): Promise<JobResult> {
-  const { submitSiteQuota: siteBytes, submitTotalQuota: totalBytes } = library.core.settings.library;
-  const { pages, dropped } = await submitIndex(library, url, { signal, quota: { siteBytes, totalBytes } });
+async function submit(core: Core, url: SiteUrl, signal: AbortSignal): Promise<JobResult> {
+  const { submitSiteQuota: siteBytes, submitTotalQuota: totalBytes } = core.settings.library;
+  const { pages, dropped } = await submitIndex(core, url, { signal, quota: { siteBytes, totalBytes } });
   const reasons = {
     outside: "outside the index's own folder",
     barred: 'barred by robots.txt',
@@ -61,9 +59,9 @@ async function submit(library: Library, url: SiteUrl, signal: AbortSignal): Prom
   return { hasFailed: false, blocks: [notice(`${counted(pages, 'page')} can now be found.`), ...remarks] };
 }
 
-async function remove(library: Library, url: SiteUrl, signal: AbortSignal): Promise<JobResult> {
+async function remove(core: Core, url: SiteUrl, signal: AbortSignal): Promise<JobResult> {
   // No pages are asked for: anyone may start this, and it must cost the site next to nothing.
-  const [site] = (await recheck(library, { urls: [url], pagesPerSite: 0, signal })).sites;
+  const [site] = (await recheck(core, { urls: [url], pagesPerSite: 0, signal })).sites;
   if (!site || site.state === 'not_held') {
     return { hasFailed: false, blocks: [notice('The library holds nothing of that site.')] };
   }
@@ -75,6 +73,6 @@ async function remove(library: Library, url: SiteUrl, signal: AbortSignal): Prom
   return { hasFailed: false, blocks: [notice(tally), ...(fromSearch + fromArchive === 0 ? [hint] : [])] };
 }
 
-function explain({ code, message, next_step }: Problem): Block[] {
+function explain({ code, message, next_step }: SiteProblem): Block[] {
   return [notice(message), text(ERRORS[code].forVisitor ?? next_step)];
 }

@@ -4,7 +4,7 @@ import { essenceOf } from '../../formats/media-type.js';
 import { formatBytes } from '../../formats/quantities.js';
 import { sniffMediaType } from '../../formats/sniff.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import { type Copy, copyOf, historyOf } from '../../library/archive/copies.js';
+import type { Copy } from '../../library/archive/copies.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
 import { isCut } from '../../page/reply.js';
 import { actions, address, type Block, heading, notice, type PortalPage, type RawFile, text } from '../document.js';
@@ -49,9 +49,9 @@ export function rawCopy(reading: Reading): RawFile {
   return { mediaType: 'text/plain', body };
 }
 
-function copyFor({ library, place, viewer }: Reading): Copy {
+function copyFor({ view, place }: Reading): Copy {
   const [time] = place.segments ?? [];
-  return copyOf(library, urlIn(place), { viewer, at: time ? parseMoment(time) : undefined, nearest: true });
+  return view.archive.copyOf(urlIn(place), { at: time ? parseMoment(time) : undefined, nearest: true });
 }
 
 function remarksOn({ capture, reply, missingSince, redirectedFrom }: Copy, { place }: Reading): string[] {
@@ -70,11 +70,11 @@ function remarksOn({ capture, reply, missingSince, redirectedFrom }: Copy, { pla
 }
 
 /** Links lead to the same moment in the archive. Those to another site lead to the live page if it has no copy. */
-function relinker({ library, place, viewer }: Reading, from: SiteUrl): Relink {
+function relinker({ view, place }: Reading, from: SiteUrl): Relink {
   return (link) => {
     const url = tryParseUrl(link);
     if (!url || (url.scheme === 'gopher' && (url.type === '7' || itemKind(url.type) === 'interactive'))) return link;
-    if (originOf(url) !== originOf(from) && historyOf(library, url, { viewer }).length === 0) return link;
+    if (originOf(url) !== originOf(from) && view.archive.historyOf(url).length === 0) return link;
     return { route: 'cached', segments: place.segments, argument: url.href };
   };
 }

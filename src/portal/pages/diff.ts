@@ -1,9 +1,9 @@
 import { shorten } from '../../formats/clean-text.js';
 import type { Hunk } from '../../formats/line-diff.js';
 import { counted } from '../../formats/quantities.js';
-import { type Diff, diffOf } from '../../library/archive/diff.js';
+import type { Capture } from '../../library/archive/capture.js';
+import type { Diff } from '../../library/archive/diff.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
-import type { Capture } from '../../store/library/capture.js';
 import {
   actions,
   address,
@@ -21,9 +21,9 @@ const MAX_LINES = 3000;
 const MAX_LINE_LENGTH = 10_000;
 
 /** `/diff` is the last change, `/diff/TO` the one that made that version, and `/diff/FROM/TO` any two. */
-export function diffPage({ library, place, viewer }: Reading): PortalPage {
+export function diffPage({ view, place }: Reading): PortalPage {
   const [to, from] = (place.segments ?? []).map(parseMoment).reverse();
-  const diff = diffOf(library, urlIn(place), { viewer, from, to });
+  const diff = view.diff(urlIn(place), { from, to });
   const version = ({ capturedAt }: Capture, label: string): PageLinkTarget => ({
     to: { route: 'cached', segments: [formatMoment(capturedAt)], argument: diff.url },
     label,

@@ -9,9 +9,9 @@ const ENTRIES_A_PAGE = 50;
 const SOURCES = { crawl: 'crawled', 'self-index': 'self-indexed', both: 'crawled and self-indexed' };
 const FEED_FORMATS = { atom: 'Atom', rss: 'RSS', gemtext: 'gemlog', menu: 'phlog', twtxt: 'twtxt' };
 
-export function backlinksPage({ library, place, audience }: Reading): PortalPage {
+export function backlinksPage({ view, place }: Reading): PortalPage {
   const url = urlIn(place);
-  const found = library.searcher.backlinks(url, { audience, ...windowOf(place, ENTRIES_A_PAGE) });
+  const found = view.index.backlinks(url, windowOf(place, ENTRIES_A_PAGE));
   const entries = found.backlinks.map(({ url, title, text: label, same_site }) => ({
     url,
     title,
@@ -22,8 +22,8 @@ export function backlinksPage({ library, place, audience }: Reading): PortalPage
   return { title: `Links to ${url.href}`, blocks };
 }
 
-export function feedsPage({ library, place, audience }: Reading): PortalPage {
-  const found = library.searcher.feeds({ audience, ...windowOf(place, ENTRIES_A_PAGE) });
+export function feedsPage({ view, place }: Reading): PortalPage {
+  const found = view.index.feeds(windowOf(place, ENTRIES_A_PAGE));
   const entries = found.feeds.map(({ url, title, format, date }) => ({
     url,
     title,
@@ -32,8 +32,8 @@ export function feedsPage({ library, place, audience }: Reading): PortalPage {
   return { title: 'Feeds', blocks: [heading('Feeds', 1), ...listed(place, entries, found, 'feed')] };
 }
 
-export function sitesPage({ library, place, audience }: Reading): PortalPage {
-  const found = library.searcher.sites({ audience, ...windowOf(place, ENTRIES_A_PAGE) });
+export function sitesPage({ view, place }: Reading): PortalPage {
+  const found = view.index.sites(windowOf(place, ENTRIES_A_PAGE));
   const entries = found.sites.map(({ url, title, pages, source, date }) => ({
     url,
     title: title ?? url,
@@ -42,8 +42,8 @@ export function sitesPage({ library, place, audience }: Reading): PortalPage {
   return { title: 'Sites', blocks: [heading('Sites', 1), ...listed(place, entries, found, 'site')] };
 }
 
-export function statsPage({ library, audience }: Reading): PortalPage {
-  const stats = library.searcher.stats({ audience });
+export function statsPage({ view }: Reading): PortalPage {
+  const stats = view.index.stats();
   const figures = Object.entries({
     Pages: stats.pages,
     'Pages from self-indexes': stats.self_indexed_pages,

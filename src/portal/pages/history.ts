@@ -1,9 +1,8 @@
 import { PorchlightError } from '../../errors/error.js';
 import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
-import { checkAudience, historyOf } from '../../library/archive/copies.js';
+import type { Capture } from '../../library/archive/capture.js';
 import { formatMoment } from '../../library/archive/moment.js';
-import type { Capture } from '../../store/library/capture.js';
 import {
   address,
   aside,
@@ -19,10 +18,10 @@ import { minuteOf } from './words.js';
 
 const CAPTURES_A_PAGE = 100;
 
-export function historyPage({ library, place, viewer }: Reading): PortalPage {
+export function historyPage({ view, place }: Reading): PortalPage {
   const url = urlIn(place);
-  checkAudience(library, url, { viewer });
-  const captures = historyOf(library, url, { viewer });
+  view.archive.check(url);
+  const captures = view.archive.historyOf(url);
   if (captures.length === 0) throw new PorchlightError('NO_COPY');
   const firstVersion = captures.findLast(({ kind }) => kind === 'content');
   const { offset, limit } = windowOf(place, CAPTURES_A_PAGE);

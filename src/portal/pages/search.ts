@@ -1,7 +1,7 @@
 import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
-import { splitAtHits } from '../../library/search/hits.js';
 import type { SearchResult } from '../../library/search/results.js';
+import { splitAtHits } from '../../library/search/results.js';
 import {
   aside,
   type Block,
@@ -18,9 +18,9 @@ import type { Reading } from './reading.js';
 
 const RESULTS_A_PAGE = 10;
 
-export function searchPage({ library, place, audience }: Reading): PortalPage {
+export function searchPage({ view, place }: Reading): PortalPage {
   const query = place.argument ?? '';
-  const found = library.searcher.search(query, { audience, ...windowOf(place, RESULTS_A_PAGE) });
+  const found = view.index.search(query, windowOf(place, RESULTS_A_PAGE));
   const title = `Search for ${query}`;
   const top = [heading(title, 1), form(place, 'Search')];
   if (found.total === 0) return { title, blocks: [...top, text('Nothing was found. Try fewer words.'), QUERY_SYNTAX] };

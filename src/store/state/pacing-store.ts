@@ -66,19 +66,18 @@ export class SqlPacingStore implements PacingStore {
     return this.#sql.exclusively(lanes, async (queries) => {
       const select = `SELECT name, ledger FROM lanes WHERE name IN (${placeholders(lanes)})`;
       const rows = await queries.rows<{ name: string; ledger: string }>(select, ...lanes);
-      const saved = new Map(rows.map(({ name, ledger }) => [name, JSON.parse(ledger) as Ledger]));
       const { endsAt: heldUntil } = await longestHold(queries, lanes);
       const now = await queries.now();
-      const { answer, ledgers = [] } = decide({
-        now,
-        heldUntil,
-        ledgers: lanes.map((lane) => saved.get(lane) ?? EMPTY_LEDGER),
-      });
+      const saved = new Map(rows.map(({ name, ledger }) => [name, byClockNow(JSON.parse(ledger), now)]));
+      const before = lanes.map((lane) => saved.get(lane) ?? EMPTY_LEDGER);
+      // Saved even if nothing is booked, or a ledger from before the clock was set back would never grow older.
+      const wasShifted = before.some((ledger) => 'isShifted' in ledger);
+      const { answer, ledgers = wasShifted ? before : [] } = decide({ now, heldUntil, ledgers: before });
       for (const [index, ledger] of ledgers.entries()) {
         await queries.run(
           'INSERT INTO lanes VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET ledger = excluded.ledger, idle_at = excluded.idle_at',
           lanes[index] ?? '',
-          JSON.stringify(ledger),
+          JSON.stringify({ ...ledger, isShifted: undefined, savedAt: now }),
           Math.max(now, ledger.mattersUntil) + LEDGER_KEPT_MS,
         );
       }
@@ -137,6 +136,20 @@ export class SqlPacingStore implements PacingStore {
     await this.#sql.run('DELETE FROM lanes WHERE idle_at < ?', now);
     await this.#sql.run('DELETE FROM holds WHERE ends_at < ?', now - STRIKES_KEPT_MS);
   }
+}
+
+/** A ledger that was saved at a time still to come shows that the clock was set back. It counts as saved just now. */
+function byClockNow(ledger: Ledger & { savedAt?: number }, now: number): Ledger & { isShifted?: true } {
+  const jump = (ledger.savedAt ?? ledger.sent.at(-1) ?? now) - now;
+  if (jump <= 0) return ledger;
+  const shift = (at: number): number => at - jump;
+  return {
+    turns: ledger.turns.map(shift),
+    mattersUntil: shift(ledger.mattersUntil),
+    sent: ledger.sent.map(shift),
+    leases: Object.fromEntries(Object.entries(ledger.leases).map(([id, endsAt]) => [id, shift(endsAt)])),
+    isShifted: true,
+  };
 }
 
 async function longestHold(queries: Queries, names: readonly string[]): Promise<Omit<Hold, 'host'>> {

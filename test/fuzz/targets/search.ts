@@ -12,10 +12,9 @@ const snippetOf = snippetMaker(parseQuery('"the creme" boiling 東京'));
 
 function indexedAs(meta: string) {
   const url = parseUrl('gemini://example.org/');
-  const allowAll = () => ({ search: true, reader: true, webproxy: true, archive: true });
   return (body: Buffer) => {
     const page = readPage({ url, header: { status: 20, meta }, body, incomplete: null } as Reply) as TextPage;
-    return crawledEntry(page, { fetchedAt: 0, bars: 0 }, allowAll);
+    return crawledEntry(page, 0);
   };
 }
 

@@ -106,9 +106,13 @@ describe('the store', () => {
     expect(library.database.get<{ bytes: number }>('SELECT sum(length(data)) AS bytes FROM bodies').bytes).toBeLessThan(
       100,
     );
-    expect(library.captures.delete({ prefix: `${SITE}/a/` })).toEqual({ pages: 2, captures: 2, bytes: 14_000 });
+    expect(library.write(() => library.captures.delete({ prefix: `${SITE}/a/` }))).toEqual({
+      pages: 2,
+      captures: 2,
+      bytes: 14_000,
+    });
     expect(bodies()).toBe(1);
-    library.captures.delete({ url: `${SITE}/b` });
+    library.write(() => library.captures.delete({ url: `${SITE}/b` }));
     expect(bodies()).toBe(0);
   });
 
@@ -121,14 +125,14 @@ describe('the store', () => {
     });
     expect([...library.captures.origins()].sort()).toEqual([SITE, ...others].sort());
     expect(new Set(library.captures.urls(`${SITE}/`)).size).toBe(1100);
-    library.captures.delete({ prefix: `${SITE}/` });
+    library.write(() => library.captures.delete({ prefix: `${SITE}/` }));
     expect(library.captures.count({ prefix: '' }).pages).toBe(3);
   });
 
   it('refuses to show a body that has rotted on disk', () => {
     const { keep, library, copy } = testArchive();
     keep('/p', gemtext('ab'), day(1));
-    library.database.run("UPDATE bodies SET data = x'6163'");
+    library.write(() => library.database.run("UPDATE bodies SET data = x'6163'"));
     expect(() => copy('/p')).toThrow(expect.objectContaining({ code: 'STORE_DAMAGED' }));
   });
 });

@@ -75,10 +75,11 @@ describe('at the terminal', () => {
 });
 
 describe('for a model', () => {
-  it('is not offered, and makes no file, where there is no library', async () => {
+  it('says how to make one, and makes no file, where there is no library', async () => {
     const [user, site] = [product(), await capsule({ '/': '41 Down\r\n' })];
     const { client, fetch } = await user.mcp();
-    expect((await client.listTools()).tools.map(({ name }) => name)).not.toContain('archive_fetch');
+    const result = await client.callTool({ name: 'archive_fetch', arguments: { url: site.url } });
+    expect(result.structuredContent).toMatchObject({ error: { code: 'NO_LIBRARY', next_step: /porchlight crawl/ } });
     expect((await fetch(`${site.url}/`)).error.next_step).not.toMatch(/archive/);
     expect(existsSync(join(user.home, 'data', 'porchlight', 'library.db'))).toBe(false);
   });

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../../src/formats/url.js';
-import { historyOf } from '../../../src/library/archive/copies.js';
-import { diffOf, unifiedDiff } from '../../../src/library/archive/diff.js';
+import { unifiedDiff } from '../../../src/library/archive/diff.js';
 import { parseMoment } from '../../../src/library/archive/moment.js';
 import { describeHistory } from '../../../src/library/archive/results.js';
 import { gemtext } from '../../support/sites.js';
@@ -58,28 +57,27 @@ describe('a copy', () => {
     rules('User-agent: GPTBot\nDisallow: /new\n');
     expect(copy('/old', { at: day(2) })).toMatchObject({ page: { text: 'then' }, redirectedFrom: { path: '/old' } });
     expect(() => copy('/x')).toThrow(failure('NO_COPY', /redirect/));
-    expect(() => copy('/old', { viewer: ['reader'] })).toThrow(failure('NO_COPY'));
+    expect(() => copy('/old', { audience: 'model' })).toThrow(failure('NO_COPY'));
   });
 
   it.each([
-    ['ClaudeBot', ['reader']],
-    ['webproxy', ['webproxy']],
-  ])('barred to %s is kept from that viewer, with its history and diff', (agent, viewer) => {
-    const { keep, copy, rules, library } = testArchive();
+    ['ClaudeBot', 'model'],
+    ['webproxy', 'web'],
+  ])('barred to %s is kept from that audience, with its history and diff', (agent, audience) => {
+    const { keep, copy, rules, view } = testArchive();
     keep('/p', gemtext('a'), day(1));
     keep('/p', gemtext('b'), day(2));
     rules(`User-agent: ${agent}\nDisallow: /\n`);
     const url = parseUrl(`${SITE}/p`);
     expect(copy('/p').page).toMatchObject({ text: 'b' });
-    expect(() => copy('/p', { viewer })).toThrow(failure('BLOCKED_BY_ROBOTS'));
-    expect(() => diffOf(library, url, { viewer })).toThrow(failure('BLOCKED_BY_ROBOTS'));
-    expect(historyOf(library, url, { viewer })).toEqual([]);
+    expect(() => copy('/p', { audience })).toThrow(failure('BLOCKED_BY_ROBOTS'));
+    expect(() => view(audience).diff(url, {})).toThrow(failure('BLOCKED_BY_ROBOTS'));
+    expect(view(audience).archive.historyOf(url)).toEqual([]);
   });
 });
 
 describe('a diff', () => {
-  const diff = ({ library }, url = `${SITE}/p`, times = {}) =>
-    unifiedDiff(diffOf(library, parseUrl(url), { viewer: [], ...times }));
+  const diff = ({ view }, url = `${SITE}/p`, times = {}) => unifiedDiff(view().diff(parseUrl(url), times));
 
   it('compares the last two versions unless told, and passes over a disappearance', () => {
     const archive = testArchive();

@@ -27,7 +27,7 @@ function filledArchive() {
 
 function contents({ library: { captures } }) {
   return [...captures.urls('')].flatMap((url) =>
-    captures
+    captures.timeline
       .history(url)
       .map((capture) => ({ ...capture, id: 0, imported: false, body: captures.replyOf(capture).body })),
   );
@@ -38,7 +38,7 @@ it.each([false, true])('comes back whole, with its rules (gzip: %s)', async (gzi
   const report = await second.import(first.export(gzip));
   expect(contents(second)).toEqual(contents(first));
   expect(report).toMatchObject({ added: contents(first).length, robots_files: 2, damage: [] });
-  expect(() => second.copy('/plant', { viewer: ['reader'] })).toThrow(/robots.txt/);
+  expect(() => second.copy('/plant', { audience: 'model' })).toThrow(/robots.txt/);
 });
 
 it('changes nothing when imported into the library that it came from', async () => {
@@ -52,8 +52,8 @@ it('carries both a robots.txt that was read and one that was imported', async ()
   const [first, second] = [filledArchive(), testArchive()];
   await first.import(response('/robots.txt', day(20), plain('User-agent: webproxy\nDisallow: /empty\n')));
   await second.import(first.export());
-  expect(() => second.copy('/plant', { viewer: ['reader'] })).toThrow(/robots.txt/);
-  expect(() => second.copy('/empty', { viewer: ['webproxy'] })).toThrow(/robots.txt/);
+  expect(() => second.copy('/plant', { audience: 'model' })).toThrow(/robots.txt/);
+  expect(() => second.copy('/empty', { audience: 'web' })).toThrow(/robots.txt/);
 });
 
 it.each([false, true])('is read by warcio, record for record (gzip: %s)', async (gzip) => {

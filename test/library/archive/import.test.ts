@@ -127,7 +127,7 @@ describe('consent', () => {
     expect(report).toMatchObject({ robots_files: 1, skipped: { barred: 1 } });
     expect(archive.history('/private/a')).toEqual([]);
     expect(archive.copy('/open').capture.imported).toBe(true);
-    expect(() => archive.copy('/open', { viewer: ['reader'] })).toThrow(/robots.txt/);
+    expect(() => archive.copy('/open', { audience: 'model' })).toThrow(/robots.txt/);
   });
 
   it('drops what was taken while a no stood, and keeps what came after it was lifted', async () => {
@@ -145,7 +145,7 @@ describe('consent', () => {
   it('obeys the rules already known and the forgotten list, whatever the file says', async () => {
     const archive = testArchive();
     archive.rules(NO_ARCHIVER, day(1));
-    archive.library.forgotten.add(parseUrl(`${SITE}/dropped`), day(1));
+    archive.library.write(() => archive.library.forgotten.add(parseUrl(`${SITE}/dropped`), day(1)));
     const report = await archive.import(
       robots(day(2), 'User-agent: *\nDisallow:\n'),
       page('/private', 3),
@@ -205,5 +205,82 @@ describe('consent', () => {
     const archive = testArchive();
     expect((await archive.import(...records, page(url, 3))).skipped.barred).toBe(1);
     expect(archive.history(url)).toEqual([]);
+  });
+});
+
+describe('a robots.txt in the file is read as the gate would read it', () => {
+  const page = response('/p', day(2), gemtext('a'));
+  const no = 'User-agent: archiver\nDisallow: /\n';
+  const robots = (reply: string, at = day(2), fields = {}) => response('/robots.txt', at, reply, fields);
+  const cut = { 'WARC-Truncated': 'disconnect' };
+
+  it.each([
+    ['asked for with a query', [response('/robots.txt?kennedy-crawler', day(2), plain(no))], 0],
+    ['a temporary failure', [robots('41 Busy\r\n')], 0],
+    ['slow down', [robots('44 60\r\n')], 0],
+    ['cut short before its rules', [robots(plain('User-agent: arch'), day(2), cut)], 0],
+    ['a redirect that the file does not follow', [robots('30 /rules\r\n')], 0],
+    ['a failure after an old yes', [robots(plain('Disallow:'), day(1)), robots('40\r\n')], 0],
+    ['a failure after the capture', [robots(plain('Disallow:'), day(1)), robots('40\r\n', day(3))], 1],
+    ['a failure, then a yes', [robots('40\r\n', day(1)), robots(plain('Disallow:'))], 1],
+    ['a lasting failure', [robots('59\r\n')], 1],
+  ])('%s', async (_, records, kept) => {
+    const archive = testArchive();
+    await archive.import(page, ...records);
+    expect(archive.history('/p')).toHaveLength(kept);
+  });
+
+  it('that later goes missing still hides what was captured under it', async () => {
+    const archive = testArchive();
+    const records = [robots(plain('User-agent: GPTBot\nDisallow: /\n')), robots('51\r\n', day(3))];
+    await archive.import(page, response('/later', day(4), gemtext('b')), ...records);
+    expect(() => archive.copy('/p', { audience: 'model' })).toThrow(/robots.txt/);
+    expect(archive.copy('/later', { audience: 'model' }).page).toMatchObject({ text: 'b' });
+  });
+});
+
+describe('WARC 1.1', () => {
+  const first = response('/p', day(1), gemtext('one '), { 'WARC-Record-ID': '<urn:a>', 'WARC-Segment-Number': 1 });
+  const rest = (number: number, text: string, total?: number) =>
+    record(
+      {
+        'WARC-Type': 'continuation',
+        'WARC-Segment-Origin-ID': '<urn:a>',
+        'WARC-Segment-Number': number,
+        'WARC-Segment-Total-Length': total,
+      },
+      text,
+    );
+  const total = gemtext('one two three').length;
+
+  it.each([
+    [[rest(2, 'two '), response('/q', day(1), gemtext('q')), rest(3, 'three', total)], 'one two three', null],
+    [[rest(3, 'three', total)], 'one ', 'disconnect'],
+  ])('a segmented record is joined, or marked as cut short', async (others, text, incomplete) => {
+    const archive = testArchive();
+    await archive.import(first, ...others);
+    expect(archive.copy('/p').page).toMatchObject({ text, incomplete });
+  });
+
+  it.each([
+    { 'WARC-Payload-Digest': `sha256:${hashOf('sha256', 'same').toString('hex')}` },
+    { 'WARC-Payload-Digest': `sha1:${base32(hashOf('sha1', 'same'))}`, 'WARC-Refers-To-Target-URI': `${SITE}/first` },
+  ])('a revisit finds its original at another URL in the archive', async (fields) => {
+    const archive = testArchive();
+    await archive.import(response('/first', day(1), gemtext('same')));
+    await archive.import(response('/second', day(2), gemtext(''), { 'WARC-Type': 'revisit', ...fields }));
+    expect(archive.story('/second')).toEqual([['same', 2, 2]]);
+  });
+
+  it.each(['2016', '2016-01', '2016-01-01'])('a date may be as short as %s', async (date) => {
+    const archive = testArchive();
+    await archive.import(response('/p', 0, gemtext('a'), { 'WARC-Date': date }));
+    expect(archive.history('/p')).toMatchObject([{ capturedAt: Date.UTC(2016, 0, 1) }]);
+  });
+
+  it('an exported revisit says that its block is truncated', () => {
+    const archive = testArchive();
+    for (const at of [day(1), day(2)]) archive.keep('/p', gemtext('a'), at);
+    expect(String(archive.export()).split('WARC-Type: revisit')[1]).toContain('WARC-Truncated: length');
   });
 });

@@ -6,11 +6,11 @@ import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { parseUrl } from '../../../src/formats/url.js';
-import { importWarc } from '../../../src/library/archive/import.js';
-import { savePage } from '../../../src/library/archive/save.js';
+import { saveInto } from '../../../src/library/archive/save.js';
 import type { Library } from '../../../src/library/library.js';
-import { withLibrary } from '../../../src/library/with-library.js';
+import { importInto } from '../../../src/library/warc/import.js';
 import { testCore } from '../../support/core.js';
+import { inLibrary } from '../../support/library.js';
 import { BIN, product } from '../../support/product.js';
 import { capsule, gemtext, plain } from '../../support/sites.js';
 import { day, response, testArchive } from './support.js';
@@ -38,8 +38,7 @@ function soundUrls({ database, captures }: Library): string[] {
   return urls;
 }
 
-const reopened = <Result>({ home }, work: (library: Library) => Result) =>
-  withLibrary(testCore({ HOME: home }), { create: true }, work);
+const reopened = <Result>({ home }, work: (library: Library) => Result) => inLibrary(testCore({ HOME: home }), work);
 
 describe('kill -9', () => {
   it('in an import loses nothing that was committed, and the next run finishes it', async () => {
@@ -91,20 +90,20 @@ describe('a full disk', () => {
     const onSaved = ({ added }) => {
       reported = added;
     };
-    await expect(importWarc(library, [file], { onSaved })).rejects.toMatchObject({ code: 'STORE_FULL' });
+    await expect(importInto(library, [file], { onSaved })).rejects.toMatchObject({ code: 'STORE_FULL' });
     expect(reported).toBeGreaterThan(0);
     expect(soundUrls(library)).toHaveLength(reported);
     leaveRoom(library, 100_000);
-    expect((await importWarc(library, [file])).added).toBe(PAGES + 1 - reported);
+    expect((await importInto(library, [file], {})).added).toBe(PAGES + 1 - reported);
   }, 60_000);
 
   it('stops a save and leaves the earlier version', async () => {
     const [{ library, story }, site] = [testArchive(), await capsule({ '/p': gemtext('small') })];
     const url = parseUrl(`${site.url}/p`);
-    await savePage(library, url);
+    await saveInto(library, url);
     site.routes['/p'] = gemtext(randomBytes(100_000).toString('hex'));
     leaveRoom(library, 2);
-    await expect(savePage(library, url)).rejects.toMatchObject({ code: 'STORE_FULL' });
+    await expect(saveInto(library, url)).rejects.toMatchObject({ code: 'STORE_FULL' });
     expect([soundUrls(library), story(url.href).map(([text]) => text)]).toEqual([[url.href], ['small']]);
   });
 

@@ -6,7 +6,7 @@ import { testArchive } from './support.js';
 
 async function setUp(routes, env = {}, serve = capsule) {
   const [site, archive] = [await serve(routes), testArchive(env)];
-  const save = (path: string) => savePage(archive.library, parseUrl(site.url + path));
+  const save = (path: string) => savePage(archive.library.core, parseUrl(site.url + path));
   const statuses = (path: string) => archive.history(site.url + path).map(({ status }) => status);
   return { site, archive, save, statuses };
 }

@@ -1,14 +1,11 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { onTestFinished } from 'vitest';
 import { parseGeminiHeader } from '../../../src/formats/gemini-header.js';
 import { parseUrl } from '../../../src/formats/url.js';
-import { copyOf } from '../../../src/library/archive/copies.js';
-import { exportWarc } from '../../../src/library/archive/export.js';
-import { importWarc } from '../../../src/library/archive/import.js';
-import { openLibrary } from '../../../src/library/library.js';
-import { rememberRobots } from '../../../src/library/remember-robots.js';
+import { viewFor } from '../../../src/library/view.js';
+import { importWarc } from '../../../src/library/warc/import.js';
 import { type Env, testCore } from '../../support/core.js';
+import { openLibrary, setRules } from '../../support/library.js';
 
 export const SITE = 'gemini://example.org';
 
@@ -23,15 +20,16 @@ export function replyOf(href: string, sent: string | Buffer, incomplete = null) 
 
 /** A real library, with short ways to fill it and look into it. A URL that starts with a slash is on SITE. */
 export function testArchive(env: Env = {}, surroundings = {}) {
-  const library = openLibrary(testCore(env, surroundings), { create: true });
-  onTestFinished(() => library.close());
+  const library = openLibrary(testCore(env, surroundings));
   const href = (url: string) => (url.startsWith('/') ? SITE + url : url);
-  const history = (url: string) => library.captures.history(href(url)).reverse();
+  const history = (url: string) => library.captures.timeline.history(href(url)).reverse();
+  const view = (audience = 'person') => viewFor(library.core, audience as 'person');
   return {
     library,
+    view,
     history,
     keep: (url: string, sent: string | Buffer, at: number, as = 'version', incomplete = null) =>
-      library.captures.keep(replyOf(href(url), sent, incomplete), at, as as 'version'),
+      library.write(() => library.captures.keep(replyOf(href(url), sent, incomplete), at, as as 'version')),
     /** Oldest first: the body or the status, and the first and last day. */
     story: (url: string) =>
       history(url).map((capture) => [
@@ -39,12 +37,13 @@ export function testArchive(env: Env = {}, surroundings = {}) {
         new Date(capture.capturedAt).getUTCDate(),
         new Date(capture.lastSeenAt).getUTCDate(),
       ]),
-    copy: (url: string, request = {}) => copyOf(library, parseUrl(href(url)), { viewer: [], ...request }),
+    copy: (url: string, { audience = 'person', ...request } = {}) =>
+      view(audience).archive.copyOf(parseUrl(href(url)), request),
     rules: (text: string, readAt = day(1), url = `${SITE}/robots.txt`, folder = '/') =>
-      rememberRobots(library, [{ url: parseUrl(url), folder, text, readAt, imported: false }]),
+      setRules(library, url, text, readAt, { folder }),
     bodies: () => library.database.get<{ count: number }>('SELECT count(*) AS count FROM bodies').count,
-    import: (...parts: Buffer[]) => importWarc(library, parts),
-    export: (gzip = false) => Buffer.concat([...exportWarc(library, { gzip }).chunks]),
+    import: (...parts: Buffer[]) => importWarc(library.core, parts),
+    export: (gzip = false) => Buffer.concat([...view().exportWarc({ gzip }).chunks]),
   };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { many, shelf, urlOf } from './shelf.js';
+import { many, shelf, urlOf } from './support.js';
 
 const SITE = {
   'a/': '# Front\n=> /private/ The way in\n=> /private/cat.png Tabby\n=> /dog.png Spaniel\n=> gemini://c/owl.png Owl',
@@ -18,12 +18,18 @@ test.each([
     put(SITE);
     const seenBy = (audience) => ({
       pages: find('secret', { audience }),
-      images: searcher.search('type:image rex OR tabby', { audience }).results.map(({ title }) => title),
-      from: searcher.backlinks(urlOf('b/'), { audience }).backlinks.map(({ text }) => text),
-      to: searcher.backlinks(urlOf('a/private/'), { audience }).total,
-      feeds: searcher.feeds({ audience }).total,
-      sites: searcher.sites({ audience }).sites.map(({ pages }) => pages),
-      stats: searcher.stats({ audience }),
+      images: searcher(audience)
+        .search('type:image rex OR tabby')
+        .results.map(({ title }) => title),
+      from: searcher(audience)
+        .backlinks(urlOf('b/'))
+        .backlinks.map(({ text }) => text),
+      to: searcher(audience).backlinks(urlOf('a/private/')).total,
+      feeds: searcher(audience).feeds().total,
+      sites: searcher(audience)
+        .sites()
+        .sites.map(({ pages }) => pages),
+      stats: searcher(audience).stats(),
     });
     const everything = { pages: ['a/private/'], from: ['2026-01-02 A friend', 'Home'], to: 2, feeds: 1, sites: [2, 2] };
     expect(seenBy(other)).toMatchObject({ ...everything, stats: { pages: 4, images: 2, feeds: 1 } });
@@ -32,7 +38,7 @@ test.each([
     expect(seenBy(audience).stats).toMatchObject({ pages: 3, images: 1, feeds: 0 });
     expect(find('spaniel type:image', { audience })).toEqual(['a/dog.png']);
 
-    setRobots('a', '');
+    setRobots('a', 'User-agent: *\nDisallow:');
     expect(seenBy(audience)).toEqual(seenBy(other));
   }
 });
@@ -40,7 +46,7 @@ test.each([
 test('a site that bars a model altogether is not listed for it', () => {
   const { setRobots, searcher } = shelf(SITE);
   setRobots('a', 'User-agent: ClaudeBot\nDisallow: /');
-  expect(searcher.sites({ audience: 'model' })).toMatchObject({
+  expect(searcher('model').sites()).toMatchObject({
     sites: [{ url: 'gemini://b/', title: 'B' }],
     total: 1,
   });
@@ -51,7 +57,7 @@ test("what is barred to indexers is not stored, and neither is another site's im
   setRobots('a', 'User-agent: indexer\nDisallow: /private/');
   expect(put(SITE)).toBe(3);
   expect(find('type:image')).toEqual(['a/dog.png']);
-  expect(searcher.backlinks(urlOf('a/private/'), { audience: 'person' }).total).toBe(0);
+  expect(searcher().backlinks(urlOf('a/private/')).total).toBe(0);
 });
 
 test('barred pages leave no holes, though they are the best and the most', () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { WordBag } from '../../../src/library/search/word-bag.js';
-import { FETCHED_AT, many, shelf, urlOf } from './shelf.js';
+import { FETCHED_AT, many, shelf, urlOf } from './support.js';
 
 test('after any adds, changes and removals the index answers as one built afresh does', () => {
   const word = fc.constantFrom('fig', 'pear', 'sloe', 'plum');
@@ -12,8 +12,8 @@ test('after any adds, changes and removals the index answers as one built afresh
     .map(([title, body, to]) => `# ${title}\n${body.join(' ')}\n=> //${to}`);
   const steps = fc.array(fc.tuple(url, fc.option(text, { freq: 4 })), { minLength: 10, maxLength: 30 });
   const answers = ({ search, searcher }) => ({
-    stats: searcher.stats({ audience: 'person' }),
-    sites: searcher.sites({ audience: 'person' }),
+    stats: searcher().stats(),
+    sites: searcher().sites(),
     found: ['fig', 'pear sloe', '"plum fig"', 'intitle:fig OR plum'].map((query) => {
       const { results, total } = search(query);
       return [total, results.map(({ title, snippet, duplicates }) => `${title} ${snippet} ${duplicates}`).sort()];
@@ -23,7 +23,7 @@ test('after any adds, changes and removals the index answers as one built afresh
     const changed = shelf();
     const last: Record<string, string> = {};
     for (const [url, text] of changes) {
-      if (text === null) changed.index.remove(urlOf(url).href);
+      if (text === null) changed.library.write(() => changed.index.remove(urlOf(url).href));
       else changed.put({ [url]: text });
       last[url] = text;
     }
@@ -34,11 +34,11 @@ test('after any adds, changes and removals the index answers as one built afresh
 });
 
 test('a page that was among the best for a word leaves them when it changes or goes', () => {
-  const { put, index, find } = shelf(many(200, (n) => [`s${n}/`, `# ${n}\nfig fig`]));
+  const { library, put, index, find } = shelf(many(200, (n) => [`s${n}/`, `# ${n}\nfig fig`]));
   put({ 'x/': '# Fig x', 'y/': '# Fig y' });
   expect(find('fig').slice(0, 2)).toEqual(['x/', 'y/']);
   put({ 'x/': '# Pear' });
-  index.remove('gemini://y/');
+  library.write(() => index.remove('gemini://y/'));
   expect(find('fig')).toEqual(Array.from({ length: 10 }, (_, n) => `s${n}/`));
 });
 
@@ -53,13 +53,13 @@ test("a write is undone with the caller's transaction", () => {
 });
 
 test('a self-index is shown whole or not at all', () => {
-  const { beginIndex, find, index, put, searcher } = shelf({ 'a/1': 'crawled fig' });
+  const { library, beginIndex, find, index, put, searcher } = shelf({ 'a/1': 'crawled fig' });
   beginIndex('a/i.gz', { 'a/1': 'fig', 'a/2': 'fig' }).commit();
   expect([find('crawled'), put({ 'a/1': 'crawled again' })]).toEqual([[], 0]);
 
   const large = many(1100, (n) => [`a/new${n}`, 'fig']);
   const cut = beginIndex('a/i.gz', large);
-  const unchanged = () => [find('fig'), index.count('gemini://a/'), searcher.stats({ audience: 'person' }).pages];
+  const unchanged = () => [find('fig'), index.count('gemini://a/'), searcher().stats().pages];
   expect(unchanged()).toEqual([['a/1', 'a/2'], 2, 2]);
   expect(cut.add({ url: urlOf('a/new0'), title: null, lang: null, words: 'repeated' })).toBe(false);
   cut.abort();
@@ -71,26 +71,30 @@ test('a self-index is shown whole or not at all', () => {
   expect([...index.pagesOf('gemini://a')]).toEqual([
     { url: 'gemini://a/4', selfIndex: 'gemini://a/i.gz', fetchedAt: FETCHED_AT },
   ]);
-  expect([index.removeSelfIndex('gemini://a/i.gz'), find('fig'), index.origins()]).toEqual([1, [], []]);
+  expect([library.write(() => index.removeSelfIndex('gemini://a/i.gz')), find('fig'), index.origins()]).toEqual([
+    1,
+    [],
+    [],
+  ]);
 });
 
 test('the last word of a very long line is found', () => {
-  const { index, find } = shelf();
+  const { index, find, commit } = shelf();
   const words = new WordBag().add(Array.from({ length: 60_000 }, (_, n) => `w${n}`).join(' ')).add('medlar');
   const edition = index.beginSelfIndex('gemini://a/i.gz', FETCHED_AT);
   edition.add({ url: urlOf('a/'), title: null, lang: null, words });
-  edition.commit();
+  commit(edition);
   expect(find('w0 w31234 medlar')).toEqual(['a/']);
 });
 
 test('removing a folder takes its images and the links from and to it, and leaves its neighbours', () => {
-  const { index, find, searcher } = shelf({
+  const { library, index, find, searcher } = shelf({
     'a/log/1': '# Fig\n=> /cat.png Cat\n=> //b/ Out',
     'a/logbook': '# Fig book\n=> /log/dog.png Dog\n=> /log/1 In',
   });
-  expect(index.removeUnder('gemini://a/log/')).toBe(1);
+  expect(library.write(() => index.removeUnder('gemini://a/log/'))).toBe(1);
   expect([find('fig'), find('type:image')]).toEqual([['a/logbook'], []]);
-  for (const url of ['b/', 'a/log/1']) expect(searcher.backlinks(urlOf(url), { audience: 'person' }).total).toBe(0);
+  for (const url of ['b/', 'a/log/1']) expect(searcher().backlinks(urlOf(url)).total).toBe(0);
 });
 
 test('after a scrub no word of a removed or changed page is in the file', () => {
@@ -107,8 +111,8 @@ test('after a scrub no word of a removed or changed page is in the file', () => 
   put({ 'kept/changed': '# qzxoldx' });
   beginIndex('self/i.gz', { 'self/qzxpathx': 'qzxbagx' }).commit();
   const removals: [() => unknown, string[]][] = [
-    [() => index.removeUnder('gemini://gone/'), ['qzxtitlex', 'qzxbodyx', 'qzxlinkx']],
-    [() => index.removeSelfIndex('gemini://self/i.gz'), ['qzxbagx', 'qzxpathx']],
+    [() => library.write(() => index.removeUnder('gemini://gone/')), ['qzxtitlex', 'qzxbodyx', 'qzxlinkx']],
+    [() => library.write(() => index.removeSelfIndex('gemini://self/i.gz')), ['qzxbagx', 'qzxpathx']],
     [() => put({ 'kept/changed': '# New' }), ['qzxoldx']],
   ];
   for (const [remove, words] of removals) {
@@ -133,7 +137,7 @@ test('feeds of each format are known, and markup is not indexed', () => {
     { 'a/rss': '<rss version="2.0"><title><![CDATA[News]]></title></rss>', 'a/twtxt.txt': '2026-01-02T10:00:00Z\tHi' },
     'text/plain',
   );
-  expect(searcher.feeds({ audience: 'person' }).feeds).toMatchObject([
+  expect(searcher().feeds().feeds).toMatchObject([
     { format: 'atom', title: 'Salt & sloe' },
     { format: 'gemtext', title: 'Gemlog' },
     { format: 'rss', title: 'News' },

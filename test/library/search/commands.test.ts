@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { product } from '../../support/product.js';
-import { shelf } from './shelf.js';
+import { shelf } from './support.js';
 
 function stocked() {
   const user = product();
@@ -42,12 +42,13 @@ test('backlinks, feeds, sites and stats report on the library', async () => {
   expect(stats.stdout).toMatch(/^Pages +2 \(2 crawled, 0 self-indexed\)$/m);
 });
 
-test('with no library a search finds nothing, says what to do and makes no file, and there is no tool', async () => {
+test('with no library a search finds nothing, says what to do and makes no file, and the tool says so', async () => {
   const user = product();
   const [ended, stats, { client }] = await Promise.all([user.run(['search', 'fig']), user.json(['stats']), user.mcp()]);
   expect(ended).toMatchObject({ code: 0, stdout: 'No page matches.\n', stderr: expect.stringContaining('submit') });
   expect([stats.pages, existsSync(stats.file)]).toEqual([0, false]);
-  expect((await client.listTools()).tools.map(({ name }) => name)).not.toContain('library_search');
+  const result = await client.callTool({ name: 'library_search', arguments: { query: 'fig' } });
+  expect(result.structuredContent).toMatchObject({ error: { code: 'NO_LIBRARY' } });
 });
 
 test('library_search obeys a no that comes while the server runs', async () => {

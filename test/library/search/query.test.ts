@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shelf } from './shelf.js';
+import { shelf } from './support.js';
 
 function orchard() {
   const books = shelf({

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { splitAtHits } from '../../../src/library/search/hits.js';
-import { FETCHED_AT, many, replyOf, shelf } from './shelf.js';
+import { splitAtHits } from '../../../src/library/search/results.js';
+import { FETCHED_AT, many, replyOf, shelf } from './support.js';
 
 const filler = (words: number) => 'lorem '.repeat(words);
 
@@ -29,12 +29,12 @@ test('short pages, rare words and words in the order typed all count', () => {
 });
 
 test('links from other sites lift a page for as long as they last, and never past a title', () => {
-  const { find, put, index } = shelf({ 'a/': '# A\nquince', 'b/': '# B\nquince', 'c/': '# Quince\nc' });
+  const { library, find, put, index } = shelf({ 'a/': '# A\nquince', 'b/': '# B\nquince', 'c/': '# Quince\nc' });
   put(many(20, (n) => [`b/${n}`, `=> / Home ${n}`]));
   expect(find('quince')).toEqual(['c/', 'a/', 'b/']);
   put(many(20, (n) => [`fans/~fan${n}/`, `=> gemini://b/ Link ${n}`]));
   expect(find('quince')).toEqual(['c/', 'b/', 'a/']);
-  index.removeUnder('gemini://fans/');
+  library.write(() => index.removeUnder('gemini://fans/'));
   expect(find('quince')).toEqual(['c/', 'a/', 'b/']);
 });
 
@@ -87,7 +87,7 @@ test('among thousands of matches the best come first, and pages neither repeat n
 
 test('a result says where it came from, when, and whether there is a copy', () => {
   const { search, library, setRobots } = shelf({ 'a/1': '# Fig one', 'a/2': '# Fig two' });
-  library.captures.keep(replyOf('a/1', '# Fig one'), FETCHED_AT, 'copy');
+  library.write(() => library.captures.keep(replyOf('a/1', '# Fig one'), FETCHED_AT, 'copy'));
   expect(search('fig').results).toMatchObject([
     { title: 'Fig one', source: 'crawl', date: '2026-09-02T00:00:00+00:00', cached: true },
     { cached: false },

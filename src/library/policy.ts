@@ -1,0 +1,168 @@
+// The one place that says what the library may keep, and who may see it.
+import { PorchlightError } from '../errors/error.js';
+import { userFolderOf } from '../formats/robots-match.js';
+import { covers } from '../formats/scope.js';
+import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
+import { type FolderRules, type Role, refusalOf } from '../gate/consent.js';
+import { blockedByRobots } from '../gate/gate.js';
+import type { ForgottenStore } from './rules/forgotten-store.js';
+import type { KeptRules, RulesStore } from './rules/rules-store.js';
+
+/** Who is looking: someone at a terminal or on Gemini or Gopher, a model, or a web browser. */
+export type Audience = 'person' | 'model' | 'web';
+
+/** The bits of a `hiddenFrom` number. They are stored, so their values never change. */
+export const HIDDEN_FROM = {
+  model: 1,
+  web: 2,
+  /** No copy may be kept. */
+  archive: 4,
+  /** A self-index that is still being read. */
+  everyone: 8,
+  /** It may not be in the search index. */
+  search: 16,
+} as const;
+
+const ROLE_OF = { model: 'reader', web: 'webproxy', archive: 'archive', search: 'search' } as const;
+
+/** The bits of which any one hides something from this audience. */
+export function maskOf(audience: Audience): number {
+  return HIDDEN_FROM.everyone | (audience === 'person' ? 0 : HIDDEN_FROM[audience]);
+}
+
+export function hiddenUnder(files: readonly FolderRules[], url: SiteUrl): number {
+  let bits = 0;
+  for (const [name, role] of Object.entries(ROLE_OF)) {
+    if (refusalOf(files, url, [role])) bits |= HIDDEN_FROM[name as keyof typeof ROLE_OF];
+  }
+  return bits;
+}
+
+export interface Verdict {
+  /** By the rules in force, and the list of what was forgotten. */
+  readonly hiddenFrom: number;
+  /** By a robots.txt that has since gone missing. It still binds what was kept while it stood. */
+  readonly lapsed: number;
+  readonly isForgotten: boolean;
+  /** The user's folder that the URL is in, or `/`. */
+  readonly folder: string;
+}
+
+/** What something that was stored with the bits `before` is hidden from now. */
+export function stillHidden(before: number, { hiddenFrom, lapsed }: Verdict): number {
+  return hiddenFrom | (before & lapsed);
+}
+
+/** Judges by each site's kept robots.txt, with no request, so that a dead site's wishes still hold. */
+export class Policy {
+  readonly #rules: RulesStore;
+  readonly #forgotten: ForgottenStore;
+
+  constructor(rules: RulesStore, forgotten: ForgottenStore) {
+    this.#rules = rules;
+    this.#forgotten = forgotten;
+  }
+
+  /** Why the URL may not be added in these roles, or null. */
+  refusalToKeep(url: SiteUrl, roles: readonly Role[]): PorchlightError | null {
+    if (this.#forgotten.covers(url)) return new PorchlightError('FORGOTTEN');
+    const refusal = refusalOf(this.rulesInForce(url), url, roles);
+    return refusal && blockedByRobots(refusal);
+  }
+
+  mayKeep(url: SiteUrl, role: 'search' | 'archive'): boolean {
+    return !this.#forgotten.covers(url) && refusalOf(this.rulesInForce(url), url, [role]) === null;
+  }
+
+  /** Why this audience may see no copy of the URL, or null. */
+  refusalToShow(url: SiteUrl, audience: Audience): PorchlightError | null {
+    const refusal = this.refusalToKeep(url, audience === 'person' ? ['archive'] : ['archive', ROLE_OF[audience]]);
+    if (refusal?.code !== 'FORGOTTEN') return refusal;
+    return new PorchlightError('NO_COPY', 'The library was told to forget that page.');
+  }
+
+  rulesInForce(url: SiteUrl): KeptRules[] {
+    return this.#rules.at(url).filter(({ missingSince }) => missingSince === null);
+  }
+
+  /** For many URLs. With `assumed`, it judges as if that change were saved already, until it is refreshed. */
+  newJudge(assumed?: AssumedRules): Judge {
+    return new Judge(this.#rules, this.#forgotten, assumed);
+  }
+}
+
+/** A folder's new files, or one more forgotten URL. */
+export interface AssumedRules {
+  readonly origin: string;
+  readonly folder?: string;
+  readonly files?: readonly KeptRules[];
+  readonly forgotten?: SiteUrl;
+}
+
+interface SiteRules {
+  /** Changes whenever a verdict might. */
+  readonly signature: string;
+  readonly inForce: readonly KeptRules[];
+  readonly lapsed: readonly KeptRules[];
+  readonly forgotten: readonly SiteUrl[];
+}
+
+/**
+ * Remembers its verdicts, so that the slow part of judging can be done before a write transaction begins. Within the
+ * transaction, call `refresh` and ask again: only a URL whose rules have changed meanwhile is judged anew.
+ */
+export class Judge {
+  readonly #rules: RulesStore;
+  readonly #forgotten: ForgottenStore;
+  readonly #sites = new Map<string, SiteRules>();
+  readonly #verdicts = new Map<string, Verdict & { readonly origin: string; readonly signature: string }>();
+  #assumed: AssumedRules | undefined;
+
+  constructor(rules: RulesStore, forgotten: ForgottenStore, assumed?: AssumedRules) {
+    this.#rules = rules;
+    this.#forgotten = forgotten;
+    this.#assumed = assumed;
+  }
+
+  verdictOn(given: SiteUrl | string): Verdict {
+    const href = typeof given === 'string' ? given : given.href;
+    const known = this.#verdicts.get(href);
+    if (known && known.signature === this.#site(known.origin, known.folder).signature) return known;
+    const url = typeof given === 'string' ? parseUrl(given) : given;
+    const [origin, folder] = [originOf(url), userFolderOf(url) ?? '/'];
+    const { signature, inForce, lapsed, forgotten } = this.#site(origin, folder);
+    const isForgotten = forgotten.some((scope) => covers(scope, url));
+    const hiddenFrom = hiddenUnder(inForce, url) | (isForgotten ? HIDDEN_FROM.search | HIDDEN_FROM.archive : 0);
+    const verdict = { hiddenFrom, lapsed: hiddenUnder(lapsed, url), isForgotten, origin, folder, signature };
+    this.#verdicts.set(href, verdict);
+    return verdict;
+  }
+
+  mayKeep(url: SiteUrl | string, where: 'search' | 'archive'): boolean {
+    return !(this.verdictOn(url).hiddenFrom & HIDDEN_FROM[where]);
+  }
+
+  refresh(): void {
+    this.#assumed = undefined;
+    this.#sites.clear();
+  }
+
+  #site(origin: string, folder: string): SiteRules {
+    const known = this.#sites.get(origin + folder);
+    if (known) return known;
+    const assumed = this.#assumed?.origin === origin ? this.#assumed : undefined;
+    const filesOf = (each: string): readonly KeptRules[] =>
+      (assumed?.folder === each && assumed.files) || this.#rules.of(origin, each);
+    const files = [...new Set(['/', folder])].flatMap(filesOf).filter(({ groups }) => groups.length > 0);
+    const forgotten = this.#forgotten.scopesOn(origin).concat(assumed?.forgotten ?? []);
+    const marks = files.map((file) => `${file.folder} ${file.digest} ${file.missingSince === null}`);
+    const site = {
+      signature: [...new Set([...marks, ...forgotten.map(({ href }) => href)])].sort().join('\n'),
+      inForce: files.filter(({ missingSince }) => missingSince === null),
+      lapsed: files.filter(({ missingSince }) => missingSince !== null),
+      forgotten,
+    };
+    this.#sites.set(origin + folder, site);
+    return site;
+  }
+}

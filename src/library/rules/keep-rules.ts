@@ -1,0 +1,142 @@
+// How a robots.txt that has just been read takes effect in the library.
+import { userFolderOf } from '../../formats/robots-match.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { RobotsFile, Visit } from '../../gate/visit.js';
+import type { Library } from '../library.js';
+import { HIDDEN_FROM, type Judge } from '../policy.js';
+import { NOTHING_REMOVED, type Removed, totalRemoved, withdrawIndex } from '../removal.js';
+import { afterReading, type KeptRules, type RulesReading } from './rules-store.js';
+
+export interface KeepRulesOptions {
+  /** Is told what a new no deleted. */
+  onRemoved?(removed: Removed): void;
+  /** The crawl that read the file. Its waiting URLs stay, so that it can report them as barred. */
+  readonly crawl?: number;
+}
+
+/** The gate gives out a file from its cache many times, and it is news only once. */
+const kept = new WeakSet<RobotsFile>();
+
+export function readingOf({ url, folder, text, reply }: RobotsFile): RulesReading {
+  return { url, folder, text, readAt: reply.fetchedAt, imported: false };
+}
+
+/** Keeps a file and deletes what it bars, both or neither. Give this to a visit as its `onRobotsRead`. */
+export function keepRules(library: Library, file: RobotsFile, options: KeepRulesOptions = {}): void {
+  if (kept.has(file) && library.rules.of(originOf(file.url), file.folder).length > 0) return;
+  const removed = library.write(prepareRules(library, readingOf(file), options.crawl));
+  kept.add(file);
+  options.onRemoved?.(removed);
+}
+
+/** Makes sure that the library has the rules under which a page is about to be read. */
+export async function learnRules(
+  library: Library,
+  url: SiteUrl,
+  visit: Visit,
+  options: KeepRulesOptions & { readonly fresh?: boolean } = {},
+): Promise<void> {
+  const onRobotsRead = (file: RobotsFile): void => keepRules(library, file, options);
+  for (const file of await library.core.gate.robotsFor(url, { ...visit, onRobotsRead }, options)) onRobotsRead(file);
+}
+
+/** Throws unless the visit may add the URL to the library. The rules that it reads are kept, whatever they say. */
+export async function admit(...[library, url, visit, options]: Parameters<typeof learnRules>): Promise<void> {
+  if (!library.forgotten.covers(url)) await learnRules(library, url, visit, options);
+  const refusal = library.policy.refusalToKeep(url, visit.roles);
+  if (refusal) throw refusal;
+}
+
+/** Whether a file that was read for another purpose changes what may be done with something that the library holds. */
+export function affectsLibrary(library: Library, file: RobotsFile): boolean {
+  const origin = originOf(file.url);
+  const { before, after } = changeOfRules(library, readingOf(file));
+  if (!differ(before, after)) return false;
+  if (before.length > 0) return true;
+  // Only an import brings pages without the rules of their folder.
+  for (const url of library.captures.urls(`${origin}/`)) {
+    if (file.folder === '/' || userFolderOf(parseUrl(url)) === file.folder) return true;
+  }
+  return false;
+}
+
+/** Does the judging, and gives the change to be run within `library.write`. */
+export function prepareRules(library: Library, reading: RulesReading, crawl?: number): () => Removed {
+  const [origin, folder] = [originOf(reading.url), reading.folder];
+  const expected = changeOfRules(library, reading);
+  const judge = library.policy.newJudge({ origin, folder, files: expected.after });
+  if (differ(expected.before, expected.after)) judgeSite(library, origin, judge);
+  return () => {
+    const { before, after } = changeOfRules(library, reading);
+    if (!reading.imported) library.unreachable.markReached(origin);
+    library.rules.save(origin, folder, after);
+    if (!differ(before, after)) return NOTHING_REMOVED;
+    judge.refresh();
+    const removed = deleteBarred(library, origin, judge, crawl);
+    hideCaptures(library, { origin, folder, before, after }, judge);
+    // What the last rules barred may be welcome now, and a page that is read again is free of a lapsed no.
+    library.selfIndexes.outdate(origin);
+    library.crawls.makeDue(origin);
+    return removed;
+  };
+}
+
+/** Has the judge look at every URL of a site that the library knows, so that a transaction need not wait for it. */
+export function judgeSite({ captures, crawls, search }: Library, origin: string, judge: Judge): void {
+  for (const urls of [search.urlsOf(origin), captures.urls(`${origin}/`), crawls.urlsOf(origin)]) {
+    for (const url of urls) judge.verdictOn(url);
+  }
+}
+
+/** A no to `indexer` and a no to `archiver` each act alone. Other rules only change who is shown a page. */
+export function deleteBarred(library: Library, origin: string, judge: Judge, crawl?: number): Removed {
+  const { captures, crawls, search, selfIndexes } = library;
+  const barredIndexes = selfIndexes.on(origin).filter(({ url }) => !judge.mayKeep(url, 'search'));
+  const withdrawn = barredIndexes.map((index) => withdrawIndex(library, index));
+  let fromArchive = 0;
+  for (const url of captures.urls(`${origin}/`)) {
+    if (!judge.mayKeep(url, 'archive')) fromArchive += captures.delete({ url }).pages;
+  }
+  crawls.removeWhere(origin, (url) => !judge.mayKeep(url, 'search'), crawl);
+  return totalRemoved([...withdrawn, { fromSearch: search.rejudge(origin, judge), fromArchive }]);
+}
+
+interface RulesChange {
+  readonly origin: string;
+  readonly folder: string;
+  readonly before: readonly KeptRules[];
+  readonly after: readonly KeptRules[];
+}
+
+function changeOfRules({ core, rules }: Library, reading: RulesReading): RulesChange {
+  const [origin, folder] = [originOf(reading.url), reading.folder];
+  const before = rules.of(origin, folder);
+  return { origin, folder, before, after: afterReading(before, rules.fromReading(reading), core.clock.now()) };
+}
+
+function differ(before: readonly KeptRules[], after: readonly KeptRules[]): boolean {
+  const inEffect = (files: readonly KeptRules[]): string =>
+    files
+      .flatMap(({ slot, digest, groups, missingSince }) =>
+        groups.length > 0 ? `${slot} ${digest} ${missingSince === null}` : [],
+      )
+      .sort()
+      .join();
+  return inEffect(before) !== inEffect(after);
+}
+
+/** The rules in force are asked each time that a copy is shown. A file that lapses leaves its no on the captures. */
+function hideCaptures({ captures }: Library, { origin, folder, before, after }: RulesChange, judge: Judge): void {
+  const earlier = (file: KeptRules): KeptRules | undefined =>
+    before.find(({ slot, digest }) => slot === file.slot && digest === file.digest);
+  const lapsing = after.filter((file) => file.missingSince !== null && earlier(file)?.missingSince == null);
+  // An import may bring a file that had lapsed before the library knew of it. That says nothing of live readings.
+  const wasInForce = lapsing.some(earlier);
+  for (const url of captures.urls(`${origin}/`)) {
+    const verdict = judge.verdictOn(url);
+    if (folder !== '/' && verdict.folder !== folder) continue;
+    const lapsed = verdict.lapsed & ~HIDDEN_FROM.search;
+    captures.revealExcept(url, lapsed);
+    if (lapsing.length > 0) captures.hide(url, lapsed, wasInForce ? 'all' : 'imported');
+  }
+}

@@ -1,0 +1,75 @@
+import { ARCHIVE_SCHEMA } from './archive/schema.js';
+import { CRAWLER_SCHEMA } from './crawler/schema.js';
+import { erasureTrigger } from './erase.js';
+import { SEARCH_SCHEMA } from './search/schema.js';
+
+/** What the library knows of sites, beside their content. Times are milliseconds since 1970. */
+const SITES_SCHEMA = `
+CREATE TABLE kept_robots (
+  origin TEXT NOT NULL,
+  folder TEXT NOT NULL,
+  slot TEXT NOT NULL,
+  read_at INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  url TEXT NOT NULL,
+  text TEXT NOT NULL,
+  PRIMARY KEY (origin, folder, slot)
+);
+
+CREATE TABLE forgotten (
+  origin TEXT NOT NULL,
+  url TEXT NOT NULL,
+  forgotten_at INTEGER NOT NULL,
+  PRIMARY KEY (origin, url)
+) WITHOUT ROWID;
+
+CREATE TABLE self_indexes (
+  origin TEXT NOT NULL,
+  folder TEXT NOT NULL,
+  host TEXT NOT NULL,
+  url TEXT NOT NULL,
+  digest TEXT,
+  size INTEGER NOT NULL,
+  is_rationed INTEGER NOT NULL,
+  read_at INTEGER NOT NULL,
+  PRIMARY KEY (origin, folder)
+) WITHOUT ROWID;
+
+CREATE TABLE unreachable_sites (origin TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE crawls (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, is_running INTEGER NOT NULL);
+
+CREATE TABLE crawl_leads (
+  id INTEGER PRIMARY KEY,
+  crawl INTEGER NOT NULL,
+  origin TEXT NOT NULL,
+  url TEXT NOT NULL,
+  referrer TEXT,
+  via TEXT NOT NULL,
+  is_waiting INTEGER NOT NULL,
+  due_at INTEGER NOT NULL,
+  answer TEXT,
+  unchanged_since INTEGER,
+  UNIQUE (url, crawl)
+);
+CREATE INDEX crawl_queue ON crawl_leads (crawl, origin, due_at) WHERE is_waiting;
+
+CREATE TABLE crawl_probes (url TEXT NOT NULL, crawl INTEGER NOT NULL, PRIMARY KEY (url, crawl)) WITHOUT ROWID;
+
+CREATE TABLE erasure (deletions INTEGER NOT NULL);
+INSERT INTO erasure VALUES (0);
+`;
+
+const LASTING_RULES = `
+ALTER TABLE kept_robots ADD COLUMN missing_since INTEGER;
+ALTER TABLE captures ADD COLUMN hidden_from INTEGER NOT NULL DEFAULT 0;
+${['search_pages', 'search_links', 'captures', 'kept_robots', 'self_indexes'].map(erasureTrigger).join('\n')}
+-- Version 1 did not count the words that were edited out of a page.
+UPDATE erasure SET deletions = deletions + (SELECT unscrubbed FROM search_upkeep);
+`;
+
+/** A released migration never changes. */
+export const MIGRATIONS: readonly string[] = [
+  [SITES_SCHEMA, SEARCH_SCHEMA, ARCHIVE_SCHEMA].join('\n'),
+  LASTING_RULES + CRAWLER_SCHEMA,
+];

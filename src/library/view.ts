@@ -1,0 +1,49 @@
+// The door for reading. For writing, see library.ts.
+import { statSync } from 'node:fs';
+import type { SiteUrl } from '../formats/url.js';
+import type { Core } from '../gate/core.js';
+import { IN_MEMORY } from '../store/sqlite.js';
+import type { CaptureTally } from './archive/capture-store.js';
+import { ArchiveView } from './archive/copies.js';
+import { type Diff, type DiffRequest, diffOf } from './archive/diff.js';
+import { sharedLibrary } from './library.js';
+import type { Audience } from './policy.js';
+import { sitesWithUnsavedRules } from './rules/unsaved-rules.js';
+import { Searcher } from './search/searcher.js';
+import { Visibility } from './visibility.js';
+import { type ExportOptions, exportWarc } from './warc/export.js';
+
+export type { Audience };
+
+/** All that one audience can learn from the library. What is hidden from it is left out before anything is counted. */
+export interface LibraryView {
+  /** If false, there is no library yet, and all of it reads as empty. */
+  readonly exists: boolean;
+  readonly index: Searcher;
+  readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf' | 'check'>;
+  diff(url: SiteUrl, request: DiffRequest): Diff;
+  exportWarc(options: ExportOptions): ReturnType<typeof exportWarc>;
+  /** The room that the library takes, whoever may see its content. */
+  storage(): { archive: CaptureTally; file: string; file_size: number };
+}
+
+/** Take a new view for each request: it follows the file as it is now. No request is made to any site. */
+export function viewFor(core: Core, audience: Audience): LibraryView {
+  const withheld = sitesWithUnsavedRules(core);
+  const library = sharedLibrary(core);
+  const visibility = new Visibility(library, audience, withheld);
+  const archive = new ArchiveView(library, visibility);
+  const file = core.settings.places.libraryFile;
+  return {
+    exists: library.database.file !== IN_MEMORY,
+    index: new Searcher(library.database, visibility, archive),
+    archive,
+    diff: (url, request) => diffOf(archive, url, request),
+    exportWarc: (options) => exportWarc(library, archive, options),
+    storage: () => ({
+      archive: library.captures.count({ prefix: '' }),
+      file,
+      file_size: statSync(file, { throwIfNoEntry: false })?.size ?? 0,
+    }),
+  };
+}

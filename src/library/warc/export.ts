@@ -1,0 +1,166 @@
+import { gzipSync } from 'node:zlib';
+import { parseGeminiHeader } from '../../formats/gemini-header.js';
+import { gopherRequest } from '../../formats/gopher-url.js';
+import { essenceOf, parseMediaType } from '../../formats/media-type.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import { newRecordId, warcRecord } from '../../formats/warc-writer.js';
+import type { Reply } from '../../page/reply.js';
+import { VERSION } from '../../settings/version.js';
+import { digestOf } from '../archive/body-store.js';
+import type { Capture } from '../archive/capture.js';
+import type { ArchiveView } from '../archive/copies.js';
+import { formatMoment } from '../archive/moment.js';
+import type { ExportReport } from '../archive/results.js';
+import type { Library } from '../library.js';
+import { KEPT_AS_FIELD, messageType, SAME_PAYLOAD_PROFILE, TRUNCATIONS, UNCONFIRMED_FIELD } from './fields.js';
+
+export interface ExportOptions {
+  readonly gzip: boolean;
+  /** Every site, unless given. */
+  readonly sites?: readonly SiteUrl[];
+}
+
+interface Exchange {
+  readonly reply: Reply;
+  readonly digest: string;
+  readonly capturedAt: number;
+  readonly lastSeenAt: number;
+  readonly keptAs: 'copy' | 'version' | 'rules';
+}
+
+const ROBOTS_HEADER = parseGeminiHeader(Buffer.from('20 text/plain; charset=utf-8\r\n'));
+const MISSING_HEADER = parseGeminiHeader(Buffer.from('51 Not found\r\n'));
+const CHUNK_BYTES = 256 * 1024;
+
+/** The archive as a WARC file, made as `chunks` is read. `report` counts what has been given so far. */
+export function exportWarc(
+  library: Library,
+  archive: ArchiveView,
+  options: ExportOptions,
+): { chunks: Iterable<Buffer>; report: ExportReport } {
+  const report = { sites: 0, pages: 0, captures: 0, robots_files: 0, bytes: 0 };
+  function* chunks(): Generator<Buffer> {
+    const pending: Buffer[] = [];
+    let given = 0;
+    for (const record of archiveRecords(library, archive, options, report)) {
+      // One member to a record lets a reader seek, and confines damage.
+      const packed = options.gzip ? gzipSync(record, { chunkSize: record.length + 64 }) : record;
+      pending.push(packed);
+      report.bytes += packed.length;
+      if (report.bytes - given < CHUNK_BYTES) continue;
+      given = report.bytes;
+      yield Buffer.concat(pending.splice(0));
+    }
+    yield Buffer.concat(pending);
+  }
+  return { chunks: chunks(), report };
+}
+
+function* archiveRecords(
+  library: Library,
+  archive: ArchiveView,
+  { sites }: ExportOptions,
+  report: ExportReport,
+): Generator<Buffer> {
+  const { captures, core } = library;
+  const infoId = newRecordId();
+  yield infoRecord(infoId, core.clock.now());
+  const named = sites && new Set(sites.map(originOf));
+  for (const origin of captures.origins()) {
+    if (named && !named.has(origin)) continue;
+    report.sites++;
+    for (const exchange of robotsExchanges(library, origin)) {
+      if (exchange.reply.body.length > 0) report.robots_files++;
+      yield* exchangeRecords(exchange, infoId);
+    }
+    for (const url of captures.urls(`${origin}/`))
+      yield* pageRecords(library, archive.historyOf(parseUrl(url)).reverse(), infoId, report);
+  }
+}
+
+function* pageRecords(
+  library: Library,
+  history: readonly Capture[],
+  infoId: string,
+  report: ExportReport,
+): Generator<Buffer> {
+  if (history.length > 0) report.pages++;
+  for (const capture of history) {
+    const reply = library.captures.replyOf(capture);
+    if (!reply) continue;
+    report.captures++;
+    yield* exchangeRecords({ ...capture, reply, keptAs: capture.isVersion ? 'version' : 'copy' }, infoId);
+  }
+}
+
+function infoRecord(id: string, now: number): Buffer {
+  const fields = { 'WARC-Type': 'warcinfo', 'WARC-Record-ID': id, 'WARC-Date': formatMoment(now) };
+  const about = `software: Porchlight/${VERSION}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n`;
+  return warcRecord({ ...fields, 'Content-Type': 'application/warc-fields' }, Buffer.from(about));
+}
+
+/** Each robots.txt that binds the site's captures. One that has gone missing is followed by a reply that says so. */
+function robotsExchanges({ captures, rules }: Library, origin: string): Exchange[] {
+  return rules.foldersOf(origin).flatMap((folder) => {
+    const files = rules.of(origin, folder).filter(({ groups }) => groups.length > 0);
+    const exchanges = files.map(({ url, text, readAt }) => robotsExchange(url, text, readAt));
+    if (files.length === 0 || files.some(({ missingSince }) => missingSince === null)) return exchanges;
+    // Whatever the clock did meanwhile, it must come after all that it still hides.
+    const times = files.flatMap(({ readAt, missingSince }) => [readAt + 1, missingSince ?? 0]);
+    const at = Math.max(...times, (captures.lastHiddenUnder(`${origin}/`) ?? 0) + 1);
+    return [...exchanges, ...[...new Set(files.map(({ url }) => url))].map((url) => robotsExchange(url, '', at))];
+  });
+}
+
+function robotsExchange(href: string, text: string, at: number): Exchange {
+  const [url, body] = [parseUrl(href), Buffer.from(text)];
+  const header = url.scheme === 'gopher' ? null : text === '' ? MISSING_HEADER : ROBOTS_HEADER;
+  return {
+    reply: { url, header, body, incomplete: null },
+    digest: digestOf(body),
+    capturedAt: at,
+    lastSeenAt: at,
+    keptAs: 'rules',
+  };
+}
+
+/** A request, its response, and a revisit for the last time that the same response was seen. */
+function* exchangeRecords(
+  { reply, digest, capturedAt, lastSeenAt, keptAs }: Exchange,
+  infoId: string,
+): Generator<Buffer> {
+  const { url, header, body, incomplete } = reply;
+  const [requestId, responseId] = [newRecordId(), newRecordId()];
+  const opening = (type: string, id: string, at: number): Record<string, string> => ({
+    'WARC-Type': type,
+    'WARC-Record-ID': id,
+    'WARC-Date': formatMoment(at),
+    'WARC-Target-URI': url.href,
+    'WARC-Warcinfo-ID': infoId,
+    'Content-Type': messageType(url.scheme, type === 'request' ? 'request' : 'response'),
+  });
+  const requestLine = url.scheme === 'gopher' ? gopherRequest(url) : url.href;
+  yield warcRecord(opening('request', requestId, capturedAt), Buffer.from(`${requestLine}\r\n`, 'latin1'));
+
+  const headerLine = header ? [header.raw] : [];
+  const mediaType = header && header.status >= 20 && header.status < 30 ? parseMediaType(header.meta) : null;
+  const answer = { 'WARC-Payload-Digest': digest, [KEPT_AS_FIELD]: keptAs };
+  const response = {
+    'WARC-Concurrent-To': requestId,
+    'WARC-Identified-Payload-Type': mediaType && essenceOf(mediaType),
+    'WARC-Truncated': incomplete && TRUNCATIONS[incomplete],
+    [UNCONFIRMED_FIELD]: incomplete === 'unconfirmed' && 'true',
+  };
+  yield warcRecord({ ...opening('response', responseId, capturedAt), ...answer, ...response }, ...headerLine, body);
+  if (lastSeenAt === capturedAt) return;
+
+  const revisit = {
+    'WARC-Profile': SAME_PAYLOAD_PROFILE,
+    'WARC-Refers-To': responseId,
+    'WARC-Refers-To-Target-URI': url.href,
+    'WARC-Refers-To-Date': formatMoment(capturedAt),
+    // The standard asks for this where the block holds the reply's header and not its body.
+    'WARC-Truncated': header && 'length',
+  };
+  yield warcRecord({ ...opening('revisit', newRecordId(), lastSeenAt), ...answer, ...revisit }, ...headerLine);
+}

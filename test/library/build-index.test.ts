@@ -1,0 +1,104 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { expect, it } from 'vitest';
+import { parseUrl } from '../../src/formats/url.js';
+import { buildIndex, writeIndex } from '../../src/library/self-index/build.js';
+import { folder } from '../support/folders.js';
+
+const build = (files, base = 'gemini://h/', options = {}) => buildIndex(folder(files), parseUrl(base), options);
+const textOf = async (...args: Parameters<typeof build>) => String(gunzipSync((await build(...args)).gzip));
+const urlsOf = async (...args: Parameters<typeof build>) => (await textOf(...args)).match(/(?<=^=> )\S+/gm);
+
+it('lists gemtext and text, with an index file as its folder and without the targets of links', async () => {
+  const files = { 'index.gmi': '# Home\n=> secret.gmi Pears\n', 'log/é?.txt': 'One two one', NOTES: 'bare' };
+  expect(await textOf(files, 'gemini://h/~ash')).toBe(
+    '=> gemini://h/~ash/NOTES bare\n# Home\n=> gemini://h/~ash/ home pears\n=> gemini://h/~ash/log/%C3%A9%3F.txt one two\n',
+  );
+});
+
+it('lists a gophermap as its folder, by what it shows', async () => {
+  const files = { gophermap: '!Hole\n# private\n0Notes\tn.txt\n', 'a/gophermap': 'Inner', 'b.gmi': 'Gem' };
+  expect(await textOf(files, 'gopher://h')).toBe(
+    '=> gopher://h/1/a/ inner\n=> gopher://h/0/b.gmi gem\n# Hole\n=> gopher://h/ hole notes\n',
+  );
+  const asMenus = await urlsOf({ 'index.gmi': 'a', 'b.gmi': 'b' }, 'gopher://h/1/~ash/', { gemtextAsMenus: true });
+  expect(asMenus).toEqual(['gopher://h/1/~ash/b.gmi', 'gopher://h/1/~ash/']);
+});
+
+it('leaves out what is hidden, binary, a script, a backup or for machines', async () => {
+  const names = [
+    '.draft.gmi',
+    '.git/HEAD',
+    '.well-known/security.txt',
+    'a.png',
+    'a~',
+    'robots.txt',
+    'search-index.gmi',
+  ];
+  const files = {
+    ...Object.fromEntries(names.map((name) => [name, 'x'])),
+    blob: 'a\0b',
+    cgi: '#!/bin/sh\nKEY=1',
+    'a.gmi': 'a',
+  };
+  expect(await urlsOf(files)).toEqual(['gemini://h/a.gmi']);
+});
+
+it('leaves out what a server says that it withholds', async () => {
+  const isPublished = (path: string) => path !== 'data/a.txt';
+  expect(await urlsOf({ 'a.txt': '', 'data/a.txt': '' }, 'gemini://h/', { isPublished })).toEqual(['gemini://h/a.txt']);
+});
+
+it.skipIf(process.platform === 'win32')('does not follow a link out of the folder, or to a hidden file', async () => {
+  const root = folder({ '.secret': 'x' });
+  symlinkSync('.secret', join(root, 'notes.txt'));
+  symlinkSync(folder({ 'private.txt': 'x' }), join(root, 'out'));
+  expect((await buildIndex(root, parseUrl('gemini://h/'))).pages).toBe(0);
+});
+
+it.each([
+  ['gemini://h/', 'User-agent: indexer\nDisallow: /diary/'],
+  ['gemini://h/', 'User-agent: *\nDisallow: /diary/index.gmi'],
+  ['gemini://h/blog/', 'User-agent: indexer\nDisallow: /diary'],
+  ['gemini://h/~ash/', 'User-agent: indexer\nDisallow: /~ash/diary'],
+  ['gopher://h/', 'User-agent: veronica\nDisallow: /diary/'],
+  ['gemini://h/', Buffer.from('\ufeffUser-agent: indexer\r\nDisallow: /diary \r\n', 'utf16le')],
+])('at %s obeys %s', async (base, rules) => {
+  expect(await build({ 'robots.txt': rules, 'diary/index.gmi': 'x', 'a.txt': 'y' }, base)).toMatchObject({
+    pages: 1,
+    barred: 1,
+  });
+});
+
+it("obeys a user's own robots.txt, and no rule that is for an archiver", async () => {
+  const files = {
+    'robots.txt': 'User-agent: archiver\nDisallow: /',
+    '~ash/robots.txt': 'Disallow: /',
+    '~ash/a.gmi': '',
+    '~elm/a.gmi': '',
+  };
+  expect(await urlsOf(files)).toEqual(['gemini://h/~elm/a.gmi']);
+});
+
+it('gives the same bytes for the same text, however it was saved', async () => {
+  const text = '# Café\nCrème “brûlée”\n';
+  const windows1252 = Buffer.from('# Caf\xe9\r\nCr\xe8me \x93br\xfbl\xe9e\x94 \r\n', 'latin1');
+  const forms = [
+    text,
+    `\ufeff${text}`,
+    text.replaceAll('\n', '\r'),
+    Buffer.from(`\ufeff${text}`, 'utf16le'),
+    windows1252,
+  ];
+  const built = await Promise.all(forms.map((form) => build({ 'a.gmi': form })));
+  expect(new Set(built.map(({ gzip }) => gzip.toString('hex'))).size).toBe(1);
+});
+
+it('writes unpacked only under the one name, and replaces no page', async () => {
+  const [root, { gzip }] = [folder({ 'index.gmi': 'mine' }), await build({ 'a.txt': 'a' })];
+  await writeIndex(join(root, 'search-index.gmi'), gzip);
+  expect(readFileSync(join(root, 'search-index.gmi'), 'utf8')).toBe('=> gemini://h/a.txt a\n');
+  await expect(writeIndex(join(root, 'index.gmi'), gzip)).rejects.toMatchObject({ code: 'FILE_ERROR' });
+  expect(readFileSync(join(root, 'index.gmi'), 'utf8')).toBe('mine');
+});

@@ -1,0 +1,101 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { folderOfIndex, formatIndexEntry, isUnderFolder } from '../../src/formats/self-index.js';
+import { SelfIndexReader } from '../../src/formats/self-index-reader.js';
+import { parseUrl } from '../../src/formats/url.js';
+
+function read(file: string | Buffer, chunkSize = 100_000) {
+  const bytes = Buffer.from(file);
+  const reader = new SelfIndexReader(() => {
+    const pieces: string[] = [];
+    return { pieces, add: (piece: string) => void pieces.push(piece) };
+  });
+  const entries = [];
+  for (let at = 0; at < bytes.length; at += chunkSize) entries.push(...reader.take(bytes.subarray(at, at + chunkSize)));
+  return [...entries, ...reader.end()].map(({ target, title, words }) => [
+    target,
+    title,
+    words.pieces.join(' ').trim().replace(/\s+/g, ' '),
+  ]);
+}
+
+describe('reading', () => {
+  const clean = '# Café\n=> a.gmi crème brûlée\n=> b.gmi Two\n';
+  it.each([
+    ['clean', clean],
+    ['with CRLF', clean.replaceAll('\n', '\r\n')],
+    ['with a BOM', `\ufeff${clean}`],
+    ['with trailing space and no last line end', clean.replaceAll('\n', ' \t\n').slice(0, -1)],
+    ['in UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
+    ['in big-endian UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le').swap16()],
+    ['in Windows-1252', Buffer.from(clean, 'latin1')],
+  ])('takes a file %s', (_, file) => {
+    for (const chunkSize of [1, 1000]) {
+      expect(read(file, chunkSize)).toEqual([
+        ['a.gmi', 'Café', 'crème brûlée'],
+        ['b.gmi', null, 'Two'],
+      ]);
+    }
+  });
+
+  it('takes a title only from a top heading directly above, and ignores other lines', () => {
+    const file = '# Far\n\n=> a\n## Minor\n=> b x\ntext\n=>\n```\n=> c\n```\n#Near\x1b\n=>\td\ty\n';
+    expect(read(file)).toEqual([
+      ['a', null, ''],
+      ['b', null, 'x'],
+      ['d', 'Near', 'y'],
+    ]);
+  });
+
+  it('splits a very long line only between words, or between characters where there is no space', () => {
+    const words = Array.from({ length: 40_000 }, (_, number) => `é${number}`).join(' ');
+    expect(read(`=> a ${words}\n=> b next`, 7001).map(([, , text]) => text)).toEqual([words, 'next']);
+    expect(read(`=> a ${'梨'.repeat(50_000)}`)[0][2].replaceAll(' ', '')).toBe('梨'.repeat(50_000));
+  });
+
+  it('gives back what was written, however the bytes arrive', () => {
+    const page = fc.record({ title: fc.string({ unit: 'binary' }), text: fc.string({ unit: 'grapheme' }) });
+    const property = fc.property(fc.array(page), fc.integer({ min: 1, max: 40 }), (pages, chunkSize) => {
+      const entries = pages.map((each, number) => formatIndexEntry({ url: `p${number}`, ...each }));
+      const found = read(entries.join(''), chunkSize);
+      expect(found).toEqual(read(entries.join('')));
+      expect(found.map(([target, , words]) => `=> ${target} ${words}`.trim())).toEqual(
+        entries.map((entry) => entry.split('\n').at(-2)),
+      );
+    });
+    fc.assert(property, { seed: 5 });
+  });
+});
+
+it('writes unique words, in lower case and in order', () => {
+  const entry = formatIndexEntry({
+    url: 'a',
+    title: 'Two\nlines',
+    text: "Don't, DON'T use C++ (or c#)! Cafe\u0301 café",
+  });
+  expect(entry).toBe("# Two lines\n=> a c# c++ café don't or use\n");
+});
+
+describe('the folder that an index speaks for', () => {
+  it.each([
+    ['gemini://h/i.gz', '/'],
+    ['gemini://h/~ash/log/i.gz', '/~ash/log/'],
+    ['gemini://h/~ash', '/~ash/'],
+    ['gopher://h/9i.gz', '/'],
+    ['gopher://h/9~ash/i.gz', '/~ash/'],
+    ['gemini://h/echo?i.gz', null],
+    ['gemini://h/~ash/cgi/..%2F..%2Fi.gz', null],
+    ['gopher://h/9/~ash/../i.gz', null],
+    ['gopher://h/9/echo?i.gz', null],
+  ])('of %s is %s', (url, folder) => expect(folderOfIndex(parseUrl(url))).toBe(folder));
+
+  it.each([
+    ['gemini://h/~ash/a', true],
+    ['gemini://H:1965/%7Eash', true],
+    ['gemini://h/~ashley/a', false],
+    ['gemini://h/~ash/..%2F~elm/a', false],
+    ['gemini://h/~elm/..%2F~ash/a', false],
+    ['gemini://h:1966/~ash/a', false],
+    ['gopher://h/0/~ash/a', false],
+  ])('/~ash/ holds %s: %s', (url, holds) => expect(isUnderFolder('gemini://h', '/~ash/', parseUrl(url))).toBe(holds));
+});
