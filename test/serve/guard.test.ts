@@ -98,6 +98,20 @@ describe('the guard on Gemini', () => {
     expect(await ask('/a')).toBe(HOME);
   });
 
+  it('answers 41 for a server that accepts a connection and drops it', async () => {
+    const site = await listen(
+      net.createServer((socket) => socket.once('data', () => socket.end())),
+      'gemini',
+    );
+    const { ask } = await guarding(site, certificateOf({ certificate: await makeCertificate() }));
+    expect(await ask('/')).toMatch(/^41 /);
+  });
+
+  it('answers a visitor who has closed their own side', async () => {
+    const { port } = await guarding(await capsule({ '/': HOME }));
+    expect((await visit(port).end().toArray()).join('')).toBe(HOME);
+  });
+
   it('says so, once, if the server takes no PROXY line', async () => {
     const { port, logged } = await guarding(await capsule({ '/': HOME }), { proxyProtocol: ['gemini'] });
     await repeat(2, () => expect(once(visit(port), 'secureConnect')).rejects.toThrow());
