@@ -1,25 +1,42 @@
 import { cleanLine } from '../../formats/clean-text.js';
 import type { FeedFormat } from '../../formats/feed.js';
+import { findDate } from '../../formats/feed-dates.js';
 import { parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
 import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
 import { startsLikeXml } from '../../formats/sniff.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
+import type { OwnTitle } from './title.js';
 
 /** What a person reads on a page, without its marks and URLs. */
-export interface PageText {
-  /** Null unless the page names itself. */
-  readonly title: string | null;
+export interface PageText extends OwnTitle {
   readonly headings: readonly string[];
-  /** All but the title. */
+  /** The words to index: all but front matter and a stated title. */
   readonly lines: readonly string[];
+  /** The lines that are fit for a snippet: no front matter, banners, rules or labels. */
+  readonly prose: readonly string[];
+  /** When the page itself says that it was published. */
+  readonly published: number | null;
   readonly feed: FeedFormat | null;
 }
 
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
 export function textOf(page: TextPage | MenuPage): PageText {
-  if (page.kind === 'menu') return menu(page);
-  if (page.kind === 'gemtext') return gemtext(page.text);
+  const { title, headings, lines, feed } =
+    page.kind === 'menu' ? menu(page) : page.kind === 'gemtext' ? gemtext(page.text) : plain(page);
+  const prose = lines.filter((line) => /\p{L}{2}/u.test(line));
+  const published =
+    prose
+      .slice(0, 3)
+      .map((line) => findDate(line)?.time)
+      .find(Boolean) ?? null;
+  const titleConfidence = title ? 'stated' : 'guess';
+  return { title, titleConfidence, headings, lines, prose, published, feed };
+}
+
+type Parts = Pick<PageText, 'title' | 'headings' | 'lines' | 'feed'>;
+
+function plain(page: TextPage): Parts {
   const isMarkup = /html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text);
   if (isMarkup) return markup(page.text);
   const isTwtxt = page.url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, page.url) !== null;
@@ -27,12 +44,12 @@ export function textOf(page: TextPage | MenuPage): PageText {
 }
 
 /** Many a menu has a date in one title and is no phlog. */
-function menu({ items }: MenuPage): PageText {
+function menu({ items }: MenuPage): Parts {
   const isPhlog = parseMenuFeed(items).entries.length > 1;
   return { title: null, headings: [], lines: items.map(({ title }) => title), feed: isPhlog ? 'menu' : null };
 }
 
-function gemtext(text: string): PageText {
+function gemtext(text: string): Parts {
   const all = parseGemtext(text);
   const [title, ...headings] = all.filter((line) => line.type === 'heading' && line.text !== '');
   const hasDatedLink = all.some((line) => line.type === 'link' && /^\d{4}-\d\d-\d\d/.test(line.label ?? ''));
@@ -51,7 +68,7 @@ function wordsOn(line: GemtextLine): string {
 }
 
 /** Only the words are wanted, so a file that no XML parser would take is read as well as any. */
-function markup(written: string): PageText {
+function markup(written: string): Parts {
   const text = written.replace(/<!\[CDATA\[|\]\]>/g, '');
   const root = /<([a-z][\w:]*)/i.exec(text)?.[1]?.toLowerCase();
   const title = /<title(?:\s[^<>]{0,200})?>([^<]*)/i.exec(text)?.[1];
