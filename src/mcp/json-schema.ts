@@ -3,38 +3,70 @@ import * as z from 'zod';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-const converted = new WeakMap<z.ZodType, JsonSchema>();
+/** Each argument has one plain type, since some clients refuse anything else. Null is taken all the same. */
+export const inputSchemaOf: (input: z.core.$ZodType) => JsonSchema = converter((json) => json);
 
-/** Each argument has one plain type, since some clients refuse a list of types. Null is taken all the same. */
-export function inputSchemaOf(input: z.ZodType): JsonSchema {
-  return convert(input, (json) => {
-    const [some, none] = json.anyOf ?? [];
-    if (Array.isArray(json.type)) json.type = json.type.find((type) => type !== 'null');
-    if (none?.type !== 'null') return;
-    delete json.anyOf;
-    Object.assign(json, { ...some, ...json });
-  });
+export const outputSchemaOf: (output: z.core.$ZodType) => JsonSchema = converter(({ description, ...json }) => ({
+  anyOf: [json, { type: 'null' }],
+  ...(description && { description }),
+}));
+
+/**
+ * zod's own converter redoes every part that schemas share, which adds a third to start-up, so it is left with the
+ * rarer kinds. Objects stay open: a client that checks results must not break when a field is added.
+ */
+function converter(orNull: (json: JsonSchema) => JsonSchema): (schema: z.core.$ZodType) => JsonSchema {
+  const converted = new WeakMap<z.core.$ZodType, JsonSchema>();
+
+  function convert(schema: z.core.$ZodType): JsonSchema {
+    let json = converted.get(schema);
+    if (!json) {
+      const description = z.globalRegistry.get(schema)?.description;
+      json = {
+        ...(structureOf((schema as z.core.$ZodTypes)._zod.def, convert, orNull) ?? convertedByZod(schema)),
+        ...(description && { description }),
+      };
+      converted.set(schema, json);
+    }
+    return json;
+  }
+  return convert;
 }
 
-/** Objects stay open, as zod has them on input: a client that checks results must not break when a field is added. */
-export function outputSchemaOf(output: z.ZodType): JsonSchema {
-  return convert(output);
+function structureOf(
+  def: z.core.$ZodTypes['_zod']['def'],
+  convert: (schema: z.core.$ZodType) => JsonSchema,
+  orNull: (json: JsonSchema) => JsonSchema,
+): JsonSchema | null {
+  switch (def.type) {
+    case 'optional':
+      return convert(def.innerType);
+    case 'nullable':
+      return orNull(convert(def.innerType));
+    case 'object': {
+      const fields = Object.entries(def.shape);
+      const required = fields.flatMap(([name, field]) => (field._zod.optin ? [] : name));
+      const properties = Object.fromEntries(fields.map(([name, field]) => [name, convert(field)]));
+      return { type: 'object', properties, ...(required.length > 0 && { required }) };
+    }
+    case 'union':
+      return { ['discriminator' in def ? 'oneOf' : 'anyOf']: def.options.map(convert) };
+    case 'enum':
+      return { type: 'string', enum: Object.values(def.entries) };
+  }
+  if (def.checks?.length || 'format' in def) return null;
+  if (def.type === 'array') return { type: 'array', items: convert(def.element) };
+  const [only, ...others] = def.type === 'literal' ? def.values : [];
+  if (typeof only === 'string' && others.length === 0) return { type: 'string', const: only };
+  return def.type === 'string' || def.type === 'number' || def.type === 'boolean' ? { type: def.type } : null;
 }
 
-function convert(schema: z.ZodType, adjust?: (json: JsonSchema) => void): JsonSchema {
-  const known = converted.get(schema);
-  if (known) return known;
-  const { $schema: _, ...json } = z.toJSONSchema(schema, {
-    io: 'input',
-    override({ jsonSchema }) {
-      adjust?.(jsonSchema);
-      // That a whole number is a safe one is not worth a model's tokens.
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-    },
-  });
-  converted.set(schema, json);
-  return json;
+function convertedByZod(schema: z.core.$ZodType): JsonSchema {
+  const { $schema: _, ...json } = z.toJSONSchema(schema, { io: 'input' });
+  // That a whole number is a safe one is not worth a model's tokens.
+  return Object.fromEntries(
+    Object.entries(json).filter(([, value]) => Math.abs(Number(value)) !== Number.MAX_SAFE_INTEGER),
+  );
 }
 
 /**

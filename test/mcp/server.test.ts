@@ -2,6 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encode } from 'gpt-tokenizer';
 import { expect, test, vi } from 'vitest';
+import * as z from 'zod';
+import { outputSchemaOf } from '../../src/mcp/json-schema.js';
+import { toolsFor } from '../../src/mcp/server.js';
 import { openLibraryDatabase } from '../../src/store/library/database.js';
 import { testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
@@ -26,6 +29,20 @@ test('every tool together costs a model at most 2,500 tokens', async () => {
   expect(new Set(types)).toEqual(new Set(['string']));
   const listed = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   expect(encode(JSON.stringify(listed)).length).toBeLessThanOrEqual(2500);
+});
+
+test("the schemas of results say what zod's own converter says", () => {
+  // Both are brought to one way of writing "or null", and lose the bounds of a safe integer.
+  const normal = (json) =>
+    JSON.parse(JSON.stringify(json), (key, value) => {
+      if (key === '$schema' || (typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER))
+        return undefined;
+      if (Array.isArray(value?.type)) return { ...value, type: value.type[0], isNullable: true };
+      const { anyOf: [some, none] = [], ...rest } = value ?? {};
+      return none?.type === 'null' ? { ...some, ...rest, isNullable: true } : value;
+    });
+  for (const { output } of toolsFor(coreWithLibrary(), true))
+    expect(normal(outputSchemaOf(output))).toEqual(normal(z.toJSONSchema(output, { io: 'input' })));
 });
 
 test('the policy, the prompts and the instructions', async () => {

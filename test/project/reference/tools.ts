@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { inputSchemaOf, outputSchemaOf } from '../../../src/mcp/json-schema.js';
 import { cacheFields, incompleteField, pagingFields, requestFields } from '../../../src/page/results/common.js';
 import { code, page, table } from './markdown.js';
@@ -47,7 +46,7 @@ class Kinds {
   /** The kind itself, or one met earlier that it only adds fields to. */
   baseOf(json, tool: string) {
     const isBase = (other) =>
-      Object.keys(other.properties).every((name) => isDeepStrictEqual(other.properties[name], json.properties[name]));
+      Object.keys(other.properties).every((name) => other.properties[name] === json.properties[name]);
     const base = [...this.titles.keys()].find(isBase);
     const kind = json.properties.kind.const;
     if (!base) this.titles.set(json, [...this.titles.values()].includes(kind) ? `${kind} from ${tool}` : kind);
@@ -79,7 +78,7 @@ function toolSection({ name, description, input, output }, kinds: Kinds): string
 }
 
 function kindSection([json, title]): string {
-  const shared = Object.keys(json.properties).filter((name) => isDeepStrictEqual(json.properties[name], SHARED[name]));
+  const shared = Object.keys(json.properties).filter((name) => json.properties[name] === SHARED[name]);
   const own = fieldsOf(json, (name) => name !== 'kind' && !shared.includes(name));
   return [`### ${title}`, own, ...(shared.length > 0 ? [`Also ${shared.map(code).join(', ')}.`] : [])].join('\n\n');
 }
@@ -89,8 +88,8 @@ export function toolsPage(tools): string {
   return page(
     'Tools and results',
     'A name that ends in `?` may be left out. "Untrusted" marks what a stranger wrote. [Reading](reading.md) explains views, windows and the cache. ' +
-      '`library_search` and `archive_fetch` are listed only if a library exists when the server starts.',
-    "A result is the call's `structuredContent`, and is repeated as compact JSON in its text. `isError` is true when its `kind` is `error`, except in a batch.",
+      '`library_search` and `archive_fetch` need a [library](library.md).',
+    "A result is the call's `structuredContent`, and is repeated as compact JSON in its text. `isError` is true when its `kind` is `error`, except for one URL of a batch. A batch that is refused as a whole gives one `error`.",
     '## Tools',
     ...tools.map((tool) => toolSection(tool, kinds)),
     '## Results',
