@@ -3,15 +3,29 @@ const UNSAFE_IN_BODY = /[[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}]--[\n\t\u200c\u20
 // Colour and cursor codes go whole. If only the ESC went, "[32m" would stick to the word after it.
 const TERMINAL_CODE = /\x1b\[[\d;:?]{0,64}[A-Za-z]/g;
 const BEYOND_PLAIN_ASCII = /[^\n\t -~]/;
+const PIECE_CHARS = 65_536;
 
 /** Remote text with nothing left in it that a terminal would act on. Lines end in LF. */
 export function cleanBody(text: string): string {
-  return BEYOND_PLAIN_ASCII.test(text) ? text.replace(TERMINAL_CODE, '').replace(UNSAFE_IN_BODY, '') : text;
+  return BEYOND_PLAIN_ASCII.test(text) ? replaceEvery(replaceEvery(text, TERMINAL_CODE, ''), UNSAFE_IN_BODY, '') : text;
 }
 
 /** A CR alone is no line end, except in a file that has no other kind, as old Macs saved them. */
 export function withLineFeeds(text: string): string {
-  return text.includes('\n') ? text.replaceAll('\r\n', '\n') : text.replaceAll('\r', '\n');
+  return text.includes('\r') ? replaceEvery(text, text.includes('\n') ? '\r\n' : '\r', '\n') : text;
+}
+
+/** Goes through a long text some lines at a time, as `replaceAll` holds about 40 bytes for every match until it is done. */
+function replaceEvery(text: string, pattern: string | RegExp, replacement: string): string {
+  if (text.length <= PIECE_CHARS) return text.replaceAll(pattern, replacement);
+  const lineEnd = text.includes('\n') ? '\n' : '\r';
+  const pieces: string[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = text.indexOf(lineEnd, start + PIECE_CHARS) + 1 || text.length;
+    const piece = text.slice(start, end);
+    pieces.push(piece.search(pattern) < 0 ? piece : piece.split(pattern).join(replacement));
+  }
+  return pieces.join('');
 }
 
 /** Remote text made safe to place within one line, or one field of a menu. */

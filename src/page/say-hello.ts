@@ -8,7 +8,7 @@ const CONTACT_PAGE = new RegExp(
   `^\\P{L}*(how to |about( me)? ?(and|[&/+,]) ?)?${CONTACT}([ _-]?(me|us|info|information|details|page))?(\\.\\w+)?\\P{L}*$`,
   'iu',
 );
-const MAY_HAVE_ONE = new RegExp(`@|mailto:|misfin:|${CONTACT}|${GUESTBOOK.source}`, 'i');
+const MAY_HAVE_ONE = new RegExp(`@[\\w-]+\\.\\w|mailto:|misfin:|${CONTACT}|${GUESTBOOK.source}`, 'i');
 
 /** Not `@ash@example.org`, which is on the Fediverse, nor the user in a URL or in `git@example.org:repo`. */
 const ADDRESS =

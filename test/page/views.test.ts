@@ -175,3 +175,7 @@ test('empty lines share one object, and a menu is read as far as 1,048,576 lines
   const { items, incomplete } = pageOf('\n'.repeat(2 ** 20 + 1), 'menu');
   expect([items.length, items[0] === items.at(-1), incomplete]).toEqual([2 ** 20, true, 'size']);
 });
+
+test.each(['\r\n', '\r'])('a long page with %j for line ends is cleaned as a short one is', (end) => {
+  expect(pageOf(`\x1b[32m🌱\x07 a${end}`.repeat(20_000)).text).toBe('🌱 a\n'.repeat(20_000));
+});
