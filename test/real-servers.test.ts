@@ -7,9 +7,10 @@ import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startGuard } from '../src/host/guard/guard.js';
-import { gopher, repeat, skipsWithoutSecondLoopback } from './serve/clients.js';
+import { gopher, repeat } from './serve/clients.js';
 import { testCore } from './support/core.js';
 import { folder } from './support/folders.js';
+import { lacksSecondHost } from './support/loopback.js';
 import { BIN, connect, product } from './support/product.js';
 import { findProgram, skipsWithout } from './support/programs.js';
 import { listen, makeCertificate } from './support/sites.js';
@@ -145,7 +146,7 @@ test.skipIf(lacksGophernicus)('Gophernicus', async () => {
   expect((await fetch(`${site.url}/1/private`)).error.code).toBe('BLOCKED_BY_ROBOTS');
 });
 
-test.skipIf(lacksGophernicus || (await skipsWithoutSecondLoopback()))('Gophernicus, behind the guard', async () => {
+test.skipIf(lacksGophernicus || lacksSecondHost)('Gophernicus, behind the guard', async () => {
   const site = await gophernicusOn(
     publicFolder({
       gophermap: '1Files\tfiles\n',

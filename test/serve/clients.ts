@@ -4,17 +4,8 @@ import http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
 import { onTestFinished } from 'vitest';
-import { skipsWithout } from '../support/programs.js';
 
 const secureContext = tls.createSecureContext({ ca: [] });
-
-/** Whether to skip a test that binds 127.0.0.2, which macOS lacks. It says so. */
-export async function skipsWithoutSecondLoopback(): Promise<boolean> {
-  const server = net.createServer().listen(0, '127.0.0.2');
-  const isBound = await once(server, 'listening').then(Boolean, () => false);
-  server.close();
-  return skipsWithout('the address 127.0.0.2', isBound);
-}
 
 export async function repeat(count: number, ask: (n: number) => Promise<unknown>) {
   const replies = [];

@@ -5,13 +5,12 @@ import { listenGopher } from '../../src/serve/gopher-listener.js';
 import { listenHttp } from '../../src/serve/http-listener.js';
 import { hosted } from '../host/hosted.js';
 import { fakeClock, testCore } from '../support/core.js';
-import { closed, dial, exchange, gopher, repeat, skipsWithoutSecondLoopback, web } from './clients.js';
+import { lacksSecondHost } from '../support/loopback.js';
+import { closed, dial, exchange, gopher, repeat, web } from './clients.js';
 
 const HOME = { 'index.gmi': '# Home\n' };
 const guardedSite = (files = {}, options = {}) =>
   hosted({ ...HOME, ...files }, { exempt: [], ...options }, testCore({}, { clock: fakeClock() }));
-
-const hasOneLoopback = await skipsWithoutSecondLoopback();
 
 function limiter(options = {}) {
   const opened = new ConnectionLimiter({ now: fakeClock().now, ...options });
@@ -42,7 +41,7 @@ describe('surges', () => {
     });
   });
 
-  it.skipIf(hasOneLoopback)('from one address leave another alone', async () => {
+  it.skipIf(lacksSecondHost)('from one address leave another alone', async () => {
     const site = await guardedSite({}, { limit: { requests: 1, seconds: 5 } });
     expect((await repeat(2, () => site.gemini('/'))).at(-1)).toBe('44 60\r\n');
     expect(await site.gemini('/', '127.0.0.2')).toMatch(/^20/);
