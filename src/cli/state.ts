@@ -10,7 +10,7 @@ import { examples } from './arguments.js';
 export function addStateCommands(program: Command): void {
   program
     .command('copy-state')
-    .summary('copy pins, identities and holds into PostgreSQL')
+    .summary('copy pins, identities, holds and followed sites into PostgreSQL')
     .description(
       'Copy state.db into the database at PORCHLIGHT_DATABASE_URL. The file is left as it is, and so is what the database already has.',
     )
@@ -30,8 +30,8 @@ export function addStateCommands(program: Command): void {
         const local = sqliteState(location, clock.now).sql;
         report(
           await copyState(local, state.sql).finally(() => local.close()),
-          ({ pins, identities, holds, conflicts }) => {
-            const copied = `Copied ${counted(pins, 'pin')}, ${counted(identities, 'identity', 'identities')} and ${counted(holds, 'hold')}.`;
+          ({ pins, identities, holds, follows = 0, conflicts }) => {
+            const copied = `Copied ${counted(pins, 'pin')}, ${counted(identities, 'identity', 'identities')}, ${counted(holds, 'hold')} and ${counted(follows, 'followed site')}.`;
             return [copied, ...conflicts.map((conflict) => `In the database, ${conflict}.`)].join('\n');
           },
         );

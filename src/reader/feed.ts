@@ -1,21 +1,21 @@
 import { PorchlightError } from '../errors/error.js';
 import { shorten } from '../formats/clean-text.js';
-import type { Feed, FeedEntry } from '../formats/feed.js';
+import { type Feed, newestFirst } from '../formats/feed.js';
 import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../formats/feed-lines.js';
 import { parseXmlFeed } from '../formats/feed-xml.js';
-import { formatTime, parseIsoTime } from '../formats/time.js';
+import { formatTime, parseSince } from '../formats/time.js';
 import { withQuery } from '../formats/url.js';
 import type { ReadablePage } from '../page/entries.js';
-import { linksOf } from '../page/links.js';
 import { hasContent } from '../page/page.js';
 import { cacheFieldsOf, presentStatus } from '../page/present.js';
 import type { FeedResult } from '../page/results/feed.js';
 import { waysToSayHello } from '../page/say-hello.js';
 import { fill } from '../page/window.js';
+import { linksOn, logLinksAmong } from './log-links.js';
 import type { Opened } from './request-info.js';
 
 export interface FeedRequest {
-  /** An ISO 8601 date or time. Older and undated entries are left out. */
+  /** An ISO 8601 date or time, or a span such as `7d` or `2w`. Older and undated entries are left out. */
   readonly since?: string | null;
   readonly limit?: number | null;
   readonly offset?: number;
@@ -32,27 +32,30 @@ const DEFAULT_LIMIT = 50;
 const MAX_WINDOW_CHARS = 50_000;
 const MAX_TITLE_CHARS = 1000;
 const MAX_URL_CHARS = 2048;
-const SOUNDS_LIKE_A_FEED = /atom|rss|feed|twtxt|gemlog|phlog|glog|blog|posts/i;
+const MAX_FEED_LINKS = 5;
 
-export function feedOptionsFor({ since, limit, offset = 0 }: FeedRequest): FeedOptions {
-  const time = since ? parseIsoTime(since) : null;
+export function feedOptionsFor({ since, limit, offset = 0 }: FeedRequest, now = Date.now()): FeedOptions {
+  return { since: sinceTime(since, now), limit: limit ?? DEFAULT_LIMIT, offset };
+}
+
+export function sinceTime(since: FeedRequest['since'], now: number): number | null {
+  const time = since ? parseSince(since, now) : null;
   if (since && time === null) {
-    throw new PorchlightError('INVALID_REQUEST', 'since is not a date.', {
-      nextStep: 'Write it as 2026-03-05 or 2026-03-05T12:00Z.',
+    throw new PorchlightError('INVALID_REQUEST', 'since is neither a date nor a span of time.', {
+      nextStep: 'Write it as 2026-03-05, 2026-03-05T12:00Z, 7d or 2w.',
     });
   }
-  return { since: time, limit: limit ?? DEFAULT_LIMIT, offset };
+  return time;
 }
 
 export function presentFeed({ page, provenance }: Opened, { since, limit, offset }: FeedOptions): FeedResult {
   if (!hasContent(page)) return presentStatus(page, provenance);
-  const feed = page.kind === 'binary' ? null : feedOf(page);
+  const feed = page.kind === 'binary' ? null : parseFeed(page);
   if (!feed || page.kind === 'binary') throw new PorchlightError('NOT_A_FEED');
 
-  const timeOf = ({ updated }: FeedEntry): number => updated ?? -Number.MAX_VALUE;
   const wanted = feed.entries
-    .filter((entry) => since === null || timeOf(entry) >= since)
-    .sort((a, b) => timeOf(b) - timeOf(a));
+    .filter(({ updated }) => since === null || (updated ?? -Infinity) >= since)
+    .sort(newestFirst);
   const candidates = wanted.slice(offset, offset + limit + 1).map(({ title, url, updated }, index) => {
     const item = {
       title: title && shorten(title, MAX_TITLE_CHARS),
@@ -62,7 +65,6 @@ export function presentFeed({ page, provenance }: Opened, { since, limit, offset
     return { offset: offset + index, size: (item.title?.length ?? 0) + (item.url?.length ?? 0), item };
   });
   const { items, nextOffset } = fill(candidates, MAX_WINDOW_CHARS, limit);
-  const feedLinks = feed.entries.length === 0 ? likelyFeeds(page) : [];
   const ways = page.kind === 'text' ? [] : waysToSayHello(page);
   return {
     kind: 'feed',
@@ -70,7 +72,7 @@ export function presentFeed({ page, provenance }: Opened, { since, limit, offset
     title: feed.title && shorten(feed.title, MAX_TITLE_CHARS),
     entries: items,
     total_entries: wanted.length,
-    ...(feedLinks.length > 0 && { feed_links: feedLinks }),
+    ...(!isFeed(feed) && adviceOnPage(page)),
     ...(ways.length > 0 && { say_hello: ways }),
     truncated: nextOffset !== null,
     next_offset: nextOffset,
@@ -80,21 +82,31 @@ export function presentFeed({ page, provenance }: Opened, { since, limit, offset
   };
 }
 
+/** Null if the page is no feed. */
+export function feedOf(page: ReadablePage): Feed | null {
+  const feed = parseFeed(page);
+  return feed && isFeed(feed) ? feed : null;
+}
+
 /** Goes by the content: servers label feeds with all sorts of types, and Gopher with none. */
-function feedOf(page: ReadablePage): Feed | null {
+function parseFeed(page: ReadablePage): Feed | null {
   if (page.kind === 'menu') return parseMenuFeed(page.items);
   const url = withQuery(page.url, null);
   const other = page.text.trimStart().startsWith('<') ? parseXmlFeed(page.text, url) : parseTwtxt(page.text, url);
+  if (other && other.format !== 'twtxt') return other;
   const gemtext = parseGemtextFeed(page.text, url);
-  if (gemtext.entries.length > 0) return other?.format === 'twtxt' || !other ? gemtext : other;
+  if (gemtext.entries.length > (other?.entries.length ?? 0)) return gemtext;
   return other ?? (page.kind === 'gemtext' ? gemtext : null);
 }
 
-function likelyFeeds(page: ReadablePage): string[] {
-  const links = linksOf(page).filter(({ reference, text }) =>
-    SOUNDS_LIKE_A_FEED.test(`${reference.replace(/^\w+:\/\/[^/]*/, '')} ${text}`),
-  );
-  return [...new Set(links.map(({ url }) => url))]
-    .filter((url) => /^(gemini|gopher):/.test(url) && url.length <= MAX_URL_CHARS)
-    .slice(0, 5);
+/** Atom with no entries is still a feed, but any page can be read as gemtext or a menu. */
+function isFeed({ format, entries }: Feed): boolean {
+  return entries.length > 0 || (format !== 'gemtext' && format !== 'menu');
+}
+
+function adviceOnPage(page: ReadablePage): { not_a_feed: true; next_step: string; feed_links?: string[] } {
+  const urls = logLinksAmong(linksOn(page)).map(({ url }) => url.href);
+  const links = urls.filter((url) => url.length <= MAX_URL_CHARS).slice(0, MAX_FEED_LINKS);
+  if (links.length === 0) return { not_a_feed: true, next_step: 'This page lists no dated posts. Fetch it as a page.' };
+  return { not_a_feed: true, next_step: 'This page lists no dated posts. Try one of feed_links.', feed_links: links };
 }

@@ -130,8 +130,16 @@ test('a phlog menu is a feed, and a text file is not', async () => {
 test('a page with no dated links points to where its feed may be', async () => {
   expect(await feedOf(gemtext('=> atom.xml\n=> about.gmi\n'))).toMatchObject({
     entries: [],
+    not_a_feed: true,
     feed_links: [expect.stringMatching(/\/log\/atom.xml$/)],
   });
+});
+
+test('an empty feed, and a log with nothing since then, are still feeds', async () => {
+  for (const reply of [xml('<feed/>'), gemtext('=> a 2021-01-01 A\n')]) {
+    const { entries, not_a_feed } = await feedOf(reply, { since: '2w' });
+    expect([entries, not_a_feed]).toEqual([[], undefined]);
+  }
 });
 
 test('any escaped title reads back', () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Sqlite } from '../../src/store/sqlite.js';
 import { copyState } from '../../src/store/state/copy.js';
+import { STATE_MIGRATIONS } from '../../src/store/state/schema.js';
 import { postgresState, sqliteState } from '../../src/store/state/state.js';
 import { folder } from '../support/folders.js';
 import { lacksPostgres, postgresCluster } from '../support/postgres.js';
@@ -153,7 +154,9 @@ describe('SQLite', () => {
     const newer = Sqlite.open(file, migrations);
     expect(newer.all('SELECT * FROM t')).toEqual([{ a: 1, b: 2 }]);
     newer.close();
-    await expect(onFile(file).pins.listPins(null)).rejects.toMatchObject({ code: 'STORE_TOO_NEW' });
+    const future = newFile();
+    Sqlite.open(future, [...STATE_MIGRATIONS, 'CREATE TABLE t (a)']).close();
+    await expect(onFile(future).pins.listPins(null)).rejects.toMatchObject({ code: 'STORE_TOO_NEW' });
   });
 });
 

@@ -1,8 +1,9 @@
-import { appendFile } from 'node:fs/promises';
+import { appendFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { dayOf } from '../../formats/time.js';
 import type { FeedResult } from '../../page/results/feed.js';
 import type { FetchResult } from '../../page/results/fetch.js';
+import type { News } from '../../page/results/following.js';
 import { INTERRUPTED } from '../stop-signal.js';
 import { paint, print } from '../terminal/output.js';
 import { type DemoSite, onStage } from './site.js';
@@ -14,6 +15,7 @@ export async function runTour(signal: AbortSignal): Promise<void> {
     await onStage(signal, async (stage) => {
       print(`A sample site is up on this computer, at ${stage.capsule} and ${stage.hole}.`);
       await asAnAssistant(stage);
+      await following(stage);
       await atTheTerminal(stage);
     });
     print(
@@ -36,6 +38,23 @@ async function asAnAssistant({ call, capsule, hole }: DemoSite): Promise<void> {
   await show('A refusal by robots.txt', 'gemini_fetch', { url: `${capsule}/diary/` });
 }
 
+async function following({ call, run, folder, capsule }: DemoSite): Promise<void> {
+  const followed = await run('follow', `${capsule}/`);
+  scene(
+    'Following a site by its front page',
+    `porchlight follow ${capsule}/ && porchlight news`,
+    followed + (await run('news')),
+  );
+  await writeFile(join(folder, 'log', 'medlars.gmi'), '# Medlars\n\nPicked after the first frost.\n');
+  await appendFile(join(folder, 'log', 'index.gmi'), '=> medlars.gmi 2026-11-15 Medlars\n');
+  const args = { refresh: true };
+  scene(
+    'What is new for an assistant, once a post has been added',
+    `whats_new ${JSON.stringify(args)}`,
+    summaryOf(await call<News>('whats_new', args)),
+  );
+}
+
 async function atTheTerminal({ run, folder, capsule }: DemoSite): Promise<void> {
   const show = async (title: string, ...args: string[]): Promise<void> =>
     scene(title, `porchlight ${args.join(' ')}`, await run(...args));
@@ -53,10 +72,10 @@ async function atTheTerminal({ run, folder, capsule }: DemoSite): Promise<void> 
   await show('A lint, which finds that the new link leads nowhere', 'lint', 'capsule');
 }
 
-function summaryOf(result: FetchResult | FeedResult): string {
+function summaryOf(result: FetchResult | FeedResult | News): string {
   if (result.kind === 'error')
     return `${result.error.code}: ${result.error.message}\nnext_step: ${result.error.next_step}`;
-  if (result.kind === 'feed')
+  if (result.kind === 'feed' || result.kind === 'news')
     return result.entries.map(({ updated, title }) => `${updated && dayOf(updated)}  ${title}`).join('\n');
   if (!('text' in result)) return JSON.stringify(result);
   return `${result.text}${result.say_hello ? `\nsay_hello: ${result.say_hello.join(' ')}` : ''}`;

@@ -30,6 +30,7 @@ export function addFetchCommand(program: Command): void {
     )
     .option('--max-size <size>', 'with --output, the most to download (default: 100M)', byteSize)
     .option('--timeout <seconds>', 'with --output, the longest it may take (default: 600)', wholeNumber(1))
+    .option('--no-pager', 'print a long page without $PAGER')
     .option('--json', "print the MCP tool's result")
     .addHelpText(
       'after',

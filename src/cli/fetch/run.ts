@@ -8,7 +8,7 @@ import type { View } from '../../settings/table.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { ask, canAsk } from '../terminal/ask.js';
-import { print, remark } from '../terminal/output.js';
+import { printJson, printPaged, remark } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
 import { remarkOnGap, reportStatus } from '../terminal/status.js';
 import { type DownloadFlags, saveFile } from './save.js';
@@ -23,6 +23,7 @@ export interface FetchFlags extends DownloadFlags {
   readonly maxChars?: number;
   readonly charset?: string;
   readonly output?: string;
+  readonly pager: boolean;
 }
 
 type FetchInvocation = Invocation<FetchFlags>;
@@ -68,12 +69,12 @@ async function showPage(
     return showPage(invocation, reader, page.url, { ...request, input });
   }
   if (!hasContent(page)) return reportStatus(presentStatus(page, provenance));
-  print(renderPage(page));
+  printPaged(renderPage(page), invocation.options.pager);
   if (page.kind !== 'binary') remarkOnGap(page.incomplete);
 }
 
 async function showResult(
-  { options, signal, report }: FetchInvocation,
+  { options, signal }: FetchInvocation,
   reader: Reader,
   url: string,
   request: FetchRequest,
@@ -81,8 +82,8 @@ async function showResult(
   const view = options.json || request.view === 'outline' || request.view === 'links' ? request.view : 'text';
   const result = await reader.fetch(url, { ...request, view }, { signal });
   if (!('cached' in result)) return reportStatus(result, options.json);
-  report(result, (shown) => (shown.kind === 'binary' ? shown.note : renderView(shown)));
-  if (options.json) return;
+  if (options.json) return printJson(result);
+  printPaged(result.kind === 'binary' ? result.note : renderView(result), options.pager);
   if (result.kind !== 'binary' && result.next_offset !== null)
     remark(`There is more: add --offset ${result.next_offset}`);
   remarkOnGap(result.incomplete);

@@ -3,6 +3,7 @@ import { itemTypeName } from '../../formats/gopher-types.js';
 import { essenceOf } from '../../formats/media-type.js';
 import { formatBytes } from '../../formats/quantities.js';
 import { resolveLink } from '../../formats/resolve-link.js';
+import { dayOf } from '../../formats/time.js';
 import type { MenuPage, Page, TextPage } from '../../page/page.js';
 import { paint } from './output.js';
 import { wrapped } from './wrap.js';
@@ -27,6 +28,12 @@ export function renderPage(page: Page): string {
     case 'failure':
       return `The server reported a failure${page.status ? ` (status ${page.status})` : ''}: ${page.meta}`;
   }
+}
+
+/** A post in a list: its day and title, and its URL beneath. */
+export function renderEntry(updated: string | null, title: string, url: string | null): string {
+  const heading = `${paint('dim', updated ? dayOf(updated) : 'undated   ')}  ${title}`;
+  return url ? `${heading}\n${' '.repeat(12)}${paint('cyan', url)}` : heading;
 }
 
 function renderGemtext(page: TextPage): string {

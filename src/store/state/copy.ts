@@ -1,9 +1,12 @@
+import { FOLLOWS_LOCK } from './follow-store.js';
 import { placeholders, type Queries, type Sql, type SqlParameter } from './sql.js';
 
 export interface Copied {
   readonly pins: number;
   readonly identities: number;
   readonly holds: number;
+  /** Left out where there were none. */
+  readonly follows?: number;
   /** Where the target had something else, which it kept. */
   readonly conflicts: readonly string[];
 }
@@ -12,7 +15,7 @@ type TableRow = Record<string, SqlParameter>;
 
 /** Adds one state to another in a single transaction. It overwrites nothing but a shorter hold, so it can be run twice. */
 export function copyState(source: Sql, target: Sql): Promise<Copied> {
-  return target.exclusively(['identities'], async (into) => {
+  return target.exclusively(['identities', FOLLOWS_LOCK], async (into) => {
     const conflicts: string[] = [];
     /** Gives the rows for which `add` says that they are new. */
     const copy = async (table: string, add = (row: TableRow) => insert(into, table, row)): Promise<TableRow[]> => {
@@ -41,12 +44,14 @@ export function copyState(source: Sql, target: Sql): Promise<Copied> {
       return isAdded;
     });
     const holds = await copy('holds', (row) => insert(into, 'holds', row, IF_LONGER));
+    const follows = await copy('follows');
     await copy('lanes');
     await copy('imports');
     return {
       pins: pins.length,
       identities: identities.length,
       holds: new Set(holds.map(({ host }) => host)).size,
+      ...(follows.length > 0 && { follows: follows.length }),
       conflicts,
     };
   });

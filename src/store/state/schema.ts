@@ -39,4 +39,16 @@ export const STATE_MIGRATIONS: readonly string[] = [
   );
   CREATE TABLE imports (source TEXT PRIMARY KEY);
   `,
+  `
+  CREATE TABLE follows (
+    url TEXT PRIMARY KEY,
+    source TEXT,
+    read_at DOUBLE PRECISION,
+    asked_at DOUBLE PRECISION,
+    due_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+    failures INTEGER NOT NULL DEFAULT 0,
+    waiting INTEGER NOT NULL DEFAULT 0,
+    seen TEXT NOT NULL DEFAULT ''
+  );
+  `,
 ];

@@ -1,0 +1,73 @@
+import { type Command, Option } from 'commander';
+import { action } from '../action.js';
+import { examples, wholeNumber } from '../arguments.js';
+import type { ExportFlags } from './list.js';
+import type { NewsFlags } from './news.js';
+
+const list = (): Promise<typeof import('./list.js')> => import('./list.js');
+
+export function addFollowingCommands(program: Command): void {
+  program
+    .command('news')
+    .summary('show what is new on the sites that you follow')
+    .description(
+      'Show the posts that you have not seen on the sites that you follow, and mark them as seen. With URLs, show the posts of those sites and store nothing.',
+    )
+    .argument('[url...]')
+    .option('--since <when>', 'leave out posts before a date, or older than a span such as 7d or 2w')
+    .option('--limit <number>', 'show no more than this (default: all, or 50 with URLs)', wholeNumber(1))
+    .option('--offset <number>', 'with --peek or URLs, skip this many', wholeNumber(0))
+    .option('--refresh', 'also ask the sites that were asked within the last hour')
+    .option('--peek', 'mark nothing as seen')
+    .option('--no-pager', 'print a long list without $PAGER')
+    .option('--json', "print the MCP tool's result")
+    .addHelpText('after', examples('news', 'news geminiprotocol.net gopher://example.org --since 2w'))
+    .action(action<NewsFlags, [string[]]>(async (call, urls) => (await import('./news.js')).runNews(call, urls)));
+
+  program
+    .command('follow')
+    .summary('follow a site')
+    .description('Follow sites, so that `news` shows their new posts. A front page, a log or a feed will do.')
+    .argument('<url...>')
+    .option('--json', "print the MCP tool's result")
+    .addHelpText('after', examples('follow geminiprotocol.net gopher://example.org'))
+    .action(action<object, [string[]]>(async (call, urls) => (await list()).runFollow(call, urls)));
+
+  program
+    .command('unfollow')
+    .description('stop following a site')
+    .argument('<url...>')
+    .option('--json', "print the MCP tool's result")
+    .addHelpText('after', examples('unfollow geminiprotocol.net'))
+    .action(action<object, [string[]]>(async (call, urls) => (await list()).runUnfollow(call, urls)));
+
+  const following = program
+    .command('following')
+    .description('list, import and export the sites that you follow')
+    .addHelpText('after', examples('following', 'following import feeds.opml', 'following export feeds.gmi'));
+
+  following
+    .command('list', { isDefault: true })
+    .description('list the sites that you follow')
+    .option('--json', "print the MCP tool's result")
+    .addHelpText('after', examples('following list'))
+    .action(action<object>(async (call) => (await list()).runList(call)));
+
+  following
+    .command('import')
+    .description('follow the sites in an OPML file or a list of links')
+    .argument('<file>', '- is standard input')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('following import feeds.opml'))
+    .action(action<object, [string]>(async (call, file) => (await list()).runImport(call, file)));
+
+  following
+    .command('export')
+    .description('write the sites that you follow as OPML or as a gemtext list of links')
+    .argument('[file]', 'default: standard output')
+    .addOption(
+      new Option('--format <name>', 'default: gemtext for a .gmi file, else opml').choices(['opml', 'gemtext']),
+    )
+    .addHelpText('after', examples('following export feeds.opml', 'following export --format gemtext'))
+    .action(action<ExportFlags, [string?]>(async (call, file) => (await list()).runExport(call, file)));
+}

@@ -1,0 +1,95 @@
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { PorchlightError } from '../../errors/error.js';
+import { fileError } from '../../errors/system.js';
+import { decodeText } from '../../formats/charset.js';
+import { formatLinkList, formatOpml, parseFeedList } from '../../formats/feed-list.js';
+import { counted } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
+import { withDefaultScheme } from '../../formats/url.js';
+import type { FollowedSite, FollowList } from '../../page/results/following.js';
+import { addFollows, listFollows, removeFollows } from '../../reader/following/follow-list.js';
+import type { Invocation } from '../action.js';
+import { STANDARD_STREAM, writeChunks } from '../destination.js';
+import { adviceFor } from '../terminal/advice.js';
+import { print, remark } from '../terminal/output.js';
+import { table } from '../terminal/table.js';
+
+export interface ExportFlags {
+  readonly format?: 'opml' | 'gemtext';
+}
+
+export const NOTHING_FOLLOWED = 'You follow no site yet. Start with: porchlight follow URL';
+
+const WORDING: Readonly<Record<NonNullable<FollowedSite['status']>, string>> = {
+  added: 'Following',
+  already_followed: 'Already following',
+  removed: 'No longer following',
+  not_followed: 'You do not follow',
+  refused: 'Cannot follow',
+};
+
+export async function runFollow(invocation: Invocation<object>, urls: readonly string[]): Promise<void> {
+  const result = await addFollows(invocation.core, urls.map(withDefaultScheme));
+  reportChange(invocation, result);
+  if (!invocation.options.json && result.sites.some(({ status }) => status === 'added'))
+    remark('To see the newest posts, run: porchlight news');
+}
+
+export async function runUnfollow(invocation: Invocation<object>, urls: readonly string[]): Promise<void> {
+  reportChange(invocation, await removeFollows(invocation.core, urls.map(withDefaultScheme)));
+}
+
+export async function runList({ core, report }: Invocation<object>): Promise<void> {
+  report(await listFollows(core), ({ sites }) => {
+    const rows = sites.map(({ url, feed, last_read, failures }) => [
+      url,
+      `${last_read ? dayOf(last_read) : 'not yet'}${failures ? ` (${counted(failures, 'failure')} since)` : ''}`,
+      feed ?? '',
+    ]);
+    return rows.length > 0 ? table(['Site', 'Last read', 'Its log'], rows) : NOTHING_FOLLOWED;
+  });
+}
+
+export async function runImport({ core, report }: Invocation<object>, file: string): Promise<void> {
+  const bytes = await (file === STANDARD_STREAM ? buffer(process.stdin) : readFile(file)).catch((cause: unknown) => {
+    throw fileError(cause, file);
+  });
+  const listed = parseFeedList(decodeText(bytes).text);
+  const urls = listed.filter((url) => /^(gemini|gopher):/i.test(url));
+  if (urls.length === 0) {
+    throw new PorchlightError('INVALID_REQUEST', 'The file lists no gemini:// or gopher:// URL.', {
+      nextStep: 'Name an OPML file, or a list with one link or URL on each line.',
+      location: file,
+    });
+  }
+  const result = { ...(await addFollows(core, urls)), skipped: listed.length - urls.length };
+  report(result, ({ sites, skipped }) => {
+    const count = (wanted: FollowedSite['status']): number => sites.filter(({ status }) => status === wanted).length;
+    return [
+      `Added ${counted(count('added'), 'site')}.`,
+      ...(count('already_followed') > 0 ? [`Already followed: ${count('already_followed')}.`] : []),
+      ...(skipped > 0 ? [`Skipped ${counted(skipped, 'link')} with no gemini:// or gopher:// address.`] : []),
+      ...sites.filter(({ error }) => error).map(describe),
+    ].join('\n');
+  });
+}
+
+export async function runExport(
+  { core, options, signal }: Invocation<ExportFlags>,
+  file = STANDARD_STREAM,
+): Promise<void> {
+  const { sites } = await listFollows(core);
+  const { format = /\.(gmi|gemini)$/i.test(file) ? 'gemtext' : 'opml' } = options;
+  await writeChunks(file, [Buffer.from(format === 'opml' ? formatOpml(sites) : formatLinkList(sites))], signal);
+  if (file !== STANDARD_STREAM) print(`Wrote ${counted(sites.length, 'site')} to ${file}`);
+}
+
+function reportChange({ report }: Invocation<object>, result: FollowList): void {
+  report(result, ({ sites }) => sites.map(describe).join('\n'));
+  if (result.sites.some(({ status }) => status === 'refused' || status === 'not_followed')) process.exitCode = 1;
+}
+
+function describe({ url, status = 'added', error }: FollowedSite): string {
+  return `${WORDING[status]} ${url}${error ? `: ${error.message} ${adviceFor(error)}` : ''}`;
+}

@@ -1,0 +1,141 @@
+// What the two kinds of check share: asking many sites at once, and making one result of their answers.
+import { PorchlightError } from '../../errors/error.js';
+import { shorten } from '../../formats/clean-text.js';
+import type { FeedEntry } from '../../formats/feed.js';
+import { NOON } from '../../formats/feed-dates.js';
+import { formatTime } from '../../formats/time.js';
+import type { Core } from '../../gate/core.js';
+import { toErrorResult } from '../../page/results/error.js';
+import { type News, type NewsEntry, SITE_STATUSES, type SiteReport } from '../../page/results/following.js';
+
+export interface NewsRequest {
+  /** An ISO 8601 date or time, or a span such as `7d` or `2w`. */
+  readonly since?: string | null;
+  readonly limit?: number | null;
+  readonly offset?: number;
+  readonly refresh?: boolean;
+  /** Marks nothing as seen. */
+  readonly peek?: boolean;
+}
+
+/** Gives the largest result that the caller can take, of those that `make` builds with up to `most` entries. */
+type Fit = (most: number, make: (size: number) => News) => News;
+
+export interface NewsCall {
+  /** Aborting rejects the call, and nothing is marked as seen. */
+  readonly signal: AbortSignal;
+  /** Aborts when it is time to answer with what there is, and when `signal` does. */
+  readonly timeUp: AbortSignal;
+  readonly fit?: Fit;
+  progress?(done: number, total: number): void;
+}
+
+/** A site's answer, why there is none, or `left` where time ran out before it had its turn. */
+export type Outcome<Answer> = Answer | PorchlightError | 'left';
+
+export interface SiteEntry extends FeedEntry {
+  readonly site: string;
+  readonly change?: NewsEntry['change'];
+}
+
+export const MAX_SITES_ASKED = 50;
+const DEFAULT_LIMIT = 50;
+/** More would only queue for their turns, and use up their deadlines there. */
+const SITES_AT_ONCE_ON_A_HOST = 5;
+const MAX_TITLE_CHARS = 300;
+const MAX_URL_CHARS = 2048;
+const MAX_META_CHARS = 200;
+
+/** Asks all hosts at once. One site's failure is its outcome, and touches no other. */
+export async function askEach<Site extends { readonly host: string }, Answer>(
+  { log }: Core,
+  sites: readonly Site[],
+  { signal, timeUp, progress }: NewsCall,
+  ask: (site: Site) => Promise<Answer>,
+): Promise<{ site: Site; outcome: Outcome<Answer> }[]> {
+  const results = sites.map((site) => ({ site, outcome: 'left' as Outcome<Answer> }));
+  const explain = (error: unknown, hadWholeCall: boolean): Outcome<Answer> => {
+    // A site that a whole call is too short for would otherwise be asked again at every call.
+    if (timeUp.aborted) return hadWholeCall ? new PorchlightError('FETCH_ERROR', 'The site took too long.') : 'left';
+    if (error instanceof PorchlightError) return error;
+    log('ERROR', 'A check failed within Porchlight', { stack: error instanceof Error ? error.stack : String(error) });
+    return new PorchlightError('FETCH_ERROR', 'Porchlight itself failed.', { nextStep: 'Report it, with the log.' });
+  };
+  let done = 0;
+  const work = async (queue: typeof results): Promise<void> => {
+    for (let isFirst = true; !timeUp.aborted; isFirst = false) {
+      const next = queue.shift();
+      if (!next) return;
+      next.outcome = await ask(next.site).catch((error) => explain(error, isFirst));
+      progress?.(++done, sites.length);
+    }
+  };
+  const queues = [...new Set(sites.map(({ host }) => host))].map((host) =>
+    results.filter(({ site }) => site.host === host),
+  );
+  await Promise.all(queues.flatMap((queue) => Array.from({ length: SITES_AT_ONCE_ON_A_HOST }, () => work(queue))));
+  signal.throwIfAborted();
+  return results;
+}
+
+export function statusOf(
+  { isFeed, missed }: { isFeed: boolean; missed: PorchlightError | null },
+  postCount: number,
+): Omit<SiteReport, 'url'> {
+  if (postCount > 0) return { status: 'new' };
+  if (isFeed) return { status: 'nothing_new' };
+  return missed ? failure(missed) : { status: 'not_a_feed' };
+}
+
+export function failure(cause: PorchlightError): Required<Pick<SiteReport, 'status' | 'error'>> {
+  const { error } = toErrorResult(cause);
+  return { status: 'failed', error: error.meta ? { ...error, meta: shorten(error.meta, MAX_META_CHARS) } : error };
+}
+
+/** The same for a post that two of the sites lead to, such as a front page and its log. */
+export function sameness({ url, title, updated, site }: SiteEntry): string {
+  return `${url ?? site} ${updated} ${title}`;
+}
+
+export function withoutDoubles<Entry extends SiteEntry>(entries: readonly Entry[]): Entry[] {
+  const seen = new Set<string>();
+  return entries.filter((entry) => seen.size < seen.add(sameness(entry)).size);
+}
+
+/** One window of `entries`, from `start`. It is cut to fit, so the caller reads from it how many were given. */
+export function presentNews(
+  entries: readonly SiteEntry[],
+  reports: readonly SiteReport[],
+  more: Pick<News, 'sites_left' | 'sites_not_due' | 'next_step'>,
+  { start, offset, limit, fit }: { start: number; offset: number; limit?: number | null; fit?: Fit },
+): News {
+  const window = entries.slice(start, start + (limit ?? DEFAULT_LIMIT)).map(presentEntry);
+  const sites = reports.toSorted((a, b) => SITE_STATUSES.indexOf(a.status) - SITE_STATUSES.indexOf(b.status));
+  const make = (size: number): News => {
+    const given = window.slice(0, size);
+    const truncated = start + given.length < entries.length;
+    return {
+      kind: 'news',
+      entries: given,
+      total_entries: entries.length,
+      truncated,
+      next_offset: truncated ? offset + given.length : null,
+      sites: sites.slice(0, size),
+      ...(size < sites.length && { sites_omitted: sites.length - size }),
+      ...more,
+    };
+  };
+  const most = Math.max(window.length, sites.length);
+  return fit ? fit(most, make) : make(most);
+}
+
+function presentEntry({ title, url, updated, site, change }: SiteEntry): NewsEntry {
+  return {
+    title: title && shorten(title, MAX_TITLE_CHARS),
+    url: url && shorten(url, MAX_URL_CHARS),
+    // Noon stands in for a time that the site did not give, and would cost a model ten tokens a post.
+    updated: updated === null ? null : formatTime(updated).replace(`T${NOON}+00:00`, ''),
+    site,
+    ...(change && { change }),
+  };
+}
