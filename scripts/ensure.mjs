@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or stale, so that each npm script works on a fresh clone.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -13,9 +13,9 @@ function run(program, args, options = {}) {
 }
 
 function install() {
-  // During `npm install -g`, these settings would send the build tools to the global folder too.
+  // During `npm install -g`, these settings would send the build tools to the global folder too, or be refused.
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^npm_config_(global|prefix|location|dry_run)$/i.test(name),
+    ([name]) => !/^npm_config_(global|prefix|location|dry_run|allow_scripts)$/i.test(name),
   );
   const options = { env: Object.fromEntries(inherited) };
   const args = [
@@ -30,12 +30,21 @@ function install() {
   else run('npm', args, { ...options, shell: process.platform === 'win32' });
 }
 
-/** Without --install-links, a global install from git leaves only a link to this clone, which npm then deletes. */
-function isLinkedTemporaryClone() {
-  const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global_prefix: prefix } = process.env;
-  if (!gitUrl || !prefix) return false;
+/**
+ * For `npm install -g git+URL`, npm runs a second npm in a temporary clone. That one inherits -g, and so puts a link to
+ * the clone where the package is about to be unpacked. Once it has ended, this puts an empty folder back.
+ *
+ * `bundleDependencies` in package.json is for the same fault. A package that has any is unpacked before its
+ * dependencies. Otherwise the first npm would write them into that folder while the second is replacing it.
+ */
+function undoLinkToTemporaryClone() {
+  const { _PACOTE_NO_PREPARE_: inSecondNpm, npm_config_global_prefix: prefix } = process.env;
+  const clone = realpathSync('.');
+  if (inSecondNpm || !prefix || !/_cacache[\\/]tmp[\\/]git-clone[^\\/]*$/.test(clone)) return;
   const installed = join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'porchlight');
-  return existsSync(installed) && realpathSync(installed) === realpathSync('.');
+  if (!existsSync(installed) || realpathSync(installed) !== clone) return;
+  unlinkSync(installed);
+  mkdirSync(installed);
 }
 
 function lacksPackages() {
@@ -46,11 +55,7 @@ function lacksPackages() {
 const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
 
-if (isLinkedTemporaryClone()) {
-  const url = process.env._PACOTE_NO_PREPARE_.split('\n').at(-1);
-  console.error(`npm needs one more flag to install from git. Run: npm install -g --install-links ${url}`);
-  process.exit(1);
-}
+undoLinkToTemporaryClone();
 
 // A packed copy has no sources, and is built already.
 if (existsSync('src')) {

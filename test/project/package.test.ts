@@ -37,6 +37,8 @@ async function installerEnv() {
     npm_config_cache: folder(),
     npm_config_prefix: folder(),
     npm_config_noproxy: '127.0.0.1',
+    // From version 12, npm refuses git URLs by default.
+    npm_config_allow_git: 'all',
   };
 }
 
@@ -104,14 +106,8 @@ test.skipIf(!existsSync('.git'))('one command installs globally from a git URL',
   ]) {
     await run(repository, 'git', args.split(' '));
   }
-  const url = `git+${pathToFileURL(repository)}`;
   const env = await installerEnv();
-
-  // Without the flag, npm would report success and leave a link to a deleted folder.
-  await expect(run(folder(), 'npm', ['install', '-g', url], env)).rejects.toThrow(
-    `Run: npm install -g --install-links ${url}`,
-  );
-  await run(folder(), 'npm', ['install', '-g', '--install-links', url], env);
+  await run(folder(), 'npm', ['install', '-g', `git+${pathToFileURL(repository)}`], env);
   await expectDemoToRun(join(env.npm_config_prefix, process.platform === 'win32' ? '' : 'bin', 'porchlight'));
 });
 
