@@ -14,6 +14,8 @@ export interface SelfIndexedPage {
   readonly title: string | null;
   readonly lang: string | null;
   readonly words: string | WordBag;
+  /** Its owner's few words about it, which are shown in place of a snippet. */
+  readonly summary?: string | null;
 }
 
 /** When a page was fetched, and who may not see it. */
@@ -37,6 +39,7 @@ export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetched
     fetchedAt,
     bars: HIDDEN_FROM.everyone,
     edition,
+    text: page.summary ?? undefined,
     fingerprint: digestOf(bag.size < MIN_WORDS_TO_FOLD ? url.href : `${label} ${digestOf(body)}`),
     fields: { body, title: title.join(' '), tags: [...tagsOf(url, [type], lang), UNORDERED].join(' ') },
     grades: weightsOf({ title, bodyLength: bag.size }),

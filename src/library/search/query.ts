@@ -8,7 +8,7 @@ const MAX_WORDS = 40;
 const LONGEST_UNSPACED_WORD = 4;
 
 export interface Query {
-  /** A page must have one clause of each group. */
+  /** A page must have one clause of each group. A snippet marks their `terms`, and no word that is not among them. */
   readonly groups: readonly (readonly Clause[])[];
   readonly excluded: readonly Clause[];
 }
