@@ -8,6 +8,7 @@ import { geminiFront } from './fronts/gemini.js';
 import { gopherFront } from './fronts/gopher.js';
 import { portalSignals } from './fronts/request-signals.js';
 import { webFront } from './fronts/web.js';
+import { Jobs } from './jobs/jobs.js';
 import { keepRechecking } from './jobs/schedule.js';
 import { Router } from './router.js';
 import { WorkerPool } from './workers/pool.js';
@@ -34,7 +35,7 @@ export async function startPortal(core: Core, options: PortalOptions): Promise<P
   viewFor(core, 'person');
   warnOfOpenNetwork(core, options);
   const pool = new WorkerPool(options.startWorker, options.queryTimeout * 1000);
-  const router = new Router(core, pool, { contact: options.contact, coolingOffSeconds: options.coolingOff });
+  const router = new Router(core, { pool, jobs: new Jobs(core, pool, options), contact: options.contact });
   const judge = portalSignals(options.botPaths);
   const closing = new AbortController();
   let server: Server | undefined;

@@ -1,61 +1,79 @@
 import { PorchlightError } from '../errors/error.js';
-import { formatDuration } from '../formats/quantities.js';
 import type { Core } from '../gate/core.js';
-import { notice, type PortalPage, type RawFile } from './document.js';
-import { type Job, JobQueue } from './jobs/queue.js';
-import type { JobRequest, JobResult } from './jobs/request.js';
+import { notice, type PortalPage, type RawFile, type Status } from './document.js';
+import type { Jobs } from './jobs/jobs.js';
 import { aboutPage } from './pages/about.js';
 import { BROKEN, BUSY, NO_SUCH_PAGE, refusalPage } from './pages/failure.js';
 import { formPage } from './pages/forms.js';
 import { HOME } from './pages/home.js';
-import { jobPage } from './pages/job.js';
 import { urlIn } from './pages/reading.js';
 import { type ClientContext, type Rendered, render } from './render/render.js';
-import { asksForInput, isJobRoute, type JobRoute, MAX_ARGUMENT_LENGTH, ROBOTS_TXT, type Route } from './routes.js';
+import {
+  asksForInput,
+  isJobRoute,
+  type JobRoute,
+  MAX_ARGUMENT_LENGTH,
+  type Medium,
+  ROBOTS_TXT,
+  type Route,
+  type RouteName,
+} from './routes.js';
 import type { WorkerPool } from './workers/pool.js';
 
-export interface RouterOptions {
-  /** How to reach the operator. */
-  readonly contact?: string;
-  readonly coolingOffSeconds: number;
+/** What the metrics learn of a page that was shown. It holds nothing that a visitor typed. */
+export interface PageView {
+  readonly medium: Medium;
+  readonly route: RouteName | null;
+  readonly status: Status;
+  readonly seconds: number;
 }
 
-const TIME_LIMITS_MS: Readonly<Record<JobRoute, number>> = { lint: 300_000, submit: 600_000, remove: 600_000 };
+export interface RouterOptions {
+  readonly pool: WorkerPool;
+  readonly jobs: Jobs;
+  /** How to reach the operator. */
+  readonly contact?: string;
+  readonly onPageView?: (view: PageView) => void;
+}
+
 const TOO_SLOW = refusalPage('unavailable', 'That took too long, and was stopped. Ask for something narrower.');
+const NO_SUCH_JOB = refusalPage('not-found', 'There is no such job. Each is forgotten an hour after it ends.');
 const MISHAPS = { busy: BUSY, failed: BROKEN, 'too-slow': TOO_SLOW };
 
 /** Answers a route, whatever the protocol. Only its workers touch the library or the network. */
 export class Router {
-  readonly #pool: WorkerPool;
+  readonly #options: RouterOptions;
   readonly #about: PortalPage;
-  readonly #jobs: JobQueue;
 
-  constructor({ settings, clock }: Pick<Core, 'settings' | 'clock'>, pool: WorkerPool, options: RouterOptions) {
-    this.#pool = pool;
+  constructor({ settings }: Pick<Core, 'settings'>, options: RouterOptions) {
+    this.#options = options;
     this.#about = aboutPage(settings, options.contact);
-    this.#jobs = new JobQueue(
-      (order) => this.#run(order),
-      options.coolingOffSeconds,
-      () => clock.now(),
-    );
   }
 
   /** Shows a place, and starts nothing. */
   async show(place: Route | null, view: ClientContext, visitor: string | null): Promise<Rendered> {
-    if (!place) return render(NO_SUCH_PAGE, null, view);
-    const own = this.#ownPage(place, view);
-    if (own) return render(own, place, view);
-    const read = await this.#pool.read({ kind: 'page', place, view }, visitor);
-    return typeof read === 'string' ? render(MISHAPS[read], place, view) : read;
+    const began = performance.now();
+    const shown = await this.#render(place, view, visitor);
+    this.#options.onPageView?.({
+      medium: view.medium,
+      route: place?.route ?? null,
+      status: shown.failure?.status ?? 'ok',
+      seconds: (performance.now() - began) / 1000,
+    });
+    return shown;
   }
 
   /** Starts the job that a place names. Gives where its state is shown, or else the page that says why not. */
-  order(route: JobRoute, place: Route, view: ClientContext, visitor: string | null): Route | Rendered {
+  async startJob(
+    route: JobRoute,
+    place: Route,
+    view: ClientContext,
+    visitor: string | null,
+  ): Promise<Route | Rendered> {
     try {
-      const job = this.#jobs.request(route, urlIn(place), view.medium === 'web', visitor);
-      if ('id' in job) return { route: 'job', segments: [job.id] };
-      const message = `${job.reason} Try again in ${formatDuration(job.waitSeconds)}.`;
-      return render(refusalPage('too-soon', message, job.waitSeconds), place, view);
+      const started = await this.#options.jobs.start(route, urlIn(place), view.medium, visitor);
+      if ('route' in started) return started;
+      return render(refusalPage('too-soon', started.reason, started.waitSeconds), place, view);
     } catch (error) {
       if (!(error instanceof PorchlightError)) throw error;
       const { failure } = refusalPage('bad-request', error.message);
@@ -64,36 +82,29 @@ export class Router {
     }
   }
 
-  /** For Gemini and Gopher, where to ask for a job's place is to order it. */
+  /** For Gemini and Gopher, where to ask for a job's place is to start it. */
   async visit(place: Route | null, view: ClientContext, visitor: string | null): Promise<Rendered> {
     if (!place || !isJobRoute(place.route) || asksForInput(place)) return this.show(place, view, visitor);
-    const ordered = this.order(place.route, place, view, visitor);
-    return 'route' in ordered ? this.show(ordered, view, visitor) : ordered;
+    const started = await this.startJob(place.route, place, view, visitor);
+    return 'route' in started ? this.show(started, view, visitor) : started;
   }
 
-  #ownPage(place: Route, view: ClientContext): PortalPage | RawFile | null {
-    const { route, argument, segments = [] } = place;
+  async #render(place: Route | null, view: ClientContext, visitor: string | null): Promise<Rendered> {
+    if (!place) return render(NO_SUCH_PAGE, null, view);
+    const { jobs, pool } = this.#options;
+    if (place.route === 'job') return render((await jobs.page(place, view.medium)) ?? NO_SUCH_JOB, place, view);
+    const own = this.#ownPage(place);
+    if (own) return render(own, place, view);
+    const read = await pool.read({ kind: 'page', place, view }, visitor);
+    return typeof read === 'string' ? render(MISHAPS[read], place, view) : read;
+  }
+
+  #ownPage(place: Route): PortalPage | RawFile | null {
+    const { route, argument } = place;
     if ((argument?.length ?? 0) > MAX_ARGUMENT_LENGTH) return refusalPage('bad-request', 'The input is too long.');
     if (route === '') return HOME;
     if (route === 'about') return this.#about;
     if (route === 'robots.txt') return { mediaType: 'text/plain', body: ROBOTS_TXT };
-    if (route === 'job') return this.#jobPage(this.#jobs.find(segments[0]), view);
     return asksForInput(place) || isJobRoute(route) ? formPage(place) : null;
-  }
-
-  #jobPage(job: Job | undefined, { medium }: ClientContext): PortalPage {
-    if (!job) return refusalPage('not-found', 'There is no such job. Each is forgotten an hour after it ends.');
-    return jobPage(job, { ahead: this.#jobs.ahead(job), coolingSeconds: this.#jobs.coolingSeconds(job) }, medium);
-  }
-
-  async #run(order: JobRequest): Promise<JobResult> {
-    const limitMs = TIME_LIMITS_MS[order.route];
-    const outcome = await this.#pool.delegate({ kind: 'job', order }, limitMs).catch(() => 'failed' as const);
-    if (typeof outcome !== 'string') return outcome;
-    const words = {
-      failed: 'Something went wrong at the portal, not at the site. Try again later.',
-      'too-slow': `It was stopped after ${formatDuration(limitMs / 1000)}, which is all that a job may take.`,
-    };
-    return { hasFailed: true, blocks: [notice(words[outcome])] };
   }
 }

@@ -48,9 +48,9 @@ export function webFront(
     }
     if (isCrossSite(request)) return refuse(403, "A job can be started only from the portal's own form.");
     if (asksForInput(place)) return refuse(400, 'Give a URL.');
-    const ordered = router.order(place.route, place, view, visitor);
-    if (!('route' in ordered)) return answerWith(ordered, place);
-    return { status: 303, headers: { ...HEADERS, Location: referenceTo(ordered, 'web') }, body: '' };
+    const started = await router.startJob(place.route, place, view, visitor);
+    if (!('route' in started)) return answerWith(started, place);
+    return { status: 303, headers: { ...HEADERS, Location: referenceTo(started, 'web') }, body: '' };
   }
 
   return {

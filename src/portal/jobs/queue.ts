@@ -17,6 +17,7 @@ export interface Job {
 }
 
 export interface JobRefusal {
+  /** Says why, and when to try again. */
   readonly reason: string;
   readonly waitSeconds: number;
 }
