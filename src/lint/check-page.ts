@@ -5,8 +5,8 @@ import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import type { Visit } from '../gate/visit.js';
 import { failureOf } from '../page/failure.js';
-import { Inspection, type LintOptions } from './inspection.js';
-import { noteObstacle, notePage, noteRobots, noteWellKnown, wellKnownUrl } from './live/survey.js';
+import { type LintOptions, LintRun } from './lint-run.js';
+import { notePage, noteRobots, noteRobotsError, noteWellKnown, wellKnownUrl } from './live/replies.js';
 import type { LintReport } from './report.js';
 import { emptySite } from './site.js';
 
@@ -16,7 +16,7 @@ export interface PageOptions extends LintOptions {
 
 const MAX_REQUESTS = 5;
 
-class AllowanceSpent extends PorchlightError {
+class TooManyRequests extends PorchlightError {
   constructor() {
     super('INVALID_REDIRECT', `There are more redirects than ${MAX_REQUESTS} requests can follow.`);
   }
@@ -25,45 +25,45 @@ class AllowanceSpent extends PorchlightError {
 /** Checks one page, robots.txt and security.txt, in five requests at most. Throws if the host cannot be reached. */
 export async function checkPage(core: Core, url: SiteUrl, options: PageOptions = {}): Promise<LintReport> {
   const { roles = ['linter'], signal } = options;
-  const inspection = new Inspection(emptySite(url, url.href, core.clock.now()), options);
+  const run = new LintRun(emptySite(url, url.href, core.clock.now()), options);
   let left = MAX_REQUESTS;
   const onRequest = (): void => {
-    if (left-- <= 0) throw new AllowanceSpent();
+    if (left-- <= 0) throw new TooManyRequests();
   };
   const visit = core.gate.begin(url, { roles, signal, onRequest });
   try {
-    noteRobots(inspection, await core.gate.robotsFor(url, visit));
+    noteRobots(run, await core.gate.robotsFor(url, visit));
   } catch (error) {
     if (!hasCode(error, 'ROBOTS_UNAVAILABLE')) throw error;
-    noteObstacle(inspection, error);
-    return inspection.finish();
+    noteRobotsError(run, error);
+    return run.finish();
   }
 
-  await readPage(core, inspection, visit).catch((error: unknown) => {
-    if (hasCode(error, 'BLOCKED_BY_ROBOTS')) inspection.omissions.add('barred', url.href);
-    else if (error instanceof AllowanceSpent) inspection.omissions.add('allowance');
-    else if (hasKind(error, 'malformed')) inspection.targetAt(url).destination = { kind: 'failed', error };
+  await readPage(core, run, visit).catch((error: unknown) => {
+    if (hasCode(error, 'BLOCKED_BY_ROBOTS')) run.omissions.add('barred', url.href);
+    else if (error instanceof TooManyRequests) run.omissions.add('requestLimit');
+    else if (hasKind(error, 'malformed')) run.targetAt(url).destination = { kind: 'failed', error };
     else throw error;
   });
   try {
-    noteWellKnown(inspection, 'security.txt', await fetch(core, wellKnownUrl(url, 'security.txt'), visit));
+    noteWellKnown(run, 'security.txt', await fetch(core, wellKnownUrl(url, 'security.txt'), visit));
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;
-    inspection.omissions.add('securityTxt');
+    run.omissions.add('securityTxt');
   }
-  inspection.omissions.add('onePage');
-  return inspection.finish();
+  run.omissions.add('onePage');
+  return run.finish();
 }
 
 /** Follows redirects within the site, for as long as the requests last. */
-async function readPage(core: Core, inspection: Inspection, visit: Visit): Promise<void> {
-  const { root } = inspection.site;
+async function readPage(core: Core, run: LintRun, visit: Visit): Promise<void> {
+  const { root } = run.site;
   const asked = new Set<string>();
   for (let url: SiteUrl | null = root; url && !asked.has(url.href); ) {
-    if (originOf(url) !== originOf(root)) return inspection.omissions.add('movedAway', url.href);
+    if (originOf(url) !== originOf(root)) return run.omissions.add('movedAway', url.href);
     asked.add(url.href);
     const answer = await fetch(core, url, visit);
-    notePage(inspection, answer);
+    notePage(run, answer);
     url = answer.page.kind === 'redirect' ? tryParseUrl(answer.page.target) : null;
   }
 }

@@ -3,10 +3,10 @@ import { GEMINI_PORT, geminiUrl } from '../formats/gemini-url.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { UNKNOWN_HOST } from './document.js';
-import { surveyFolder } from './folder/survey.js';
+import { readFolder } from './folder/read-folder.js';
 import { FolderTree } from './folder/tree.js';
-import { Inspection, type LintOptions } from './inspection.js';
-import { checkElsewhere, DEFAULT_MAX_PAGES, noteElsewhere } from './live/elsewhere.js';
+import { type LintOptions, LintRun } from './lint-run.js';
+import { checkExternalLinks, DEFAULT_MAX_PAGES, skipExternalLinks } from './live/external-links.js';
 import type { LintReport } from './report.js';
 import { emptySite } from './site.js';
 
@@ -26,12 +26,10 @@ export async function lintFolder(folder: string, options: FolderOptions = {}): P
   const endpoint = base?.scheme === 'gemini' ? base : { host: base?.host ?? UNKNOWN_HOST, port: GEMINI_PORT };
   const root = geminiUrl(endpoint, `/${base?.path ?? ''}/`.replace(/\/{2,}/g, '/'));
   const tree = new FolderTree(root, [...walkFolder(folder)]);
-  const inspection = new Inspection({ ...emptySite(root, folder, now), folder: tree }, options);
-  await surveyFolder(inspection, tree, options);
-  const elsewhere = [...inspection.site.targets.values()].filter(
-    ({ isOwn, url }) => !isOwn || tree.pathOf(url) === null,
-  );
-  if (external) await checkElsewhere(external, inspection, elsewhere, { ...options, roles: ['linter'], maxPages });
-  else noteElsewhere(inspection, elsewhere);
-  return inspection.finish();
+  const run = new LintRun({ ...emptySite(root, folder, now), folder: tree }, options);
+  await readFolder(run, tree, options);
+  const outside = [...run.site.targets.values()].filter(({ isOwn, url }) => !isOwn || tree.pathOf(url) === null);
+  if (external) await checkExternalLinks(external, run, outside, { ...options, roles: ['linter'], maxPages });
+  else skipExternalLinks(run, outside);
+  return run.finish();
 }

@@ -15,6 +15,6 @@ export function endOfRedirects({ targets }: Site, start: Target): Target | null 
 }
 
 /** Whether a target is one that a link or the user named, and not only a step of a redirect. */
-export function isEntrance({ root }: Site, { links, url }: Target): boolean {
+export function isLinkedOrRoot({ root }: Site, { links, url }: Target): boolean {
   return links.length > 0 || url.href === root.href;
 }

@@ -1,18 +1,18 @@
 import * as z from 'zod';
 import { untrusted } from '../page/results/common.js';
 
-const spot = z.object({ url: untrusted('a URL, or the path of a file'), line: z.number().nullable() });
+const place = z.object({ url: untrusted('a URL, or the path of a file'), line: z.number().nullable() });
 
 const finding = z.object({
   rule: z.string(),
   severity: z.enum(['error', 'warning', 'advice']),
-  ...spot.shape,
+  ...place.shape,
   message: z.string(),
   fix: z.string(),
   evidence: untrusted('what was found').optional(),
   replacement: untrusted('what to write instead').optional(),
   count: z.number().describe('How many places have this one cause'),
-  also: z.array(spot).optional().describe('Some of the other places'),
+  also: z.array(place).optional().describe('Some of the other places'),
 });
 
 const robotAccess = z.object({

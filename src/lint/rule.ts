@@ -3,7 +3,7 @@ import type { Severity } from './report.js';
 import type { Site } from './site.js';
 
 /** A URL or a file, and a line of it. */
-export interface Spot {
+export interface Place {
   readonly at: string;
   readonly line?: number | null;
 }
@@ -18,7 +18,7 @@ export interface Fault {
 /** A change that goes into the corrected robots.txt. `rewrite` asks only that the same rules be saved afresh. */
 export type RobotsEdit = { readonly line: number; readonly text: string | null } | { readonly bar: string } | 'rewrite';
 
-export interface Particulars {
+export interface FindingDetails {
   /** The site's own words. */
   readonly evidence?: string;
   readonly replacement?: string;
@@ -27,7 +27,7 @@ export interface Particulars {
   readonly edit?: RobotsEdit;
 }
 
-export type Report = (fault: Fault, spot: Spot, particulars?: Particulars) => void;
+export type Report = (fault: Fault, place: Place, details?: FindingDetails) => void;
 
 /** A rule makes no request and reads no file: it judges what was gathered. */
 export interface Rule {

@@ -49,8 +49,8 @@ export interface SiteFolder {
 }
 
 /** How the server took a request that was made to test it. A null reply means that it hung up or said nothing. */
-export interface Trial {
-  readonly name: TrialName;
+export interface ConformanceResult {
+  readonly name: ConformanceCase;
   readonly reply: Fetched | null;
 }
 
@@ -67,13 +67,13 @@ export interface Site {
   /** The site's own first, then those of users' folders. */
   readonly robots: Robots[];
   /** Why not even robots.txt could be read. */
-  obstacle: PorchlightError | null;
+  robotsError: PorchlightError | null;
   readonly targets: Map<string, Target>;
   /** Files that are known by their place: null where one was looked for and is not there. */
   readonly wellKnown: Map<WellKnown, LintDocument | null>;
   readonly selfIndexes: LintDocument[];
   readonly traps: Trap[];
-  readonly trials: Trial[];
+  readonly conformance: ConformanceResult[];
   /** The replies with status 44, which the walker keeps to itself. */
   readonly slowDowns: { readonly at: string; readonly meta: string }[];
   readonly unreadable: { readonly location: string; readonly error: PorchlightError }[];
@@ -81,7 +81,7 @@ export interface Site {
   readonly hiddenKeys: string[];
 }
 
-export type TrialName =
+export type ConformanceCase =
   | 'no-slash'
   | 'explicit-port'
   | 'longest-url'
@@ -109,12 +109,12 @@ export function emptySite(root: SiteUrl, at: string, now: number): Site {
     wellKnown: new Map(),
     selfIndexes: [],
     traps: [],
-    trials: [],
+    conformance: [],
     slowDowns: [],
     unreadable: [],
     hiddenKeys: [],
   };
-  return { root, at, scheme: root.scheme, now, folder: null, obstacle: null, ...gathered };
+  return { root, at, scheme: root.scheme, now, folder: null, robotsError: null, ...gathered };
 }
 
 /** The first reply of a live run, which tells of the server's TLS. */

@@ -1,7 +1,7 @@
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { counted } from '../../formats/quantities.js';
-import type { LintOptions } from '../../lint/inspection.js';
 import { lintFolder } from '../../lint/lint-folder.js';
+import type { LintOptions } from '../../lint/lint-run.js';
 import { lintSite } from '../../lint/lint-site.js';
 import { reportAsGemtext } from '../../lint/render-gemtext.js';
 import type { LintReport } from '../../lint/report.js';

@@ -2,10 +2,10 @@ import { parseFeedTime } from '../../formats/feed-dates.js';
 import { DAY_MS, formatTime } from '../../formats/time.js';
 import { childrenNamed, type XmlElement } from '../../formats/xml.js';
 import { parseRfc3339 } from '../dates.js';
-import { advice, type Fault, type Particulars, warning } from '../rule.js';
+import { advice, type Fault, type FindingDetails, warning } from '../rule.js';
 
 /** Reports a fault at an element of the feed that is being read. */
-export type Remark = (fault: Fault, element: XmlElement, particulars?: Particulars) => void;
+export type ElementReport = (fault: Fault, element: XmlElement, details?: FindingDetails) => void;
 
 const ATOM = 'http://www.w3.org/2005/Atom';
 const NAMESPACE = warning(
@@ -27,62 +27,62 @@ const FUTURE = warning('This time is in the future, which keeps the entry at the
 const EMPTY_ITEM = warning('This item has neither a title nor a description.', 'Add a <title>.');
 const RFC_822 = /^(\w{3}, )?\d\d? \w{3} \d{2,4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|[A-Z]{1,3})$/;
 
-export function checkAtom(feed: XmlElement, now: number, remark: Remark): void {
+export function checkAtom(feed: XmlElement, now: number, reportAt: ElementReport): void {
   const prefix = feed.name.includes(':') ? `:${feed.name.split(':')[0]}` : '';
   const namespace = feed.attributes[`xmlns${prefix}`];
-  if (namespace !== ATOM) remark(NAMESPACE, feed, { evidence: namespace });
+  if (namespace !== ATOM) reportAt(NAMESPACE, feed, { evidence: namespace });
   const entries = childrenNamed(feed, 'entry');
   for (const element of [feed, ...entries]) {
-    demand(element, element === feed ? 'The feed' : 'This entry', ['id', 'title', 'updated'], remark);
+    demand(element, element === feed ? 'The feed' : 'This entry', ['id', 'title', 'updated'], reportAt);
     for (const date of [...childrenNamed(element, 'updated'), ...childrenNamed(element, 'published')])
-      checkAtomDate(date, now, remark);
+      checkAtomDate(date, now, reportAt);
   }
-  for (const entry of entries) if (!has(entry, 'link') && !has(entry, 'content')) remark(NO_LINK, entry);
-  if (!has(feed, 'author') && entries.some((entry) => !has(entry, 'author'))) remark(NO_AUTHOR, feed);
-  checkUnique(entries, 'id', remark);
+  for (const entry of entries) if (!has(entry, 'link') && !has(entry, 'content')) reportAt(NO_LINK, entry);
+  if (!has(feed, 'author') && entries.some((entry) => !has(entry, 'author'))) reportAt(NO_AUTHOR, feed);
+  checkUnique(entries, 'id', reportAt);
 }
 
-function checkAtomDate(date: XmlElement, now: number, remark: Remark): void {
+function checkAtomDate(date: XmlElement, now: number, reportAt: ElementReport): void {
   const [time, meant] = [parseRfc3339(date.text.trim()), parseFeedTime(date.text)];
-  if (time !== null) checkPast(date, time, now, remark);
-  else remark(ATOM_DATE, date, { evidence: date.text, replacement: meant ? formatTime(meant) : undefined });
+  if (time !== null) checkPast(date, time, now, reportAt);
+  else reportAt(ATOM_DATE, date, { evidence: date.text, replacement: meant ? formatTime(meant) : undefined });
 }
 
-export function checkRss(rss: XmlElement, now: number, remark: Remark): void {
-  demand(rss, 'The feed', ['channel'], remark);
+export function checkRss(rss: XmlElement, now: number, reportAt: ElementReport): void {
+  demand(rss, 'The feed', ['channel'], reportAt);
   const [channel] = childrenNamed(rss, 'channel');
   if (!channel) return;
-  demand(channel, 'The channel', ['title', 'link', 'description'], remark);
+  demand(channel, 'The channel', ['title', 'link', 'description'], reportAt);
   const items = childrenNamed(channel, 'item');
   for (const item of items) {
-    if (!has(item, 'title') && !has(item, 'description')) remark(EMPTY_ITEM, item);
+    if (!has(item, 'title') && !has(item, 'description')) reportAt(EMPTY_ITEM, item);
     for (const date of childrenNamed(item, 'pubDate')) {
       const time = RFC_822.test(date.text.trim()) ? parseFeedTime(date.text) : null;
-      if (time === null) remark(RSS_DATE, date, { evidence: date.text });
-      else checkPast(date, time, now, remark);
+      if (time === null) reportAt(RSS_DATE, date, { evidence: date.text });
+      else checkPast(date, time, now, reportAt);
     }
   }
-  checkUnique(items, 'guid', remark);
+  checkUnique(items, 'guid', reportAt);
 }
 
 function has(parent: XmlElement, name: string): boolean {
   return childrenNamed(parent, name).length > 0;
 }
 
-function demand(parent: XmlElement, subject: string, names: readonly string[], remark: Remark): void {
+function demand(parent: XmlElement, subject: string, names: readonly string[], reportAt: ElementReport): void {
   for (const name of names)
-    if (!has(parent, name)) remark(warning(`${subject} has no <${name}>.`, `Add a <${name}> element.`), parent);
+    if (!has(parent, name)) reportAt(warning(`${subject} has no <${name}>.`, `Add a <${name}> element.`), parent);
 }
 
 /** A day's grace, since an owner's local date may be ahead of UTC. */
-function checkPast(date: XmlElement, time: number, now: number, remark: Remark): void {
-  if (time > now + DAY_MS) remark(FUTURE, date, { evidence: date.text });
+function checkPast(date: XmlElement, time: number, now: number, reportAt: ElementReport): void {
+  if (time > now + DAY_MS) reportAt(FUTURE, date, { evidence: date.text });
 }
 
-function checkUnique(entries: readonly XmlElement[], name: string, remark: Remark): void {
+function checkUnique(entries: readonly XmlElement[], name: string, reportAt: ElementReport): void {
   const seen = new Set<string>();
   for (const id of entries.flatMap((entry) => childrenNamed(entry, name))) {
-    if (seen.has(id.text.trim())) remark(SAME_ID, id, { evidence: id.text });
+    if (seen.has(id.text.trim())) reportAt(SAME_ID, id, { evidence: id.text });
     seen.add(id.text.trim());
   }
 }

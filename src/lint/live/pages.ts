@@ -10,10 +10,10 @@ import type { Core } from '../../gate/core.js';
 import type { SendOptions } from '../../gate/send.js';
 import { isSelfIndex } from '../document.js';
 import { actionPrefix } from '../endpoints.js';
-import type { Inspection } from '../inspection.js';
+import type { LintRun } from '../lint-run.js';
 import { destinationOf } from './destination.js';
-import { type LiveOptions, LONGEST_HOLD_SECONDS } from './elsewhere.js';
-import { notePage, noteRobots } from './survey.js';
+import { type LiveOptions, LONGEST_HOLD_SECONDS } from './external-links.js';
+import { notePage, noteRobots } from './replies.js';
 
 /** Enough of a picture or an archive to tell what it is. The rest would only cost its owner bandwidth. */
 const SAMPLE_BYTES = 65_536;
@@ -22,10 +22,10 @@ const LEFT_OUT = { barred: 'uninvited', skipped: 'input', trapped: 'trapped' } a
 /** Reads the pages under the site's root. Says how that ended. */
 export async function walkPages(
   core: Core,
-  inspection: Inspection,
+  run: LintRun,
   options: LiveOptions,
 ): Promise<'finished' | 'limit' | 'stopped'> {
-  const { site, omissions } = inspection;
+  const { site, omissions } = run;
   const { roles, signal, maxPages, onProgress } = options;
   const frontier = new MemoryFrontier([site.root]);
   const follows = (url: SiteUrl): boolean => isUnder(site.root, url) && !actionPrefix(url);
@@ -34,17 +34,17 @@ export async function walkPages(
   const onOutcome = async (outcome: UrlOutcome): Promise<void> => {
     const { url } = outcome.queued;
     onProgress?.(++done, done + frontier.size - 1, url.href);
-    if (outcome.kind === 'failed') inspection.targetAt(url).destination = destinationOf(outcome);
+    if (outcome.kind === 'failed') run.targetAt(url).destination = destinationOf(outcome);
     else if (outcome.kind !== 'answered') omissions.add(LEFT_OUT[outcome.kind], url.href);
     if (outcome.kind !== 'answered') return;
     if (outcome.reply.incomplete === 'time' && !('size' in outcome.page)) closesPromptly = false;
-    if (outcome.page.kind === 'redirect') for (const next of outcome.targets) inspection.targetAt(next);
-    const { links } = notePage(inspection, outcome);
+    if (outcome.page.kind === 'redirect') for (const next of outcome.targets) run.targetAt(next);
+    const { links } = notePage(run, outcome);
     // The walker follows gemtext and menus. A feed's entries are for the linter to add.
     const entries = outcome.targets.length === 0 ? links.flatMap(({ href }) => tryParseUrl(href) ?? []) : [];
     frontier.add(entries.filter(follows).map((entry) => ({ url: entry, from: url.href, via: [] })));
     if (site.robots.every(({ folder }) => folder !== (userFolderOf(url) ?? '/')))
-      noteRobots(inspection, await core.gate.robotsFor(url, core.gate.begin(url, { roles, signal })));
+      noteRobots(run, await core.gate.robotsFor(url, core.gate.begin(url, { roles, signal })));
   };
 
   const sendOptions = (url: SiteUrl): SendOptions => ({

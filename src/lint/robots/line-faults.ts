@@ -2,7 +2,7 @@ import { fieldsOn, type RobotsLine } from '../../formats/robots.js';
 import type { Scheme } from '../../formats/url.js';
 import { AI_AGENTS, LINT_AGENT, OWN_AGENT } from '../../gate/consent.js';
 import { advice, error, type Fault, warning } from '../rule.js';
-import { misspelt } from './spelling.js';
+import { misspelt } from '../spelling.js';
 
 /** What is wrong with one line, and what to write in its place: several lines, or null to leave it as it is. */
 export interface LineFault {

@@ -1,6 +1,6 @@
 import { statusClass } from '../../formats/gemini-header.js';
 import type { LintLink } from '../document.js';
-import { endOfRedirects, isEntrance } from '../redirects.js';
+import { endOfRedirects, isLinkedOrRoot } from '../redirects.js';
 import { error, type Fault, type Report, type Rule, warning } from '../rule.js';
 import type { Destination, Site, Target } from '../site.js';
 
@@ -21,7 +21,7 @@ export const brokenLink: Rule = {
   reason: 'A link that leads nowhere stops a reader.',
   site(site, report) {
     for (const target of site.targets.values()) {
-      if (!isEntrance(site, target)) continue;
+      if (!isLinkedOrRoot(site, target)) continue;
       const end = endOfRedirects(site, target);
       const fault = end ? faultOf(end.destination) : ENDLESS;
       // Another site's pages are not the owner's to mend, and should not fail their build.
@@ -66,8 +66,8 @@ function reportLinks({ folder }: Site, { url, links }: Target, fault: Fault, rep
   // A template's relative link is one cause, although it leads somewhere else from each folder.
   const isWrittenAlike = links.every(({ reference }) => reference === first.reference);
   const replacement = folder?.likelyMeant(first) ?? withScheme(first);
-  const particulars = { evidence: first.reference, replacement, cause: isWrittenAlike ? first.reference : url.href };
-  for (const link of links) report(fault, link, particulars);
+  const details = { evidence: first.reference, replacement, cause: isWrittenAlike ? first.reference : url.href };
+  for (const link of links) report(fault, link, details);
 }
 
 function withScheme({ reference, type }: LintLink): string | undefined {

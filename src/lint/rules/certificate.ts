@@ -25,10 +25,12 @@ export const certificate: Rule = {
   name: 'certificate',
   reason: 'Clients pin the first certificate that they see, and warn or refuse when it is wrong or changes.',
   site(site, report) {
-    const { obstacle, now, root } = site;
-    if (obstacle?.code.startsWith('CERTIFICATE_')) {
-      const presented = obstacle.details.presented_fingerprint;
-      report(error(obstacle.message, presented ? AFTER_A_CHANGE : obstacle.nextStep), site, { evidence: presented });
+    const { robotsError, now, root } = site;
+    if (robotsError?.code.startsWith('CERTIFICATE_')) {
+      const presented = robotsError.details.presented_fingerprint;
+      report(error(robotsError.message, presented ? AFTER_A_CHANGE : robotsError.nextStep), site, {
+        evidence: presented,
+      });
     }
     const reply = firstReply(site);
     if (!reply?.certificate || reply.url.host !== root.host) return;

@@ -1,7 +1,7 @@
 import type { SiteUrl } from '../../formats/url.js';
 import { actionPrefix, asRule, scriptPrefix, treePrefix } from '../endpoints.js';
 import { isOpenToCrawlers } from '../robots/access.js';
-import { advice, error, type Fault, type Report, type Rule, type Spot, warning } from '../rule.js';
+import { advice, error, type Fault, type Place, type Report, type Rule, warning } from '../rule.js';
 import { holdsPrivateKey, isLeftover, isNamedLikeKey, repositoryOf } from '../secrets.js';
 import { firstReply, ownTargets, type Site, type Target } from '../site.js';
 
@@ -57,11 +57,11 @@ type Exposure = readonly [fault: Fault, prefix: string];
 function checkTarget(site: Site, target: Target, report: Report): void {
   const { url, links, destination } = target;
   if (destination.kind === 'refused' || destination.kind === 'no-file') return;
-  const spot = (site.folder && links[0]) || { at: url.href };
+  const place = (site.folder && links[0]) || { at: url.href };
   const secret = site.folder ? null : secretByName(url.path, destination.kind !== 'unchecked');
   const exposure = exposureOf(site, target);
-  if (secret) report(secret, spot);
-  else if (exposure) reportOpen(site, exposure, url, spot, report);
+  if (secret) report(secret, place);
+  else if (exposure) reportOpen(site, exposure, url, place, report);
 }
 
 /** Where the bytes were read, they have already told whether it is a key. Those of a .p12 file do not tell. */
@@ -85,10 +85,10 @@ function exposureOf(site: Site, { url, destination, elapsedMs = 0, links }: Targ
   return elapsedMs - (firstReply(site)?.elapsedMs ?? 0) > SLOW_MS ? [SLOW, url.path] : null;
 }
 
-function reportOpen(site: Site, [fault, prefix]: Exposure, url: SiteUrl, spot: Spot, report: Report): void {
+function reportOpen(site: Site, [fault, prefix]: Exposure, url: SiteUrl, place: Place, report: Report): void {
   if (!isOpenToCrawlers(site.robots, url)) return;
   const bar = asRule(url, prefix);
   // A front page that prompts is the site itself, which its owner may well want to be found.
-  if (/^\/?$/.test(bar)) report({ ...fault, severity: 'advice' }, spot);
-  else report(fault, spot, { replacement: `Disallow: ${bar}`, cause: bar, edit: { bar } });
+  if (/^\/?$/.test(bar)) report({ ...fault, severity: 'advice' }, place);
+  else report(fault, place, { replacement: `Disallow: ${bar}`, cause: bar, edit: { bar } });
 }

@@ -5,7 +5,7 @@ import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
 import type { LintDocument } from '../document.js';
 import { checkGemlog, checkTwtxt } from '../feeds/lines.js';
-import { checkAtom, checkRss, type Remark } from '../feeds/xml.js';
+import { checkAtom, checkRss, type ElementReport } from '../feeds/xml.js';
 import { type Report, type Rule, warning } from '../rule.js';
 
 const ILL_FORMED = warning(
@@ -49,7 +49,7 @@ function checkXml({ at, reply }: LintDocument, page: TextPage, isMeant: boolean,
   if (isFeed && reply?.header && !essence.endsWith('xml')) report(WRONG_TYPE, { at }, { evidence: essence });
   // What follows a fault may have been misread.
   if (!root || fault) return;
-  const remark: Remark = (found, { line }, particulars) => report(found, { at, line }, particulars);
-  if (format === 'feed') checkAtom(root, now, remark);
-  if (format === 'rss') checkRss(root, now, remark);
+  const reportAt: ElementReport = (found, { line }, details) => report(found, { at, line }, details);
+  if (format === 'feed') checkAtom(root, now, reportAt);
+  if (format === 'rss') checkRss(root, now, reportAt);
 }

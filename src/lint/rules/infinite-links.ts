@@ -1,7 +1,7 @@
 import type { Trap } from '../../crawl/traps/trap.js';
 import { parseUrl } from '../../formats/url.js';
 import { asRule } from '../endpoints.js';
-import { endOfRedirects, isEntrance } from '../redirects.js';
+import { endOfRedirects, isLinkedOrRoot } from '../redirects.js';
 import { type Fault, type Rule, warning } from '../rule.js';
 import { ownTargets } from '../site.js';
 
@@ -48,7 +48,7 @@ export const infiniteLinks: Rule = {
       report(fault, { at: url, line }, { evidence: example, ...barring });
     }
     for (const target of ownTargets(site))
-      if (isEntrance(site, target) && !endOfRedirects(site, target)) report(REDIRECTS, { at: target.url.href });
+      if (isLinkedOrRoot(site, target) && !endOfRedirects(site, target)) report(REDIRECTS, { at: target.url.href });
     for (const { kind, location } of site.folder?.entries ?? []) if (kind === 'loop') report(SYMLINK, { at: location });
   },
 };

@@ -7,8 +7,8 @@ const NO_RULES = advice('robots.txt holds no rules, so every robot may read ever
 export const robotsMissing: Rule = {
   name: 'robots-missing',
   reason: 'Without a robots.txt, crawlers take it that they are welcome everywhere.',
-  site({ robots: [file], root, at, obstacle }, report) {
-    if (obstacle) return;
+  site({ robots: [file], root, at, robotsError }, report) {
+    if (robotsError) return;
     if (!file) return root.path === '/' ? report(MISSING, { at }) : undefined;
     if (file.folder === '/' && file.groups.length === 0) report(file.body ? NO_RULES : MISSING, file);
   },

@@ -56,14 +56,14 @@ function checkLines(
     const { fault = null, mended = null } = faultOfLine(line, scheme) ?? {};
     const isOrphaned: boolean = !hasAgent && line.field === 'disallow' && line.value !== '';
     hasAgent ||= isOrphaned || line.field === 'user-agent' || (mended?.startsWith('User-agent') ?? false);
-    const spot = { at, line: line.number };
+    const place = { at, line: line.number };
     if (fault && (groups.length > 0 || !reply || mended)) {
       const edit = mended === null ? undefined : { line: line.number, text: mended };
       const replacement = mended?.replaceAll('\n', '  ⏎  ');
-      report(fault, spot, { evidence, replacement, edit, cause: mended ?? '' });
+      report(fault, place, { evidence, replacement, edit, cause: mended ?? '' });
     }
     if (isOrphaned)
-      report(ORPHANED, spot, { evidence, edit: { line: line.number, text: `User-agent: *\n${mended ?? evidence}` } });
+      report(ORPHANED, place, { evidence, edit: { line: line.number, text: `User-agent: *\n${mended ?? evidence}` } });
   }
 }
 

@@ -32,9 +32,9 @@ const MAX_BYTES = 512_000;
 export const robotsTransport: Rule = {
   name: 'robots-transport',
   reason: 'Rules that a crawler cannot fetch or decode bind nobody.',
-  site({ robots, obstacle, root }, report) {
-    if (obstacle?.code === 'ROBOTS_UNAVAILABLE')
-      report(UNAVAILABLE, { at: `${originOf(root)}/robots.txt` }, { evidence: obstacle.message });
+  site({ robots, robotsError, root }, report) {
+    if (robotsError?.code === 'ROBOTS_UNAVAILABLE')
+      report(UNAVAILABLE, { at: `${originOf(root)}/robots.txt` }, { evidence: robotsError.message });
     for (const file of robots) {
       const status = file.reply?.header?.status;
       if (file.folder === '/' && status && ['input', 'certificate'].includes(statusClass(status)))

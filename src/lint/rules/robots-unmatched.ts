@@ -1,5 +1,5 @@
 import { decodeToText, encodeLoosely } from '../../formats/percent.js';
-import { disallowsOf, rewritten } from '../robots/rules-of.js';
+import { disallowsOf, rewritten } from '../robots/disallows.js';
 import { advice, error, type Fault, type Rule } from '../rule.js';
 import { ownTargets, type Site } from '../site.js';
 
@@ -26,7 +26,7 @@ export const robotsUnmatched: Rule = {
       const prefix = decodeToText(rule.path);
       if (site.scheme === 'gemini' && !prefix.startsWith('/')) continue;
       if (paths.some((path) => path.startsWith(prefix) || `/${path}`.startsWith(prefix))) continue;
-      const [fault, meant] = slipOf(site, prefix, paths) ?? [];
+      const [fault, meant] = typoOf(site, prefix, paths) ?? [];
       // Careful owners list a path in each of its spellings.
       if (meant && rules.some(({ path }) => meant.startsWith(path))) continue;
       if (fault && meant) report(fault, rule, { evidence: rule.path, cause: rule.path, ...rewritten(rule, meant) });
@@ -45,7 +45,7 @@ function knownPaths(site: Site): string[] {
   ];
 }
 
-function slipOf({ scheme }: Site, prefix: string, paths: readonly string[]): [Fault, meant: string] | null {
+function typoOf({ scheme }: Site, prefix: string, paths: readonly string[]): [Fault, meant: string] | null {
   const starts = paths.map((path) => path.slice(0, prefix.length));
   const inOtherCase = starts.find((start) => start.toLowerCase() === prefix.toLowerCase());
   if (inOtherCase) return [CASE, scheme === 'gopher' ? inOtherCase : encodeLoosely(inOtherCase)];

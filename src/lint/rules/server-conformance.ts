@@ -1,7 +1,7 @@
 import { statusClass } from '../../formats/gemini-header.js';
 import type { Fetched } from '../../gate/visit.js';
 import { advice, error, type Fault, type Rule, warning } from '../rule.js';
-import type { TrialName } from '../site.js';
+import type { ConformanceCase } from '../site.js';
 
 type Verdict = (reply: Fetched | null) => Fault | false;
 
@@ -27,7 +27,7 @@ const mustAccept =
   (reply) =>
     (!reply || [53, 59].includes(reply.header?.status ?? 0)) && warning(`The server refuses ${request}.`, UPDATE);
 
-const VERDICTS: Readonly<Partial<Record<TrialName, Verdict>>> = {
+const VERDICTS: Readonly<Partial<Record<ConformanceCase, Verdict>>> = {
   'no-slash': (reply) =>
     mustAccept('a URL with an empty path')(reply) ||
     (/^(gemini:\/\/[^/]+)?\/$/.test(reply?.header?.meta ?? '') &&
@@ -60,7 +60,7 @@ export const serverConformance: Rule = {
   name: 'server-conformance',
   reason: 'A server that takes malformed requests for sound ones may give away more than its pages.',
   site(site, report) {
-    for (const { name, reply } of site.trials) {
+    for (const { name, reply } of site.conformance) {
       const fault = VERDICTS[name]?.(reply);
       if (fault) report(fault, site, { evidence: reply?.header?.raw.toString().trim() });
     }

@@ -5,7 +5,7 @@ import { parseRobots } from '../../../src/formats/robots.js';
 import { parseUrl, tryParseUrl } from '../../../src/formats/url.js';
 import { documentOf } from '../../../src/lint/document.js';
 import { documentOfFile } from '../../../src/lint/folder/files.js';
-import { Inspection } from '../../../src/lint/inspection.js';
+import { LintRun } from '../../../src/lint/lint-run.js';
 import { emptySite } from '../../../src/lint/site.js';
 import { readPage } from '../../../src/page/page.js';
 import type { FuzzTarget } from '../target.js';
@@ -17,16 +17,16 @@ function linted(href: string, ...samples: string[]): FuzzTarget {
     name: `lint ${url.path}`,
     samples,
     parse(body) {
-      const inspection = new Inspection(emptySite(url, href, 0), {});
+      const run = new LintRun(emptySite(url, href, 0), {});
       const document =
         url.scheme === 'gemini'
           ? documentOfFile(href, url, { body, isCut: false })
           : documentOf(href, readPage({ url, header: null, body, incomplete: null }), body, null);
       const { text } = decodeText(body);
-      inspection.read(document);
-      inspection.site.wellKnown.set('security.txt', document).set('caps.txt', document);
-      inspection.site.robots.push({ at: href, folder: '/', text, groups: parseRobots(text), body, reply: null });
-      return inspection.finish();
+      run.read(document);
+      run.site.wellKnown.set('security.txt', document).set('caps.txt', document);
+      run.site.robots.push({ at: href, folder: '/', text, groups: parseRobots(text), body, reply: null });
+      return run.finish();
     },
   };
 }

@@ -7,8 +7,8 @@ import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { SendOptions } from '../../gate/send.js';
 import type { Fetched } from '../../gate/visit.js';
-import type { Inspection } from '../inspection.js';
-import type { TrialName } from '../site.js';
+import type { LintRun } from '../lint-run.js';
+import type { ConformanceCase } from '../site.js';
 
 const TIMEOUT_SECONDS = 3;
 const ESCAPE = `${'/..'.repeat(8)}/etc/passwd`;
@@ -16,7 +16,7 @@ const ESCAPE = `${'/..'.repeat(8)}/etc/passwd`;
 const HEAD_START_MS = 200;
 
 /** Sends the requests that a server must refuse, and the odd ones that it must accept. For the owner's own server only. */
-export async function tryServer(core: Core, { site, omissions }: Inspection, options: AskOptions): Promise<void> {
+export async function testConformance(core: Core, { site, omissions }: LintRun, options: AskOptions): Promise<void> {
   const home = parseUrl(originOf(site.root));
   const send = (sending: SendOptions, signal = options.signal): Promise<Fetched | null> =>
     ask(
@@ -31,21 +31,21 @@ export async function tryServer(core: Core, { site, omissions }: Inspection, opt
   try {
     for (const [name, line] of requestLines(home)) {
       const reply = await send({ rawRequest: Buffer.from(line, 'latin1') });
-      site.trials.push({ name, reply });
+      site.conformance.push({ name, reply });
     }
-    if (home.scheme === 'gemini') site.trials.push({ name: 'plaintext', reply: await send({ withoutTls: true }) });
-    site.trials.push({ name: 'concurrent', reply: await besideAnIdleClient(core, home, options, () => send({})) });
+    if (home.scheme === 'gemini') site.conformance.push({ name: 'plaintext', reply: await send({ withoutTls: true }) });
+    site.conformance.push({ name: 'concurrent', reply: await besideAnIdleClient(core, home, options, () => send({})) });
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;
-    omissions.add('trialsCut');
+    omissions.add('conformanceCut');
   }
 }
 
-function requestLines(home: SiteUrl): [TrialName, string][] {
+function requestLines(home: SiteUrl): [ConformanceCase, string][] {
   if (home.scheme === 'gopher') return [['escape', `${ESCAPE}\r\n`]];
   const origin = originOf(home);
   const padded = (length: number): string => `${origin}/`.padEnd(length, 'a/');
-  const lines: [TrialName, string][] = [
+  const lines: [ConformanceCase, string][] = [
     ['no-slash', origin],
     ['explicit-port', `gemini://${formatAuthority(home)}/`],
     ['longest-url', padded(MAX_GEMINI_URL_BYTES)],
@@ -59,7 +59,7 @@ function requestLines(home: SiteUrl): [TrialName, string][] {
     ['bad-utf8', `${origin}/\xdc`],
     ['escape', origin + ESCAPE],
   ];
-  return [...lines.map(([name, line]): [TrialName, string] => [name, `${line}\r\n`]), ['no-cr', `${origin}/\n`]];
+  return [...lines.map(([name, line]): [ConformanceCase, string] => [name, `${line}\r\n`]), ['no-cr', `${origin}/\n`]];
 }
 
 async function besideAnIdleClient<Result>(

@@ -21,7 +21,7 @@ export interface LintOptions {
 }
 
 /** One run of the rules, whatever the source. Of an ordinary page it keeps the links, and not the bytes. */
-export class Inspection {
+export class LintRun {
   readonly site: Site;
   readonly omissions = new Omissions();
   readonly #findings = new Findings();
@@ -38,12 +38,13 @@ export class Inspection {
   /** Judges a page of the site, and notes its links. */
   read(document: LintDocument): void {
     this.pages++;
-    this.judge(document);
-    for (const link of document.links) (this.site.targets.get(link.href) ?? this.#meet(link.href))?.links.push(link);
+    this.check(document);
+    for (const link of document.links)
+      (this.site.targets.get(link.href) ?? this.#newTarget(link.href))?.links.push(link);
   }
 
   /** Judges a reply whose links are not to be trusted, such as the answer to a probe. */
-  judge(document: LintDocument): void {
+  check(document: LintDocument): void {
     if (isSelfIndex(document.url) && hasContent(document.page)) this.site.selfIndexes.push(document);
     for (const [rule, report] of this.#rules) rule.document?.(document, this.site, report);
   }
@@ -66,14 +67,14 @@ export class Inspection {
       pages: this.pages,
       findings,
       summary: summaryOf(findings),
-      robots: site.obstacle ? [] : accessTable(site.robots, site.scheme),
+      robots: site.robotsError ? [] : accessTable(site.robots, site.scheme),
       corrected_robots_txt: correctedRobots(site, this.#findings.edits),
       certificate: certificateFacts(site),
       not_checked: this.omissions.list(),
     };
   }
 
-  #meet(href: string): Target | null {
+  #newTarget(href: string): Target | null {
     if (this.#foreign.has(href)) return null;
     const url = tryParseUrl(href);
     if (url) return this.targetAt(url);

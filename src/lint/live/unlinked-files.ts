@@ -8,58 +8,57 @@ import { INDEX_NAME } from '../../formats/self-index.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { documentOf } from '../document.js';
-import type { Inspection } from '../inspection.js';
+import type { LintRun } from '../lint-run.js';
 import { firstReply, type WellKnown } from '../site.js';
-import type { LiveOptions } from './elsewhere.js';
-import { notePage, noteWellKnown, urlOfFile, wellKnownUrl } from './survey.js';
+import type { LiveOptions } from './external-links.js';
+import { notePage, noteWellKnown, urlOfFile, wellKnownUrl } from './replies.js';
 
 /** Asks for what a site may have and need not link to. */
-export class Extras {
+export class UnlinkedFiles {
   readonly #core: Core;
-  readonly #inspection: Inspection;
+  readonly #run: LintRun;
   readonly #options: LiveOptions;
   #isHeld = false;
 
-  constructor(core: Core, inspection: Inspection, options: LiveOptions) {
+  constructor(core: Core, run: LintRun, options: LiveOptions) {
     this.#core = core;
-    this.#inspection = inspection;
+    this.#run = run;
     this.#options = options;
   }
 
   get coversHost(): boolean {
-    const { root } = this.#inspection.site;
+    const { root } = this.#run.site;
     return isUnder(root, parseUrl(originOf(root)));
   }
 
   /** Says whether the file is there; null if that could not be learnt. */
   async wellKnown(name: WellKnown): Promise<boolean | null> {
-    const { site } = this.#inspection;
+    const { site } = this.#run;
     let answer = await this.#ask(wellKnownUrl(site.root, name));
     const [moved] = answer?.page.kind === 'redirect' ? answer.targets : [];
     if (moved?.path.endsWith('.txt') && isUnder(site.root, moved)) answer = await this.#ask(moved);
-    if (answer) noteWellKnown(this.#inspection, name, answer);
+    if (answer) noteWellKnown(this.#run, name, answer);
     return answer && site.wellKnown.get(name) !== null;
   }
 
   async selfIndex(): Promise<void> {
-    const { root, targets } = this.#inspection.site;
+    const { root, targets } = this.#run.site;
     const folder = root.scheme === 'gopher' ? decodeToBytes(root.path) : root.path;
     const url = urlOfFile(root, `${folder.replace(/\/?$/, '/')}${INDEX_NAME}`, '9');
     const answer = targets.has(url.href) || /\.\w+$/.test(root.path) ? null : await this.#ask(url);
     if (answer?.reply.body[0] === 0x1f)
-      this.#inspection.judge(documentOf(url.href, answer.page, answer.reply.body, answer.reply));
+      this.#run.check(documentOf(url.href, answer.page, answer.reply.body, answer.reply));
   }
 
   /** Looks for a repository that is served along with the pages. */
   async repository(): Promise<void> {
-    const answer = await this.#ask(urlOfFile(this.#inspection.site.root, '/.git/HEAD'));
-    if (answer && /^(ref: |[\da-f]{40})/.test(answer.reply.body.toString('latin1', 0, 40)))
-      notePage(this.#inspection, answer);
+    const answer = await this.#ask(urlOfFile(this.#run.site.root, '/.git/HEAD'));
+    if (answer && /^(ref: |[\da-f]{40})/.test(answer.reply.body.toString('latin1', 0, 40))) notePage(this.#run, answer);
   }
 
   /** Tries the IP version that the run did not use. A host that has no such address costs no request. */
   async otherFamily(): Promise<void> {
-    const { site, omissions } = this.#inspection;
+    const { site, omissions } = this.#run;
     const first = firstReply(site);
     if (!first || isIP(site.root.host) || site.root.host === 'localhost' || this.#isHeld) return;
     const family = isIP(first.address) === 4 ? 6 : 4;
@@ -67,7 +66,7 @@ export class Extras {
       await ask(this.#core, first.url, { ...this.#options, timeoutSeconds: 5 }, { family });
     } catch (error) {
       if (!(error instanceof PorchlightError)) throw error;
-      if (systemCode(error.cause) === 'ECONNREFUSED') site.trials.push({ name: `ipv${family}`, reply: null });
+      if (systemCode(error.cause) === 'ECONNREFUSED') site.conformance.push({ name: `ipv${family}`, reply: null });
       else if (!hasCode(error, 'DNS_ERROR')) omissions.add('otherFamily');
     }
   }

@@ -8,7 +8,7 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
 import type { LintDocument } from '../document.js';
 import { scriptPrefix } from '../endpoints.js';
-import type { Inspection, LintOptions } from '../inspection.js';
+import type { LintOptions, LintRun } from '../lint-run.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import type { Site, Target, WellKnown } from '../site.js';
 import { isProgram, readDocument } from './files.js';
@@ -20,11 +20,11 @@ const WELL_KNOWN: Readonly<Record<string, WellKnown>> = {
   'security.txt': 'old security.txt',
   'caps.txt': 'caps.txt',
 };
-const FILES_BETWEEN_BREATHS = 200;
+const FILES_AT_A_TIME = 200;
 
 /** Shows the rules every file of a folder, then looks up where each link leads. */
-export async function surveyFolder(inspection: Inspection, tree: FolderTree, options: LintOptions): Promise<void> {
-  const { site, omissions } = inspection;
+export async function readFolder(run: LintRun, tree: FolderTree, options: LintOptions): Promise<void> {
+  const { site, omissions } = run;
   const names = tree.entries.map(({ path }) => path);
   const isHole = names.some((name) => name.endsWith(GOPHERMAP_FILE)) && !names.some((name) => name.endsWith('.gmi'));
   site.scheme = isHole ? 'gopher' : 'gemini';
@@ -34,28 +34,28 @@ export async function surveyFolder(inspection: Inspection, tree: FolderTree, opt
   // Rules ask of each file whether it is barred.
   const robotsFirst = [...tree.entries.filter(isRobots), ...tree.entries.filter((entry) => !isRobots(entry))];
   for (const [index, entry] of robotsFirst.entries()) {
-    if (entry.kind === 'file' || entry.kind === 'script') readFile(inspection, tree, entry);
+    if (entry.kind === 'file' || entry.kind === 'script') readFile(run, tree, entry);
     if (entry.kind === 'outside') omissions.add('linkedOut', entry.location);
     if (entry.kind === 'unreadable') site.unreadable.push(entry);
-    if (index % FILES_BETWEEN_BREATHS !== 0) continue;
+    if (index % FILES_AT_A_TIME !== 0) continue;
     options.onProgress?.(index, tree.entries.length, entry.location);
     await setImmediate();
     options.signal?.throwIfAborted();
   }
   site.hiddenKeys.push(...hiddenKeys(tree.entries));
   for (const { location } of site.unreadable) omissions.add('unreadable', location);
-  for (const target of site.targets.values()) if (target.isOwn) lookUp(inspection, tree, target);
+  for (const target of site.targets.values()) if (target.isOwn) lookUp(run, tree, target);
 }
 
-function readFile(inspection: Inspection, tree: FolderTree, { path, location }: FolderEntry): void {
-  const { site, omissions } = inspection;
+function readFile(run: LintRun, tree: FolderTree, { path, location }: FolderEntry): void {
+  const { site, omissions } = run;
   const url = tree.urlOf(path);
   if (!url) return;
   try {
     const document = readDocument(location, url);
     // What a script prints is not its source.
-    if (scriptPrefix(url) === null) inspection.read(document);
-    else inspection.judge({ ...document, lines: [], links: [] });
+    if (scriptPrefix(url) === null) run.read(document);
+    else run.check({ ...document, lines: [], links: [] });
     if (path.endsWith(GOPHERMAP_FILE) && isProgram(document.body)) omissions.add('program', location);
     if (document.page.kind !== 'binary' && 'incomplete' in document.page && document.page.incomplete)
       omissions.add('tooLarge', location);
@@ -79,7 +79,7 @@ function addRobots({ robots }: Site, { at, url, body }: LintDocument): void {
   robots[folder === '/' ? 'unshift' : 'push']({ at, folder, text, groups: parseRobots(text), body, reply: null });
 }
 
-function lookUp({ site, omissions }: Inspection, tree: FolderTree, target: Target): void {
+function lookUp({ site, omissions }: LintRun, tree: FolderTree, target: Target): void {
   const { url, links } = target;
   const path = tree.pathOf(url);
   if (path === null) return;

@@ -5,7 +5,7 @@ import { gopherUrl } from '../../formats/gopher-url.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { documentOf, type LintDocument } from '../document.js';
-import type { Inspection } from '../inspection.js';
+import type { LintRun } from '../lint-run.js';
 import type { WellKnown } from '../site.js';
 import { destinationOfAnswer } from './destination.js';
 
@@ -29,41 +29,41 @@ export function wellKnownUrl(site: SiteUrl, name: WellKnown): SiteUrl {
   return urlOfFile(site, PATHS[name]);
 }
 
-export function noteRobots(inspection: Inspection, files: readonly RobotsFile[]): void {
-  const { robots } = inspection.site;
+export function noteRobots(run: LintRun, files: readonly RobotsFile[]): void {
+  const { robots } = run.site;
   for (const { url, folder, text, groups, reply } of files) {
     if (robots.some((known) => known.folder === folder)) continue;
     robots.push({ at: url.href, folder, text, groups, body: text === '' ? null : reply.body, reply });
-    if (groups.length > 0) inspection.judge(documentOf(url.href, pageOf(reply), reply.body, reply));
+    if (groups.length > 0) run.check(documentOf(url.href, pageOf(reply), reply.body, reply));
   }
 }
 
-export function notePage(inspection: Inspection, answer: ProbeReply): LintDocument {
+export function notePage(run: LintRun, answer: ProbeReply): LintDocument {
   const { reply, page } = answer;
-  const target = inspection.targetAt(reply.url);
+  const target = run.targetAt(reply.url);
   const document = documentOf(reply.url.href, page, reply.body, reply);
   target.destination = destinationOfAnswer(answer);
   if (reply.size <= SMALL_REPLY_BYTES && reply.incomplete !== 'time') target.elapsedMs = reply.elapsedMs;
-  if (target.destination.kind === 'sign-in') inspection.omissions.add('signIn', reply.url.href);
-  if (target.destination.kind === 'page') inspection.read(document);
-  else if (reply.header) inspection.judge(document);
+  if (target.destination.kind === 'sign-in') run.omissions.add('signIn', reply.url.href);
+  if (target.destination.kind === 'page') run.read(document);
+  else if (reply.header) run.check(document);
   return document;
 }
 
 /** Its links are left alone: on a server that answers anything, they would lead into a trap. */
-export function noteWellKnown(inspection: Inspection, name: WellKnown, answer: ProbeReply): void {
+export function noteWellKnown(run: LintRun, name: WellKnown, answer: ProbeReply): void {
   const { reply, page } = answer;
   const document = { ...documentOf(reply.url.href, page, reply.body, reply), lines: [], links: [] };
   const { kind } = destinationOfAnswer(answer);
-  inspection.site.wellKnown.set(name, kind === 'page' ? document : null);
-  if (reply.header && !inspection.site.targets.has(reply.url.href)) inspection.judge(document);
+  run.site.wellKnown.set(name, kind === 'page' ? document : null);
+  if (reply.header && !run.site.targets.has(reply.url.href)) run.check(document);
 }
 
 /** Keeps a failure that tells the owner something about their site. One that only says "no answer" is thrown. */
-export function noteObstacle({ site, omissions }: Inspection, error: unknown): void {
+export function noteRobotsError({ site, omissions }: LintRun, error: unknown): void {
   if (!(error instanceof PorchlightError)) throw error;
   if (hasKind(error.cause, 'connection')) throw error.cause;
   if (!/^(ROBOTS_UNAVAILABLE|CERTIFICATE_(CHANGED|EXPIRED|NOT_YET_VALID))$/.test(error.code)) throw error;
-  site.obstacle = error;
+  site.robotsError = error;
   omissions.add('unreachable');
 }

@@ -5,7 +5,7 @@ import { originOf } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
 import { actionPrefix } from '../endpoints.js';
-import type { Inspection, LintOptions } from '../inspection.js';
+import type { LintOptions, LintRun } from '../lint-run.js';
 import type { Target } from '../site.js';
 import { destinationOf } from './destination.js';
 
@@ -20,18 +20,18 @@ export interface LiveOptions extends LintOptions {
   readonly maxPages: number;
 }
 
-export function noteElsewhere({ omissions }: Inspection, targets: readonly Target[]): void {
+export function skipExternalLinks({ omissions }: LintRun, targets: readonly Target[]): void {
   for (const { isOwn, url } of targets) omissions.add(isOwn ? 'outside' : 'external', url.href);
 }
 
 /** Asks once for each URL beyond the part that is being checked. Only redirects are followed from there. */
-export async function checkElsewhere(
+export async function checkExternalLinks(
   core: Core,
-  inspection: Inspection,
+  run: LintRun,
   targets: readonly Target[],
   { roles, signal, maxPages, onProgress }: LiveOptions,
 ): Promise<void> {
-  const { omissions } = inspection;
+  const { omissions } = run;
   const urls = targets.map(({ url }) => url);
   for (const url of urls.filter(actionPrefix)) omissions.add('action', url.href);
   const harmless = urls.filter((url) => !actionPrefix(url));
@@ -47,7 +47,7 @@ export async function checkElsewhere(
     sendOptions: () => ({ maxBytes: SAMPLE_BYTES }),
     onOutcome(outcome) {
       const { url } = outcome.queued;
-      inspection.targetAt(url).destination = destinationOf(outcome);
+      run.targetAt(url).destination = destinationOf(outcome);
       if (outcome.kind === 'barred') omissions.add('barred', url.href);
       if (outcome.kind === 'skipped') omissions.add('input', url.href);
       onProgress?.(++done, done + frontier.size - 1, url.href);
@@ -58,7 +58,7 @@ export async function checkElsewhere(
     const error = setAside.find(({ site }) => site === originOf(url))?.error;
     const cause = error?.cause ?? error;
     // A site that is up, and only will not or may not be asked, has no broken link to its name.
-    if (hasKind(cause, 'dns', 'connection')) inspection.targetAt(url).destination = { kind: 'failed', error: cause };
+    if (hasKind(cause, 'dns', 'connection')) run.targetAt(url).destination = { kind: 'failed', error: cause };
     else omissions.add('externalHeld', url.href);
   }
 }

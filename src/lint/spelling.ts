@@ -1,12 +1,12 @@
-/** The word that `written` is a slip of the keyboard away from, if it is none of them. */
+/** The word that `written` is one typing mistake away from, if it is none of them. */
 export function misspelt(written: string, words: readonly string[]): string | null {
   if (words.includes(written) || written.length > 30) return null;
   const letters = written.replace(/[-_ ]/g, '');
-  return words.find((word) => isOneSlipApart(letters, word.replace('-', ''))) ?? null;
+  return words.find((word) => isOneEditApart(letters, word.replace('-', ''))) ?? null;
 }
 
 /** One letter added, dropped or changed, or two swapped. */
-function isOneSlipApart(a: string, b: string): boolean {
+export function isOneEditApart(a: string, b: string): boolean {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   const [restA, restB] = [a.slice(at), b.slice(at)];
