@@ -21,6 +21,8 @@ export interface TypePreset {
 export type Preset = StatusPreset | TypePreset;
 
 export interface MetaRule {
+  readonly line: number;
+  readonly pattern: string;
   /** `path` is from the folder of the .meta file. */
   matches(path: string): boolean;
   readonly preset: Preset;
@@ -41,21 +43,21 @@ export function parseAgateMeta(text: string): MetaFile {
   const badLines: { line: number; content: string }[] = [];
   for (const [index, content] of splitLines(text).entries()) {
     if (/^\s*(#|$)/.test(content)) continue;
-    const rule = Buffer.byteLength(content) > 2 * MAX_HEADER_BYTES ? null : parseRule(content);
+    const rule = Buffer.byteLength(content) > 2 * MAX_HEADER_BYTES ? null : parseRule(content, index + 1);
     if (rule) rules.push(rule);
     else badLines.push({ line: index + 1, content });
   }
   return { rules, badLines };
 }
 
-function parseRule(content: string): MetaRule | null {
+function parseRule(content: string, line: number): MetaRule | null {
   const colon = content.indexOf(':');
   const written = content.slice(0, Math.max(0, colon)).trim();
   const pattern = written.replace(/^\.?\/|\/$/g, '');
   const preset = parsePreset(content.slice(colon + 1).trim());
   if (!pattern || !preset) return null;
   const glob = /[*?[]/.test(pattern) ? picomatch(pattern.replace(/[()|]/g, '\\$&'), SHELL_GLOBS) : null;
-  return { preset, matches: (path) => path === pattern || glob?.(path) === true };
+  return { line, pattern, preset, matches: (path) => path === pattern || glob?.(path) === true };
 }
 
 function parsePreset(value: string): Preset | null {

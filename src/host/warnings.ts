@@ -4,7 +4,7 @@ import { type FolderEntry, hasLostBytes, walkFolder } from '../crawl/folder.js';
 import { MetaFiles } from '../crawl/meta-files.js';
 import type { Log } from '../errors/log.js';
 import { META_FILE } from '../formats/agate-meta.js';
-import { INDEX_FILES, isForeignSettings, MAP_FILES, mapSyntaxOf } from '../formats/file-types.js';
+import { INDEX_FILES, isForeignSettings, MAP_FILES, mapSyntaxOf, SCRIPT_INDEX_FILES } from '../formats/file-types.js';
 import { includeOn, parseGophermap } from '../formats/gophermap.js';
 import { logFault } from '../serve/exchange.js';
 import { isHeldWhole, readSource } from './content.js';
@@ -53,7 +53,7 @@ export async function warnOfWhatIsLeftOut(site: PublicFolder, log: Log, signal: 
 function warningsFor({ kind, path }: FolderEntry, metaFiles: MetaFiles): Warning[] {
   const { dir, base } = posix.parse(path);
   if (kind === 'script') {
-    const isIndex = [...INDEX_FILES, ...MAP_FILES].includes(base) || /^index\.d?cgi$/.test(base);
+    const isIndex = [...INDEX_FILES, ...MAP_FILES, ...SCRIPT_INDEX_FILES].includes(base);
     return isIndex
       ? [
           ['script', path],

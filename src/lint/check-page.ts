@@ -22,7 +22,10 @@ class TooManyRequests extends PorchlightError {
   }
 }
 
-/** Checks one page, robots.txt and security.txt, in five requests at most. Throws if the host cannot be reached. */
+/**
+ * Checks one page, robots.txt and security.txt, in five requests at most. Throws if the host cannot be reached. If the
+ * signal aborts once robots.txt has been read, the report has the findings so far.
+ */
 export async function checkPage(core: Core, url: SiteUrl, options: PageOptions = {}): Promise<LintReport> {
   const { roles = ['linter'], signal } = options;
   const run = new LintRun(emptySite(url, url.href, core.clock.now()), options);
@@ -40,7 +43,8 @@ export async function checkPage(core: Core, url: SiteUrl, options: PageOptions =
   }
 
   await readPage(core, run, visit).catch((error: unknown) => {
-    if (hasCode(error, 'BLOCKED_BY_ROBOTS')) run.omissions.add('barred', url.href);
+    if (signal?.aborted) run.omissions.add('interrupted');
+    else if (hasCode(error, 'BLOCKED_BY_ROBOTS')) run.omissions.add('barred', url.href);
     else if (error instanceof TooManyRequests) run.omissions.add('requestLimit');
     else if (hasKind(error, 'malformed')) run.targetAt(url).destination = { kind: 'failed', error };
     else throw error;
@@ -48,7 +52,7 @@ export async function checkPage(core: Core, url: SiteUrl, options: PageOptions =
   try {
     noteWellKnown(run, 'security.txt', await fetch(core, wellKnownUrl(url, 'security.txt'), visit));
   } catch (error) {
-    if (!(error instanceof PorchlightError)) throw error;
+    if (!(error instanceof PorchlightError) && !signal?.aborted) throw error;
     run.omissions.add('securityTxt');
   }
   run.omissions.add('onePage');

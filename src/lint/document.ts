@@ -8,9 +8,14 @@ import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Fetched } from '../gate/visit.js';
 import type { Page } from '../page/page.js';
 
+/** Gives a line of a file as it should be. Neither has its line end. */
+export type Mend = (line: string) => string;
+
 export interface LintLink {
   /** The URL or file that holds it. */
   readonly at: string;
+  /** What it is relative to. */
+  readonly from: SiteUrl;
   readonly line: number | null;
   /** As it was written. */
   readonly reference: string;
@@ -19,6 +24,8 @@ export interface LintLink {
   readonly href: string;
   /** Its Gopher item type, in a menu or a gophermap. */
   readonly type?: string;
+  /** How its line is written, if that line can be mended. */
+  readonly syntax?: 'gemtext' | 'gophermap' | 'gph';
 }
 
 /** One reply or file, parsed once for all the rules. */
@@ -40,7 +47,8 @@ export interface LintDocument {
 export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched | null): LintDocument {
   const lines =
     page.kind === 'gemtext' && !startsLikeXml(page.text) && !isSelfIndex(page.url) ? parseGemtext(page.text) : [];
-  const links = lines.length > 0 ? gemtextLinks(at, page.url, lines) : otherLinks(at, page);
+  const links =
+    lines.length > 0 ? gemtextLinks(at, page.url, lines, reply ? undefined : 'gemtext') : otherLinks(at, page);
   return { at, url: page.url, body, page, reply, lines, gophermap: null, links };
 }
 
@@ -58,12 +66,28 @@ export function isSelfIndex({ path }: SiteUrl): boolean {
   return [INDEX_NAME, UNPACKED_INDEX_NAME].includes(path.slice(path.lastIndexOf('/') + 1));
 }
 
-function gemtextLinks(at: string, base: SiteUrl, lines: readonly GemtextLine[]): LintLink[] {
+/** Puts another reference in a link's line. `labelPart` is the start of its label, if that is replaced too. */
+export function mendLink({ syntax, reference }: LintLink, replacement: string, labelPart = ''): Mend | undefined {
+  if (!syntax) return undefined;
+  const lead = { gemtext: /^=>\s*/, gophermap: /^[^\t]*\t/, gph: /^\[.\|(\\\||[^|])*\|/ }[syntax];
+  return (line) => {
+    const before = lead.exec(line)?.[0] ?? '';
+    const old = before + reference + labelPart;
+    return before && line.startsWith(old) ? before + replacement + line.slice(old.length) : line;
+  };
+}
+
+function gemtextLinks(
+  at: string,
+  base: SiteUrl,
+  lines: readonly GemtextLine[],
+  syntax: LintLink['syntax'],
+): LintLink[] {
   const links: LintLink[] = [];
   lines.forEach((line, index) => {
     if (line.type !== 'link') return;
     const href = withoutFragment(resolveLink(base, line.target));
-    links.push({ at, line: index + 1, reference: line.target, label: line.label, href });
+    links.push({ at, from: base, line: index + 1, reference: line.target, label: line.label, href, syntax });
   });
   return links;
 }
@@ -71,20 +95,34 @@ function gemtextLinks(at: string, base: SiteUrl, lines: readonly GemtextLine[]):
 function otherLinks(at: string, page: Page): LintLink[] {
   if (page.kind === 'menu') {
     return page.items.flatMap(({ url, title, type, selector }, index) =>
-      url ? { at, line: index + 1, reference: selector, label: title, href: tryParseUrl(url)?.href ?? url, type } : [],
+      url
+        ? {
+            at,
+            from: page.url,
+            line: index + 1,
+            reference: selector,
+            label: title,
+            href: tryParseUrl(url)?.href ?? url,
+            type,
+          }
+        : [],
     );
   }
   const text = textOf({ page });
   const entries = (startsLikeXml(text) && parseXmlFeed(text, page.url)?.entries) || [];
   return entries.flatMap(({ url, title }) => {
     if (!url) return [];
-    const reference = url.replace(`gemini://${UNKNOWN_HOST}`, '');
-    return { at, line: null, reference, label: title ?? '', href: withoutFragment(url) };
+    const reference = withoutUnknownHost(url);
+    return { at, from: page.url, line: null, reference, label: title ?? '', href: withoutFragment(url) };
   });
 }
 
 /** Stands for the host of a folder whose address was not given. */
 export const UNKNOWN_HOST = 'folder.invalid';
+
+export function withoutUnknownHost(url: string): string {
+  return url.replace(`gemini://${UNKNOWN_HOST}`, '');
+}
 
 function withoutFragment(url: string): string {
   const mark = url.indexOf('#');

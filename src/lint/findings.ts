@@ -1,40 +1,70 @@
 import { cleanLine, shorten } from '../formats/clean-text.js';
-import type { Finding, LintReport, Severity } from './report.js';
-import type { Report, RobotsEdit } from './rule.js';
+import type { Finding, FindingPlace, LintReport, Severity } from './report.js';
+import type { Fault, FindingDetails, Place } from './rule.js';
+
+/** One fault at one place, as a rule reported it. */
+export interface Occurrence extends Fault, Place, FindingDetails {
+  readonly rule: string;
+}
 
 const ORDER: readonly Severity[] = ['error', 'warning', 'advice'];
-const MAX_OTHER_PLACES = 20;
 const MAX_QUOTE_LENGTH = 200;
 
-/** Gathers what the rules report, one finding for each cause. */
-export class Findings {
-  readonly #byCause = new Map<string, Finding>();
-  /** The changes to each robots.txt that they call for. */
-  readonly edits: { readonly at: string; readonly edit: RobotsEdit }[] = [];
-
-  reporterFor(rule: string): Report {
-    return (fault, { at, line = null }, { evidence, replacement, cause = '', edit } = {}) => {
-      if (edit) this.edits.push({ at, edit });
-      const key = `${rule}\n${fault.message}\n${cause}`;
-      const known = this.#byCause.get(key);
-      if (known) return addPlace(known, at, line);
-      const { severity, message, fix } = fault;
-      const quotes = {
-        ...(evidence && { evidence: quote(evidence) }),
-        ...(replacement && { replacement: quote(replacement) }),
-      };
-      this.#byCause.set(key, { rule, severity, url: cleanLine(at), line, message, fix, ...quotes, count: 1 });
-    };
+/** Drops what only repeats a fault, or follows from one. The fault that stays is as grave as those that it explains. */
+export function withoutConsequences(all: readonly Occurrence[]): Occurrence[] {
+  const keyOf = (rule: string, { at, line }: Place): string => `${rule}\n${at}\n${line ?? ''}`;
+  const severities = new Map<string, Severity>();
+  const distinct = new Map<string, Occurrence>();
+  for (const each of all) {
+    const key = keyOf(each.rule, each);
+    severities.set(key, graver(each.severity, severities.get(key)));
+    distinct.set(`${key}\n${each.message}\n${each.evidence}\n${each.replacement}`, each);
   }
+  const explained = new Set<string>();
+  const raised = [...distinct.values()].map((each) => {
+    let { severity } = each;
+    for (const place of each.explains ?? []) {
+      explained.add(keyOf(place.rule, place));
+      severity = graver(severity, severities.get(keyOf(place.rule, place)));
+    }
+    return severity === each.severity ? each : { ...each, severity };
+  });
+  return raised.filter((each) => !explained.has(keyOf(each.rule, each)));
+}
 
-  /** The gravest first, then by place. */
-  sorted(): Finding[] {
-    const byPlace = (a: Finding, b: Finding): number =>
-      a.url === b.url ? (a.line ?? 0) - (b.line ?? 0) : a.url < b.url ? -1 : 1;
-    return [...this.#byCause.values()].sort(
-      (a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || byPlace(a, b),
-    );
+/** One finding for each cause. The gravest come first, and then they go by place. */
+export function groupByCause(occurrences: readonly Occurrence[]): Finding[] {
+  const byCause = new Map<string, Finding>();
+  for (const each of occurrences) {
+    const { rule, severity, message, fix, cause = '', showsCause } = each;
+    const key = `${rule}\n${severity}\n${message}\n${cause}`;
+    const known = byCause.get(key);
+    if (known) {
+      known.count++;
+      known.also ??= [];
+      known.also.push(placeOf(each));
+    } else {
+      const shown = showsCause && { cause: quote(cause) };
+      byCause.set(key, { rule, severity, message, fix, ...placeOf(each), ...shown, count: 1 });
+    }
   }
+  const byPlace = (a: Finding, b: Finding): number =>
+    a.url === b.url ? (a.line ?? 0) - (b.line ?? 0) : a.url < b.url ? -1 : 1;
+  return [...byCause.values()].sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || byPlace(a, b));
+}
+
+export function placeOf({ at, line = null, evidence, replacement, mend }: Occurrence): FindingPlace {
+  return {
+    url: cleanLine(at),
+    line,
+    ...(evidence && { evidence: quote(evidence) }),
+    ...(replacement && { replacement: quote(replacement) }),
+    ...(mend && { fixable: true }),
+  };
+}
+
+export function placesOf(finding: Finding): FindingPlace[] {
+  return [finding, ...(finding.also ?? [])];
 }
 
 export function summaryOf(findings: readonly Finding[]): LintReport['summary'] {
@@ -47,7 +77,6 @@ export function quote(text: string): string {
   return shorten(cleanLine(text.slice(0, 2 * MAX_QUOTE_LENGTH)), MAX_QUOTE_LENGTH);
 }
 
-function addPlace(finding: Finding, at: string, line: number | null): void {
-  finding.also ??= [];
-  if (++finding.count <= MAX_OTHER_PLACES + 1) finding.also.push({ url: cleanLine(at), line });
+function graver(a: Severity, b: Severity = 'advice'): Severity {
+  return ORDER.indexOf(a) <= ORDER.indexOf(b) ? a : b;
 }

@@ -52,3 +52,19 @@ export function faultOfItem({ type, title, selector, host, port }: WrittenItem):
 export function faultOfTitle(title: string): Fault | null {
   return title.trimEnd().length > 80 ? LONG_TITLE : null;
 }
+
+const ITEM =
+  /^[0-9+:;<a-zA-Z][^\t]*\t(\/|URL:|[^\t]*\t[^\t ]*[a-z.)][^\t ]*\t ?\d{1,5} ?(\t|$))|^i[^\t]*\t[^\t]*(\t|$)/;
+
+/** Tells a menu, however faulty, from a text that has tabs for indents or for a table. */
+export function looksLikeMenu(body: Buffer): boolean {
+  const lines = body
+    .toString('latin1', 0, 16_384)
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '' && line !== '.');
+  const items = lines.filter((line) => itemTypeName(line.charAt(0)) && ITEM.test(line));
+  const isComplete = (line: string): boolean => /^([^\t]*\t){3} ?\d/.test(line);
+  return (
+    lines.length === 0 || items.some((line) => isComplete(line) || line[0] !== 'i') || 2 * items.length > lines.length
+  );
+}

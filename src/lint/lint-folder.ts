@@ -1,9 +1,9 @@
-import { walkFolder } from '../crawl/folder.js';
-import { GEMINI_PORT, geminiUrl } from '../formats/gemini-url.js';
+import { type FolderEntry, walkFolder } from '../crawl/folder.js';
+import { MetaFiles } from '../crawl/meta-files.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
-import { UNKNOWN_HOST } from './document.js';
-import { readFolder } from './folder/read-folder.js';
+import { inferBase } from './folder/infer-base.js';
+import { type Drafts, readFolder } from './folder/read-folder.js';
 import { FolderTree } from './folder/tree.js';
 import { type LintOptions, LintRun } from './lint-run.js';
 import { checkExternalLinks, DEFAULT_MAX_PAGES, skipExternalLinks } from './live/external-links.js';
@@ -11,7 +11,7 @@ import type { LintReport } from './report.js';
 import { emptySite } from './site.js';
 
 export interface FolderOptions extends LintOptions {
-  /** Where the folder will be served. With it, links that name the site in full are checked too. */
+  /** Where the folder will be served. Without it, it is inferred if the links that name the site in full make it plain. */
   readonly base?: SiteUrl;
   /** Check links to other sites, through this gate. Without it no request is made. */
   readonly external?: Core;
@@ -22,14 +22,31 @@ export interface FolderOptions extends LintOptions {
 
 /** Checks a folder before it is published. Throws FILE_ERROR if it cannot be listed. */
 export async function lintFolder(folder: string, options: FolderOptions = {}): Promise<LintReport> {
-  const { base, external, maxPages = DEFAULT_MAX_PAGES, now = Date.now() } = options;
-  const endpoint = base?.scheme === 'gemini' ? base : { host: base?.host ?? UNKNOWN_HOST, port: GEMINI_PORT };
-  const root = geminiUrl(endpoint, `/${base?.path ?? ''}/`.replace(/\/{2,}/g, '/'));
-  const tree = new FolderTree(root, [...walkFolder(folder)]);
-  const run = new LintRun({ ...emptySite(root, folder, now), folder: tree }, options);
-  await readFolder(run, tree, options);
-  const outside = [...run.site.targets.values()].filter(({ isOwn, url }) => !isOwn || tree.pathOf(url) === null);
+  return (await checkFolder(folder, options)).finish();
+}
+
+export async function checkFolder(
+  folder: string,
+  options: FolderOptions,
+  drafts: Drafts = new Map(),
+): Promise<LintRun> {
+  const { external, maxPages = DEFAULT_MAX_PAGES, now = Date.now() } = options;
+  const entries: FolderEntry[] = [...walkFolder(folder)];
+  const metaFiles = new MetaFiles(folder);
+  const readAs = async (base: SiteUrl | undefined): Promise<LintRun> => {
+    const tree = new FolderTree(base, entries, metaFiles);
+    const run = new LintRun({ ...emptySite(tree.root, folder, now), folder: tree }, options);
+    run.inferredBase = options.base ? null : (base ?? null);
+    await readFolder(run, tree, options, drafts);
+    return run;
+  };
+
+  let run = await readAs(options.base);
+  const inferred = options.base ? null : inferBase(run.site);
+  if (inferred) run = await readAs(inferred);
+  const { targets, folder: tree } = run.site;
+  const outside = [...targets.values()].filter(({ isOwn, url }) => !isOwn || tree?.pathOf(url) === null);
   if (external) await checkExternalLinks(external, run, outside, { ...options, roles: ['linter'], maxPages });
   else skipExternalLinks(run, outside);
-  return run.finish();
+  return run;
 }

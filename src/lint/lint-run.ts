@@ -1,9 +1,11 @@
 import { cleanLine } from '../formats/clean-text.js';
+import { parseRobots } from '../formats/robots.js';
 import { formatTime } from '../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { hasContent } from '../page/page.js';
-import { isSelfIndex, type LintDocument } from './document.js';
-import { Findings, summaryOf } from './findings.js';
+import { type Baseline, compareWithBaseline } from './baseline.js';
+import { isSelfIndex, type LintDocument, type LintLink } from './document.js';
+import { groupByCause, type Occurrence, quote, summaryOf, withoutConsequences } from './findings.js';
 import { Omissions } from './omissions.js';
 import type { LintReport } from './report.js';
 import { accessTable } from './robots/access.js';
@@ -11,10 +13,17 @@ import { correctedRobots } from './robots/corrected.js';
 import type { Report, Rule } from './rule.js';
 import { RULES } from './rules/index.js';
 import { firstReply, type Site, type Target } from './site.js';
+import { pathMatcher } from './site-paths.js';
 
 export interface LintOptions {
   /** The names of rules to leave out. */
   readonly ignore?: readonly string[];
+  /** Globs for the files or URL paths whose faults are left out. They are still read, and can be linked to. */
+  readonly ignorePaths?: readonly string[];
+  /** Faults that are known, and are left out. */
+  readonly baseline?: Baseline;
+  /** Words the report for a reader who has no command line, as on a web page. */
+  readonly withoutFlags?: boolean;
   readonly signal?: AbortSignal;
   /** `total` is what is known so far, and may grow. */
   onProgress?(done: number, total: number, at: string): void;
@@ -24,26 +33,35 @@ export interface LintOptions {
 export class LintRun {
   readonly site: Site;
   readonly omissions = new Omissions();
-  readonly #findings = new Findings();
+  readonly #options: LintOptions;
+  readonly #reported: Occurrence[] = [];
   readonly #rules: readonly (readonly [Rule, Report])[];
   readonly #foreign = new Set<string>();
   pages = 0;
+  inferredBase: SiteUrl | null = null;
 
-  constructor(site: Site, { ignore = [] }: LintOptions) {
+  constructor(site: Site, options: LintOptions) {
     this.site = site;
-    const rules = RULES.filter(({ name }) => !ignore.includes(name));
-    this.#rules = rules.map((rule) => [rule, this.#findings.reporterFor(rule.name)]);
+    this.#options = options;
+    const rules = RULES.filter(({ name }) => !options.ignore?.includes(name));
+    this.#rules = rules.map((rule) => [
+      rule,
+      (fault, { at, line }, details) => void this.#reported.push({ rule: rule.name, ...fault, at, line, ...details }),
+    ]);
   }
 
-  /** Judges a page of the site, and notes its links. */
+  /** Checks a page of the site, and notes its links. */
   read(document: LintDocument): void {
     this.pages++;
     this.check(document);
-    for (const link of document.links)
-      (this.site.targets.get(link.href) ?? this.#newTarget(link.href))?.links.push(link);
+    this.addLinks(document.links);
   }
 
-  /** Judges a reply whose links are not to be trusted, such as the answer to a probe. */
+  addLinks(links: readonly LintLink[]): void {
+    for (const link of links) (this.site.targets.get(link.href) ?? this.#newTarget(link.href))?.links.push(link);
+  }
+
+  /** Checks a reply whose links are not to be trusted, such as the answer to a probe. */
   check(document: LintDocument): void {
     if (isSelfIndex(document.url) && hasContent(document.page)) this.site.selfIndexes.push(document);
     for (const [rule, report] of this.#rules) rule.document?.(document, this.site, report);
@@ -57,20 +75,41 @@ export class LintRun {
     return target;
   }
 
-  finish(): LintReport {
+  /** Ends the run, and gives each place that is to be reported. */
+  occurrences(): { fresh: Occurrence[]; known: number; gone: number } {
     const { site } = this;
+    const { ignorePaths = [], baseline } = this.#options;
     for (const [rule, report] of this.#rules) rule.site?.(site, report);
-    const findings = this.#findings.sorted();
+    const isIgnored = pathMatcher(site.at, ignorePaths);
+    const all = withoutConsequences(this.#reported.filter(({ at }) => !isIgnored(at)));
+    return baseline ? compareWithBaseline(baseline, cleanLine(site.at), all) : { fresh: all, known: 0, gone: 0 };
+  }
+
+  finish(): LintReport {
+    const { site, omissions, pages, inferredBase } = this;
+    const { baseline, withoutFlags = false } = this.#options;
+    const { fresh, known, gone } = this.occurrences();
+    const findings = groupByCause(fresh);
+    const corrected = correctedRobots(
+      site,
+      fresh.flatMap(({ at, edit }) => (edit ? { at, edit } : [])),
+    );
+    const others = site.robots.filter(({ folder }) => folder !== '/');
+    const rules = corrected === null ? site.robots : [{ folder: '/', groups: parseRobots(corrected) }, ...others];
+    const incomplete = omissions.whyIncomplete(pages === 0 && !site.folder, withoutFlags);
     return {
       kind: 'lint',
       target: cleanLine(site.at),
-      pages: this.pages,
+      pages,
+      ...(incomplete && { incomplete }),
+      ...(inferredBase && { inferred_base: quote(inferredBase.href) }),
+      ...(baseline && { baseline: { known, gone } }),
       findings,
       summary: summaryOf(findings),
-      robots: site.robotsError ? [] : accessTable(site.robots, site.scheme),
-      corrected_robots_txt: correctedRobots(site, this.#findings.edits),
+      robots: site.robotsError ? [] : accessTable(rules, site.scheme),
+      corrected_robots_txt: corrected,
       certificate: certificateFacts(site),
-      not_checked: this.omissions.list(),
+      not_checked: omissions.list(withoutFlags),
     };
   }
 

@@ -23,7 +23,8 @@ export interface SiteOptions extends LintOptions {
 
 /**
  * Checks everything under a live URL. Throws a PorchlightError if the host cannot be reached at all. If the signal
- * aborts once a page has been read, the report covers what was read.
+ * aborts once robots.txt has been read, as at a time limit, the report has the findings so far and says that it is
+ * incomplete.
  */
 export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {}): Promise<LintReport> {
   const options = { ...given, roles: given.roles ?? ['linter'], maxPages: given.maxPages ?? DEFAULT_MAX_PAGES };
@@ -40,9 +41,9 @@ export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {
   try {
     await checkSite(core, run, options);
   } catch (error) {
-    if (!options.signal?.aborted || run.pages === 0) throw error;
-    run.omissions.add('interrupted');
+    if (!options.signal?.aborted) throw error;
   }
+  if (options.signal?.aborted) run.omissions.add('interrupted');
   return run.finish();
 }
 

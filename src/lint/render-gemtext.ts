@@ -5,6 +5,7 @@ import type { Finding, LintReport } from './report.js';
 import {
   accessInWords,
   CACHE_REMINDER,
+  noticesInWords,
   omissionInWords,
   otherPlaces,
   placeInWords,
@@ -18,7 +19,7 @@ export function reportAsGemtext(report: LintReport): string {
   const { target, findings, robots, corrected_robots_txt: corrected, not_checked: omissions } = report;
   const access = robots.map((row) => `* ${robotInWords(row.robot)}: ${accessInWords(row)}`);
   const sections = [
-    [`# Lint report for ${target}`, '', summaryInWords(report)],
+    [`# Lint report for ${target}`, '', ...noticesInWords(report), summaryInWords(report)],
     ...findings.map(findingLines),
     robots.length > 0 ? ['## What robots may do', '', ...access, ...robotsCaveat(report)] : [],
     corrected
@@ -33,7 +34,7 @@ export function reportAsGemtext(report: LintReport): string {
 }
 
 function findingLines(finding: Finding): string[] {
-  const { severity, rule, url, message, fix, evidence, replacement } = finding;
+  const { severity, rule, url, message, fix, evidence, replacement, cause } = finding;
   const link = tryParseUrl(url);
   const others = otherPlaces(finding);
   return [
@@ -41,6 +42,7 @@ function findingLines(finding: Finding): string[] {
     link ? `=> ${link.href} ${placeInWords(finding)}` : `In ${placeInWords(finding)}`,
     message,
     ...(evidence ? [`> ${evidence}`] : []),
+    ...(cause ? [`* Cause: ${cause}`] : []),
     `* Fix: ${fix}`,
     ...(replacement ? [`* Write: ${replacement}`] : []),
     ...(others ? [`* ${others}`] : []),

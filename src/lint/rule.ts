@@ -1,4 +1,4 @@
-import type { LintDocument } from './document.js';
+import type { LintDocument, Mend } from './document.js';
 import type { Severity } from './report.js';
 import type { Site } from './site.js';
 
@@ -24,7 +24,13 @@ export interface FindingDetails {
   readonly replacement?: string;
   /** Places with the same fault are shown as one finding, unless this tells their causes apart. */
   readonly cause?: string;
+  /** The cause is a file or a pattern that the owner should see. */
+  readonly showsCause?: boolean;
+  /** What other rules find because of this fault. It is left out, and this finding is as grave as it was. */
+  readonly explains?: readonly (Place & { readonly rule: string })[];
   readonly edit?: RobotsEdit;
+  /** Only where the line has exactly one safe mend. */
+  readonly mend?: Mend;
 }
 
 export type Report = (fault: Fault, place: Place, details?: FindingDetails) => void;

@@ -31,7 +31,7 @@ export function repositoryOf(path: string): string | null {
 
 /** What editors, merges and hasty dumps leave behind. */
 export function isLeftover(path: string): boolean {
-  return /[^/]~$|\.(bak|backup|orig|old|sw[op])$|(^|\/)(\.env|\.htpasswd|#[^/]+#|(backup|dump)[\d_-]*\.(sql|tar|tgz|zip)(\.gz)?)$/i.test(
+  return /[^/]~$|\.(bak|backup|orig|\w+\.old|sw[op])$|(^|\/)(\.env|\.htpasswd|#[^/]+#|(backup|dump)[\d_-]*\.(sql|tar|tgz|zip)(\.gz)?)$/i.test(
     path,
   );
 }

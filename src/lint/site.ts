@@ -8,7 +8,9 @@ import type { LintDocument, LintLink } from './document.js';
 
 /** What is at the other end of a link. */
 export type Destination =
-  | { readonly kind: 'page' | 'prompt' | 'sign-in' | 'unchecked' }
+  | { readonly kind: 'page'; readonly mediaType?: string }
+  | { readonly kind: 'unreadable'; readonly entry: FolderEntry }
+  | { readonly kind: 'prompt' | 'sign-in' | 'unchecked' }
   | { readonly kind: 'folder'; readonly hasIndex: boolean }
   | { readonly kind: 'redirect'; readonly to: string; readonly permanent: boolean }
   | { readonly kind: 'refused'; readonly status: number | null }
@@ -41,11 +43,21 @@ export interface SiteFolder {
   readonly entries: readonly FolderEntry[];
   urlOf(path: string): SiteUrl | null;
   pathOf(url: SiteUrl): string | null;
+  entryAt(path: string): FolderEntry | undefined;
+  /** A folder is found with or without its last slash. */
+  has(path: string): boolean;
   destinationOf(path: string): Destination;
   /** Whether a link leads to the file, or to a folder that shows it. */
   isLinked(path: string): boolean;
-  /** How to write a link to the file that a broken one most likely means. */
-  likelyMeant(link: LintLink): string | null;
+}
+
+/** A line of a gophermap that includes something other than a plain file of the folder. */
+export interface UnmetInclude {
+  readonly at: string;
+  readonly line: number;
+  readonly written: string;
+  /** What is there instead, if anything. */
+  readonly entry: FolderEntry | undefined;
 }
 
 /** How the server took a request that was made to test it. A null reply means that it hung up or said nothing. */
@@ -79,6 +91,8 @@ export interface Site {
   readonly unreadable: { readonly location: string; readonly error: PorchlightError }[];
   /** Hidden files that hold a private key. */
   readonly hiddenKeys: string[];
+  readonly unmetIncludes: UnmetInclude[];
+  readonly badMetaLines: { readonly at: string; readonly line: number; readonly content: string }[];
 }
 
 export type ConformanceCase =
@@ -113,6 +127,8 @@ export function emptySite(root: SiteUrl, at: string, now: number): Site {
     slowDowns: [],
     unreadable: [],
     hiddenKeys: [],
+    unmetIncludes: [],
+    badMetaLines: [],
   };
   return { root, at, scheme: root.scheme, now, folder: null, robotsError: null, ...gathered };
 }

@@ -1,3 +1,4 @@
+import { counted } from '../formats/quantities.js';
 import type { Finding, LintReport, Omission, RobotAccess } from './report.js';
 
 // What every rendering of a report says in the same words.
@@ -25,12 +26,22 @@ export function accessInWords({ access, barred }: RobotAccess): string {
   return `everything but ${barred.slice(0, MAX_PATHS).join(', ')}${more}`;
 }
 
-/** The table follows what the owner meant, which is more than a faulty file achieves. */
-export function robotsCaveat({ findings }: LintReport): string[] {
+/** The table follows the corrected file, or else what the owner meant, which is more than a faulty file achieves. */
+export function robotsCaveat({ findings, corrected_robots_txt: corrected }: LintReport): string[] {
+  if (corrected)
+    return ['That holds once the corrected robots.txt is published. Until then, some robots may read more.'];
   const isFaulty = findings.some(({ rule, severity }) => rule.startsWith('robots-') && severity === 'error');
   return isFaulty
     ? ['That is what robots.txt means to say. Until its errors are fixed, some robots will read more.']
     : [];
+}
+
+/** What goes at the top of a report, since it changes how the rest is to be read. */
+export function noticesInWords({ incomplete, inferred_base: base }: LintReport): string[] {
+  const inferred =
+    base &&
+    `Its links show that this folder is published at ${base}, so links to that address were checked too. If that is wrong, give --base.`;
+  return [incomplete, inferred].filter((notice) => typeof notice === 'string');
 }
 
 export function placeInWords({ url, line }: Pick<Finding, 'url' | 'line'>): string {
@@ -40,7 +51,7 @@ export function placeInWords({ url, line }: Pick<Finding, 'url' | 'line'>): stri
 export function otherPlaces({ count, also = [] }: Finding): string | null {
   if (count === 1) return null;
   const shown = also.slice(0, MAX_PLACES).map(placeInWords);
-  return `${numbered(count, 'place')} in all: also ${shown.join(', ')}${count - 1 > shown.length ? ', …' : ''}`;
+  return `${counted(count, 'place')} in all: also ${shown.join(', ')}${count - 1 > shown.length ? ', …' : ''}`;
 }
 
 export function omissionInWords({ what, why, count, examples = [] }: Omission): string {
@@ -48,11 +59,13 @@ export function omissionInWords({ what, why, count, examples = [] }: Omission): 
   return `${what}${which}. ${why}`;
 }
 
-export function summaryInWords({ summary: { errors, warnings, advice }, pages, target }: LintReport): string {
-  const found = `${numbered(errors, 'error')}, ${numbered(warnings, 'warning')} and ${numbered(advice, 'piece')} of advice`;
-  return `${errors + warnings + advice === 0 ? 'Nothing to report' : found} in ${numbered(pages, target.includes('://') ? 'page' : 'file')}.`;
-}
-
-function numbered(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+export function summaryInWords({ summary, pages, target, incomplete, baseline }: LintReport): string {
+  const { errors, warnings, advice } = summary;
+  const isClean = errors + warnings + advice === 0;
+  const found = `${counted(errors, 'error')}, ${counted(warnings, 'warning')} and ${counted(advice, 'piece')} of advice`;
+  const read = counted(pages, target.includes('://') ? 'page' : 'file');
+  const known = baseline ? ` The baseline hides ${counted(baseline.known, 'known fault')}.` : '';
+  if (!incomplete) return `${isClean ? `Nothing ${baseline ? 'new ' : ''}to report` : found} in ${read}.${known}`;
+  if (pages === 0) return `${isClean ? 'No' : `${found}, but no`} page was checked.${known}`;
+  return `${isClean ? 'No fault' : found} in ${read}, which is only part of the site.${known}`;
 }

@@ -21,10 +21,21 @@ test('warnings fail a run only past --max-warnings, and an ignored rule gives no
   expect(runs[0].stdout).toMatch(/^# Lint report for .*### warning: exposed-endpoint/s);
 });
 
+test('a site with a past is mended, and the rest of its faults are recorded', async () => {
+  const root = folder({ 'index.gmi': linking('A.gmi', 'gone.gmi'), 'a.gmi': home(), 'old/index.gmi': linking('x') });
+  const baseline = join(folder(), 'baseline.json');
+  const lint = (...flags: string[]) => product().run(['lint', root, '--ignore-path', 'old', ...flags]);
+  const first = await lint('--fix', '--write-baseline', baseline);
+  expect([first.code, first.stdout]).toEqual([0, expect.stringMatching(/- => A.gmi\n +\+ => a.gmi\n.*1 error/s)]);
+  const second = await lint('--baseline', baseline);
+  expect([second.code, second.stdout]).toEqual([0, expect.stringContaining('Nothing new to report')]);
+});
+
 test.each([
   [['nowhere'], 1, 'nowhere: There is no such file or folder.'],
   [['https://example.org/'], 1, 'must start with gemini:// or gopher://'],
   [['.', '--ignore', 'broken-links'], 2, 'there is no rule "broken-links"'],
+  [['.', '--dry-run'], 2, 'Give both'],
   [['.', '--own-server'], 2, 'needs a live URL'],
 ])('lint %j says what is wrong', async (args, status, words) => {
   const { code, stderr } = await product().run(['lint', ...args]);

@@ -3,9 +3,11 @@ import { parseUrl } from '../../src/formats/url.js';
 import { checkPage } from '../../src/lint/check-page.js';
 import { invitesFullLint } from '../../src/lint/invitation.js';
 import { lintSite } from '../../src/lint/lint-site.js';
+import { reportAsGemtext } from '../../src/lint/render-gemtext.js';
+import { summaryInWords } from '../../src/lint/wording.js';
 import { testCore } from '../support/core.js';
 import { capsule, freePort, gemtext, hole, plain } from '../support/sites.js';
-import { forAll, home, linking, serious } from './linting.js';
+import { forAll, home, linking, menu, onHole, serious } from './linting.js';
 
 const lint = (url: string, options = {}) => lintSite(testCore(), parseUrl(url), options);
 const check = (url: string) => checkPage(testCore(), parseUrl(url), { roles: ['reader'] });
@@ -49,7 +51,54 @@ describe('a whole site', () => {
     const report = await lint(site.url, { maxPages: 2 });
     expect([site.pages(), serious(report)]).toEqual([['/', '/a', '/.well-known/security.txt'], []]);
     expect(report.not_checked).toContainEqual(expect.objectContaining({ what: 'Pages past the limit', count: 3 }));
+    expect(reportAsGemtext(report).split('\n')[2]).toMatch(/^Only part of the site was checked.*--max-pages/);
   });
+
+  test('it can be worded with no flags', async () => {
+    const site = await capsule({ '/log/': gemtext(linking('a', '/b', 'gemini://example.org/')) });
+    const reports = [
+      await lint(`${site.url}/log/`, { maxPages: 1, withoutFlags: true }),
+      await checkPage(testCore(), parseUrl(site.url), { withoutFlags: true }),
+    ];
+    for (const report of reports) expect(reportAsGemtext(report)).not.toMatch(/--[a-z]|porchlight lint/);
+  });
+
+  test.each([
+    ['/', 0],
+    ['/slow', 1],
+  ])('a time limit that comes at %s gives the findings so far', async (path, pages) => {
+    const limit = new AbortController();
+    const site = await capsule({
+      '/robots.txt': plain('User-agent: *\nDisallow /x\n'),
+      '/': gemtext(linking('/slow')),
+      [path]: () => limit.abort(new DOMException('Time is up', 'TimeoutError')),
+    });
+    const report = await lint(site.url, { signal: limit.signal });
+    expect(report).toMatchObject({ pages, incomplete: expect.stringContaining('stopped before its end') });
+    expect(serious(report)).toMatchObject([{ rule: 'robots-syntax' }]);
+  });
+
+  test.each([
+    ['robots.txt', { '/robots.txt': plain('User-agent: researcher\nDisallow: /\n') }],
+    ['pause', { '/': '44 600\r\n' }],
+    ['identity', { '/': '60 Members only\r\n' }],
+  ])('a run that is refused says so, with the word "%s"', async (word, routes) => {
+    const report = await lint((await capsule(routes)).url, {
+      ignore: ['robots-missing', 'security-txt', 'exposed-endpoint'],
+    });
+    expect([summaryInWords(report), report.incomplete]).toEqual([
+      'No page was checked.',
+      expect.stringContaining(word),
+    ]);
+  });
+
+  test.each(['Dear diary\n\tIt rained.\nName\tAge\tTown\t7\nEnd', 'it rained\r\n'])(
+    'text behind a link of type 1 is one finding: %j',
+    async (text) => {
+      const report = await onHole({ '': menu('1A\t/a\t@'), '/a': text })();
+      expect(serious(report)).toMatchObject([{ rule: 'gopher-item-type', replacement: '0' }]);
+    },
+  );
 
   test('nothing more is sent after a long 44', async () => {
     const site = await capsule({ '/': gemtext(linking('/a', '/b')), '/a': '44 600\r\n' });

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseGemtext } from '../../src/formats/gemtext.js';
-import { abridged } from '../../src/lint/abridged.js';
 import { reportAsGemtext } from '../../src/lint/render-gemtext.js';
 import { lintReport } from '../../src/lint/report.js';
+import { Budget } from '../../src/mcp/budget.js';
+import { fitReport } from '../../src/mcp/tools/lint.js';
 import { targets } from '../fuzz/targets/lint.js';
 import { gemtext, plain } from '../support/sites.js';
 import { forAll, inFolder, linking, onCapsule, onHole, serious, withRobots } from './linting.js';
@@ -14,8 +15,8 @@ const many = (count: number, make: (index: number) => [string, string]) =>
 test('one cause on many pages is one finding, with a count', async () => {
   const report = await inFolder(many(50, (n) => [`${n}/index.gmi`, linking('/gone.gmi', 'local.gmi')]))();
   expect(serious(report).map(({ evidence, count, also }) => [evidence, count, also.length])).toEqual([
-    ['/gone.gmi', 50, 20],
-    ['local.gmi', 50, 20],
+    ['/gone.gmi', 50, 49],
+    ['local.gmi', 50, 49],
   ]);
 });
 
@@ -48,6 +49,14 @@ test.each([
   expect([serious(again), again.corrected_robots_txt]).toEqual([[], null]);
 });
 
+test('the table follows the corrected robots.txt', async () => {
+  const { robots } = await withRobots('User-agent: archvier\nDisallow: /\n', { 'index.gmi': linking('/ask?x') })();
+  expect(robots.slice(0, 2)).toEqual([
+    { robot: 'indexer', access: 'some', barred: ['/ask'] },
+    { robot: 'archiver', access: 'nothing', barred: ['/'] },
+  ]);
+});
+
 test("a hole's corrected robots.txt leaves out the dot that ended the reply", async () => {
   const report = await onHole({ 'robots.txt': 'User-agent: archvier\r\nDisallow: /a\r\n.\r\n' })();
   expect(report.corrected_robots_txt).toBe('User-agent: archiver\nDisallow: /a\n');
@@ -77,9 +86,10 @@ test("a site's words stay out of messages, terminals and the lines of a gemtext 
 });
 
 test('a model is given the gravest findings of a long report, and told that there are more', async () => {
-  const report = abridged(
-    await inFolder({ 'index.gmi': linking(...Object.keys(many(40, (n) => [`${n}.gmi`, '']))) })(),
-  );
+  const whole = await inFolder({ 'index.gmi': linking(...Object.keys(many(40, (n) => [`${n}.gmi`, '']))) })();
+  const small = new Budget(3000);
+  expect([small.fits(whole), small.fits(fitReport(whole, small))]).toEqual([false, true]);
+  const report = fitReport(whole, new Budget(45_000));
   expect([report.findings.length, report.summary.errors, report.not_checked.at(-1)?.what]).toEqual([
     20,
     40,

@@ -1,10 +1,15 @@
+import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
+import { placesOf } from '../../lint/findings.js';
+import type { Fix } from '../../lint/fix.js';
 import type { Finding, LintReport, Severity } from '../../lint/report.js';
 import {
   accessInWords,
   CACHE_REMINDER,
+  noticesInWords,
   omissionInWords,
   otherPlaces,
+  placeInWords,
   robotInWords,
   robotsCaveat,
   summaryInWords,
@@ -15,24 +20,54 @@ import { table } from '../terminal/table.js';
 const COLOURS = { error: 'red', warning: 'yellow', advice: 'cyan' } as const satisfies Record<Severity, string>;
 const MARGIN = ' '.repeat(16);
 
+const MAX_LINKS_LISTED = 5;
+
+interface FixOutcome {
+  readonly fixes: readonly Fix[];
+  readonly dryRun: boolean;
+}
+
 /** Every string of a report has been cleaned already. */
-export function reportForTerminal(report: LintReport): string {
+export function reportForTerminal(report: LintReport, fixed?: FixOutcome): string {
   const { findings, robots, corrected_robots_txt: corrected, certificate, not_checked: omissions, summary } = report;
   const access = table(
     ['Robot', 'May read'],
     robots.map((row) => [robotInWords(row.robot), accessInWords(row)]),
   );
-  const colour = summary.errors > 0 ? 'red' : summary.warnings > 0 ? 'yellow' : 'green';
+  const colour = summary.errors > 0 ? 'red' : summary.warnings > 0 || report.incomplete ? 'yellow' : 'green';
   const sections = [
+    paint('yellow', noticesInWords(report).join('\n')),
     ...byPlace(findings).map(([url, found]) => [paint('underline', url), ...found.flatMap(findingLines)].join('\n')),
     robots.length > 0 && section('What robots may do', [...access.split('\n'), ...robotsCaveat(report)]),
     corrected &&
       `${section('A corrected robots.txt', corrected.trimEnd().split('\n'))}\n\n  ${paint('dim', CACHE_REMINDER)}`,
     certificate && section('Certificate', certificateLines(certificate)),
     omissions.length > 0 && section('Not checked', omissions.map(omissionInWords)),
-    paint(['bold', colour], summaryInWords(report)),
+    fixed?.fixes.length && section(fixed.dryRun ? 'Would change' : 'Changed', fixed.fixes.flatMap(fixLines)),
+    [paint(['bold', colour], summaryInWords(report)), ...(fixed ? [fixesInWords(fixed)] : hints(report))].join('\n'),
   ];
   return sections.filter(Boolean).join('\n\n');
+}
+
+export function fixesInWords({ fixes, dryRun }: FixOutcome): string {
+  if (fixes.length === 0) return 'Nothing was changed: no fault has exactly one safe mend.';
+  const amount = `${counted(fixes.length, 'line')} in ${counted(new Set(fixes.map(({ url }) => url)).size, 'file')}`;
+  return dryRun ? `Without --dry-run, ${amount} would be changed.` : `Changed ${amount}.`;
+}
+
+function fixLines(fix: Fix): string[] {
+  return [placeInWords(fix), paint('red', `  - ${fix.before}`), paint('green', `  + ${fix.after}`)];
+}
+
+function hints({ findings, baseline, incomplete }: LintReport): string[] {
+  const fixable = findings.flatMap(placesOf).filter((place) => place.fixable).length;
+  const gone = incomplete ? 0 : (baseline?.gone ?? 0);
+  return [
+    ...(fixable > 0 ? [`--fix can mend ${counted(fixable, 'place')}.`] : []),
+    ...(gone > 0
+      ? [`The baseline has ${counted(gone, 'fault')} that this run did not find. --write-baseline renews it.`]
+      : []),
+  ];
 }
 
 /** The place with the gravest finding comes first, and within a place they go by line. */
@@ -46,16 +81,31 @@ function byPlace(findings: readonly Finding[]): [string, Finding[]][] {
 }
 
 function findingLines(finding: Finding): string[] {
-  const { line, severity, message, rule, evidence, fix, replacement } = finding;
+  const { line, severity, message, rule, evidence, fix, replacement, cause } = finding;
   const detail = (label: string, text: string | null | undefined): string[] =>
     text ? [`${MARGIN}${paint('dim', label.padEnd(7))}${text}`] : [];
   const head = `${paint('dim', String(line ?? '').padStart(5))}  ${paint(COLOURS[severity], severity.padEnd(7))}`;
   return [
     `${head}  ${message}  ${paint('dim', rule)}`,
     ...detail('found', evidence),
+    ...detail('cause', cause),
     ...detail('fix', fix),
     ...detail('write', replacement),
-    ...detail('where', otherPlaces(finding)),
+    ...whereLines(finding).flatMap((text, index) => detail(index === 0 ? 'where' : '', text)),
+  ];
+}
+
+/** Links that share a cause are all different, so some are shown as they are written. */
+function whereLines(finding: Finding): (string | null)[] {
+  const { cause, count, also = [] } = finding;
+  if (!cause || count === 1) return [otherPlaces(finding)];
+  const lines = also.slice(0, MAX_LINKS_LISTED).map((place) => {
+    const { evidence = '', replacement } = place;
+    return `${placeInWords(place)}  ${evidence}${replacement ? ` → ${replacement}` : ''}`;
+  });
+  return [
+    `${counted(count, 'place')} in all${also.length > lines.length ? ' (--json lists them)' : ''}, among them:`,
+    ...lines,
   ];
 }
 

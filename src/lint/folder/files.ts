@@ -1,17 +1,11 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { fileError } from '../../errors/system.js';
-import { GOPHERMAP_FILE, mediaTypeOfFile } from '../../formats/file-types.js';
-import { geminiUrl } from '../../formats/gemini-url.js';
-import { itemKind, itemTypeName } from '../../formats/gopher-types.js';
-import { GOPHER_PORT } from '../../formats/gopher-url.js';
-import { absoluteSelector, type GophermapLine, parseGophermap } from '../../formats/gophermap.js';
+import type { TypePreset } from '../../formats/agate-meta.js';
+import { mapSyntaxOf, mediaTypeOfContent, mediaTypeOfFile } from '../../formats/file-types.js';
 import { isTextual, parseMediaType } from '../../formats/media-type.js';
-import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
-import { resolveLink } from '../../formats/resolve-link.js';
-import { sniffMediaType } from '../../formats/sniff.js';
-import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import type { SiteUrl } from '../../formats/url.js';
 import { readPage } from '../../page/page.js';
-import { documentOf, isSelfIndex, type LintDocument, type LintLink, textOf } from '../document.js';
+import { documentOf, isSelfIndex, type LintDocument } from '../document.js';
 
 const MAX_TEXT_BYTES = 32 * 2 ** 20;
 /** Enough of a picture or an archive to tell what it is. */
@@ -24,26 +18,33 @@ interface Start {
   readonly isCut: boolean;
 }
 
-/** Throws FILE_ERROR. */
-export function readDocument(location: string, url: SiteUrl): LintDocument {
-  const isWanted = url.path.endsWith('.gmi') || isSelfIndex(url) || isText(mediaTypeOfFile(url.path));
-  return documentOfFile(location, url, readStart(location, isWanted ? MAX_TEXT_BYTES : SAMPLE_BYTES));
+/** `draft` is read in place of the file. Throws FILE_ERROR. */
+export function readDocument(
+  location: string,
+  url: SiteUrl,
+  { preset, draft }: { preset: TypePreset | null; draft: Buffer | undefined },
+): LintDocument {
+  const isWanted =
+    url.path.endsWith('.gmi') ||
+    mapSyntaxOf(url.path) ||
+    isSelfIndex(url) ||
+    isText(preset?.mediaType ?? mediaTypeOfFile(url.path));
+  const start = draft ? { body: draft, isCut: false } : readStart(location, isWanted ? MAX_TEXT_BYTES : SAMPLE_BYTES);
+  return documentOfFile(location, url, start, preset);
 }
 
 /** A file as the reply that a server would make of it. */
-export function documentOfFile(location: string, url: SiteUrl, { body, isCut }: Start): LintDocument {
-  const meta =
-    mediaTypeOfFile(url.path) ?? sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
-  const header = { status: 20, meta, raw: NO_HEADER };
-  const page = readPage({ url, header, body, incomplete: isCut ? 'size' : null });
-  const document = documentOf(location, page, body, null);
-  if (!url.path.endsWith(`/${GOPHERMAP_FILE}`) || isProgram(body)) return document;
-  const gophermap = parseGophermap(textOf(document));
-  return { ...document, gophermap, links: gophermap.flatMap((line) => linkOf(line, location, url) ?? []) };
-}
-
-export function isProgram(body: Buffer): boolean {
-  return /^(#! ?\/|\x7fELF)/.test(body.toString('latin1', 0, 4));
+export function documentOfFile(
+  location: string,
+  url: SiteUrl,
+  { body, isCut }: Start,
+  preset?: TypePreset | null,
+): LintDocument {
+  const mediaType = mapSyntaxOf(url.path)
+    ? 'text/plain'
+    : (preset?.mediaType ?? mediaTypeOfContent(url.path, () => body));
+  const header = { status: 20, meta: mediaType + (preset?.parameters ?? ''), raw: NO_HEADER };
+  return documentOf(location, readPage({ url, header, body, incomplete: isCut ? 'size' : null }), body, null);
 }
 
 export function readStart(location: string, limit: number): Start {
@@ -68,22 +69,4 @@ export function readStart(location: string, limit: number): Start {
 function isText(essence: string | null): boolean {
   const mediaType = essence === null ? null : parseMediaType(essence);
   return mediaType !== null && isTextual(mediaType);
-}
-
-/** An item of the folder's own is given the URL that its file has on Gemini, so that one look-up serves both. */
-function linkOf(item: GophermapLine, at: string, map: SiteUrl): LintLink | null {
-  if (item.kind !== 'item' || !itemTypeName(item.type) || item.type === '3' || itemKind(item.type) === 'interactive')
-    return null;
-  const { type, title, selector, host, port, line } = item;
-  const link = { at, line, reference: selector, label: title, type };
-  if (/^\/?URL:/i.test(selector)) return { ...link, href: selector.replace(/^\/?URL:/i, '').trim() };
-  if (host && host.toLowerCase() !== map.host) {
-    const href = `gopher://${host}:${port ?? GOPHER_PORT}/${encodePath(utf8Bytes(type + selector))}`;
-    return { ...link, href: tryParseUrl(href)?.href ?? href };
-  }
-  const folder = decodeToText(map.path.slice(0, -GOPHERMAP_FILE.length));
-  const [path = '', ...query] = absoluteSelector(selector.trimEnd(), host ? '/' : folder).split('?');
-  const reference =
-    encodePath(utf8Bytes(path)).replace(/^\/+/, '/') + (query.length > 0 || type === '7' ? `?${query.join('?')}` : '');
-  return { ...link, href: resolveLink(geminiUrl(map, '/'), reference) };
 }

@@ -10,7 +10,7 @@ const KEY_BYTES = 16_384;
 export function hiddenKeys(entries: readonly FolderEntry[]): string[] {
   const keys: string[] = [];
   let left = MAX_FILES;
-  for (const location of filesIn(entries.filter(({ kind }) => kind === 'hidden'))) {
+  for (const location of filesIn(entries.filter(({ kind }) => kind === 'hidden' || kind === 'replaced'))) {
     if (left-- === 0) break;
     if (isKeyFile(location)) keys.push(location);
   }
@@ -19,7 +19,7 @@ export function hiddenKeys(entries: readonly FolderEntry[]): string[] {
 
 function* filesIn(entries: Iterable<FolderEntry>): Generator<string> {
   for (const entry of entries) {
-    if (entry.kind === 'file' || entry.kind === 'script' || (entry.kind === 'hidden' && !entry.isFolder))
+    if (['file', 'script', 'replaced'].includes(entry.kind) || (entry.kind === 'hidden' && !entry.isFolder))
       yield entry.location;
     else if (entry.kind === 'hidden' && !repositoryOf(entry.path)) {
       try {

@@ -1,19 +1,31 @@
+import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { FolderEntry } from '../../crawl/folder.js';
 import { PorchlightError } from '../../errors/error.js';
+import { META_FILE } from '../../formats/agate-meta.js';
 import { decodeText } from '../../formats/charset.js';
-import { GOPHERMAP_FILE } from '../../formats/file-types.js';
+import { isForeignSettings, MAP_FILES, mapSyntaxOf } from '../../formats/file-types.js';
+import { statusClass } from '../../formats/gemini-header.js';
+import { includedPath, includeOn, MAX_INCLUDE_DEPTH } from '../../formats/gophermap.js';
+import { essenceOf } from '../../formats/media-type.js';
+import { resolveLink } from '../../formats/resolve-link.js';
 import { parseRobots } from '../../formats/robots.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
-import type { LintDocument } from '../document.js';
+import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import type { LintDocument, LintLink } from '../document.js';
 import { scriptPrefix } from '../endpoints.js';
+import { looksLikeMenu } from '../gopher-items.js';
 import type { LintOptions, LintRun } from '../lint-run.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import type { Site, Target, WellKnown } from '../site.js';
-import { isProgram, readDocument } from './files.js';
+import { readDocument } from './files.js';
 import { hiddenKeys } from './hidden-keys.js';
+import { asMap } from './maps.js';
 import type { FolderTree } from './tree.js';
+
+/** Contents to read in place of those on disk, by location. */
+export type Drafts = ReadonlyMap<string, Buffer>;
 
 const WELL_KNOWN: Readonly<Record<string, WellKnown>> = {
   '.well-known/security.txt': 'security.txt',
@@ -23,20 +35,17 @@ const WELL_KNOWN: Readonly<Record<string, WellKnown>> = {
 const FILES_AT_A_TIME = 200;
 
 /** Shows the rules every file of a folder, then looks up where each link leads. */
-export async function readFolder(run: LintRun, tree: FolderTree, options: LintOptions): Promise<void> {
+export async function readFolder(run: LintRun, tree: FolderTree, options: LintOptions, drafts: Drafts): Promise<void> {
   const { site, omissions } = run;
   const names = tree.entries.map(({ path }) => path);
-  const isHole = names.some((name) => name.endsWith(GOPHERMAP_FILE)) && !names.some((name) => name.endsWith('.gmi'));
-  site.scheme = isHole ? 'gopher' : 'gemini';
+  const hasMenus = names.some((name) => mapSyntaxOf(name) || name.endsWith('.dcgi'));
+  site.scheme = hasMenus && !names.some((name) => name.endsWith('.gmi')) ? 'gopher' : 'gemini';
   if (site.root.path === '/') for (const name of Object.values(WELL_KNOWN)) site.wellKnown.set(name, null);
   omissions.add('server');
 
-  // Rules ask of each file whether it is barred.
-  const robotsFirst = [...tree.entries.filter(isRobots), ...tree.entries.filter((entry) => !isRobots(entry))];
-  for (const [index, entry] of robotsFirst.entries()) {
-    if (entry.kind === 'file' || entry.kind === 'script') readFile(run, tree, entry);
-    if (entry.kind === 'outside') omissions.add('linkedOut', entry.location);
-    if (entry.kind === 'unreadable') site.unreadable.push(entry);
+  const reader = new EntryReader(run, tree, drafts);
+  for (const [index, entry] of inReadingOrder(tree.entries).entries()) {
+    reader.read(entry);
     if (index % FILES_AT_A_TIME !== 0) continue;
     options.onProgress?.(index, tree.entries.length, entry.location);
     await setImmediate();
@@ -47,29 +56,116 @@ export async function readFolder(run: LintRun, tree: FolderTree, options: LintOp
   for (const target of site.targets.values()) if (target.isOwn) lookUp(run, tree, target);
 }
 
-function readFile(run: LintRun, tree: FolderTree, { path, location }: FolderEntry): void {
-  const { site, omissions } = run;
-  const url = tree.urlOf(path);
-  if (!url) return;
-  try {
-    const document = readDocument(location, url);
+/** Rules ask of each file whether robots.txt bars it, and the folders' own maps tell which files are only parts of them. */
+function inReadingOrder(entries: readonly FolderEntry[]): FolderEntry[] {
+  const rank = ({ path }: FolderEntry): number => (isRobots(path) ? 0 : isIndexMap(path) ? 1 : 2);
+  return [0, 1, 2].flatMap((wanted) => entries.filter((entry) => rank(entry) === wanted));
+}
+
+class EntryReader {
+  readonly #run: LintRun;
+  readonly #tree: FolderTree;
+  readonly #drafts: Drafts;
+  readonly #included = new Set<string>();
+
+  constructor(run: LintRun, tree: FolderTree, drafts: Drafts) {
+    this.#run = run;
+    this.#tree = tree;
+    this.#drafts = drafts;
+  }
+
+  read(entry: FolderEntry): void {
+    const { site, omissions } = this.#run;
+    const { kind, path, location } = entry;
+    try {
+      if (kind === 'file' || kind === 'script') this.#readFile(entry);
+      else if (kind === 'outside') omissions.add('linkedOut', location);
+      else if (entry.kind === 'unreadable') site.unreadable.push(entry);
+      else if (posix.basename(path) === META_FILE) this.#readMeta(entry);
+      else if (isForeignSettings(path)) omissions.add('settings', location);
+    } catch (error) {
+      if (!(error instanceof PorchlightError)) throw error;
+      site.unreadable.push({ location: error.location ?? location, error });
+    }
+  }
+
+  #readFile({ kind, path, location }: FolderEntry): void {
+    const run = this.#run;
+    const url = this.#tree.urlOf(path);
+    if (!url) return;
+    const preset = this.#tree.metaFiles.typeOf(path);
+    const document = readDocument(location, url, { preset, draft: this.#drafts.get(location) });
     // What a script prints is not its source.
-    if (scriptPrefix(url) === null) run.read(document);
-    else run.check({ ...document, lines: [], links: [] });
-    if (path.endsWith(GOPHERMAP_FILE) && isProgram(document.body)) omissions.add('program', location);
-    if (document.page.kind !== 'binary' && 'incomplete' in document.page && document.page.incomplete)
-      omissions.add('tooLarge', location);
+    if (kind === 'script') {
+      run.omissions.add('program', location);
+      run.check({ ...document, lines: [], links: [] });
+      return;
+    }
+    const { page, body } = document;
+    const syntax = this.#included.has(path) && !isIndexMap(path) ? null : mapSyntaxOf(path);
+    const asRead = syntax ? asMap(document, syntax, this.#tree.gopherPort) : document;
+    run.read(run.inferredBase ? withoutMendsInFull(asRead) : asRead);
+    this.#readIncludes(asRead, `/${path.slice(0, path.lastIndexOf('/') + 1)}`, new Set([path]));
+    const isMenu = mapSyntaxOf(path) || (page.kind === 'text' && body.includes('\t') && looksLikeMenu(body));
+    if (!isMenu && 'mediaType' in page && page.mediaType) this.#tree.noteMediaType(path, essenceOf(page.mediaType));
+    if ('text' in page && page.incomplete && (page.kind === 'gemtext' || syntax))
+      run.omissions.add('tooLarge', location);
     const name = Object.hasOwn(WELL_KNOWN, path) ? WELL_KNOWN[path] : undefined;
-    if (name && site.wellKnown.has(name)) site.wellKnown.set(name, document);
-    if (isRobots({ path })) addRobots(site, document);
-  } catch (error) {
-    if (!(error instanceof PorchlightError)) throw error;
-    site.unreadable.push({ location, error });
+    if (name && run.site.wellKnown.has(name)) run.site.wellKnown.set(name, document);
+    if (isRobots(path)) addRobots(run.site, document);
+  }
+
+  /** An included file is read once for each menu, since its relative selectors start from that menu's folder. */
+  #readIncludes(map: LintDocument, folder: string, seen: Set<string>, depth = 1): void {
+    for (const line of depth > MAX_INCLUDE_DEPTH ? [] : (map.gophermap ?? [])) {
+      const written = includeOn(line);
+      if (written === null) continue;
+      const path = includedPath(written, folder)?.slice(1);
+      const entry = path === undefined ? undefined : this.#tree.entryAt(path);
+      if (entry?.kind !== 'file') this.#run.site.unmetIncludes.push({ at: map.at, line: line.line, written, entry });
+      else if (!seen.has(entry.path)) {
+        seen.add(entry.path);
+        this.#included.add(entry.path);
+        this.#readIncludes(this.#readIncluded(entry, map.url), folder, seen, depth + 1);
+      }
+    }
+  }
+
+  #readIncluded({ location }: FolderEntry, menu: SiteUrl): LintDocument {
+    const text = readDocument(location, menu, { preset: null, draft: this.#drafts.get(location) });
+    const map = asMap(text, 'gophermap', this.#tree.gopherPort);
+    this.#run.check(map);
+    // What mends a link for one menu could break it for another.
+    this.#run.addLinks(map.links.map(({ syntax: _, ...link }) => link));
+    return map;
+  }
+
+  /** The target of each redirect is checked as a link is. */
+  #readMeta({ path, location: at }: FolderEntry): void {
+    const folder = path.slice(0, -META_FILE.length);
+    const { rules, badLines } = this.#tree.metaFiles.fileIn(folder.slice(0, -1));
+    this.#run.site.badMetaLines.push(...badLines.map((bad) => ({ ...bad, at })));
+    for (const { pattern, preset, line } of rules) {
+      const from = this.#tree.urlOf(folder + pattern);
+      if (!from || !('status' in preset) || statusClass(preset.status) !== 'redirect') continue;
+      const [href = ''] = resolveLink(from, preset.meta).split('#');
+      this.#run.addLinks([{ at, from, line, reference: preset.meta, label: '', href }]);
+    }
   }
 }
 
-function isRobots({ path }: Pick<FolderEntry, 'path'>): boolean {
+/** The address is only a guess, so the links that name it are reported and are not rewritten. */
+function withoutMendsInFull(document: LintDocument): LintDocument {
+  const isInFull = ({ reference, from }: LintLink): boolean => reference.includes('//') || from !== document.url;
+  return { ...document, links: document.links.map((link) => (isInFull(link) ? { ...link, syntax: undefined } : link)) };
+}
+
+function isRobots(path: string): boolean {
   return path === 'robots.txt' || path.endsWith('/robots.txt');
+}
+
+function isIndexMap(path: string): boolean {
+  return MAP_FILES.includes(path.slice(path.lastIndexOf('/') + 1));
 }
 
 function addRobots({ robots }: Site, { at, url, body }: LintDocument): void {
@@ -79,15 +175,17 @@ function addRobots({ robots }: Site, { at, url, body }: LintDocument): void {
   robots[folder === '/' ? 'unshift' : 'push']({ at, folder, text, groups: parseRobots(text), body, reply: null });
 }
 
-function lookUp({ site, omissions }: LintRun, tree: FolderTree, target: Target): void {
+function lookUp(run: LintRun, tree: FolderTree, target: Target): void {
   const { url, links } = target;
   const path = tree.pathOf(url);
   if (path === null) return;
   tree.noteLink(path);
   const destination = tree.destinationOf(path);
   const isAbsent = destination.kind === 'no-file' && !destination.isHidden;
-  if (isAbsent && isServedByProgram(site, tree, target, path)) omissions.add('script', links[0]?.reference);
+  if (isAbsent && isServedByProgram(run.site, tree, target, path)) run.omissions.add('script', links[0]?.reference);
   else target.destination = destination;
+  const next = destination.kind === 'redirect' && tryParseUrl(destination.to);
+  if (next) run.targetAt(next);
 }
 
 /** A search or a guestbook has no file. Neither has the index that `porchlight host --index` makes. */

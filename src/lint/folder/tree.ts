@@ -1,62 +1,90 @@
 import { posix } from 'node:path';
-import { type FolderEntry, isHidden } from '../../crawl/folder.js';
-import { GOPHERMAP_FILE, INDEX_FILES } from '../../formats/file-types.js';
-import { type GeminiUrl, MAX_GEMINI_URL_BYTES } from '../../formats/gemini-url.js';
+import { type FolderEntry, hasLostBytes, isHidden } from '../../crawl/folder.js';
+import type { MetaFiles } from '../../crawl/meta-files.js';
+import type { StatusPreset } from '../../formats/agate-meta.js';
+import { INDEX_FILES, MAP_FILES, SCRIPT_INDEX_FILES } from '../../formats/file-types.js';
+import { statusClass } from '../../formats/gemini-header.js';
+import { GEMINI_PORT, type GeminiUrl, geminiUrl, MAX_GEMINI_URL_BYTES } from '../../formats/gemini-url.js';
+import { GOPHER_PORT } from '../../formats/gopher-url.js';
 import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
-import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import type { LintLink } from '../document.js';
+import { resolveLink } from '../../formats/resolve-link.js';
+import type { SiteUrl } from '../../formats/url.js';
+import { UNKNOWN_HOST } from '../document.js';
 import type { Destination, SiteFolder } from '../site.js';
 
-const PAGE: Destination = { kind: 'page' };
+const UNCHECKED: Destination = { kind: 'unchecked' };
 
-/** A folder as a server would show it. Names are matched exactly, so a run on macOS finds what breaks on Linux. */
+/**
+ * A folder as a server would show it. Names are matched exactly, so a run on macOS finds what breaks on Linux.
+ * A hole's files have Gemini URLs too, so that one look-up serves both protocols.
+ */
 export class FolderTree implements SiteFolder {
   readonly entries: readonly FolderEntry[];
-  readonly #root: GeminiUrl;
-  readonly #kinds = new Map<string, FolderEntry['kind']>([['', 'folder']]);
+  readonly metaFiles: MetaFiles;
+  /** It ends in a slash. */
+  readonly root: GeminiUrl;
+  readonly gopherPort: number;
+  readonly #byPath = new Map<string, FolderEntry>();
+  readonly #mediaTypes = new Map<string, string>();
   readonly #linked = new Set(['']);
-  #byLooseName: Map<string, string> | undefined;
 
-  /** `root` ends in a slash. */
-  constructor(root: GeminiUrl, entries: readonly FolderEntry[]) {
-    this.#root = root;
+  constructor(base: SiteUrl | undefined, entries: readonly FolderEntry[], metaFiles: MetaFiles) {
+    const endpoint = base?.scheme === 'gemini' ? base : { host: base?.host ?? UNKNOWN_HOST, port: GEMINI_PORT };
+    this.root = geminiUrl(endpoint, `/${base?.path ?? ''}/`.replace(/\/{2,}/g, '/'));
+    this.gopherPort = base?.scheme === 'gopher' ? base.port : GOPHER_PORT;
     this.entries = entries;
-    for (const { path, kind } of entries) this.#kinds.set(path.normalize(), kind);
+    this.metaFiles = metaFiles;
+    for (const entry of entries) this.#byPath.set(entry.path.normalize(), entry);
   }
 
   urlOf(path: string): GeminiUrl | null {
     const encoded = encodePath(utf8Bytes(path));
-    const href = this.#root.href + encoded;
-    return href.length > MAX_GEMINI_URL_BYTES ? null : { ...this.#root, path: this.#root.path + encoded, href };
+    const href = this.root.href + encoded;
+    return href.length > MAX_GEMINI_URL_BYTES ? null : { ...this.root, path: this.root.path + encoded, href };
   }
 
   /** Where a URL of the site lies in the folder, or null if it lies outside. */
   pathOf({ path }: SiteUrl): string | null {
-    if (!`${path}/`.startsWith(this.#root.path)) return null;
-    const rest = path.slice(this.#root.path.length);
+    if (!`${path}/`.startsWith(this.root.path)) return null;
+    const rest = path.slice(this.root.path.length);
     return (rest.includes('%') ? decodeToText(rest).normalize() : rest).replace(/\/{2,}/g, '/');
   }
 
+  entryAt(path: string): FolderEntry | undefined {
+    return this.#byPath.get(path.normalize());
+  }
+
+  has(path: string): boolean {
+    return this.#byPath.has(withoutSlash(path));
+  }
+
   destinationOf(path: string): Destination {
-    const name = path.endsWith('/') ? path.slice(0, -1) : path;
-    const kind = this.#kinds.get(name);
-    if ((kind === 'file' || kind === 'script') && name === path) return PAGE;
+    const name = withoutSlash(path);
+    const kind = name === '' ? 'folder' : this.#byPath.get(name)?.kind;
+    const preset = kind === 'file' && name === path ? null : this.metaFiles.statusOf(path);
+    if (preset) return this.#destinationOfPreset(preset, path);
+    if ((kind === 'file' || kind === 'script') && name === path)
+      return { kind: 'page', mediaType: this.#mediaTypes.get(path) };
     if (kind === 'folder') return { kind: 'folder', hasIndex: this.#hasIndex(name) };
     const steps = name.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
-    const onTheWay = steps.map((step) => this.#kinds.get(step));
-    if (onTheWay.includes('outside') || onTheWay.includes('loop')) return { kind: 'unchecked' };
-    return { kind: 'no-file', isHidden: onTheWay.includes('hidden') && name.split('/').some(isHidden) };
+    const last = steps.map((step) => this.#byPath.get(step)).findLast(Boolean);
+    if (last?.kind === 'outside' || last?.kind === 'loop') return UNCHECKED;
+    if (last?.kind === 'unreadable') return hasLostBytes(last.path) ? UNCHECKED : { kind: 'unreadable', entry: last };
+    return { kind: 'no-file', isHidden: last?.kind === 'hidden' && name.split('/').some(isHidden) };
   }
 
   /** Whether a step of the path is a file, which may be a script that takes the rest as its argument. */
   passesThroughFile(path: string): boolean {
-    return [...path.matchAll(/\/(?=.)/g)].some(({ index }) =>
-      /^(file|script)$/.test(this.#kinds.get(path.slice(0, index)) ?? ''),
-    );
+    const isFile = (step: string): boolean => ['file', 'script'].includes(this.#byPath.get(step)?.kind ?? '');
+    return [...path.matchAll(/\/(?=.)/g)].some(({ index }) => isFile(path.slice(0, index)));
+  }
+
+  noteMediaType(path: string, mediaType: string): void {
+    this.#mediaTypes.set(path.normalize(), mediaType);
   }
 
   noteLink(path: string): void {
-    this.#linked.add(path.endsWith('/') ? path.slice(0, -1) : path);
+    this.#linked.add(withoutSlash(path));
   }
 
   isLinked(path: string): boolean {
@@ -66,32 +94,23 @@ export class FolderTree implements SiteFolder {
     const isIndex = INDEX_FILES.includes(steps.pop() ?? '');
     const parent = steps.join('/');
     // A folder with no gemtext index is shown as a listing, or by a gophermap that may ask for one.
-    const isListed = !INDEX_FILES.some((index) => this.#kinds.has(posix.join(parent, index)));
+    const isListed = !INDEX_FILES.some((index) => this.#byPath.get(posix.join(parent, index))?.kind === 'file');
     return (isIndex || isListed) && this.isLinked(parent);
   }
 
   #hasIndex(folder: string): boolean {
-    return [...INDEX_FILES, GOPHERMAP_FILE].some((name) => this.#kinds.has(posix.join(folder, name)));
+    return [...INDEX_FILES, ...MAP_FILES, ...SCRIPT_INDEX_FILES].some((name) => this.has(posix.join(folder, name)));
   }
 
-  likelyMeant({ href, label, type }: LintLink): string | null {
-    const url = tryParseUrl(href);
-    const path = url && this.pathOf(url);
-    if (!path) return null;
-    this.#byLooseName ??= new Map([...this.#kinds.keys()].map((each) => [loosely(each), each]));
-    // A space ends a link, so the rest of a name with spaces in it is taken for the label.
-    const words = label?.split(' ', 8) ?? [];
-    const guesses = [path, ...words.map((_, index) => [path, ...words.slice(0, index + 1)].join(' '))];
-    const meant = guesses.map((guess) => this.#byLooseName?.get(loosely(guess))).find(Boolean);
-    if (!meant || meant === path || this.#kinds.get(meant) === 'unreadable') return null;
-    const slash = this.#kinds.get(meant) === 'folder' ? '/' : '';
-    return type ? `/${meant}${slash}` : (this.urlOf(meant + slash)?.path ?? null);
+  #destinationOfPreset({ status, meta }: StatusPreset, path: string): Destination {
+    const kind = statusClass(status);
+    if (kind === 'input') return { kind: 'prompt' };
+    if (kind === 'certificate') return { kind: 'sign-in' };
+    if (kind !== 'redirect') return { kind: 'refused', status };
+    return { kind, to: resolveLink(this.urlOf(path) ?? this.root, meta), permanent: status === 31 };
   }
 }
 
-function loosely(path: string): string {
-  return path
-    .toLowerCase()
-    .replaceAll('\\', '/')
-    .replace(/(\.(gmi|gemini|md|html?|txt)|\/)$/, '');
+function withoutSlash(path: string): string {
+  return path.endsWith('/') ? path.slice(0, -1) : path;
 }

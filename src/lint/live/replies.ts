@@ -5,6 +5,7 @@ import { gopherUrl } from '../../formats/gopher-url.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { documentOf, type LintDocument } from '../document.js';
+import { looksLikeMenu } from '../gopher-items.js';
 import type { LintRun } from '../lint-run.js';
 import type { WellKnown } from '../site.js';
 import { destinationOfAnswer } from './destination.js';
@@ -34,14 +35,16 @@ export function noteRobots(run: LintRun, files: readonly RobotsFile[]): void {
   for (const { url, folder, text, groups, reply } of files) {
     if (robots.some((known) => known.folder === folder)) continue;
     robots.push({ at: url.href, folder, text, groups, body: text === '' ? null : reply.body, reply });
-    if (groups.length > 0) run.check(documentOf(url.href, pageOf(reply), reply.body, reply));
+    if (groups.length > 0) run.check({ ...documentOf(url.href, pageOf(reply), reply.body, reply), lines: [] });
   }
 }
 
 export function notePage(run: LintRun, answer: ProbeReply): LintDocument {
   const { reply, page } = answer;
   const target = run.targetAt(reply.url);
-  const document = documentOf(reply.url.href, page, reply.body, reply);
+  const whole = documentOf(reply.url.href, page, reply.body, reply);
+  // The rows of a table that is read as a menu are no links.
+  const document = page.kind === 'menu' && !looksLikeMenu(reply.body) ? { ...whole, links: [] } : whole;
   target.destination = destinationOfAnswer(answer);
   if (reply.size <= SMALL_REPLY_BYTES && reply.incomplete !== 'time') target.elapsedMs = reply.elapsedMs;
   if (target.destination.kind === 'sign-in') run.omissions.add('signIn', reply.url.href);

@@ -40,6 +40,12 @@ const WEB_ONLY = advice(
   'Do not rely on it. To slow a crawler down, answer it with status 44.',
 );
 
+/** Whether the mended line is surely what was meant. A guess at an agent or a path could bar the wrong thing. */
+export function isSafeToMend({ fault, mended }: LineFault, { value }: RobotsLine): boolean {
+  if (fault === NO_COLON || fault === FIELD) return value !== '' && mended?.endsWith(`: ${value}`) === true;
+  return fault === LAST_STAR || (fault === NOT_A_PATH && mended === `Disallow: /${value}`);
+}
+
 export function faultOfLine(line: RobotsLine, scheme: Scheme): LineFault | null {
   const fields = fieldsOn(line);
   if (fields.length > 1)

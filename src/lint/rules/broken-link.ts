@@ -1,18 +1,46 @@
 import { statusClass } from '../../formats/gemini-header.js';
-import type { LintLink } from '../document.js';
+import { decodeToText } from '../../formats/percent.js';
+import { type LintLink, mendLink } from '../document.js';
+import type { Guess } from '../likely-path.js';
+import { type Diagnosis, diagnose, referenceTo, type SharedCause } from '../link-causes.js';
 import { endOfRedirects, isLinkedOrRoot } from '../redirects.js';
-import { error, type Fault, type Report, type Rule, warning } from '../rule.js';
-import type { Destination, Site, Target } from '../site.js';
+import { error, type Fault, type FindingDetails, type Report, type Rule, warning } from '../rule.js';
+import { type Destination, ownTargets, type Site, type Target } from '../site.js';
 
-const FIX = 'Correct the link, or remove it.';
-const NO_FILE = error('This link leads to no file.', FIX);
-const HIDDEN = error(
-  'This link leads to a hidden file, which most servers withhold.',
+/** Says what is wrong with a link, or with the URL that the run began at. */
+type Wording = (subject: 'link' | 'URL') => Fault;
+
+const fixFor = (subject: string): string => (subject === 'URL' ? 'Check the URL.' : 'Correct the link, or remove it.');
+const worded =
+  (predicate: string, severity = error, fix?: string): Wording =>
+  (subject) =>
+    severity(`This ${subject} ${predicate}`, fix ?? fixFor(subject));
+
+const NO_FILE = worded('leads to no file.');
+const HIDDEN = worded(
+  'leads to a hidden file, which most servers withhold.',
+  error,
   'Rename the file so that it does not start with a dot.',
 );
-const NOT_SERVED = error('The server answers this link with an error.', FIX);
-const ENDLESS = error('This link leads to redirects that no client follows to their end.', FIX);
-const BAD_REDIRECT = error('This link leads to a redirect that has no usable target.', 'Correct the redirect.');
+const NOT_SERVED = worded('is answered with an error.');
+const ENDLESS = worded('leads to redirects that no client follows to their end.');
+const BAD_REDIRECT = worded('leads to a redirect that has no usable target.', error, 'Correct the redirect.');
+const UNREADABLE = worded(
+  'leads to a file or folder that cannot be read, or through a symbolic link that leads nowhere.',
+  error,
+  'Repoint the symbolic link, or change the permissions. The links themselves may be right.',
+);
+const SHARED: Readonly<Record<SharedCause['kind'], Fault>> = {
+  mistake: error(
+    'These links miss their pages by the same mistake.',
+    'Correct them, or the template or script that writes them.',
+  ),
+  folder: error('These links lead into a folder that is not there.', 'Restore the folder, or remove the links.'),
+  pattern: error(
+    'These links follow a pattern of names that no file in their folder has.',
+    'Make the files, or correct the template or script that writes the links.',
+  ),
+};
 const LOOKS_LIKE_HOST =
   /^(?:[a-z\d-]+\.)+(?!gmi|txt|xml|png|jpe?g|gif|pdf|html?|md|gz|zip)[a-z]{2,}(?::\d+)?\/|^www\./i;
 
@@ -20,56 +48,83 @@ export const brokenLink: Rule = {
   name: 'broken-link',
   reason: 'A link that leads nowhere stops a reader.',
   site(site, report) {
+    const diagnoses = diagnose(site, ownTargets(site).filter(isMissing));
     for (const target of site.targets.values()) {
       if (!isLinkedOrRoot(site, target)) continue;
       const end = endOfRedirects(site, target);
-      const fault = end ? faultOf(end.destination) : ENDLESS;
-      // Another site's pages are not the owner's to mend, and should not fail their build.
-      if (fault) reportLinks(site, target, (end ?? target).isOwn ? fault : { ...fault, severity: 'warning' }, report);
+      const wording = end ? wordingFor(end.destination) : ENDLESS;
+      if (!wording) continue;
+      if (target.links.length === 0) report(wording('URL'), { at: target.url.href });
+      else reportLinks(site, target, end ?? target, wording('link'), diagnoses.get(target), report);
     }
   },
 };
 
-function faultOf(destination: Destination): Fault | null {
+function isMissing({ destination, links }: Target): boolean {
+  if (links.length === 0) return false;
+  if (destination.kind === 'no-file') return !destination.isHidden;
+  return destination.kind === 'refused' && (destination.status ?? 51) === 51;
+}
+
+function wordingFor(destination: Destination): Wording | null {
   if (destination.kind === 'no-file') return destination.isHidden ? HIDDEN : NO_FILE;
+  if (destination.kind === 'unreadable') return UNREADABLE;
   if (destination.kind === 'failed') {
     const { code, kind, message } = destination.error;
     if (code === 'ROBOTS_UNAVAILABLE') return null;
-    const isLasting = kind !== 'connection';
-    return (isLasting ? error : warning)(
-      `This link could not be followed. ${message}`,
-      'Check that the server answers it.',
-    );
+    const severity = kind === 'connection' ? warning : error;
+    return worded(`could not be followed. ${message}`, severity, 'Check that the server answers it.');
   }
   if (destination.kind !== 'refused') return null;
   const { status } = destination;
   if (status === null) return NOT_SERVED;
   if (statusClass(status) === 'redirect') return BAD_REDIRECT;
   if (statusClass(status) === 'temporary')
-    return warning(
-      `This link is answered with status ${status}, a temporary failure.`,
+    return worded(
+      `is answered with status ${status}, a temporary failure.`,
+      warning,
       "Look in the server's log for the cause.",
     );
-  const meaning = { 51: ': not found', 52: ': gone' }[status] ?? '';
-  return error(`This link is answered with status ${status}${meaning}.`, FIX);
+  return worded(`is answered with status ${status}${{ 51: ': not found', 52: ': gone' }[status] ?? ''}.`);
 }
 
-function reportLinks({ folder }: Site, { url, links }: Target, fault: Fault, report: Report): void {
-  const [first] = links;
-  if (!first) {
-    report(
-      { ...fault, message: fault.message.replace('his link', 'his URL'), fix: 'Check the URL.' },
-      { at: url.href },
-    );
-    return;
+function reportLinks(
+  site: Site,
+  target: Target,
+  end: Target,
+  single: Fault,
+  { guess, shared }: Diagnosis = { guess: null, shared: null },
+  report: Report,
+): void {
+  // Another site's pages are not the owner's to mend, and should not fail their build.
+  const fault: Fault = shared ? SHARED[shared.kind] : end.isOwn ? single : { ...single, severity: 'warning' };
+  const cause = shared ? { cause: shared.text, showsCause: true } : causeOf(end.links.length > 0 ? end : target);
+  const orphans = guess && { explains: filesAt(site, guess.path).map((at) => ({ rule: 'orphan-page', at })) };
+  for (const link of target.links)
+    report(fault, link, { evidence: link.reference, ...remedyFor(link, guess), ...cause, ...orphans });
+}
+
+function causeOf({ url, links, destination }: Target): FindingDetails {
+  if (destination.kind === 'unreadable') {
+    const { location } = destination.entry;
+    return { cause: location, showsCause: true, explains: [{ rule: 'unreadable-file', at: location }] };
   }
   // A template's relative link is one cause, although it leads somewhere else from each folder.
-  const isWrittenAlike = links.every(({ reference }) => reference === first.reference);
-  const replacement = folder?.likelyMeant(first) ?? withScheme(first);
-  const details = { evidence: first.reference, replacement, cause: isWrittenAlike ? first.reference : url.href };
-  for (const link of links) report(fault, link, details);
+  const reference = links[0]?.reference;
+  return { cause: links.every((link) => link.reference === reference) ? reference : url.href };
 }
 
-function withScheme({ reference, type }: LintLink): string | undefined {
-  return !type && LOOKS_LIKE_HOST.test(reference) ? `gemini://${reference}` : undefined;
+function remedyFor(link: LintLink, guess: Guess | null): FindingDetails {
+  const { reference, type, label } = link;
+  if (!type && !guess?.isCertain && LOOKS_LIKE_HOST.test(reference)) return { replacement: `gemini://${reference}` };
+  if (!guess || !` ${label}`.startsWith(guess.labelPart)) return {};
+  const replacement = referenceTo(guess.path, link);
+  return { replacement, mend: guess.isCertain ? mendLink(link, replacement, guess.labelPart) : undefined };
+}
+
+/** The page that was meant, which nothing else may link to. */
+function filesAt({ folder, root }: Site, path: string): string[] {
+  const name = path.slice(decodeToText(root.path).length);
+  const entry = folder?.entryAt(name.endsWith('/') ? `${name}index.gmi` : name);
+  return entry ? [entry.location] : [];
 }

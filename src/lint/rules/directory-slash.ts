@@ -1,5 +1,6 @@
 import { followLink } from '../../formats/resolve-link.js';
 import { tryParseUrl } from '../../formats/url.js';
+import type { LintLink } from '../document.js';
 import { type Rule, warning } from '../rule.js';
 import { ownTargets } from '../site.js';
 
@@ -13,14 +14,20 @@ export const directorySlash: Rule = {
   reason: 'On "/log", the link "a.gmi" means "/a.gmi". Only on "/log/" does it mean "/log/a.gmi".',
   site(site, report) {
     if (site.folder || site.scheme === 'gopher') return;
-    for (const { links, destination } of ownTargets(site)) {
-      if (destination.kind !== 'refused') continue;
-      for (const link of links) {
-        if (!/\/[^/.?]+$/.test(link.at) || !/^(\.\/)?\w[^:]*$/.test(link.reference)) continue;
-        const folder = tryParseUrl(`${link.at}/`);
-        const meant = folder ? followLink(folder, link.reference)?.href : undefined;
-        report(NO_REDIRECT, link, { evidence: link.reference, replacement: meant, cause: link.at });
-      }
+    const relative = ownTargets(site).flatMap(({ links, destination }) =>
+      links.filter(isRelativeOnBareName).map((link) => ({ link, isBroken: destination.kind === 'refused' })),
+    );
+    // If one of its relative links works, the page is a file with no extension, and no folder.
+    const files = new Set(relative.filter(({ isBroken }) => !isBroken).map(({ link }) => link.at));
+    for (const { link } of relative.filter(({ link }) => !files.has(link.at))) {
+      const folder = tryParseUrl(`${link.at}/`);
+      const replacement = folder ? followLink(folder, link.reference)?.href : undefined;
+      const explains = [{ ...link, rule: 'broken-link' }];
+      report(NO_REDIRECT, link, { evidence: link.reference, replacement, cause: link.at, explains });
     }
   },
 };
+
+function isRelativeOnBareName({ at, reference }: LintLink): boolean {
+  return /\/[^/.?]+$/.test(at) && /^(\.\/)?\w[^:]*$/.test(reference);
+}

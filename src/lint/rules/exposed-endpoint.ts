@@ -1,3 +1,4 @@
+import { SCRIPT_INDEX_FILES } from '../../formats/file-types.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { actionPrefix, asRule, scriptPrefix, treePrefix } from '../endpoints.js';
 import { isOpenToCrawlers } from '../robots/access.js';
@@ -39,7 +40,9 @@ export const exposedEndpoint: Rule = {
   document(document, site, report) {
     const { at, body, url, reply } = document;
     if (holdsPrivateKey(body)) report(KEY, { at }, { cause: at });
-    const prefix = reply ? null : scriptPrefix(url);
+    // A folder's own script is asked for by the folder's name, and to bar that would bar all that is in it.
+    const isIndex = SCRIPT_INDEX_FILES.some((name) => url.path.endsWith(`/${name}`));
+    const prefix = reply || isIndex ? null : scriptPrefix(url);
     if (prefix) reportOpen(site, [SCRIPT, prefix], url, { at }, report);
   },
   site(site, report) {
@@ -56,7 +59,7 @@ type Exposure = readonly [fault: Fault, prefix: string];
 
 function checkTarget(site: Site, target: Target, report: Report): void {
   const { url, links, destination } = target;
-  if (destination.kind === 'refused' || destination.kind === 'no-file') return;
+  if (['refused', 'no-file', 'unreadable'].includes(destination.kind)) return;
   const place = (site.folder && links[0]) || { at: url.href };
   const secret = site.folder ? null : secretByName(url.path, destination.kind !== 'unchecked');
   const exposure = exposureOf(site, target);

@@ -1,3 +1,4 @@
+import { readFrontMatter } from '../../formats/front-matter.js';
 import type { GemtextLine } from '../../formats/gemtext.js';
 import { hasBareCrs } from '../document.js';
 import { advice, type Fault, type Rule } from '../rule.js';
@@ -17,20 +18,56 @@ const BARE_CR = advice(
   'Save it with LF or CR LF.',
 );
 
+const FRONT_MATTER = advice(
+  "This is a site generator's front matter, and readers see it as text.",
+  'Remove it, and put the title in a heading.',
+);
+const HTML = advice(
+  'This is HTML, which gemtext shows as text.',
+  'Remove the tags, or put them in a preformatted block.',
+);
+
+const TAGS =
+  'a|b|i|u|p|br|hr|em|strong|code|pre|div|span|img|iframe|script|style|figure|figcaption|table|tr|td|th|ul|ol|li|h[1-6]|blockquote|center|font|sub|sup|small|details|summary|video|audio|object|embed';
+/** A bare tag within a sentence is more often talk about HTML, or a placeholder. */
+const HTML_IN_USE = new RegExp(
+  `^\\s*(</?(${TAGS})>|<!--)|</(${TAGS})>|<(${TAGS}) [\\w-]{1,20}=["']|<br ?/?>$|<br ?/>`,
+  'i',
+);
+
 export const gemtextMarkup: Rule = {
   name: 'gemtext-markup',
   reason: 'Habits from Markdown are valid gemtext, but do not do what was meant.',
   document(document, _site, report) {
     const { at, lines } = document;
     if (lines.length > 0 && hasBareCrs(document)) report(BARE_CR, { at });
+    const matter =
+      /^(---|\+\+\+|$)/.test(lines[0]?.content ?? '#') && readFrontMatter(lines.map(({ content }) => content));
+    if (matter) {
+      const replacement = matter.title ? `# ${matter.title}` : undefined;
+      report(
+        FRONT_MATTER,
+        { at, line: 1 },
+        { replacement, explains: matter.title ? [{ rule: 'gemtext-title', at }] : [] },
+      );
+    }
     lines.forEach((line, index) => {
-      const fault = faultOf(line);
+      const fault = matter && index < matter.lineCount ? null : faultOf(line);
+      if (fault === TIGHT_BULLET && isFootnote(lines, index)) return;
       if (fault) report(fault, { at, line: index + 1 }, { evidence: line.content });
     });
   },
 };
 
+/** A sentence with a * before it, and no list round it. */
+function isFootnote(lines: readonly GemtextLine[], index: number): boolean {
+  const isInList = [index - 1, index + 1].some((at) => lines[at]?.content.startsWith('*'));
+  return !isInList && (lines[index]?.content.split(' ', 4).length ?? 0) > 3;
+}
+
 function faultOf({ type, content }: GemtextLine): Fault | null {
+  if (type === 'preformatted' || type === 'fence') return null;
+  if (content.includes('<') && HTML_IN_USE.test(content.replace(/`[^`]*`/g, '`'))) return HTML;
   if (type === 'heading') return /^#{4,6} *[^#\s]/.test(content) ? DEEP_HEADING : null;
   if (type !== 'text' && type !== 'list') return null;
   if (content.includes('](') && /\]\((\w{1,10}:|\.{0,2}\/|[\w-]{1,80}\.(gmi|md|html)\))/.test(content))

@@ -1,5 +1,6 @@
 import { menuLines } from '../../formats/gopher-menu.js';
 import { isCut } from '../../page/reply.js';
+import { looksLikeMenu } from '../gopher-items.js';
 import { type Rule, warning } from '../rule.js';
 
 const BARE_LF = warning(
@@ -24,7 +25,7 @@ export const gopherFraming: Rule = {
     const all = body.toString('latin1').split('\n');
     if (terminated && all.slice(lines.length + 1).some((line) => line.trim() !== '' && line.trim() !== '.'))
       report(EARLY_DOT, { at, line: lines.length + 1 });
-    if (page.kind !== 'menu' || !body.includes('\t')) return;
+    if (page.kind !== 'menu' || !body.includes('\t') || !looksLikeMenu(body)) return;
     const bare = all.slice(0, -1).findIndex((line) => !line.endsWith('\r'));
     if (bare >= 0) report(BARE_LF, { at, line: bare + 1 });
     if (!terminated && !isCut(page)) report(NO_DOT, { at });

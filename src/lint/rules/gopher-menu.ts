@@ -1,7 +1,7 @@
 import { decodeAs } from '../../formats/charset.js';
 import { menuLines } from '../../formats/gopher-menu.js';
 import { isCut } from '../../page/reply.js';
-import { faultOfItem, faultOfTitle } from '../gopher-items.js';
+import { faultOfItem, faultOfTitle, looksLikeMenu } from '../gopher-items.js';
 import { advice, type Fault, type Rule, warning } from '../rule.js';
 
 const FOUR_FIELDS = 'Send a type and a title, a selector, a host and a port, with a tab between each.';
@@ -17,7 +17,7 @@ export const gopherMenu: Rule = {
   reason: 'A menu line that lacks a field leads nowhere, and crashes some clients.',
   document({ at, page, body }, _site, report) {
     // A text file behind a link of type 1 is that link's fault.
-    if (page.kind !== 'menu' || !body.includes('\t')) return;
+    if (page.kind !== 'menu' || !looksLikeMenu(body)) return;
     const { lines } = menuLines(body);
     lines.slice(0, isCut(page) ? -1 : undefined).forEach((bytes, index) => {
       const line = decodeAs(Buffer.from(bytes, 'latin1'), page.charset);

@@ -1,39 +1,159 @@
 import { splitLines } from '../../formats/clean-text.js';
 import type { GophermapLine } from '../../formats/gophermap.js';
-import { hasBareCrs, textOf } from '../document.js';
+import { tryParseUrl } from '../../formats/url.js';
+import { hasBareCrs, type LintDocument, type Mend, textOf } from '../document.js';
+import { hrefOfSelector } from '../folder/maps.js';
 import { faultOfItem, faultOfTitle } from '../gopher-items.js';
-import { type Fault, type Rule, warning } from '../rule.js';
+import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
+import type { Destination, Site, UnmetInclude } from '../site.js';
 
 const SPACES = warning(
   'This looks like an item with spaces where its tabs should be, so it is shown as text.',
   'Put a tab between the title and the selector. Some editors turn tabs into spaces.',
 );
+const LAST_SPACE = warning('This selector ends in a space, which a server takes for part of the name.', 'Remove it.');
 const UNREACHED = warning(
   'The server stops reading at the lone "." or "*" above this line.',
   'Move that line to the end.',
 );
 const BARE_CR = warning('Lines end in a bare CR, so the server reads them as one.', 'Save it with LF or CR LF.');
-const ITEM_IN_SPACES = /^[0179ghI][A-Z].* (\/\S*|URL:\S+)( +[\w.-]+ +\d+)?$/;
+const INDENT = 'Put a space before each such line.';
+const VANISHES = warning(
+  'Gophernicus takes a line that starts with # - : = ~ or % for a directive, so this text is not shown.',
+  INDENT,
+);
+const ENDS_MAP = warning('Gophernicus stops at a line that starts with * or a dot, so the rest is not shown.', INDENT);
+const RULE_VANISHES = advice('Gophernicus takes this row of signs for a directive, and does not show it.', INDENT);
+const NOT_AN_ITEM = warning(
+  'This looks like an item, but is not in the form that geomyidae reads.',
+  'Write [type|title|selector|server|port].',
+);
+const NO_INCLUDE = warning('This line includes a file that is not there.', 'Correct the path, or remove the line.');
+const NOT_INCLUDED = advice(
+  'This line includes a program, a hidden file or a file outside the folder, which `porchlight host` leaves out.',
+  'If you serve the folder with Porchlight, include a text file that is in it.',
+);
+
+const ITEM_IN_SPACES = /^([0-9dghIps;])(\S.*?)( +)(\S+)(?: +(\+|[\w.-]*[a-z][\w.-]*|[\d.]{7,}) +(\+|\d{1,5}))?$/;
+const INFO_IN_SPACES = /^i.* (\(NULL\)|(null|error)\.host|fake) +[01]$/;
+const MAX_ITEM_LENGTH = 500;
 
 export const gophermap: Rule = {
   name: 'gophermap',
   reason: 'In a gophermap only a tab makes a line an item, and a tab cannot be seen.',
-  document(document, _site, report) {
-    const { at, gophermap: lines } = document;
+  document(document, site, report) {
+    const { at, url, gophermap: lines } = document;
     if (!lines) return;
     if (hasBareCrs(document)) return report(BARE_CR, { at });
+    const isGph = url.path.endsWith('.gph');
     for (const line of lines) {
-      const fault = faultOf(line);
-      if (fault) report(fault, { at, line: line.line }, { evidence: line.content.replaceAll('\t', '⇥') });
+      const [fault, mend] = (isGph ? faultInGph(line) : itemInSpaces(line, document, site)) ?? faultOf(line) ?? [];
+      const place = { at, line: line.line };
+      // An item that cannot be read as one leads nowhere, whatever else is wrong with it.
+      const explains =
+        fault && fault.severity !== 'advice' && fault !== LAST_SPACE ? [{ rule: 'broken-link', ...place }] : [];
+      if (fault)
+        report(fault, place, {
+          evidence: visibly(line.content),
+          mend,
+          replacement: mend && visibly(mend(line.content)),
+          explains,
+        });
     }
-    const rest = splitLines(textOf(document)).slice(lines.length);
-    const unreached = rest.findIndex((line) => !/^(\.?\s*$|#)/.test(line));
-    if (unreached >= 0) report(UNREACHED, { at, line: lines.length + unreached + 1 });
+    if (!isGph) checkLostLines(document, lines, report);
+  },
+  site({ unmetIncludes }, report) {
+    for (const include of unmetIncludes) {
+      const fault = faultOfInclude(include);
+      if (fault) report(fault, include, { evidence: `=${include.written}` });
+    }
   },
 };
 
-function faultOf(line: GophermapLine): Fault | null {
-  if (line.kind === 'item') return line.type === '3' ? null : faultOfItem(line);
-  if (line.kind !== 'info') return null;
-  return line.content.length < 500 && ITEM_IN_SPACES.test(line.content.trimEnd()) ? SPACES : faultOfTitle(line.text);
+type LineFault = readonly [fault: Fault, mend?: Mend];
+
+function faultOf(line: GophermapLine): LineFault | null {
+  if (
+    line.kind === 'item' &&
+    /\S $/.test(line.selector.replace(/ +$/, ' ')) &&
+    !line.host &&
+    line.content.includes('\t')
+  )
+    return [LAST_SPACE, (text) => text.replace(/^([^\t]*\t[^\t]*[^\t ]) +(?=\t|$)/, '$1')];
+  const fault =
+    line.kind === 'info' ? faultOfTitle(line.text) : line.kind === 'item' && line.type !== '3' && faultOfItem(line);
+  return fault ? [fault] : null;
+}
+
+function faultInGph({ kind, content }: GophermapLine): LineFault | null {
+  const isAttempt = kind === 'info' && /^\[[\w;]\|/.test(content);
+  return isAttempt && !(content.startsWith('[i|') && content.trimEnd().endsWith(']')) ? [NOT_AN_ITEM] : null;
+}
+
+/** Prose can start with a digit and end in a path, so a line must show more than its shape. */
+function itemInSpaces({ kind, content }: GophermapLine, map: LintDocument, site: Site): LineFault | null {
+  if (kind !== 'info' || content.includes('\t') || content.length > MAX_ITEM_LENGTH) return null;
+  if (INFO_IN_SPACES.test(content.trimEnd())) return [SPACES];
+  const [, type = '', title = '', gap = '', selector = '', host, port] = ITEM_IN_SPACES.exec(content.trimEnd()) ?? [];
+  if (!type) return null;
+  const hasTitle = /^\p{Lu}\P{Lu}/u.test(title) || (/\d/.test(type) && /^(?!st |nd |rd |th )\p{L}{3}/u.test(title));
+  const isSetApart = gap.length > 1;
+  const isThere = fitsType(type, destinationOf(selector, map, site));
+  const namesServer = host !== undefined && /[.+]|^localhost$/.test(host);
+  const isCertain =
+    selector.startsWith('URL:') || (namesServer && selector.startsWith('/')) || (isThere && (isSetApart || hasTitle));
+  if (!isCertain)
+    return hasTitle && (selector.startsWith('/') || (isSetApart && /[./]\w/.test(selector))) ? [SPACES] : null;
+  const mended = [type + title, selector, ...(host ? [host, port] : [])].join('\t');
+  return [SPACES, (text) => (text === content ? mended : text)];
+}
+
+function destinationOf(selector: string, { url }: LintDocument, { folder }: Site): Destination | undefined {
+  const target = /\w|^\/$|^\.\.\/?$/.test(selector) ? tryParseUrl(hrefOfSelector(url, selector)) : null;
+  const path = target && folder?.pathOf(target);
+  return typeof path === 'string' ? folder?.destinationOf(path) : undefined;
+}
+
+function fitsType(type: string, destination: Destination | undefined): boolean {
+  return destination?.kind === 'page' ? /[\dgI]/.test(type) : destination?.kind === 'folder' && type === '1';
+}
+
+/** Text that the server will not show. Each kind of loss is reported once for a map, and only the worst. */
+function checkLostLines(document: LintDocument, lines: readonly GophermapLine[], report: Report): void {
+  const { at } = document;
+  const rest = splitLines(textOf(document)).slice(lines.length);
+  const unreached = rest.findIndex((line) => !/^(\.?\s*$|#)/.test(line));
+  if (unreached >= 0) report(UNREACHED, { at, line: lines.length + unreached + 1 });
+  // Gophernicus does not know + for the host, so such a map is for a server that has none of its directives.
+  if (lines.some(({ content }) => content.endsWith('\t+\t+'))) return;
+  const written = lines.filter(({ content }) => content.trim() !== '');
+  const firstText = written.findIndex(isProse);
+  const faults = written.map((line, index) =>
+    lossOf(line, firstText >= 0 && firstText < index && isProse(written[index + 1])),
+  );
+  const worst = [ENDS_MAP, VANISHES, RULE_VANISHES].find((fault) => faults.includes(fault));
+  const line = worst && written[faults.indexOf(worst)];
+  if (worst && line) report(worst, { at, line: line.line }, { evidence: line.content });
+}
+
+function lossOf({ kind, content }: GophermapLine, isAmongText: boolean): Fault | null {
+  if (kind === 'comment') return isAmongText && /^#+ \p{L}/u.test(content) ? VANISHES : null;
+  if (kind === 'directive') return /^-\p{L}+( \p{L}+){2}/u.test(content) ? VANISHES : null;
+  if (kind !== 'info' || content.includes('\t') || !/^[-:=~%*.]/.test(content)) return null;
+  if (/^[*.]/.test(content)) return content.trim().length > 1 ? ENDS_MAP : null;
+  return /[\p{L}\p{N}]/u.test(content) ? VANISHES : RULE_VANISHES;
+}
+
+function isProse(line: GophermapLine | undefined): boolean {
+  return line?.kind === 'info' && /\p{L}/u.test(line.content);
+}
+
+/** A path with spaces or none of a folder's may be a command, which only the server can find. */
+function faultOfInclude({ written, entry }: UnmetInclude): Fault | null {
+  if (entry?.kind === 'unreadable') return null;
+  return entry || /^\/|^(\.\.\/)+\.|\s|(^|\/)\.\w/.test(written) ? NOT_INCLUDED : NO_INCLUDE;
+}
+
+function visibly(line: string): string {
+  return line.replaceAll('\t', '⇥').replace(/ (?=⇥|$)/g, '␣');
 }

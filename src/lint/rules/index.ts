@@ -1,5 +1,6 @@
 import type { Rule } from '../rule.js';
 import { addressFamily } from './address-family.js';
+import { agateMeta } from './agate-meta.js';
 import { brokenLink } from './broken-link.js';
 import { certificate } from './certificate.js';
 import { charset } from './charset.js';
@@ -56,6 +57,7 @@ export const RULES: readonly Rule[] = [
   securityTxt,
   feedInvalid,
   selfIndex,
+  agateMeta,
   brokenLink,
   linkSyntax,
   linkHost,

@@ -47,8 +47,12 @@ export const infiniteLinks: Rule = {
       if (bar) faultByBar.set(bar, fault);
       report(fault, { at: url, line }, { evidence: example, ...barring });
     }
-    for (const target of ownTargets(site))
-      if (isLinkedOrRoot(site, target) && !endOfRedirects(site, target)) report(REDIRECTS, { at: target.url.href });
+    for (const target of ownTargets(site)) {
+      if (!isLinkedOrRoot(site, target) || endOfRedirects(site, target)) continue;
+      const places = [{ at: target.url.href }, ...target.links];
+      const explains = places.map((place) => ({ ...place, rule: 'broken-link' }));
+      report(REDIRECTS, (site.folder && target.links[0]) || { at: target.url.href }, { explains });
+    }
     for (const { kind, location } of site.folder?.entries ?? []) if (kind === 'loop') report(SYMLINK, { at: location });
   },
 };

@@ -31,5 +31,7 @@ function faultOf({ scheme, host, port }: SiteUrl, root: SiteUrl): Fault | null {
 }
 
 function isLocal(host: string): boolean {
+  // 200::/7 is the Yggdrasil network, where an address means the same to every visitor.
+  if (/^[23][\da-f]{2}:/.test(host)) return false;
   return isIP(host) ? reachOf(host) !== 'public' : /(^|\.)(localhost|localdomain)$|\.(local|lan)$/.test(host);
 }

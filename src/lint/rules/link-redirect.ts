@@ -1,4 +1,4 @@
-import type { LintLink } from '../document.js';
+import { type LintLink, mendLink, withoutUnknownHost } from '../document.js';
 import { advice, type Report, type Rule } from '../rule.js';
 import type { Target } from '../site.js';
 
@@ -27,7 +27,8 @@ function checkLink(link: LintLink, { url, destination }: Target, report: Report)
   if (!isFolder && !movedTo) return;
   const evidence = link.reference;
   const lacksSlash = isFolder ? !url.path.endsWith('/') : movedTo === `${url.href}/`;
-  if (lacksSlash) report(NO_SLASH, link, { evidence, replacement: evidence.replace(/(?=[?#])|$/, '/') });
-  else if (movedTo) report(MOVED, link, { evidence, replacement: movedTo, cause: url.href });
+  const withSlash = evidence.replace(/(?=[?#])|$/, '/');
+  if (lacksSlash) report(NO_SLASH, link, { evidence, replacement: withSlash, mend: mendLink(link, withSlash) });
+  else if (movedTo) report(MOVED, link, { evidence, replacement: withoutUnknownHost(movedTo), cause: url.href });
   if (isFolder && !destination.hasIndex) report(NO_INDEX, link, { evidence });
 }

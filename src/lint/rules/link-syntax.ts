@@ -1,7 +1,7 @@
 import { schemeOf } from '../../formats/resolve-link.js';
 import { tryParseUrl } from '../../formats/url.js';
-import type { LintLink } from '../document.js';
-import { advice, error, type Fault, type Rule, warning } from '../rule.js';
+import { type LintLink, mendLink } from '../document.js';
+import { advice, error, type Fault, type FindingDetails, type Rule, warning } from '../rule.js';
 
 const EMPTY = advice('This link line has no target, so it is shown as text.', 'Add the URL, or remove the line.');
 const CONTROL = warning('This link holds a control character, which clients treat in different ways.', 'Remove it.');
@@ -29,13 +29,7 @@ export const linkSyntax: Rule = {
     });
     for (const link of links) {
       const fault = faultOf(link);
-      const replacement = fault === UNESCAPED ? link.reference.replace(/[^\0-\x7f]+/g, encodeURI) : undefined;
-      if (fault)
-        report(fault, link, {
-          evidence: link.reference,
-          replacement,
-          cause: fault === UNESCAPED ? '' : link.reference,
-        });
+      if (fault) report(fault, link, { evidence: link.reference, ...detailsOf(fault, link) });
     }
     // The page's text has been cleaned of them, so only its bytes can tell.
     if (body.length === page.text.length || page.charset.startsWith('utf-16')) return;
@@ -44,9 +38,25 @@ export const linkSyntax: Rule = {
     const rawLines = raw.split('\n');
     for (const link of links)
       if (/^=>[ \t]*[^ \t\0-\x1f\x7f]*[\0-\b\v\f\x0e-\x1f\x7f]/.test(rawLines[(link.line ?? 0) - 1] ?? ''))
-        report(CONTROL, link);
+        report(CONTROL, link, { explains: [{ ...link, rule: 'broken-link' }] });
   },
 };
+
+function detailsOf(fault: Fault, link: LintLink): FindingDetails {
+  const { reference, at, line } = link;
+  if (fault === UNESCAPED) {
+    const replacement = reference.replace(/[^\0-\x7f]+/g, encodeURI);
+    return { replacement, mend: mendLink(link, replacement) };
+  }
+  const explains = [{ rule: 'broken-link', at, line }];
+  if (fault !== BACKSLASH) return { cause: reference, explains };
+  const replacement = reference.replace(/^[^?#]*/, (path) => path.replaceAll('\\', '/'));
+  return {
+    replacement,
+    explains,
+    mend: schemeOf(reference) || reference.startsWith('\\\\') ? undefined : mendLink(link, replacement),
+  };
+}
 
 function faultOf({ reference, href }: LintLink): Fault | null {
   if (/^www\.[\w-]+\.\w|^[\w.+-]+@[\w-]+(\.[\w-]+)*\.(?!gmi|png|jpe?g)[a-z]+$/i.test(reference.slice(0, 100)))

@@ -1,7 +1,8 @@
 import { type RobotsLine, robotsLines } from '../../formats/robots.js';
 import type { Scheme } from '../../formats/url.js';
-import { faultOfLine } from '../robots/line-faults.js';
-import { advice, error, type Report, type Rule, warning } from '../rule.js';
+import type { Mend } from '../document.js';
+import { faultOfLine, isSafeToMend } from '../robots/line-faults.js';
+import { advice, error, type FindingDetails, type Report, type Rule, warning } from '../rule.js';
 import type { Robots } from '../site.js';
 
 const ORPHANED = error(
@@ -58,13 +59,19 @@ function checkLines(
     hasAgent ||= isOrphaned || line.field === 'user-agent' || (mended?.startsWith('User-agent') ?? false);
     const place = { at, line: line.number };
     if (fault && (groups.length > 0 || !reply || mended)) {
-      const edit = mended === null ? undefined : { line: line.number, text: mended };
-      const replacement = mended?.replaceAll('\n', '  ⏎  ');
-      report(fault, place, { evidence, replacement, edit, cause: mended ?? '' });
+      const isSafe = !reply && isSafeToMend({ fault, mended }, line);
+      report(fault, place, { evidence, ...(mended !== null && correction(line, evidence, mended, isSafe)) });
     }
     if (isOrphaned)
       report(ORPHANED, place, { evidence, edit: { line: line.number, text: `User-agent: *\n${mended ?? evidence}` } });
   }
+}
+
+function correction({ number }: RobotsLine, written: string, mended: string, isSafe: boolean): FindingDetails {
+  // A comment at the end of the line stays.
+  const mend: Mend = (text) => (text.trim() === written ? text.replace(/^[^#]*[^#\s]/, () => mended) : text);
+  const replacement = mended.replaceAll('\n', '  ⏎  ');
+  return { replacement, cause: mended, edit: { line: number, text: mended }, ...(isSafe && { mend }) };
 }
 
 function checkGroups({ at, groups }: Robots, lines: readonly RobotsLine[], report: Report): void {

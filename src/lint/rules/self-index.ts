@@ -21,7 +21,7 @@ const TOO_LARGE = advice(
 const NO_LANGUAGE = advice('The self-index is served without a language.', 'Send "text/gemini+gzip; lang=…".');
 const FOREIGN = warning(
   'The self-index lists a URL outside its own folder, which search engines drop.',
-  `${REBUILD} Check --base.`,
+  `${REBUILD} Give it the URL of that folder.`,
 );
 const BARRED = warning('The self-index lists a page that robots.txt bars to search engines.', REBUILD);
 const DEAD = warning('The self-index lists a page that is not there.', REBUILD);

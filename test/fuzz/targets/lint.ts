@@ -1,10 +1,13 @@
 import { insertionBetween, repetitionIn } from '../../../src/crawl/traps/insertion.js';
 import { probeUrls } from '../../../src/crawl/traps/probe-urls.js';
+import { parseAgateMeta } from '../../../src/formats/agate-meta.js';
 import { decodeText } from '../../../src/formats/charset.js';
+import { mapSyntaxOf } from '../../../src/formats/file-types.js';
 import { parseRobots } from '../../../src/formats/robots.js';
 import { parseUrl, tryParseUrl } from '../../../src/formats/url.js';
 import { documentOf } from '../../../src/lint/document.js';
 import { documentOfFile } from '../../../src/lint/folder/files.js';
+import { asMap } from '../../../src/lint/folder/maps.js';
 import { LintRun } from '../../../src/lint/lint-run.js';
 import { emptySite } from '../../../src/lint/site.js';
 import { readPage } from '../../../src/page/page.js';
@@ -23,7 +26,8 @@ function linted(href: string, ...samples: string[]): FuzzTarget {
           ? documentOfFile(href, url, { body, isCut: false })
           : documentOf(href, readPage({ url, header: null, body, incomplete: null }), body, null);
       const { text } = decodeText(body);
-      run.read(document);
+      const syntax = mapSyntaxOf(url.path);
+      run.read(syntax ? asMap(document, syntax) : document);
       run.site.wellKnown.set('security.txt', document).set('caps.txt', document);
       run.site.robots.push({ at: href, folder: '/', text, groups: parseRobots(text), body, reply: null });
       return run.finish();
@@ -48,6 +52,13 @@ export const targets: FuzzTarget[] = [
   ),
   linted('gemini://h/search-index.gmi', '# T\n=> /a words\n=> gemini://other/\n'),
   linted('gemini://h/gophermap', '!T\n1A\t../a?b\n0About /a\nhW\tURL:x\n1B\t/\th\t70\n*\n'),
+  linted('gemini://h/index.gph', 'Hi\n[1|A \\| B|/a|server|port]\n[i|x]\nt[0|a|b]\n'),
+  linted('gemini://h/b.gmi', '---\ntitle: "A"\n---\n<pre>`a` <a href="b">c</a>\n'),
+  {
+    name: '.meta',
+    samples: ['# A\n**/*.gmi: ;lang=de\nold (1).gmi: 31 /a\n[a-c]?: text/plain;charset=utf-8\n'],
+    parse: (input) => parseAgateMeta(input.toString()).rules.map(({ matches }) => matches('log/a.gmi')),
+  },
   linted('gopher://h/1/menu', 'iA\t\th\t1\r\n1B\t/cgi-bin/b\th\t70\r\nhW\tURL:gopher://h/\th\t70\r\n.\r\n'),
   {
     name: 'trap shapes',

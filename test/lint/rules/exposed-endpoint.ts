@@ -32,6 +32,7 @@ export const cases: Cases = {
     'a Gopher search': [onHole({ '': menu('7Find\t/find\t@') }), 'advice', 'search'],
   },
   passes: {
+    "a folder's own script, and an old list": inFolder({ 'log/index.dcgi': '', 'FILES.OLD': '' }),
     'a barred prompt': serving('/ask', '10 Yes?\r\n', 'User-agent: indexer\nDisallow: /ask\n'),
     'a barred script': withRobots(forAll('/cgi-bin/'), {
       'cgi-bin/a': '#!/bin/sh\n',

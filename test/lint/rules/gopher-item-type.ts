@@ -18,6 +18,7 @@ export const cases: Cases = {
   passes: {
     'a picture as a binary': item('9', PNG),
     'an empty menu': item('1', menu()),
+    'text with the extension of a picture': withGophermap('0A\tA.PGM\n', { 'A.PGM': 'Words\r\n\x1a' }),
     'a table': item('0', 'a\tb\r\nc\td\r\n'),
   },
 };

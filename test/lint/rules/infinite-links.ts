@@ -39,7 +39,7 @@ export const cases: Cases = {
     ],
     'a redirect loop': [
       onCapsule({ '/': gemtext(linking('/a', '/b')), '/a': '30 /b\r\n', '/b': '30 /a\r\n' }),
-      'warning',
+      'error',
       'loop',
     ],
     'a loop of symbolic links': [loop, 'warning', 'symbolic link'],

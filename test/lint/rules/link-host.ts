@@ -9,6 +9,7 @@ export const cases: Cases = {
     'an example': [withPage('=> gemini://example.com/'), 'advice:2', 'examples'],
   },
   passes: {
+    'an address on Yggdrasil': withPage('=> gemini://[301:db8::1]/'),
     'a neighbour under test': onCapsule({ '/': gemtext(linking('gemini://127.0.0.2/', 'gemini://localhost.org/')) }),
   },
 };

@@ -7,8 +7,8 @@ export const cases: Cases = {
     'a user name': [withPage('=> gemini://me@h/'), 'warning:2', 'user name'],
     'too many bytes': [withPage(`=> /${'é'.repeat(200)}`), 'error:2', '1,024'],
     'one slash': [withPage('=> gemini:/h/'), 'warning:2', 'not a valid URL'],
-    'a backslash': [withPage('=> log\\a.gmi'), 'warning:2', 'backslash'],
-    'a bare address': [withPage('=> me@example.org'), 'warning:2', 'no scheme'],
+    'a backslash': [withPage('=> log\\a.gmi'), 'error:2', 'backslash'],
+    'a bare address': [withPage('=> me@example.org'), 'error:2', 'no scheme'],
     'raw accents': [withPage('=> café.gmi'), 'advice:2', 'percent', { replacement: 'caf%C3%A9.gmi' }],
   },
   passes: {

@@ -1,0 +1,101 @@
+import { realpathSync } from 'node:fs';
+import iconv from 'iconv-lite';
+import { readEntry } from '../crawl/folder.js';
+import { chooseCharset } from '../formats/charset.js';
+import { cleanLine } from '../formats/clean-text.js';
+import { writeWhole } from '../store/whole-file.js';
+import type { Occurrence } from './findings.js';
+import { checkFolder, type FolderOptions } from './lint-folder.js';
+import type { LintReport } from './report.js';
+import type { SiteFolder } from './site.js';
+
+/** One line that was changed, or would be. */
+export interface Fix {
+  readonly url: string;
+  readonly line: number;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** A mend can bring another fault to light, as when an item gets its tab back and proves to have the wrong type. */
+const MAX_PASSES = 5;
+
+/**
+ * Mends each fault that has exactly one safe mend, and reports on the folder as it then is. Every file is written once
+ * and whole, after all the mends are known. Throws FILE_ERROR.
+ */
+export async function fixFolder(
+  folder: string,
+  options: FolderOptions & { readonly dryRun?: boolean },
+): Promise<{ report: LintReport; fixes: Fix[] }> {
+  const drafts = new Map<string, Buffer>();
+  const originals = new Map<string, Buffer>();
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const run = await checkFolder(folder, { ...options, external: undefined }, drafts);
+    let hasChanged = false;
+    for (const [file, faults] of mendableByFile(run.site.folder, run.occurrences().fresh)) {
+      const bytes = drafts.get(file) ?? readEntry({ location: file });
+      const mended = mendFile(bytes, faults);
+      if (mended.equals(bytes)) continue;
+      if (!drafts.has(file)) originals.set(file, bytes);
+      drafts.set(file, mended);
+      hasChanged = true;
+    }
+    if (!hasChanged) break;
+  }
+  if (!options.dryRun) for (const [file, bytes] of drafts) await writeWhole(file, (write) => write(bytes));
+  const fixes = [...drafts].flatMap(([file, bytes]) => changesIn(file, originals.get(file) ?? bytes, bytes));
+  return { report: (await checkFolder(folder, options)).finish(), fixes };
+}
+
+/** A file that symbolic links show in several places is left alone: its relative links mean something else in each. */
+function mendableByFile(folder: SiteFolder | null, faults: readonly Occurrence[]): [string, Occurrence[]][] {
+  const byFile = new Map<string, Occurrence[]>();
+  for (const fault of faults.filter(({ mend }) => mend)) {
+    if (!byFile.has(fault.at)) byFile.set(fault.at, []);
+    byFile.get(fault.at)?.push(fault);
+  }
+  const names = new Map<string, number>();
+  for (const { kind, location } of byFile.size > 0 ? (folder?.entries ?? []) : []) {
+    const real = kind === 'file' ? realpathSync.native(location) : '';
+    names.set(real, (names.get(real) ?? 0) + 1);
+  }
+  return [...byFile].filter(([file]) => names.get(realpathSync.native(file)) === 1);
+}
+
+/** Changes those lines and no other byte. A file that would not be written back as it was read stays as it is. */
+function mendFile(bytes: Buffer, faults: readonly Occurrence[]): Buffer {
+  const { charset, parts } = splitFile(bytes);
+  if (!iconv.encode(parts.join(''), charset).equals(bytes)) return bytes;
+  const done = new Set<number>();
+  for (const { line, mend } of faults) {
+    const index = 2 * (line ?? 0);
+    const before = parts[index];
+    // Each mend was made for the line as it was, so a second waits for the next pass.
+    if (!line || !mend || before === undefined || done.has(line)) continue;
+    const after = mend(before);
+    if (after === before || iconv.decode(iconv.encode(after, charset), charset) !== after) continue;
+    parts[index] = after;
+    done.add(line);
+  }
+  return iconv.encode(parts.join(''), charset);
+}
+
+/** Line n is part 2n. The part before it is the end of the line above, or for the first line the byte order mark. */
+function splitFile(bytes: Buffer): { charset: string; parts: string[] } {
+  const charset = chooseCharset(bytes, {});
+  const text = iconv.decode(bytes, charset, { stripBOM: false });
+  const mark = text.startsWith('\ufeff') ? '\ufeff' : '';
+  return { charset, parts: ['', mark, ...text.slice(mark.length).split(text.includes('\n') ? /(\r?\n)/ : /(\r)/)] };
+}
+
+function changesIn(file: string, original: Buffer, mended: Buffer): Fix[] {
+  const shown = (text: string): string => cleanLine(text.replaceAll('\t', '⇥'));
+  const { parts } = splitFile(mended);
+  return splitFile(original).parts.flatMap((before, index) => {
+    const after = parts[index] ?? '';
+    return before === after
+      ? []
+      : { url: cleanLine(file), line: index / 2, before: shown(before), after: shown(after) };
+  });
+}

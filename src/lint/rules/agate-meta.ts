@@ -1,0 +1,14 @@
+import { type Rule, warning } from '../rule.js';
+
+const BAD_LINE = warning(
+  'This line is not understood, so it is not obeyed.',
+  'Write a name, a colon, and then a status with its text, a media type, or parameters that start with ";".',
+);
+
+export const agateMeta: Rule = {
+  name: 'agate-meta',
+  reason: 'A server skips a line of .meta that it cannot read.',
+  site({ badMetaLines }, report) {
+    for (const bad of badMetaLines) report(BAD_LINE, bad, { evidence: bad.content });
+  },
+};
