@@ -13,11 +13,13 @@ export interface IndexEntry<Words> {
   /** As it was written. */
   readonly target: string;
   readonly title: string | null;
+  readonly summary: string | null;
   readonly words: Words;
 }
 
 const PIECE_BYTES = 65_536;
-const MAX_TITLE_LENGTH = 300;
+/** Of a title, and of a summary. */
+const MAX_TEXT_LENGTH = 300;
 const [TAB, LINE_FEED, SPACE] = [0x09, 0x0a, 0x20];
 
 /** Reads an unpacked self-index as it streams past. It holds no whole line, since one can be many megabytes. */
@@ -30,6 +32,8 @@ export class SelfIndexReader<Words extends WordSink> {
   #isPreformatted = false;
   #title: string | null = null;
   #entry: IndexEntry<Words> | null = null;
+  /** The entry on the line above, which waits to see whether this line is its summary. */
+  #above: IndexEntry<Words> | null = null;
   /** Whether anything but white space has been read. */
   hasText = false;
 
@@ -58,10 +62,10 @@ export class SelfIndexReader<Words extends WordSink> {
     }
   }
 
-  /** The last entry, if its line has no line end. */
+  /** The entries that are left. */
   end(): IndexEntry<Words>[] {
     this.#read(this.#pending);
-    return this.#endLine();
+    return [...this.#endLine(), ...this.#endLine()];
   }
 
   /** All that is still unread, as UTF-8 or as single bytes; null while it is too little to tell. */
@@ -85,19 +89,24 @@ export class SelfIndexReader<Words extends WordSink> {
     this.hasText ||= line.content !== '';
     if (line.type === 'fence') this.#isPreformatted = line.opens;
     if (line.type === 'link') {
-      this.#entry = { target: line.target, title: this.#title, words: this.#newWords() };
+      this.#entry = { target: line.target, title: this.#title, summary: null, words: this.#newWords() };
       this.#entry.words.add(line.label ?? '');
     }
-    const isTitle = line.type === 'heading' && line.level === 1;
-    this.#title = (isTitle && shorten(cleanLine(line.text), MAX_TITLE_LENGTH)) || null;
+    if (line.type === 'quote' && this.#above) this.#above = { ...this.#above, summary: bounded(line.text) };
+    this.#title = line.type === 'heading' && line.level === 1 ? bounded(line.text) : null;
   }
 
   #endLine(): IndexEntry<Words>[] {
-    const entry = this.#entry;
+    const entry = this.#above;
+    this.#above = this.#entry;
     this.#entry = null;
     this.#isMidLine = false;
     return entry ? [entry] : [];
   }
+}
+
+function bounded(text: string): string | null {
+  return shorten(cleanLine(text), MAX_TEXT_LENGTH) || null;
 }
 
 /** Where to cut a piece: after its last word, or failing that before its last character. */

@@ -11,6 +11,7 @@ export const UNPACKED_INDEX_NAME = 'search-index.gmi';
 export interface IndexedPage {
   readonly url: string;
   readonly title: string | null;
+  readonly summary?: string | null;
   readonly text: string;
 }
 
@@ -21,12 +22,16 @@ export function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 
-/** A page's lines. The words are sorted, so that its sentences cannot be read back. */
-export function formatIndexEntry({ url, title, text }: IndexedPage): string {
+/** A page's lines. The words are sorted, so that no sentence but the summary can be read back. */
+export function formatIndexEntry({ url, title, summary, text }: IndexedPage): string {
   const words = new Set<string>();
   for (const [word] of text.matchAll(WORD)) words.add(word.toLowerCase().normalize());
-  const heading = cleanLine(title ?? '').trim();
-  return `${heading && `# ${heading}\n`}${['=>', url, ...[...words].sort()].join(' ')}\n`;
+  return `${markedLine('#', title)}${['=>', url, ...[...words].sort()].join(' ')}\n${markedLine('>', summary)}`;
+}
+
+function markedLine(mark: string, text: string | null | undefined): string {
+  const line = cleanLine(text ?? '').trim();
+  return line && `${mark} ${line}\n`;
 }
 
 /**

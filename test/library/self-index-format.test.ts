@@ -47,6 +47,14 @@ describe('reading', () => {
     ]);
   });
 
+  it('takes a summary only from a quote directly below, and cuts a long one', () => {
+    const file = `> none\n=> a x\r\n> First.\r\n> Second.\n=> b\n\n> Far.\n=> c\n>${'long '.repeat(40_000)}\n=> d\n>Last\x1b`;
+    const reader = new SelfIndexReader(() => new Set<string>());
+    const entries = [...reader.take(Buffer.from(file)), ...reader.end()];
+    expect(entries.map(({ summary }) => summary)).toEqual(['First.', null, `${'long '.repeat(60).trim()}…`, 'Last']);
+    expect(entries.map(({ words }) => [...words].join())).toEqual(['x', '', '', '']);
+  });
+
   it('splits a very long line only between words, or between characters where there is no space', () => {
     const words = Array.from({ length: 40_000 }, (_, number) => `é${number}`).join(' ');
     expect(read(`=> a ${words}\n=> b next`, 7001).map(([, , text]) => text)).toEqual([words, 'next']);

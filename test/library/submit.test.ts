@@ -42,6 +42,34 @@ it('works on Gopher, under any item type, and an error line withdraws', async ()
   expect(found('medlar')).toEqual([]);
 });
 
+it('counts the pages that a new index takes out of search, and those that the web will not show', async () => {
+  const { crawl, submit, recheck } = testLibrary();
+  const host = await garden({ '/robots.txt': rules('webproxy', '/new') });
+  await crawl(host.url);
+  host.routes[INDEX] = packed('=> quince.gmi jelly\n=> new1 a\n=> new2 b\n=> other c');
+  expect(await submit(host.url)).toMatchObject({ pages: 4, removed: 2, hidden_from_web: 2 });
+  const quota = { siteBytes: 1e6, totalBytes: 1e6 };
+  expect(await submit(host.url, { quota })).toMatchObject({ pages: 4, removed: 0, hidden_from_web: 2 });
+  host.routes[INDEX] = packed('=> new1 a\n=> another d');
+  expect(await recheck()).toMatchObject({ removed_from_search: 3 });
+});
+
+it('refuses an index that was built for another address, and keeps the last one', async () => {
+  const { submit, found } = testLibrary();
+  const host = await site({ [INDEX]: packed('=> a quince'), [`/~ash${INDEX}`]: packed('=> b quince') });
+  await submit(host.url);
+  host.routes[INDEX] = packed('=> gemini://localhost/a quince\n=> gemini://[ x');
+  await expect(submit(host.url)).rejects.toMatchObject({
+    code: 'INVALID_INDEX',
+    nextStep: expect.stringContaining('--base'),
+  });
+  expect(found('quince')).toEqual(['/a']);
+  // A URL in a folder that has its own index is not a wrong address.
+  await submit(`${host.url}/~ash/`);
+  host.routes[INDEX] = packed('=> /~ash/b quince');
+  expect(await submit(host.url)).toMatchObject({ pages: 0, removed: 1 });
+});
+
 describe('consent', () => {
   it('is not given by an ordinary page, even through a redirect from the right name', async () => {
     const { submit, found } = testLibrary();

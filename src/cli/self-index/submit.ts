@@ -29,12 +29,15 @@ export async function runSubmit({ core, signal, report }: Invocation<object>, ur
   remarkIfNotErased(result);
 }
 
-function describe({ url, pages, dropped, shortened }: SubmitReport): string {
+function describe({ url, pages, hidden_from_web, removed, dropped, shortened }: SubmitReport): string {
   const reasons = Object.entries(dropped).filter(([, count]) => count > 0);
   return [
     `${counted(pages, 'page')} of ${url} can now be searched.`,
+    ...(hidden_from_web > 0
+      ? [`A portal shows ${hidden_from_web} of them only on Gemini and Gopher: robots.txt bars webproxy.`]
+      : []),
+    ...(removed > 0 ? [`Removed ${counted(removed, 'page')} that the index does not list.`] : []),
     ...reasons.map(([reason, count]) => `Dropped ${counted(count, 'URL')}: ${DROPPED[reason as DropReason]}.`),
-    ...(pages === 0 && dropped.outside > 0 ? ['Check the --base that the index was built with.'] : []),
     ...(shortened > 0 ? [`Took only the first words of ${counted(shortened, 'very long page')}.`] : []),
   ].join('\n');
 }

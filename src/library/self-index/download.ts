@@ -1,8 +1,5 @@
 import { createHash } from 'node:crypto';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { PorchlightError } from '../../errors/error.js';
-import { systemCode } from '../../errors/system.js';
 import { parseMediaType } from '../../formats/media-type.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { siteUrlAt } from '../../formats/scope.js';
@@ -13,13 +10,12 @@ import { hasContent, readPage, type StatusPage } from '../../page/page.js';
 import type { Library } from '../library.js';
 import { invalidIndex, overQuota, type Quota, roomFor, tooLarge } from './limits.js';
 import type { Spool } from './spool.js';
+import type { SentIndex } from './unpack.js';
 
 /** A self-index on disk, as it was sent. */
-export interface IndexFile {
+export interface IndexFile extends SentIndex {
   readonly url: SiteUrl;
   readonly folder: string;
-  readonly spool: Spool;
-  readonly isPacked: boolean;
   readonly digest: string;
   readonly lang: string | null;
   readonly fetchedAt: number;
@@ -68,9 +64,22 @@ export async function download(
   checkKind(url, head);
   if (reply.incomplete === 'size') throw room < limit ? overQuota(room) : tooLarge(limit, 'as it is sent');
   checkWhole(reply, isGzip(head));
-  const lang = (reply.header && parseMediaType(reply.header.meta)?.lang) ?? null;
+  const lang = langOf(reply);
   const digest = hash.update(lang ?? '').digest('hex');
-  return { url, folder, spool, isPacked: isGzip(head), digest, lang, fetchedAt: reply.fetchedAt };
+  return {
+    url,
+    folder,
+    chunks: () => spool.chunks(),
+    isPacked: isGzip(head),
+    digest,
+    lang,
+    fetchedAt: reply.fetchedAt,
+  };
+}
+
+/** The language of all the pages that an index lists. */
+export function langOf({ header }: Fetched): string | null {
+  return (header && parseMediaType(header.meta)?.lang) ?? null;
 }
 
 function checkKind(url: SiteUrl, head: Buffer): void {
@@ -87,34 +96,4 @@ function checkWhole({ incomplete }: Fetched, isPacked: boolean): void {
     });
   }
   if (incomplete && !isPacked) throw invalidIndex('The connection ended with no sign that the file is whole.');
-}
-
-const CHUNK_BYTES = 256 * 1024;
-
-/** The unpacked bytes, from the start. A damaged or cut file throws INVALID_INDEX, perhaps only at its end. */
-export async function* unpacked({ spool, isPacked }: IndexFile, signal?: AbortSignal): AsyncGenerator<Buffer> {
-  // Errors of either stream come out of the loop below.
-  const chunks = isPacked
-    ? pipeline(spool.chunks(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
-    : spool.chunks();
-  try {
-    for await (const chunk of chunks) {
-      signal?.throwIfAborted();
-      yield chunk;
-    }
-  } catch (error) {
-    const code = systemCode(error);
-    if (!code.startsWith('Z_')) throw error;
-    throw invalidIndex(code === 'Z_BUF_ERROR' ? 'The file is cut short.' : 'The file is damaged.', error);
-  }
-}
-
-/** Unpacks the file without reading it, which is quick, to find any fault before the slow work. Stops past `limit`. */
-export async function unpackedSize(file: IndexFile, limit: number, signal?: AbortSignal): Promise<number> {
-  let size = 0;
-  for await (const chunk of unpacked(file, signal)) {
-    size += chunk.length;
-    if (size > limit) break;
-  }
-  return size;
 }

@@ -22,6 +22,8 @@ export class IndexFilter {
   readonly #origin: string;
   readonly #foldersAsked = new Set<string>();
   readonly #innerFolders: readonly string[];
+  /** Whether any URL that was checked is under the index's folder. */
+  hasSeenOwnFolder = false;
 
   constructor(library: Library, index: IndexFile, signal: AbortSignal | undefined, replacedUrl?: string) {
     this.#library = library;
@@ -37,6 +39,7 @@ export class IndexFilter {
   async check(target: string): Promise<SiteUrl | DropReason> {
     const url = followLink(this.#index.url, target);
     if (!url) return ['gemini', 'gopher', null].includes(schemeOf(target)) ? 'invalid' : 'outside';
+    this.hasSeenOwnFolder ||= isUnderFolder(this.#origin, this.#index.folder, url);
     if (!this.speaksFor(url)) return 'outside';
     if (this.#library.forgotten.covers(url)) return 'forgotten';
     const { policy } = this.#library;

@@ -1,20 +1,24 @@
 import { PorchlightError } from '../../errors/error.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
-import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
+import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
 import { withdrawIndex } from '../removal.js';
-import { WordBag } from '../search/word-bag.js';
+import type { StagedIndex } from '../search/staged-index.js';
 import type { IndexFile } from './download.js';
-import { unpacked, unpackedSize } from './download.js';
 import { type DropReason, IndexFilter } from './index-filter.js';
 import type { SelfIndexRecord } from './index-store.js';
-import { invalidIndex, overQuota, type Quota, roomFor, tooLarge } from './limits.js';
+import { overQuota, type Quota, roomFor, tooLarge } from './limits.js';
+import { entriesOf, unpackedSize } from './unpack.js';
 
 export interface SubmitReport {
   /** Where the index was found. */
   readonly url: string;
   readonly pages: number;
+  /** How many of `pages` robots.txt bars to `webproxy`, so that no search over HTTP shows them. */
+  readonly hidden_from_web: number;
+  /** Pages that search had before, and has no more because this index does not list them. */
+  readonly removed: number;
   readonly dropped: Record<DropReason, number>;
   /** Pages with more distinct words than the search index takes of one page. */
   readonly shortened: number;
@@ -32,36 +36,25 @@ export interface InstallOptions {
   onIndexed?(pages: number, fraction: number): void;
 }
 
-const MAX_ENTRIES = 1_000_000;
+const NONE_DROPPED = { outside: 0, barred: 0, forgotten: 0, invalid: 0, duplicate: 0 };
 
 /** Puts a downloaded index in the place of its folder's last one, whole or not at all. */
 export async function installIndex(library: Library, file: IndexFile, options: InstallOptions): Promise<SubmitReport> {
   const { url, folder, digest, fetchedAt } = file;
   const origin = originOf(url);
-  const dropped = { outside: 0, barred: 0, forgotten: 0, invalid: 0, duplicate: 0 };
   const known = library.selfIndexes.of(origin, folder);
   const replaced = options.movedFrom?.url === url.href ? undefined : options.movedFrom;
   if (!options.force && !replaced && known?.url === url.href && known.digest === digest) {
     library.write(() => library.selfIndexes.save({ ...known, readAt: fetchedAt }));
-    return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened: 0, unchanged: true };
+    return { ...pagesFrom(library, url), removed: 0, dropped: { ...NONE_DROPPED }, shortened: 0, unchanged: true };
   }
 
   if (options.quota && known && !replaced) checkMayDisplace(known, url);
   const size = await checkedSize(library, file, options);
   const filter = new IndexFilter(library, file, options.signal, replaced?.url);
   const staged = library.search.beginSelfIndex(url.href, fetchedAt);
-  let [added, shortened] = [0, 0];
   try {
-    for await (const [{ target, title, words }, bytesRead] of entriesOf(file, options.signal)) {
-      options.signal?.throwIfAborted();
-      const page = await filter.check(target);
-      if (typeof page === 'string') dropped[page]++;
-      else if (!staged.add({ url: page, title, lang: file.lang, words })) dropped.duplicate++;
-      else {
-        if (words.isFull) shortened++;
-        options.onIndexed?.(++added, bytesRead / size);
-      }
-    }
+    const { dropped, newPages, shortened } = await stagePages(library, { file, size, filter, staged }, options);
     const isRationed = options.quota ? 1 : 0;
     const record = {
       url: url.href,
@@ -75,17 +68,43 @@ export async function installIndex(library: Library, file: IndexFile, options: I
     } as const;
     staged.flush();
     const superseded = supersededPages(library, record, filter);
-    library.write(() => {
+    const removed = library.write(() => {
       checkStillWanted(library, file, size, options.quota);
+      const before = countOn(library, [origin, replaced?.origin]);
       if (replaced) withdrawIndex(library, replaced);
       staged.commit();
       takeOverFolder(library, record, superseded);
+      // Counted, since a list of the old pages would take memory in step with the index.
+      return Math.max(0, before + newPages - countOn(library, [origin, replaced?.origin]));
     });
+    return { ...pagesFrom(library, url), removed, dropped, shortened, unchanged: false };
   } catch (error) {
     staged.abort();
     throw error;
   }
-  return { url: url.href, pages: library.search.countSelfIndex(url.href), dropped, shortened, unchanged: false };
+}
+
+/** Writes the pages that the index may speak for, still hidden. `newPages` counts those that search did not have. */
+async function stagePages(
+  library: Library,
+  { file, size, filter, staged }: { file: IndexFile; size: number; filter: IndexFilter; staged: StagedIndex },
+  options: InstallOptions,
+): Promise<Pick<SubmitReport, 'dropped' | 'shortened'> & { newPages: number }> {
+  const dropped = { ...NONE_DROPPED };
+  let [added, newPages, shortened] = [0, 0, 0];
+  for await (const [{ target, ...listed }, bytesRead] of entriesOf(file, options.signal)) {
+    options.signal?.throwIfAborted();
+    const page = await filter.check(target);
+    if (typeof page === 'string') dropped[page]++;
+    else if (!staged.add({ ...listed, url: page, lang: file.lang })) dropped.duplicate++;
+    else {
+      if (listed.words.isFull) shortened++;
+      if (!library.search.has(page.href)) newPages++;
+      options.onIndexed?.(++added, bytesRead / size);
+    }
+  }
+  if (dropped.outside > 0 && !filter.hasSeenOwnFolder) throw allOutside();
+  return { dropped, newPages, shortened };
 }
 
 /** Throws if the file is damaged, or too large for the library or the quota. */
@@ -102,21 +121,29 @@ export async function checkedSize(
   return size;
 }
 
-async function* entriesOf(file: IndexFile, signal?: AbortSignal): AsyncGenerator<[IndexEntry<WordBag>, number]> {
-  const reader = new SelfIndexReader(() => new WordBag());
-  let [entries, bytesRead] = [0, 0];
-  const counted = (batch: IndexEntry<WordBag>[]): [IndexEntry<WordBag>, number][] => {
-    entries += batch.length;
-    if (entries > MAX_ENTRIES)
-      throw new PorchlightError('INDEX_TOO_LARGE', 'The self-index lists over a million pages. Nothing was changed.');
-    return batch.map((entry) => [entry, bytesRead]);
-  };
-  for await (const chunk of unpacked(file, signal)) {
-    bytesRead += chunk.length;
-    yield* counted(reader.take(chunk));
+/** Such a file was built for another address, and does not mean that the owner wants no page found. */
+function allOutside(): PorchlightError {
+  const message = 'Every URL in the self-index is outside the folder that it is served from. Nothing was changed.';
+  const nextStep = 'Build it again with `porchlight index`, and give --base the URL of the folder that holds it.';
+  return new PorchlightError('INVALID_INDEX', message, { nextStep });
+}
+
+function pagesFrom(
+  { policy, search }: Library,
+  index: SiteUrl,
+): Pick<SubmitReport, 'url' | 'pages' | 'hidden_from_web'> {
+  let [pages, hidden] = [0, 0];
+  for (const { url, selfIndex } of search.pagesOf(originOf(index))) {
+    if (selfIndex !== index.href) continue;
+    const page = parseUrl(url);
+    pages++;
+    if (hiddenUnder(policy.rulesInForce(page), page) & HIDDEN_FROM.web) hidden++;
   }
-  yield* counted(reader.end());
-  if (entries === 0 && reader.hasText) throw invalidIndex('The file has no line of the form "=> URL words".');
+  return { url: index.href, pages, hidden_from_web: hidden };
+}
+
+function countOn({ search }: Library, origins: readonly (string | undefined)[]): number {
+  return [...new Set(origins)].reduce((sum, origin) => sum + (origin ? search.count(`${origin}/`) : 0), 0);
 }
 
 /** Any gzipped page of links reads as an index, and a stranger must not swap the owner's real one for it. */

@@ -62,6 +62,7 @@ async function replace(
     return { url, state: 'outdated' };
   }
   if (options.dryRun) return { url, state: 'unchanged', pages: library.search.countSelfIndex(url) };
-  const { pages, unchanged } = await installIndex(library, file, { ...options, movedFrom: known });
+  const { pages, removed, unchanged } = await installIndex(library, file, { ...options, movedFrom: known });
+  if (removed > 0) options.onRemoved?.({ fromSearch: removed, fromArchive: 0 });
   return { url, state: unchanged ? 'unchanged' : 'updated', pages };
 }

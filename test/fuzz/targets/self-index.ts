@@ -3,7 +3,7 @@ import { SelfIndexReader } from '../../../src/formats/self-index-reader.js';
 import { parseUrl } from '../../../src/formats/url.js';
 import type { FuzzTarget } from '../target.js';
 
-const INDEX = '# Quince\r\n=> gemini://example.org/a.gmi jelly quince\n```\n=> no\n```\n=>\tb 梨\n';
+const INDEX = '# Quince\r\n=> gemini://example.org/a.gmi jelly quince\n> Boil it.\n```\n=> no\n```\n=>\tb 梨\n';
 
 export const targets: FuzzTarget[] = [
   {
