@@ -27,7 +27,7 @@ export interface DownloadOptions {
 }
 
 /** Enough to hold a Gopher error line whole. */
-const HEAD_BYTES = 4097;
+export const HEAD_BYTES = 4097;
 
 /** What is asked for when a person gives this URL: a folder means the index in it. Gopher sends any file as type 9. */
 export function indexUrlOf(given: SiteUrl): SiteUrl {

@@ -1,0 +1,104 @@
+// The requests of a site search. All are the live reader's, and no redirect off the site is followed.
+import { PorchlightError } from '../../errors/error.js';
+import { cleanLine, shorten } from '../../formats/clean-text.js';
+import { findPostDate } from '../../formats/feed-post.js';
+import { folderOfIndex, isGzip } from '../../formats/self-index.js';
+import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import { followingRedirects } from '../../gate/redirects.js';
+import type { RobotsFile, Visit } from '../../gate/visit.js';
+import { failureOf } from '../../page/failure.js';
+import { linksOf } from '../../page/links.js';
+import { hasContent, type Page, readPage } from '../../page/page.js';
+import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
+import { absenceOf } from '../removal.js';
+import { HEAD_BYTES, langOf } from '../self-index/download.js';
+import { type SentIndex, unpackedSize } from '../self-index/unpack.js';
+import type { SearchLink } from './results.js';
+
+/** A self-index in memory, as it was sent. */
+export interface DownloadedIndex extends SentIndex {
+  readonly url: SiteUrl;
+  readonly folder: string;
+  readonly lang: string | null;
+  readonly fetchedAt: number;
+}
+
+export type NoIndex = 'missing' | 'too large' | 'damaged';
+
+const MAX_PACKED_BYTES = 16 * 2 ** 20;
+const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
+const MAX_SEARCH_LINKS = 10;
+const MAX_LINK_TEXT = 100;
+const SEARCH_WORD =
+  /(?<!\p{L})(search|such(e|en)|recherche|chercher|buscar|búsqueda|busca|pesquisar?|(ri)?cerca|zoeken|sök|szukaj|поиск)(?!\p{L})|検索|搜索|검색/iu;
+
+export function visitAsReader({ gate }: Core, url: SiteUrl, signal: AbortSignal | undefined): Visit {
+  return gate.begin(url, { roles: ['reader'], signal });
+}
+
+/** A self-index is consent to search, so the rules for indexers bind as well as those for the reader. */
+export function isBarred(files: readonly RobotsFile[], url: SiteUrl): boolean {
+  return (hiddenUnder(files, url) & (HIDDEN_FROM.model | HIDDEN_FROM.search)) !== 0;
+}
+
+export async function downloadIndex(
+  core: Core,
+  first: SiteUrl,
+  signal: AbortSignal,
+): Promise<DownloadedIndex | NoIndex> {
+  const { indexMaxPackedSize, indexMaxUnpackedSize } = core.settings.library;
+  const visit = visitAsReader(core, first, signal);
+  const { page, reply } = await followingRedirects(first, [], async (url) => {
+    if (isBarred(await core.gate.robotsFor(url, visit), url)) return {};
+    const reply = await core.gate.fetch(url, visit, { maxBytes: Math.min(MAX_PACKED_BYTES, indexMaxPackedSize) });
+    return { reply, page: readPage({ ...reply, body: reply.body.subarray(0, HEAD_BYTES) }) };
+  });
+  if (!page || !reply) return 'missing';
+  if (isPassingFailure(page)) throw failureOf(page, reply.heldForMs);
+  const folder = folderOfIndex(page.url);
+  // Some servers answer every path with a page, and a page of links must not pass for an index.
+  if (!hasContent(page) || !folder || !isGzip(reply.body)) return 'missing';
+  if (reply.incomplete === 'size') return 'too large';
+  if (reply.incomplete === 'time') throw new PorchlightError('FETCH_ERROR', 'The self-index did not arrive in time.');
+  const { body, fetchedAt } = reply;
+  const index = { url: page.url, folder, lang: langOf(reply), fetchedAt, isPacked: true, chunks: () => [body] };
+  const limit = Math.min(MAX_UNPACKED_BYTES, indexMaxUnpackedSize);
+  return (await unpackedSize(index, limit, signal)) > limit ? 'too large' : index;
+}
+
+/** The links on a front page that lead to a search on the same host. */
+export async function searchLinksOn(
+  core: Core,
+  front: SiteUrl,
+  signal: AbortSignal | undefined,
+): Promise<SearchLink[]> {
+  const visit = visitAsReader(core, front, signal);
+  const { page } = await followingRedirects(front, [], async (url) => ({
+    page: readPage(await core.gate.fetch(url, visit)),
+  }));
+  const links = new Map<string, SearchLink>();
+  for (const { url, text } of linksOf(page)) {
+    const target = tryParseUrl(url);
+    if (target?.host !== front.host || !leadsToSearch(target, text ?? '') || links.has(url)) continue;
+    links.set(url, { url, text: text && shorten(cleanLine(text), MAX_LINK_TEXT) });
+  }
+  return [...links.values()].slice(0, MAX_SEARCH_LINKS);
+}
+
+function isPassingFailure(page: Page): page is Page & { kind: 'failure' } {
+  return page.kind === 'failure' && !absenceOf(page) && (page.status ?? 0) < 50;
+}
+
+/** Gemini has no mark for a search, so the name has to tell. A dated post about searching is not one. */
+function leadsToSearch(url: SiteUrl, label: string): boolean {
+  if (url.scheme === 'gopher' && url.type === '7') return true;
+  if (findPostDate(label) !== null || findPostDate(url.path) !== null) return false;
+  const name =
+    url.path
+      .replace(/\/$|\.\w+$/, '')
+      .split('/')
+      .at(-1) ?? '';
+  const startsSo = (text: string): boolean => SEARCH_WORD.test(text.split(/[\s_-]+/, 2).join(' '));
+  return startsSo(label) || startsSo(name);
+}

@@ -1,0 +1,107 @@
+import { setImmediate } from 'node:timers/promises';
+import { PorchlightError } from '../../errors/error.js';
+import { followLink } from '../../formats/resolve-link.js';
+import { userFolderOf } from '../../formats/robots-match.js';
+import { isUnderFolder } from '../../formats/self-index.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import type { RobotsFile } from '../../gate/visit.js';
+import { IN_MEMORY } from '../../store/sqlite.js';
+import { type Library, sharedLibrary } from '../library.js';
+import { entriesOf } from '../self-index/unpack.js';
+import { type LibraryView, viewFor } from '../view.js';
+import { type DownloadedIndex, isBarred } from './fetch-site.js';
+
+const MAX_ENTRIES = 100_000;
+/** So much is indexed at a time, and then the process's other work has its turn. */
+const SLICE = { words: 10_000, pages: 100 };
+
+/** A site's self-index in a library of its own, which is only in memory. It is searched and ranked as any other. */
+export class MemoryIndex {
+  readonly #core: Core;
+  readonly #library: Library;
+  readonly #loading: AsyncGenerator<void>;
+  /** The pages of each folder that may have its own robots.txt, and the text of that file once it has been applied. */
+  readonly #folders = new Map<string, { readonly pages: string[]; robots?: string }>();
+  #failure: unknown;
+  #users = 1;
+
+  constructor(core: Core, file: DownloadedIndex, robots: readonly RobotsFile[]) {
+    const places = { ...core.settings.places, libraryFile: IN_MEMORY };
+    this.#core = { ...core, settings: { ...core.settings, places }, onClose: () => {} };
+    this.#library = sharedLibrary(this.#core);
+    this.#library.database.exec('PRAGMA temp_store = MEMORY');
+    this.#loading = this.#load(file, robots);
+  }
+
+  /** The model's view is the reader's. */
+  get view(): LibraryView {
+    return viewFor(this.#core, 'model');
+  }
+
+  /** Whether it lists pages of a user whose robots.txt has not been read. */
+  get hasUnreadRules(): boolean {
+    return [...this.#folders].some(([folder, { robots }]) => folder !== '/' && robots === undefined);
+  }
+
+  /** Indexes the file. If `signal` stops that, nothing goes on meanwhile, and the next call takes it up again. */
+  async load(signal: AbortSignal | undefined): Promise<void> {
+    while (!(await this.#loading.next()).done) {
+      await setImmediate();
+      signal?.throwIfAborted();
+    }
+    if (this.#failure) throw this.#failure;
+  }
+
+  /** Takes out the pages that the file bars, unless it is as it was last time. */
+  async obey(file: RobotsFile): Promise<void> {
+    const folder = this.#folders.get(file.folder);
+    if (!folder || folder.robots === file.text) return;
+    const pages = file.groups.length === 0 ? [] : folder.pages;
+    for (let start = 0; start < pages.length; start += SLICE.pages) {
+      const barred = pages.slice(start, start + SLICE.pages).filter((url) => isBarred([file], parseUrl(url)));
+      this.#library.write(() => barred.map((url) => this.#library.search.remove(url)));
+      await setImmediate();
+    }
+    folder.robots = file.text;
+  }
+
+  /** Keeps it open until `release`, although the cache may drop it meanwhile. */
+  retain(): void {
+    this.#users++;
+  }
+
+  release(): void {
+    if (--this.#users === 0) this.#library.close();
+  }
+
+  async *#load(file: DownloadedIndex, robots: readonly RobotsFile[]): AsyncGenerator<void> {
+    const staged = this.#library.search.beginSelfIndex(file.url.href, file.fetchedAt);
+    let [entries, words] = [0, 0];
+    try {
+      for await (const [{ target, ...listed }] of entriesOf(file)) {
+        if (++entries > MAX_ENTRIES) throw new PorchlightError('INDEX_TOO_LARGE');
+        const url = followLink(file.url, target);
+        const isWanted = url && isUnderFolder(originOf(file.url), file.folder, url) && !isBarred(robots, url);
+        if (isWanted && staged.add({ ...listed, url, lang: file.lang })) this.#note(url);
+        words += listed.words.size;
+        if (words < SLICE.words && entries % SLICE.pages !== 0) continue;
+        staged.flush();
+        words = 0;
+        yield;
+      }
+      staged.flush();
+      this.#library.write(() => staged.commit());
+    } catch (error) {
+      this.#failure = error;
+    }
+  }
+
+  #note(url: SiteUrl): void {
+    for (const name of new Set(['/', userFolderOf(url) ?? '/'])) {
+      const folder = this.#folders.get(name) ?? { pages: [] };
+      this.#folders.set(name, folder);
+      folder.pages.push(url.href);
+    }
+  }
+}

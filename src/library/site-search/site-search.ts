@@ -1,0 +1,129 @@
+import { userFolderOf } from '../../formats/robots-match.js';
+import { covers, siteUrlAt } from '../../formats/scope.js';
+import { INDEX_NAME } from '../../formats/self-index.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import type { RobotsFile } from '../../gate/visit.js';
+import { siteError } from '../problem.js';
+import type { SearchResults } from '../search/results.js';
+import { type Audience, type LibraryView, viewFor } from '../view.js';
+import { isBarred, type NoIndex, searchLinksOn, visitAsReader } from './fetch-site.js';
+import { IndexCache } from './index-cache.js';
+import type { MemoryIndex } from './memory-index.js';
+import type { SiteSearchResults } from './results.js';
+
+export interface SiteSearchOptions {
+  /** A portal makes no request for a visitor, so the web is not among them. */
+  readonly audience: Exclude<Audience, 'web'>;
+  readonly offset?: number | undefined;
+  readonly limit?: number | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+interface Question extends SiteSearchOptions {
+  readonly scope: SiteUrl;
+  readonly query: string;
+}
+
+/** Each may cost the site a request. */
+const MAX_USER_FOLDERS = 10;
+
+const WHY_NOT: Readonly<Record<NoIndex, string>> = {
+  missing: 'it has no self-index',
+  'too large': 'its self-index is too large to read in memory (`porchlight submit` takes larger ones)',
+  damaged: 'its self-index is damaged',
+};
+
+const UNREAD_RULES = "Some pages are left out, because their users' robots.txt was not read. Search one user's folder.";
+
+const caches = new WeakMap<Core, IndexCache>();
+
+/**
+ * Searches one site: in the library if that holds it, else in the site's self-index. It never crawls, and writes no
+ * page to disk. A folder's URL means that folder, and a page's URL means the site or user's folder that it is in.
+ */
+export async function searchSite(
+  core: Core,
+  url: SiteUrl,
+  query: string,
+  options: SiteSearchOptions,
+): Promise<SiteSearchResults> {
+  const home = siteUrlAt(url, userFolderOf(url) ?? '/');
+  const scope = folderNamedBy(url) ?? home;
+  const [question, site] = [{ ...options, scope, query }, scope.href];
+  const library = viewFor(core, options.audience);
+  if (holds(library, scope)) return { site, searched: 'library', ...searchWithin(library, question) };
+
+  await core.gate.permit(scope, visitAsReader(core, scope, options.signal));
+  const cache = caches.get(core) ?? new IndexCache(core);
+  caches.set(core, cache);
+  let why: NoIndex = 'missing';
+  // The innermost index speaks for a folder.
+  for (const folder of new Set([scope.path, home.path, '/'])) {
+    const indexUrl = siteUrlAt(url, (folder || '/') + INDEX_NAME, '9');
+    const found = await cache.use(indexUrl, options.signal, (index) => searchIndex(core, index, indexUrl, question));
+    if (typeof found !== 'string') return { site, searched: 'self-index', ...found };
+    why = found;
+    if (why !== 'missing') break;
+  }
+  const links = await searchLinksOn(core, home, options.signal);
+  const advice =
+    links.length > 0 ? 'Its front page links to a search of its own.' : 'Its front page links to no search.';
+  const message = `The library does not hold this site, and ${WHY_NOT[why]}. ${advice}`;
+  return { site, searched: 'nothing', ...library.index.search(''), message, search_links: links };
+}
+
+/** Null for a page. A Gopher menu is a folder unless it is named like a file. */
+function folderNamedBy(url: SiteUrl): SiteUrl | null {
+  const path = url.path.replace(/\/search-index\.gmi\.gz$/, '/');
+  const isMenu = url.scheme === 'gopher' && url.type === '1' && !/\.\w+$/.test(path);
+  return path.endsWith('/') || isMenu ? siteUrlAt(url, path.replace(/\/?$/, '/')) : null;
+}
+
+function holds(view: LibraryView, scope: SiteUrl): boolean {
+  return searchWithin(view, { scope, query: '', limit: 1 }).results.length > 0;
+}
+
+function searchWithin(
+  { index }: LibraryView,
+  { scope, query, offset, limit }: Omit<Question, 'audience'>,
+): SearchResults {
+  const found = index.search(`site:${scope.href} ${query}`, { offset, limit });
+  return { ...found, results: found.results.filter(({ url }) => covers(scope, parseUrl(url))) };
+}
+
+/**
+ * A shared host's index may list a thousand users, so only the robots.txt of those who are about to be shown is read.
+ * When that takes pages out, others move up, and the search is made again.
+ */
+async function searchIndex(
+  core: Core,
+  index: MemoryIndex,
+  indexUrl: SiteUrl,
+  question: Question,
+): Promise<NoIndex | (SearchResults & { message?: string })> {
+  const rulesFor = async (url: SiteUrl): Promise<RobotsFile[]> => {
+    const files = await core.gate.robotsFor(url, visitAsReader(core, url, question.signal));
+    for (const file of files) await index.obey(file);
+    return files;
+  };
+  if (isBarred(await rulesFor(indexUrl), indexUrl) || !holds(index.view, question.scope)) return 'missing';
+  const isOpen = new Map<string | null, boolean>([[null, true]]);
+  const folderOf = ({ url }: { url: string }): string | null => userFolderOf(parseUrl(url));
+  for (;;) {
+    const found = searchWithin(index.view, question);
+    const next = found.results.find((result) => !isOpen.has(folderOf(result)));
+    if (next && isOpen.size <= MAX_USER_FOLDERS) {
+      const files = await rulesFor(parseUrl(next.url)).catch(siteError);
+      isOpen.set(folderOf(next), Array.isArray(files));
+      continue;
+    }
+    const results = found.results.filter((result) => isOpen.get(folderOf(result)));
+    return {
+      ...found,
+      results,
+      total_is_estimate: found.total_is_estimate || index.hasUnreadRules,
+      ...(results.length < found.results.length && { message: UNREAD_RULES }),
+    };
+  }
+}

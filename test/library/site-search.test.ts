@@ -1,0 +1,157 @@
+import { randomBytes } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { parseUrl } from '../../src/formats/url.js';
+import { searchSite } from '../../src/library/site-search/site-search.js';
+import { gemtext, hole } from '../support/sites.js';
+import { garden, INDEX, packed, rules, served, site, testLibrary } from './support.js';
+
+function searcher(env = {}) {
+  const library = testLibrary(env);
+  const core = library.anew();
+  const ask = (url: string, query: string, options = {}) =>
+    searchSite(core, parseUrl(url), query, { audience: 'model', ...options });
+  const paths = async (...args: Parameters<typeof ask>) =>
+    (await ask(...args)).results.map(({ url }) => url.replace(/^\w+:\/\/[^/]*/, '')).sort();
+  return { ...library, ask, paths };
+}
+
+it('answers from the library where that holds the site, with no request', async () => {
+  const { crawl, ask, paths } = searcher();
+  const [host, other] = [await garden({ '/robots.txt': rules('GPTBot', '/diary') }), await garden()];
+  await crawl([host.url, other.url]);
+  const requests = host.pages().length;
+  expect(await ask(`${host.url}/quince.gmi`, 'OR jelly')).toMatchObject({ searched: 'library', site: `${host.url}/` });
+  expect(await paths(host.url, 'jelly')).toEqual(['/quince.gmi']);
+  expect(await paths(host.url, 'jelly', { audience: 'person' })).toEqual(['/diary.gmi', '/quince.gmi']);
+  expect(host.pages()).toHaveLength(requests);
+});
+
+describe('with a self-index', () => {
+  it('downloads it once in ten minutes, and keeps nothing on disk', async () => {
+    const { ask, paths, clock, isOnDisk, found } = searcher();
+    const host = await site({
+      [INDEX]: packed('# Jelly\n=> a quince sugar\n=> log/b quince\n=> c sloe\n=> gemini://h/ quince'),
+    });
+    const [first, second] = await Promise.all([ask(host.url, 'sugar'), paths(`${host.url}/c`, 'quince')]);
+    expect(first).toMatchObject({ searched: 'self-index', total: 1, results: [{ title: 'Jelly', lang: 'en' }] });
+    expect(second).toEqual(['/a', '/log/b']);
+    expect(await paths(host.url, 'quince -sugar')).toEqual(['/log/b']);
+    expect([host.pages(), isOnDisk('sloe'), found('sloe')]).toEqual([[INDEX], false, []]);
+    host.routes[INDEX] = packed('=> d sloe');
+    clock.advance(600_000);
+    expect(await paths(host.url, 'sloe')).toEqual(['/d']);
+  });
+
+  it("keeps to a folder, and takes the folder's own index before the site's", async () => {
+    const { paths, ask } = searcher();
+    const host = await site({
+      '/': gemtext('# Home'),
+      [INDEX]: packed('=> log/a fig\n=> log-book/a fig\n=> ~ash/old fig'),
+      [`/~ash${INDEX}`]: packed('=> new fig\n=> /log/b fig'),
+    });
+    expect(await paths(`${host.url}/log/`, 'fig')).toEqual(['/log/a']);
+    expect(await paths(`${host.url}/~ash/page.gmi`, 'fig')).toEqual(['/~ash/new']);
+    expect(await ask(`${host.url}/unlisted/`, 'fig')).toMatchObject({ searched: 'nothing' });
+  });
+
+  it("leaves out what the site's or a user's robots.txt bars, for a person too", async () => {
+    const { ask, paths } = searcher();
+    const host = await site({
+      [INDEX]: packed('=> a fig\n=> diary fig\n=> ~ash/a fig\n=> ~ash/no fig damson\n=> ~elm/a fig\n=> ~oak/a sloe'),
+      '/robots.txt': rules('GPTBot', '/diary'),
+      '/~ash/robots.txt': rules('ClaudeBot', '/no'),
+      '/~elm/robots.txt': '41 Later\r\n',
+    });
+    expect(JSON.stringify(await ask(host.url, 'damsen'))).not.toContain('damson');
+    expect(JSON.stringify(await ask(host.url, 'damson quince'))).not.toContain('/no');
+    expect(await paths(host.url, 'fig', { audience: 'person' })).toEqual(['/a', '/~ash/a']);
+    expect(await ask(host.url, 'fig')).toMatchObject({ message: expect.stringContaining('left out') });
+  });
+
+  it('obeys a new no while the index is still cached', async () => {
+    const { paths, clock } = searcher({ GEMINI_ROBOTS_CACHE_TTL_SECONDS: '60' });
+    const host = await site({ [INDEX]: packed('=> a fig\n=> b fig') });
+    expect(await paths(host.url, 'fig')).toEqual(['/a', '/b']);
+    host.routes['/robots.txt'] = rules('GPTBot', '/b');
+    clock.advance(60_000);
+    expect(await paths(host.url, 'fig')).toEqual(['/a']);
+    host.routes['/robots.txt'] = rules('GPTBot', '/');
+    clock.advance(60_000);
+    await expect(paths(host.url, 'fig')).rejects.toMatchObject({ code: 'BLOCKED_BY_ROBOTS' });
+  });
+
+  it("reads the robots.txt of only ten of a shared host's users in one call", async () => {
+    const { ask } = searcher();
+    const lines = Array.from({ length: 30 }, (_, user) => `=> ~u${user}/a fig`);
+    const host = await site({ [INDEX]: packed(lines.join('\n')) });
+    const { results, message } = await ask(host.url, 'fig', { limit: 30 });
+    expect([results.length, message]).toEqual([10, expect.stringContaining("one user's folder")]);
+  });
+
+  it('lets other work run while it reads a large one, and goes on from where it was stopped', async () => {
+    const { ask } = searcher();
+    const lines = Array.from({ length: 1500 }, (_, page) => `=> p${page} fig w${page}`);
+    const stop = new AbortController();
+    const host = await site({ [INDEX]: packed(lines.join('\n')) });
+    let turns = 0;
+    const tick = () =>
+      host.pages().length > 0 && ++turns > 3 ? stop.abort(new Error('Stopped')) : setTimeout(tick, 20);
+    tick();
+    await ask(host.url, 'fig', { signal: stop.signal }).catch((error) => expect(error.message).toBe('Stopped'));
+    expect((await ask(host.url, 'w1499')).total).toBe(1);
+  });
+
+  it('works on Gopher, where a no to indexers counts too', async () => {
+    const { paths } = searcher();
+    const host = await hole({
+      'robots.txt': 'User-agent: veronica\nDisallow: /b\n',
+      '/robots.txt': 'User-agent: veronica\nDisallow: /b\n',
+    });
+    host.routes[INDEX] = gzipSync(`=> ${host.url}/0/log/a fig\n=> ${host.url}/0/b fig\n=> ${host.url}/0/c fig`);
+    expect(await paths(host.url, 'fig')).toEqual(['/0/c', '/0/log/a']);
+    expect(await paths(`${host.url}/1/log`, 'fig')).toEqual(['/0/log/a']);
+  });
+});
+
+describe('with neither', () => {
+  const front = gemtext(
+    '=> /cgi/q Search this capsule\n=> /search\n=> /log/a.gmi 2026-01-02 Search engines\n=> /b.gmi Research\n=> gemini://h/search Search the world',
+  );
+  const bomb = Buffer.concat(Array(65).fill(gzipSync(Buffer.alloc(2 ** 20, 'a '))));
+
+  it.each([
+    ['has no self-index', '51 No\r\n'],
+    ['has no self-index', gemtext('=> a fig')],
+    ['has no self-index', '31 gemini://h/search-index.gmi.gz\r\n'],
+    ['is damaged', served(gzipSync(`=> a fig ${randomBytes(500).toString('hex')}`).subarray(0, 200))],
+    ['is damaged', packed('Prose.')],
+    ['is too large', served(bomb)],
+  ])("says that it %s, and gives the site's own search links", async (why, reply) => {
+    const { ask } = searcher();
+    const host = await site({ '/': front, [INDEX]: reply });
+    await ask(host.url, 'fig');
+    expect(await ask(host.url, 'fig')).toMatchObject({
+      searched: 'nothing',
+      results: [],
+      message: expect.stringContaining(why),
+      search_links: [
+        { url: `${host.url}/cgi/q`, text: 'Search this capsule' },
+        { url: `${host.url}/search`, text: null },
+      ],
+    });
+    expect(host.pages().filter((path) => path !== '/')).toEqual([INDEX]);
+  });
+
+  it("gives a hole's search items", async () => {
+    const host = await hole({});
+    const menu = `7Ask\t/q\t127.0.0.1\t${host.port}\r\n7Veronica\t/v\th\t70\r\n.\r\n`;
+    Object.assign(host.routes, { '': menu, '/': menu });
+    expect((await searcher().ask(host.url, 'fig')).search_links).toEqual([{ url: `${host.url}/7/q`, text: 'Ask' }]);
+  });
+
+  it('does not take a passing failure for a missing index', async () => {
+    const host = await site({ [INDEX]: '41 Later\r\n' });
+    await expect(searcher().ask(host.url, 'fig')).rejects.toMatchObject({ code: 'TEMPORARY_ERROR' });
+  });
+});
