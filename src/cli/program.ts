@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../settings/version.js';
 import { addArchiveCommands } from './archive/command.js';
+import { addBackupCommand } from './backup.js';
 import { addCrawlCommand } from './crawl/command.js';
 import { addDemoCommand } from './demo/command.js';
 import { addFeedCommand } from './feed.js';
@@ -32,6 +33,7 @@ const COMMAND_GROUPS: Readonly<Record<string, readonly ((program: Command) => vo
     addForgetCommand,
     addArchiveCommands,
     addPortalCommands,
+    addBackupCommand,
   ],
   'Pins, identities and pacing': [addTrustCommands, addIdentityCommands, addHoldsCommands, addStateCommands],
 };

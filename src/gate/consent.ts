@@ -172,7 +172,7 @@ function bindingsOf(file: FolderRules, scheme: Scheme, roles: readonly Role[], o
 }
 
 /** The one way to say yes: a group for Porchlight whose only rule is an empty Disallow. */
-function welcomesPorchlight({ groups }: FolderRules): boolean {
+export function welcomesPorchlight({ groups }: FolderRules): boolean {
   const own = groups.filter(({ agents }) => agents.includes(OWN_AGENT));
   const saysYes = ({ disallows, allows }: RobotsGroup): boolean =>
     disallows.length > 0 && allows.length === 0 && disallows.every(({ path }) => path === '');

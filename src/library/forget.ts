@@ -3,6 +3,7 @@ import { covers, siteUrlAt } from '../formats/scope.js';
 import { formatTime } from '../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
+import { namedSitesOf } from './crawler/named-sites.js';
 import type { Library } from './library.js';
 import { changeLibrary, type Erased, sharedLibrary } from './library.js';
 import { deleteBarred, judgeSite } from './rules/keep-rules.js';
@@ -47,11 +48,13 @@ export function forget(core: Core, scope: SiteUrl): Promise<Holdings & Erased> {
     const held = countHoldings(library, scope);
     const origin = originOf(scope);
     const { forgotten, policy, rules, unreachable } = library;
+    const named = namedSitesOf(library);
     const judge = policy.newJudge({ origin, forgotten: scope });
     judgeSite(library, origin, judge);
     library.write(() => {
       forgotten.add(scope, core.clock.now());
       judge.refresh();
+      named.removeWhere((url) => covers(scope, url));
       deleteBarred(library, origin, judge);
       // A robots.txt goes only with all that it speaks for.
       const isWhollyCovered = (folder: string): boolean => covers(scope, siteUrlAt(scope, folder));

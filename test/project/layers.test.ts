@@ -43,6 +43,13 @@ test('only the gate opens a connection', () => {
     ({ folder, text }) => folder !== 'wire' && /\b(connectToAny|systemConnector|openTlsChannel)\b/.test(text),
   );
   expect([...new Set(usesWire.map(({ folder }) => folder))]).toEqual(['gate']);
+  // These reach the owner's own server and this computer's own control socket, and never a stranger's.
+  expect(
+    sources
+      .filter(({ folder, text }) => folder !== 'wire' && text.includes('connectToOwnServer'))
+      .map(({ file }) => file)
+      .sort(),
+  ).toEqual(['host/guard/upstream.ts', 'serve/ban-control.ts']);
   const dials =
     /\b(net|tls)\.(connect|createConnection)\(|import \{[^}]*\b(connect|createConnection|request)\b[^}]*\} from 'node:/;
   expect(sources.filter(({ folder, text }) => folder !== 'wire' && dials.test(text)).map(({ file }) => file)).toEqual(

@@ -1,27 +1,37 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { action } from '../action.js';
 import { examples, typedUrl, wholeNumber } from '../arguments.js';
+import type { CrawlFlags } from './run.js';
+
+const FOR_A_RUN = ['archive', 'discover', 'maxPages', 'failures'];
 
 export function addCrawlCommand(program: Command): void {
-  program
+  const crawl: Command = program
     .command('crawl')
-    .summary('read sites into the library')
+    .summary('read sites into the library, or revisit them')
     .description(
-      'Read what is under the URLs into the library, as far as robots.txt allows an indexer. The same command resumes a crawl that was stopped, and later revisits the pages that are due.',
+      'Read what is under the URLs into the library, as far as robots.txt allows an indexer, and remember them. With no URL, revisit what is due of all remembered sites. A crawl that was stopped goes on where it was.',
     )
-    .argument('<url...>')
+    .argument('[url...]')
     .option('--archive', 'keep versions of these sites, where robots.txt allows an archiver')
     .option('--discover', 'also follow links to other sites')
-    .option('--max-pages <number>', 'the most pages to ask of one host in this run', wholeNumber(1))
+    .option('--max-pages <number>', 'the most pages to ask of one host in a run', wholeNumber(1))
+    .option('--failures', 'name the pages that failed, and where they are linked')
+    .addOption(new Option('--list', 'list the remembered sites').conflicts(['drop', ...FOR_A_RUN]))
+    .addOption(new Option('--drop', 'stop revisiting these URLs; their pages stay').conflicts(FOR_A_RUN))
     .option('--json', 'print JSON')
     .addHelpText(
       'after',
-      examples('crawl gemini://example.org/ gopher://example.org/', 'crawl example.org/~me/ --archive'),
+      examples('crawl gemini://example.org/ gopher://example.org/', 'crawl example.org/~me/ --archive', 'crawl'),
     )
     .action(
-      action<{ archive?: boolean; discover?: boolean; maxPages?: number }, [string[]]>(async (invocation, urls) => {
-        const { runCrawl } = await import('./run.js');
-        await runCrawl(invocation, urls.map(typedUrl));
+      action<CrawlFlags & { list?: boolean; drop?: boolean }, [string[]]>(async (invocation, urls) => {
+        const { archive, discover, list, drop } = invocation.options;
+        if (list && urls.length > 0) crawl.error('error: --list takes no URL');
+        if (urls.length === 0 && (archive || discover || drop))
+          crawl.error('error: name the URLs that this option is for');
+        const { runCrawl, runDrop, runList } = await import('./run.js');
+        await (list ? runList : drop ? runDrop : runCrawl)(invocation, urls.map(typedUrl));
       }),
     );
 }

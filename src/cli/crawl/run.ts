@@ -1,14 +1,19 @@
+import { PorchlightError } from '../../errors/error.js';
 import { counted } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { crawl } from '../../library/crawler/crawl.js';
+import { dropNamedSites, listNamedSites } from '../../library/crawler/named-sites.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
 import type { Invocation } from '../action.js';
 import { INTERRUPTED } from '../stop-signal.js';
 import { describeProblem, remarkIfNotErased, removalsOf } from '../terminal/library-changes.js';
 import { withProgress } from '../terminal/progress.js';
+import { table } from '../terminal/table.js';
 
-type Options = { archive?: boolean; discover?: boolean; maxPages?: number };
+export type CrawlFlags = { archive?: boolean; discover?: boolean; maxPages?: number; failures?: boolean };
 
+const NONE_NAMED = 'The library remembers no site to crawl.';
 const MOST_LISTED = 20;
 const SKIPPED: Readonly<Record<SkipReason, string>> = {
   barred: 'barred by robots.txt',
@@ -17,9 +22,18 @@ const SKIPPED: Readonly<Record<SkipReason, string>> = {
   not_text: 'not text',
   needs_input: 'needing input or an identity',
   trapped: 'in a trap',
+  over_quota: 'past the quota of an invited site',
 };
 
-export async function runCrawl({ core, options, signal, report }: Invocation<Options>, urls: SiteUrl[]): Promise<void> {
+export async function runCrawl(
+  { core, options, signal, report }: Invocation<CrawlFlags>,
+  urls: SiteUrl[],
+): Promise<void> {
+  if (urls.length === 0 && listNamedSites(core).length === 0) {
+    throw new PorchlightError('INVALID_REQUEST', NONE_NAMED, {
+      nextStep: 'Give a URL: `porchlight crawl example.org`.',
+    });
+  }
   let done = 0;
   const result = await withProgress((progress) =>
     crawl(core, {
@@ -33,10 +47,33 @@ export async function runCrawl({ core, options, signal, report }: Invocation<Opt
         ),
     }),
   );
-  report(result, describe);
+  report(result, () => describe(result, options.failures));
   remarkIfNotErased(result);
   if (!result.finished) process.exitCode = INTERRUPTED;
   else if (cameToNothing(result)) process.exitCode = 1;
+}
+
+export async function runList({ core, report }: Invocation<object>): Promise<void> {
+  const sites = listNamedSites(core);
+  const rows = sites.map(({ url, archive, discover, max_pages: most, invited, crawled_at: at }) => {
+    const options = [
+      archive && '--archive',
+      discover && '--discover',
+      most && `--max-pages ${most}`,
+      invited && 'invited by its owner',
+    ];
+    return [url, at ? dayOf(at) : 'not yet', options.filter(Boolean).join(' ')];
+  });
+  report({ sites }, () => (rows.length > 0 ? table(['URL', 'Last crawled', 'Options'], rows) : NONE_NAMED));
+}
+
+export async function runDrop({ core, report }: Invocation<object>, urls: SiteUrl[]): Promise<void> {
+  report(await dropNamedSites(core, urls), ({ dropped }) =>
+    [
+      ...dropped.map((url) => `${url} will not be revisited.`),
+      'What was read stays. `porchlight forget` deletes it.',
+    ].join('\n'),
+  );
 }
 
 /** On the small internet some sites are always down, so a crawl fails only if it did nothing at all. */
@@ -45,7 +82,7 @@ function cameToNothing(result: CrawlReport): boolean {
   return hadTrouble && result.read + result.self_indexes.length === 0 && !removalsOf(result);
 }
 
-function describe(result: CrawlReport): string {
+function describe(result: CrawlReport, namesFailures = false): string {
   const { read, indexed, captured, failed, not_due, waiting } = result;
   const skipped = Object.entries(result.skipped).flatMap(([reason, count]) =>
     count > 0 ? `${count.toLocaleString('en')} ${SKIPPED[reason as SkipReason]}` : [],
@@ -59,19 +96,30 @@ function describe(result: CrawlReport): string {
     ...listed(result.self_indexes, ({ url, pages }) => `Took ${counted(pages, 'page')} from the self-index ${url}`),
     not_due > 0 && `Not due for another visit: ${counted(not_due, 'page')}.`,
     skipped.length > 0 && `Skipped: ${skipped.join(', ')}.`,
-    failed > 0 && `Missing or failed: ${counted(failed, 'page')}.`,
+    failed > 0 && `Missing or failed: ${counted(failed, 'page')}.${namesFailures ? '' : ' --failures names them.'}`,
+    ...(namesFailures ? result.failures.map(describeFailure) : []),
     removals && `Removed ${removals}.`,
     ...listed(result.traps, ({ shape, url }) => `Stopped at a trap (${shape}): ${url}`),
     ...listed(result.refused, ({ url, error }) => `Could not read ${url}: ${describeProblem(error)}`),
     ...listed(result.set_aside, ({ site, error }) =>
       error ? `Skipped ${site}: ${describeProblem(error)}` : `Left ${site} at its budget of pages for one run.`,
     ),
+    ...listed(
+      result.links_elsewhere,
+      ({ url, site }) =>
+        `The links of ${url} lead to ${site} instead. If that is the same site, crawl it by that name.`,
+    ),
+    ...listed(result.uninvited, (url) => `${url} no longer invites the crawler, and will not be revisited.`),
     result.limited_by_processor && "This computer's processor was the limit, not the sites' pace.",
     !result.finished && 'Stopped.',
     waiting > 0 && `${counted(waiting, 'URL is', 'URLs are')} waiting. Run the same command to go on.`,
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function describeFailure({ url, linked_from: from, error }: CrawlReport['failures'][number]): string {
+  return `  ${url}\n    ${error.message}${from ? ` Linked from ${from}` : ''}`;
 }
 
 function listed<Item>(items: readonly Item[], describeOne: (item: Item) => string): string[] {

@@ -6,6 +6,11 @@ export const ARCHIVE_ERRORS = {
     message: 'There is no library on this computer yet.',
     nextStep: 'Read the live site instead. A person makes a library at the terminal, with `porchlight crawl URL`.',
   },
+  NOT_INVITED: {
+    kind: 'robots',
+    message: "The site's robots.txt does not invite Porchlight's crawler.",
+    nextStep: 'If the site is yours, add the lines `User-agent: porchlight` and `Disallow:` to it, and ask again.',
+  },
   NO_COPY: {
     kind: 'absent',
     message: 'The library holds no copy of that page.',

@@ -1,27 +1,40 @@
 import { originOf, type SiteUrl } from '../../formats/url.js';
+import type { Library } from '../library.js';
 import type { CrawlPlan } from './plan.js';
+import { NamedSiteStore } from './site-store.js';
 
-export interface Limits {
-  /** For one run, at a host that was named. */
-  readonly maxPages: number;
-  readonly maxDiscoveredPages: number;
-  /** For all runs together. One server can make up host names without end. */
-  readonly maxDiscoveredSites: number;
-}
-
-/** How much a crawl may still ask of each host. */
+/** How much a run may still ask of each host. */
 export class Budget {
-  readonly #limits: Limits;
-  readonly #namedHosts: ReadonlySet<string>;
+  readonly #settings: Library['core']['settings']['library'];
+  readonly #pageLimits = new Map<string, number>();
+  readonly #discoveredLimit: number;
   readonly #mostSites: number;
   readonly #sites: Set<string>;
   readonly #spent = new Map<string, number>();
+  /** For the hosts that only their owners named: the bytes left of each one's quota, and of the library's. */
+  readonly #roomOnHost = new Map<string, number>();
+  #roomInAll = Infinity;
 
-  constructor({ request }: CrawlPlan, limits: Limits, knownSites: readonly string[]) {
-    this.#limits = limits;
-    this.#namedHosts = new Set(request.urls.map(({ host }) => host));
-    this.#mostSites = new Set(request.urls.map(originOf)).size + limits.maxDiscoveredSites;
-    this.#sites = new Set(knownSites);
+  constructor(library: Library, { sites }: CrawlPlan, knownSites: readonly string[]) {
+    const settings = library.core.settings.library;
+    const { crawlMaxPages, crawlMaxDiscoveredPages, crawlMaxDiscoveredSites } = settings;
+    this.#settings = settings;
+    for (const { url, maxPages, invited } of sites) {
+      const limit = invited ? Math.min(crawlMaxPages, crawlMaxDiscoveredPages) : (maxPages ?? crawlMaxPages);
+      this.#pageLimits.set(url.host, Math.max(limit, this.#pageLimits.get(url.host) ?? 0));
+    }
+    const discovering = sites.filter(({ discover }) => discover).map(({ maxPages }) => maxPages ?? crawlMaxPages);
+    this.#discoveredLimit = Math.min(crawlMaxDiscoveredPages, Math.max(0, ...discovering));
+    // This limit is for all runs together, since one server can make up host names without end.
+    this.#mostSites = new Set(sites.map(({ url }) => originOf(url))).size + crawlMaxDiscoveredSites;
+    this.#sites = new Set([...knownSites, ...sites.map(({ url }) => originOf(url))]);
+    const operatorsHosts = new Set(sites.flatMap(({ url, invited }) => (invited ? [] : url.host)));
+    for (const host of this.#pageLimits.keys()) if (!operatorsHosts.has(host)) this.#ration(library, host);
+  }
+
+  /** How many hosts have been asked for a page. */
+  get hosts(): number {
+    return this.#spent.size;
   }
 
   /** Takes the URL's site into the crawl, if there is room for one more. */
@@ -31,12 +44,28 @@ export class Budget {
   }
 
   hasRoomAt({ host }: SiteUrl): boolean {
-    const { maxPages, maxDiscoveredPages } = this.#limits;
-    const limit = this.#namedHosts.has(host) ? maxPages : Math.min(maxPages, maxDiscoveredPages);
-    return (this.#spent.get(host) ?? 0) < limit;
+    return (this.#spent.get(host) ?? 0) < (this.#pageLimits.get(host) ?? this.#discoveredLimit);
   }
 
-  spendAt({ host }: SiteUrl): void {
+  /** Whether an invited site may have one more page. Those that it has are still revisited. */
+  isWithinQuota({ host }: SiteUrl): boolean {
+    const room = this.#roomOnHost.get(host);
+    return room === undefined || Math.min(room, this.#roomInAll) > 0;
+  }
+
+  /** `growth` is how many more bytes the page has than when it was last read. */
+  spendAt({ host }: SiteUrl, growth: number): void {
     this.#spent.set(host, (this.#spent.get(host) ?? 0) + 1);
+    const room = this.#roomOnHost.get(host);
+    if (room === undefined) return;
+    this.#roomOnHost.set(host, room - growth);
+    this.#roomInAll -= growth;
+  }
+
+  #ration({ database, selfIndexes }: Library, host: string): void {
+    const crawled = new NamedSiteStore(database).invitedBytes(host);
+    const indexed = selfIndexes.sizesBeside({ origin: '', folder: '', host });
+    this.#roomOnHost.set(host, this.#settings.submitSiteQuota - crawled.onHost - indexed.onHost);
+    this.#roomInAll = this.#settings.submitTotalQuota - crawled.inAll - indexed.inAll;
   }
 }

@@ -4,6 +4,8 @@ import type { Sqlite } from '../../store/sqlite.js';
 
 /** A URL that a crawl has come across. */
 export interface QueuedUrlRow {
+  /** The named site whose crawl found it. */
+  readonly crawl: number;
   readonly url: string;
   readonly referrer: string | null;
   /** A JSON array of the redirects that led here. */
@@ -12,15 +14,20 @@ export interface QueuedUrlRow {
   /** Stands for the last answer, so that a change is noticed. Null if there was none. */
   readonly answer: string | null;
   readonly unchangedSince: number | null;
+  /** The bytes of the last answer. */
+  readonly size: number;
 }
+
+export type VisitHistory = Pick<QueuedUrlRow, 'answer' | 'unchangedSince' | 'size'>;
 
 /** The longest that a known page goes without a visit. */
 export const LONGEST_REST_MS: number = 30 * DAY_MS;
 const TABLES_OF_URLS = ['crawl_leads', 'crawl_probes'];
-const SELECT = `SELECT url, referrer, via, is_waiting AS isWaiting, answer, unchanged_since AS unchangedSince
+const IN_RUN = 'EXISTS (SELECT 1 FROM crawls WHERE crawls.id = crawl AND run = ?)';
+const SELECT = `SELECT crawl, url, referrer, via, size, is_waiting AS isWaiting, answer, unchanged_since AS unchangedSince
                 FROM crawl_leads`;
 
-/** Each crawl's queue, which is also its memory from one run to the next. */
+/** Each named site's queue, which is also its schedule. A run works through those of several sites as one. */
 export class CrawlStore {
   readonly #database: Sqlite;
 
@@ -28,69 +35,70 @@ export class CrawlStore {
     this.#database = database;
   }
 
-  /** Resumes the crawl of this name if it was cut short. Otherwise starts a run, with all that is due back in the queue. */
-  begin(name: string, now: number): { id: number; isResumed: boolean } {
-    this.#database.run('INSERT OR IGNORE INTO crawls (name, is_running) VALUES (?, 0)', name);
-    const sql = 'SELECT id, is_running AS isRunning FROM crawls WHERE name = ?';
-    const { id = 0, isRunning } = this.#database.get<{ id: number; isRunning: number }>(sql, name) ?? {};
-    if (!isRunning) {
-      this.#database.run('UPDATE crawls SET is_running = 1 WHERE id = ?', id);
-      this.#database.run('UPDATE crawl_leads SET is_waiting = 1 WHERE crawl = ? AND due_at <= ?', id, now);
-      this.#database.run('DELETE FROM crawl_probes WHERE crawl = ?', id);
+  /** Takes crawls into a new run. One that was cut short is resumed, and any other has all that is due queued again. */
+  begin(crawls: readonly number[], now: number): { run: number; resumed: Set<number> } {
+    const database = this.#database;
+    const run = database.get<{ run: number }>('SELECT coalesce(max(run), 0) + 1 AS run FROM crawls')?.run ?? 1;
+    const resumed = new Set(
+      crawls.filter((id) => database.get('SELECT 1 FROM crawls WHERE id = ? AND is_running', id)),
+    );
+    for (const id of crawls) {
+      database.run('UPDATE crawls SET is_running = 1, run = ? WHERE id = ?', run, id);
+      if (resumed.has(id)) continue;
+      // No page rests longer than this, so a later time shows that the clock has been set back.
+      const queueDue = 'UPDATE crawl_leads SET is_waiting = 1 WHERE crawl = ? AND due_at NOT BETWEEN ? AND ?';
+      database.run(queueDue, id, now + 1, now + LONGEST_REST_MS);
+      database.run('DELETE FROM crawl_probes WHERE crawl = ?', id);
     }
-    return { id, isResumed: isRunning === 1 };
+    return { run, resumed };
   }
 
-  finish(crawl: number): void {
-    this.#database.run('UPDATE crawls SET is_running = 0 WHERE id = ?', crawl);
+  finish(run: number, now: number): void {
+    this.#database.run('UPDATE crawls SET is_running = 0, crawled_at = ? WHERE run = ?', now, run);
   }
 
-  /** Queues a URL that this crawl has never seen, and says whether it was one. */
-  add(crawl: number, origin: string, queued: Pick<QueuedUrlRow, 'url' | 'referrer' | 'via'>, now: number): boolean {
+  /** Queues a URL unless its crawl has seen it, and says whether it did. */
+  add(origin: string, queued: Pick<QueuedUrlRow, 'crawl' | 'url' | 'referrer' | 'via'>, now: number): boolean {
     const sql = `INSERT OR IGNORE INTO crawl_leads (crawl, origin, url, referrer, via, is_waiting, due_at)
                  VALUES (?, ?, ?, ?, ?, 1, ?)`;
-    return this.#database.run(sql, crawl, origin, queued.url, queued.referrer, queued.via, now).changes > 0;
+    return this.#database.run(sql, queued.crawl, origin, queued.url, queued.referrer, queued.via, now).changes > 0;
   }
 
   putFirst(crawl: number, url: string): void {
     this.#database.run('UPDATE crawl_leads SET is_waiting = 1, due_at = 0 WHERE url = ? AND crawl = ?', url, crawl);
   }
 
-  queued(crawl: number, url: string): QueuedUrlRow | undefined {
-    return this.#database.get(`${SELECT} WHERE url = ? AND crawl = ?`, url, crawl);
+  queued(run: number, url: string): QueuedUrlRow | undefined {
+    return this.#database.get(`${SELECT} WHERE url = ? AND ${IN_RUN} ORDER BY is_waiting DESC`, url, run);
   }
 
-  longestDue(crawl: number, origin: string): QueuedUrlRow | undefined {
-    const sql = `${SELECT} WHERE crawl = ? AND origin = ? AND is_waiting ORDER BY due_at, id LIMIT 1`;
-    return this.#database.get(sql, crawl, origin);
+  longestDue(run: number, origin: string): QueuedUrlRow | undefined {
+    const sql = `${SELECT} WHERE origin = ? AND is_waiting AND ${IN_RUN} ORDER BY due_at, id LIMIT 1`;
+    return this.#database.get(sql, origin, run);
   }
 
-  /** Every site of the crawl, with how many of its URLs wait and how many there are. */
-  sites(crawl: number): { origin: string; waiting: number; known: number }[] {
-    const sql = `SELECT origin, sum(is_waiting) AS waiting, count(*) AS known FROM crawl_leads
-                 WHERE crawl = ? GROUP BY origin ORDER BY min(id)`;
-    return this.#database.all(sql, crawl);
+  /** Every site of the run, with how many of its URLs wait and how many there are. */
+  sites(run: number): { origin: string; waiting: number; known: number }[] {
+    const sql = `SELECT origin, count(DISTINCT url) FILTER (WHERE is_waiting) AS waiting, count(DISTINCT url) AS known
+                 FROM crawl_leads WHERE crawl IN (SELECT id FROM crawls WHERE run = ?) GROUP BY origin ORDER BY min(id)`;
+    return this.#database.all(sql, run);
   }
 
-  schedule(
-    crawl: number,
-    url: string,
-    next: Pick<QueuedUrlRow, 'answer' | 'unchangedSince'> & { dueAt: number },
-  ): void {
-    const sql = 'UPDATE crawl_leads SET answer = ?, unchanged_since = ?, due_at = ? WHERE url = ? AND crawl = ?';
-    this.#database.run(sql, next.answer, next.unchangedSince, next.dueAt, url, crawl);
+  schedule(run: number, url: string, next: VisitHistory & { dueAt: number }): void {
+    const sql = `UPDATE crawl_leads SET answer = ?, unchanged_since = ?, size = ?, due_at = ? WHERE url = ? AND ${IN_RUN}`;
+    this.#database.run(sql, next.answer, next.unchangedSince, next.size, next.dueAt, url, run);
   }
 
-  markDone(crawl: number, url: string): void {
-    this.#database.run('UPDATE crawl_leads SET is_waiting = 0 WHERE url = ? AND crawl = ?', url, crawl);
+  markDone(run: number, url: string): void {
+    this.#database.run(`UPDATE crawl_leads SET is_waiting = 0 WHERE url = ? AND ${IN_RUN}`, url, run);
   }
 
   remove(url: string): void {
     for (const table of TABLES_OF_URLS) this.#database.run(`DELETE FROM ${table} WHERE url = ?`, url);
   }
 
-  wasProbed(crawl: number, url: string): boolean {
-    return this.#database.get('SELECT 1 FROM crawl_probes WHERE url = ? AND crawl = ?', url, crawl) !== undefined;
+  wasProbed(run: number, url: string): boolean {
+    return this.#database.get(`SELECT 1 FROM crawl_probes WHERE url = ? AND ${IN_RUN}`, url, run) !== undefined;
   }
 
   markProbed(crawl: number, url: string): void {
@@ -114,7 +122,7 @@ export class CrawlStore {
     return this.#database.all<{ origin: string }>(sql).map(({ origin }) => origin);
   }
 
-  /** Deletes the URLs of a site that `isUnwanted` picks, except those that wait in the crawl `spared`. */
+  /** Deletes the URLs of a site that `isUnwanted` picks, except those that wait in the run `spared`. */
   removeWhere(origin: string, isUnwanted: (url: string) => boolean, spared = 0): void {
     const urls = this.urlsOf(origin).filter(isUnwanted);
     if (urls.length > 0) this.#erase(urls, spared);
@@ -136,7 +144,7 @@ export class CrawlStore {
   #erase(urls: readonly string[], spared: number): void {
     const [list, listed] = [JSON.stringify(urls), 'IN (SELECT value FROM json_each(?))'];
     const { changes } = this.#database.run(
-      `DELETE FROM crawl_leads WHERE url ${listed} AND NOT (crawl = ? AND is_waiting)`,
+      `DELETE FROM crawl_leads WHERE url ${listed} AND NOT (is_waiting AND ${IN_RUN})`,
       list,
       spared,
     );

@@ -1,40 +1,96 @@
+import { PATIENCE_SECONDS } from '../../crawl/ask.js';
 import { walk } from '../../crawl/walk.js';
 import { PorchlightError } from '../../errors/error.js';
 import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
 import { isTextual, parseMediaType } from '../../formats/media-type.js';
+import { userFolderOf } from '../../formats/robots-match.js';
+import { siteUrlAt } from '../../formats/scope.js';
+import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { VisitOptions } from '../../gate/visit.js';
 import type { Library } from '../library.js';
 import { changeLibrary, type Erased } from '../library.js';
-import { keepRules } from '../rules/keep-rules.js';
-import { CrawlPlan, type CrawlRequest } from './plan.js';
+import { admit, keepRules } from '../rules/keep-rules.js';
+import { invitesCrawler, namedSitesOf } from './named-sites.js';
+import { CrawlPlan } from './plan.js';
 import { ProcessorWatch } from './processor-watch.js';
 import type { CrawlReport } from './report.js';
-import { CrawlRun } from './run.js';
+import { CrawlRun, type RunOptions } from './run.js';
+import type { KeptSite } from './site-store.js';
 
-export interface CrawlOptions extends CrawlRequest {
-  /** The most pages asked of one host in this run, in place of the setting. */
+export interface CrawlOptions extends RunOptions {
+  /** They are remembered, with the options below. With none, every site that was named before is revisited. */
+  readonly urls?: readonly SiteUrl[];
+  readonly discover?: boolean | undefined;
+  readonly archive?: boolean | undefined;
+  /** The most pages asked of one host in a run, in place of the setting. */
   readonly maxPages?: number | undefined;
-  /** Aborting ends the run with a report that is not `finished`. The same request then resumes it. */
-  readonly signal?: AbortSignal;
-  onProgress?(report: CrawlReport): void;
 }
 
 /** Reads what is under the URLs into the library, or what is due of it if they were crawled before. */
-export function crawl(core: Core, options: CrawlOptions): Promise<CrawlReport & Erased> {
-  return changeLibrary(core, { create: true }, (library) => crawlInto(library, options));
+export function crawl(core: Core, options: CrawlOptions = {}): Promise<CrawlReport & Erased> {
+  return changeLibrary(core, { create: Boolean(options.urls?.length) }, (library) => crawlInto(library, options));
 }
 
 export async function crawlInto(library: Library, options: CrawlOptions): Promise<CrawlReport> {
-  const { signal, onProgress } = options;
+  const { urls = [], discover = false, archive = false, maxPages = null } = options;
+  const store = namedSitesOf(library);
+  if (urls.length === 0) {
+    const sites = store.list().map((site) => ({ ...site, maxPages: maxPages ?? site.maxPages }));
+    return { ...(await runSites(library, sites, options)), uninvited: dropUninvited(library) };
+  }
+  const distinct = [...new Map(urls.map((url) => [url.href, url])).values()];
+  const sites = library.write(() =>
+    distinct.map((url) => store.save({ url, discover, archive, maxPages, invited: false })),
+  );
+  try {
+    return await runSites(library, sites, options);
+  } finally {
+    const forgotten = distinct.filter((url) => library.forgotten.covers(url)).map(({ href }) => href);
+    if (forgotten.length > 0) library.write(() => store.removeWhere(({ href }) => forgotten.includes(href)));
+  }
+}
+
+/**
+ * Crawls a site, or a user's folder, at a stranger's request, and remembers it. Its robots.txt must say yes to Porchlight
+ * by name, and it is held to the quotas for submissions. A site that the operator has named keeps its options.
+ */
+export function crawlInvited(core: Core, given: SiteUrl, options: RunOptions = {}): Promise<CrawlReport & Erased> {
+  const url = siteUrlAt(given, userFolderOf(given) ?? (given.scheme === 'gopher' ? '' : '/'));
+  return changeLibrary(core, { create: true }, async (library) => {
+    const visit = core.gate.begin(url, {
+      roles: ['search'],
+      signal: options.signal,
+      patienceSeconds: PATIENCE_SECONDS,
+    });
+    await admit(library, url, visit, { fresh: true });
+    if (!invitesCrawler(library, url)) throw new PorchlightError('NOT_INVITED');
+    const store = namedSitesOf(library);
+    const named = store.list();
+    const known = named.find((site) => site.url.href === url.href);
+    if (!known && named.filter(({ invited }) => invited).length >= core.settings.library.crawlMaxDiscoveredSites) {
+      throw new PorchlightError('QUOTA_EXCEEDED', 'This library takes no more sites.', {
+        nextStep: 'Ask its operator for room.',
+      });
+    }
+    const site =
+      known ?? library.write(() => store.save({ url, discover: false, archive: false, maxPages: null, invited: true }));
+    return runSites(library, [site], options);
+  });
+}
+
+/** An invitation lasts for as long as the site's robots.txt gives it, by the last reading of that file. */
+function dropUninvited(library: Library): string[] {
+  const store = namedSitesOf(library);
+  const ended = store.list().flatMap(({ url, invited }) => (invited && !invitesCrawler(library, url) ? url.href : []));
+  return ended.length === 0 ? [] : library.write(() => store.removeWhere(({ href }) => ended.includes(href)));
+}
+
+async function runSites(library: Library, sites: readonly KeptSite[], options: RunOptions): Promise<CrawlReport> {
+  const { signal } = options;
   const settings = library.core.settings.library;
-  const plan = new CrawlPlan(library, options);
-  const limits = {
-    maxPages: options.maxPages ?? settings.crawlMaxPages,
-    maxDiscoveredPages: settings.crawlMaxDiscoveredPages,
-    maxDiscoveredSites: settings.crawlMaxDiscoveredSites,
-  };
-  const run = new CrawlRun(library, plan, limits, signal);
+  const plan = new CrawlPlan(library, sites);
+  const run = new CrawlRun(library, plan, options);
   const { report, frontier } = run;
   const visiting: VisitOptions = {
     roles: ['search'],
@@ -47,7 +103,7 @@ export async function crawlInto(library: Library, options: CrawlOptions): Promis
       frontier,
       signal,
       maxSockets: settings.crawlMaxSockets,
-      follows: (url) => run.follows(url),
+      follows: (url, source) => run.follows(url, source.url),
       sendOptions: (url) =>
         plan.keepsVersions(url) ? { maxBytes: settings.archiveMaxSize } : { onHeader: takeOnlyText },
       onTrap: ({ shape, url }) => report.traps.push({ shape, url }),
@@ -55,16 +111,15 @@ export async function crawlInto(library: Library, options: CrawlOptions): Promis
       async onOutcome(outcome) {
         await run.onOutcome(outcome);
         processor.look();
-        onProgress?.(report);
       },
     });
-    library.write(() => library.crawls.finish(frontier.id));
+    library.write(() => library.crawls.finish(frontier.run, library.core.clock.now()));
     report.finished = true;
   } catch (error) {
     if (!signal?.aborted || error !== signal.reason) throw error;
   }
   report.limited_by_processor = processor.wasTheLimit;
-  report.waiting = library.crawls.sites(frontier.id).reduce((sum, { waiting }) => sum + waiting, 0);
+  report.waiting = library.crawls.sites(frontier.run).reduce((sum, { waiting }) => sum + waiting, 0);
   return report;
 }
 

@@ -1,5 +1,4 @@
 import { isUnder } from '../../crawl/scope.js';
-import { sha256 } from '../../formats/digest.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { userFolderOf } from '../../formats/robots-match.js';
@@ -7,60 +6,49 @@ import { siteUrlAt } from '../../formats/scope.js';
 import { INDEX_NAME, isUnderFolder } from '../../formats/self-index.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
-
-export interface CrawlRequest {
-  readonly urls: readonly SiteUrl[];
-  /** Also follow links to other sites. */
-  readonly discover?: boolean | undefined;
-  /** Keep versions, of any type, of what is under `urls`. */
-  readonly archive?: boolean | undefined;
-}
+import { invitesCrawler } from './named-sites.js';
+import type { KeptSite } from './site-store.js';
 
 /** A name such as "example.com" implies a type too, so only these are passed over unasked. */
 const SURELY_BINARY =
   /^(image|audio|video|font)\/|^application\/(pdf|g?zip|epub\+zip|x-(tar|xz|bzip2|7z-compressed))$|\+gzip$/;
 
-/** Where one crawl goes, and what it wants of each URL. */
+/** Where one run goes, and what it wants of each URL. */
 export class CrawlPlan {
-  readonly request: CrawlRequest;
+  readonly sites: readonly KeptSite[];
   readonly #library: Library;
   readonly #given: ReadonlySet<string>;
-  readonly #roots = new Map<string, SiteUrl[]>();
+  readonly #byOrigin = new Map<string, KeptSite[]>();
 
-  constructor(library: Library, request: CrawlRequest) {
+  constructor(library: Library, sites: readonly KeptSite[]) {
     this.#library = library;
-    this.request = request;
-    this.#given = new Set(request.urls.map(({ href }) => href));
-    for (const url of request.urls) this.#roots.set(originOf(url), [...this.#rootsBeside(url), url]);
-  }
-
-  /** The same for every run of the same request. It is a digest, so that a forgotten URL does not live on in it. */
-  get name(): string {
-    const { discover = false, archive = false } = this.request;
-    const hrefs = [...this.#given].sort();
-    return sha256(JSON.stringify([hrefs, discover, archive]));
+    this.sites = sites;
+    this.#given = new Set(sites.map(({ url }) => url.href));
+    for (const site of sites) this.#byOrigin.set(originOf(site.url), [...this.#sitesBeside(site.url), site]);
   }
 
   isGiven(href: string): boolean {
     return this.#given.has(href);
   }
 
-  /** The URL given that this one is under; undefined if it was discovered. */
-  rootOf(url: SiteUrl): SiteUrl | undefined {
-    return this.#rootsBeside(url).find((root) => isUnder(root, url));
+  /** The named sites that the URL is under. There are none if it was discovered. */
+  sitesOver(url: SiteUrl): KeptSite[] {
+    // An owner's invitation does not speak for the users' folders on the same host.
+    return this.#sitesBeside(url).filter(
+      (site) => isUnder(site.url, url) && (!site.invited || userFolderOf(site.url) === userFolderOf(url)),
+    );
   }
 
   /** Another user's folder counts as another site. The rest of a site of which only a part was given does not. */
-  reaches(url: SiteUrl): boolean {
-    if (this.rootOf(url)) return true;
-    const isOtherSite = this.#rootsBeside(url).every((root) => userFolderOf(root) !== userFolderOf(url));
-    return this.request.discover === true && isOtherSite;
+  reaches(url: SiteUrl, source: SiteUrl): boolean {
+    if (this.sitesOver(url).length > 0) return true;
+    const isOtherSite = this.#sitesBeside(url).every((site) => userFolderOf(site.url) !== userFolderOf(url));
+    const sources = this.sitesOver(source);
+    return isOtherSite && (sources.length > 0 ? sources : this.sites).some(({ discover }) => discover);
   }
 
   keepsVersions(url: SiteUrl): boolean {
-    return (
-      this.request.archive === true && this.rootOf(url) !== undefined && this.#library.policy.mayKeep(url, 'archive')
-    );
+    return this.sitesOver(url).some(({ archive }) => archive) && this.#library.policy.mayKeep(url, 'archive');
   }
 
   isSelfIndexed(url: SiteUrl): boolean {
@@ -68,8 +56,11 @@ export class CrawlPlan {
   }
 
   /** Why asking for the URL would be a wasted request, or null. */
-  reasonToPass(url: SiteUrl): 'forgotten' | 'self_indexed' | 'not_text' | null {
+  reasonToPass(url: SiteUrl): 'forgotten' | 'self_indexed' | 'not_text' | 'barred' | null {
     if (this.#library.forgotten.covers(url)) return 'forgotten';
+    const sites = this.sitesOver(url);
+    if (sites.length > 0 && sites.every(({ invited }) => invited) && !invitesCrawler(this.#library, url))
+      return 'barred';
     if (this.keepsVersions(url)) return null;
     if (this.isSelfIndexed(url)) return 'self_indexed';
     const isBinary =
@@ -77,8 +68,8 @@ export class CrawlPlan {
     return isBinary ? 'not_text' : null;
   }
 
-  #rootsBeside(url: SiteUrl): SiteUrl[] {
-    return this.#roots.get(originOf(url)) ?? [];
+  #sitesBeside(url: SiteUrl): KeptSite[] {
+    return this.#byOrigin.get(originOf(url)) ?? [];
   }
 }
 
@@ -93,7 +84,7 @@ export function likelyIndexFor({ selfIndexes }: Library, plan: CrawlPlan, url: S
   const origin = originOf(url);
   const known = selfIndexes.on(origin).findLast(({ folder }) => isUnderFolder(origin, folder, url));
   if (known) return parseUrl(known.url);
-  const start = (plan.rootOf(url)?.path ?? '').replace(/(^|\/)(index\.(gmi|gemini|gph)|gophermap)?$/, '');
+  const start = (plan.sitesOver(url)[0]?.url.path ?? '').replace(/(^|\/)(index\.(gmi|gemini|gph)|gophermap)?$/, '');
   if (/\.\w{1,6}$/.test(start)) return null;
   const own = userFolderOf(url) ?? '';
   const folder = own.length > start.length + 1 ? own : `${start}/`;

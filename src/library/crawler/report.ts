@@ -1,6 +1,7 @@
 import type { SiteProblem } from '../problem.js';
 
-export type SkipReason = 'barred' | 'forgotten' | 'self_indexed' | 'not_text' | 'needs_input' | 'trapped';
+export type SkipReason =
+  'barred' | 'forgotten' | 'self_indexed' | 'not_text' | 'needs_input' | 'trapped' | 'over_quota';
 
 /** What one run did. URLs in it are the sites' own words. */
 export interface CrawlReport {
@@ -29,6 +30,12 @@ export interface CrawlReport {
   readonly set_aside: { readonly site: string; readonly error: SiteProblem | null }[];
   /** The URLs given that led to no page. */
   readonly refused: { readonly url: string; readonly error: SiteProblem }[];
+  /** The first thousand of the pages that `failed` counts. */
+  readonly failures: { readonly url: string; readonly linked_from: string | null; readonly error: SiteProblem }[];
+  /** The URLs given whose links lead to another host name, and to nothing under themselves. */
+  readonly links_elsewhere: { readonly url: string; readonly site: string }[];
+  /** Invited sites whose robots.txt no longer says yes. They were taken off the list. */
+  readonly uninvited: string[];
 }
 
 export function emptyReport(): CrawlReport {
@@ -44,10 +51,13 @@ export function emptyReport(): CrawlReport {
     limited_by_processor: false,
     removed_from_search: 0,
     removed_from_archive: 0,
-    skipped: { barred: 0, forgotten: 0, self_indexed: 0, not_text: 0, needs_input: 0, trapped: 0 },
+    skipped: { barred: 0, forgotten: 0, self_indexed: 0, not_text: 0, needs_input: 0, trapped: 0, over_quota: 0 },
     self_indexes: [],
     traps: [],
     set_aside: [],
     refused: [],
+    failures: [],
+    links_elsewhere: [],
+    uninvited: [],
   };
 }

@@ -1,30 +1,66 @@
 import { createHash } from 'node:crypto';
 import type { UrlOutcome } from '../../crawl/site-walk.js';
+import { findPostDate } from '../../formats/feed-post.js';
 import { statusClass } from '../../formats/gemini-header.js';
+import { DAY_MS } from '../../formats/time.js';
+import type { Page } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
-import type { QueuedUrlRow } from './crawl-store.js';
-import { LONGEST_REST_MS } from './crawl-store.js';
-
-type VisitHistory = Pick<QueuedUrlRow, 'answer' | 'unchangedSince'>;
+import { LONGEST_REST_MS, type VisitHistory } from './crawl-store.js';
 
 export const PROMPT = 'prompt';
 
+/** A feed's readers expect a new post within a day. Another page is not worth more than a daily request on a schedule. */
+const DAILY_MS = DAY_MS;
+const DATED_LINKS_OF_A_LOG = 2;
+
+export interface VisitFacts {
+  readonly now: number;
+  /** The URL was named, so new pages are likely to be linked from it. */
+  readonly isStart: boolean;
+  /** Nobody asked for this run: it is one of many that the portal starts. */
+  readonly isScheduled: boolean;
+}
+
 /**
  * When a page is next due. It rests for half as long as it has been seen unchanged, so one that changes often is read at
- * every run, and one that never does about once a month.
+ * every run, and one that never does about once a month. A feed rests for a day at most.
  */
 export function nextVisit(
   before: VisitHistory | undefined,
   outcome: UrlOutcome,
-  now: number,
+  { now, isStart, isScheduled }: VisitFacts,
 ): VisitHistory & { dueAt: number } {
-  const known = { answer: before?.answer ?? null, unchangedSince: before?.unchangedSince ?? null };
+  const known = {
+    answer: before?.answer ?? null,
+    unchangedSince: before?.unchangedSince ?? null,
+    size: before?.size ?? 0,
+  };
   if (outcome.kind === 'trapped') return { ...known, dueAt: now + LONGEST_REST_MS };
   const answer = answerOf(outcome);
-  if (answer === null) return { ...known, dueAt: now };
-  const unchangedSince = (answer === known.answer ? known.unchangedSince : null) ?? now;
-  const restMs = Math.min(LONGEST_REST_MS, (now - unchangedSince) / 2);
-  return { answer, unchangedSince, dueAt: now + Math.max(1, Math.round(restMs)) };
+  const isWatched = isStart || (outcome.kind === 'answered' && looksLikeFeed(outcome.page));
+  const [shortest, longest] = isWatched ? [1, DAILY_MS] : [isScheduled ? DAILY_MS : 1, LONGEST_REST_MS];
+  if (answer === null) return { ...known, dueAt: isScheduled ? now + shortest : now };
+  const unchangedSince = Math.min(now, (answer === known.answer ? known.unchangedSince : null) ?? now);
+  const size = outcome.kind === 'answered' ? outcome.reply.body.length : 0;
+  const restMs = Math.max(shortest, Math.min(longest, Math.round((now - unchangedSince) / 2)));
+  return { answer, unchangedSince, size, dueAt: now + restMs };
+}
+
+/** A glance at the start of the page is enough, since a wrong guess costs only a request a day. */
+function looksLikeFeed(page: Page): boolean {
+  if (page.kind === 'text') return /<(feed|rss|rdf:RDF)[\s>]|^\d{4}-\d\d-\d\dT\S+\t/m.test(page.text.slice(0, 2000));
+  const labels =
+    page.kind === 'menu'
+      ? page.items.slice(0, 100).flatMap(({ url, title }) => (url ? title : []))
+      : page.kind === 'gemtext'
+        ? (page.text.slice(0, 8000).match(/^(?:=>|##).*/gm) ?? [])
+        : [];
+  return (
+    labels.filter(
+      (label) =>
+        /(?:19|20)\d\d/.test(label) && findPostDate(label.replace(/^(?:=>\s*\S+(?=\s)|#+|=>)\s*/, '')) !== null,
+    ).length >= DATED_LINKS_OF_A_LOG
+  );
 }
 
 /** Null where nothing was learnt of the page. */

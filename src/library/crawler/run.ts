@@ -1,9 +1,10 @@
 import { PATIENCE_SECONDS } from '../../crawl/ask.js';
 import type { QueuedUrl } from '../../crawl/frontier.js';
 import type { UnfinishedSite, UrlOutcome } from '../../crawl/site-walk.js';
-import type { PorchlightError } from '../../errors/error.js';
+import { PorchlightError } from '../../errors/error.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { crawlDelayOf } from '../../gate/consent.js';
+import { failureOf } from '../../page/failure.js';
 import { hasContent } from '../../page/page.js';
 import type { Library } from '../library.js';
 import { meansUnreachable, problemOf, siteError } from '../problem.js';
@@ -11,14 +12,29 @@ import type { Removed } from '../removal.js';
 import { type KeepRulesOptions, learnRules } from '../rules/keep-rules.js';
 import { quotaFrom } from '../self-index/limits.js';
 import { refreshIndex } from '../self-index/refresh.js';
-import { Budget, type Limits } from './budget.js';
+import { Budget } from './budget.js';
+import type { VisitHistory } from './crawl-store.js';
 import { type KeptAnswer, prepareAnswer } from './keep-answer.js';
 import type { CrawlPlan } from './plan.js';
 import { likelyIndexFor } from './plan.js';
 import { type CrawlReport, emptyReport, type SkipReason } from './report.js';
 import { nextVisit } from './revisit.js';
-import { failureAtStart, passedAtStart } from './start-failure.js';
-import { type FrontierHooks, StoredFrontier } from './stored-frontier.js';
+import { failureAtStart, otherHostOf, passedAtStart } from './start-failure.js';
+import { type FrontierHooks, type PendingChange, StoredFrontier } from './stored-frontier.js';
+
+export interface RunOptions {
+  /** Aborting ends the run with a report that is not `finished`. The next run of the same sites resumes it. */
+  readonly signal?: AbortSignal;
+  /** For a run that a timer started. It reads only what is due, and an ordinary page at most once a day. */
+  readonly isScheduled?: boolean;
+  /** Called when a page has been saved. */
+  onProgress?(report: CrawlReport): void;
+}
+
+const MAX_LISTED_FAILURES = 1000;
+/** With this many hosts taking turns, pages come often enough to be worth waiting for. */
+const HOSTS_TO_GROUP = 16;
+const GROUP_MS = 100;
 
 /** One run of a crawl: it takes what the walker brings into the library, and keeps count. */
 export class CrawlRun implements FrontierHooks {
@@ -28,24 +44,25 @@ export class CrawlRun implements FrontierHooks {
   readonly #plan: CrawlPlan;
   readonly #budget: Budget;
   readonly #barredIndexes = new Set<string>();
-  readonly #signal: AbortSignal | undefined;
+  readonly #options: RunOptions;
+  readonly #pending = new WeakMap<QueuedUrl, PendingChange>();
 
-  constructor(library: Library, plan: CrawlPlan, limits: Limits, signal: AbortSignal | undefined) {
+  constructor(library: Library, plan: CrawlPlan, options: RunOptions) {
     this.#library = library;
     this.#plan = plan;
-    this.#signal = signal;
-    this.frontier = new StoredFrontier(library, plan, this.report, this);
-    const sites = library.crawls.sites(this.frontier.id).map(({ origin }) => origin);
-    this.#budget = new Budget(plan, limits, sites);
+    this.#options = options;
+    this.frontier = new StoredFrontier(library, plan, this.report, this, options.isScheduled ?? false);
+    const sites = library.crawls.sites(this.frontier.run).map(({ origin }) => origin);
+    this.#budget = new Budget(library, plan, sites);
   }
 
   /** For each robots.txt that the run reads. */
   get ruleOptions(): KeepRulesOptions {
-    return { crawl: this.frontier.id, onRemoved: (removed) => this.#count(removed) };
+    return { run: this.frontier.run, onRemoved: (removed) => this.#count(removed) };
   }
 
-  follows(url: SiteUrl): boolean {
-    return this.#plan.reaches(url) && !this.#library.forgotten.covers(url) && this.#budget.takeIn(url);
+  follows(url: SiteUrl, source: SiteUrl): boolean {
+    return this.#plan.reaches(url, source) && !this.#library.forgotten.covers(url) && this.#budget.takeIn(url);
   }
 
   hasBudgetFor(url: SiteUrl): boolean {
@@ -55,26 +72,25 @@ export class CrawlRun implements FrontierHooks {
   }
 
   /** One download spares a site the whole crawl, so each run asks once in each place. */
-  async lookForIndex(page: SiteUrl): Promise<void> {
+  async lookForIndex(page: SiteUrl, crawl: number): Promise<void> {
     const { crawls, core, forgotten } = this.#library;
     const url = likelyIndexFor(this.#library, this.#plan, page);
     if (
       !url ||
       forgotten.covers(page) ||
       this.#barredIndexes.has(url.href) ||
-      crawls.wasProbed(this.frontier.id, url.href)
+      crawls.wasProbed(this.frontier.run, url.href)
     )
       return;
     const refreshed = await refreshIndex(this.#library, url, {
-      signal: this.#signal,
-      quota: this.#plan.rootOf(page) ? undefined : quotaFrom(core.settings),
+      signal: this.#options.signal,
+      quota: this.#plan.sitesOver(page).some(({ invited }) => !invited) ? undefined : quotaFrom(core.settings),
       quietSeconds: core.settings[url.scheme].timeoutSeconds,
-      mayFollow: (hop) => this.#plan.reaches(hop),
+      mayFollow: (hop) => this.#plan.reaches(hop, page),
       ...this.ruleOptions,
     });
     if ('pages' in refreshed) this.report.self_indexes.push({ url: refreshed.url, pages: refreshed.pages });
-    if (this.#library.policy.mayKeep(url, 'search'))
-      this.#library.write(() => crawls.markProbed(this.frontier.id, url.href));
+    if (this.#library.policy.mayKeep(url, 'search')) this.#library.write(() => crawls.markProbed(crawl, url.href));
     else this.#barredIndexes.add(url.href);
   }
 
@@ -83,23 +99,46 @@ export class CrawlRun implements FrontierHooks {
     if (this.#isStart(queued)) this.#refuse(queued, passedAtStart(reason));
   }
 
+  reasonToPass(url: SiteUrl, { answer }: VisitHistory): SkipReason | null {
+    return this.#plan.reasonToPass(url) ?? (answer === null && !this.#budget.isWithinQuota(url) ? 'over_quota' : null);
+  }
+
+  /** Prepares what is to be saved of a URL. Nothing is counted until it has been. */
   async onOutcome(outcome: UrlOutcome): Promise<void> {
     const { queued, kind } = outcome;
     const { crawls, core } = this.#library;
-    if (kind === 'answered' || kind === 'failed') this.#budget.spendAt(queued.url);
+    const { run } = this.frontier;
+    const before = crawls.queued(run, queued.url.href);
+    const facts = {
+      now: core.clock.now(),
+      isStart: this.#isStart(queued),
+      isScheduled: this.#options.isScheduled ?? false,
+    };
+    const next = nextVisit(before, outcome, facts);
+    if (kind === 'answered' || kind === 'failed') this.#budget.spendAt(queued.url, next.size - (before?.size ?? 0));
     const knowsRules = (kind === 'answered' || kind === 'barred') && (await this.#rememberRules(queued.url));
     // A page whose rules could not be kept is left for the next run.
-    if (kind === 'answered' && !knowsRules) return void this.report.failed++;
+    if (kind === 'answered' && !knowsRules) return this.#fail(queued, new PorchlightError('ROBOTS_UNAVAILABLE'));
     if (kind === 'barred') this.frontier.markBarred(queued);
     const keep = outcome.kind === 'answered' ? prepareAnswer(this.#library, this.#plan, outcome) : null;
-    const next = nextVisit(crawls.queued(this.frontier.id, queued.url.href), outcome, core.clock.now());
-    const kept = this.#library.write(() => {
-      crawls.schedule(this.frontier.id, queued.url.href, next);
-      return keep?.();
+    let kept: KeptAnswer | undefined;
+    this.#pending.set(queued, {
+      change() {
+        crawls.schedule(run, queued.url.href, next);
+        kept = keep?.();
+      },
+      waitMs: keep && this.#budget.hosts >= HOSTS_TO_GROUP ? GROUP_MS : 0,
+      saved: async () => {
+        this.#tally(outcome, kept);
+        if (facts.isStart) this.#judgeStart(outcome);
+        this.#options.onProgress?.(this.report);
+        if (outcome.kind === 'answered') await this.#waitAsArchiver(queued.url, outcome.delayMs);
+      },
     });
-    this.#tally(outcome, kept);
-    if (this.#isStart(queued)) this.#refuse(queued, failureAtStart(this.#plan, outcome));
-    if (kind === 'answered') await this.#waitAsArchiver(queued.url, outcome.delayMs);
+  }
+
+  pendingFor(queued: QueuedUrl): PendingChange | undefined {
+    return this.#pending.get(queued);
   }
 
   onSetAside({ site, error }: UnfinishedSite): void {
@@ -115,10 +154,10 @@ export class CrawlRun implements FrontierHooks {
     const { report } = this;
     if (outcome.kind === 'failed') {
       if (outcome.error.code === 'CONTENT_FILTERED') report.skipped.not_text++;
-      else report.failed++;
+      else this.#fail(outcome.queued, outcome.error);
     } else if (outcome.kind === 'answered') {
       if (hasContent(outcome.page)) report.read++;
-      else if (outcome.page.kind === 'failure') report.failed++;
+      else if (outcome.page.kind === 'failure') this.#fail(outcome.queued, failureOf(outcome.page));
       else if (outcome.page.kind !== 'redirect') report.skipped.needs_input++;
       if (kept?.isIndexed) report.indexed++;
       if (kept?.isCaptured) report.captured++;
@@ -129,7 +168,11 @@ export class CrawlRun implements FrontierHooks {
   /** The gate has just used these files, so as a rule this makes no request. */
   async #rememberRules(url: SiteUrl): Promise<boolean> {
     const { gate } = this.#library.core;
-    const visit = gate.begin(url, { roles: ['search'], signal: this.#signal, patienceSeconds: PATIENCE_SECONDS });
+    const visit = gate.begin(url, {
+      roles: ['search'],
+      signal: this.#options.signal,
+      patienceSeconds: PATIENCE_SECONDS,
+    });
     return (await learnRules(this.#library, url, visit, this.ruleOptions).catch(siteError)) === undefined;
   }
 
@@ -138,7 +181,18 @@ export class CrawlRun implements FrontierHooks {
     if (!this.#plan.keepsVersions(url)) return;
     const delays = this.#library.policy.rulesInForce(url).map((rules) => crawlDelayOf(rules, url.scheme, ['archive']));
     const extraMs = Math.max(0, ...delays) * 1000 - obeyedMs;
-    if (extraMs > 0) await this.#library.core.clock.sleep(Math.min(extraMs, 2 ** 31 - 1), this.#signal);
+    if (extraMs > 0) await this.#library.core.clock.sleep(Math.min(extraMs, 2 ** 31 - 1), this.#options.signal);
+  }
+
+  #fail({ url, from }: QueuedUrl, error: PorchlightError): void {
+    if (++this.report.failed <= MAX_LISTED_FAILURES)
+      this.report.failures.push({ url: url.href, linked_from: from, error: problemOf(error) });
+  }
+
+  #judgeStart(outcome: UrlOutcome): void {
+    this.#refuse(outcome.queued, failureAtStart(this.#plan, outcome));
+    const site = outcome.kind === 'answered' && otherHostOf(this.#plan, outcome);
+    if (site) this.report.links_elsewhere.push({ url: outcome.queued.url.href, site });
   }
 
   #isStart({ url, via }: QueuedUrl): boolean {

@@ -1,101 +1,140 @@
 import { type Frontier, type QueuedUrl, startAt } from '../../crawl/frontier.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Library } from '../library.js';
-import type { QueuedUrlRow } from './crawl-store.js';
+import type { QueuedUrlRow, VisitHistory } from './crawl-store.js';
+import { GroupCommit } from './group-commit.js';
 import type { CrawlPlan } from './plan.js';
 import type { CrawlReport, SkipReason } from './report.js';
 import { PROMPT } from './revisit.js';
 
-/** What the frontier asks of the crawl before it gives out a URL. */
+/** What is to be saved when a URL is settled. */
+export interface PendingChange {
+  change(): void;
+  /** How long it may wait for others to share its transaction. */
+  readonly waitMs: number;
+  saved(): Promise<void>;
+}
+
+/** What the frontier asks of the run. */
 export interface FrontierHooks {
   /** False leaves the site's URLs waiting for the next run. */
   hasBudgetFor(url: SiteUrl): boolean;
-  lookForIndex(url: SiteUrl): Promise<void>;
+  lookForIndex(url: SiteUrl, crawl: number): Promise<void>;
+  reasonToPass(url: SiteUrl, history: VisitHistory): SkipReason | null;
+  pendingFor(queued: QueuedUrl): PendingChange | undefined;
   onPassed(queued: QueuedUrl, reason: SkipReason): void;
 }
 
 /** A crawl's queue in library.db. It gives out only what is worth a request. */
 export class StoredFrontier implements Frontier {
-  readonly id: number;
+  readonly run: number;
   readonly #library: Library;
   readonly #plan: CrawlPlan;
   readonly #report: CrawlReport;
   readonly #hooks: FrontierHooks;
+  readonly #commits: GroupCommit;
   /** Barred URLs are not stored, and must still be counted only once. */
   readonly #barred = new Set<string>();
+  /** The crawl of each URL that has been given out. It also takes the other sites that the URL leads to. */
+  readonly #crawlOf = new WeakMap<QueuedUrl, number>();
 
-  constructor(library: Library, plan: CrawlPlan, report: CrawlReport, hooks: FrontierHooks) {
+  /** Unless `onlyDue`, the URLs that were named are read whether or not they are due. */
+  constructor(library: Library, plan: CrawlPlan, report: CrawlReport, hooks: FrontierHooks, onlyDue: boolean) {
     this.#library = library;
     this.#plan = plan;
     this.#report = report;
     this.#hooks = hooks;
+    this.#commits = new GroupCommit(library);
     const { crawls, core } = library;
-    const { id, isResumed } = library.write(() => crawls.begin(plan.name, core.clock.now()));
-    this.id = id;
+    const { run, resumed } = library.write(() =>
+      crawls.begin(
+        plan.sites.map(({ id }) => id),
+        core.clock.now(),
+      ),
+    );
+    this.run = run;
     library.write(() => {
-      for (const url of plan.request.urls) if (this.#add(startAt(url)) || !isResumed) crawls.putFirst(id, url.href);
+      for (const { id, url } of plan.sites) {
+        const isNew = this.#add(startAt(url), id);
+        if (isNew || !(onlyDue || resumed.has(id))) crawls.putFirst(id, url.href);
+      }
     });
-    const sites = crawls.sites(id);
-    report.resumed = isResumed;
+    const sites = crawls.sites(run);
+    report.resumed = resumed.size > 0;
     report.waiting = sites.reduce((sum, { waiting }) => sum + waiting, 0);
-    if (!isResumed) report.not_due = sites.reduce((sum, { known }) => sum + known, 0) - report.waiting;
+    if (!report.resumed) report.not_due = sites.reduce((sum, { known }) => sum + known, 0) - report.waiting;
   }
 
   async sites(): Promise<string[]> {
-    return this.#library.crawls.sites(this.id).flatMap(({ origin, waiting }) => (waiting > 0 ? origin : []));
+    return this.#library.crawls.sites(this.run).flatMap(({ origin, waiting }) => (waiting > 0 ? origin : []));
   }
 
   async next(site: string): Promise<QueuedUrl | null> {
     for (;;) {
-      const row = this.#library.crawls.longestDue(this.id, site);
+      const row = this.#library.crawls.longestDue(this.run, site);
       if (!row) return null;
-      const queued = this.#bareFirst(queuedUrlOf(row));
+      const queued = this.#bareFirst(queuedUrlOf(row), row.crawl);
+      this.#crawlOf.set(queued, row.crawl);
       if (!this.#hooks.hasBudgetFor(queued.url)) return null;
-      await this.#hooks.lookForIndex(queued.url);
-      const reason = this.#mayAnswerPrompt(queued.url) ? 'needs_input' : this.#plan.reasonToPass(queued.url);
+      await this.#hooks.lookForIndex(queued.url, row.crawl);
+      const reason = this.#mayAnswerPrompt(queued.url) ? 'needs_input' : this.#hooks.reasonToPass(queued.url, row);
       if (!reason) return queued;
       this.#hooks.onPassed(queued, reason);
       await this.settle(queued, []);
     }
   }
 
+  /** Saves what was learnt of the URL together with the links that were found, so that neither is kept alone. */
   async settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
     const { crawls, forgotten } = this.#library;
-    const isUnwanted = this.#barred.has(queued.url.href) || forgotten.covers(queued.url);
-    this.#library.write(() => {
-      if (isUnwanted) crawls.remove(queued.url.href);
-      else crawls.markDone(this.id, queued.url.href);
+    const { change, waitMs = 0, saved } = this.#hooks.pendingFor(queued) ?? {};
+    const crawl = this.#crawlOf.get(queued) ?? 0;
+    const links = found.map((next) => [next, this.#crawlsFor(next.url, crawl)] as const);
+    await this.#commits.write(() => {
+      change?.();
+      if (this.#barred.has(queued.url.href) || forgotten.covers(queued.url)) crawls.remove(queued.url.href);
+      else crawls.markDone(this.run, queued.url.href);
       this.#report.waiting--;
-      for (const next of found) this.#add(next);
-    });
+      for (const [next, owners] of links) for (const owner of owners) this.#add(next, owner);
+    }, waitMs);
+    await saved?.();
   }
 
   markBarred({ url }: QueuedUrl): void {
     this.#barred.add(url.href);
   }
 
-  #add({ url, from, via }: QueuedUrl): boolean {
+  #crawlsFor(url: SiteUrl, finder: number): number[] {
+    const sites = this.#plan.sitesOver(url);
+    return sites.length > 0 ? sites.map(({ id }) => id) : [finder];
+  }
+
+  /** Says whether the run had never seen the URL. */
+  #add({ url, from, via }: QueuedUrl, crawl: number): boolean {
     const { crawls, core } = this.#library;
-    if (this.#barred.has(url.href) || (!this.#plan.isGiven(url.href) && crawls.isGone(url.href, core.clock.now())))
-      return false;
-    const row = { url: url.href, referrer: from, via: JSON.stringify(via) };
-    const isNew = crawls.add(this.id, originOf(url), row, core.clock.now());
-    if (isNew) this.#report.waiting++;
-    return isNew;
+    const [href, now] = [url.href, core.clock.now()];
+    if (this.#barred.has(href)) return false;
+    const known = crawls.queued(this.run, href);
+    if (known?.crawl === crawl || (!known && !this.#plan.isGiven(href) && crawls.isGone(href, now))) return false;
+    // Where two named sites overlap, each has the URL for when it is crawled alone, and the run still asks once.
+    const isAdded = crawls.add(originOf(url), { crawl, url: href, referrer: from, via: JSON.stringify(via) }, now);
+    if (isAdded && known && !known.isWaiting) crawls.markDone(this.run, href);
+    if (!known) this.#report.waiting++;
+    return !known;
   }
 
   /** Only the URL without its query can show whether the query answers a prompt, so that one goes first. */
-  #bareFirst(queued: QueuedUrl): QueuedUrl {
+  #bareFirst(queued: QueuedUrl, crawl: number): QueuedUrl {
     if (!hasGeminiQuery(queued.url)) return queued;
     const bare = { ...queued, url: withQuery(queued.url, null), via: [] };
     if (this.#library.forgotten.covers(bare.url)) return queued;
-    this.#library.write(() => this.#add(bare));
-    return this.#library.crawls.queued(this.id, bare.url.href)?.isWaiting ? bare : queued;
+    this.#library.write(() => this.#add(bare, crawl));
+    return this.#library.crawls.queued(this.run, bare.url.href)?.isWaiting ? bare : queued;
   }
 
   #mayAnswerPrompt(url: SiteUrl): boolean {
     if (!hasGeminiQuery(url)) return false;
-    return (this.#library.crawls.queued(this.id, withQuery(url, null).href)?.answer ?? PROMPT) === PROMPT;
+    return (this.#library.crawls.queued(this.run, withQuery(url, null).href)?.answer ?? PROMPT) === PROMPT;
   }
 }
 

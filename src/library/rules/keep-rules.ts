@@ -10,8 +10,8 @@ import { afterReading, type KeptRules, type RulesReading } from './rules-store.j
 export interface KeepRulesOptions {
   /** Is told what a new no deleted. */
   onRemoved?(removed: Removed): void;
-  /** The crawl that read the file. Its waiting URLs stay, so that it can report them as barred. */
-  readonly crawl?: number;
+  /** The run of a crawl that read the file. Its waiting URLs stay, so that it can report them as barred. */
+  readonly run?: number;
 }
 
 /** The gate gives out a file from its cache many times, and it is news only once. */
@@ -24,7 +24,7 @@ export function readingOf({ url, folder, text, reply }: RobotsFile): RulesReadin
 /** Keeps a file and deletes what it bars, both or neither. Give this to a visit as its `onRobotsRead`. */
 export function keepRules(library: Library, file: RobotsFile, options: KeepRulesOptions = {}): void {
   if (kept.has(file) && library.rules.of(originOf(file.url), file.folder).length > 0) return;
-  const removed = library.write(prepareRules(library, readingOf(file), options.crawl));
+  const removed = library.write(prepareRules(library, readingOf(file), options.run));
   kept.add(file);
   options.onRemoved?.(removed);
 }
@@ -61,7 +61,7 @@ export function affectsLibrary(library: Library, file: RobotsFile): boolean {
 }
 
 /** Does the judging, and gives the change to be run within `library.write`. */
-export function prepareRules(library: Library, reading: RulesReading, crawl?: number): () => Removed {
+export function prepareRules(library: Library, reading: RulesReading, run?: number): () => Removed {
   const [origin, folder] = [originOf(reading.url), reading.folder];
   const expected = changeOfRules(library, reading);
   const judge = library.policy.newJudge({ origin, folder, files: expected.after });
@@ -72,7 +72,7 @@ export function prepareRules(library: Library, reading: RulesReading, crawl?: nu
     library.rules.save(origin, folder, after);
     if (!differ(before, after)) return NOTHING_REMOVED;
     judge.refresh();
-    const removed = deleteBarred(library, origin, judge, crawl);
+    const removed = deleteBarred(library, origin, judge, run);
     hideCaptures(library, { origin, folder, before, after }, judge);
     // What the last rules barred may be welcome now, and a page that is read again is free of a lapsed no.
     library.selfIndexes.outdate(origin);
@@ -89,7 +89,7 @@ export function judgeSite({ captures, crawls, search }: Library, origin: string,
 }
 
 /** A no to `indexer` and a no to `archiver` each act alone. Other rules only change who is shown a page. */
-export function deleteBarred(library: Library, origin: string, judge: Judge, crawl?: number): Removed {
+export function deleteBarred(library: Library, origin: string, judge: Judge, run?: number): Removed {
   const { captures, crawls, search, selfIndexes } = library;
   const barredIndexes = selfIndexes.on(origin).filter(({ url }) => !judge.mayKeep(url, 'search'));
   const withdrawn = barredIndexes.map((index) => withdrawIndex(library, index));
@@ -97,7 +97,7 @@ export function deleteBarred(library: Library, origin: string, judge: Judge, cra
   for (const url of captures.urls(`${origin}/`)) {
     if (!judge.mayKeep(url, 'archive')) fromArchive += captures.delete({ url }).pages;
   }
-  crawls.removeWhere(origin, (url) => !judge.mayKeep(url, 'search'), crawl);
+  crawls.removeWhere(origin, (url) => !judge.mayKeep(url, 'search'), run);
   return totalRemoved([...withdrawn, { fromSearch: search.rejudge(origin, judge), fromArchive }]);
 }
 

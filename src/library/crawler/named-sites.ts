@@ -1,0 +1,64 @@
+// The sites that a crawl with no URL revisits.
+
+import { PorchlightError } from '../../errors/error.js';
+import { userFolderOf } from '../../formats/robots-match.js';
+import { formatTime } from '../../formats/time.js';
+import type { SiteUrl } from '../../formats/url.js';
+import { welcomesPorchlight } from '../../gate/consent.js';
+import type { Core } from '../../gate/core.js';
+import { changeLibrary, type Library, sharedLibrary } from '../library.js';
+import { IMPORTED } from '../rules/rules-store.js';
+import { type KeptSite, NamedSiteStore } from './site-store.js';
+
+export interface NamedSiteResult {
+  readonly url: string;
+  readonly archive: boolean;
+  readonly discover: boolean;
+  readonly max_pages: number | null;
+  readonly invited: boolean;
+  readonly crawled_at: string | null;
+}
+
+/** Opens the list, and takes in the crawls that an older library remembers. */
+export function namedSitesOf(library: Library): NamedSiteStore {
+  const store = new NamedSiteStore(library.database);
+  if (store.hasOldCrawls()) library.write(() => store.adoptOldCrawls());
+  return store;
+}
+
+export function listNamedSites(core: Core): NamedSiteResult[] {
+  return namedSitesOf(sharedLibrary(core)).list().map(describe);
+}
+
+/** Stops revisiting these URLs, all or none. What the library holds of them stays. */
+export async function dropNamedSites(core: Core, urls: readonly SiteUrl[]): Promise<{ dropped: string[] }> {
+  const { dropped } = await changeLibrary(core, { create: false }, (library) => {
+    const store = namedSitesOf(library);
+    const named = new Set(store.list().map(({ url }) => url.href));
+    if (!urls.every(({ href }) => named.has(href))) {
+      const nextStep = 'See the list with `porchlight crawl --list`, and give the URL as it stands there.';
+      throw new PorchlightError('INVALID_REQUEST', 'That URL is not on the list of sites to crawl.', { nextStep });
+    }
+    return { dropped: library.write(() => store.removeWhere((url) => urls.some(({ href }) => href === url.href))) };
+  });
+  return { dropped };
+}
+
+/** Whether the robots.txt that speaks for the URL says yes to Porchlight by name. In a user's folder, that is the user's. */
+export function invitesCrawler({ policy }: Library, url: SiteUrl): boolean {
+  const folder = userFolderOf(url) ?? '/';
+  return policy
+    .rulesInForce(url)
+    .some((file) => file.folder === folder && file.slot !== IMPORTED && welcomesPorchlight(file));
+}
+
+function describe({ url, archive, discover, maxPages, invited, crawledAt }: KeptSite): NamedSiteResult {
+  return {
+    url: url.href,
+    archive,
+    discover,
+    max_pages: maxPages,
+    invited,
+    crawled_at: crawledAt === null ? null : formatTime(crawledAt),
+  };
+}
