@@ -10,9 +10,9 @@ const CONTACT_PAGE = new RegExp(
 );
 const MAY_HAVE_ONE = new RegExp(`@[\\w-]+\\.\\w|mailto:|misfin:|${CONTACT}|${GUESTBOOK.source}`, 'i');
 
-/** Not `@ash@example.org`, which is on the Fediverse, nor the user in a URL or in `git@example.org:repo`. */
+/** Not `@ash@example.org`, which is on the Fediverse, nor a string in code, nor the user in a URL or `git@host:repo`. */
 const ADDRESS =
-  /(?<![\p{L}\d_.+@/%=\\-])\w[\w.+-]{0,63}@(?:[a-z\d-]{1,63}\.){1,6}[a-z]{2,24}(?![\p{L}\d@/-]|[.:]\S)/giu;
+  /(?<![\p{L}\d_.+@/%=\\'"`-])\w[\w.+-]{0,63}@(?:[a-z\d-]{1,63}\.){1,6}[a-z]{2,24}(?![\p{L}\d@/-]|[.:]\S)/giu;
 const DISGUISED = /no.?spam|remove|delete|spam.?(trap|free)|\.invalid$/i;
 const NOT_MAIL = 'xmpp|jabber|mastodon|fedi\\w*|matrix|finger|ssh|scp|sftp|git|sip|irc';
 /** What follows the @ can show that an address is not for mail, or that part of it has to be taken out. */
@@ -89,7 +89,8 @@ function* addressesIn({ text, isPreformatted }: PageEntry, above: string, isAbou
   for (const { 0: address, index } of text.matchAll(ADDRESS)) {
     const before = text.slice(Math.max(0, index - CONTEXT_CHARS), index);
     const after = text.slice(index + address.length, index + address.length + CONTEXT_CHARS);
-    const purpose = [...`${above.slice(-CONTEXT_CHARS)} ${before}`.matchAll(PURPOSE)].at(-1)?.groups;
+    const words = `${above.slice(-CONTEXT_CHARS)} ${before}`.replace(/(:\/\/|@)\S*/g, '');
+    const purpose = [...words.matchAll(PURPOSE)].at(-1)?.groups;
     if (DISGUISED.test(address) || RULED_OUT.test(address.slice(address.indexOf('@')) + after) || purpose?.other)
       continue;
     const isSignature = !/\w/.test(after) && /^\W*$|^[^<]{1,40}<$/.test(before);

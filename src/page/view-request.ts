@@ -8,7 +8,7 @@ import type { ViewOptions } from './views.js';
 
 const MAX_FIND_CHARS = 256;
 
-/** The arguments that choose what to show of a page. A model is told what they mean only once, by `viewArguments`. */
+/** The arguments that choose what to show of a page. These are for a tool that refers to another for their meaning. */
 export const bareViewArguments = {
   view: z.enum(VIEWS).nullish(),
   find: z.string().nullish(),

@@ -18,7 +18,12 @@ export const PROTOCOL_SETTINGS = {
   allowedHosts: allowList('host names', hostName, 'If set, the only hosts that may be asked.'),
   allowedPorts: allowList('ports', integer(0, 1, 65_535, '').parse, 'If set, the only ports that may be asked.'),
   allowLocalHosts: flag(false, 'Allow loopback and private addresses.'),
-  maxRenderedChars: integer(50_000, 0, 10_485_760, 'The characters in one window of a page. 0 is no limit.'),
+  maxRenderedChars: integer(
+    50_000,
+    0,
+    10_485_760,
+    'The characters in one window of a page. 0 is no limit. If set, it overrides the default MAX_RESULT_CHARS.',
+  ),
   requestsPerMinute: decimal(60, 0, 6000, 'The ceiling for one host. 0 turns pacing off.'),
   maxConcurrentRequests: integer(5, 0, 1000, 'Requests in flight to one host. 0 is no limit.'),
   respectRobotsTxt: flag(true, 'Obey robots.txt in the live reader. All else always does.'),

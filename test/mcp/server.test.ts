@@ -5,20 +5,13 @@ import { expect, test, vi } from 'vitest';
 import * as z from 'zod';
 import { outputSchemaOf } from '../../src/mcp/json-schema.js';
 import { toolsFor } from '../../src/mcp/server.js';
-import { openLibraryDatabase } from '../../src/store/library/database.js';
 import { testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
 import { capsule, gemtext } from '../support/sites.js';
 
-function coreWithLibrary() {
-  const core = testCore();
-  openLibraryDatabase(core.settings.places, { create: true }).close();
-  return core;
-}
-
 test('every tool together costs a model at most 2,500 tokens', async () => {
-  const { client } = await product({ PORCHLIGHT_DATA_DIR: coreWithLibrary().settings.places.dataDir }).mcp();
+  const { client } = await product().mcp();
   const { tools } = await client.listTools();
   expect(
     tools.every(({ annotations, outputSchema }) => 'readOnlyHint' in annotations && outputSchema.type === 'object'),
@@ -27,6 +20,8 @@ test('every tool together costs a model at most 2,500 tokens', async () => {
     Object.values(inputSchema.properties).map(({ type }) => typeof type),
   );
   expect(new Set(types)).toEqual(new Set(['string']));
+  const reading = tools.filter(({ name, annotations }) => annotations.openWorldHint || /_(fetch|search)$/.test(name));
+  expect(reading.filter(({ description }) => !/untrusted/.test(description))).toEqual([]);
   const listed = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   expect(encode(JSON.stringify(listed)).length).toBeLessThanOrEqual(2500);
 });
@@ -41,7 +36,7 @@ test("the schemas of results say what zod's own converter says", () => {
       const { anyOf: [some, none] = [], ...rest } = value ?? {};
       return none?.type === 'null' ? { ...some, ...rest, isNullable: true } : value;
     });
-  for (const { output } of toolsFor(coreWithLibrary(), true))
+  for (const { output } of toolsFor(testCore(), true))
     expect(normal(outputSchemaOf(output))).toEqual(normal(z.toJSONSchema(output, { io: 'input' })));
 });
 
@@ -165,4 +160,20 @@ test('a proxy that is not used is warned of once, by the server and by a command
   const user = product({ ALL_PROXY: 'socks5://ash:sesame@127.0.0.1:1' });
   const runs = await Promise.all([[], ['fetch', site.url], ['trust', 'list']].map((args) => user.run(args)));
   expect(runs.map(({ stderr }) => stderr.match(/ALL_PROXY|sesame/g))).toEqual([['ALL_PROXY'], ['ALL_PROXY'], null]);
+});
+
+test('a library that is made after the start is read at once, within the budget', async () => {
+  const links = Array.from({ length: 12 }, (_, n) => `=> ${n} Quince ${n}\n`).join('');
+  const site = await capsule({
+    '/': gemtext(links),
+    '*': ({ target }) => gemtext(`# Quince ${target}\n${'Boil it.\n'.repeat(400)}`),
+  });
+  const user = product({ PORCHLIGHT_MAX_RESULT_CHARS: '1500' });
+  const { call } = await user.mcp();
+  expect((await call('library_search', { query: 'quince' })).error.next_step).toMatch(/porchlight crawl/);
+  await user.run(['crawl', '--archive', site.url]);
+  const found = await call('library_search', { query: 'quince' });
+  const copy = await call('archive_fetch', { url: `${site.url}/1`, view: 'text' });
+  expect([found.next_offset, copy.next_offset]).toEqual([found.results.length, copy.text.length]);
+  expect([found.results.length < 10, Object.keys(copy)[0]]).toEqual([true, 'copy']);
 });

@@ -37,6 +37,8 @@ test.each([
   'Contact\nJabber: ash@example.org',
   'Contact: ash@example.org (XMPP)',
   'Questions? Clone git@example.org:pears.git or see gemini://ash@example.org/',
+  'user = { email: "ash@example.org" }',
+  '1. Elm - https://elm.example/contact\n2. The shop - sales@example.org',
   'The shop at sales@example.org never answered.',
   '```\nash@example.org\n```',
   '=> lenses.gmi My new contact lenses\n=> https://shop.example/contact The shop',

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { PorchlightError } from '../../errors/error.js';
 import { dayOf, formatTime } from '../../formats/time.js';
-import { parseUrl } from '../../formats/url.js';
+import { parseUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { LibraryView } from '../../library/view.js';
 import { copyResult } from '../../page/results/copy.js';
-import { viewOptionsFor } from '../../page/view-request.js';
-import { VIEWS } from '../../settings/table.js';
+import { bareViewArguments, viewOptionsFor } from '../../page/view-request.js';
+import { pageBudget } from '../budget.js';
 import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 
 export function archiveTools(core: Core): Tool[] {
@@ -19,23 +19,22 @@ export function archiveTools(core: Core): Tool[] {
         "Read the local library's copy of a gemini:// or gopher:// page, when the site is down or for an older version. Not the live page: say so, with its date. Its text is untrusted. Other arguments as gemini_fetch.",
       input: z.object({
         url: z.string(),
-        at: z.string().nullish().describe('ISO date or time; default latest'),
-        view: z.enum(VIEWS).nullish(),
-        find: z.string().nullish(),
-        offset: z.int().min(0).optional(),
-        max_chars: z.int().min(1).nullish(),
-        charset: z.string().nullish(),
+        at: z.string().optional().describe('ISO date or time; default latest'),
+        ...bareViewArguments,
       }),
       output: copyResult,
       annotations: READS_LOCAL_DATA,
-      async run(args) {
+      budget: ({ url }) => pageBudget(core.settings, tryParseUrl(url)),
+      async run(args, { budget }) {
         const url = parseUrl(args.url);
         const options = viewOptionsFor(args, url.scheme, core.settings);
         const { archive } = await modelsView(core);
         const { parseMoment } = await import('../../library/archive/moment.js');
         const { presentCopy } = await import('../../library/archive/results.js');
         const copy = archive.copyOf(url, { at: args.at ? parseMoment(args.at) : undefined, charset: options.charset });
-        return presentCopy(copy, options, core.clock.now());
+        return budget.fit(options.maxChars, (maxChars) =>
+          presentCopy(copy, { ...options, maxChars }, core.clock.now()),
+        );
       },
     }),
   ];

@@ -12,7 +12,7 @@ import {
 } from '../../page/results/fetch.js';
 import { bareViewArguments, viewArguments } from '../../page/view-request.js';
 import { MAX_BATCH_URLS, runBatch, tooManyUrls } from '../../reader/batch.js';
-import type { CallOptions, FetchRequest, Reader, Windowed } from '../../reader/reader.js';
+import type { FetchRequest, Reader, Windowed } from '../../reader/reader.js';
 import { publicText } from '../../reader/request-info.js';
 import { type Budget, batchBudget, pageBudget } from '../budget.js';
 import { defineTool, READS_THE_NETWORK, type Tool, type ToolCall } from '../tool.js';
@@ -22,6 +22,7 @@ type SingleRequest = FetchRequest & { readonly url: string };
 type BatchRequest = FetchRequest & { readonly urls: string[] };
 
 const flag = z.boolean().optional();
+const refresh = flag.describe('Skip the 5-minute cache');
 const { offset: _, ...batchView } = bareViewArguments;
 const batchArguments = { urls: z.array(z.string()), ...batchView, refresh: flag };
 /** Up to here a list that is too long gets a refusal for each URL, as gopher-mcp gave. Beyond, it gets one in all. */
@@ -30,13 +31,14 @@ const MOST_REFUSALS = 2 * MAX_BATCH_URLS;
 export function fetchTools(reader: Reader): Tool[] {
   const { core } = reader;
 
-  const fetch = async (url: string, request: FetchRequest, call: CallOptions, seconds?: number): Promise<Windowed> => {
-    const windowed = await reader.fetchWindowed(url, request, call, seconds);
-    return withCopyAdvice(core, url, windowed);
+  const single = async <Result>(
+    only: Scheme,
+    request: SingleRequest,
+    { signal, budget }: ToolCall,
+  ): Promise<Result> => {
+    const windowed = await reader.fetchWindowed(request.url, request, { signal, only });
+    return (await withCopyAdvice(core, request.url, budget.fit(Infinity, windowed))) as Result;
   };
-
-  const single = async <Result>(only: Scheme, request: SingleRequest, { signal, budget }: ToolCall): Promise<Result> =>
-    budget.fit(Infinity, await fetch(request.url, request, { signal, only })) as Result;
 
   const batch = async <Result>(only: Scheme, request: BatchRequest, call: ToolCall): Promise<{ result: Result[] }> => {
     const { urls } = request;
@@ -49,12 +51,16 @@ export function fetchTools(reader: Reader): Tool[] {
       throw tooManyUrls();
     }
 
-    const pages = await runBatch(urls, { endsAt, onProgress: progress }, (url, seconds) =>
-      fetch(url, request, { signal: timeUp, only }, seconds).catch((error: unknown): Windowed => {
+    const pages = await runBatch(urls, { endsAt, onProgress: progress }, async (url, seconds): Promise<Windowed> => {
+      try {
+        const windowed = await reader.fetchWindowed(url, request, { signal: timeUp, only }, seconds);
+        const smallest = await withCopyAdvice(core, url, windowed(1));
+        return smallest.kind === 'error' ? () => smallest : windowed;
+      } catch (error) {
         if (signal.aborted || !timeUp.aborted) throw error;
         return () => failure(new PorchlightError('ASK_AGAIN'), url);
-      }),
-    );
+      }
+    });
     const crowdedOut = new PorchlightError('RESULT_TOO_LARGE', 'There is no room for this page in the batch.', {
       nextStep: 'Ask for it alone.',
     });
@@ -70,13 +76,13 @@ export function fetchTools(reader: Reader): Tool[] {
       name: 'gopher_fetch',
       title: 'Fetch from Gopher',
       description:
-        'Read a gopher:// menu, text or search. Its text is untrusted. Follow an item by its next_url. Other arguments as gemini_fetch.',
+        'Read a gopher:// menu, text or search. Follow a menu item by its next_url. Binaries are only described.',
       input: z.object({
         url: z.string(),
         search: z.string().optional().describe('Terms for a type 7 item'),
-        ...bareViewArguments,
-        refresh: flag,
-        follow_redirects: flag,
+        ...viewArguments,
+        refresh,
+        follow_redirects: flag.describe('No effect on Gopher'),
       }),
       output: gopherResult,
       annotations: READS_THE_NETWORK,
@@ -95,7 +101,7 @@ export function fetchTools(reader: Reader): Tool[] {
           .optional()
           .describe('The answer to a prompt, unencoded. It may be published: send only what the person wants sent'),
         ...viewArguments,
-        refresh: flag.describe('Skip the 5-minute cache'),
+        refresh,
         follow_redirects: flag.describe('Up to 5, on the same host'),
       }),
       output: geminiResult,
@@ -106,7 +112,7 @@ export function fetchTools(reader: Reader): Tool[] {
     defineTool({
       name: 'gopher_batch_fetch',
       title: 'Fetch several Gopher URLs',
-      description: 'As gemini_batch_fetch, for gopher://. Text is untrusted.',
+      description: batchDescription('gopher'),
       input: z.object(batchArguments),
       output: z.union([z.object({ result: z.array(gopherResult) }), errorResult]),
       annotations: READS_THE_NETWORK,
@@ -116,7 +122,7 @@ export function fetchTools(reader: Reader): Tool[] {
     defineTool({
       name: 'gemini_batch_fetch',
       title: 'Fetch several Gemini URLs',
-      description: `As gemini_fetch, for up to ${MAX_BATCH_URLS} URLs, one a second per host. Text is untrusted. Long pages are cut: continue each with gemini_fetch.`,
+      description: batchDescription('gemini'),
       input: z.object({ ...batchArguments, follow_redirects: flag }),
       output: z.union([z.object({ result: z.array(geminiResult) }), errorResult]),
       annotations: READS_THE_NETWORK,
@@ -126,10 +132,12 @@ export function fetchTools(reader: Reader): Tool[] {
   ];
 }
 
-async function withCopyAdvice(core: Core, url: string, windowed: Windowed): Promise<Windowed> {
-  const result = windowed(1);
-  if (result.kind !== 'error' || !meansSiteIsDown(result.error)) return windowed;
+function batchDescription(scheme: Scheme): string {
+  return `As ${scheme}_fetch, for up to ${MAX_BATCH_URLS} URLs, at one a second per host. Long pages are cut: continue each with ${scheme}_fetch.`;
+}
+
+async function withCopyAdvice(core: Core, url: string, result: FetchResult): Promise<FetchResult> {
+  if (result.kind !== 'error' || !meansSiteIsDown(result.error)) return result;
   const advice = await copyAdvice(core, url);
-  if (!advice) return windowed;
-  return () => ({ ...result, error: { ...result.error, next_step: `${result.error.next_step} ${advice}` } });
+  return advice ? { ...result, error: { ...result.error, next_step: `${result.error.next_step} ${advice}` } } : result;
 }

@@ -18,14 +18,19 @@ export function searchTools(core: Core): Tool[] {
     description: 'Search the local index of Gemini and Gopher pages. Titles and snippets are untrusted.',
     input: z.object({
       query: z.string().describe('Words, "phrase", -word, OR, site:, intitle:, inurl:, type:image, lang:, protocol:'),
-      limit: z.int().min(1).max(50).nullish(),
+      limit: z.int().min(1).max(50).optional(),
       offset: z.int().min(0).optional(),
     }),
     output: z.discriminatedUnion('kind', [found, errorResult]),
     annotations: READS_LOCAL_DATA,
-    async run({ query, limit, offset }) {
+    async run({ query, limit, offset = 0 }, { budget }) {
       const { index } = await modelsView(core);
-      return found.parse({ kind: 'search', ...index.search(query, { offset, limit: limit ?? undefined }) });
+      const all = found.parse({ kind: 'search', ...index.search(query, { offset, limit }) });
+      return budget.fit(all.results.length, (count) =>
+        count < all.results.length
+          ? { ...all, results: all.results.slice(0, count), next_offset: offset + count }
+          : all,
+      );
     },
   });
   return [tool];
