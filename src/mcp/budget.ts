@@ -54,13 +54,16 @@ export class Budget {
     if (this.maxChars === Infinity) return parts.map((make) => make(Infinity));
     const costIn = (result: Result): number => costOf(JSON.stringify(result)) + 1;
     const cheapestFirst = parts
-      .map((make, index) => ({ make, index, cost: costIn(make(this.maxChars)) }))
+      .map((make, index) => {
+        const whole = make(this.maxChars);
+        return { make, index, whole, cost: costIn(whole) };
+      })
       .sort((a, b) => a.cost - b.cost);
     const results: Result[] = [];
     let left = this.maxChars - WRAPPER_CHARS;
-    for (const [done, { make, index }] of cheapestFirst.entries()) {
+    for (const [done, { make, index, whole, cost }] of cheapestFirst.entries()) {
       const share = new Budget(Math.max(1, left / (parts.length - done) - 1));
-      const fitted = share.fit(Infinity, make);
+      const fitted = cost <= share.maxChars ? whole : share.fit(Infinity, make);
       const result = share.fits(fitted) ? fitted : standIn(index);
       results[index] = result;
       left -= costIn(result);

@@ -32,6 +32,9 @@ const IDENTITY_NEEDED =
   'go by. Only if they agree, call gemini_client_cert_update and fetch again: with "use" if they have an identity ' +
   'on this capsule already, and else with "create".';
 
+/** Fitting a window to a budget presents one page many times. */
+const lengths = new WeakMap<ReadablePage, number>();
+
 /** A page as a tool returns it. */
 export function present(page: Page, options: ViewOptions, provenance: Provenance): FetchResult {
   if (!hasContent(page)) return presentStatus(page, provenance);
@@ -65,7 +68,8 @@ function showWindow(page: ReadablePage, options: ViewOptions): ResultBody {
   };
   if (page.kind === 'menu') return { kind: 'menu', ...shown, total_items: page.items.length };
   const { charset, size, mediaType } = page;
-  const total_chars = countCodePoints(page.text);
+  const total_chars = lengths.get(page) ?? countCodePoints(page.text);
+  lengths.set(page, total_chars);
   if (page.url.scheme === 'gopher') return { kind: 'text', ...shown, total_chars, charset, bytes: size };
   if (page.kind === 'text')
     return { kind: 'success', ...shown, total_chars, mime_type: { ...mediaType, charset }, size };
