@@ -1,12 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { hasCopy } from '../support/library.js';
+import { lacksSecondHost } from '../support/loopback.js';
 import { gemtext, hole, makeCertificate, plain } from '../support/sites.js';
 import { asked, DAY, garden, hangUp, INDEX, packed, rules, site, testLibrary } from './support.js';
 
 const links = (...targets: string[]) => gemtext(targets.map((target) => `=> ${target}\n`).join(''));
 
 describe('scope', () => {
-  it('is what lies under the URLs given, through a redirect too', async () => {
+  it.skipIf(lacksSecondHost)('is what lies under the URLs given, through a redirect too', async () => {
     const other = await garden({}, '127.0.0.2');
     const host = await site({
       '/log/': links('a', 'out', '../logbook', other.url),
@@ -17,21 +18,24 @@ describe('scope', () => {
     expect([host.pages(), other.connections]).toEqual([[`/log${INDEX}`, '/log/', '/log/a', '/log/out'], 0]);
   });
 
-  it('widens to other sites on request, which get a smaller budget and no versions', async () => {
-    const { crawl, library } = testLibrary({
-      PORCHLIGHT_CRAWL_MAX_DISCOVERED_PAGES: '2',
-      PORCHLIGHT_CRAWL_MAX_DISCOVERED_SITES: '1',
-    });
-    const [second, third] = [await garden({}, '127.0.0.2'), await garden({}, '127.0.0.3')];
-    const host = await site({ '/log/': links('/', second.url, third.url) });
-    const report = await crawl(`${host.url}/log/`, { discover: true, archive: true });
-    expect([asked(host), asked(second), third.connections]).toEqual([['/log/'], ['/', '/quince.gmi'], 0]);
-    expect(report).toMatchObject({ waiting: 1, set_aside: [{ site: second.url, error: null }] });
-    expect([`${host.url}/log/`, `${second.url}/`].map((url) => library.captures.latest(url).isVersion)).toEqual([
-      true,
-      false,
-    ]);
-  });
+  it.skipIf(lacksSecondHost)(
+    'widens to other sites on request, which get a smaller budget and no versions',
+    async () => {
+      const { crawl, library } = testLibrary({
+        PORCHLIGHT_CRAWL_MAX_DISCOVERED_PAGES: '2',
+        PORCHLIGHT_CRAWL_MAX_DISCOVERED_SITES: '1',
+      });
+      const [second, third] = [await garden({}, '127.0.0.2'), await garden({}, '127.0.0.3')];
+      const host = await site({ '/log/': links('/', second.url, third.url) });
+      const report = await crawl(`${host.url}/log/`, { discover: true, archive: true });
+      expect([asked(host), asked(second), third.connections]).toEqual([['/log/'], ['/', '/quince.gmi'], 0]);
+      expect(report).toMatchObject({ waiting: 1, set_aside: [{ site: second.url, error: null }] });
+      expect([`${host.url}/log/`, `${second.url}/`].map((url) => library.captures.latest(url).isVersion)).toEqual([
+        true,
+        false,
+      ]);
+    },
+  );
 
   it('takes up at the next run what a budget left', async () => {
     const [{ crawl, found }, host] = [testLibrary(), await garden()];
@@ -147,7 +151,7 @@ describe('a self-index', () => {
     ]);
   });
 
-  it('is not looked for beyond a redirect that leaves the crawl', async () => {
+  it.skipIf(lacksSecondHost)('is not looked for beyond a redirect that leaves the crawl', async () => {
     const other = await site({ [INDEX]: packed('=> a pear') }, '127.0.0.2');
     const report = await testLibrary().crawl((await garden({ [INDEX]: `30 ${other.url}${INDEX}\r\n` })).url);
     expect([report.read, other.connections]).toEqual([3, 0]);
@@ -181,17 +185,20 @@ describe('a later run', () => {
     expect([found('medlar'), hasCopy(library, `${host.url}/diary.gmi`)]).toEqual([results, isCopied]);
   });
 
-  it('skips and reports a host that is down or whose certificate changed, and deletes nothing', async () => {
-    const { crawl, found } = testLibrary();
-    const hosts = [await garden(), await garden({}, '127.0.0.2'), await site({ '/': plain('pear') }, '127.0.0.3')];
-    const urls = hosts.map(({ url }) => url);
-    await crawl(urls);
-    hosts[0].useCertificate(await makeCertificate());
-    hosts[1].routes['/robots.txt'] = hangUp;
-    const { read, set_aside, removed_from_search } = await crawl(urls);
-    expect(set_aside.map(({ error }) => error.code).sort()).toEqual(['CERTIFICATE_CHANGED', 'ROBOTS_UNAVAILABLE']);
-    expect([read, removed_from_search, found('medlar').length > 0]).toEqual([1, 0, true]);
-  });
+  it.skipIf(lacksSecondHost)(
+    'skips and reports a host that is down or whose certificate changed, and deletes nothing',
+    async () => {
+      const { crawl, found } = testLibrary();
+      const hosts = [await garden(), await garden({}, '127.0.0.2'), await site({ '/': plain('pear') }, '127.0.0.3')];
+      const urls = hosts.map(({ url }) => url);
+      await crawl(urls);
+      hosts[0].useCertificate(await makeCertificate());
+      hosts[1].routes['/robots.txt'] = hangUp;
+      const { read, set_aside, removed_from_search } = await crawl(urls);
+      expect(set_aside.map(({ error }) => error.code).sort()).toEqual(['CERTIFICATE_CHANGED', 'ROBOTS_UNAVAILABLE']);
+      expect([read, removed_from_search, found('medlar').length > 0]).toEqual([1, 0, true]);
+    },
+  );
 
   it('resumes one that was stopped, and asks for nothing twice', async () => {
     const [{ crawl }, host, stop] = [testLibrary(), await garden(), new AbortController()];

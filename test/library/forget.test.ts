@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { covers } from '../../src/formats/scope.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { forget, listForgotten, unforget } from '../../src/library/forget.js';
+import { lacksSecondHost } from '../support/loopback.js';
 import { gemtext, plain } from '../support/sites.js';
 import { garden, INDEX, packed, site, testLibrary } from './support.js';
 
@@ -58,20 +59,23 @@ it('makes no request to a forgotten site, and cannot be undone for a part of it'
   await expect(unforget(library.core, parseUrl(`${host.url}/a`))).rejects.toMatchObject({ code: 'NOT_FORGOTTEN' });
 });
 
-it('leaves no word, path or rule of a site in the files, while the library stays open', async () => {
-  const { library, crawl, isOnDisk, found } = testLibrary();
-  const pages = (word: string) => ({
-    '/robots.txt': plain(`Disallow: /${word}rule`),
-    '/': gemtext(Array.from({ length: 60 }, (_, page) => `=> ${word}path${page} ${word}label\n`).join('')),
-    '*': ({ target }) =>
-      target === INDEX ? '51\r\n' : gemtext(`# ${word}title\n${word}body ${target.repeat(target.length)}\n`),
-  });
-  const [doomed, other] = [await site(pages('xylocarp')), await site(pages('quandong'), '127.0.0.2')];
-  await crawl([doomed.url, other.url], { archive: true });
-  expect(isOnDisk('ylocarp')).toBe(true);
-  await forget(library.core, parseUrl(doomed.url));
-  expect([isOnDisk('ylocarp'), found('quandongbody').length > 0]).toEqual([false, true]);
-});
+it.skipIf(lacksSecondHost)(
+  'leaves no word, path or rule of a site in the files, while the library stays open',
+  async () => {
+    const { library, crawl, isOnDisk, found } = testLibrary();
+    const pages = (word: string) => ({
+      '/robots.txt': plain(`Disallow: /${word}rule`),
+      '/': gemtext(Array.from({ length: 60 }, (_, page) => `=> ${word}path${page} ${word}label\n`).join('')),
+      '*': ({ target }) =>
+        target === INDEX ? '51\r\n' : gemtext(`# ${word}title\n${word}body ${target.repeat(target.length)}\n`),
+    });
+    const [doomed, other] = [await site(pages('xylocarp')), await site(pages('quandong'), '127.0.0.2')];
+    await crawl([doomed.url, other.url], { archive: true });
+    expect(isOnDisk('ylocarp')).toBe(true);
+    await forget(library.core, parseUrl(doomed.url));
+    expect([isOnDisk('ylocarp'), found('quandongbody').length > 0]).toEqual([false, true]);
+  },
+);
 
 it('holds against a crawl that is under way', async () => {
   const { library, crawl, found, isOnDisk, copies } = testLibrary();
