@@ -1,18 +1,30 @@
-import type { RobotsGroup } from '../formats/robots.js';
-import { resolvedPath, ruleMatches, spellingsOf } from '../formats/robots-match.js';
+import type { RobotsGroup, RobotsRule } from '../formats/robots.js';
+import { RuleSet, resolvedPath, spellingsOf } from '../formats/robots-match.js';
 import type { SiteUrl } from '../formats/url.js';
 import { ROLES, refusalOf } from '../gate/consent.js';
 import type { RequestSignals } from './surge-guard.js';
+
+/** What a robots.txt says to robots of every name. */
+interface CommonRules {
+  /** The groups for `*`, and the rules before any group. */
+  readonly general: readonly RobotsGroup[];
+  readonly allows: RuleSet<RobotsRule>;
+  /** Some robot has a group of its own with an empty Disallow. */
+  readonly welcomesSome: boolean;
+}
+
+/** Parsed groups never change, so each file is compiled once. */
+const compiled = new WeakMap<readonly RobotsGroup[], CommonRules>();
 
 /** Judges requests by a server's own robots.txt, and by the paths that only machines ask for, written as its rules are. */
 export function signalReader(
   robots: () => readonly RobotsGroup[],
   botPaths: readonly string[] = [],
 ): (url: SiteUrl) => RequestSignals {
-  const botRules = botPaths.map((path) => ({ path, line: 0 }));
+  const botRules = new RuleSet(botPaths.map((path) => ({ path, line: 0 })));
   return (url) => ({
     readsRobots: resolvedPath(url) === '/robots.txt',
-    machineOnly: botRules.some((rule) => ruleMatches(rule, spellingsOf(url))),
+    machineOnly: botPaths.length > 0 && botRules.firstMatch(spellingsOf(url)) !== undefined,
     breaksRobots: () => barsEveryRobot(robots(), url),
   });
 }
@@ -21,13 +33,19 @@ export function signalReader(
 function barsEveryRobot(groups: readonly RobotsGroup[], url: SiteUrl): boolean {
   const bars = (some: readonly RobotsGroup[], role: (typeof ROLES)[number]): boolean =>
     refusalOf([{ folder: '/', groups: some }], url, [role]) !== null;
-  const general = groups.filter(({ agents }) => agents.length === 0 || agents.includes('*'));
-  const spellings = spellingsOf(url);
+  const { general, allows, welcomesSome } = commonRulesOf(groups);
   // Other well-behaved robots take an Allow line as a yes, and an empty Disallow in a group with their name.
-  const isReopened = groups.some(
-    (group) =>
-      group.allows.some((rule) => ruleMatches(rule, spellings)) ||
-      (!general.includes(group) && group.disallows.some(({ path }) => path === '')),
-  );
-  return !isReopened && bars(general, 'search') && ROLES.every((role) => bars(groups, role));
+  if (welcomesSome || allows.firstMatch(spellingsOf(url))) return false;
+  return bars(general, 'search') && ROLES.every((role) => bars(groups, role));
+}
+
+function commonRulesOf(groups: readonly RobotsGroup[]): CommonRules {
+  const isGeneral = ({ agents }: RobotsGroup): boolean => agents.length === 0 || agents.includes('*');
+  const rules = compiled.get(groups) ?? {
+    general: groups.filter(isGeneral),
+    allows: new RuleSet(groups.flatMap(({ allows }) => allows)),
+    welcomesSome: groups.some((group) => !isGeneral(group) && group.disallows.some(({ path }) => path === '')),
+  };
+  compiled.set(groups, rules);
+  return rules;
 }

@@ -10,6 +10,8 @@ export interface RequestSignals {
   readonly machineOnly?: boolean;
   /** A sign of a person, such as a search typed into a form. It wipes out the marks against them so far. */
   readonly byHand?: boolean;
+  /** Of a kind that a person sends in bursts, as when opening a list in tabs. Several count as one toward the rate. */
+  readonly isLight?: boolean;
 }
 
 export interface RateLimit {
@@ -49,6 +51,8 @@ export interface SurgeGuardOptions {
 interface Visitor {
   /** When the latest requests came, oldest first. */
   times: number[];
+  /** Light requests since the last one that was counted. */
+  uncounted: number;
   /** One bit for each of the latest requests. */
   machineViews: number;
   breaches: number;
@@ -63,6 +67,8 @@ const HOUR_MS = 3_600_000;
 
 export const SURGE_LIMITS = {
   rate: { requests: 20, seconds: 20 },
+  /** How many light requests count as one. */
+  lightRequests: 4,
   /** How many of the latest requests are judged for what they asked for. */
   judgedRequests: 20,
   firstBanMs: 60_000,
@@ -176,7 +182,7 @@ export class SurgeGuard {
 
 function newVisitor(ban: Ban | null, hasReadRobots = false): Visitor {
   const forgetAt = ban?.probationEndsAt ?? 0;
-  return { times: [], machineViews: 0, breaches: 0, hasReadRobots, ban, retries: 0, forgetAt };
+  return { times: [], uncounted: 0, machineViews: 0, breaches: 0, hasReadRobots, ban, retries: 0, forgetAt };
 }
 
 function noteRetry(visitor: Visitor): Offence | null {
@@ -191,9 +197,12 @@ function note(visitor: Visitor, signals: RequestSignals, limit: RateLimit, now: 
   // Times lie ahead when the clock has been set back.
   while ((times.at(-1) ?? now) > now) times.pop();
   while ((times[0] ?? now) <= now - windowMs) times.shift();
-  // Most addresses come once, and a first push would reserve room for many more.
-  if (times.length === 0) visitor.times = [now];
-  else times.push(now);
+  if (signals.isLight) visitor.uncounted = (visitor.uncounted + 1) % SURGE_LIMITS.lightRequests;
+  if (!signals.isLight || visitor.uncounted === 0) {
+    // Most addresses come once, and a first push would reserve room for many more.
+    if (times.length === 0) visitor.times = [now];
+    else times.push(now);
+  }
 
   const mark = (bits: number, isMarked = false): number => (signals.byHand ? 0 : ((bits << 1) | +isMarked) & LATEST);
   visitor.machineViews = mark(visitor.machineViews, signals.machineOnly);

@@ -34,6 +34,10 @@ describe('the surge guard', () => {
     expect(firstBan(guarded().run(5000, SECOND))).toBe(0);
   });
 
+  it('counts four light requests as one', () => {
+    expect(firstBan(guarded().run(100, 0, () => ({ isLight: true })))).toBe(84);
+  });
+
   it('takes another limit, even one whose window is longer than its memory', () => {
     const limited = (requests: number, seconds: number) => guarded({ limit: { requests, seconds } });
     expect(firstBan(limited(100, 10).run(200, 50))).toBe(101);
