@@ -3,14 +3,9 @@ import { formatBytes } from '../../formats/quantities.js';
 import { formatTime } from '../../formats/time.js';
 import type { Copy } from '../../library/archive/copies.js';
 import { unifiedDiff } from '../../library/archive/diff.js';
+import { type HistoryResult, historyResult, otherUrlOf } from '../../library/archive/history.js';
 import { parseMoment } from '../../library/archive/moment.js';
-import {
-  type CaptureResult,
-  describeCapture,
-  describeHistory,
-  presentCopy,
-  type SaveResult,
-} from '../../library/archive/results.js';
+import { describeCapture, presentCopy, type SaveResult } from '../../library/archive/results.js';
 import { savePage } from '../../library/archive/save.js';
 import { viewFor } from '../../library/view.js';
 import { isCut } from '../../page/reply.js';
@@ -60,9 +55,7 @@ export async function show({ core, options, signal, report }: Invocation<ShowFla
 }
 
 export async function history({ core, report }: Invocation<object>, typed: string): Promise<void> {
-  const url = typedUrl(typed);
-  const captures = describeHistory(viewFor(core, 'person').archive.historyOf(url));
-  report({ url: url.href, captures }, () => {
+  report(historyResult(viewFor(core, 'person').archive, typedUrl(typed)), ({ captures }) => {
     if (captures.length === 0) return 'The archive holds no capture of that page.';
     return table(['Captured', 'Last seen', 'Status', 'Size', 'Digest', 'Notes'], captures.map(historyRow));
   });
@@ -77,8 +70,8 @@ export async function diff({ core, options }: Invocation<DiffFlags>, typed: stri
   if (options.json) {
     return printJson({
       url: url.href,
-      from: describeCapture(from),
-      to: describeCapture(to),
+      from: { ...otherUrlOf(from, url), ...describeCapture(from) },
+      to: { ...otherUrlOf(to, url), ...describeCapture(to) },
       binary,
       coarse,
       diff: text,
@@ -112,9 +105,10 @@ function describeCopy({ capture, page, missingSince }: Copy): string {
     .join('\n');
 }
 
-function historyRow(capture: CaptureResult): string[] {
+function historyRow(capture: HistoryResult['captures'][number]): string[] {
   const { kind, status, redirect_to: target, incomplete = null } = capture;
   const notes = [
+    capture.url && `at ${shorten(capture.url, 200)}`,
     target && `to ${shorten(target, 200)}`,
     kind === 'missing' && 'missing',
     isCut({ incomplete }) && 'cut short',

@@ -1,6 +1,7 @@
 import { PorchlightError } from '../../errors/error.js';
 import { parseMediaType } from '../../formats/media-type.js';
 import { followLink } from '../../formats/resolve-link.js';
+import { siteUrlAt } from '../../formats/scope.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
@@ -19,6 +20,13 @@ export interface CopyRequest {
   /** Takes the first capture where there was none yet at that time. */
   readonly nearest?: boolean;
   readonly charset?: string | null;
+}
+
+export interface HistoryRequest {
+  /** Begins with the captures of where the URL leads, as `copyOf` would follow it. */
+  readonly followRedirects?: boolean;
+  /** The time at which the redirects were in force. The latest, unless given. */
+  readonly at?: number;
 }
 
 export interface LocatedCopy {
@@ -56,7 +64,7 @@ export class ArchiveView {
   locate(url: SiteUrl, { at = Number.MAX_SAFE_INTEGER, nearest }: CopyRequest = {}): LocatedCopy {
     this.check(url);
     let lastText: LocatedCopy | null = null;
-    for (let hops = 0, here: SiteUrl | null = url; here && hops <= MAX_REDIRECTS; hops++) {
+    for (let hops = 0, here: SiteUrl | null = this.#keptAs(url); here && hops <= MAX_REDIRECTS; hops++) {
       const current: Capture | null =
         this.#visible.atOrBefore(here.href, at) ?? (nearest ? this.#visible.after(here.href, at) : null);
       if (!current) break;
@@ -72,15 +80,10 @@ export class ArchiveView {
     throw this.noCopy(url, at);
   }
 
-  /** Newest first. Empty where the page may not be shown. */
-  historyOf(url: SiteUrl): Capture[] {
-    return this.#visibility.refusalOf(url) ? [] : this.#visible.history(url.href);
-  }
-
-  /** The last text at or before a time, with no redirect followed. */
-  versionAt(url: SiteUrl, at: number): Capture | null {
-    this.check(url);
-    return this.#visible.contentAtOrBefore(url.href, at);
+  /** Each address's captures, newest first. Empty where the page may not be shown. */
+  historyOf(url: SiteUrl, { followRedirects, at = Number.MAX_SAFE_INTEGER }: HistoryRequest = {}): Capture[] {
+    if (this.#visibility.refusalOf(url)) return [];
+    return followRedirects ? this.#historyThrough(this.#keptAs(url), at, []) : this.#visible.history(url.href);
   }
 
   /** For a URL that search has found, and so has judged by the rules in force. */
@@ -103,7 +106,8 @@ export class ArchiveView {
   }
 
   /** Says why there is nothing to show for a time. */
-  noCopy({ href }: SiteUrl, at: number): PorchlightError {
+  noCopy(url: SiteUrl, at: number): PorchlightError {
+    const { href } = this.#keptAs(url);
     if (this.#captures.timeline.contentAtOrBefore(href, at)) {
       const message = "The site's last robots.txt asked this kind of visitor to stay out of that page.";
       return new PorchlightError('BLOCKED_BY_ROBOTS', message);
@@ -115,6 +119,28 @@ export class ArchiveView {
     if (!later) return new PorchlightError('NO_COPY');
     const message = `The library holds no copy that old. The next capture is of ${formatTime(later.capturedAt)}.`;
     return new PorchlightError('NO_COPY', message, { nextStep: 'Ask for that time or a later one, or for none.' });
+  }
+
+  #historyThrough(url: SiteUrl, at: number, passed: readonly string[]): Capture[] {
+    const own = this.historyOf(url);
+    const current = own.find(({ capturedAt }) => capturedAt <= at) ?? own.at(-1);
+    const target = current?.kind === 'redirect' ? followLink(url, current.meta) : null;
+    const trail = [...passed, url.href];
+    if (!current || !target || trail.includes(target.href) || trail.length > MAX_REDIRECTS) return own;
+    const onward = this.#historyThrough(target, at, trail);
+    // While this page had a text of its own, what the other address said was another page's history.
+    const hadText = own.some(({ kind, capturedAt }) => kind === 'content' && capturedAt < current.capturedAt);
+    const first = onward.findIndex(({ kind, capturedAt }) => kind === 'content' && capturedAt <= current.capturedAt);
+    return [...(hadText && first >= 0 ? onward.slice(0, first + 1) : onward), ...own];
+  }
+
+  /** A hole's front page has two selectors, the empty one and a slash, and may have been kept under the other. */
+  #keptAs(url: SiteUrl): SiteUrl {
+    if (url.scheme !== 'gopher' || url.type !== '1' || url.query !== null || !['', '/'].includes(url.path)) return url;
+    const isKept = ({ href }: SiteUrl): boolean =>
+      this.#captures.timeline.atOrBefore(href, Number.MAX_SAFE_INTEGER) !== null;
+    const other = siteUrlAt(url, url.path === '' ? '/' : '');
+    return !isKept(url) && isKept(other) && !this.#visibility.refusalOf(other) ? other : url;
   }
 
   #ofAllowedType(located: LocatedCopy): LocatedCopy {

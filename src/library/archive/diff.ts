@@ -1,5 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
-import { splitLines } from '../../formats/clean-text.js';
+import { eachLine } from '../../formats/clean-text.js';
 import { diffLines, hunkHeader, type LineDiff, markedLine } from '../../formats/line-diff.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
@@ -23,15 +23,24 @@ export interface Diff extends LineDiff {
 
 const MAX_LINES = 1_000_000;
 
-/** Compares two versions of a page. Redirects and disappearances between them are passed over. */
+/** Compares two versions of a page. A redirect in force is followed, and whatever came between the two is passed over. */
 export function diffOf(archive: ArchiveView, url: SiteUrl, request: DiffRequest): Diff {
-  const versionAt = (at: number): Capture => {
-    const capture = archive.versionAt(url, at);
-    if (!capture) throw archive.noCopy(url, at);
-    return capture;
+  archive.check(url);
+  const versionsAt = (at?: number): Capture[] =>
+    archive.historyOf(url, { followRedirects: true, at }).filter(({ kind }) => kind === 'content');
+  /** The version current at a time, and the one before it. */
+  const versionAt = (at: number): [Capture, Capture | undefined] => {
+    // A time from the history names its own capture, even one made before the redirect to it.
+    const listed = versionsAt();
+    const isNamed = ({ capturedAt }: Capture): boolean => capturedAt === at;
+    const [version, previous] = listed.some(isNamed)
+      ? listed.slice(listed.findIndex(isNamed))
+      : versionsAt(at).filter(({ capturedAt }) => capturedAt <= at);
+    if (!version) throw archive.noCopy(url, at);
+    return [version, previous];
   };
-  const to = versionAt(request.to ?? Number.MAX_SAFE_INTEGER);
-  const from = request.from === undefined ? archive.versionAt(url, to.capturedAt - 1) : versionAt(request.from);
+  const [to, previous] = versionAt(request.to ?? Number.MAX_SAFE_INTEGER);
+  const from = request.from === undefined ? previous : versionAt(request.from)[0];
   if (!from) {
     const message = request.to === undefined ? undefined : 'The archive holds no version before that one.';
     throw new PorchlightError('NOTHING_TO_COMPARE', message);
@@ -42,22 +51,27 @@ export function diffOf(archive: ArchiveView, url: SiteUrl, request: DiffRequest)
 }
 
 /** Empty where the two have the same lines. */
-export function unifiedDiff({ url, from, to, binary, hunks }: Diff): string {
+export function unifiedDiff({ from, to, binary, hunks }: Diff): string {
   const [earlier, later] = [formatTime(from.capturedAt), formatTime(to.capturedAt)];
   if (binary) return from.digest === to.digest ? '' : `Binary versions of ${earlier} and ${later} differ\n`;
   if (hunks.length === 0) return '';
   const body = hunks.map((hunk) => `${hunkHeader(hunk)}\n${hunk.lines.map(markedLine).join('\n')}\n`);
-  return `--- ${url}\t${earlier}\n+++ ${url}\t${later}\n${body.join('')}`;
+  return `--- ${from.url}\t${earlier}\n+++ ${to.url}\t${later}\n${body.join('')}`;
 }
 
 function linesOf(archive: ArchiveView, capture: Capture): string[] | null {
   const { page } = archive.read(capture);
   if (page.kind === 'binary') return null;
-  const lines =
-    page.kind === 'menu'
-      ? page.items.map(({ title, url }) => (url ? `${title}\t${url}` : title))
-      : splitLines(page.text);
-  if (lines.length <= MAX_LINES) return lines;
-  const nextStep = 'Save each version with `porchlight archive show --at TIME --output FILE`, and compare the files.';
-  throw new PorchlightError('INVALID_REQUEST', 'A version has more than a million lines.', { nextStep });
+  if (page.kind === 'menu') return withinLimit(page.items.map(({ title, url }) => (url ? `${title}\t${url}` : title)));
+  return withinLimit(eachLine(page.text));
+}
+
+function withinLimit(source: Iterable<string>): string[] {
+  const lines: string[] = [];
+  for (const line of source) {
+    if (lines.push(line) <= MAX_LINES) continue;
+    const nextStep = 'Save each version with `porchlight archive show --at TIME --output FILE`, and compare the files.';
+    throw new PorchlightError('INVALID_REQUEST', 'A version has more than a million lines.', { nextStep });
+  }
+  return lines;
 }

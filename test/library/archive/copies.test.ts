@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../../src/formats/url.js';
 import { unifiedDiff } from '../../../src/library/archive/diff.js';
+import { historyResult } from '../../../src/library/archive/history.js';
 import { parseMoment } from '../../../src/library/archive/moment.js';
 import { describeHistory } from '../../../src/library/archive/results.js';
 import { gemtext } from '../../support/sites.js';
@@ -89,6 +90,56 @@ describe('a diff', () => {
     expect(diff(archive, undefined, { from: day(1) })).toMatch(/-one\n\+three/);
     expect(diff(archive, undefined, { to: day(2) })).toMatch(/-one\n\+two/);
     expect(() => diff(archive, undefined, { to: day(1) })).toThrow(failure('NOTHING_TO_COMPARE'));
+  });
+
+  it('follows a redirect as a copy does, and so does the history', () => {
+    const archive = testArchive();
+    archive.keep('/guide/', gemtext('one\n'), day(1));
+    archive.keep('/guide/', gemtext('two\n'), day(2));
+    archive.keep('/guide', '31 /guide/\r\n', day(3));
+    expect(diff(archive, `${SITE}/guide`)).toBe(diff(archive, `${SITE}/guide/`));
+    expect(diff(archive, `${SITE}/guide`, { from: day(1) + 1 })).toMatch(/-one\n\+two/);
+    const { captures } = historyResult(archive.view().archive, parseUrl(`${SITE}/guide`));
+    expect(captures.map(({ kind, url }) => url ?? kind)).toEqual(['redirect', `${SITE}/guide/`, `${SITE}/guide/`]);
+  });
+
+  it('spans a move, and leaves out what the new address said before it', () => {
+    const archive = testArchive();
+    archive.keep('/new', gemtext('unrelated\n'), day(1));
+    archive.keep('/new', gemtext('after\n'), day(2));
+    archive.keep('/p', gemtext('before\n'), day(3));
+    archive.keep('/p', '31 /new\r\n', day(4));
+    expect(diff(archive)).toMatch(/^--- \S+\/p\t.*\n\+\+\+ \S+\/new\t.*\n.*\n-before\n\+after/);
+    expect(diff(archive, undefined, { from: day(2), to: day(3) })).toMatch(/-after\n\+before/);
+    expect(historyResult(archive.view().archive, parseUrl(`${SITE}/p`)).captures).toHaveLength(3);
+  });
+
+  it('goes neither round a loop nor past a no', () => {
+    const { keep, rules, view } = testArchive();
+    keep('/x', '30 /y\r\n', day(1));
+    keep('/y', '30 /x\r\n', day(1));
+    keep('/p', '31 /new\r\n', day(1));
+    for (const number of [1, 2]) keep('/new', gemtext(`${number}`), day(number));
+    rules('User-agent: webproxy\nDisallow: /new\n');
+    const lengthOf = (path: string) => historyResult(view('web').archive, parseUrl(SITE + path)).captures.length;
+    expect([lengthOf('/x'), lengthOf('/p')]).toEqual([2, 1]);
+    expect(() => view('web').diff(parseUrl(`${SITE}/p`), {})).toThrow(failure('NO_COPY', /redirect/));
+  });
+
+  it.each([
+    ['gopher://example.org/', 'gopher://example.org/1/'],
+    ['gopher://example.org/1/', 'gopher://example.org'],
+  ])('finds the front page %s as %s too', (kept, asked) => {
+    const archive = testArchive();
+    for (const number of [1, 2]) archive.keep(kept, `iDay ${number}\t\tx\t1\r\n.\r\n`, day(number));
+    expect(diff(archive, asked)).toContain('-Day 1\n+Day 2');
+    expect(archive.copy(asked).capture.capturedAt).toBe(day(2));
+  });
+
+  it('refuses a version of more than a million lines', () => {
+    const archive = testArchive();
+    for (const number of [1, 2]) archive.keep('/p', gemtext('\n'.repeat(1_000_000 + number)), day(number));
+    expect(() => diff(archive)).toThrow(failure('INVALID_REQUEST', /million lines/));
   });
 
   it('shows a changed link in a menu, and only names binary versions', () => {
