@@ -49,7 +49,7 @@ export function entriesIn(
   const order = dateOrderOf(lines.map(({ text }) => text));
   const links = lines
     .filter((line) => line.type === 'link')
-    .filter(({ text, target }) => hasYear(text) || hasYear(target))
+    .filter(({ text, target }) => hasYear(text) || hasYear(target) || SUBSCRIPTION_LABEL.test(text))
     .map(linkOf);
   const labelled = byLabels(links, order, gemtext !== null);
   const journal = gemtext ? byHeadings(lines, order, gemtext.pageUrl) : [];
@@ -78,7 +78,7 @@ function linkOf(line: LinkLine): Link {
 function byLabels(links: readonly Link[], order: DateOrder | null, isGemtext: boolean): FeedEntry[] {
   const dated = links.flatMap((link) => {
     const specified = isGemtext ? bySpecification(link.line.text, link) : null;
-    const read = specified ?? (link.isBare ? null : readLabel(link.label, order));
+    const read = specified ?? (link.isBare ? null : (readLabel(link.label, order) ?? mistyped(link)));
     return read ? { link, read, isSpecified: specified !== null } : [];
   });
   if (dated.length === 0) return [];
@@ -95,6 +95,12 @@ function bySpecification(text: string, { label }: Link): DatedTitle | null {
   const updated = SUBSCRIPTION_LABEL.test(text) ? parseIsoTime(text.slice(0, 10), NOON) : null;
   if (updated === null) return null;
   return { title: tidy(label.replace(/^\S+/, '')), updated, startsWithDate: true };
+}
+
+/** A label that starts with an impossible date, such as 2918-08-18, where the file's name has the right one. */
+function mistyped({ label, path }: Link): DatedTitle | null {
+  const inName = SUBSCRIPTION_LABEL.test(label) ? readPath(path, null) : null;
+  return inName && { title: tidy(label.replace(/^\S+/, '')), updated: inName.updated, startsWithDate: false };
 }
 
 /** Links to other sites are left out: a date in those belongs to a page that the author cites. */

@@ -39,7 +39,11 @@ export function readPath(path: string, order: DateOrder | null): DatedTitle | nu
   const whole = decodeToText(path.slice(-MAX_PATH_CHARS)).replace(/\/(index\.\w+)?$/, '');
   const name = whole.slice(whole.lastIndexOf('/') + 1);
   const inName = findDate(name, hints);
-  if (inName) return splitAt(name, inName);
+  if (inName) {
+    // The letters of `fs20260301` are no title by themselves.
+    const isJoined = /\p{L}$/u.test(name.slice(0, inName.start));
+    return { ...splitAt(name, inName), ...(isJoined && { title: tidy(inWords(name)) }) };
+  }
   const inFolders = findDate(whole, hints);
   if (!inFolders) return null;
   const title = tidy(inWords(whole.slice(Math.max(inFolders.end, whole.length - name.length))));
@@ -52,13 +56,13 @@ export function splitListing(label: string, fileName: string): { name: string; c
   const [, beforeSize, afterSize, alone] = (gap > 0 && LISTING_COLUMNS.exec(label.slice(gap).trim())) || [];
   const name = label.slice(0, gap);
   // A folder has no size, and then only its name tells the line from a title with a date after it.
-  const changed = beforeSize ?? afterSize ?? (isNameOf(fileName, name) ? alone : undefined);
+  const changed = beforeSize ?? afterSize ?? (name.endsWith('/') || isNameOf(fileName, name) ? alone : undefined);
   return changed ? { name, changed: findDate(changed.replace(/ \d\d:.*/, ''))?.time ?? null } : null;
 }
 
 /** Whether a label only repeats a file's name, which a listing may have cut short. */
 export function isNameOf(fileName: string, label: string): boolean {
-  const stem = label.replace(/(\/|\.\.\.|…)$/, '');
+  const stem = label.replace(/(\.\.\.|…)?\/?$/, '');
   return stem === fileName || (stem.length >= 30 && fileName.startsWith(stem));
 }
 

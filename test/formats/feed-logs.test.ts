@@ -123,6 +123,9 @@ test("in a server's listing, a file's name dates it, and failing that the day it
   const listing = ['=> 2018-01-08_Pears.gmi 2018-01-08_Pears.gmi   2 KiB   Dec 26 2026', '=> x/ x/      Dec  6 2026'];
   expect(gemlog(...listing)).toEqual([['2018-01-08', 'Pears', '2018-01-08_Pears.gmi']]);
   expect(parseGemtextFeed(listing[1], PAGE)).toMatchObject({ isListing: true, entries: [{ title: 'x' }] });
+  const long = 'pears-and-plums-and-quinces-and-medlars-and-sloes';
+  expect(gemlog(`=> ${long}/ ${long.slice(0, 36)}.../    Dec 26 2026`)[0][1]).toBe(long);
+  expect(gemlog('=> fs20250828.txt')[0][1]).toBe('fs20250828');
   const name = '20240721-1116-a-very-long-name-that-is-cut-short';
   expect(rows(menu(`0${name.slice(0, 40)}  2026-Dec-26 08:45   1.2 KB\t/${name}`))).toEqual([
     ['2024-07-21T11:16', 'a very long name that is cut short', name],
@@ -137,6 +140,11 @@ test('menus: joined dates, mail dates, dates in selectors, and posts that share 
   expect(rows(menu('0Pears\t/2024-03-05.txt'))).toEqual([['2024-03-05', 'Pears', '2024-03-05.txt']]);
 });
 
+test('an old year stands in a gemlog, and a mistyped one gives way to the file name in a menu', () => {
+  expect(gemlog('=> a 1660-01-01 A diary')).toEqual([['1660-01-01', 'A diary', 'a']]);
+  expect(rows(menu('02918-08-18 Dolls\t/20180818.txt'))).toEqual([['2018-08-18', 'Dolls', '20180818.txt']]);
+});
+
 test("a server's footer is no title, and nor is a drawing", () => {
   const footer = 'i    Gophered by Gophernicus/3.1.1 on Debian\t';
   expect(menu('02024-03-05 A\t/a', footer).title).toBeNull();
@@ -149,6 +157,7 @@ test.each([
   ['/phlog/fs20240305.txt', '2024-03-05'],
   ['/2024/03/05/pears.gmi', '2024-03-05'],
   ['pears.gmi   2 KiB   Dec 26 2026', null],
+  ['posts/        Dec 26 2026', null],
 ])('the date of the post %j', (text, day) => expect(when(findPostDate(text))).toBe(day));
 
 test.each([

@@ -1,6 +1,12 @@
+import { existsSync } from 'node:fs';
+import { PorchlightError } from '../../errors/error.js';
+import { dayOf } from '../../formats/time.js';
 import { type SiteUrl, withDefaultScheme } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
 import { hasContent } from '../../page/page.js';
 import { presentStatus } from '../../page/present.js';
+import { meansSiteIsDown, toErrorResult } from '../../page/results/error.js';
+import type { StatusResult } from '../../page/results/fetch.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import { type FetchRequest, Reader, withAnswer } from '../../reader/reader.js';
 import { publicUrl } from '../../reader/request-info.js';
@@ -8,8 +14,10 @@ import type { View } from '../../settings/table.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { ask, canAsk } from '../terminal/ask.js';
+import { reportFailure } from '../terminal/failure.js';
 import { printJson, printPaged, remark } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
+import { shellWord } from '../terminal/shell-word.js';
 import { remarkOnGap, reportStatus } from '../terminal/status.js';
 import { type DownloadFlags, saveFile } from './save.js';
 import { renderView } from './view.js';
@@ -29,6 +37,21 @@ export interface FetchFlags extends DownloadFlags {
 type FetchInvocation = Invocation<FetchFlags>;
 
 export async function runFetch(invocation: FetchInvocation, typed: string): Promise<void> {
+  const { core, options } = invocation;
+  let status: StatusResult | null;
+  try {
+    status = await fetchAsAsked(invocation, typed);
+    if (status) reportStatus(status, options.json);
+  } catch (error) {
+    if (!(error instanceof PorchlightError)) throw error;
+    status = toErrorResult(error);
+    reportFailure(error, options.json);
+  }
+  if (status?.kind === 'error' && meansSiteIsDown(status.error)) await mentionCopy(core, typedUrl(typed));
+}
+
+/** Shows or saves the page, or gives what the server answered in place of one. */
+async function fetchAsAsked(invocation: FetchInvocation, typed: string): Promise<StatusResult | null> {
   const { json, output, view, find, offset, maxChars, charset, followRedirects = !json } = invocation.options;
   // A person need not remember which word goes with which protocol.
   const answer = invocation.options.input ?? invocation.options.search;
@@ -57,7 +80,7 @@ async function showPage(
   reader: Reader,
   url: SiteUrl,
   request: FetchRequest,
-): Promise<void> {
+): Promise<StatusResult | null> {
   const { core, signal } = invocation;
   const { charset } = viewOptionsFor(request, url.scheme, core.settings);
   const followed: SiteUrl[] = [];
@@ -68,9 +91,10 @@ async function showPage(
     const input = await ask(page.prompt, signal, { secret: page.sensitive });
     return showPage(invocation, reader, page.url, { ...request, input });
   }
-  if (!hasContent(page)) return reportStatus(presentStatus(page, provenance));
+  if (!hasContent(page)) return presentStatus(page, provenance);
   printPaged(renderPage(page), invocation.options.pager);
   if (page.kind !== 'binary') remarkOnGap(page.incomplete);
+  return null;
 }
 
 async function showResult(
@@ -78,13 +102,30 @@ async function showResult(
   reader: Reader,
   url: string,
   request: FetchRequest,
-): Promise<void> {
+): Promise<StatusResult | null> {
   const view = options.json || request.view === 'outline' || request.view === 'links' ? request.view : 'text';
   const result = await reader.fetch(url, { ...request, view }, { signal });
-  if (!('cached' in result)) return reportStatus(result, options.json);
-  if (options.json) return printJson(result);
-  printPaged(result.kind === 'binary' ? result.note : renderView(result), options.pager);
-  if (result.kind !== 'binary' && result.next_offset !== null)
-    remark(`There is more: add --offset ${result.next_offset}`);
-  remarkOnGap(result.incomplete);
+  if (!('cached' in result)) return result;
+  if (options.json) printJson(result);
+  else {
+    printPaged(result.kind === 'binary' ? result.note : renderView(result), options.pager);
+    if (result.kind !== 'binary' && result.next_offset !== null)
+      remark(`There is more: add --offset ${result.next_offset}`);
+    remarkOnGap(result.incomplete);
+  }
+  return null;
+}
+
+async function mentionCopy(core: Core, url: SiteUrl): Promise<void> {
+  if (!existsSync(core.settings.places.libraryFile)) return;
+  const { viewFor } = await import('../../library/view.js');
+  try {
+    const { capture } = viewFor(core, 'person').archive.locate(url);
+    remark(
+      `The archive has a copy from ${dayOf(capture.lastSeenAt)}. Read it with: porchlight archive show ${shellWord(url.href)}`,
+    );
+  } catch (error) {
+    // There is no copy, or the library cannot be read. Either way the fetch's own error is the one to report.
+    if (!(error instanceof PorchlightError)) throw error;
+  }
 }

@@ -2,6 +2,7 @@ import { formatBytes } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { hasContent } from '../../page/page.js';
 import { presentStatus } from '../../page/present.js';
+import type { StatusResult } from '../../page/results/fetch.js';
 import type { Reader } from '../../reader/reader.js';
 import { publicUrl } from '../../reader/request-info.js';
 import { type Streamed, streamBody } from '../../reader/stream-body.js';
@@ -9,7 +10,7 @@ import type { Write } from '../../store/whole-file.js';
 import type { Invocation } from '../action.js';
 import { STANDARD_STREAM, writeTo } from '../destination.js';
 import { startProgress } from '../terminal/progress.js';
-import { remarkOnGap, reportStatus } from '../terminal/status.js';
+import { remarkOnGap } from '../terminal/status.js';
 
 export interface DownloadFlags {
   readonly followRedirects?: boolean;
@@ -20,12 +21,13 @@ export interface DownloadFlags {
 const DEFAULT_MAX_SIZE = 100 * 2 ** 20;
 const DEFAULT_DOWNLOAD_SECONDS = 600;
 
+/** Gives what the server answered, if that was no file. */
 export async function saveFile(
   { options, signal, report }: Invocation<DownloadFlags>,
   reader: Reader,
   url: SiteUrl,
   file: string,
-): Promise<void> {
+): Promise<StatusResult | null> {
   const { maxSize: maxBytes = DEFAULT_MAX_SIZE, timeout: timeoutSeconds = DEFAULT_DOWNLOAD_SECONDS } = options;
   const progress = startProgress();
   const download = (write: Write): Promise<Streamed> =>
@@ -46,10 +48,7 @@ export async function saveFile(
 
   if (!hasContent(page)) {
     process.exitCode = 1;
-    return reportStatus(
-      presentStatus(page, { info: { url: publicUrl(page.url) }, cached: null, heldForMs }),
-      options.json,
-    );
+    return presentStatus(page, { info: { url: publicUrl(page.url) }, cached: null, heldForMs });
   }
   const saved = {
     kind: 'saved',
@@ -60,4 +59,5 @@ export async function saveFile(
   };
   if (file !== STANDARD_STREAM) report(saved, () => `Saved ${formatBytes(bytes)} to ${file}`);
   remarkOnGap(page.incomplete);
+  return null;
 }

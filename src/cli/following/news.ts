@@ -69,8 +69,6 @@ function remarksOn({ url, status, error, feed, moved_from }: SiteReport, isFollo
     moved_from && moved_from !== url.slice(0, -1) && `${moved_from} has moved to ${url}, which you now follow.`,
     feed && isFollowed && `${url} keeps its log at ${feed}`,
     error && `${url}: ${error.message}${said} ${adviceFor(error)}`,
-    status === 'not_a_feed' &&
-      `${url} has no log or feed${isFollowed ? ', so it is watched for new links and changes' : ''}.`,
     status === 'failed_earlier' && `${url} could not be read last time, and is not due for another try yet.`,
     status === 'waiting' && `${url} has posts that you have not seen. Leave out --peek, or add --refresh.`,
   ].filter((line): line is string => Boolean(line));
@@ -78,8 +76,11 @@ function remarksOn({ url, status, error, feed, moved_from }: SiteReport, isFollo
 
 function remarksOnRest(news: News, isFollowed: boolean, isPeek: boolean): string[] {
   const { sites_left: left, sites_not_due: notDue, next_offset: next, total_entries: total } = news;
+  const withoutFeed = news.sites.filter(({ status }) => status === 'not_a_feed').map(({ url }) => url);
   const goOn = isFollowed && !isPeek ? 'run it again for the rest' : `add --offset ${next}`;
   return [
+    withoutFeed.length > 0 &&
+      `No log or feed${isFollowed ? ', so only watched for changes' : ''}: ${withoutFeed.join(' ')}`,
     next !== null && `There are ${total} in all: ${goOn}.`,
     notDue && `Not asked again so soon: ${counted(notDue, 'site')}. Add --refresh to ask now.`,
     left > 0 &&
