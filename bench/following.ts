@@ -91,22 +91,15 @@ reportRatio(`${siteCount} sites, over 1.5 times that plus 2 s`, await firstCheck
   atMost: 1,
 });
 
-/** Twenty posts, spread over five of the sites that are followed. */
-function tokensForTwenty(followed: typeof sites): Promise<number> {
-  return withServer(async (call) => {
-    await call('follow_update', { action: 'add', urls: followed.map(({ url }) => url) });
-    await call('whats_new', { limit: 1000 });
-    for (const site of followed.slice(0, 5)) site.posts += 4;
-    const news = await call('whats_new', { refresh: true });
-    if (news.entries?.length !== 20) throw new Error(`The check gave ${news.entries?.length} posts.`);
-    return encode(JSON.stringify(news)).length;
-  });
-}
-
-reportFigure('Tokens for 20 new posts, with 5 sites followed', await tokensForTwenty(sites.slice(0, 5)), {
-  atMost: 1500,
+const tokens = await withServer(async (call) => {
+  await call('follow_update', { action: 'add', urls: sites.map(({ url }) => url) });
+  await call('whats_new', { limit: 1000 });
+  for (let post = 0; post < 20; post++) sites[post % siteCount].posts++;
+  const news = await call('whats_new', { refresh: true });
+  if (news.entries?.length !== 20) throw new Error(`The check gave ${news.entries?.length} posts.`);
+  return encode(JSON.stringify(news)).length;
 });
-reportFigure(`Tokens for 20 new posts, with ${siteCount} sites followed`, await tokensForTwenty(sites));
+reportFigure(`Tokens for 20 new posts, with ${siteCount} sites followed`, tokens, { atMost: 1500 });
 
 const megabyteOf = (piece: (n: number) => string): string => {
   let text = '';
@@ -151,10 +144,11 @@ await withServer(
       await call('whats_new', { urls: urls.slice(0, 1) });
       for (const tool of ['feed_fetch', 'whats_new']) {
         const times = [];
-        for (const url of urls)
-          times.push(
-            await timed(() => call(tool, { ...(tool === 'whats_new' ? { urls: [url] } : { url }), refresh: true })),
-          );
+        for (const url of urls) {
+          const read = () =>
+            timed(() => call(tool, { ...(tool === 'whats_new' ? { urls: [url] } : { url }), refresh: true }));
+          times.push(Math.min(await read(), await read()));
+        }
         const [ordinary = 0, ...odd] = times;
         reportRatio(
           `${tool}, the worst odd megabyte of ${format} over an ordinary one, ms`,

@@ -244,6 +244,14 @@ describe('a polite visitor', () => {
     expect((await me.of(urls)).sites_left).toBe(3);
   });
 
+  test('of many sites, only those with something to tell are named', async () => {
+    const burrow = await hole({ '/0': '3Gone\t\th\t1\r\n' });
+    burrow.routes['*'] = burrow.item('0', '2026-03-01 Plums', '/a');
+    const me = person();
+    await me.follow(...Array.from({ length: 12 }, (_, n) => `${burrow.url}/1/${n}`));
+    expect(await me.news()).toMatchObject({ sites: [{ status: 'failed' }], sites_read: 11 });
+  });
+
   test('remembers a permanent redirect, and not a temporary one', async () => {
     const { site, me } = await following({ '/log/': log(1) });
     const moved = await siteOf({ '/new/': log(1, 2) });

@@ -38,7 +38,8 @@ export async function runNews(
     if (isFollowed) return new FollowedSites(reader).news({ limit: Infinity, ...options }, call);
     return newsOfSites(reader, urls.map(withDefaultScheme), options, call);
   });
-  if (news.sites.length > 0 && !news.sites_not_due && news.sites.every(({ status }) => status === 'failed'))
+  const failed = news.sites.filter(({ status }) => status === 'failed').length;
+  if (failed > 0 && failed === news.sites.length + (news.sites_read ?? 0) + (news.sites_not_due ?? 0))
     process.exitCode = 1;
   if (options.json) return printJson(news);
 
@@ -57,7 +58,8 @@ function render({ title, url, updated, site, change }: NewsEntry): string {
   );
 }
 
-function whyEmpty({ sites, sites_not_due }: News): string {
+function whyEmpty({ sites, sites_read, sites_not_due }: News): string {
+  if (sites_read) return 'Nothing new.';
   if (sites.length === 0 && !sites_not_due) return NOTHING_FOLLOWED;
   const isQuiet = sites.length === 0 || sites.some(({ status }) => status === 'nothing_new');
   return isQuiet ? 'Nothing new.' : 'No posts to show.';

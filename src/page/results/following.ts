@@ -47,6 +47,10 @@ const newsList = z.object({
   ...pagingFields,
   sites: z.array(siteReport),
   sites_omitted: z.number().optional().describe('Sites that there was no room to list'),
+  sites_read: z
+    .number()
+    .optional()
+    .describe('Followed sites that were read without incident, and are too many to list'),
   sites_not_due: z.number().optional().describe('Followed sites that were asked lately, and not again now'),
   sites_left: z.number().describe('Sites that another call has to check'),
   next_step: z.string().optional(),

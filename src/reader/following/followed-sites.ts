@@ -15,6 +15,7 @@ import {
   type NewsRequest,
   type Outcome,
   presentNews,
+  type SiteCounts,
   sameness,
   statusOf,
   withoutDoubles,
@@ -48,6 +49,7 @@ interface Progress {
 }
 
 const GONE = 52;
+const MAX_ROUTINE_REPORTS = 10;
 const MAX_POSTS_IN_MEMORY = 50_000;
 
 /** Says what is unseen on the sites that the person follows, and remembers what it has said. */
@@ -96,9 +98,9 @@ export class FollowedSites {
     const reports = settled.flatMap((each) => each?.report ?? []);
     const entries = sites.flatMap(({ follow, wanted }) => wanted.map((post) => ({ ...post, site: follow.url })));
     const distinct = withoutDoubles(entries.sort(newestFirst));
-    const { notAsked, counts } = restOf(turns, answers, reports);
+    const { named, counts } = summaryOf(turns, answers, reports);
     // What was handed over has left the list, so the offset has been applied already.
-    const news = presentNews(distinct, [...reports, ...notAsked], counts, {
+    const news = presentNews(distinct, named, counts, {
       start: peek ? offset : 0,
       offset,
       limit,
@@ -213,16 +215,24 @@ function goneReport(url: string, { code, details }: PorchlightError): SiteReport
   return { url, ...failure(new PorchlightError(code, message, { nextStep, details })), status: 'gone' };
 }
 
-/** What a result says of the sites that gave no answer in this call. */
-function restOf(
+/** What a result says of the sites: those worth naming, and counts of the others. */
+function summaryOf(
   turns: Turns,
   answers: readonly Answer[],
   reports: readonly SiteReport[],
-): { notAsked: SiteReport[]; counts: Pick<News, 'sites_left' | 'sites_not_due' | 'next_step'> } {
+): { named: SiteReport[]; counts: SiteCounts } {
   const answered = new Set(answers.map(({ follow }) => follow.url));
   const unasked = turns.notDue.filter(({ url }) => !answered.has(url));
+  const reminders = unasked
+    .filter(({ waiting, failures }) => waiting + failures > 0)
+    .map(({ url, failures }): SiteReport => ({ url, status: failures > 0 ? 'failed_earlier' : 'waiting' }));
+  // Dozens of sites at which all went well would cost a model more than the posts do.
+  const isRoutine = ({ status, feed, moved_from }: SiteReport): boolean =>
+    reports.length > MAX_ROUTINE_REPORTS && (status === 'new' || status === 'nothing_new') && !feed && !moved_from;
+  const routine = reports.filter(isRoutine).length;
   const left = turns.left + reports.filter(({ status }) => status === 'left').length;
   const counts = {
+    ...(routine > 0 && { sites_read: routine }),
     ...(unasked.length > 0 && { sites_not_due: unasked.length }),
     sites_left: left,
     ...(left > 0 && { next_step: 'Call again, without refresh, for the sites that are left.' }),
@@ -230,8 +240,5 @@ function restOf(
       next_step: 'No site is followed yet. Add some with follow_update, or give urls.',
     }),
   };
-  const notAsked = unasked
-    .filter(({ waiting, failures }) => waiting + failures > 0)
-    .map(({ url, failures }): SiteReport => ({ url, status: failures > 0 ? 'failed_earlier' : 'waiting' }));
-  return { notAsked, counts };
+  return { named: [...reports.filter((report) => !isRoutine(report)), ...reminders], counts };
 }

@@ -38,6 +38,8 @@ export interface SiteEntry extends FeedEntry {
   readonly change?: NewsEntry['change'];
 }
 
+export type SiteCounts = Pick<News, 'sites_read' | 'sites_not_due' | 'sites_left' | 'next_step'>;
+
 export const MAX_SITES_ASKED = 50;
 const DEFAULT_LIMIT = 50;
 /** More would only queue for their turns, and use up their deadlines there. */
@@ -106,7 +108,7 @@ export function withoutDoubles<Entry extends SiteEntry>(entries: readonly Entry[
 export function presentNews(
   entries: readonly SiteEntry[],
   reports: readonly SiteReport[],
-  more: Pick<News, 'sites_left' | 'sites_not_due' | 'next_step'>,
+  more: SiteCounts,
   { start, offset, limit, fit }: { start: number; offset: number; limit?: number | null; fit?: Fit },
 ): News {
   const window = entries.slice(start, start + (limit ?? DEFAULT_LIMIT)).map(presentEntry);
