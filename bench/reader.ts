@@ -12,7 +12,6 @@ import { readPage } from '../src/page/page.js';
 import { present } from '../src/page/present.js';
 import { loadSettings } from '../src/settings/settings.js';
 import { VIEWS } from '../src/settings/table.js';
-import { openLibraryDatabase } from '../src/store/library/database.js';
 import { startServer } from './reader/mcp-process.js';
 import { INDEX, POST } from './reader/pages.js';
 import { median, reportFigure, reportRatio, timed } from './support/report.js';

@@ -1,5 +1,7 @@
 // The library: a reader that goes through the same gate as the commands, and the parsers beneath it.
+
 import { createCore, type Surroundings } from './gate/core.js';
+import { withLibraryRules } from './library/rules/watch-rules.js';
 import { Reader } from './reader/reader.js';
 import { loadSettings, type SettingOverrides } from './settings/settings.js';
 
@@ -36,7 +38,7 @@ export interface PorchlightReader extends Pick<Reader, 'fetch' | 'fetchMany' | '
 
 /** A reader that shares pins, identities and pacing with the commands. What `settings` leaves out comes from the environment. */
 export function createReader(settings: SettingOverrides = {}, surroundings: Surroundings = {}): PorchlightReader {
-  const core = createCore(loadSettings(process.env, settings), surroundings);
+  const core = withLibraryRules(createCore(loadSettings(process.env, settings), surroundings));
   const reader = new Reader(core);
   return {
     fetch: reader.fetch.bind(reader),

@@ -2,6 +2,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Command } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { type Core, createCore } from '../gate/core.js';
+import { withLibraryRules } from '../library/rules/watch-rules.js';
 import { loadSettings } from '../settings/settings.js';
 import { environmentWith } from './env-file.js';
 import { createLog, warnOfUnusedProxy } from './log.js';
@@ -34,7 +35,7 @@ export function action<Options, Operands extends unknown[] = []>(
       const env = environmentWith(options.envFrom);
       const settings = loadSettings(env);
       const log = createLog(settings, 'text');
-      core = createCore(settings, { log });
+      core = withLibraryRules(createCore(settings, { log }));
       atFirstConnection(() => warnOfUnusedProxy(env, log));
       await run({ core, options, signal, report }, ...(this.processedArgs as Operands));
     } catch (error) {

@@ -2,8 +2,6 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { cleanLine } from '../formats/clean-text.js';
 import { action } from './action.js';
 import { examples } from './arguments.js';
-import { addBansCommands } from './bans.js';
-import { addGuardCommand } from './guard.js';
 import {
   announcementOf,
   checkAnyPortIsOn,
@@ -37,8 +35,6 @@ export function addHostCommands(program: Command): void {
         await server.close();
       }),
     );
-  addGuardCommand(program);
-  addBansCommands(program);
 }
 
 function languageTags(text: string): string {

@@ -1,5 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { type Core, createCore } from '../gate/core.js';
+import { withLibraryRules } from '../library/rules/watch-rules.js';
 import type { Environment } from '../settings/places.js';
 import { loadSettings } from '../settings/settings.js';
 import { createLog, warnOfUnusedProxy } from './log.js';
@@ -14,9 +15,11 @@ export async function runMcpProcess(
   try {
     const variables = env();
     const settings = loadSettings(variables);
-    const core = createCore(settings, {
-      log: createLog(settings, settings.general.structuredLogging ? 'json' : 'text'),
-    });
+    const core = withLibraryRules(
+      createCore(settings, {
+        log: createLog(settings, settings.general.structuredLogging ? 'json' : 'text'),
+      }),
+    );
     warnOfUnusedProxy(variables, core.log);
     await serve(core, stopSignal()).finally(() => core.close());
   } catch (error) {

@@ -2,7 +2,6 @@ import { type Command, Option } from 'commander';
 import { collect, examples, portNumber } from './arguments.js';
 import { environmentWith } from './env-file.js';
 import { runMcpProcess } from './mcp-process.js';
-import { addSetupCommand } from './setup.js';
 
 interface McpOptions {
   readonly transport: 'stdio' | 'streamable-http' | 'sse';
@@ -15,7 +14,6 @@ interface McpOptions {
 
 /** With no command, the program is the MCP server. */
 export function addMcpServer(program: Command): void {
-  addSetupCommand(program);
   program
     .addOption(
       new Option('--transport <name>', 'how MCP clients connect')

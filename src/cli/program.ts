@@ -2,11 +2,13 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../settings/version.js';
 import { addArchiveCommands } from './archive/command.js';
 import { addBackupCommand } from './backup.js';
+import { addBansCommands } from './bans.js';
 import { addCrawlCommand } from './crawl/command.js';
 import { addDemoCommand } from './demo/command.js';
 import { addFeedCommand } from './feed.js';
 import { addFetchCommand } from './fetch/command.js';
 import { addForgetCommand } from './forget/command.js';
+import { addGuardCommand } from './guard.js';
 import { addHoldsCommands } from './holds.js';
 import { addHostCommands } from './host.js';
 import { addIdentityCommands } from './identity/command.js';
@@ -17,14 +19,16 @@ import { addRecheckCommand } from './recheck/command.js';
 import { addRobotsCommand } from './robots.js';
 import { addSearchCommands } from './search/command.js';
 import { addSelfIndexCommands } from './self-index/command.js';
+import { addSetupCommand } from './setup.js';
 import { addStateCommands } from './state.js';
 import { addTrustCommands } from './trust.js';
 
 const WRONG_USAGE = 2;
 
 const COMMAND_GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
-  Reading: [addDemoCommand, addFetchCommand, addFeedCommand, addRobotsCommand],
-  'Your own site': [addLintCommands, addHostCommands],
+  'Getting started': [addDemoCommand, addSetupCommand],
+  Reading: [addFetchCommand, addFeedCommand, addRobotsCommand],
+  'Your own site': [addLintCommands, addHostCommands, addGuardCommand, addBansCommands],
   'The library': [
     addSearchCommands,
     addSelfIndexCommands,

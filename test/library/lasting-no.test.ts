@@ -10,6 +10,7 @@ import { Reader } from '../../src/reader/reader.js';
 import { Sqlite } from '../../src/store/sqlite.js';
 import { fakeClock, PACED, testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
+import { product } from '../support/product.js';
 import { gemtext, plain } from '../support/sites.js';
 import { DAY, garden, rules, site, testLibrary } from './support.js';
 
@@ -72,6 +73,16 @@ describe('a no that the reader reads', () => {
     host.routes['/robots.txt'] = rules('ClaudeBot', '/diary');
     await new Reader(withLibraryRules(anew())).fetch(diary.href);
     expect([found('jelly', 'model'), versions('model'), versions('person')]).toEqual([['/quince.gmi'], 0, 1]);
+  });
+
+  it.each(['an MCP tool', 'fetch', 'robots', 'lint'])('counts when %s has read it', async (part) => {
+    const [user, host] = [product(), await garden()];
+    await user.json(['crawl', host.url]);
+    const { client, fetch } = await user.mcp();
+    host.routes['/robots.txt'] = rules('ClaudeBot', '/');
+    await (part === 'an MCP tool' ? fetch(host.url) : user.run([part, host.url]));
+    const copy = await client.callTool({ name: 'archive_fetch', arguments: { url: `${host.url}/diary.gmi` } });
+    expect(copy.structuredContent).toMatchObject({ error: { code: 'BLOCKED_BY_ROBOTS' } });
   });
 
   it('leaves no trace of a site that the library does not hold', async () => {
