@@ -120,6 +120,7 @@ const FEEDS: Record<string, string[]> = {
     atom('', (n) => `<entry><link href="${n}"/></entry>`),
     atom('', () => `<entry><title type="html">${'&lt;/a>'.repeat(5)}</title></entry>`),
     atom('', () => '<entry>&'),
+    atom('', () => '<a>'),
   ],
   gemtext: [
     megabyteOf((n) => `=> /log/2026-03-05-post-number-${n}.gmi 2026-03-05 A post about the number ${n}\n`),

@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { mendXml } from './xml-mend.js';
+import { mendXml, withinRepairLimit } from './xml-mend.js';
 
 export interface XmlElement {
   /** With its prefix, if it has one: `dc:date`. */
@@ -79,7 +79,7 @@ export function localName({ name }: XmlElement): string {
 
 /** The parser would take all up to the next semicolon for an entity's name, and report the fault far from its place. */
 function escapeStrayAmpersands(source: string, faults: XmlFault[]): string {
-  return source.replace(CDATA_OR_STRAY_AMPERSAND, (found, at: number) => {
+  return withinRepairLimit(source, CDATA_OR_STRAY_AMPERSAND).replace(CDATA_OR_STRAY_AMPERSAND, (found, at: number) => {
     if (found !== '&') return found;
     if (faults.length === 0) {
       faults.push({ line: source.slice(0, at).split('\n').length, message: 'an ampersand is not written as &amp;.' });

@@ -170,6 +170,11 @@ test.each([
   expect(entries[0].url).toBe(url);
 });
 
+test('a flood of faults is cut off, and what came before it is kept', () => {
+  const { entries } = parseXmlFeed(`<feed><entry><title>A</title></entry>${'<entry>&'.repeat(50_000)}`, PAGE);
+  expect([entries[0].title, entries.length < 20_000]).toEqual(['A', true]);
+});
+
 test('items that share a link are all kept, and true repeats are not', () => {
   const items = ['A', 'B', 'A'].map((title) => `<item><title>${title}</title><link>/</link></item>`);
   const { entries } = parseXmlFeed(`<rss><channel>${items.join('')}</channel></rss>`, PAGE);
