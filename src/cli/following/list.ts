@@ -44,7 +44,7 @@ export async function runList({ core, report }: Invocation<object>): Promise<voi
   report(await listFollows(core), ({ sites }) => {
     const rows = sites.map(({ url, feed, last_read, failures }) => [
       url,
-      `${last_read ? dayOf(last_read) : 'not yet'}${failures ? ` (${counted(failures, 'failure')} since)` : ''}`,
+      `${last_read ? dayOf(last_read) : 'not yet'}${failures ? ` (${counted(failures, 'failed check')})` : ''}`,
       feed ?? '',
     ]);
     return rows.length > 0 ? table(['Site', 'Last read', 'Its log'], rows) : NOTHING_FOLLOWED;
