@@ -40,8 +40,7 @@ export function* walkFolder(root: string): Generator<FolderEntry> {
   /** A symbolic link with a harmless name does not make a script public. */
   function fileAt(place: FolderPosition, real: string): FolderEntry {
     const paths = new Set([place.path, real.slice(inside.length).replaceAll(sep, '/')]);
-    const { mode } = statSync(real);
-    if ([...paths].some((path) => isScript(path, real, mode))) return { ...place, kind: 'script' };
+    if ([...paths].some((path) => isScript(path, real, () => statSync(real).mode))) return { ...place, kind: 'script' };
     return { ...place, kind: metaFiles.statusOf(place.path) ? 'replaced' : 'file' };
   }
 

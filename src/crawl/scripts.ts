@@ -19,17 +19,17 @@ export function isScriptPath(path: string): boolean {
  * Whether a file was meant to be run by a server, so that its source is private. `path` is from the site's root.
  * Neither sign is enough alone: whole sites are copied with every file executable, and a shell script may be a download.
  */
-export function isScript(path: string, location: PathLike, mode: number): boolean {
+export function isScript(path: string, location: PathLike, modeOf: () => number): boolean {
   if (isScriptPath(path)) return true;
-  const isExecutable = (mode & 0o111) !== 0;
+  const isExecutable = (): boolean => (modeOf() & 0o111) !== 0;
   const isMap = mapSyntaxOf(path) !== null;
   const isNoDownload = isMap || mediaTypeOfFile(path) === 'text/gemini' || DOUBTFUL_FOLDER.test(path);
-  if (!isExecutable && !isNoDownload) return false;
+  if (!isNoDownload && !isExecutable()) return false;
   const start = firstBytes(location);
   const text = start[0] === 0xef || start[0] === 0xff ? decodeText(start).text : start.toString('latin1');
   if (INTERPRETED.test(text) || (isNoDownload && text.startsWith('\x7fELF'))) return true;
   // Gophernicus hands an executable map or include to the shell, which needs no first line to say so.
-  return isExecutable && (isMap || !/\.[^/]*$/.test(path)) && SHELL_COMMAND.test(text);
+  return (isMap || !/\.[^/]*$/.test(path)) && SHELL_COMMAND.test(text) && isExecutable();
 }
 
 /** Enough of a file to tell what it is. Empty if it cannot be read. */

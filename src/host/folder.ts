@@ -65,7 +65,7 @@ export class PublicFolder {
       const stats = statSync(file);
       if (stats.isDirectory()) return { path: asked.replace(/\/?$/, '/'), file, stats, preset: null };
       if (!stats.isFile() || asked.endsWith('/')) return null;
-      if ([...new Set([asked, realPath])].some((name) => isScript(name, file, stats.mode))) return null;
+      if ([...new Set([asked, realPath])].some((name) => isScript(name, file, () => stats.mode))) return null;
       const preset = this.#metaFiles.presetFor(asked.slice(1));
       return preset && 'status' in preset ? null : { path: asked, file, stats, preset };
     });

@@ -13,7 +13,7 @@ import { findInclude } from './menus.js';
 
 const WARNINGS = {
   script:
-    'Scripts are neither run nor served. To keep them, put `porchlight guard` in front of a server that runs them. To offer one as a download, move it out of cgi-bin and run chmod -x.',
+    'Scripts are neither run nor served. To keep them, put `porchlight guard` in front of a server that runs them. To offer one as a download, save it outside cgi-bin as a .txt file that is not executable.',
   scriptIndex: 'These front pages are scripts, so their folders show another index file or a listing.',
   include: 'These includes are left out of their menus. A map may include only a text file that is served.',
   outside: 'Symbolic links that lead out of the folder are not followed.',

@@ -10,26 +10,21 @@ export interface Occurrence extends Fault, Place, FindingDetails {
 const ORDER: readonly Severity[] = ['error', 'warning', 'advice'];
 const MAX_QUOTE_LENGTH = 200;
 
-/** Drops what only repeats a fault, or follows from one. The fault that stays is as grave as those that it explains. */
+/** Drops what only follows from another fault. The fault that stays is as grave as those that it explains. */
 export function withoutConsequences(all: readonly Occurrence[]): Occurrence[] {
-  const keyOf = (rule: string, { at, line }: Place): string => `${rule}\n${at}\n${line ?? ''}`;
-  const severities = new Map<string, Severity>();
-  const distinct = new Map<string, Occurrence>();
-  for (const each of all) {
-    const key = keyOf(each.rule, each);
-    severities.set(key, graver(each.severity, severities.get(key)));
-    distinct.set(`${key}\n${each.message}\n${each.evidence}\n${each.replacement}`, each);
-  }
-  const explained = new Set<string>();
-  const raised = [...distinct.values()].map((each) => {
-    let { severity } = each;
-    for (const place of each.explains ?? []) {
-      explained.add(keyOf(place.rule, place));
-      severity = graver(severity, severities.get(keyOf(place.rule, place)));
-    }
-    return severity === each.severity ? each : { ...each, severity };
+  const keyOf = ({ rule, at, line }: Place & { readonly rule: string }): string => `${rule}\n${at}\n${line ?? ''}`;
+  const explained = all.flatMap(({ explains }) => explains ?? []);
+  const rules = new Set(explained.map(({ rule }) => rule));
+  const severities = new Map(explained.map((place): [string, Severity] => [keyOf(place), 'advice']));
+  const kept = all.filter((each) => {
+    const known = rules.has(each.rule) && severities.get(keyOf(each));
+    if (known) severities.set(keyOf(each), graver(known, each.severity));
+    return !known;
   });
-  return raised.filter((each) => !explained.has(keyOf(each.rule, each)));
+  return kept.map((each) => {
+    const theirs = each.explains?.map((place) => severities.get(keyOf(place)));
+    return theirs ? { ...each, severity: theirs.reduce<Severity>(graver, each.severity) } : each;
+  });
 }
 
 /** One finding for each cause. The gravest come first, and then they go by place. */

@@ -54,7 +54,7 @@ export function faultOfTitle(title: string): Fault | null {
 }
 
 const ITEM =
-  /^[0-9+:;<a-zA-Z][^\t]*\t(\/|URL:|[^\t]*\t[^\t ]*[a-z.)][^\t ]*\t ?\d{1,5} ?(\t|$))|^i[^\t]*\t[^\t]*(\t|$)/;
+  /^[0-9+:;<a-zA-Z][^\t]*\t(\/|URL:|[^\t]*\t(?=[^\t ]*[a-z.)])[^\t ]*\t ?\d{1,5} ?(\t|$))|^i[^\t]*\t[^\t]*(\t|$)/;
 
 /** Tells a menu, however faulty, from a text that has tabs for indents or for a table. */
 export function looksLikeMenu(body: Buffer): boolean {

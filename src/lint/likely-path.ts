@@ -24,6 +24,8 @@ export class PathGuesser {
   readonly #byLoosePath = new Map<string, string[]>();
   readonly #byLooseName = new Map<string, string[]>();
   readonly #byFolder = new Map<string, string[]>();
+  /** On a live site, a folder is known only by the pages below it. */
+  readonly #folders = new Set<string>();
   #comparisonsLeft = MAX_COMPARISONS;
 
   constructor(paths: readonly string[]) {
@@ -32,6 +34,7 @@ export class PathGuesser {
       append(this.#byLoosePath, loosely(path), path);
       append(this.#byLooseName, loosely(posix.basename(path)), path);
       append(this.#byFolder, folderOf(path), path);
+      for (const folder of foldersOn(path)) this.#folders.add(folder);
     }
   }
 
@@ -50,9 +53,7 @@ export class PathGuesser {
 
   /** The first step of a path that is not there, with its slash if it stands for a folder. */
   firstMissing(path: string): string {
-    const folders = [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index + 1));
-    const isKnown = (folder: string): boolean => this.#paths.has(folder) || this.#byFolder.has(folder);
-    return folders[folders.findLastIndex(isKnown) + 1] ?? path;
+    return foldersOn(path).find((folder) => !this.#folders.has(folder)) ?? path;
   }
 
   /** The same name in other case, with another extension, or with other marks between its words. */
@@ -122,6 +123,11 @@ export class PathGuesser {
 
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/', path.length - 2) + 1);
+}
+
+/** Each folder on the way to a path, below the root. */
+function foldersOn(path: string): string[] {
+  return [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index + 1));
 }
 
 function guessOf(written: string, path: string, isCertain = false): Guess {

@@ -28,9 +28,10 @@ export function diagnose(site: Site, missing: readonly Target[]): Map<Target, Di
     const path = decodeToText(target.url.path).replace(/^\/?/, '/');
     const [link] = target.links;
     const guess = guesser.guess(path, link?.type ? null : (link?.label ?? null));
-    const causes: SharedCause[] = guess ? [{ kind: 'mistake', text: guess.mistake }] : [];
-    // A live run sees only the pages that are linked, so it cannot tell what a folder lacks.
-    if (site.folder && !guess) causes.push(...absencesOf(path, guesser));
+    // A live run sees only the pages that are linked, so it cannot tell which names a folder lacks.
+    const causes: SharedCause[] = guess
+      ? [{ kind: 'mistake', text: guess.mistake }]
+      : absencesOf(path, guesser).filter(({ kind }) => site.folder || kind === 'folder');
     for (const { kind, text } of causes) counts.set(kind + text, (counts.get(kind + text) ?? 0) + 1);
     return { target, guess, causes };
   });
@@ -64,7 +65,7 @@ function knownPaths(site: Site): string[] {
 function absencesOf(path: string, guesser: PathGuesser): SharedCause[] {
   const missing = guesser.firstMissing(path);
   // Where each post lacks its own images/, that is one cause too.
-  if (missing !== path || posix.extname(path) === '') return [{ kind: 'folder', text: `${posix.basename(missing)}/` }];
+  if (missing.endsWith('/')) return [{ kind: 'folder', text: `${posix.basename(missing)}/` }];
   const folder = folderOf(path);
   const patterns = [
     [/^\p{L}{2,}[-_]/u.exec(path.slice(folder.length))?.[0] ?? '', ''],

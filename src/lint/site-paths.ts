@@ -14,6 +14,7 @@ export function pathInSite(target: string, at: string): string {
  * slash but its last matches at any depth. One may also start as the report writes places: with the folder or the origin.
  */
 export function pathMatcher(target: string, globs: readonly string[]): (at: string) => boolean {
+  if (globs.length === 0) return () => false;
   const patterns = globs.flatMap((glob) => {
     const written = glob.replaceAll(sep, '/').replace(/\/$/, '');
     const spellings = [written, pathInSite(target.replace(/^\.\//, ''), written.replace(/^\.\//, ''))];
@@ -25,6 +26,6 @@ export function pathMatcher(target: string, globs: readonly string[]): (at: stri
   const itemType = target.startsWith('gopher://') ? /^.\/?/ : /^/;
   return (at) => {
     const path = pathInSite(target, at);
-    return patterns.length > 0 && (matches(path) || matches(path.replace(itemType, '')));
+    return matches(path) || matches(path.replace(itemType, ''));
   };
 }

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { lintFolder } from '../../src/lint/lint-folder.js';
 import { folder } from '../support/folders.js';
-import { latin1 } from '../support/sites.js';
-import { home, inFolder, linking, serious } from './linting.js';
+import { gemtext, latin1 } from '../support/sites.js';
+import { home, inFolder, linking, onCapsule, serious } from './linting.js';
 
 const FRUIT = ['pear', 'quince', 'medlar'];
 const pages = (name: (fruit: string) => string) => Object.fromEntries(FRUIT.map((fruit) => [name(fruit), home()]));
@@ -36,6 +36,19 @@ describe('one cause is one finding', () => {
       ['img/', 2],
       ['/tag_*', 10],
     ]);
+  });
+
+  test('a missing folder on a live site', async () => {
+    const routes = {
+      '/': gemtext(linking('/img/a', '/img/b', '/log/2024/c', '/log/x', '/log/y')),
+      '/log/2024/c': gemtext(home()),
+    };
+    expect(serious(await onCapsule(routes)()).map(({ count }) => count)).toEqual([2, 1, 1]);
+  });
+
+  test('a fault in a file that many menus include', async () => {
+    const files = { head: '0A\t/gone.txt\n- pears\n', 'a/gophermap': '=../head\n', 'b/gophermap': '=../head\n' };
+    expect(serious(await inFolder(files)()).map(({ count }) => count)).toEqual([1, 1]);
   });
 
   test.skipIf(process.platform === 'win32')('a symbolic link that leads nowhere', async () => {

@@ -67,6 +67,7 @@ class EntryReader {
   readonly #tree: FolderTree;
   readonly #drafts: Drafts;
   readonly #included = new Set<string>();
+  readonly #includedLinks = new Set<string>();
 
   constructor(run: LintRun, tree: FolderTree, drafts: Drafts) {
     this.#run = run;
@@ -125,18 +126,22 @@ class EntryReader {
       if (entry?.kind !== 'file') this.#run.site.unmetIncludes.push({ at: map.at, line: line.line, written, entry });
       else if (!seen.has(entry.path)) {
         seen.add(entry.path);
-        this.#included.add(entry.path);
         this.#readIncludes(this.#readIncluded(entry, map.url), folder, seen, depth + 1);
       }
     }
   }
 
-  #readIncluded({ location }: FolderEntry, menu: SiteUrl): LintDocument {
+  #readIncluded({ path, location }: FolderEntry, menu: SiteUrl): LintDocument {
     const text = readDocument(location, menu, { preset: null, draft: this.#drafts.get(location) });
     const map = asMap(text, 'gophermap', this.#tree.gopherPort);
-    this.#run.check(map);
+    if (!this.#included.has(path) && !isIndexMap(path)) this.#run.check(map);
+    this.#included.add(path);
     // What mends a link for one menu could break it for another.
-    this.#run.addLinks(map.links.map(({ syntax: _, ...link }) => link));
+    for (const { syntax: _, ...link } of map.links) {
+      const key = `${path}\n${link.line}\n${link.href}`;
+      if (!this.#includedLinks.has(key)) this.#run.addLinks([link]);
+      this.#includedLinks.add(key);
+    }
     return map;
   }
 

@@ -35,7 +35,10 @@ const SHARED: Readonly<Record<SharedCause['kind'], Fault>> = {
     'These links miss their pages by the same mistake.',
     'Correct them, or the template or script that writes them.',
   ),
-  folder: error('These links lead into a folder that is not there.', 'Restore the folder, or remove the links.'),
+  folder: error(
+    'These links lead into a folder in which nothing can be found.',
+    'Restore the folder, or remove the links.',
+  ),
   pattern: error(
     'These links follow a pattern of names that no file in their folder has.',
     'Make the files, or correct the template or script that writes the links.',

@@ -73,12 +73,7 @@ export const gophermap: Rule = {
 type LineFault = readonly [fault: Fault, mend?: Mend];
 
 function faultOf(line: GophermapLine): LineFault | null {
-  if (
-    line.kind === 'item' &&
-    /\S $/.test(line.selector.replace(/ +$/, ' ')) &&
-    !line.host &&
-    line.content.includes('\t')
-  )
+  if (line.kind === 'item' && line.selector.endsWith(' ') && !line.host && line.content.includes('\t'))
     return [LAST_SPACE, (text) => text.replace(/^([^\t]*\t[^\t]*[^\t ]) +(?=\t|$)/, '$1')];
   const fault =
     line.kind === 'info' ? faultOfTitle(line.text) : line.kind === 'item' && line.type !== '3' && faultOfItem(line);

@@ -21,9 +21,9 @@ export function lintTools(core: Core): Tool[] {
       input: z.object({ url: z.string() }),
       output: z.discriminatedUnion('kind', [lintReport, errorResult]),
       annotations: READS_THE_NETWORK,
-      async run({ url }, { signal, budget }) {
+      async run({ url }, { timeUp, budget }) {
         const { checkPage } = await import('../../lint/check-page.js');
-        return fitReport(await checkPage(core, parseUrl(url), { roles: ['reader'], signal }), budget);
+        return fitReport(await checkPage(core, parseUrl(url), { roles: ['reader'], signal: timeUp }), budget);
       },
     }),
   ];

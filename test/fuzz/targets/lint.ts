@@ -13,6 +13,9 @@ import { emptySite } from '../../../src/lint/site.js';
 import { readPage } from '../../../src/page/page.js';
 import type { FuzzTarget } from '../target.js';
 
+/** A large page is measured as a page alone, since robots.txt has a smaller limit and a target of its own. */
+const LARGEST_STAND_IN = 16_384;
+
 /** Every rule sees the input as the file at this URL, and as the site's robots.txt and well-known files too. */
 function linted(href: string, ...samples: string[]): FuzzTarget {
   const url = parseUrl(href);
@@ -28,6 +31,7 @@ function linted(href: string, ...samples: string[]): FuzzTarget {
       const { text } = decodeText(body);
       const syntax = mapSyntaxOf(url.path);
       run.read(syntax ? asMap(document, syntax) : document);
+      if (body.length > LARGEST_STAND_IN && !url.path.endsWith('.txt')) return run.finish();
       run.site.wellKnown.set('security.txt', document).set('caps.txt', document);
       run.site.robots.push({ at: href, folder: '/', text, groups: parseRobots(text), body, reply: null });
       return run.finish();
