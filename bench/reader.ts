@@ -10,7 +10,6 @@ import { parseGeminiHeader } from '../src/formats/gemini-header.js';
 import { parseUrl } from '../src/formats/url.js';
 import { readPage } from '../src/page/page.js';
 import { present } from '../src/page/present.js';
-import { loadSettings } from '../src/settings/settings.js';
 import { VIEWS } from '../src/settings/table.js';
 import { startServer } from './reader/mcp-process.js';
 import { INDEX, POST } from './reader/pages.js';
@@ -103,7 +102,6 @@ reportRatio('open files, over those 10,000 fetches earlier', middle(later, 'file
 });
 server.stop();
 
-openLibraryDatabase(loadSettings(env).places, { create: true }).close();
 const { tools, stop } = await startServer(env);
 const listed = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
 reportFigure(

@@ -4,7 +4,6 @@ import { Reader } from '../reader/reader.js';
 import type { Invocation } from './action.js';
 import { action } from './action.js';
 import { examples, wholeNumber } from './arguments.js';
-import { addFollowingCommands } from './following/command.js';
 import { paint, printJson, printPaged, remark } from './terminal/output.js';
 import { renderEntry } from './terminal/page.js';
 import { remarkOnGap, reportStatus } from './terminal/status.js';
@@ -29,7 +28,6 @@ export function addFeedCommand(program: Command): void {
     .option('--json', "print the MCP tool's result")
     .addHelpText('after', examples('feed geminiprotocol.net/news/ --since 2024-01-01'))
     .action(action(runFeed));
-  addFollowingCommands(program);
 }
 
 async function runFeed({ core, options, signal }: Invocation<FeedFlags>, url: string): Promise<void> {

@@ -7,6 +7,7 @@ import { addCrawlCommand } from './crawl/command.js';
 import { addDemoCommand } from './demo/command.js';
 import { addFeedCommand } from './feed.js';
 import { addFetchCommand } from './fetch/command.js';
+import { addFollowingCommands } from './following/command.js';
 import { addForgetCommand } from './forget/command.js';
 import { addGuardCommand } from './guard.js';
 import { addHoldsCommands } from './holds.js';
@@ -27,7 +28,7 @@ const WRONG_USAGE = 2;
 
 const COMMAND_GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
   'Getting started': [addDemoCommand, addSetupCommand],
-  Reading: [addFetchCommand, addFeedCommand, addRobotsCommand],
+  Reading: [addFetchCommand, addFeedCommand, addFollowingCommands, addRobotsCommand],
   'Your own site': [addLintCommands, addHostCommands, addGuardCommand, addBansCommands],
   'The library': [
     addSearchCommands,

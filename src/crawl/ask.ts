@@ -4,7 +4,7 @@ import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { crawlDelayOf, type Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import type { SendOptions } from '../gate/send.js';
-import type { Fetched } from '../gate/visit.js';
+import type { Fetched, RobotsListener } from '../gate/visit.js';
 import { linksOf } from '../page/links.js';
 import { type Page, readPage } from '../page/page.js';
 
@@ -22,6 +22,7 @@ export interface AskOptions {
   readonly roles: readonly Role[];
   readonly signal?: AbortSignal;
   readonly timeoutSeconds?: number;
+  readonly onRobotsRead?: RobotsListener;
 }
 
 /** A walk has time: it waits this long for a turn at a host before the wait counts against the deadline. */

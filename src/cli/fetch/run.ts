@@ -52,7 +52,16 @@ export async function runFetch(invocation: FetchInvocation, typed: string): Prom
 
 /** Shows or saves the page, or gives what the server answered in place of one. */
 async function fetchAsAsked(invocation: FetchInvocation, typed: string): Promise<StatusResult | null> {
-  const { json, output, view, find, offset, maxChars, charset, followRedirects = !json } = invocation.options;
+  const {
+    json,
+    output,
+    view,
+    find,
+    offset,
+    maxChars,
+    charset,
+    followRedirects = json ? undefined : true,
+  } = invocation.options;
   // A person need not remember which word goes with which protocol.
   const answer = invocation.options.input ?? invocation.options.search;
   const request = {

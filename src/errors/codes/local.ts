@@ -55,4 +55,10 @@ export const LOCAL_ERRORS = {
     nextStep:
       'Try again shortly: service resumes by itself. If it lasts, check PORCHLIGHT_DATABASE_URL and the server.',
   },
+  STATE_REFUSED: {
+    kind: 'system',
+    message: 'The certificate, the password or the name of the shared PostgreSQL database was refused.',
+    nextStep: 'Correct PORCHLIGHT_DATABASE_URL or the server. Waiting will not help.',
+    forVisitor: "Only the portal's operator can mend that.",
+  },
 } as const satisfies ErrorTable;

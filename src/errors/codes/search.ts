@@ -33,10 +33,4 @@ export const SEARCH_ERRORS = {
     message: 'That URL is not on the list of what was forgotten.',
     nextStep: 'See the list with `porchlight forget --list`, and give the URL as it stands there.',
   },
-  STATE_REFUSED: {
-    kind: 'system',
-    message: 'The certificate, the password or the name of the shared PostgreSQL database was refused.',
-    nextStep: 'Correct PORCHLIGHT_DATABASE_URL or the server. Waiting will not help.',
-    forVisitor: "Only the portal's operator can mend that.",
-  },
 } as const satisfies ErrorTable;

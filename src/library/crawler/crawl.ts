@@ -7,7 +7,6 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { siteUrlAt } from '../../formats/scope.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import type { VisitOptions } from '../../gate/visit.js';
 import type { Library } from '../library.js';
 import { changeLibrary, type Erased } from '../library.js';
 import { admit, keepRules } from '../rules/keep-rules.js';
@@ -92,14 +91,11 @@ async function runSites(library: Library, sites: readonly KeptSite[], options: R
   const plan = new CrawlPlan(library, sites);
   const run = new CrawlRun(library, plan, options);
   const { report, frontier } = run;
-  const visiting: VisitOptions = {
-    roles: ['search'],
-    onRobotsRead: (file) => keepRules(library, file, run.ruleOptions),
-  };
   const processor = new ProcessorWatch();
   try {
     await walk(library.core, {
-      ...visiting,
+      roles: ['search'],
+      onRobotsRead: (file) => keepRules(library, file, run.ruleOptions),
       frontier,
       signal,
       maxSockets: settings.crawlMaxSockets,

@@ -6,7 +6,7 @@ import type { Queries, Sql, SqlParameter } from './sql.js';
 
 const TIMEOUT_MS = 5000;
 const SCHEMA = 'porchlight';
-const TABLE_NAME = /\b(FROM|INTO|UPDATE|JOIN|TABLE|REFERENCES) (lanes|holds|pins|identities|scopes|imports)\b/g;
+const TABLE_NAME = /\b(FROM|INTO|UPDATE|JOIN|TABLE|REFERENCES) (lanes|holds|pins|identities|scopes|imports|follows)\b/g;
 
 /** Failures that waiting will not mend. Each is known by the driver's code, or where it gives none, by its message. */
 const REFUSALS: readonly (readonly [sign: RegExp, cause: string, remedy: string])[] = [
@@ -109,7 +109,8 @@ export function postgresSql(url: string): Sql {
     run: (sql, ...values) => withClient((queries) => queries.run(sql, ...values)),
     now: () => withClient((queries) => queries.now()),
     exclusively: (locks, work) => withClient((queries) => transaction(queries, locks, work)),
-    scrub: async () => void (await withClient((queries) => queries.run(`VACUUM ${SCHEMA}.identities`))),
+    scrub: async () =>
+      void (await withClient((queries) => queries.run(`VACUUM ${SCHEMA}.identities, ${SCHEMA}.follows`))),
     close: () => pool.end(),
   };
 }
