@@ -1,6 +1,8 @@
 import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
+import type { PageCheck } from '../../library/recheck/check-pages.js';
+import type { KeptPages, NewlyHidden } from '../../library/recheck/holdings.js';
 import { recheck } from '../../library/recheck/recheck.js';
 import type { RecheckReport, SiteReport } from '../../library/recheck/recheck-site.js';
 import type { Refreshed } from '../../library/self-index/refresh.js';
@@ -28,22 +30,49 @@ function describe(result: RecheckReport): string {
   const { sites, dry_run: isDryRun } = result;
   if (sites.length === 0) return 'The library is empty, so there is nothing to recheck.';
   const checked = counted(sites.filter(({ state }) => state !== 'not_held').length, 'site');
-  const summary = `Rechecked ${checked}. ${isDryRun ? 'Would remove' : 'Removed'} ${removalsOf(result) ?? 'nothing'}.`;
+  const hidden = hiddenOf(result);
+  const summary = [
+    `Rechecked ${checked}.`,
+    `${isDryRun ? 'Would remove' : 'Removed'} ${removalsOf(result) ?? 'nothing'}.`,
+    ...(hidden ? [`${isDryRun ? 'Would hide' : 'Hid'} ${hidden}.`] : []),
+  ].join(' ');
   const lines = sites.flatMap((site) => newsOf(site, isDryRun).map((news) => `${site.site}: ${news}`));
   return [...lines, isDryRun ? `${summary} This was a dry run: nothing was changed.` : summary].join('\n');
 }
 
 /** A site where all is as it was has none. */
 function newsOf(site: SiteReport, isDryRun: boolean): string[] {
-  const { state, error, unreachable_since: since } = site;
-  const removals = removalsOf(site);
+  const { state, error, unreachable_since: since, kept } = site;
+  const [removals, hidden] = [removalsOf(site), hiddenOf(site)];
+  const unanswered = site.given_pages.filter((page) => page.state === 'unknown');
   return [
     ...(state === 'not_held' ? ['the library holds nothing of it.'] : []),
     ...(state === 'unreachable' ? [`unreachable since ${since && dayOf(since)}. [${error?.code}]`] : []),
     ...(state === 'unknown' ? [`left as it is. ${error?.message} [${error?.code}]`] : []),
     ...site.self_indexes.flatMap((index) => newsOfIndex(index, isDryRun)),
+    ...[...site.absent_pages, ...unanswered].map(newsOfPage),
     ...(removals ? [`${isDryRun ? 'would remove' : 'removed'} ${removals}.`] : []),
+    ...(hidden ? [`${isDryRun ? 'would hide' : 'hid'} ${hidden}.`] : []),
+    ...(kept && state !== 'not_held' ? [`${isDryRun ? 'would keep' : 'kept'} ${keptInWords(kept)}.`] : []),
   ];
+}
+
+function newsOfPage(page: PageCheck): string {
+  if (page.state === 'unknown') return `left ${page.url} as it is. ${page.error.message} [${page.error.code}]`;
+  return `${page.url} is ${page.state}.`;
+}
+
+function hiddenOf({ hidden_from_web: web, hidden_from_assistants: assistants }: NewlyHidden): string | null {
+  const parts = [
+    web > 0 && `${counted(web, 'page')} from the web`,
+    assistants > 0 && `${counted(assistants, 'page')} from AI assistants`,
+  ];
+  return parts.filter(Boolean).join(' and ') || null;
+}
+
+function keptInWords({ in_search: search, in_archive: archive }: KeptPages): string {
+  if (search + archive === 0) return 'nothing under the URLs given';
+  return `${counted(search, 'page')} in search and copies of ${counted(archive, 'page')}`;
 }
 
 function newsOfIndex(index: Refreshed, isDryRun: boolean): string[] {

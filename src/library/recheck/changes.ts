@@ -1,19 +1,27 @@
 import type { RobotsFile } from '../../gate/visit.js';
 import type { Library } from '../library.js';
 import { type Removed, totalRemoved } from '../removal.js';
-import { keepRules, prepareRules, readingOf } from '../rules/keep-rules.js';
+import { affectsLibrary, keepRules, prepareRules, readingOf } from '../rules/keep-rules.js';
+import { countNewlyHidden, type Holdings, holdingsOf, type NewlyHidden } from './holdings.js';
 
 type PlannedChange = () => Partial<Removed>;
 
-/** Makes each change at once, or in a dry run saves them up. Both take the same path, so a dry run's counts are true. */
+/**
+ * Makes each change to one site at once, or in a dry run saves them up. Both take the same path, so a dry run's counts
+ * are true.
+ */
 export class Changes {
   readonly isDryRun: boolean;
   readonly #library: Library;
+  readonly #origin: string;
   readonly #planned: PlannedChange[] = [];
   readonly #made: Partial<Removed>[] = [];
+  /** Only new rules hide a page, so a site whose rules are the same is spared this list. */
+  #beforeNewRules: Holdings | undefined;
 
-  constructor(library: Library, isDryRun: boolean) {
+  constructor(library: Library, origin: string, isDryRun: boolean) {
     this.#library = library;
+    this.#origin = origin;
     this.isDryRun = isDryRun;
   }
 
@@ -24,6 +32,7 @@ export class Changes {
 
   /** For a visit, so that a dry run saves no robots.txt either. */
   readonly onRobotsRead = (file: RobotsFile): void => {
+    if (affectsLibrary(this.#library, file)) this.#beforeNewRules ??= holdingsOf(this.#library, this.#origin);
     if (this.isDryRun) this.#planned.push(prepareRules(this.#library, readingOf(file)));
     else keepRules(this.#library, file, { onRemoved: (removed) => this.count(removed) });
   };
@@ -33,8 +42,14 @@ export class Changes {
     this.#made.push(removed);
   }
 
-  total(): Removed {
-    if (this.#planned.length === 0) return totalRemoved(this.#made);
-    return this.#library.preview(() => totalRemoved(this.#planned.map((change) => change())));
+  /** Adds up the changes. `look` sees the library as they leave it, in a dry run too. */
+  total<Seen>(look: () => Seen): { removed: Removed; hidden: NewlyHidden; seen: Seen } {
+    const addUp = (removals: readonly Partial<Removed>[]): { removed: Removed; hidden: NewlyHidden; seen: Seen } => {
+      const before = this.#beforeNewRules ?? new Map();
+      const after = before.size > 0 ? holdingsOf(this.#library, this.#origin) : before;
+      return { removed: totalRemoved(removals), hidden: countNewlyHidden(before, after), seen: look() };
+    };
+    if (this.#planned.length === 0) return addUp(this.#made);
+    return this.#library.preview(() => addUp(this.#planned.map((change) => change())));
   }
 }

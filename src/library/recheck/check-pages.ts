@@ -3,9 +3,10 @@ import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import type { VisitOptions } from '../../gate/visit.js';
+import { failureOf } from '../../page/failure.js';
 import { hasContent } from '../../page/page.js';
 import type { Library } from '../library.js';
-import { siteError } from '../problem.js';
+import { problemOf, type SiteProblem, siteError } from '../problem.js';
 import { absenceOf, applyAbsence, type Removed, totalRemoved } from '../removal.js';
 import type { Changes } from './changes.js';
 import { isLongMissing } from './retention.js';
@@ -20,30 +21,60 @@ export function pagesToCheck(library: Library, held: readonly SiteUrl[], sampleS
   return held.filter((url, index) => isSampled(index) || isLongMissing(library, url.href));
 }
 
-/** Asks for each page and applies retention to its answer. It stops at a sign of trouble, and counts the answers. */
-export async function checkPages(
-  library: Library,
-  pages: readonly SiteUrl[],
-  changes: Changes,
-  signal: AbortSignal,
-): Promise<number> {
-  const { core, captures, policy } = library;
-  let answered = 0;
-  for (const url of pages) {
+/** `missing` is a 51 or its like on Gopher, and `gone` a 52. `unknown` is any other failure, or no answer. */
+export type PageCheck =
+  | { readonly url: string; readonly state: 'present' | 'missing' | 'gone' | 'barred' }
+  | { readonly url: string; readonly state: 'unknown'; readonly error: SiteProblem };
+
+/** Asks one site for pages, each once, and applies retention to the answers. It stops at a sign of trouble. */
+export class PageChecker {
+  /** By URL. */
+  readonly checks = new Map<string, PageCheck>();
+  answered = 0;
+  readonly #library: Library;
+  readonly #changes: Changes;
+  readonly #signal: AbortSignal;
+  #trouble: SiteProblem | undefined;
+
+  constructor(library: Library, changes: Changes, signal: AbortSignal) {
+    this.#library = library;
+    this.#changes = changes;
+    this.#signal = signal;
+  }
+
+  async check(url: SiteUrl): Promise<PageCheck> {
+    const known = this.checks.get(url.href);
+    if (known) return known;
+    if (this.#trouble) return { url: url.href, state: 'unknown', error: this.#trouble };
+    const check = await this.#ask(url).catch((caught): PageCheck => {
+      const error = siteError(caught);
+      if (error.code === 'BLOCKED_BY_ROBOTS') return { url: url.href, state: 'barred' };
+      this.#trouble = problemOf(error);
+      return { url: url.href, state: 'unknown', error: this.#trouble };
+    });
+    this.checks.set(url.href, check);
+    return check;
+  }
+
+  async #ask(url: SiteUrl): Promise<PageCheck> {
+    const { core, captures, policy } = this.#library;
     const latest = captures.latest(url.href);
     const roles: Role[] = latest && policy.mayKeep(url, 'archive') ? ['archive'] : ['search'];
     const sendOptions = latest?.kind === 'missing' ? { maxBytes: core.settings.library.archiveMaxSize } : {};
-    const visiting: VisitOptions = { roles, signal, onRobotsRead: changes.onRobotsRead };
-    const answer = await ask(core, url, visiting, sendOptions).catch(siteError);
-    if (answer instanceof Error) {
-      if (answer.code === 'BLOCKED_BY_ROBOTS') continue;
-      break;
-    }
-    if (answer.reply.header?.status === 44) break;
-    changes.make(() => applyAnswer(library, answer));
-    answered++;
+    const visiting: VisitOptions = { roles, signal: this.#signal, onRobotsRead: this.#changes.onRobotsRead };
+    const answer = await ask(core, url, visiting, sendOptions);
+    const { page } = answer;
+    if (page.kind === 'failure' && page.status === 44) throw failureOf(page);
+    this.#changes.make(() => applyAnswer(this.#library, answer));
+    this.answered++;
+    if (page.kind !== 'failure') return { url: url.href, state: 'present' };
+    const state = absenceOf(page);
+    return state ? { url: url.href, state } : { url: url.href, state: 'unknown', error: problemOf(failureOf(page)) };
   }
-  return answered;
+}
+
+export function isAbsent({ state }: PageCheck): boolean {
+  return state === 'missing' || state === 'gone';
 }
 
 /** A page's vanishing and its return go into its history. A change of content is left to `crawl` and `archive save`. */

@@ -1,3 +1,4 @@
+import { userFolderOf } from '../../formats/robots-match.js';
 import { covers, siteUrlAt } from '../../formats/scope.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
@@ -8,7 +9,8 @@ import { withdrawIndex } from '../removal.js';
 import type { Refreshed } from '../self-index/refresh.js';
 import { refreshIndex } from '../self-index/refresh.js';
 import { Changes } from './changes.js';
-import { checkPages, pagesToCheck } from './check-pages.js';
+import { isAbsent, type PageCheck, PageChecker, pagesToCheck } from './check-pages.js';
+import { countKept, holdingsOf, type KeptPages, type NewlyHidden } from './holdings.js';
 import { readRules } from './read-rules.js';
 import { expireUnreachable } from './retention.js';
 
@@ -16,6 +18,8 @@ export interface SiteRecheck {
   readonly origin: string;
   /** The parts of the site to look at. */
   readonly scopes: readonly SiteUrl[];
+  /** The URLs that somebody gave. None in a recheck of the whole library. */
+  readonly given: readonly SiteUrl[];
   readonly dryRun: boolean;
   readonly sampleSize: number;
   readonly signal: AbortSignal;
@@ -23,19 +27,29 @@ export interface SiteRecheck {
 
 type SiteFindings = Partial<SiteReport> & Pick<SiteReport, 'state'>;
 
+/** How many of the pages beneath a given URL are asked for, once that URL has turned out to be gone. */
+const MAX_PAGES_BENEATH = 100;
+
 export async function recheckSite(library: Library, request: SiteRecheck): Promise<SiteReport> {
-  const changes = new Changes(library, request.dryRun);
-  const isKnown = library.holdsAnyOf(request.origin) || library.rules.foldersOf(request.origin).length > 0;
+  const { origin, scopes, given } = request;
+  const changes = new Changes(library, origin, request.dryRun);
+  const isKnown = library.holdsAnyOf(origin) || library.rules.foldersOf(origin).length > 0;
   const { state, ...findings } = isKnown ? await look(library, request, changes) : ({ state: 'not_held' } as const);
-  const { fromSearch, fromArchive } = changes.total();
+  const { removed, hidden, seen } = changes.total(() =>
+    given.length > 0 ? countKept(holdingsOf(library, origin), scopes) : null,
+  );
   const blank = { error: null, unreachable_since: null, self_indexes: [], pages_checked: 0 };
   return {
-    site: request.origin,
+    site: origin,
     state,
     ...blank,
+    given_pages: [],
+    absent_pages: [],
     ...findings,
-    removed_from_search: fromSearch,
-    removed_from_archive: fromArchive,
+    removed_from_search: removed.fromSearch,
+    removed_from_archive: removed.fromArchive,
+    ...hidden,
+    kept: seen,
   };
 }
 
@@ -60,8 +74,30 @@ async function look(library: Library, request: SiteRecheck, changes: Changes): P
     return { state: 'unknown', error: problemOf(error) };
   }
   const self_indexes = await refreshIndexes(library, request, changes);
-  const pages = pagesToCheck(library, heldUrls(library, request).fetched, request.sampleSize);
-  return { state: 'reachable', self_indexes, pages_checked: await checkPages(library, pages, changes, signal) };
+  return { state: 'reachable', self_indexes, ...(await checkPages(library, request, changes)) };
+}
+
+async function checkPages(
+  library: Library,
+  request: SiteRecheck,
+  changes: Changes,
+): Promise<Pick<SiteReport, 'pages_checked' | 'given_pages' | 'absent_pages'>> {
+  const { all, fetched } = heldUrls(library, request);
+  const checker = new PageChecker(library, changes, request.signal);
+  const given_pages: PageCheck[] = [];
+  for (const given of request.given) {
+    const beneath = fetched.filter((url) => covers(given, url));
+    // The URL of a whole site does not single out a page of its self-index.
+    const isWholeSite = covers(given, siteUrlAt(given, userFolderOf(given) ?? '/'));
+    const spellings = (isWholeSite ? beneath : all).filter((url) => covers(given, url) && covers(url, given));
+    const page = spellings.find(({ href }) => href === given.href) ?? spellings[0] ?? (beneath[0] && given);
+    if (!page) continue;
+    const check = await checker.check(page);
+    given_pages.push(check);
+    if (isAbsent(check)) for (const url of beneath.slice(0, MAX_PAGES_BENEATH)) await checker.check(url);
+  }
+  for (const url of pagesToCheck(library, fetched, request.sampleSize)) await checker.check(url);
+  return { pages_checked: checker.answered, given_pages, absent_pages: [...checker.checks.values()].filter(isAbsent) };
 }
 
 async function refreshIndexes(library: Library, request: SiteRecheck, changes: Changes): Promise<Refreshed[]> {
@@ -101,7 +137,7 @@ function touches({ scopes }: SiteRecheck, folder: string): boolean {
   return scopes.some((scope) => covers(scope, siteUrlAt(scope, folder)) || covers(siteUrlAt(scope, folder), scope));
 }
 
-export interface SiteReport {
+export interface SiteReport extends NewlyHidden {
   readonly site: string;
   /**
    * `unreachable`: nothing answered. `unknown`: something did, but robots.txt could not be read. `not_held`: the library
@@ -113,11 +149,17 @@ export interface SiteReport {
   readonly self_indexes: readonly Refreshed[];
   /** How many held pages were asked for, to see whether they are still there. */
   readonly pages_checked: number;
+  /** What each URL that was given now answers. One with no page at or beneath it in the library is not asked for. */
+  readonly given_pages: readonly PageCheck[];
+  /** The pages asked for that were missing or gone. */
+  readonly absent_pages: readonly PageCheck[];
   readonly removed_from_search: number;
   readonly removed_from_archive: number;
+  /** What is left under the URLs that were given. Null if none was. */
+  readonly kept: KeptPages | null;
 }
 
-export interface RecheckReport {
+export interface RecheckReport extends NewlyHidden {
   /** If true, the counts say what would be removed. */
   readonly dry_run: boolean;
   readonly sites: readonly SiteReport[];

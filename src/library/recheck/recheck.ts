@@ -9,6 +9,8 @@ import { recheckSite } from './recheck-site.js';
 export interface RecheckOptions {
   /** Sites, folders or pages. With none, every site that the library holds something of. */
   readonly urls?: readonly SiteUrl[] | undefined;
+  /** Where to look, if that is more than `urls`. Each of those must lie in one of these. */
+  readonly within?: readonly SiteUrl[] | undefined;
   readonly dryRun?: boolean | undefined;
   /** How many held pages of each site to ask for, in place of the setting. */
   readonly pagesPerSite?: number | undefined;
@@ -28,28 +30,36 @@ export function recheck(core: Core, options: RecheckOptions = {}): Promise<Reche
 async function recheckSites(library: Library, options: RecheckOptions): Promise<RecheckReport> {
   const { core } = library;
   const { dryRun = false, pagesPerSite: sampleSize = core.settings.library.recheckPages } = options;
-  const scopes = new Map<string, SiteUrl[]>();
-  for (const url of options.urls?.length ? options.urls : heldSites(library)) {
-    scopes.set(originOf(url), [...(scopes.get(originOf(url)) ?? []), url]);
-  }
+  const { urls = [], within = urls } = options;
+  const [scopes, given] = [byOrigin(within.length > 0 ? within : heldSites(library)), byOrigin(urls)];
   const sites: SiteReport[] = [];
   const scheduler = new SiteScheduler(
     core.clock,
     Math.min(SITES_AT_ONCE, core.settings.library.crawlMaxSockets),
     async (origin, signal) => {
-      sites.push(await recheckSite(library, { origin, scopes: scopes.get(origin) ?? [], dryRun, sampleSize, signal }));
+      const places = { origin, scopes: scopes.get(origin) ?? [], given: given.get(origin) ?? [] };
+      sites.push(await recheckSite(library, { ...places, dryRun, sampleSize, signal }));
       options.onProgress?.({ done: sites.length, total: scopes.size });
       return null;
     },
   );
   for (const origin of scopes.keys()) scheduler.call(origin);
   await scheduler.run(options.signal);
+  const sum = (count: (site: SiteReport) => number): number => sites.reduce((total, site) => total + count(site), 0);
   return {
     dry_run: dryRun,
     sites: sites.sort((a, b) => (a.site < b.site ? -1 : 1)),
-    removed_from_search: sites.reduce((sum, site) => sum + site.removed_from_search, 0),
-    removed_from_archive: sites.reduce((sum, site) => sum + site.removed_from_archive, 0),
+    removed_from_search: sum((site) => site.removed_from_search),
+    removed_from_archive: sum((site) => site.removed_from_archive),
+    hidden_from_web: sum((site) => site.hidden_from_web),
+    hidden_from_assistants: sum((site) => site.hidden_from_assistants),
   };
+}
+
+function byOrigin(urls: readonly SiteUrl[]): Map<string, SiteUrl[]> {
+  const groups = new Map<string, SiteUrl[]>();
+  for (const url of urls) groups.set(originOf(url), [...(groups.get(originOf(url)) ?? []), url]);
+  return groups;
 }
 
 function heldSites(library: Library): SiteUrl[] {
