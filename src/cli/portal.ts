@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
+import type { StartWorker } from '../portal/workers/worker.js';
 import { action } from './action.js';
 import { examples, wholeNumber } from './arguments.js';
 import { BIN } from './package-files.js';
+import { addReviewCommands } from './review.js';
 import {
   addressList,
   announcementOf,
@@ -18,10 +20,23 @@ interface PortalFlags extends ServerFlags {
   readonly contact?: string;
   readonly coolingOff: number;
   readonly queryTimeout: number;
+  readonly jobTimeout?: number;
+  readonly recrawl?: number | true;
+  readonly review?: boolean;
+  readonly metricsPort?: number | false;
+  readonly metricsHost: string;
   readonly envFrom?: string;
 }
 
 const WORKER = 'portal-worker';
+const RECRAWL_MINUTES = 60;
+
+/** The workers are this same command, with these arguments and this environment. */
+export async function workerStarter(args: readonly string[], env = process.env): Promise<StartWorker> {
+  const { fork } = await import('node:child_process');
+  return () =>
+    fork(BIN, [WORKER, ...args], { env, serialization: 'advanced', stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
+}
 
 export function addPortalCommands(program: Command): void {
   const command = program.command('portal').description('serve search, the archive and the linter to visitors');
@@ -36,25 +51,42 @@ export function addPortalCommands(program: Command): void {
       300,
     )
     .option('--query-timeout <seconds>', 'how long a search or a copy may take', wholeNumber(1, 600), 5)
-    .addHelpText('after', examples('portal', 'portal --host :: --hostname example.org --contact keeper@example.org'))
+    .option(
+      '--job-timeout <seconds>',
+      'how long a job may take (default: 300 for a check, else 600)',
+      wholeNumber(1, 86_400),
+    )
+    .option(
+      '--recrawl [minutes]',
+      `crawl what is due of the remembered sites, every ${RECRAWL_MINUTES} minutes unless given`,
+      wholeNumber(1, 10_080),
+    )
+    .option('--review', 'let submissions wait for your approval with `porchlight review`')
+    .option('--metrics-port <port>', 'serve Prometheus metrics on this port (default: off)', portOrOff)
+    .option('--metrics-host <address>', 'the address to serve them on', '127.0.0.1')
+    .addHelpText(
+      'after',
+      examples('portal', 'portal --host :: --hostname example.org --contact keeper@example.org --recrawl'),
+    )
     .action(
       action<PortalFlags>(async ({ core, options, signal, report }) => {
         checkAnyPortIsOn(options.geminiPort, options.gopherPort, options.httpPort);
         const { startPortal } = await import('../portal/portal.js');
-        const { fork } = await import('node:child_process');
-        const args = [WORKER, ...(options.envFrom ? ['--env-from', options.envFrom] : [])];
         const portal = await startPortal(core, {
           ...options,
           hostnames: options.hostname,
-          startWorker: () =>
-            fork(BIN, args, { serialization: 'advanced', stdio: ['ignore', 'ignore', 'inherit', 'ipc'] }),
+          recrawl: options.recrawl === true ? RECRAWL_MINUTES : options.recrawl,
+          startWorker: await workerStarter(options.envFrom ? ['--env-from', options.envFrom] : []),
         });
-        const places = { ...announcementOf(portal), http: portal.http };
-        report(places, () => describeAnnouncement('The portal is open', places));
+        const places = { ...announcementOf(portal), http: portal.http, metrics: portal.metrics };
+        const scrape = portal.metrics ? `\n  Metrics  ${portal.metrics.url}/metrics` : '';
+        report(places, () => describeAnnouncement('The portal is open', places) + scrape);
         await whenStopped(signal);
         await portal.close();
       }),
     );
+
+  addReviewCommands(program);
 
   program
     .command(WORKER, { hidden: true })

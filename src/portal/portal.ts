@@ -1,50 +1,66 @@
 import { formatAuthority } from '../formats/host.js';
 import { reachOf } from '../gate/address-guard.js';
 import type { Core } from '../gate/core.js';
-import { viewFor } from '../library/view.js';
 import { listenHttp } from '../serve/http-listener.js';
 import { type Listening, type Server, type ServerOptions, startServer } from '../serve/server.js';
 import { geminiFront } from './fronts/gemini.js';
 import { gopherFront } from './fronts/gopher.js';
 import { portalSignals } from './fronts/request-signals.js';
 import { webFront } from './fronts/web.js';
-import { Jobs } from './jobs/jobs.js';
-import { keepRechecking } from './jobs/schedule.js';
+import { Jobs, type JobsOptions } from './jobs/jobs.js';
+import { keepRechecking, keepRecrawling } from './jobs/schedule.js';
 import { Router } from './router.js';
 import { WorkerPool } from './workers/pool.js';
 import type { StartWorker } from './workers/worker.js';
 
-export interface PortalOptions extends ServerOptions {
+export interface PortalOptions extends ServerOptions, Omit<JobsOptions, 'onJobEnd'> {
   readonly httpPort: number | false;
   readonly startWorker: StartWorker;
   /** How to reach the operator, for /about. */
   readonly contact?: string;
-  /** Seconds after a job before its target may have another. */
-  readonly coolingOff: number;
   /** Seconds that reading one page from the library may take. */
   readonly queryTimeout: number;
+  /** Minutes between crawls of what is due. Without it, nothing is crawled again. */
+  readonly recrawl?: number;
+  readonly metricsPort?: number | false;
+  /** The default is 127.0.0.1, whatever address the portal itself listens on. */
+  readonly metricsHost?: string;
 }
 
 export interface Portal extends Server {
   readonly http: Listening | null;
+  readonly metrics: Listening | null;
 }
 
 /** Serves search, the archive and the linter over Gemini, Gopher and HTTP until it is closed. */
 export async function startPortal(core: Core, options: PortalOptions): Promise<Portal> {
-  // A damaged library is reported now, to the operator, and not later to a visitor.
-  viewFor(core, 'person');
   warnOfOpenNetwork(core, options);
-  const pool = new WorkerPool(options.startWorker, options.queryTimeout * 1000);
-  const router = new Router(core, { pool, jobs: new Jobs(core, pool, options), contact: options.contact });
+  const { startWorker, contact, metricsPort = false, metricsHost = '127.0.0.1' } = options;
+  const metrics = metricsPort === false ? null : new (await import('./metrics.js')).Metrics(core);
+  const pool = new WorkerPool({
+    startWorker,
+    queryLimitMs: options.queryTimeout * 1000,
+    libraryFile: core.settings.places.libraryFile,
+    log: core.log,
+  });
+  const jobs = new Jobs(core, pool, { ...options, onJobEnd: (kind, outcome) => metrics?.countJob(kind, outcome) });
+  const router = new Router(core, { pool, jobs, contact, onPageView: (view) => metrics?.countPageView(view) });
   const judge = portalSignals(options.botPaths);
   const closing = new AbortController();
   let server: Server | undefined;
   const close = async (): Promise<void> => {
     closing.abort();
-    await Promise.all([server?.close(), pool.close()]);
+    await Promise.all([server?.close(), pool.close(), metrics?.close()]);
+  };
+  const runScheduled = async (kind: 'recheck' | 'recrawl'): Promise<boolean> => {
+    const isDone = (await pool.delegate({ kind })) === true;
+    metrics?.countScheduledRun(kind, isDone);
+    return isDone;
   };
 
   try {
+    // A damaged library is reported now, to the operator, and not later to a visitor.
+    await pool.open();
     server = await startServer(core, options, {
       gemini: geminiFront(router, judge),
       gopher: gopherFront(router, judge),
@@ -53,8 +69,10 @@ export async function startPortal(core: Core, options: PortalOptions): Promise<P
     const front = webFront(router, judge, hostnames, { gemini: gemini?.url ?? null, gopher: gopher?.url ?? null });
     const port = options.httpPort === false ? null : await listenHttp(limiter, options.httpPort, front);
     const http = port === null ? null : { port, url: `http://${formatAuthority({ host: hostnames[0], port }, 80)}` };
-    void keepRechecking(core, async () => (await pool.delegate({ kind: 'recheck' })) === true, closing.signal);
-    return { ...server, http, close };
+    const scraped = await metrics?.listen(metricsHost, metricsPort || 0, { pool, jobs, guard: limiter.guard });
+    void keepRechecking(core, () => runScheduled('recheck'), closing.signal);
+    if (options.recrawl) void keepRecrawling(core, options.recrawl, () => runScheduled('recrawl'), closing.signal);
+    return { ...server, http, metrics: scraped ?? null, close };
   } catch (error) {
     await close();
     throw error;

@@ -13,20 +13,20 @@ process.on('message', ({ place: { argument } }) => {
 });
 process.send({ result: null }, () => {});`;
 
-function hire(limitMs: number, source = WORKER) {
+function openPool(limitMs: number, source = WORKER) {
   const script = join(folder({ 'worker.cjs': source }), 'worker.cjs');
   const children = [];
-  const start = () => children[children.push(fork(script, { execArgv: [] })) - 1];
-  const pool = new WorkerPool(start, limitMs);
+  const startWorker = () => children[children.push(fork(script, { execArgv: [] })) - 1];
+  const pool = new WorkerPool({ startWorker, queryLimitMs: limitMs, libraryFile: `${script}.db`, log() {} });
   onTestFinished(() => pool.close());
   const read = (argument: string, visitor = 'someone') =>
     pool.read({ kind: 'page', place: { route: 'search', argument }, view: { medium: 'gemini' } }, visitor);
   return { pool, read, children };
 }
 
-describe("the portal's pool", () => {
+describe("the portal's workers", () => {
   it("serve others while one visitor's queries hang", async () => {
-    const { pool, read, children } = hire(60_000);
+    const { pool, read, children } = openPool(60_000);
     const slow = Promise.all(Array.from({ length: 6 }, () => read('slow')));
     expect(await read('quick', 'another')).toEqual({ body: 'quick' });
     expect(children).toHaveLength(3);
@@ -35,7 +35,7 @@ describe("the portal's pool", () => {
   });
 
   it('end a query at its time limit, outlive a crash, and go on', async () => {
-    const { read, children } = hire(1500);
+    const { read, children } = openPool(1500);
     expect([await read('slow'), await read('crash')]).toEqual(['too-slow', 'failed']);
     expect(children[0].signalCode).toBe('SIGKILL');
     expect([await read('a'), await read('b')]).toEqual([{ body: 'a' }, { body: 'b' }]);
@@ -46,13 +46,13 @@ describe("the portal's pool", () => {
   });
 
   it('give every waiting visitor their own answer', async () => {
-    const { read } = hire(60_000);
+    const { read } = openPool(60_000);
     const words = Array.from({ length: 40 }, (_, n) => `word ${n}`);
     const pages = await Promise.all(words.map((word, n) => read(word, `visitor ${n % 3}`)));
     expect(pages.map(({ body }) => body)).toEqual(words);
   });
 
   it('report a worker that cannot start', async () => {
-    expect(await hire(60_000, 'process.exit(1)').read('a')).toBe('failed');
+    expect(await openPool(60_000, 'process.exit(1)').read('a')).toBe('failed');
   });
 });

@@ -1,19 +1,23 @@
 import { randomBytes } from 'node:crypto';
-import type { SiteUrl } from '../../formats/url.js';
+import { covers } from '../../formats/scope.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { JobRoute } from '../routes.js';
-import { type JobRequest, type JobResult, jobTargetOf } from './request.js';
+import { type JobRequest, jobTargetOf, siteOf } from './request.js';
+import type { JobResult } from './result.js';
 
 export interface Job {
   /** Cannot be guessed, so only those who asked for the same target can find it. */
   readonly id: string;
-  readonly order: JobRequest;
+  readonly request: JobRequest;
   readonly target: string;
   readonly host: string;
   state: 'queued' | 'running' | 'done' | 'failed';
   /** The guard's name for whoever asked, until the job ends. */
   visitor: string | null;
-  outcome?: JobResult;
+  result?: JobResult;
   endedAt?: number;
+  /** The site has since barred `webproxy` from a page that this check tells of. */
+  isBarredFromWeb?: boolean;
 }
 
 export interface JobRefusal {
@@ -37,14 +41,14 @@ const RETRY_SECONDS = 60;
 
 /** Jobs, in memory alone: a bounded queue, and a cooling-off time for each target. */
 export class JobQueue {
-  readonly #run: (order: JobRequest) => Promise<JobResult>;
+  readonly #run: (request: JobRequest) => Promise<JobResult>;
   readonly #coolingMs: number;
   readonly #now: () => number;
   /** Oldest first. */
   #jobs: Job[] = [];
 
   /** `run` never rejects. */
-  constructor(run: (order: JobRequest) => Promise<JobResult>, coolingSeconds: number, now: () => number) {
+  constructor(run: (request: JobRequest) => Promise<JobResult>, coolingSeconds: number, now: () => number) {
     this.#run = run;
     this.#coolingMs = coolingSeconds * 1000;
     this.#now = now;
@@ -54,19 +58,27 @@ export class JobQueue {
   request(route: JobRoute, asked: SiteUrl, isForWeb: boolean, visitor: string | null): Job | JobRefusal {
     const { url, target } = jobTargetOf(route, asked);
     this.#sweep();
-    const warm = this.#jobs.filter((job) => job.order.route === route && this.coolingSeconds(job) > 0);
+    const warm = this.#jobs.filter((job) => job.request.route === route && this.coolingSeconds(job) > 0);
     const earlier = warm.find((job) => job.target === target);
-    if (earlier?.order.url === url.href) return earlier;
+    if (earlier?.request.url === url.href) return earlier;
+    // The removal of any page has read the robots.txt and self-indexes of its whole site.
+    const isWholeRemoval = route === 'remove' && covers(url, siteOf(url));
+    const wider = isWholeRemoval && warm.findLast((job) => siteOf(parseUrl(job.request.url)).href === siteOf(url).href);
+    if (wider) return wider;
     const [blocker] = earlier ? [earlier] : atLeast(JOB_LIMITS.eachHost, warm, (job) => job.host === url.host);
     if (blocker) return { reason: 'That site has just had its turn.', waitSeconds: this.coolingSeconds(blocker) };
     const reason = this.#whyFull(route, visitor);
     if (reason) return { reason, waitSeconds: RETRY_SECONDS };
 
-    const order = { route, url: url.href, isForWeb };
-    const job: Job = { id: randomBytes(12).toString('hex'), order, target, host: url.host, state: 'queued', visitor };
+    const request = { route, url: url.href, isForWeb };
+    const job: Job = { id: randomBytes(12).toString('hex'), request, target, host: url.host, state: 'queued', visitor };
     this.#jobs.push(job);
     this.#startNext(route);
     return job;
+  }
+
+  get all(): readonly Job[] {
+    return this.#jobs;
   }
 
   find(id: string | undefined): Job | undefined {
@@ -76,7 +88,7 @@ export class JobQueue {
 
   /** How many queued jobs will start before this one. */
   ahead(job: Job): number {
-    return Math.max(0, this.#inState(job.order.route, 'queued').indexOf(job));
+    return Math.max(0, this.#inState(job.request.route, 'queued').indexOf(job));
   }
 
   coolingSeconds({ endedAt }: Job): number {
@@ -94,7 +106,7 @@ export class JobQueue {
     const own = this.#jobs.filter((job) => visitor !== null && job.visitor === visitor);
     if (own.length >= JOB_LIMITS.unfinishedEachVisitor) return 'Your earlier jobs have not ended yet.';
     const unfinished = this.#inState(route, 'queued').length + this.#inState(route, 'running').length;
-    const held = this.#jobs.filter((job) => job.order.route === route).length;
+    const held = this.#jobs.filter((job) => job.request.route === route).length;
     return unfinished >= JOB_LIMITS.unfinished || held >= JOB_LIMITS.held ? 'The queue is full.' : null;
   }
 
@@ -102,10 +114,10 @@ export class JobQueue {
     const [job] = this.#inState(route, 'queued');
     if (!job || this.#inState(route, 'running').length >= JOB_LIMITS.running) return;
     job.state = 'running';
-    void this.#run(job.order).then((outcome) => {
+    void this.#run(job.request).then((result) => {
       Object.assign(job, {
-        outcome,
-        state: outcome.hasFailed ? 'failed' : 'done',
+        result,
+        state: result.hasFailed ? 'failed' : 'done',
         endedAt: this.#now(),
         visitor: null,
       });
@@ -114,7 +126,7 @@ export class JobQueue {
   }
 
   #inState(route: JobRoute, state: Job['state']): Job[] {
-    return this.#jobs.filter((job) => job.order.route === route && job.state === state);
+    return this.#jobs.filter((job) => job.request.route === route && job.state === state);
   }
 }
 

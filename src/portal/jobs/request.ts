@@ -1,7 +1,6 @@
 import { userFolderOf } from '../../formats/robots-match.js';
 import { siteUrlAt } from '../../formats/scope.js';
 import { type SiteUrl, withQuery } from '../../formats/url.js';
-import type { Block } from '../document.js';
 import type { JobRoute } from '../routes.js';
 
 /** What a visitor asked to have done. */
@@ -12,15 +11,29 @@ export interface JobRequest {
   readonly isForWeb: boolean;
 }
 
-export interface JobResult {
-  readonly hasFailed: boolean;
-  readonly blocks: readonly Block[];
+/** A request, with what the portal knows when its turn comes. */
+export interface JobTask extends JobRequest {
+  readonly limitSeconds: number;
+  /** The pages of this site that reports on the web tell of. */
+  readonly reportedPages: readonly string[];
 }
 
-/** The URL that a job works on, and what cools off after it: one self-index, or else one site or user's folder. */
+export interface JobContext extends JobTask {
+  /** Aborts at the time limit. */
+  readonly signal: AbortSignal;
+}
+
+export const JOB_SECONDS: Readonly<Record<JobRoute, number>> = { lint: 300, submit: 600, remove: 600 };
+
+/** The whole site, or the user's folder that the URL is in. */
+export function siteOf(url: SiteUrl): SiteUrl {
+  return siteUrlAt(url, userFolderOf(url) ?? '/');
+}
+
+/** The URL that a job works on, and what cools off after it: for a check the whole site, and else that URL. */
 export function jobTargetOf(route: JobRoute, asked: SiteUrl): { url: SiteUrl; target: string } {
-  // A query would answer a prompt in the portal's name, and could post to a guestbook.
-  const url = withQuery(asked, null);
-  const site = siteUrlAt(url, userFolderOf(url) ?? '/');
-  return { url: route === 'remove' ? site : url, target: (route === 'submit' ? url : site).href };
+  // A query would answer a prompt in the portal's name, and could post to a guestbook. A removal sends one only for
+  // a page that the library has read with it before.
+  const url = route === 'remove' ? asked : withQuery(asked, null);
+  return { url, target: (route === 'lint' ? siteOf(url) : url).href };
 }

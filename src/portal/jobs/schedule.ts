@@ -35,3 +35,19 @@ export async function keepRechecking(
     else due = clock.now() + Math.min(HOUR_MS, intervalMs);
   }
 }
+
+/**
+ * Calls `recrawl` now, and again each time that `minutes` have passed since it ended. The library knows which pages are
+ * due, so a restart costs the sites nothing.
+ */
+export async function keepRecrawling(
+  { clock }: Pick<Core, 'clock'>,
+  minutes: number,
+  recrawl: () => Promise<unknown>,
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted) {
+    await recrawl();
+    await clock.sleep(minutes * 60_000, signal).catch(() => {});
+  }
+}

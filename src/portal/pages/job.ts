@@ -1,36 +1,83 @@
-import { counted, formatDuration } from '../../formats/quantities.js';
-import { actions, address, aside, type Block, heading, notice, type PortalPage } from '../document.js';
+import { formatDuration } from '../../formats/quantities.js';
+import { actions, address, aside, type Block, heading, notice, type PortalPage, text } from '../document.js';
 import type { Job } from '../jobs/queue.js';
-import type { JobRoute, Medium } from '../routes.js';
+import { REVIEW_LIMITS, type Submission, submissionIdOf } from '../jobs/review.js';
+import type { JobRoute } from '../routes.js';
 import { minuteOf } from './words.js';
 
 const NAMES: Readonly<Record<JobRoute, string>> = { lint: 'Check', submit: 'Submission', remove: 'Removal' };
 const REFRESH_SECONDS = 3;
 
-export interface JobProgress {
-  /** How many jobs will start before it. */
-  readonly ahead: number;
+/** What the web is told in place of a check's report. */
+const HIDDEN = {
+  // Such a check did not obey `webproxy`, so its report may quote what the web must not see.
+  elsewhere: 'This check was asked for over Gemini or Gopher, and its report is shown only there.',
+  barred: "The site's robots.txt now bars webproxy, so this report is shown only over Gemini and Gopher.",
+  unknown: 'The report cannot be shown just now. Load this page again in a moment.',
+};
+
+export type ReportHidden = keyof typeof HIDDEN;
+
+export interface JobTiming {
   /** How long until its target may be asked for again. */
   readonly coolingSeconds: number;
+  /** The visitor asked for it anew, and was given the one that had already ended. */
+  readonly isEarlier: boolean;
+  readonly now: number;
 }
 
-export function jobPage(job: Job, { ahead, coolingSeconds }: JobProgress, medium: Medium): PortalPage {
-  const { order, state, outcome, endedAt } = job;
-  const title = `${NAMES[order.route]}: ${state}`;
-  const top = [heading(title, 1), address(order.url)];
-  if (!outcome) {
-    const progress =
-      state === 'queued' ? `It is waiting behind ${counted(ahead + 1, 'other job')}.` : 'It is under way.';
-    const again = actions({ to: { route: 'job', segments: [job.id] }, label: 'See how it stands' });
-    const pace = aside('The portal asks a site for no more than a page a second, so this may take a while.');
-    return { title, refreshSeconds: REFRESH_SECONDS, blocks: [...top, notice(progress), pace, again] };
+/** `ahead` is how many jobs will start before it. */
+export function jobPage(job: Job, timing: JobTiming & { ahead: number }, hidden: ReportHidden | null): PortalPage {
+  const { id, request, state, result, endedAt = 0 } = job;
+  if (result) {
+    const path = aside(`Ask the portal for /job/${id} there.`);
+    const blocks = hidden ? [notice(HIDDEN[hidden]), ...(hidden === 'unknown' ? [] : [path])] : result.blocks;
+    return page(request, state, ended(endedAt, timing, blocks));
   }
-  const cooling = coolingSeconds > 0 ? ` It can be run again in ${formatDuration(coolingSeconds)}.` : '';
-  return { title, blocks: [...top, aside(`Ended ${minuteOf(endedAt ?? 0)}.${cooling}`), ...resultFor(job, medium)] };
+  const progress = state === 'queued' ? `It is number ${timing.ahead + 1} in the queue.` : 'It is under way.';
+  const pace = aside('The portal asks a site for no more than a page a second, so this may take a while.');
+  return { ...page(request, state, [notice(progress), pace, lookAgain(id)]), refreshSeconds: REFRESH_SECONDS };
 }
 
-/** A check made for Gemini or Gopher did not obey `webproxy`, so its report may quote what the web must not see. */
-function resultFor({ order, outcome }: Job, medium: Medium): readonly Block[] {
-  if (order.route !== 'lint' || order.isForWeb || medium !== 'web') return outcome?.blocks ?? [];
-  return [notice('This check was asked for over Gemini or Gopher, and its report is shown only there.')];
+/** For a portal whose operator reviews submissions. */
+export function submissionPage({ url, submittedAt, decision }: Submission, timing: JobTiming): PortalPage {
+  const request = { route: 'submit', url } as const;
+  if (!decision) {
+    return page(request, 'waiting', [
+      notice("It is waiting for the operator's approval. Nothing is fetched from the site until then."),
+      text('Keep the link below, which will show the result. You need not submit it again.'),
+      aside(
+        `Submitted ${minuteOf(submittedAt)}. With no decision, it is dropped after ${REVIEW_LIMITS.waitingDays} days.`,
+      ),
+      lookAgain(submissionIdOf(url)),
+    ]);
+  }
+  const { at, result } = decision;
+  if (result) return page(request, result.hasFailed ? 'failed' : 'done', ended(at, timing, result.blocks));
+  return page(request, 'declined', [
+    notice('The operator has declined it, and nothing was fetched from the site.'),
+    text(`The About page says how to ask why. It can be submitted again ${REVIEW_LIMITS.decidedDays} days after that.`),
+    aside(`Declined ${minuteOf(at)}.`),
+  ]);
+}
+
+function page({ route, url }: { route: JobRoute; url: string }, state: string, blocks: readonly Block[]): PortalPage {
+  const title = `${NAMES[route]}: ${state}`;
+  return { title, blocks: [heading(title, 1), address(url), ...blocks] };
+}
+
+function ended(at: number, { coolingSeconds, isEarlier, now }: JobTiming, result: readonly Block[]): Block[] {
+  const when = coolingSeconds > 0 ? `in ${formatDuration(coolingSeconds)}` : 'now';
+  if (!isEarlier) return [...result, aside(`Ended ${minuteOf(at)}. It can be run again ${when}.`)];
+  const age = formatDuration(Math.max(1, (now - at) / 1000));
+  return [
+    notice(`The site was not read again. This is the result of an earlier request, which ended ${age} ago.`),
+    text(`If you have changed anything since, ask again ${when}.`),
+    heading(`The result of ${minuteOf(at)}`),
+    ...result,
+  ];
+}
+
+function lookAgain(id: string): Block {
+  return actions({ to: { route: 'job', segments: [id] }, label: 'See how it stands' });
 }

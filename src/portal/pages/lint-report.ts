@@ -3,6 +3,7 @@ import type { Finding, LintReport } from '../../lint/report.js';
 import {
   accessInWords,
   CACHE_REMINDER,
+  noticesInWords,
   omissionInWords,
   otherPlaces,
   robotInWords,
@@ -15,7 +16,8 @@ import { HOW_TO_INVITE } from './forms.js';
 const MAX_FINDINGS = 100;
 const MAX_LINES = 1000;
 
-export function lintBlocks(report: LintReport, isWhole: boolean): Block[] {
+/** `remarks` go under the summary. */
+export function lintBlocks(report: LintReport, { isWhole, remarks }: { isWhole: boolean; remarks: Block[] }): Block[] {
   const { findings, robots, not_checked: omissions, corrected_robots_txt: corrected } = report;
   const rows = robots.map((row) => [robotInWords(row.robot), accessInWords(row)]);
   const access: Block[] = [{ kind: 'table', head: ['Robot', 'May read'], rows }, ...robotsCaveat(report).map(aside)];
@@ -23,8 +25,10 @@ export function lintBlocks(report: LintReport, isWhole: boolean): Block[] {
   const correction: Block[] = [{ kind: 'preformatted', alt: 'robots.txt', lines }, aside(CACHE_REMINDER)];
   return [
     notice(summaryInWords(report)),
+    ...noticesInWords(report).map(text),
+    ...remarks,
     { kind: 'entries', entries: findings.slice(0, MAX_FINDINGS).map(entryOf) },
-    ...(findings.length > MAX_FINDINGS ? [aside('There are more. `porchlight lint` lists them all.')] : []),
+    ...(findings.length > MAX_FINDINGS ? [aside('There are more. Mend these, and check again.')] : []),
     ...(rows.length > 0 ? [heading('What robots may do'), ...access] : []),
     ...(corrected && lines.length <= MAX_LINES ? [heading('A corrected robots.txt'), ...correction] : []),
     ...(omissions.length > 0 ? [heading('Not checked'), list(...omissions.map(omissionInWords))] : []),

@@ -1,42 +1,83 @@
+import { stat } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
 import { PorchlightError } from '../../errors/error.js';
+import { parseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import { crawl } from '../../library/crawler/crawl.js';
+import { emptyLog } from '../../library/empty-log.js';
+import { keptRulesFor } from '../../library/recheck/holdings.js';
 import { recheck } from '../../library/recheck/recheck.js';
+import { withLibraryRules } from '../../library/rules/watch-rules.js';
 import { viewFor } from '../../library/view.js';
+import { refusalOfWebReport } from '../../lint/web-consent.js';
 import { logFault } from '../../serve/exchange.js';
 import { work } from '../jobs/work.js';
 import { libraryPage } from '../pages/library-page.js';
 import { render } from '../render/render.js';
-import type { Task, WorkerMessage } from './worker.js';
+import type { ReadTask, Task, WorkerMessage } from './worker.js';
+
+/** For this long, an empty library.db is taken for the start of a copy. */
+const COPY_START_MS = 2000;
 
 /** The child's side of a `Worker`. It does the portal's tasks until the channel closes or the signal aborts. */
 export async function serveAsWorker(core: Core, stop: AbortSignal): Promise<void> {
-  const dismissal = new AbortController();
-  const signal = AbortSignal.any([stop, dismissal.signal]);
-  const send = (result: WorkerMessage['result']): void =>
-    void (process.connected && process.send?.({ result }, () => {}));
+  const disconnected = new AbortController();
+  const signal = AbortSignal.any([stop, disconnected.signal]);
+  const send = (message: WorkerMessage): void => void (process.connected && process.send?.(message, () => {}));
   let current: Promise<void> = Promise.resolve();
 
-  async function perform(task: Task): Promise<WorkerMessage['result']> {
-    if (task.kind === 'job') return work(core, task.order, signal);
-    if (task.kind === 'recheck') return recheckAll(core, signal);
-    const view = viewFor(core, task.view.medium === 'web' ? 'web' : 'person');
-    return render(libraryPage({ view, place: task.place }), task.place, task.view);
-  }
-
   function report(error: unknown): void {
-    if (error instanceof PorchlightError) core.log('ERROR', `${error.message} ${error.nextStep}`, { code: error.code });
-    else if (!signal.aborted) logFault(core.log, error);
-    send(null);
+    if (error instanceof PorchlightError) {
+      const { code, message, nextStep, location } = error;
+      send({ result: null, error: { code, message, nextStep, location } });
+    } else {
+      if (!signal.aborted) logFault(core.log, error);
+      send({ result: null });
+    }
   }
 
   process.on('message', (task: Task) => {
-    current = perform(task).then(send, report);
+    current = perform(core, task, signal).then((result) => send({ result }), report);
   });
-  process.once('disconnect', () => dismissal.abort());
-  send(null);
+  process.once('disconnect', () => disconnected.abort());
+  send({ result: null });
   if (process.connected && !signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
   await current;
   if (process.connected) process.disconnect();
+}
+
+async function perform(core: Core, task: Task, signal: AbortSignal): Promise<WorkerMessage['result']> {
+  await waitForCopyToStart(core.settings.places.libraryFile);
+  if (task.kind === 'job') return work(withLibraryRules(core), task.job, signal);
+  if (task.kind === 'recheck') return recheckAll(core, signal);
+  if (task.kind === 'recrawl') return recrawl(core, signal);
+  return read(core, task);
+}
+
+/** `cp` first empties the file. To open it then would make a new library there, and spoil the copy. */
+async function waitForCopyToStart(file: string): Promise<void> {
+  for (;;) {
+    const stats = await stat(file).catch(() => null);
+    if (stats?.size !== 0 || Math.abs(Date.now() - stats.ctimeMs) > COPY_START_MS) return;
+    await setTimeout(20);
+  }
+}
+
+function read(core: Core, task: ReadTask): WorkerMessage['result'] {
+  switch (task.kind) {
+    case 'page': {
+      const view = viewFor(core, task.view.medium === 'web' ? 'web' : 'person');
+      return render(libraryPage({ view, place: task.place }), task.place, task.view);
+    }
+    case 'isBarredFromWeb':
+      return task.urls.map(parseUrl).some((url) => refusalOfWebReport(keptRulesFor(core, url), url));
+    case 'size':
+      return viewFor(core, 'person').index.stats();
+    case 'open':
+      viewFor(core, 'person');
+      if (task.emptiesLog) emptyLog(core);
+      return true;
+  }
 }
 
 async function recheckAll(core: Core, signal: AbortSignal): Promise<true> {
@@ -44,5 +85,12 @@ async function recheckAll(core: Core, signal: AbortSignal): Promise<true> {
   const { sites, removed_from_search, removed_from_archive, erased } = report;
   core.log('INFO', 'Rechecked the library', { sites: sites.length, removed_from_search, removed_from_archive });
   if (!erased) core.log('WARNING', 'What was deleted is not erased from the files yet. The next recheck tries again.');
+  return true;
+}
+
+async function recrawl(core: Core, signal: AbortSignal): Promise<true> {
+  const { read, indexed, failed, waiting, set_aside } = await crawl(core, { isScheduled: true, signal });
+  const counts = { read, indexed, failed, waiting, sites_set_aside: set_aside.length };
+  if (read + failed + set_aside.length > 0) core.log('INFO', 'Crawled what was due', counts);
   return true;
 }

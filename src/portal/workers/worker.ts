@@ -1,28 +1,46 @@
 import type { ChildProcess } from 'node:child_process';
-import type { JobRequest, JobResult } from '../jobs/request.js';
+import { PorchlightError } from '../../errors/error.js';
+import type { JobTask } from '../jobs/request.js';
+import type { JobResult } from '../jobs/result.js';
 import type { ClientContext, Rendered } from '../render/render.js';
 import type { Route } from '../routes.js';
 
 /** Starts a process that calls `serveAsWorker`, with an IPC channel that uses the advanced serialization. */
 export type StartWorker = () => ChildProcess;
 
-export type Task =
+/** Quick, and done by a worker that stays. */
+export type ReadTask =
   | { readonly kind: 'page'; readonly place: Route; readonly view: ClientContext }
-  | { readonly kind: 'job'; readonly order: JobRequest }
-  | { readonly kind: 'recheck' };
+  | { readonly kind: 'isBarredFromWeb'; readonly urls: readonly string[] }
+  | { readonly kind: 'size' }
+  | { readonly kind: 'open'; readonly emptiesLog?: boolean };
+
+/** Makes requests to sites, in a worker of its own. */
+export type LongTask =
+  { readonly kind: 'job'; readonly job: JobTask } | { readonly kind: 'recheck' } | { readonly kind: 'recrawl' };
+
+export type Task = ReadTask | LongTask;
 
 export interface Results {
   readonly page: Rendered;
+  readonly isBarredFromWeb: boolean;
+  readonly size: { readonly pages: number; readonly sites: number };
+  readonly open: true;
   readonly job: JobResult;
   readonly recheck: true;
+  readonly recrawl: true;
 }
 
-/** A worker's first message has no result, and says that it is ready. `null` is a failure that it has logged. */
+/** A worker's first message has no result, and says that it is ready. Later, `null` is a failure. */
 export interface WorkerMessage {
   readonly result: Results[keyof Results] | null;
+  /** Without this, the failure was a bug, which the worker has logged. */
+  readonly error?: Pick<PorchlightError, 'code' | 'message' | 'nextStep' | 'location'>;
 }
 
 export type WorkerFailure = 'failed' | 'too-slow';
+
+export type Outcome<Asked extends Task> = Results[Asked['kind']] | WorkerFailure;
 
 const GRACE_MS = 3000;
 
@@ -33,11 +51,14 @@ const GRACE_MS = 3000;
 export class Worker {
   readonly ended: Promise<void>;
   readonly #child: ChildProcess;
+  readonly #graceMs: number;
   readonly #ready: Promise<unknown>;
   #isUsable = true;
 
-  constructor(start: StartWorker) {
+  /** A reader is ended at once: it has nothing to save, and in the middle of a query would not notice being asked. */
+  constructor(start: StartWorker, role: 'reader' | 'writer') {
     this.#child = start();
+    this.#graceMs = role === 'reader' ? 0 : GRACE_MS;
     this.ended = new Promise((resolve) => {
       const end = (): void => {
         this.#isUsable = false;
@@ -45,7 +66,7 @@ export class Worker {
       };
       this.#child.on('exit', end).on('error', end);
     });
-    this.#ready = this.#nextResult();
+    this.#ready = this.#nextMessage();
   }
 
   get isUsable(): boolean {
@@ -53,39 +74,40 @@ export class Worker {
   }
 
   /** The time that the process takes to start is not held against the task. */
-  async ask<Asked extends Task>(task: Asked, limitMs?: number): Promise<Results[Asked['kind']] | WorkerFailure> {
+  async ask<Asked extends Task>(task: Asked, limitMs?: number): Promise<Outcome<Asked> | PorchlightError> {
     await this.#ready;
     if (!this.#isUsable) return 'failed';
     let isLate = false;
     const cutShort = (): void => {
       isLate = true;
-      void this.dismiss(task.kind === 'page' ? 0 : GRACE_MS);
+      void this.stop();
     };
     const timer = limitMs === undefined ? undefined : setTimeout(cutShort, limitMs);
     this.#child.send(task, () => {});
-    const result = (await this.#nextResult()) as Results[Asked['kind']] | null;
+    const { result, error } = await this.#nextMessage();
     clearTimeout(timer);
-    return result ?? (isLate ? 'too-slow' : 'failed');
+    if (error) return new PorchlightError(error.code, error.message, error);
+    return (result as Results[Asked['kind']] | null) ?? (isLate ? 'too-slow' : 'failed');
   }
 
   /** Closing the channel tells it to tidy up and leave. */
-  async dismiss(graceMs = GRACE_MS): Promise<void> {
+  async stop(graceMs = this.#graceMs): Promise<void> {
     this.#isUsable = false;
-    if (this.#child.connected) this.#child.disconnect();
+    if (graceMs === 0) this.#child.kill('SIGKILL');
+    else if (this.#child.connected) this.#child.disconnect();
     const timer = setTimeout(() => this.#child.kill('SIGKILL'), graceMs);
     await this.ended;
     clearTimeout(timer);
   }
 
-  #nextResult(): Promise<WorkerMessage['result']> {
+  #nextMessage(): Promise<WorkerMessage> {
     return new Promise((resolve) => {
-      const settle = (result: WorkerMessage['result']): void => {
-        this.#child.off('message', take).off('exit', giveUp).off('error', giveUp);
-        resolve(result);
+      const settle = (message: WorkerMessage): void => {
+        this.#child.off('message', settle).off('exit', giveUp).off('error', giveUp);
+        resolve(message);
       };
-      const take = ({ result }: WorkerMessage): void => settle(result);
-      const giveUp = (): void => settle(null);
-      this.#child.on('message', take).on('exit', giveUp).on('error', giveUp);
+      const giveUp = (): void => settle({ result: null });
+      this.#child.on('message', settle).on('exit', giveUp).on('error', giveUp);
     });
   }
 }

@@ -1,0 +1,41 @@
+// Whether a site lets the report of a check be shown over HTTP.
+import { PorchlightError } from '../errors/error.js';
+import { type SiteUrl, tryParseUrl } from '../formats/url.js';
+import { type FolderRules, invitesLinter, type Refusal, type Role, refusalOf } from '../gate/consent.js';
+import type { Core } from '../gate/core.js';
+import { blockedByRobots } from '../gate/gate.js';
+import type { LintReport } from './report.js';
+
+export const WEB_LINT_ROLES: readonly Role[] = ['linter', 'webproxy'];
+
+/** An invitation to the linter lifts the rules for `*`, and never those for `webproxy`. */
+export function refusalOfWebReport(files: readonly FolderRules[], url: SiteUrl): Refusal | null {
+  return refusalOf(files, url, files.some(invitesLinter) ? WEB_LINT_ROLES : ['webproxy']);
+}
+
+/** Throws if the URL is barred. The linter itself would skip that page, and still report on the site around it. */
+export async function permitWebReport(core: Core, url: SiteUrl, signal: AbortSignal): Promise<void> {
+  const refusal = await currentRefusal(core, url, signal);
+  if (refusal) throw blockedByRobots(refusal);
+}
+
+/** Those of one site's URLs that its robots.txt now bars. It stops at a robots.txt that cannot be read. */
+export async function barredFromWeb(core: Core, urls: readonly SiteUrl[], signal: AbortSignal): Promise<string[]> {
+  const barred: string[] = [];
+  try {
+    for (const url of urls) if (await currentRefusal(core, url, signal)) barred.push(url.href);
+  } catch (error) {
+    if (!(error instanceof PorchlightError) && !signal.aborted) throw error;
+  }
+  return barred;
+}
+
+/** The pages that a report tells of. */
+export function pagesIn({ target, findings }: LintReport): SiteUrl[] {
+  const places = findings.flatMap((finding) => [finding, ...(finding.also ?? [])]);
+  return [...new Set([target, ...places.map(({ url }) => url)])].flatMap((url) => tryParseUrl(url) ?? []);
+}
+
+async function currentRefusal({ gate }: Core, url: SiteUrl, signal: AbortSignal): Promise<Refusal | null> {
+  return refusalOfWebReport(await gate.robotsFor(url, gate.begin(url, { roles: WEB_LINT_ROLES, signal })), url);
+}

@@ -1,0 +1,36 @@
+import { formatDuration } from '../../formats/quantities.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import { checkPage } from '../../lint/check-page.js';
+import { invitesFullLint } from '../../lint/invitation.js';
+import { lintSite } from '../../lint/lint-site.js';
+import { barredFromWeb, pagesIn, permitWebReport, WEB_LINT_ROLES } from '../../lint/web-consent.js';
+import { text } from '../document.js';
+import { lintBlocks } from '../pages/lint-report.js';
+import type { JobContext } from './request.js';
+import type { JobResult } from './result.js';
+
+const MAX_PAGES = 100;
+
+/** Checks one page, or the whole site where its robots.txt invites the linter. */
+export async function check(core: Core, url: SiteUrl, context: JobContext): Promise<JobResult> {
+  const { isForWeb, limitSeconds, signal } = context;
+  const options = { roles: isForWeb ? WEB_LINT_ROLES : (['linter'] as const), signal, withoutFlags: true };
+  const isWhole = await invitesFullLint(core, url, options);
+  if (isForWeb) await permitWebReport(core, url, signal);
+  const report = await (isWhole
+    ? lintSite(core, url, { ...options, maxPages: MAX_PAGES })
+    : checkPage(core, url, options));
+
+  const limit = signal.aborted
+    ? `A check may take ${formatDuration(limitSeconds)} here.`
+    : report.pages >= MAX_PAGES && `A check reads up to ${MAX_PAGES} pages here.`;
+  const more = 'For the rest, check one folder at a time, or run `porchlight lint` on your own computer.';
+  const blocks = lintBlocks(report, { isWhole, remarks: limit ? [text(`${limit} ${more}`)] : [] });
+  if (!isForWeb) return { hasFailed: false, blocks };
+
+  // A finding may name a barred page that an open one links to. That is no reason to hide the report later.
+  const pages = pagesIn(report).filter((page) => originOf(page) === originOf(url));
+  const barred = await barredFromWeb(core, pages, signal);
+  return { hasFailed: false, blocks, reportedPages: pages.flatMap(({ href }) => (barred.includes(href) ? [] : href)) };
+}

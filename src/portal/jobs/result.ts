@@ -1,0 +1,46 @@
+import type { ErrorKind } from '../../errors/codes/entry.js';
+import { entryFor } from '../../errors/codes.js';
+import { counted } from '../../formats/quantities.js';
+import type { SiteProblem } from '../../library/problem.js';
+import type { KeptPages } from '../../library/recheck/holdings.js';
+import { type Block, notice, text } from '../document.js';
+
+export interface JobResult {
+  readonly hasFailed: boolean;
+  readonly blocks: readonly Block[];
+  /** The pages that a check for the web tells of. Its report is shown there until one of them is barred. */
+  readonly reportedPages?: readonly string[];
+  /** Those of the pages in earlier reports that the site was found to bar to `webproxy`. */
+  readonly barredPages?: readonly string[];
+}
+
+const CHECK_SERVER = 'If the site is yours, see that its server is running and open to the internet. Then ask again.';
+
+/** An error's usual next step is written for somebody who reads the site, and can change this computer's settings. */
+const OWNERS_STEPS: Partial<Record<ErrorKind, string>> = {
+  dns: "Check the spelling of the host name. If it is right, check the name's DNS records.",
+  connection: CHECK_SERVER,
+  temporary: CHECK_SERVER,
+  certificate: "If the site is yours, renew its certificate, and check the server's clock. Then ask again.",
+  malformed: 'Check the port in the URL. If it is right, the server does not follow the protocol, and needs mending.',
+  permanent: 'Open the URL in a Gemini or Gopher client to see what the server answers. Mend that, and ask again.',
+};
+
+/** What went wrong at a site, and what its owner can do. */
+export function explain({ code, message, next_step: step }: SiteProblem): Block[] {
+  const entry = entryFor(code);
+  const forOwner = entry && step === entry.nextStep ? OWNERS_STEPS[entry.kind] : undefined;
+  return [notice(message), text(entry?.forVisitor ?? forOwner ?? step)];
+}
+
+/** Says how many pages search has, and where: the web may show fewer than Gemini and Gopher do. */
+export function describeFindable({
+  in_search: pages,
+  on_web: onWeb,
+}: Pick<KeptPages, 'in_search' | 'on_web'>): Block[] {
+  const found = `${counted(pages, 'page')} can now be found`;
+  if (onWeb >= pages) return [notice(`${found}.`)];
+  const summary = `${found} over Gemini and Gopher, but ${onWeb === 0 ? 'none' : `only ${onWeb}`} on the web.`;
+  const why = 'Your robots.txt bars webproxy, so the web pages of the portal leave them out.';
+  return [notice(summary), text(`${why} If you did not mean that, change the rule and submit again.`)];
+}
