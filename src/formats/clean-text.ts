@@ -1,9 +1,10 @@
 // Control, format, surrogate, private-use and separator characters. The two joiners stay: scripts and emoji need them.
-const UNSAFE_IN_BODY = /[[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}]--[\n\t\u200c\u200d]]/gv;
+const UNSAFE_IN_BODY = /[[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}]--[\n\t\u200c\u200d]]{1,4096}/gv;
 // Colour and cursor codes go whole. If only the ESC went, "[32m" would stick to the word after it.
 const TERMINAL_CODE = /\x1b\[[\d;:?]{0,64}[A-Za-z]/g;
 const BEYOND_PLAIN_ASCII = /[^\n\t -~]/;
-const PIECE_CHARS = 65_536;
+const SHORT_TEXT_CHARS = 65_536;
+const MATCHES_AT_A_TIME = 4096;
 
 /** Remote text with nothing left in it that a terminal would act on. Lines end in LF. */
 export function cleanBody(text: string): string {
@@ -12,25 +13,40 @@ export function cleanBody(text: string): string {
 
 /** A CR alone is no line end, except in a file that has no other kind, as old Macs saved them. */
 export function withLineFeeds(text: string): string {
-  return text.includes('\r') ? replaceEvery(text, text.includes('\n') ? '\r\n' : '\r', '\n') : text;
+  return text.includes('\r') ? replaceEvery(text, text.includes('\n') ? /\r\n/g : /\r/g, '\n') : text;
 }
 
-/** Goes through a long text some lines at a time, as `replaceAll` holds about 40 bytes for every match until it is done. */
-function replaceEvery(text: string, pattern: string | RegExp, replacement: string): string {
-  if (text.length <= PIECE_CHARS) return text.replaceAll(pattern, replacement);
-  const lineEnd = text.includes('\n') ? '\n' : '\r';
-  const pieces: string[] = [];
-  for (let start = 0, end = 0; start < text.length; start = end) {
-    end = text.indexOf(lineEnd, start + PIECE_CHARS) + 1 || text.length;
-    const piece = text.slice(start, end);
-    pieces.push(piece.search(pattern) < 0 ? piece : piece.split(pattern).join(replacement));
+/** As `replaceAll`, which holds about 40 bytes for every match until it is done. `replacement` has no `$`. */
+export function replaceEvery(text: string, pattern: RegExp, replacement: string): string {
+  if (text.length <= SHORT_TEXT_CHARS) return text.replaceAll(pattern, replacement);
+  const [joined, between]: [string[], string[]] = [[], []];
+  let from = 0;
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    between.push(text.slice(from, match.index));
+    from = pattern.lastIndex;
+    if (between.length === MATCHES_AT_A_TIME) joined.push(between.splice(0).join(replacement));
   }
-  return pieces.join('');
+  return from === 0 ? text : [...joined, ...between, text.slice(from)].join(replacement);
 }
 
 /** Remote text made safe to place within one line, or one field of a menu. */
 export function cleanLine(text: string): string {
-  return cleanBody(text).replace(/[\n\t]/g, ' ');
+  return replaceEvery(cleanBody(text), /[\n\t]/g, ' ');
+}
+
+/** The index of the LF that ends the line at `index`, or the end of the text. */
+export function lineEndAt(text: string, index: number): number {
+  const lineFeed = text.indexOf('\n', index);
+  return lineFeed < 0 ? text.length : lineFeed;
+}
+
+/** The start of the next line in which a match of a global pattern begins, though never before `from`; or Infinity. */
+export function nextMatchingLine(text: string, pattern: RegExp, from: number): number {
+  pattern.lastIndex = from;
+  const index = pattern.exec(text)?.index;
+  if (index === undefined) return Infinity;
+  return index > from ? Math.max(from, text.lastIndexOf('\n', index - 1) + 1) : from;
 }
 
 /** The lines of a text, which end in LF or CR LF. A final line end does not begin another line. */

@@ -1,5 +1,6 @@
+import { isAscii } from 'node:buffer';
 import { chooseCharset, decodeAs } from './charset.js';
-import { cleanLine, eachLine } from './clean-text.js';
+import { cleanBody, cleanLine, eachLine, lineEndAt, nextMatchingLine, replaceEvery } from './clean-text.js';
 import { formatAuthority, normaliseHost, parsePort } from './host.js';
 import { type ByteString, encodePath } from './percent.js';
 
@@ -15,48 +16,163 @@ export interface MenuItem {
   readonly url: string;
 }
 
+/** Global patterns that pick out the items worth parsing: those whose title, or whose line as bytes, has a match. */
+export interface MenuClues {
+  readonly title?: RegExp;
+  readonly line?: RegExp;
+}
+
+interface MenuOptions {
+  readonly charset?: string;
+  readonly maxLines?: number;
+  /** The reply was cut short, so a last line with no end could lead to the wrong port. */
+  readonly isCut?: boolean;
+}
+
+/** An item's number, and where its line and its title begin. */
+interface Place {
+  offset: number;
+  lineAt: number;
+  titleAt: number;
+}
+
+const START: Readonly<Place> = { offset: 0, lineAt: 0, titleAt: 0 };
 /** As many as a reply of the default size can hold. A parsed line takes some 80 bytes, however short it is. */
 const MAX_MENU_LINES = 2 ** 20;
 const EMPTY_LINE: MenuItem = { type: 'i', title: '', selector: '', host: '', port: 0, url: '' };
 
-/** The lines of a menu before its closing dot, still as bytes. `hasMore` says that it goes on past `limit`. */
-export function menuLines(
-  body: Buffer,
-  limit = MAX_MENU_LINES,
-): { lines: ByteString[]; terminated: boolean; hasMore: boolean } {
+// The `m` flag would also end a line at a lone CR.
+const CLOSING_DOT = /(?<![^\n])\.\r{0,2}\n|(?<![^\n])\.\r?$/;
+const AROUND_THE_TITLE = /(?<![^\n])[!-~](?=[^\t\n]*\t)|\t[^\n]*|\r/g;
+const TYPE_TO_MIRROR = /(?<![^\n])(?![i3+])[!-~](?=[^\t\n]*\t)/g;
+/** Every line that leads somewhere has a port, or a selector that may start with "URL:". */
+export const MAY_BE_LINK = /(?<![^\n])[^i3\t\n][^\t\n]*\t(?:[^\t\n]*?URL:|[^\t\n]*\t[^\t\n]+\t[^\t\n\d]*\d)/gi;
+
+/**
+ * A menu, with one item for each line. It is held as text, and a line is parsed only when it is asked for. Nothing is
+ * hidden: what cannot be followed is shown as info.
+ */
+export class Menu {
+  readonly length: number;
+  /** It ended with its closing dot. */
+  readonly terminated: boolean;
+  /** It goes on past `maxLines`. */
+  readonly hasMore: boolean;
+  /** The title of every item, one to a line. */
+  readonly titles: string;
+  readonly #lines: ByteString;
+  readonly #charset: string;
+  /** Windows are asked for in order, so the search for a line starts at the one that was asked for last. */
+  #bookmark = START;
+  #items: WeakRef<MenuItem[]> | undefined;
+  #lastHost: { field: ByteString; shown: string; name: string | null } = { field: '', shown: '', name: null };
+
+  constructor(body: Buffer, { charset = 'utf-8', maxLines = MAX_MENU_LINES, isCut = false }: MenuOptions = {}) {
+    const content = body.subarray(body.toString('latin1', 0, 3) === '\xef\xbb\xbf' ? 3 : 0);
+    const bytes = content.toString('latin1');
+    const dotAt = bytes.search(CLOSING_DOT);
+    const end = dotAt >= 0 ? dotAt : isCut ? bytes.lastIndexOf('\n') + 1 : bytes.length;
+    let [count, at] = [0, 0];
+    for (; at < end && count < maxLines; count++) at = lineEndAt(bytes, at) + 1;
+    this.length = count;
+    this.hasMore = at < end;
+    this.terminated = dotAt >= 0 && !this.hasMore;
+    this.#lines = bytes.slice(0, at);
+    this.#charset = charset;
+    const text = isAscii(content) ? this.#lines : decodeAs(content.subarray(0, at), charset);
+    this.titles = cleanBody(replaceEvery(text, AROUND_THE_TITLE, ''));
+  }
+
+  /** Every item at once. That can take many times the room of the menu, so the list is kept only while it is in use. */
+  get items(): MenuItem[] {
+    const items = this.#items?.deref() ?? Array.from(this.entries(), ({ item }) => item);
+    this.#items = new WeakRef(items);
+    return items;
+  }
+
+  /** The items from an offset on, each with the index of its title in `titles`. */
+  *entries(from = 0, clues?: MenuClues): Generator<{ offset: number; titleAt: number; item: MenuItem }> {
+    const [lines, titles, place] = [this.#lines, this.titles, this.#seek(from)];
+    const skipToClue = clues && this.#skipperTo(clues);
+    let [mirrored, mirroredAt] = ['1', 0];
+    let [previous, item] = ['\n', EMPTY_LINE];
+    for (skipToClue?.(place); place.offset < this.length; skipToClue?.(place)) {
+      const { offset, lineAt, titleAt } = place;
+      this.#step(place);
+      const line = lines.slice(lineAt, place.lineAt - 1);
+      const isMirror = line.startsWith('+');
+      if (isMirror) {
+        for (const [type] of lines.slice(mirroredAt, lineAt).matchAll(TYPE_TO_MIRROR)) mirrored = type;
+        mirroredAt = lineAt;
+      }
+      // A run of equal lines, such as blank ones, is one object.
+      if (line !== previous || isMirror) item = this.#parse(line, titles.slice(titleAt, place.titleAt - 1), mirrored);
+      previous = line;
+      yield { offset, titleAt, item };
+    }
+  }
+
+  #step(place: Place): void {
+    place.offset++;
+    place.lineAt = lineEndAt(this.#lines, place.lineAt) + 1;
+    place.titleAt = lineEndAt(this.titles, place.titleAt) + 1;
+  }
+
+  #seek(offset: number): Place {
+    const place = { ...(offset < this.#bookmark.offset ? START : this.#bookmark) };
+    while (place.offset < Math.min(offset, this.length)) this.#step(place);
+    if (offset > 0) this.#bookmark = { ...place };
+    return place;
+  }
+
+  /** Gives a function that moves a place on to the next item that has a clue. */
+  #skipperTo({ line, title }: MenuClues): (place: Place) => void {
+    const next = (text: string, clue: RegExp | undefined, from: number): number =>
+      clue ? nextMatchingLine(text, clue, from) : Infinity;
+    let [lineAt, titleAt] = [-1, -1];
+    return (place) => {
+      if (lineAt < place.lineAt) lineAt = next(this.#lines, line, place.lineAt);
+      if (titleAt < place.titleAt) titleAt = next(this.titles, title, place.titleAt);
+      if (lineAt === Infinity && titleAt === Infinity) place.offset = this.length;
+      while (place.offset < this.length && place.lineAt < lineAt && place.titleAt < titleAt) this.#step(place);
+    };
+  }
+
+  /** `mirrored` is the type that a line of type `+` stands for. */
+  #parse(line: ByteString, title: string, mirrored: string): MenuItem {
+    if (!line.includes('\t') || !/^[!-~]/.test(line)) return info(title);
+    const [, selector = '', hostField = '', portField = ''] = line.replace(/\r{1,2}$/, '').split('\t', 4);
+    if (hostField !== this.#lastHost.field) {
+      const shown = this.#readable(hostField).trim();
+      this.#lastHost = { field: hostField, shown, name: normaliseHost(shown) };
+    }
+    const { shown: host, name } = this.#lastHost;
+    const [type, port] = [line.charAt(0), parsePort(portField.trim()) ?? 0];
+    const item = { type, title, selector: this.#readable(selector), host, port, url: '' };
+    if (type === 'i' || type === '3') return item;
+    const url = externalUrl(item.selector) ?? itemUrl(type === '+' ? mirrored : type, selector, name, port);
+    return url ? { ...item, url } : info(title);
+  }
+
+  #readable(field: ByteString): string {
+    return /[^ -~]/.test(field) ? cleanLine(decodeAs(Buffer.from(field, 'latin1'), this.#charset)) : field;
+  }
+}
+
+/** The lines of a menu before its closing dot, still as bytes. */
+export function menuLines(body: Buffer): { lines: ByteString[]; terminated: boolean } {
   const lines: ByteString[] = [];
   for (const each of eachLine(body.toString('latin1').replace(/^\xef\xbb\xbf/, ''))) {
     const line = each.endsWith('\r') ? each.slice(0, -1) : each;
-    if (line === '.' || lines.length === limit) return { lines, terminated: line === '.', hasMore: line !== '.' };
+    if (line === '.' || lines.length === MAX_MENU_LINES) return { lines, terminated: line === '.' };
     lines.push(line);
   }
-  return { lines, terminated: false, hasMore: false };
-}
-
-/** Gives one item for each line. Nothing is hidden: what cannot be followed is shown as info. */
-export function parseMenu(lines: readonly ByteString[], charset = 'utf-8'): MenuItem[] {
-  const readable = (bytes: ByteString): string =>
-    /^[ -~]*$/.test(bytes) ? bytes : cleanLine(decodeAs(Buffer.from(bytes, 'latin1'), charset));
-  let mirrored = '1';
-
-  return lines.map((line) => {
-    if (line === '') return EMPTY_LINE;
-    const [first = '', selector, hostField = '', portField = ''] = line.split('\t', 4);
-    if (selector === undefined || !/^[!-~]/.test(first)) return info(readable(first));
-    const [type, title] = [first.charAt(0), readable(first.slice(1))];
-    const port = parsePort(portField.trim());
-    const host = readable(hostField).trim();
-    const item = { type, title, selector: readable(selector), host, port: port ?? 0, url: '' };
-    if (type === 'i' || type === '3') return item;
-    if (type !== '+') mirrored = type;
-    const url = externalUrl(item.selector) ?? itemUrl(mirrored, selector, host, port);
-    return url ? { ...item, url } : info(title);
-  });
+  return { lines, terminated: false };
 }
 
 /** Reads a whole menu, guessing its charset unless one is named. */
 export function parseGopherMenu(body: Buffer, charset?: string): MenuItem[] {
-  return parseMenu(menuLines(body, Infinity).lines, chooseCharset(body, { override: charset }));
+  return new Menu(body, { charset: chooseCharset(body, { override: charset }), maxLines: Infinity }).items;
 }
 
 /** Where it expects a text file to be asked for, the commonest server sends its errors as bare text. */
@@ -75,11 +191,10 @@ export function errorLineOf(body: Buffer, charset = 'utf-8'): string | null {
   if (!mayBeErrorLine(body)) return null;
   if (body[0] !== 0x33) return GOPHERNICUS_ERROR.exec(body.toString('latin1'))?.[1] ?? null;
   const { lines } = menuLines(body);
-  const items = parseMenu(lines, charset);
   // A table of figures may start with a 3 too, but its fourth field is no port and its other rows are no info lines.
   const wellFormed = /^3[^\t]*(\t[^\t]*){2}\t ?\d+ ?(\t\+)?$|^3\D[^\t]*\t[^\t]*(\t[^\t]*\t?)?$/.test(lines[0] ?? '');
   const restIsRemarks = lines.slice(1).every((line) => /^([i3].*\t|$)/s.test(line));
-  return wellFormed && restIsRemarks ? (items[0]?.title.trim() ?? '') : null;
+  return wellFormed && restIsRemarks ? (new Menu(body, { charset }).items[0]?.title.trim() ?? '') : null;
 }
 
 /** Writes one line of a menu. No field can break out of its place. */
@@ -88,14 +203,13 @@ export function formatMenuLine({ type, title, selector, host, port }: Omit<MenuI
 }
 
 function info(title: string): MenuItem {
-  return { ...EMPTY_LINE, title };
+  return title === '' ? EMPTY_LINE : { type: 'i', title, selector: '', host: '', port: 0, url: '' };
 }
 
 function externalUrl(selector: string): string | null {
   return /^\/?URL:\s*(\S.*)/i.exec(selector)?.[1]?.trim().replaceAll(' ', '%20') ?? null;
 }
 
-function itemUrl(type: string, selector: ByteString, hostName: string, port: number | null): string | null {
-  const host = port && normaliseHost(hostName);
-  return host ? `gopher://${formatAuthority({ host, port })}/${encodePath(type + selector)}` : null;
+function itemUrl(type: string, selector: ByteString, host: string | null, port: number): string | null {
+  return host && port ? `gopher://${formatAuthority({ host, port })}/${encodePath(type + selector)}` : null;
 }

@@ -1,4 +1,4 @@
-import { withLineFeeds } from './clean-text.js';
+import { replaceEvery, withLineFeeds } from './clean-text.js';
 
 /**
  * Undoes Gopher's framing of a text file. Many servers frame nothing, so doubled dots are undone only where the
@@ -8,5 +8,5 @@ export function unframeText(text: string): { text: string; terminated: boolean }
   const unix = withLineFeeds(text);
   const closingDot = /(?:^|\n)(\.\n?)$/.exec(unix.slice(-4))?.[1];
   if (!closingDot) return { text: unix, terminated: false };
-  return { text: unix.slice(0, -closingDot.length).replace(/(^|\n)\.\./g, '$1.'), terminated: true };
+  return { text: replaceEvery(unix.slice(0, -closingDot.length), /(?<![^\n])\.\./g, '.'), terminated: true };
 }

@@ -16,7 +16,7 @@ const NEAR_LINE_START = 1000;
 /** Finds a literal, whatever its case. An offset is that of the match's line, or its item in a menu. */
 export function* matchesOf(page: ReadablePage, literal: string, from: number): Generator<Match> {
   const pattern = new RegExp(literal.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'giu');
-  for (const { offset, text, links } of entriesOf(page, from)) {
+  for (const { offset, text, links } of entriesOf(page, from, pattern)) {
     let [counted, at] = [0, offset];
     pattern.lastIndex = 0;
     for (let found = pattern.exec(text); found; found = pattern.exec(text)) {

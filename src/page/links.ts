@@ -1,4 +1,5 @@
 import { eachGemtextLine } from '../formats/gemtext.js';
+import { MAY_BE_LINK } from '../formats/gopher-menu.js';
 import { resolveLink } from '../formats/resolve-link.js';
 import type { Page } from './page.js';
 
@@ -15,11 +16,10 @@ export interface PageLink {
 /** Every link of a gemtext page or a menu, in order. */
 export function linksOf(page: Page): PageLink[] {
   const links: PageLink[] = [];
-  let line = 0;
-  for (const { url, title } of page.kind === 'menu' ? page.items : []) {
-    line++;
-    if (url) links.push({ url, reference: url, text: title, line });
+  for (const { offset, item } of page.kind === 'menu' ? page.menu.entries(0, { line: MAY_BE_LINK }) : []) {
+    if (item.url) links.push({ url: item.url, reference: item.url, text: item.title, line: offset + 1 });
   }
+  let line = 0;
   for (const each of page.kind === 'gemtext' ? eachGemtextLine(page.text) : []) {
     line++;
     if (each.type !== 'link') continue;

@@ -8,15 +8,24 @@ export interface Heading {
 }
 
 const MAX_HEADING_CHARS = 200;
+const HEADING_LINE = /^(?:###|##?(?!#))[^\S\n]*\S/gm;
+const RULE = String.raw`[^\S\n]*(?:={3,}|-{3,})[^\S\n]*$`;
+const WORD = String.raw`[\p{L}\p{N}]`;
+/** A marked line, words above a rule, or a rule below words. */
+const MAY_BE_HEADING = new RegExp(
+  String.raw`^(?:#{1,3} +[^\s#]|(?=.*\n${RULE})(?=.*?${WORD})|(?=${RULE})(?<=${WORD}.*\n))`,
+  'gmu',
+);
 
 /** The headings of gemtext; in plain text and menus, lines that are underlined or marked as in Markdown. */
 export function* headingsOf(page: ReadablePage, from: number): Generator<Heading> {
   let previous: PageEntry | undefined;
-  for (const entry of entriesOf(page, from)) {
+  for (const entry of entriesOf(page, from, page.kind === 'gemtext' ? HEADING_LINE : MAY_BE_HEADING)) {
+    const above = previous && previous.index + previous.text.length + 1 === entry.index ? previous : undefined;
     const found =
       page.kind === 'gemtext'
-        ? entry.heading && { ...entry.heading, offset: entry.offset }
-        : customaryHeading(entry, previous);
+        ? entry.heading && { level: entry.heading.level, text: entry.heading.text, offset: entry.offset }
+        : customaryHeading(entry, above);
     if (found?.text) yield { level: found.level, text: shorten(found.text, MAX_HEADING_CHARS), offset: found.offset };
     previous = found ? undefined : entry;
   }

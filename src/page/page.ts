@@ -2,7 +2,7 @@ import { PorchlightError } from '../errors/error.js';
 import { chooseCharset, decodeText } from '../formats/charset.js';
 import { cleanBody, cleanLine, withLineFeeds } from '../formats/clean-text.js';
 import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
-import { errorLineOf, type MenuItem, mayBeErrorLine, menuLines, parseMenu } from '../formats/gopher-menu.js';
+import { errorLineOf, Menu, type MenuItem, mayBeErrorLine } from '../formats/gopher-menu.js';
 import { unframeText } from '../formats/gopher-text.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { essenceOf, isTextual, type MediaType, parseMediaType } from '../formats/media-type.js';
@@ -29,7 +29,8 @@ export interface TextPage extends PageBase {
 export interface MenuPage extends PageBase {
   readonly kind: 'menu';
   readonly charset: string;
-  /** One for each line. */
+  readonly menu: Menu;
+  /** One for each line, all parsed at once. `menu` gives some of them for less. */
   readonly items: readonly MenuItem[];
 }
 
@@ -109,12 +110,18 @@ function gopherPage(reply: Reply, type: string, override: string | null): Page {
     return { kind: 'binary', ...content(false), mediaType: sniffed ? parseMediaType(sniffed) : null };
   }
   if (itemKind(type) === 'menu') {
-    const { lines, terminated, hasMore } = menuLines(body);
-    // A line that was cut short could lead to the wrong port.
-    if (!terminated && isCut(reply) && body.at(-1) !== 0x0a) lines.pop();
     const charset = chooseCharset(body, hints);
-    const items = parseMenu(lines, charset);
-    return { kind: 'menu', ...content(terminated), ...(hasMore && { incomplete: 'size' }), charset, items };
+    const menu = new Menu(body, { charset, isCut: hints.cut });
+    return {
+      kind: 'menu',
+      ...content(menu.terminated),
+      ...(menu.hasMore && { incomplete: 'size' }),
+      charset,
+      menu,
+      get items() {
+        return menu.items;
+      },
+    };
   }
   const decoded = decodeText(body, hints);
   const { text, terminated } = unframeText(decoded.text);

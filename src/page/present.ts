@@ -66,7 +66,7 @@ function showWindow(page: ReadablePage, options: ViewOptions): ResultBody {
     truncated: nextOffset !== null,
     next_offset: nextOffset,
   };
-  if (page.kind === 'menu') return { kind: 'menu', ...shown, total_items: page.items.length };
+  if (page.kind === 'menu') return { kind: 'menu', ...shown, total_items: page.menu.length };
   const { charset, size, mediaType } = page;
   const total_chars = lengths.get(page) ?? countCodePoints(page.text);
   lengths.set(page, total_chars);

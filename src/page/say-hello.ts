@@ -1,5 +1,5 @@
 import { tryParseUrl } from '../formats/url.js';
-import { entriesOf, type PageEntry, type PageEntryLink, type ReadablePage } from './entries.js';
+import { entriesOf, itemEntriesOf, type PageEntry, type PageEntryLink, type ReadablePage, textOf } from './entries.js';
 
 const GUESTBOOK = /guest[ _-]?book|g(ä|ae|%C3%A4)stebuch|livre d.or\b|libro de visitas/i;
 const CONTACT = '(contact(s|o|ing)?|contatt?[oi]|kontakte?|контакты|get in touch)';
@@ -8,7 +8,7 @@ const CONTACT_PAGE = new RegExp(
   `^\\P{L}*(how to |about( me)? ?(and|[&/+,]) ?)?${CONTACT}([ _-]?(me|us|info|information|details|page))?(\\.\\w+)?\\P{L}*$`,
   'iu',
 );
-const MAY_HAVE_ONE = new RegExp(`@[\\w-]+\\.\\w|mailto:|misfin:|${CONTACT}|${GUESTBOOK.source}`, 'i');
+const MAY_HAVE_ONE = new RegExp(`@[\\w-]+\\.\\w|mailto:|misfin:|${CONTACT}|${GUESTBOOK.source}`, 'gi');
 
 /** Not `@ash@example.org`, which is on the Fediverse, nor a string in code, nor the user in a URL or `git@host:repo`. */
 const ADDRESS =
@@ -19,14 +19,27 @@ const NOT_MAIL = 'xmpp|jabber|mastodon|fedi\\w*|matrix|finger|ssh|scp|sftp|git|s
 const RULED_OUT = new RegExp(`^@(${NOT_MAIL})\\.|^\\S+ *[([-] *(${NOT_MAIL}|remove|without|minus)\\b`, 'i');
 /** Words that say what an address is for. The last one before it decides. */
 const PURPOSE = new RegExp(
-  `\\b(?:(?<misfin>misfin)|(?<other>${NOT_MAIL})|e-?mails?|mail|${CONTACT}|courriel|correo|reach|write|feedback|comments?|questions?|repl(y|ies)|hello|drop me|message me|send me)\\b`,
+  `(?<![a-z])(?:(?<misfin>misfin)|(?<other>${NOT_MAIL})|e-?mails?|mail|${CONTACT}|contacted|courriel|correo|почта|邮箱|郵箱|メール|reach(ed)?|write|feedback|comments?|questions?|repl(y|ies)|hello|(drop|message|send) me)(?![a-z])`,
   'gi',
 );
+/** All that may stand between such a word and its address. "Write to the council at" is about someone else. */
+const LINKING_WORD =
+  /^(\p{L}{1,2}|out|via|per|here|address|adresse|can|should|are|sent|welcome|please|just|directly|line|note|through|any|time)$/iu;
+/** The words before it can give the address to someone else, or tell of a letter that was sent. */
+const SOMEONE_ELSE =
+  /\b(his|her|their|its|\w+['’]s|sent|wrote|got|received|(had|tried|decided|told me) to)( +[\w-]+){0,2} +$/i;
+/** A quotation, or the head of a letter that the page reproduces. */
+const QUOTED = /^\s*(>|(from|to|cc|bcc|sender|reply-to|return-path|message-id|author|signed-off-by):)/i;
 const ABOUT_THE_OWNER =
   /^(\/~[^/]+|\/users\/[^/]+)?\/?((index|gophermap)(\.\w+)?)?$|\/(about|contact|kontakt)[\w-]{0,8}(\.\w+|\/(index\.\w+)?)?$/i;
 const CONTEXT_CHARS = 100;
 
+/** An address that stands alone is a signature only this near the end. */
+const SIGNATURE_CHARS = 300;
+
 const MAX_WAYS = 5;
+/** A page with more lines or addresses to weigh than this is a directory of other people. */
+const MAX_CANDIDATES = 4000;
 const MAX_URL_CHARS = 300;
 
 const known = new WeakMap<ReadablePage, string[]>();
@@ -39,31 +52,34 @@ export function waysToSayHello(page: ReadablePage): string[] {
 }
 
 function search(page: ReadablePage): string[] {
-  if (page.kind !== 'menu' && !MAY_HAVE_ONE.test(page.text)) return [];
   const [linked, written, pages] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  const isAboutOwner = ABOUT_THE_OWNER.test(page.url.path);
-  let above = '';
-  for (const entry of entriesOf(page, 0)) {
-    if (page.kind === 'menu' || MAY_HAVE_ONE.test(entry.text)) {
-      const links = entry.links().filter(({ url }) => url.length <= MAX_URL_CHARS);
-      const direct = links.filter(isWayToWrite).map(({ url }) => url);
-      addUpToLimit(linked, direct);
-      // A link's label often repeats its address.
-      if (direct.length === 0 && written.size < MAX_WAYS)
-        addUpToLimit(written, addressesIn(entry, above, isAboutOwner));
-      addUpToLimit(
-        pages,
-        links.flatMap((link) => (isContactPage(link, page) ? link.url : [])),
-      );
-      if (linked.size === MAX_WAYS) break;
-    }
-    if (/\w/.test(entry.text)) above = entry.text;
+  let weighed = 0;
+  for (const { entry, link, address } of candidatesIn(page)) {
+    if (linked.size === MAX_WAYS || ++weighed > MAX_CANDIDATES) break;
+    if (link && isWayToWrite(link)) linked.add(link.url);
+    else if (link && isContactPage(link, page)) pages.add(link.url);
+    const url = address && authorsAddress(address, entry, page);
+    if (url) written.add(url);
   }
   return [...new Set([...linked, ...written, ...pages])].slice(0, MAX_WAYS);
 }
 
-function addUpToLimit(ways: Set<string>, found: Iterable<string>): void {
-  for (const way of found) if (ways.size < MAX_WAYS) ways.add(way);
+/** Each line that has a hint, and then its links and its written addresses. */
+function* candidatesIn(
+  page: ReadablePage,
+): Generator<{ entry: PageEntry; link?: PageEntryLink; address?: RegExpExecArray }> {
+  const entries =
+    page.kind === 'menu'
+      ? itemEntriesOf(page, 0, { title: MAY_HAVE_ONE, line: MAY_HAVE_ONE })
+      : entriesOf(page, 0, MAY_HAVE_ONE);
+  for (const entry of entries) {
+    yield { entry };
+    const links = entry.links().filter(({ url }) => url.length <= MAX_URL_CHARS);
+    for (const link of links) yield { entry, link };
+    // A link's label often repeats its address.
+    if (links.some(isWayToWrite) || QUOTED.test(entry.text)) continue;
+    for (const address of entry.text.matchAll(ADDRESS)) yield { entry, address };
+  }
 }
 
 function isWayToWrite({ url, text }: PageEntryLink): boolean {
@@ -81,20 +97,31 @@ function isContactPage({ url, text }: PageEntryLink, page: ReadablePage): boolea
 }
 
 /**
- * The addresses in a line that are likely to be the author's: those that the words before them offer for writing to,
- * one that is a signature by itself, and any on a front, about or contact page.
+ * The URL of an address, if it is likely to be the author's: the words before it offer it for writing to, it signs
+ * the page, or it is on a front, about or contact page.
  */
-function* addressesIn({ text, isPreformatted }: PageEntry, above: string, isAboutOwner: boolean): Generator<string> {
-  if (!text.includes('@')) return;
-  for (const { 0: address, index } of text.matchAll(ADDRESS)) {
-    const before = text.slice(Math.max(0, index - CONTEXT_CHARS), index);
-    const after = text.slice(index + address.length, index + address.length + CONTEXT_CHARS);
-    const words = `${above.slice(-CONTEXT_CHARS)} ${before}`.replace(/(:\/\/|@)\S*/g, '');
-    const purpose = [...words.matchAll(PURPOSE)].at(-1)?.groups;
-    if (DISGUISED.test(address) || RULED_OUT.test(address.slice(address.indexOf('@')) + after) || purpose?.other)
-      continue;
-    const isSignature = !/\w/.test(after) && /^\W*$|^[^<]{1,40}<$/.test(before);
-    if (purpose?.misfin) yield `misfin://${address}`;
-    else if (purpose || (!isPreformatted && (isSignature || isAboutOwner))) yield `mailto:${address}`;
-  }
+function authorsAddress({ 0: address, index }: RegExpExecArray, entry: PageEntry, page: ReadablePage): string | null {
+  const before = entry.text.slice(Math.max(0, index - CONTEXT_CHARS), index);
+  const after = entry.text.slice(index + address.length, index + address.length + CONTEXT_CHARS);
+  if (DISGUISED.test(address) || RULED_OUT.test(address.slice(address.indexOf('@')) + after)) return null;
+
+  const text = textOf(page);
+  const above = text.slice(Math.max(0, entry.index - CONTEXT_CHARS), entry.index);
+  const words = `${above}${before}`.replace(/\S*(:\/\/|@)\S*/g, '');
+  const purpose = [...words.matchAll(PURPOSE)].at(-1);
+  if (purpose?.groups?.other && !/\w.*\n\W*\w.*\n/s.test(words.slice(purpose.index))) return null;
+  if (purpose && SOMEONE_ELSE.test(words.slice(0, purpose.index))) return null;
+  if (purpose && isOffer(words, purpose)) return `${purpose.groups?.misfin ? 'misfin://' : 'mailto:'}${address}`;
+
+  const isAlone = !/\w/.test(after) && /^\W*$|^[^<]{1,40}<$/.test(before);
+  const isSignature = isAlone && text.length - entry.index < SIGNATURE_CHARS && !/@|:\s*$/.test(above);
+  return !entry.isPreformatted && (isSignature || ABOUT_THE_OWNER.test(page.url.path)) ? `mailto:${address}` : null;
+}
+
+/** Whether a word such as "email" leads straight to the address at the end of `words`, or speaks of the author. */
+function isOffer(words: string, purpose: RegExpExecArray): boolean {
+  const between = words.slice(purpose.index + purpose[0].length).match(/\p{L}+/gu) ?? [];
+  return (
+    between.every((word) => LINKING_WORD.test(word)) || (between.length < 8 && /^(me|us)$/i.test(between[0] ?? ''))
+  );
 }

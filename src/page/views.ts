@@ -2,7 +2,7 @@ import { shorten } from '../formats/clean-text.js';
 import type { MenuItem } from '../formats/gopher-menu.js';
 import type { View } from '../settings/table.js';
 import { countCodePoints } from './code-points.js';
-import { entriesOf, MAX_LINK_CHARS, type PageEntryLink, type ReadablePage } from './entries.js';
+import { linkingEntriesOf, MAX_LINK_CHARS, type PageEntryLink, type ReadablePage } from './entries.js';
 import { matchesOf } from './find.js';
 import { headingsOf } from './outline.js';
 import type { MenuPage, TextPage } from './page.js';
@@ -70,14 +70,14 @@ function gemtextView(page: TextPage, options: ViewOptions): Viewed {
   return { fields: { document: { lines, links } }, nextOffset, isPartial };
 }
 
-function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOptions): Viewed {
+function menuView(page: MenuPage, { view, offset: from, maxChars, maxItems }: ViewOptions): Viewed {
   const longest = Math.max(maxChars, MAX_LINK_CHARS);
-  const entries = mapped(page.items.slice(offset, offset + maxItems + 1).entries(), ([index, whole]) => {
+  const entries = mapped(page.menu.entries(from), ({ offset, item: whole }) => {
     const [title, selector, url] = [whole.title, whole.selector, whole.url].map((field) => shorten(field, longest));
     const item = { ...whole, title, selector, host: shorten(whole.host, MAX_HOST_CHARS), url } as MenuItem;
     const target = Math.max(item.selector.length + item.host.length, item.url.length);
     const size = view === 'text' ? itemAsText(item).length + 1 : Math.max(1, item.title.length + target);
-    return { offset: offset + index, size, item };
+    return { offset, size, item };
   });
   const { items, nextOffset } = fill(entries, maxChars, maxItems);
   if (view === 'text') return { fields: { text: items.map((item) => `${itemAsText(item)}\n`).join('') }, nextOffset };
@@ -86,7 +86,7 @@ function menuView(page: MenuPage, { view, offset, maxChars, maxItems }: ViewOpti
 
 function linksView(page: ReadablePage, { offset, maxChars }: ViewOptions): Viewed {
   function* found(): Generator<{ offset: number; size: number; item: PageEntryLink }> {
-    for (const entry of entriesOf(page, offset)) {
+    for (const entry of linkingEntriesOf(page, offset)) {
       let [at, passed] = [entry.offset, 0];
       for (const { url, text } of entry.links()) {
         const item = { url: shorten(url, MAX_LINK_CHARS), text: text && shorten(text, MAX_LINK_CHARS) };

@@ -2,12 +2,12 @@ import type { Fetched } from '../gate/visit.js';
 import { hasContent, type Page, readPage } from '../page/page.js';
 
 const OVERHEAD_BYTES = 4096;
-const ITEM_BYTES = 200;
-const MAX_KEPT_ITEMS = 5000;
+/** For each byte of a reply: the byte, its text at two bytes a character, and a menu's own copy of its lines. */
+const BYTES_PER_BYTE = 4;
 
 /** The most memory that a download can take, given the cap on a reply. */
 export function largestDownload(maxResponseSize: number): number {
-  return OVERHEAD_BYTES + 3 * maxResponseSize + ITEM_BYTES * MAX_KEPT_ITEMS;
+  return OVERHEAD_BYTES + BYTES_PER_BYTE * maxResponseSize;
 }
 
 /** One reply in hand, which any number of views and windows can be taken from. */
@@ -19,7 +19,7 @@ export class Download {
   /** The ways in which it has been shown. */
   readonly shownAs = new Set<string>();
   readonly hasContent: boolean;
-  #page: Page | WeakRef<Page>;
+  readonly #page: Page;
 
   constructor(fetched: Fetched, sentIdentity: boolean) {
     const page = readPage(fetched);
@@ -27,11 +27,8 @@ export class Download {
     this.fetched = isReadable ? fetched : { ...fetched, body: Buffer.alloc(0) };
     this.sentIdentity = sentIdentity;
     this.hasContent = hasContent(page);
-    // A parsed menu of short lines takes a hundred times the room of its bytes, so a long one is held only weakly.
-    const itemCount = page.kind === 'menu' ? page.items.length : 0;
-    const isLong = itemCount > MAX_KEPT_ITEMS;
-    this.#page = isLong ? new WeakRef(page) : page;
-    this.bytes = OVERHEAD_BYTES + 3 * this.fetched.body.length + (isLong ? 0 : ITEM_BYTES * itemCount);
+    this.#page = page;
+    this.bytes = largestDownload(this.fetched.body.length);
   }
 
   /** A Gemini request with a query or an identity may do something, such as post a message or water a plant. */
@@ -41,10 +38,6 @@ export class Download {
   }
 
   page(charset: string | null = null): Page {
-    if (charset !== null && this.fetched.body.length > 0) return readPage(this.fetched, charset);
-    if (!(this.#page instanceof WeakRef)) return this.#page;
-    const page = this.#page.deref() ?? readPage(this.fetched);
-    this.#page = new WeakRef(page);
-    return page;
+    return charset !== null && this.fetched.body.length > 0 ? readPage(this.fetched, charset) : this.#page;
   }
 }

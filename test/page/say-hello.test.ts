@@ -17,6 +17,11 @@ test.each([
   ['So much for pears.\n-- Ash <ash@example.org>', ASH],
   ['```\n| mail | ash@example.org |\n```', ASH],
   ['XMPP: ash@chat.example, email: ash@example.org', ASH],
+  ['I can be reached at ash@example.org', ASH],
+  ['Send comments to ash@example.org', ASH],
+  ['Email me with any pear recipes at ash@example.org', ASH],
+  ['Entries go to my usual email address ash@example.org', ASH],
+  ['邮箱：ash@example.org', ASH],
   ['Misfin: ash@example.org', ['misfin://ash@example.org']],
   [
     'Email: b@example.org\n=> mailto:ash@example.org?subject=Hi ash@example.org',
@@ -41,6 +46,15 @@ test.each([
   '1. Elm - https://elm.example/contact\n2. The shop - sales@example.org',
   'The shop at sales@example.org never answered.',
   '```\nash@example.org\n```',
+  '> Questions? Email me at elm@example.org',
+  'From: Elm <elm@example.org>\nSubject: Pears',
+  'I got an email from elm@example.org today.',
+  'I sent an email to sales@example.org and heard nothing.',
+  'Their support email is sales@example.org',
+  'If you object, write to the council at plans@example.org',
+  'The list is at:\nlist@example.org',
+  'Name | Email\nElm Tree | elm@example.org',
+  `list@example.org\n${'Pears are good.\n'.repeat(30)}`,
   '=> lenses.gmi My new contact lenses\n=> https://shop.example/contact The shop',
 ])('%j offers nothing', (body) => {
   expect(waysIn(body)).toEqual([]);

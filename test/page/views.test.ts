@@ -176,6 +176,33 @@ test('empty lines share one object, and a menu is read as far as 1,048,576 lines
   expect([items.length, items[0] === items.at(-1), incomplete]).toEqual([2 ** 20, true, 'size']);
 });
 
+test('a window of a menu is the same wherever reading began, and a mirror keeps its type', () => {
+  const page = pageOf(
+    '0Café\t/é\th\t70\r\ni\x1b[1mbo\x1b[0mld\t\th\t1\r\n\x07x\ty\n+Mirror\t/m\tg\t70\r\n'.repeat(5),
+    'menu',
+  );
+  const { items } = show(page);
+  expect(items.slice(0, 4).map(({ title, next_url }) => [title, next_url])).toEqual([
+    ['Café', 'gopher://h:70/0/%C3%A9'],
+    ['bold', ''],
+    ['x', ''],
+    ['Mirror', 'gopher://g:70/0/m'],
+  ]);
+  for (const offset of [7, 15, 3, 19]) expect(show(page, { offset }).items).toEqual(items.slice(offset));
+  expect(show(page, { find: 'BOLD', offset: 6 }).matches.map(({ offset }) => offset)).toEqual([9, 13, 17]);
+  expect(show(page, { find: '/m' }).matches).toEqual([]);
+});
+
+test('views that pass over lines still count their code points and their fences', () => {
+  const source = '🌱\n```\n# no\n=> no\n```\n🌱\n# Yes\n=> yes\n';
+  expect(show(pageOf(source), { view: 'outline' }).outline).toEqual([{ level: 1, text: 'Yes', offset: 23 }]);
+  expect(show(pageOf(source), { view: 'links', offset: 3 }).links).toEqual([{ url: 'gemini://h/d/yes', text: null }]);
+});
+
+test('one long line of control codes is cleaned as a short one is', () => {
+  expect(pageOf('\x1b[32m🌱\x07'.repeat(20_000)).text).toBe('🌱'.repeat(20_000));
+});
+
 test.each(['\r\n', '\r'])('a long page with %j for line ends is cleaned as a short one is', (end) => {
   expect(pageOf(`\x1b[32m🌱\x07 a${end}`.repeat(20_000)).text).toBe('🌱 a\n'.repeat(20_000));
 });
