@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { renderPage } from '../../src/cli/terminal/page.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { folder } from '../support/folders.js';
+import { lacksSecondHost, SECOND_HOST } from '../support/loopback.js';
 import { product } from '../support/product.js';
 import { capsule, gemtext, hole, makeCertificate, plain } from '../support/sites.js';
 
@@ -159,13 +160,15 @@ test('an identity made elsewhere is imported, used, exported, and destroyed only
   ]);
 });
 
-test.each([['fetch'], ['fetch', '--output', 'saved'], ['feed'], ['robots'], ['submit'], ['archive', 'save']])(
+test
+  .skipIf(lacksSecondHost)
+  .each([['fetch'], ['fetch', '--output', 'saved'], ['feed'], ['robots'], ['submit'], ['archive', 'save']])(
   '%s %s advises a pin for the host whose certificate changed, which robots.txt may have redirected to',
   async (...command) => {
-    const elsewhere = await capsule({}, { host: '127.0.0.2' });
+    const elsewhere = await capsule({}, { host: SECOND_HOST });
     const site = await capsule({ '/robots.txt': `31 ${elsewhere.url}/robots.txt\r\n` });
     const { run } = product();
-    const authority = `127.0.0.2:${elsewhere.port}`;
+    const authority = `${SECOND_HOST}:${elsewhere.port}`;
     await run(['trust', 'pin', authority, 'ab'.repeat(32)]);
     const { code, stderr } = await run([...command, `${site.url}/search-index.gmi.gz`]);
     expect(stderr).toContain(`run: porchlight trust pin ${authority} ${elsewhere.certificate.fingerprint}`);

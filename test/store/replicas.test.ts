@@ -17,17 +17,20 @@ function actAsOneVisitor(newReplicas) {
 
   test('four processes keep to one ceiling', async () => {
     const site = await hole({ 'robots.txt': 'Disallow: /x', '*': 'ok' });
-    const { servers } = await fourServers({ GOPHER_REQUESTS_PER_MINUTE: '600' });
+    const { replica, servers } = await fourServers({ GOPHER_REQUESTS_PER_MINUTE: '600' });
     const batches = servers.map(({ call }, n) =>
       call('gopher_batch_fetch', { urls: [...'abcdef'].map((page) => `${site.url}/0/${n}${page}`) }),
     );
     expect((await Promise.all(batches)).flatMap(({ result }) => result.map(({ kind }) => kind))).toEqual(
       Array(24).fill('text'),
     );
-    const times = site.requests.map(({ at }) => at);
-    // At a tenth of the usual interval, "20 in 20 s" is 20 in 2 s. Load can only delay the first, so it is left out.
-    expect(times).toHaveLength(28);
-    expect(times.at(-1) - times[1]).toBeGreaterThan(2000);
+    expect(site.requests).toHaveLength(28);
+    // The ledger keeps the last 20 departures. Only a request that follows its own robots.txt may leave with no gap.
+    const { pacing } = testCore(replica().env).state;
+    const sent = await pacing.bookLanes([site.host], ({ ledgers }) => ({ answer: ledgers[0].sent }));
+    const gaps = sent.slice(1).map((at, index) => at - sent[index]);
+    expect(gaps).toHaveLength(19);
+    expect(gaps.filter((ms) => ms < 100).length).toBeLessThanOrEqual(servers.length);
   });
 
   test('racing first contacts agree on one pin', async () => {
