@@ -13,6 +13,8 @@ import { MIGRATIONS } from './schema.js';
 import { SearchIndex } from './search/search-index.js';
 import { SelfIndexStore } from './self-index/index-store.js';
 
+const PROGRESS_INTERVAL_MS = 5000;
+
 /** library.db and its stores, for use within this folder. They can be changed only within `write`. */
 export class Library {
   readonly core: Core;
@@ -37,10 +39,36 @@ export class Library {
     this.forgotten = new ForgottenStore(database);
     this.policy = new Policy(this.rules, this.forgotten);
     this.captures = new CaptureStore(database);
-    this.search = new SearchIndex(database, this.policy, (work) => this.write(work));
+    this.search = new SearchIndex({
+      database,
+      policy: this.policy,
+      captures: this.captures,
+      write: (work) => this.write(work),
+    });
     this.selfIndexes = new SelfIndexStore(database);
     this.unreachable = new UnreachableStore(database);
     this.crawls = new CrawlStore(database);
+    if (this.search.upgrade.isPending && !this.search.upgrade.hasPagesLeft) this.finishUpgrade();
+  }
+
+  /**
+   * Brings the search index of an older library up to date, which takes minutes if it is large. Opening the library
+   * does not, because a fetch opens it to save a robots.txt. Call this outside any transaction.
+   */
+  finishUpgrade(): void {
+    const { upgrade } = this.search;
+    if (!upgrade.isPending) return;
+    spillToDisk(this.database);
+    let toldAt = -Infinity;
+    upgrade.run((done) => {
+      if (performance.now() - toldAt < PROGRESS_INTERVAL_MS) return;
+      toldAt = performance.now();
+      const percent = Math.floor(done * 100);
+      this.core.log(
+        'INFO',
+        `Upgrading the library's search index: ${percent}% done. It is safe to stop and go on later.`,
+      );
+    });
   }
 
   /** Saves all of `work` or none. Other writers wait meanwhile, so parse and judge before calling it. */
@@ -96,10 +124,12 @@ export async function changeLibrary<Report extends object>(
     erase(library.database, { always: options.erase === 'always', prepare: () => dropLeftovers(library) });
   try {
     spillToDisk(library.database);
+    library.finishUpgrade();
     const report = await (async () => work(library))().catch((error: unknown) => {
       finish();
       throw error;
     });
+    if (options.erase !== 'never') library.search.settle();
     return { ...report, erased: finish() };
   } finally {
     library.close();

@@ -1,7 +1,7 @@
 import { ARCHIVE_SCHEMA } from './archive/schema.js';
 import { CRAWLER_SCHEMA } from './crawler/schema.js';
 import { erasureTrigger } from './erase.js';
-import { SEARCH_SCHEMA } from './search/schema.js';
+import { SEARCH_SCHEMA, SEARCH_SCHEMA_3 } from './search/schema.js';
 
 /** What the library knows of sites, beside their content. Times are milliseconds since 1970. */
 const SITES_SCHEMA = `
@@ -72,4 +72,5 @@ UPDATE erasure SET deletions = deletions + (SELECT unscrubbed FROM search_upkeep
 export const MIGRATIONS: readonly string[] = [
   [SITES_SCHEMA, SEARCH_SCHEMA, ARCHIVE_SCHEMA].join('\n'),
   LASTING_RULES + CRAWLER_SCHEMA,
+  [SEARCH_SCHEMA_3, ...['search_links', 'search_redirects'].map(erasureTrigger)].join('\n'),
 ];

@@ -19,6 +19,7 @@ export type { Audience };
 export interface LibraryView {
   /** If false, there is no library yet, and all of it reads as empty. */
   readonly exists: boolean;
+  /** If the library is from an older version, this first indexes its pages again. */
   readonly index: Searcher;
   readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf' | 'check'>;
   diff(url: SiteUrl, request: DiffRequest): Diff;
@@ -36,7 +37,10 @@ export function viewFor(core: Core, audience: Audience): LibraryView {
   const file = core.settings.places.libraryFile;
   return {
     exists: library.database.file !== IN_MEMORY,
-    index: new Searcher(library.database, visibility, archive),
+    get index() {
+      library.finishUpgrade();
+      return new Searcher({ database: library.database, visibility, copies: archive, clock: core.clock });
+    },
     archive,
     diff: (url, request) => diffOf(archive, url, request),
     exportWarc: (options) => exportWarc(library, archive, options),

@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import { action } from '../action.js';
 import { examples, wholeNumber } from '../arguments.js';
-import type { Paging } from './run.js';
+import type { Paging, SearchFlags } from './run.js';
 
 const OPERATORS = `
 Query:
-  quince jelly      every word, in any form, case or accent
+  quince jelly      every word, in any form; then pages with some of them
   "quince jelly"    a phrase
   quince OR medlar  either word
-  -sugar            without this word, phrase or filter
+  -sugar            without this word, phrase or filter (also NOT sugar)
   intitle:WORD  inurl:WORD  site:HOST[/PATH]  lang:CODE  protocol:gemini|gopher
-  type:gemtext|text|menu|image|feed`;
+  type:gemtext|text|menu|image|feed  after:DATE  before:DATE  sort:newest`;
 
 const load = (): Promise<typeof import('./run.js')> => import('./run.js');
 
@@ -18,11 +18,20 @@ export function addSearchCommands(program: Command): void {
   paged(program.command('search'), 10)
     .description('search the pages in your library')
     .argument('<query...>', 'what to look for')
+    .option('--site <url>', 'search one site: in your library, or else in its self-index')
+    .option('--newest', 'show the newest posts first')
     .allowUnknownOption()
     .hook('preAction', refuseMistypedOptions)
     .addHelpText('after', OPERATORS)
-    .addHelpText('after', examples('search quince jelly', `search '"quince jelly" -sugar site:example.org'`))
-    .action(action<Paging, [string[]]>(async (call, words) => (await load()).search(call, words.join(' '))));
+    .addHelpText(
+      'after',
+      examples(
+        'search how do I make quince jelly',
+        `search '"quince jelly" -sugar after:2025'`,
+        'search --site gemini://example.org/ quince',
+      ),
+    )
+    .action(action<SearchFlags, [string[]]>(async (call, words) => (await load()).search(call, words.join(' '))));
 
   paged(program.command('backlinks'), 100)
     .description('list the pages in your library that link to a URL')
@@ -31,7 +40,7 @@ export function addSearchCommands(program: Command): void {
     .action(action<Paging, [string]>(async (call, url) => (await load()).backlinks(call, url)));
 
   paged(program.command('feeds'), 100)
-    .description('list the feeds in your library')
+    .description('list the feeds in your library, by their newest posts')
     .addHelpText('after', examples('feeds'))
     .action(action<Paging>(async (call) => (await load()).feeds(call)));
 

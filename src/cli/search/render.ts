@@ -1,15 +1,18 @@
+import { cleanLine } from '../../formats/clean-text.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import type { CaptureTally } from '../../library/archive/capture-store.js';
 import type {
   BacklinkList,
   FeedList,
+  NearMatch,
   SearchResult,
   SearchResults,
   SearchStats,
   SiteList,
 } from '../../library/search/results.js';
 import { splitAtHits } from '../../library/search/results.js';
+import type { SiteSearchResults } from '../../library/site-search/results.js';
 import { paint } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { wrapped } from '../terminal/wrap.js';
@@ -20,16 +23,31 @@ export interface LibraryStats extends SearchStats {
   readonly file_size: number;
 }
 
-export function renderResults(
-  { results, total, total_is_estimate, next_offset }: SearchResults,
-  offset: number,
-): string {
-  if (total === 0) return 'No page matches.';
+export function renderResults(found: SearchResults, offset: number): string {
+  const { results, near_matches, suggestion, empty_reason, total, total_is_estimate, next_offset } = found;
   const count = total_is_estimate
     ? `About ${counted(Number(total.toPrecision(2)), 'result')}`
     : counted(total, 'result');
-  const shown = results.map((result, index) => renderResult(result, offset + index + 1));
-  return [...shown, footer(count, next_offset)].join('\n\n');
+  const notes = [
+    empty_reason && wrapped(empty_reason, '', ''),
+    suggestion && `Did you mean: ${paint('bold', suggestion)}`,
+  ];
+  const shown = [...results, ...near_matches].map((result, index) => renderResult(result, offset + index + 1));
+  if (near_matches.length > 0) shown.splice(results.length, 0, 'Pages with some of the words:');
+  const end = total > 0 && footer(near_matches.length > 0 ? `${count} with every word` : count, next_offset);
+  return [notes.filter(Boolean).join('\n'), ...shown, end].filter(Boolean).join('\n\n');
+}
+
+export function renderSiteResults(found: SiteSearchResults, offset: number): string {
+  const links = found.search_links?.map(({ url, text }) => `  ${paint('cyan', url)}${text ? `  ${text}` : ''}`);
+  return [
+    found.searched !== 'nothing' && renderResults(found, offset),
+    found.searched === 'self-index' && paint('dim', "Searched the site's self-index, and kept nothing."),
+    found.message && wrapped(found.message, '', ''),
+    links?.join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export function renderBacklinks({ backlinks, total, next_offset }: BacklinkList): string {
@@ -38,8 +56,13 @@ export function renderBacklinks({ backlinks, total, next_offset }: BacklinkList)
 }
 
 export function renderFeeds({ feeds, total, next_offset }: FeedList): string {
-  const rows = feeds.map(({ url, format, date, title }) => [url, format, dayOf(date), title]);
-  return listing(['Feed', 'Format', 'Fetched', 'Title'], rows, footer(counted(total, 'feed'), next_offset));
+  const rows = feeds.map(({ url, format, last_post, title }) => [
+    url,
+    format,
+    last_post ? dayOf(last_post) : '',
+    title,
+  ]);
+  return listing(['Feed', 'Format', 'Last post', 'Title'], rows, footer(counted(total, 'feed'), next_offset));
 }
 
 export function renderSites({ sites, total, next_offset }: SiteList): string {
@@ -64,10 +87,11 @@ export function renderStats(stats: LibraryStats): string {
     .join('\n');
 }
 
-function renderResult(result: SearchResult, place: number): string {
-  const { url, title, snippet, hits, source, type, date, cached, duplicates } = result;
+function renderResult(result: SearchResult | NearMatch, place: number): string {
+  const { url, title, snippet, hits, source, type, date, published, cached, duplicates } = result;
   const facts = [
     type === 'image' && 'image',
+    published && `posted ${dayOf(published)}`,
     `${source === 'crawl' ? 'crawled' : 'self-indexed'} ${dayOf(date)}`,
     cached && 'cached copy',
     duplicates > 0 && counted(duplicates, 'duplicate'),
@@ -78,6 +102,7 @@ function renderResult(result: SearchResult, place: number): string {
     `${place}. ${paint('bold', title)}`,
     indent + paint('cyan', url),
     ...(snippet ? [wrapped(marked.join(''), indent, indent)] : []),
+    ...('missing' in result ? [wrapped(`Missing: ${cleanLine(result.missing.join(', '))}`, indent, indent)] : []),
     indent + paint('dim', facts.filter(Boolean).join(', ')),
   ].join('\n');
 }

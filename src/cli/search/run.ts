@@ -1,17 +1,38 @@
+import { searchSite } from '../../library/site-search/site-search.js';
 import { type LibraryView, viewFor } from '../../library/view.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { remark } from '../terminal/output.js';
-import { type LibraryStats, renderBacklinks, renderFeeds, renderResults, renderSites, renderStats } from './render.js';
+import {
+  type LibraryStats,
+  renderBacklinks,
+  renderFeeds,
+  renderResults,
+  renderSiteResults,
+  renderSites,
+  renderStats,
+} from './render.js';
 
 export interface Paging {
   readonly offset: number;
   readonly limit: number;
 }
 
-export function search(call: Invocation<Paging>, query: string): void {
-  const results = ask(call, ({ index }, window) => index.search(query, window));
-  call.report(results, () => renderResults(results, call.options.offset));
+export interface SearchFlags extends Paging {
+  readonly site?: string;
+  readonly newest?: boolean;
+}
+
+export async function search(call: Invocation<SearchFlags>, typed: string): Promise<void> {
+  const { site, newest, offset, limit } = call.options;
+  if (site === undefined) {
+    const results = ask(call, ({ index }, window) => index.search(typed, { ...window, newestFirst: newest }));
+    return call.report(results, () => renderResults(results, offset));
+  }
+  const query = newest ? `sort:newest ${typed}` : typed;
+  const options = { audience: 'person', offset, limit, signal: call.signal } as const;
+  const found = await searchSite(call.core, typedUrl(site), query, options);
+  call.report(found, () => renderSiteResults(found, offset));
 }
 
 export function backlinks(call: Invocation<Paging>, typed: string): void {

@@ -1,40 +1,72 @@
-import { type SiteUrl, tryParseUrl, withDefaultScheme } from '../../formats/url.js';
-import { tag, UNORDERED, urlTags } from './tags.js';
-import { isUnspaced, termsOf } from './terms.js';
+import { parseSince } from '../../formats/time.js';
+import { type Scheme, type SiteUrl, tryParseUrl, withDefaultScheme } from '../../formats/url.js';
+import { formsOf } from './fold.js';
+import { tag, urlTags } from './tags.js';
+import { isUnspaced, termsOf, wordsOf } from './terms.js';
 
-/** One thing that a page may or may not have. */
-export interface Clause {
-  /** In FTS5's query language. Terms and tags hold no quote, so nothing typed can become syntax. */
-  readonly match: string;
-  /** The words that it looks for, in order. A filter has none. */
-  readonly terms: readonly string[];
+/** A part of the small internet. What is null may be anything. */
+export interface Scope {
+  readonly host: string;
+  readonly port: number | null;
+  readonly scheme: Scheme | null;
+  /** Null for a host with its subdomains. */
+  readonly path: string | null;
 }
 
-const NOTHING = filter(phrase([tag('is', 'nothing')]));
+export type Test =
+  /** The words side by side. A self-indexed page has no order, and needs each of `parts` instead. */
+  | { readonly kind: 'phrase'; readonly words: readonly string[]; readonly parts: readonly (readonly string[])[] }
+  | { readonly kind: 'title'; readonly words: readonly string[] }
+  /** These tags, in order. */
+  | { readonly kind: 'tags'; readonly tags: readonly string[] }
+  | { readonly kind: 'site'; readonly scope: Scope }
+  | { readonly kind: 'page'; readonly url: string }
+  | { readonly kind: 'dates'; readonly from: number; readonly to: number }
+  | { readonly kind: 'all'; readonly clauses: readonly Clause[] }
+  /** An operator's value that cannot be read. Nothing passes. */
+  | { readonly kind: 'invalid'; readonly expected: string };
+
+/** One thing that a page may or may not have. */
+export type Clause = Test & {
+  /** As it was typed. */
+  readonly text: string;
+  /** The terms of the words that it looks for, in order. A filter has none. */
+  readonly terms: readonly string[];
+  /** Whether a near match must have it too. */
+  readonly isBinding: boolean;
+};
+
 const TYPE_NAMES = new Map(
   Object.entries({ gmi: 'gemtext', gemini: 'gemtext', txt: 'text', plain: 'text', gophermap: 'menu', images: 'image' }),
 );
+const NO_DATE: Test = { kind: 'invalid', expected: 'a date such as 2026-03-01, 2026-03 or 2026, or a span such as 7d' };
 
-export const OPERATORS: ReadonlyMap<string, (value: string) => Clause | null> = new Map([
-  ['site', siteClause],
-  ['intitle', titleClause],
-  ['inurl', urlClause],
-  ['type', typeClause],
-  ['lang', (value) => filter(phrase([tag('lang', value)]))],
-  ['protocol', (value) => filter(phrase([tag('protocol', value.replace(/:\/{0,2}$/, ''))]))],
+type Operator = (value: string, now: number) => Test | null;
+
+export const OPERATORS: ReadonlyMap<string, Operator> = new Map<string, Operator>([
+  ['site', siteTest],
+  ['intitle', (value) => (termsOf(value).length > 0 ? { kind: 'title', words: searchable(value) } : null)],
+  ['inurl', (value) => tagsTest(urlTags(value))],
+  ['type', typeTest],
+  ['lang', (value) => tagsTest([tag('lang', value)])],
+  ['protocol', (value) => tagsTest([tag('protocol', value.replace(/:\/{0,2}$/, ''))])],
+  ['after', (value, now) => datesTest(timeOf(value, now), Infinity)],
+  ['before', (value, now) => datesTest(-Infinity, timeOf(value, now))],
 ]);
 
-export function phrase(terms: readonly string[]): string {
-  return `"${terms.join(' ')}"`;
+export function clauseOf(test: Test, text: string, isBinding: boolean): Clause {
+  return { ...test, text, terms: wordsIn(test).map((word) => formsOf(word).term), isBinding };
 }
 
-/** Words in this order, or in any order on a self-indexed page. */
-export function wordsClause(text: string): Clause | null {
-  const terms = termsOf(text);
-  if (terms.length <= 1) return terms.length === 0 ? null : { match: phrase(terms), terms };
-  const words = isUnspaced(text) ? segmentsOf(text).map(termsOf) : terms.map((term) => [term]);
-  const unordered = [[UNORDERED], ...words.filter((word) => word.length > 0)].map(phrase).join(' AND ');
-  return { match: `(${phrase(terms)} OR (${unordered}))`, terms };
+/** The words that a test looks for, as they were typed. */
+export function wordsIn(test: Test): readonly string[] {
+  return test.kind === 'all' ? test.clauses.flatMap(wordsIn) : 'words' in test ? test.words : [];
+}
+
+export function phraseTest(text: string): Test | null {
+  const words = searchable(text);
+  const parts = isUnspaced(text) ? segmentsOf(text).map(searchable) : words.map((word) => [word]);
+  return words.length === 0 ? null : { kind: 'phrase', words, parts: parts.filter(({ length }) => length > 0) };
 }
 
 /** Splits text that has no spaces into its words, by the dictionary that Node carries. */
@@ -42,39 +74,45 @@ export function segmentsOf(text: string): string[] {
   return Array.from(new Intl.Segmenter('en', { granularity: 'word' }).segment(text), ({ segment }) => segment);
 }
 
-function titleClause(value: string): Clause | null {
-  const terms = termsOf(value);
-  return terms.length === 0 ? null : { match: `title : ${phrase(terms)}`, terms };
+/** Just what lies at or beneath the URL. */
+export function scopeAt({ host, port, scheme, path }: SiteUrl): Scope {
+  return { host, port, scheme, path };
 }
 
-function urlClause(value: string): Clause | null {
-  const tags = urlTags(value);
-  return tags.length === 0 ? null : filter(phrase(tags));
+/** A port or a scheme counts only if it was typed. */
+export function siteTest(value: string): Test {
+  const typed = value.replace(/^\*?\./, '');
+  const url = tryParseUrl(withDefaultScheme(typed));
+  if (!url) return { kind: 'invalid', expected: 'a host such as example.org, or a gemini:// or gopher:// URL' };
+  const rest = typed.replace(/^<?\w+:\/\//, '');
+  const scope = {
+    host: url.host,
+    port: /^[^/]*:\d+(\/|$)/.test(rest) ? url.port : null,
+    scheme: rest === typed ? null : url.scheme,
+    path: url.path.length > 1 || (rest !== typed && rest.includes('/')) ? url.path : null,
+  };
+  return { kind: 'site', scope };
 }
 
-function typeClause(value: string): Clause {
+function searchable(text: string): string[] {
+  return wordsOf(text).filter((word) => formsOf(word).term !== '');
+}
+
+function tagsTest(tags: readonly string[]): Test | null {
+  return tags.length > 0 ? { kind: 'tags', tags } : null;
+}
+
+function typeTest(value: string): Test | null {
   const name = value.toLowerCase().replace(/^text\/|^\./, '');
-  return filter(phrase([tag('type', TYPE_NAMES.get(name) ?? name)]));
+  return tagsTest([tag('type', TYPE_NAMES.get(name) ?? name)]);
 }
 
-/** A host with its subdomains, or with a port or a path. A scheme counts only if it was typed. */
-function siteClause(value: string): Clause {
-  const url = tryParseUrl(withDefaultScheme(value.replace(/^\*?\./, '')));
-  if (!url) return NOTHING;
-  const parts = [phrase([tag('host', url.host)])];
-  if (value.includes('://')) parts.push(phrase([tag('protocol', url.scheme)]));
-  const starts = startsOf(url).map((start) => `tags : ^ ${phrase(urlTags(start))}`);
-  if (starts.length > 0) parts.push(`(${starts.join(' OR ')})`);
-  return filter(`(${parts.join(' AND ')})`);
+function datesTest(from: number | null, to: number | null): Test {
+  return from === null || to === null ? NO_DATE : { kind: 'dates', from, to };
 }
 
-/** How the URLs under this one begin, where that says more than the host. On Gopher an item type comes before the path. */
-function startsOf({ href, host, path }: SiteUrl): string[] {
-  const authority = href.split('/')[2] ?? '';
-  if (path.length <= 1) return authority === host ? [] : [authority];
-  return ['', '/0', '/1', '/I', '/g'].map((type) => `${authority}${type}/${path}`);
-}
-
-function filter(match: string): Clause {
-  return { match, terms: [] };
+/** A year or a month stands for its first day. */
+function timeOf(value: string, now: number): number | null {
+  const [, year, month = '1', day = '1'] = /^(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?$/.exec(value) ?? [];
+  return parseSince(year ? `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}` : value, now);
 }

@@ -1,90 +1,153 @@
-import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import { linksOf } from '../../page/links.js';
+import type { FeedEntry, FeedFormat } from '../../formats/feed.js';
+import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
+import { findPostDate, readPath, splitListing } from '../../formats/feed-post.js';
+import { parseXmlFeed } from '../../formats/feed-xml.js';
+import { type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
+import { linksOf, type PageLink } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 import { HIDDEN_FROM, type Judge } from '../policy.js';
-import { addressOf, type FetchFacts, imageEntry, labelOf, nameOf, typeByName } from './entries.js';
-import type { EntryLink, IndexEntryRow } from './entry-row.js';
-import { textOf } from './page-text.js';
+import { addressOf, type BareStems, imageEntry, labelOf, publishedBy, typeByName, withNames } from './entries.js';
+import type { EntryLink, IndexEntryRow, PageType } from './entry-row.js';
+import { formsOf } from './fold.js';
+import { languageOf, smallWordsIn } from './languages.js';
+import { type PageText, textOf } from './page-text.js';
+import { PagePostings } from './postings.js';
 import { digestOf, siteOf, tagsOf } from './tags.js';
-import { termsOf } from './terms.js';
-import { weightsOf } from './weights.js';
+import { wordsOf } from './terms.js';
 
 const MAX_LINKS = 5000;
+const MAX_LINK_WORDS = 20;
 /** Later words are found, but not shown in a snippet. */
-const MAX_SNIPPET_SOURCE = 100_000;
+export const MAX_SNIPPET_SOURCE = 100_000;
+/** A heading is in the text too, so its words count once more than this. */
+const HEADING_MENTIONS = 2;
 
-type Readable = TextPage | MenuPage;
+type ReadablePage = TextPage | MenuPage;
+
+/** All that the index takes from a crawled page. */
+export interface PageContent extends PageText {
+  readonly url: SiteUrl;
+  readonly type: PageType;
+  readonly lang: string | null;
+  readonly links: readonly Pick<PageLink, 'url' | 'text'>[];
+  /** If it is a feed. */
+  readonly posts: readonly FeedEntry[];
+  /** They follow `lines`. */
+  readonly stems?: BareStems;
+}
 
 /** Changes whenever the page's entry would. */
-export function checksumOf(page: Readable): number {
+export function checksumOf(page: ReadablePage): number {
   return digestOf(page.kind === 'menu' ? JSON.stringify(page.items) : JSON.stringify(page.mediaType) + page.text);
 }
 
 /** With all its links and images, and hidden from nobody until it is `judged`. */
-export function crawledEntry(page: Readable, fetchedAt: number): IndexEntryRow {
-  const standing = { fetchedAt, bars: 0 };
-  const { url, kind: type } = page;
-  const { title: named, headings, lines, feed } = textOf(page);
+export function crawledEntry(page: ReadablePage, fetchedAt: number): IndexEntryRow {
+  return entryOf(contentOf(page), fetchedAt);
+}
+
+export function contentOf(page: ReadablePage): PageContent {
+  const text = textOf(page);
+  const posts = text.feed ? postsOf(page, text.feed) : [];
+  const isXml = text.feed === 'atom' || text.feed === 'rss';
+  return {
+    ...text,
+    url: page.url,
+    type: page.kind,
+    lang: page.kind === 'menu' ? null : page.mediaType.lang,
+    links: isXml ? posts.flatMap(({ url, title }) => (url ? { url, text: title } : [])) : linksOf(page),
+    posts,
+  };
+}
+
+export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow {
+  const { url, type, lang, feed, titleConfidence, stems = [] } = content;
+  const own = { title: labelOf(content.title ?? '') || null, titleConfidence };
+  const body = wordsOf(content.lines.join('\n'));
+  const postings = new PagePostings(languageOf(lang))
+    .addWords(body, { mentions: 1, start: 0 })
+    .addTerms(stems, { mentions: 1, start: body.length })
+    .addWords(wordsOf(content.headings.join('\n')), { mentions: HEADING_MENTIONS });
+  const allWords = titleConfidence === 'stated' ? wordsOf(own.title ?? '').concat(body) : body;
+  const dated = linksAndImages(content, fetchedAt);
+  const postDates = [...content.posts.map(({ updated }) => updated), ...dated.links.map(({ published }) => published)];
+  const latestFirst = feed ? [...new Set(postDates)].filter((date) => date !== null).sort((a, b) => b - a) : [];
   const address = addressOf(url);
-  const lang = page.kind === 'menu' ? null : page.mediaType.lang;
-  const text = lines.join('\n');
-  const label = labelOf(named ?? lines.find((line) => /\p{L}{2}/u.test(line)) ?? '');
-  const [title, body] = [termsOf(named ?? label), termsOf(text)];
-  const tags = tagsOf(url, feed ? [type, 'feed'] : [type], lang);
-  const fields = { body: body.join(' '), title: title.join(' '), tags: tags.join(' ') };
-  const allWords = named ? `${fields.title} ${fields.body}`.trim() : fields.body;
+  // The first date on a log or a front page is that of a post. A post itself may link to the one before and after it.
+  const ownDate = latestFirst.length > 2 || address.isFrontPage ? null : content.published;
   return {
     ...address,
+    ...own,
+    ...dated,
     type,
-    title: label || nameOf(url),
     lang,
     feed,
-    ...standing,
-    text: text.slice(0, MAX_SNIPPET_SOURCE),
-    fingerprint: digestOf(allWords || url.href),
-    fields,
-    // A first line is only a guess at a title, and counts as a heading.
-    grades: weightsOf(
-      named ? { title, headings: termsOf(headings.join('\n')), body } : { title: [], headings: title, body },
-    ),
-    ...linksAndImages(page, { ...standing, site: address.site, lang }),
+    fetchedAt,
+    hiddenFrom: 0,
+    published: publishedBy([readPath(url.path, null)?.updated, ownDate], fetchedAt),
+    lastPost: publishedBy(latestFirst, fetchedAt),
+    text: content.prose.join('\n').slice(0, MAX_SNIPPET_SOURCE),
+    length: body.length + stems.length,
+    fingerprint: digestOf(allWords.concat(stems).join(' ').toLowerCase() || url.href),
+    postings: withNames(postings, url, own, tagsOf(url, feed ? [type, 'feed'] : [type], lang)),
   };
 }
 
 /** Leaves out the links and images that may not be in search. An image is also hidden from whoever its page is. */
 export function judged(entry: IndexEntryRow, judge: Judge): IndexEntryRow {
-  const hiddenFrom = (url: string): number => judge.verdictOn(url).hiddenFrom;
-  const isAllowed = ({ bars }: { bars: number }): boolean => !(bars & HIDDEN_FROM.search);
-  const bars = hiddenFrom(entry.url);
-  const links = entry.links?.map((link) => ({ ...link, bars: hiddenFrom(link.target) })).filter(isAllowed);
-  const images = entry.images?.map((image) => ({ ...image, bars: hiddenFrom(image.url) | bars })).filter(isAllowed);
-  return { ...entry, bars, links, images };
+  const bitsOf = (url: string): number => judge.verdictOn(url).hiddenFrom;
+  const isAllowed = ({ hiddenFrom }: { hiddenFrom: number }): boolean => !(hiddenFrom & HIDDEN_FROM.search);
+  const hiddenFrom = bitsOf(entry.url);
+  const links = entry.links?.map((link) => ({ ...link, hiddenFrom: bitsOf(link.target) }));
+  const images = entry.images?.map((image) => ({ ...image, hiddenFrom: bitsOf(image.url) | hiddenFrom }));
+  return { ...entry, hiddenFrom, links: links?.filter(isAllowed), images: images?.filter(isAllowed) };
 }
 
-function linksAndImages(
-  page: Readable,
-  from: FetchFacts & Pick<IndexEntryRow, 'site' | 'lang'>,
-): Pick<IndexEntryRow, 'links' | 'images'> {
+/** The dates of a folder listing are only when its files last changed. */
+function postsOf(page: ReadablePage, format: FeedFormat): readonly FeedEntry[] {
+  const parseText = { atom: parseXmlFeed, rss: parseXmlFeed, twtxt: parseTwtxt, gemtext: parseGemtextFeed, menu: null };
+  const feed =
+    page.kind === 'menu' ? parseMenuFeed(page.items) : parseText[format]?.(page.text, withQuery(page.url, null));
+  return feed && !feed.isListing ? feed.entries : [];
+}
+
+function linksAndImages(content: PageContent, fetchedAt: number): { links: EntryLink[]; images: IndexEntryRow[] } {
   const [links, images]: [EntryLink[], IndexEntryRow[]] = [[], []];
-  for (const { url, text } of targetsOf(page)) {
-    const isToOtherSite = siteOf(url) !== from.site;
-    links.push({ target: url.href, text, isToOtherSite, bars: 0 });
-    // Another site's images are not this one's to offer.
-    if (!isToOtherSite && typeByName(url) === 'image') {
-      images.push(imageEntry(url, text, from.lang, { fetchedAt: from.fetchedAt, bars: 0 }));
-    }
+  const site = siteOf(content.url);
+  const dates = new Map(content.posts.map(({ url, updated }) => [tryParseUrl(url ?? '')?.href, updated]));
+  for (const { url, text } of targetsOf(content)) {
+    // Another site's images are not this one's to offer, nor its posts this one's to date.
+    const isToOtherSite = siteOf(url) !== site;
+    const isImage = typeByName(url) === 'image';
+    const date = isToOtherSite || isImage ? null : (dates.get(url.href) ?? findPostDate(text ?? ''));
+    const terms = text && !isImage ? termsOfLabel(text, content.lang) : [];
+    links.push({
+      target: url.href,
+      text,
+      terms,
+      isToOtherSite,
+      published: publishedBy([date], fetchedAt),
+      hiddenFrom: 0,
+    });
+    if (isImage && !isToOtherSite) images.push(imageEntry(url, text, content.lang, fetchedAt));
   }
   return { links, images };
 }
 
 /** Each Gemini or Gopher URL that the page links to, with the first text that it gives it. */
-function targetsOf(page: Readable): Iterable<{ url: SiteUrl; text: string | null }> {
+function targetsOf(content: PageContent): Iterable<{ url: SiteUrl; text: string | null }> {
   const targets = new Map<string, { url: SiteUrl; text: string | null }>();
-  for (const link of linksOf(page)) {
+  for (const link of content.links) {
     const url = tryParseUrl(link.url);
-    if (!url || url.href === page.url.href || targets.get(url.href)?.text) continue;
+    if (!url || url.href === content.url.href || targets.get(url.href)?.text) continue;
     targets.set(url.href, { url, text: labelOf(link.text ?? '') || null });
     if (targets.size === MAX_LINKS) break;
   }
   return targets.values();
+}
+
+function termsOfLabel(label: string, lang: string | null): string[] {
+  const name = (splitListing(label, '')?.name ?? label).replace(/\b\d{4}-\d\d-\d\d\b|\S+:\/\/\S*|\.(gmi|txt)\b/g, ' ');
+  const words = wordsOf(name).filter((word) => !smallWordsIn(null).has(word.toLowerCase()));
+  return [...new Set(words.slice(0, MAX_LINK_WORDS).flatMap((word) => formsOf(word, languageOf(lang)).terms))];
 }

@@ -1,12 +1,16 @@
+// What the index stores of a self-indexed page or an image, and the parts that they share with a crawled page.
 import { cleanLine, shorten } from '../../formats/clean-text.js';
+import { readPath } from '../../formats/feed-post.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { decodeToText } from '../../formats/percent.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { IndexEntryRow, PageType } from './entry-row.js';
-import { digestOf, siteOf, tagsOf, UNORDERED } from './tags.js';
-import { termsOf } from './terms.js';
-import { weightsOf } from './weights.js';
+import { languageOf } from './languages.js';
+import { PagePostings, TITLE_START } from './postings.js';
+import { digestOf, isFrontPage, siteOf, tagsOf, UNORDERED, urlTags } from './tags.js';
+import { wordsOf } from './terms.js';
+import type { OwnTitle, TitleConfidence } from './title.js';
 import { WordBag } from './word-bag.js';
 
 export interface SelfIndexedPage {
@@ -18,58 +22,106 @@ export interface SelfIndexedPage {
   readonly summary?: string | null;
 }
 
-/** When a page was fetched, and who may not see it. */
-export type FetchFacts = Pick<IndexEntryRow, 'fetchedAt' | 'bars'>;
+/** Stems whose words were not kept, from a library of an older version. */
+export type BareStems = readonly string[];
 
 const MAX_LABEL_LENGTH = 200;
+const MAX_SUMMARY_LENGTH = 1000;
 /** Two short pages may well use the same few words and say different things. */
 const MIN_WORDS_TO_FOLD = 20;
+/** A post that is dated by its day alone is taken at noon UTC, and that day begins 26 hours earlier in Kiribati. */
+const MOST_AHEAD_MS = 26 * 3_600_000;
 
-/** It is hidden until its edition goes live. */
-export function selfIndexedEntry(page: SelfIndexedPage, edition: number, fetchedAt: number): IndexEntryRow {
+/** How many mentions a word is worth in a title of the usual length, in a page's path, and in a front page's host. */
+const TITLE_EMPHASIS: Readonly<Record<TitleConfidence, number>> = { stated: 8, likely: 6, guess: 2 };
+const USUAL_TITLE_LENGTH = 4;
+const PATH_EMPHASIS = 2;
+const HOST_EMPHASIS = 8;
+
+/** It is hidden until its index goes live. */
+export function selfIndexedEntry(
+  page: SelfIndexedPage,
+  stagedIndex: number,
+  fetchedAt: number,
+  stems: BareStems = [],
+): IndexEntryRow {
   const { url, lang, words } = page;
   const bag = typeof words === 'string' ? new WordBag().add(words) : words;
-  const [body, label, type] = [bag.toString(), labelOf(page.title ?? ''), typeByName(url)];
-  const title = termsOf(label);
+  const [title, type] = [labelOf(page.title ?? '') || null, typeByName(url)];
+  const text = labelOf(page.summary ?? '', MAX_SUMMARY_LENGTH);
+  const postings = new PagePostings(languageOf(lang));
+  const [runs, singles] = [[] as string[], [] as string[]];
+  for (const word of bag.words) (word.includes(' ') ? runs : singles).push(word);
+  postings.addWords(singles, { mentions: 1 }).addTerms(stems, { mentions: 1, start: 0 });
+  let start = stems.length + 1;
+  for (const run of [wordsOf(text), ...runs.map((each) => each.split(' '))]) {
+    postings.addWords(run, { mentions: 1, start });
+    start += run.length + 1;
+  }
+  const own = { title, titleConfidence: title ? 'stated' : 'guess' } as const;
+  const length = bag.size + stems.length;
   return {
     ...addressOf(url),
+    ...own,
     type,
-    title: label || nameOf(url),
     lang,
     fetchedAt,
-    bars: HIDDEN_FROM.everyone,
-    edition,
-    text: page.summary ?? undefined,
-    fingerprint: digestOf(bag.size < MIN_WORDS_TO_FOLD ? url.href : `${label} ${digestOf(body)}`),
-    fields: { body, title: title.join(' '), tags: [...tagsOf(url, [type], lang), UNORDERED].join(' ') },
-    grades: weightsOf({ title, bodyLength: bag.size }),
+    hiddenFrom: HIDDEN_FROM.everyone,
+    stagedIndex,
+    text,
+    length,
+    published: type === 'image' ? null : publishedBy([readPath(url.path, null)?.updated], fetchedAt),
+    fingerprint: digestOf(length < MIN_WORDS_TO_FOLD ? url.href : [title, ...bag.words, ...stems].join(' ')),
+    postings: withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, [type], lang)),
   };
 }
 
 /** An image is never fetched. It is known by its name, and by what one page calls it. */
-export function imageEntry(
-  url: SiteUrl,
-  text: string | null,
-  lang: string | null,
-  standing: FetchFacts,
-): IndexEntryRow {
-  const name = nameOf(url);
-  const title = termsOf(`${text ?? ''} ${name}`);
+export function imageEntry(url: SiteUrl, text: string | null, lang: string | null, fetchedAt: number): IndexEntryRow {
+  const name = labelOf(decodeToText(url.path.slice(url.path.lastIndexOf('/') + 1)));
+  // One mention and no emphasis, so that a page about a thing comes before a picture of it.
+  const postings = new PagePostings(languageOf(lang))
+    .addWords(wordsOf(`${text ?? ''} ${name}`), { emphasis: 1, start: TITLE_START })
+    .addTerms(urlTags(url.href.slice(url.scheme.length)), { start: 0 })
+    .addTerms(tagsOf(url, ['image'], lang));
   return {
     ...addressOf(url),
     type: 'image',
     title: text ?? name,
+    titleConfidence: 'stated',
     lang,
-    ...standing,
+    fetchedAt,
+    hiddenFrom: 0,
+    length: 0,
     fingerprint: digestOf(url.href),
-    fields: { body: '', title: title.join(' '), tags: tagsOf(url, ['image'], lang).join(' ') },
-    // Graded as text, so that a page about a thing comes before a picture of it.
-    grades: weightsOf({ title: [], body: [...new Set(title)] }),
+    postings: postings.encode(),
   };
 }
 
-export function addressOf(url: SiteUrl): Pick<IndexEntryRow, 'url' | 'origin' | 'site'> {
-  return { url: url.href, origin: originOf(url), site: siteOf(url) };
+/** Adds a page's title, URL and tags to the postings of its text, and encodes them. */
+export function withNames(postings: PagePostings, url: SiteUrl, own: OwnTitle, tags: readonly string[]): string {
+  const title = wordsOf(own.title ?? '');
+  const emphasis = TITLE_EMPHASIS[own.titleConfidence] / (0.4 + (0.6 * title.length) / USUAL_TITLE_LENGTH);
+  const path = decodeToText(url.path).replace(/\/index\.\w+$|\.[a-z]\w{0,5}$/i, '');
+  const isFront = isFrontPage(url);
+  // The last label of a host is no part of its name, and neither are the numbers of an address.
+  const host = isFront ? url.host.replace(/\.[^.]*$|^(gemini|gopher|www)\.|\b\d+\b/g, ' ') : '';
+  return postings
+    .addWords(title, { emphasis: Math.ceil(emphasis), start: TITLE_START })
+    .addWords(wordsOf(path), { emphasis: isFront ? HOST_EMPHASIS : PATH_EMPHASIS })
+    .addWords(wordsOf(host), { emphasis: path.length > 1 ? PATH_EMPHASIS : HOST_EMPHASIS })
+    .addTerms(urlTags(url.href.slice(url.scheme.length)), { start: 0 })
+    .addTerms(tags)
+    .encode();
+}
+
+/** The first of the dates that is known and was not in the future when the page was read. */
+export function publishedBy(dates: readonly (number | null | undefined)[], fetchedAt: number): number | null {
+  return dates.find((date) => date && date <= fetchedAt + MOST_AHEAD_MS) ?? null;
+}
+
+export function addressOf(url: SiteUrl): Pick<IndexEntryRow, 'url' | 'origin' | 'site' | 'isFrontPage'> {
+  return { url: url.href, origin: originOf(url), site: siteOf(url), isFrontPage: isFrontPage(url) };
 }
 
 export function typeByName(url: SiteUrl): PageType {
@@ -83,12 +135,7 @@ export function typeByName(url: SiteUrl): PageType {
 }
 
 /** Remote text as one short line. */
-export function labelOf(text: string): string {
-  const start = text.trimStart().slice(0, MAX_LABEL_LENGTH * 4);
-  return shorten(cleanLine(start).replace(/\s+/g, ' ').trim(), MAX_LABEL_LENGTH);
-}
-
-/** Stands in for a title. */
-export function nameOf({ path, host }: SiteUrl): string {
-  return labelOf(decodeToText(path.split('/').filter(Boolean).at(-1) ?? '')) || host;
+export function labelOf(text: string, length: number = MAX_LABEL_LENGTH): string {
+  const start = text.trimStart().slice(0, length * 4);
+  return shorten(cleanLine(start).replace(/\s+/g, ' ').trim(), length);
 }

@@ -1,51 +1,47 @@
 import type { FeedFormat } from '../../formats/feed.js';
+import type { OwnTitle } from './title.js';
 
 /** `page` is a self-indexed page whose name does not tell its type. */
 export const PAGE_TYPES = ['gemtext', 'text', 'menu', 'image', 'page'] as const;
 export type PageType = (typeof PAGE_TYPES)[number];
 
-/** Terms, with a space between each two. */
-export interface Fields {
-  readonly body: string;
-  readonly title: string;
-  readonly tags: string;
-}
-
-/** How much each term matters in a page. A lower grade is better. */
-export interface Weights {
-  /** The terms that stand out. */
-  readonly graded: readonly (readonly [term: string, grade: number])[];
-  /** The grade of every other term. */
-  readonly plainGrade: number;
-}
-
 export interface EntryLink {
   readonly target: string;
   readonly text: string | null;
+  /** Those by which the link's text finds its target. */
+  readonly terms: readonly string[];
   readonly isToOtherSite: boolean;
-  readonly bars: number;
+  /** The date that a log or a feed gives to a post of its own site. */
+  readonly published: number | null;
+  /** That of the target. */
+  readonly hiddenFrom: number;
 }
 
 /** All that is stored of one page or image. */
-export interface IndexEntryRow {
+export interface IndexEntryRow extends OwnTitle {
   readonly url: string;
   readonly origin: string;
   /** Stands for an origin, or for one user's folder on it. */
   readonly site: number;
+  readonly isFrontPage: boolean;
   readonly type: PageType;
-  readonly title: string;
   readonly lang: string | null;
   readonly fetchedAt: number;
-  readonly bars: number;
+  readonly hiddenFrom: number;
   /** Equal for duplicates. */
   readonly fingerprint: number;
-  readonly fields: Fields;
-  readonly grades: Weights;
-  readonly edition?: number;
-  readonly checksum?: number;
+  /** From `PagePostings.encode`. */
+  readonly postings: string;
+  /** In words. 0 stands for the usual length. */
+  readonly length: number;
+  /** By its file name or its text. */
+  readonly published?: number | null;
+  readonly stagedIndex?: number | null;
+  readonly checksum?: number | null;
   readonly feed?: FeedFormat | null;
+  readonly lastPost?: number | null;
   /** What snippets are cut from. */
-  readonly text?: string;
+  readonly text?: string | null;
   readonly links?: readonly EntryLink[];
   readonly images?: readonly IndexEntryRow[];
 }

@@ -3,7 +3,6 @@ import type { IndexEntryRow } from './entry-row.js';
 import { LinkStore } from './link-store.js';
 import { PageStore } from './page-store.js';
 import { PostingStore } from './posting-store.js';
-import { linkBoostFor, MOST_LINKING_SITES } from './weights.js';
 
 /** With SQLite's 2 MiB, one batch writes the same pages of the URL indexes again and again. */
 const CACHE_KIBIBYTES = 16_384;
@@ -22,29 +21,18 @@ export class EntryWriter {
   }
 
   write<Result>(work: (add: (entry: IndexEntryRow) => void) => Result): Result {
-    const added: [id: number, entry: IndexEntryRow, lift: number][] = [];
+    let hasAdded = false;
     const result = work((entry) => {
-      const lift = this.#liftOf(entry.url);
-      const id = this.pages.add(entry, null, lift);
+      const id = this.pages.add(entry, null);
+      this.postings.add(id, entry.postings);
       this.links.add(id, entry);
-      added.push([id, entry, lift]);
-      for (const image of entry.images ?? []) added.push([this.pages.add(image, id, 0), image, 0]);
+      for (const image of entry.images ?? []) {
+        if (!this.pages.isDeadImage(image.url)) this.postings.add(this.pages.add(image, id), image.postings);
+      }
+      hasAdded = true;
     });
-    // FTS5 writes out a segment whenever a statement with a trigger runs, so its turn comes after them all.
-    for (const each of added) this.postings.add(...each);
-    this.#refreshLifts();
+    this.links.refreshStale();
+    if (hasAdded) this.postings.settle();
     return result;
-  }
-
-  #refreshLifts(): void {
-    const changes = this.links.takeStale().flatMap(({ id, url, lift: old }) => {
-      const lift = this.#liftOf(url);
-      return lift === old ? [] : { id, lift };
-    });
-    this.postings.relift(changes);
-  }
-
-  #liftOf(url: string): number {
-    return linkBoostFor(this.links.sitesLinkingTo(url, MOST_LINKING_SITES));
   }
 }

@@ -1,4 +1,15 @@
+// From a word as it was written to the terms under which the index knows it.
 import { stemmer } from 'stemmer';
+import { type Language, stemIn } from './languages.js';
+
+export interface WordForms {
+  /** Without case, accents or English endings. It is empty for a word that is all marks. */
+  readonly term: string;
+  /** `term`, the same with "ue" for "ü", and the stem in the word's language. Any one of them makes a match. */
+  readonly terms: readonly string[];
+  /** The word in lower case, if it is fit to be suggested as a spelling. */
+  readonly spelling: string | null;
+}
 
 // Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and variation selectors. Other marks make other letters.
 const ACCENTS = /\p{Variation_Selector}|[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/gu;
@@ -15,28 +26,26 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
   ı: 'i',
   ς: 'σ',
 };
-const SLOT_BITS = 18;
-/** V8 makes a longer substring a view of the text that it came from, and would keep all that text alive. */
-const MAX_COPIED_LENGTH = 12;
+const SPELT_OUT: Readonly<Record<string, string>> = { ä: 'ae', ö: 'oe', ü: 'ue', å: 'aa', ø: 'oe' };
+const UMLAUTS: Readonly<Record<string, string>> = { ae: 'ä', oe: 'ö', ue: 'ü' };
+const MAX_REMEMBERED = 100_000;
 
-// Each word has one slot, and takes it from whichever word was there. That is quicker than a Map, and never grows.
-const words = new Array<string>(2 ** SLOT_BITS).fill('');
-const terms = new Array<string>(2 ** SLOT_BITS).fill('');
+/** Stemming takes most of the time of reading a page, and most words have been seen before. */
+const remembered = new Map<string, WordForms>();
 
-/** A word as the index knows it: without case, accents or English endings. It may be empty. */
-export function termOf(word: string): string {
-  let hash = 0;
-  for (let index = 0; index < word.length; index++) hash = Math.imul(hash ^ word.charCodeAt(index), 0x9e3779b1);
-  const slot = hash >>> (32 - SLOT_BITS);
-  if (words[slot] !== word) {
-    const own = word.length > MAX_COPIED_LENGTH ? Buffer.from(word).toString() : word;
-    words[slot] = own;
-    terms[slot] = stem(fold(own));
-  }
-  return terms[slot] as string;
+export function formsOf(word: string, language: Language | null = null): WordForms {
+  const known = remembered.get(language ? `${language}:${word}` : word);
+  if (known) return known;
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  // A copy, since V8 would keep alive the whole text that a substring came from.
+  const own = Buffer.from(word).toString();
+  const forms = workOutForms(own, language);
+  remembered.set(language ? `${language}:${own}` : own, forms);
+  return forms;
 }
 
-function fold(word: string): string {
+/** Without case, accents or a final 's. */
+export function fold(word: string): string {
   if (/^[a-z\d]+$/i.test(word)) return word.toLowerCase();
   return word
     .normalize('NFKD')
@@ -47,6 +56,21 @@ function fold(word: string): string {
     .normalize('NFC');
 }
 
-function stem(word: string): string {
+function workOutForms(word: string, language: Language | null): WordForms {
+  const term = englishStem(fold(word));
+  if (term === '') return { term, terms: [], spelling: null };
+  const lower = word.normalize('NFC').toLowerCase();
+  const terms = [term];
+  const speltOut = lower.replace(/[äöüåø]/g, (letter) => SPELT_OUT[letter] ?? letter);
+  if (speltOut !== lower) terms.push(englishStem(fold(speltOut)));
+  if (language && /\p{L}{2}/u.test(lower)) {
+    const native = language === 'de' ? lower.replace(/(?<![aeq])[aou]e/g, (pair) => UMLAUTS[pair] ?? pair) : lower;
+    // The prefix keeps one language's stems from matching another's words.
+    terms.push(`${language}:${fold(stemIn(language, native))}`);
+  }
+  return { term, terms: [...new Set(terms)], spelling: /^[\p{L}\p{M}]{3,30}$/u.test(lower) ? lower : null };
+}
+
+function englishStem(word: string): string {
   return /^[a-z]+$/.test(word) ? stemmer(word) : word;
 }

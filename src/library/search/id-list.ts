@@ -1,12 +1,96 @@
-/** Page ids in rising order, as FTS5 gives them. A Set of half a million would take longer to build than to use. */
-export type IdList = readonly number[];
+/** Page ids in rising order. A Set of half a million would take longer to build than to use. */
+export type IdList = Int32Array;
 
-export function includes(ids: IdList, wanted: number): boolean {
-  let low = 0;
-  for (let high = ids.length; low < high; ) {
+export const NO_IDS: IdList = new Int32Array();
+
+/** For each id that two lists share, its index in the one and in the other. */
+export interface Overlap {
+  readonly left: Int32Array;
+  readonly right: Int32Array;
+}
+
+/** The index of the first id from `start` on that is not below `wanted`. It is quickest when that is near. */
+export function seek(ids: IdList, wanted: number, start = 0): number {
+  let [low, step] = [start, 1];
+  for (; low + step <= ids.length && (ids[low + step - 1] as number) < wanted; step *= 2) low += step;
+  for (let high = Math.min(low + step - 1, ids.length); low < high; ) {
     const middle = (low + high) >>> 1;
     if ((ids[middle] as number) < wanted) low = middle + 1;
     else high = middle;
   }
-  return ids[low] === wanted;
+  return low;
+}
+
+export function includes(ids: IdList, wanted: number): boolean {
+  return ids[seek(ids, wanted)] === wanted;
+}
+
+export function overlapOf(a: IdList, b: IdList): Overlap {
+  const most = Math.min(a.length, b.length);
+  const [left, right] = [new Int32Array(most), new Int32Array(most)];
+  let count = 0;
+  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+    const [x, y] = [a[i] as number, b[j] as number];
+    if (x < y) i = seek(a, y, i + 1);
+    else if (y < x) j = seek(b, x, j + 1);
+    else {
+      left[count] = i++;
+      right[count++] = j++;
+    }
+  }
+  return { left: left.subarray(0, count), right: right.subarray(0, count) };
+}
+
+/** There must be at least one list. */
+export function intersection(lists: readonly IdList[]): IdList {
+  return lists
+    .toSorted((a, b) => a.length - b.length)
+    .reduce((shared, next) => {
+      const ids = overlapOf(shared, next).left;
+      for (let index = 0; index < ids.length; index++) ids[index] = shared[ids[index] as number] as number;
+      return ids;
+    });
+}
+
+export function union(lists: readonly IdList[]): IdList {
+  return lists.toSorted((a, b) => a.length - b.length).reduce(merged, NO_IDS);
+}
+
+export function without(ids: IdList, unwanted: IdList): IdList {
+  let next = 0;
+  const isWanted = (id: number): boolean => {
+    next = seek(unwanted, id, next);
+    return unwanted[next] !== id;
+  };
+  return unwanted.length === 0 ? ids : where(ids, isWanted);
+}
+
+/** As `filter`, which is many times slower on a typed array. */
+export function where(ids: IdList, isKept: (id: number, index: number) => boolean): IdList {
+  const kept = new Int32Array(ids.length);
+  let count = 0;
+  for (let index = 0; index < ids.length; index++) {
+    if (isKept(ids[index] as number, index)) kept[count++] = ids[index] as number;
+  }
+  return kept.subarray(0, count);
+}
+
+/** Reads what SQL's group_concat wrote. One text crosses from SQLite in a tenth of the time that rows take. */
+export function numbersIn(text: string | null | undefined): number[] {
+  return JSON.parse(`[${text ?? ''}]`) as number[];
+}
+
+function merged(a: IdList, b: IdList): IdList {
+  if (a.length === 0) return b;
+  const all = new Int32Array(a.length + b.length);
+  let [i, j, count] = [0, 0, 0];
+  while (i < a.length && j < b.length) {
+    const [x, y] = [a[i] as number, b[j] as number];
+    all[count++] = Math.min(x, y);
+    if (x <= y) i++;
+    if (y <= x) j++;
+  }
+  const rest = i < a.length ? a.subarray(i) : b.subarray(j);
+  all.set(rest, count);
+  return all.subarray(0, count + rest.length);
 }

@@ -1,8 +1,13 @@
 import { inflateRawSync } from 'node:zlib';
 import type { FeedFormat } from '../../formats/feed.js';
+import { siteUrlAt } from '../../formats/scope.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { asBuffer, type Sqlite, type SqlValue } from '../../store/sqlite.js';
 import type { Visibility } from '../visibility.js';
 import type { PageType } from './entry-row.js';
+import { anchorsTo, pageAt, twinsOf } from './link-store.js';
+import { visibleLinks } from './match-store.js';
+import { chooseSiteName, chooseTitle, type TitleConfidence, type TitleSources } from './title.js';
 
 export interface Slice {
   readonly offset: number;
@@ -14,23 +19,31 @@ export interface Listing<Row> {
   readonly total: number;
 }
 
-export interface ShownPage {
+/** `title` is the page's own, or empty. */
+export interface TitledRow {
   readonly url: string;
   readonly title: string;
+  readonly titleConfidence: TitleConfidence;
+}
+
+export interface ShownPage extends TitledRow {
   readonly type: PageType;
   readonly lang: string | null;
-  readonly edition: number | null;
+  readonly stagedIndex: number | null;
   readonly fetchedAt: number;
-  readonly bars: number;
+  readonly published: number | null;
+  readonly hiddenFrom: number;
+}
+
+export interface BacklinkRow extends TitledRow {
   readonly text: string | null;
+  readonly isFromOtherSite: number;
 }
 
-export interface BacklinkRow extends Pick<ShownPage, 'url' | 'title' | 'text'> {
-  readonly fromSite: number | null;
-}
-
-export interface FeedRow extends Pick<ShownPage, 'url' | 'title' | 'fetchedAt'> {
+export interface FeedRow extends TitledRow {
   readonly format: FeedFormat;
+  readonly fetchedAt: number;
+  readonly lastPost: number | null;
 }
 
 export interface SiteRow {
@@ -50,64 +63,101 @@ export interface Counts {
   readonly fetchedAt: number | null;
 }
 
+const TITLED = 'url, title, title_confidence AS titleConfidence';
+const MAX_LABELS = 30;
+
 /** What one audience may be shown of the index. */
 export class ListingStore {
   readonly #database: Sqlite;
-  readonly #bars: number;
-  readonly #isOpen: string;
+  readonly #mask: number;
+  readonly #visibleLinks: string;
+  /** A condition on search_pages. */
+  readonly #isVisible: string;
   readonly #feeds: string;
   readonly #sites: string;
 
   constructor(database: Sqlite, visibility: Visibility) {
     this.#database = database;
-    this.#bars = visibility.mask;
-    this.#isOpen = visibility.condition() ?? 'TRUE';
-    this.#feeds = `FROM search_pages INDEXED BY search_pages_feeds WHERE feed IS NOT NULL AND NOT bars & ? AND ${this.#isOpen}`;
+    const condition = visibility.condition();
+    this.#mask = visibility.mask;
+    this.#visibleLinks = visibleLinks(visibility.mask, condition);
+    this.#isVisible = `NOT hidden_from & ${visibility.mask} AND ${condition ?? 'TRUE'}`;
+    this.#feeds = `FROM search_pages INDEXED BY search_pages_feeds WHERE feed IS NOT NULL AND ${this.#isVisible}`;
     this.#sites = `SELECT origin, total(pages * (kind = 'crawl')) AS crawled,
       total(pages * (kind = 'self-index')) AS selfIndexed, max(fetched_at) AS fetchedAt FROM search_tallies
-      WHERE kind != 'image' AND NOT bars & ? AND ${visibility.condition(false) ?? 'TRUE'} GROUP BY origin`;
+      WHERE kind != 'image' AND NOT hidden_from & ${visibility.mask} AND ${visibility.condition(false) ?? 'TRUE'}
+      GROUP BY origin`;
   }
 
   /** For an id that a search has just found. */
   page(id: number): ShownPage {
-    const sql = `SELECT url, title, type, lang, edition, fetched_at AS fetchedAt, bars, deflated
-      FROM search_pages LEFT JOIN search_texts USING (id) WHERE id = ?`;
-    const row = this.#database.get(sql, id) as ShownPage & { deflated: Uint8Array | null };
-    return { ...row, text: row.deflated && inflateRawSync(asBuffer(row.deflated)).toString() };
+    const sql = `SELECT ${TITLED}, type, lang, staged_index AS stagedIndex, fetched_at AS fetchedAt, published,
+      hidden_from AS hiddenFrom FROM search_pages WHERE id = ?`;
+    return this.#database.get(sql, id) as ShownPage;
   }
 
-  titleOf(url: string): string | null {
-    const sql = `SELECT title FROM search_pages WHERE url = ? AND NOT bars & ? AND ${this.#isOpen}`;
-    return this.#database.get<{ title: string }>(sql, url, this.#bars)?.title ?? null;
+  textOf(id: number): string | null {
+    const row = this.#database.get<{ deflated: Uint8Array }>('SELECT deflated FROM search_texts WHERE id = ?', id);
+    return row ? inflateRawSync(asBuffer(row.deflated)).toString() : null;
   }
 
-  /** Those from other sites come first. */
-  backlinks(target: string, slice: Slice): Listing<BacklinkRow> {
-    const sql = `SELECT url, title, text, from_site AS fromSite FROM search_links AS link CROSS JOIN search_pages ON id = page
-      WHERE target = ? AND NOT (link.bars | search_pages.bars) & ? AND ${this.#isOpen}`;
-    return this.#list(sql, [target, this.#bars], 'from_site IS NULL, url', slice);
+  /** It is chosen each time, since it may come from a link that another audience cannot see. */
+  titleOf(page: TitledRow): string {
+    return chooseTitle(this.#sourcesOf(page, page.titleConfidence !== 'stated'));
+  }
+
+  /** `home` is the folder of a host or a user. */
+  siteNameOf(home: SiteUrl): string | null {
+    const paths = [home.path.replace(/\/?$/, '/'), home.path.replace(/\/$/, ''), `${home.path}index.gmi`];
+    const sql = `SELECT ${TITLED} FROM search_pages WHERE url IN (?, ?, ?) AND ${this.#isVisible} ORDER BY length(url)`;
+    const front = this.#database.get<TitledRow>(sql, ...paths.map((path) => siteUrlAt(home, path).href));
+    return front ? chooseSiteName(this.#sourcesOf(front, true)) : null;
+  }
+
+  /** Links to a page's duplicates and to URLs that redirect to it are among them. Those from other sites come first. */
+  backlinks(target: string, site: number, slice: Slice): Listing<BacklinkRow> {
+    const page = `SELECT url, fingerprint, has_twin FROM search_pages
+      WHERE id = (SELECT ${pageAt('given.url')} FROM (SELECT ? AS url) AS given) AND ${this.#isVisible}`;
+    const twins = `SELECT json_group_array(url) FROM (${twinsOf('page', this.#isVisible)})`;
+    const found = this.#database.get<{ urls: string }>(`SELECT (${twins}) AS urls FROM (${page}) AS page`, target);
+    const urls = JSON.stringify([...new Set([target, ...(JSON.parse(found?.urls ?? '[]') as string[])])]);
+    const sql = `SELECT ${TITLED}, text, site != ${site} AS isFromOtherSite FROM (
+        SELECT link.page AS id, nullif(max(text), '') AS text FROM ${anchorsTo('SELECT value AS url FROM json_each(?)')}
+        CROSS JOIN search_links AS link ON link.anchor = anchor.id
+        WHERE NOT anchor.hidden_from & ${this.#mask} GROUP BY link.page
+      ) CROSS JOIN search_pages USING (id) WHERE ${this.#isVisible} AND url NOT IN (SELECT value FROM json_each(?))`;
+    return this.#list(sql, [urls, urls], 'isFromOtherSite DESC, url', slice);
   }
 
   feeds(slice: Slice): Listing<FeedRow> {
-    return this.#list(
-      `SELECT url, title, feed AS format, fetched_at AS fetchedAt ${this.#feeds}`,
-      [this.#bars],
-      'url',
-      slice,
-    );
+    const sql = `SELECT ${TITLED}, feed AS format, fetched_at AS fetchedAt, last_post AS lastPost ${this.#feeds}`;
+    return this.#list(sql, [], 'last_post DESC, url', slice);
   }
 
   sites(slice: Slice): Listing<SiteRow> {
-    return this.#list(this.#sites, [this.#bars], 'origin', slice);
+    return this.#list(this.#sites, [], 'origin', slice);
+  }
+
+  isEmpty(): boolean {
+    return this.#database.get(`${this.#sites} LIMIT 1`) === undefined;
   }
 
   counts(): Counts {
     const sql = `SELECT total(crawled) AS crawled, total(selfIndexed) AS selfIndexed, max(fetchedAt) AS fetchedAt,
       total(origin LIKE 'gemini:%') AS geminiSites, total(origin LIKE 'gopher:%') AS gopherSites,
       (SELECT count(DISTINCT fingerprint) FROM search_pages INDEXED BY search_pages_by_parent
-        WHERE parent IS NOT NULL AND NOT bars & ? AND ${this.#isOpen}) AS images,
+        WHERE parent IS NOT NULL AND ${this.#isVisible}) AS images,
       (SELECT count(*) ${this.#feeds}) AS feeds FROM (${this.#sites})`;
-    return this.#database.get(sql, this.#bars, this.#bars, this.#bars) as Counts;
+    return this.#database.get(sql) as Counts;
+  }
+
+  /** Only a page's own site may name it. */
+  #sourcesOf({ url, title, titleConfidence }: TitledRow, withLabels: boolean): TitleSources {
+    const sql = `SELECT text, ${this.#visibleLinks} AS links FROM ${anchorsTo('SELECT ? AS url')}
+      WHERE from_site = 0 AND text != '' AND links > 0 LIMIT ${MAX_LABELS}`;
+    const anchors = withLabels ? this.#database.all<{ text: string; links: number }>(sql, url) : [];
+    const labels = anchors.flatMap(({ text, links }) => Array<string>(links).fill(text));
+    return { url: parseUrl(url), title: title || null, titleConfidence, labels };
   }
 
   #list<Row>(select: string, values: SqlValue[], order: string, { offset, limit }: Slice): Listing<Row> {

@@ -1,101 +1,140 @@
+import { parseUrl } from '../../formats/url.js';
 import type { Sqlite, SqlValue } from '../../store/sqlite.js';
 import type { Visibility } from '../visibility.js';
-import { SAMPLE_RATE } from './posting-store.js';
+import type { Scope } from './clauses.js';
+import { type IdList, intersection, numbersIn, where, without } from './id-list.js';
+import { MAX_TWINS, pageAt } from './link-store.js';
+import { PageFacts } from './page-facts.js';
+import { PostingStore } from './posting-store.js';
 
-/** A page with its grade for each term that was asked about; null where the term has the page's plain grade. */
-export type GradeRow = [
-  id: number,
-  site: number,
-  fingerprint: number,
-  lift: number,
-  plain: number,
-  ...(number | null)[],
-];
+/** The pages that links with a word in their text lead to, and how many such links each has. */
+export interface LinkedPages {
+  readonly ids: IdList;
+  readonly links: readonly number[];
+}
 
-/** Below this many pages of the sample, an estimate is poor and counting is cheap. */
-const MIN_SAMPLED = 16;
+export interface PageIdentity {
+  readonly site: number;
+  readonly fingerprint: number;
+}
 
-/**
- * What ranking asks of the index, for one audience. `match` is in FTS5's query language. Lists cross from SQLite as one
- * JSON text, which costs a tenth of what rows do.
- */
+/** More pages of a site that say the same of a page add nothing. */
+const MAX_LINKS_PER_ANCHOR = 8;
+/** On Gopher an item type comes before the path, which may lack its first slash. */
+const ITEM_TYPES = [...'01Igph9'];
+
+/** SQL for the number of links with the `anchor` on pages that an audience may see. */
+export function visibleLinks(mask: number, condition: string | null): string {
+  return `(SELECT count(*) FROM (SELECT 1 FROM search_links AS link CROSS JOIN search_pages AS source ON source.id = link.page
+    WHERE link.anchor = anchor.id AND NOT (source.hidden_from | anchor.hidden_from) & ${mask}
+    AND ${condition ?? 'TRUE'} LIMIT ${MAX_LINKS_PER_ANCHOR}))`;
+}
+
+/** What a search asks of the index, for one audience. A list may hold hidden or deleted pages until `visible` is asked. */
 export class MatchStore {
+  readonly facts: PageFacts;
+  readonly postings: PostingStore;
   readonly #database: Sqlite;
-  readonly #bars: number;
+  readonly #mask: number;
   readonly #condition: string | null;
+  readonly #searched: IdList | null;
 
-  constructor(database: Sqlite, visibility: Visibility) {
+  /** With a scope, no page outside it is visible. */
+  constructor(database: Sqlite, visibility: Visibility, scope: Scope | null = null) {
+    this.facts = PageFacts.of(database);
+    this.postings = new PostingStore(database);
     this.#database = database;
-    this.#bars = visibility.mask;
+    this.#mask = visibility.mask;
     this.#condition = visibility.condition();
+    this.#searched = scope && this.within(scope);
   }
 
-  /** The first matches that the audience may see, in rising order. */
-  visibleIds(match: string, limit: number): number[] {
-    const sql = `SELECT group_concat(id) AS answer FROM
-      (SELECT rowid AS id FROM search_terms WHERE search_terms MATCH ? AND ${this.#isVisible('search_terms.rowid')} LIMIT ?)`;
-    return this.#list(sql, match, this.#bars, limit);
+  visible(ids: IdList): IdList {
+    const [facts, mask, condition] = [this.facts, this.#mask, this.#condition];
+    const shown = where(this.#searched ? intersection([ids, this.#searched]) : ids, (id) => facts.isShown(id, mask));
+    return condition ? without(shown, facts.failing(condition)) : shown;
   }
 
-  /** In rising order. Some may be barred. */
-  idsAfter(match: string, after: number): number[] {
-    const sql = 'SELECT group_concat(rowid) AS answer FROM search_terms WHERE search_terms MATCH ? AND rowid > ?';
-    return this.#list(sql, match, BigInt(after));
+  /** Only links that the audience may see count. Each counts for its page's duplicates too. */
+  linkedBy(terms: readonly string[]): LinkedPages {
+    const rows = this.#numbers(
+      `SELECT group_concat(coalesce(${pageAt('anchor.target')}, 0) || ',' || ${visibleLinks(this.#mask, this.#condition)}) AS numbers
+       FROM search_anchors AS anchor WHERE id IN (SELECT anchor FROM search_anchor_terms WHERE term IN (${terms.map(() => '?')}))`,
+      ...terms,
+    );
+    const linksTo = new Map<number, number>();
+    for (let index = 0; index < rows.length; index += 2) {
+      const [target, links] = [rows[index] as number, rows[index + 1] as number];
+      if (links === 0 || !this.facts.isShown(target, this.#mask)) continue;
+      for (const page of this.#withTwins(target)) linksTo.set(page, (linksTo.get(page) ?? 0) + links);
+    }
+    const ids = Int32Array.from(linksTo.keys()).sort();
+    return { ids, links: Array.from(ids, (id) => linksTo.get(id) as number) };
   }
 
-  estimate(match: string): number {
-    const sql = `SELECT count(*) AS answer FROM search_sample WHERE search_sample MATCH ? AND ${this.#isVisible('search_sample.rowid')}`;
-    return this.#json<number>(sql, match, this.#bars) * SAMPLE_RATE;
+  /** The page that a link to the URL would lead to. */
+  at(url: string): IdList {
+    return this.#ids(`SELECT CAST(${pageAt('given.url')} AS TEXT) AS numbers FROM (SELECT ? AS url) AS given`, url);
   }
 
-  /** For any audience, and roughly if there are many. */
-  pagesWith(term: string): number {
-    const count = (table: string): number =>
-      this.#json(`SELECT count(*) AS answer FROM ${table} WHERE ${table} MATCH ?`, `"${term}"`);
-    const sampled = count('search_sample');
-    return sampled < MIN_SAMPLED ? count('search_terms') : sampled * SAMPLE_RATE;
+  /** A path with no last slash also stands for its file: `/log` takes in `/log.gmi`, but not `/logbook`. */
+  within(scope: Scope): IdList {
+    const path = scope.path?.replace(/\/$/, '') ?? '';
+    const starts = this.#originsIn(scope).flatMap((origin) => {
+      if (path === '' || origin.startsWith('gemini:')) return origin + path;
+      return [path, ...ITEM_TYPES.flatMap((type) => [`/${type}${path}`, `/${type}${path.slice(1)}`])].map(
+        (each) => origin + each,
+      );
+    });
+    return this.#ids(
+      `SELECT group_concat(DISTINCT page.id) AS numbers FROM json_each(?) CROSS JOIN search_pages AS page
+       ON url >= value AND url < value || '@' WHERE substr(url, length(value) + 1, 1) IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(starts),
+      JSON.stringify(['', '/', '?', '%', ...(path !== '' && path === scope.path ? ['.', '-'] : [])]),
+    );
   }
 
-  pages(): number {
-    return this.#json('SELECT pages AS answer FROM search_upkeep');
+  /** In the order of `ids`. */
+  identities(ids: readonly number[]): PageIdentity[] {
+    const numbers = this.#numbers(
+      `SELECT group_concat(site || ',' || fingerprint) AS numbers
+       FROM json_each(?) CROSS JOIN search_pages AS page ON page.id = value`,
+      JSON.stringify(ids),
+    );
+    return ids.map((_, index) => ({
+      site: numbers[index * 2] as number,
+      fingerprint: numbers[index * 2 + 1] as number,
+    }));
   }
 
-  /** The pages in which a term stands out, best first. Some may be barred. */
-  best(term: string, limit: number): { id: number; grade: number }[] {
-    const sql = `SELECT group_concat(doc || substr(term, -2), ',') AS answer FROM
-      (SELECT doc, term FROM search_best_in_order WHERE term >= ? AND term <= ? LIMIT ?)`;
-    const rows = this.#list(sql, `${term}:00`, `${term}:99`, limit);
-    return rows.map((packed) => ({ id: Math.floor(packed / 100), grade: packed % 100 }));
+  withFingerprint(fingerprint: number): IdList {
+    return this.#ids('SELECT group_concat(id) AS numbers FROM search_pages WHERE fingerprint = ?', fingerprint);
   }
 
-  /** Leaves out barred pages. */
-  grades(ids: readonly number[], terms: readonly string[]): GradeRow[] {
-    const columns = ', graded ->> ?'.repeat(terms.length);
-    const sql = `SELECT json_group_array(json_array(page.id, site, fingerprint, lift, plain_grade${columns})) AS answer
-      FROM json_each(?) CROSS JOIN search_grades AS page ON page.id = value WHERE ${this.#isVisible('page.id')}`;
-    return this.#json(sql, ...terms.map((term) => `$."${term}"`), JSON.stringify(ids), this.#bars);
+  #withTwins(id: number): Iterable<number> {
+    if (!this.facts.hasTwin(id)) return [id];
+    const sql = `SELECT group_concat(id) AS numbers FROM (SELECT id FROM search_pages
+      WHERE fingerprint = (SELECT fingerprint FROM search_pages WHERE id = ?) LIMIT ${MAX_TWINS})`;
+    return new Set([id, ...this.#numbers(sql, id)]);
   }
 
-  /** How many of these pages repeat another of them. */
-  repeatsAmong(ids: readonly number[]): number {
-    const sql = `SELECT count(*) - count(DISTINCT fingerprint) AS answer
-      FROM json_each(?) CROSS JOIN search_twins ON search_twins.id = value`;
-    return this.#json(sql, JSON.stringify(ids));
+  #originsIn({ host, port, scheme, path }: Scope): string[] {
+    const rows = this.#database.all<{ origin: string }>(
+      'SELECT DISTINCT origin FROM search_tallies WHERE instr(origin, ?)',
+      host,
+    );
+    return rows.flatMap(({ origin }) => {
+      const url = parseUrl(origin);
+      const isHost = url.host === host || (path === null && url.host.endsWith(`.${host}`));
+      return isHost && (port ?? url.port) === url.port && (scheme ?? url.scheme) === url.scheme ? origin : [];
+    });
   }
 
-  #isVisible(id: string): string {
-    const isOpen = this.#condition
-      ? ` AND EXISTS (SELECT 1 FROM search_pages AS open WHERE open.id = ${id} AND ${this.#condition})`
-      : '';
-    return `NOT EXISTS (SELECT 1 FROM search_pages AS barred INDEXED BY search_pages_barred
-      WHERE barred.id = ${id} AND barred.bars != 0 AND barred.bars & ?)${isOpen}`;
+  #ids(sql: string, ...values: SqlValue[]): IdList {
+    return Int32Array.from(this.#numbers(sql, ...values)).sort();
   }
 
-  #list(sql: string, ...values: SqlValue[]): number[] {
-    return JSON.parse(`[${this.#database.get<{ answer: string | null }>(sql, ...values)?.answer ?? ''}]`) as number[];
-  }
-
-  #json<Value>(sql: string, ...values: SqlValue[]): Value {
-    return JSON.parse(String(this.#database.get<{ answer: string | number }>(sql, ...values)?.answer)) as Value;
+  #numbers(sql: string, ...values: SqlValue[]): number[] {
+    return numbersIn(this.#database.get<{ numbers: string | null }>(sql, ...values)?.numbers);
   }
 }

@@ -2,6 +2,9 @@ import { deflateRawSync } from 'node:zlib';
 import type { Sqlite, SqlValue } from '../../store/sqlite.js';
 import { HIDDEN_FROM } from '../policy.js';
 import { type IndexEntryRow, prefixRange } from './entry-row.js';
+import { languageOf } from './languages.js';
+import { lengthCode } from './page-facts.js';
+import { digestOf } from './tags.js';
 
 export interface PageRow {
   readonly id: number;
@@ -9,14 +12,16 @@ export interface PageRow {
   readonly parent: number | null;
   readonly selfIndex: string | null;
   readonly fetchedAt: number;
+  readonly hiddenFrom: number;
+  /** @deprecated The same as `hiddenFrom`. */
   readonly bars: number;
   readonly checksum: number | null;
 }
 
 const ROWS_PER_READ = 500;
-const SELECT_ROWS = `SELECT id, url, parent, fetched_at AS fetchedAt, bars, checksum,
-  (SELECT index_url FROM search_editions WHERE id = edition) AS selfIndex FROM search_pages`;
-const IS_LIVE_PAGE = `parent IS NULL AND NOT bars & ${HIDDEN_FROM.everyone}`;
+const SELECT_ROWS = `SELECT id, url, parent, fetched_at AS fetchedAt, hidden_from AS hiddenFrom, hidden_from AS bars, checksum,
+  (SELECT index_url FROM search_staged_indexes WHERE id = staged_index) AS selfIndex FROM search_pages`;
+export const IS_LIVE_PAGE: string = `parent IS NULL AND NOT hidden_from & ${HIDDEN_FROM.everyone}`;
 
 /** The rows of pages and images. Deleting one deletes all that was taken from it. */
 export class PageStore {
@@ -26,32 +31,43 @@ export class PageStore {
     this.#database = database;
   }
 
-  add(entry: IndexEntryRow, parent: number | null, lift: number): number {
-    const { url, origin, site, type, title, lang, fetchedAt, bars, fingerprint, grades, text } = entry;
+  add(entry: IndexEntryRow, parent: number | null): number {
     const database = this.#database;
-    const twin = database.get<{ id: number }>('SELECT id FROM search_pages WHERE fingerprint = ? LIMIT 1', fingerprint);
-    const { lastRowId: id } = database.run(
-      `INSERT INTO search_pages (url, origin, type, title, lang, fetched_at, bars, fingerprint, parent, edition, feed, checksum)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[url, origin, type, title, lang, fetchedAt, bars, fingerprint],
-      ...[parent, entry.edition ?? null, entry.feed ?? null, entry.checksum ?? null],
+    const twin = database.get<{ id: number }>(
+      'SELECT id FROM search_pages WHERE fingerprint = ? AND site IS NOT NULL LIMIT 1',
+      entry.fingerprint,
     );
-    database.run(
-      'INSERT INTO search_grades VALUES (?, ?, ?, ?, ?, jsonb(?))',
-      ...[
-        id,
-        site,
-        fingerprint,
-        lift,
-        grades.plainGrade,
-        `{${grades.graded.map(([term, grade]) => `"${term}":${grade}`)}}`,
-      ],
-    );
-    if (text)
-      database.run('INSERT INTO search_texts VALUES (?, ?)', id, deflateRawSync(text, { level: 1, memLevel: 6 }));
-    for (const each of twin ? [twin.id, id] : []) {
-      database.run('INSERT OR IGNORE INTO search_twins VALUES (?, ?)', each, fingerprint);
+    if (twin) database.run('UPDATE search_pages SET has_twin = 1 WHERE id = ? AND NOT has_twin', twin.id);
+    const columns = {
+      url: entry.url,
+      origin: entry.origin,
+      site: entry.site,
+      type: entry.type,
+      title: entry.title ?? '',
+      title_confidence: entry.titleConfidence,
+      lang: entry.lang,
+      fetched_at: entry.fetchedAt,
+      hidden_from: entry.hiddenFrom,
+      fingerprint: entry.fingerprint,
+      has_twin: twin ? 1 : 0,
+      is_front_page: entry.isFrontPage ? 1 : 0,
+      length: lengthCode(entry.length),
+      own_date: entry.published ?? null,
+      published: entry.published ?? null,
+      last_post: entry.lastPost ?? null,
+      staged_index: entry.stagedIndex ?? null,
+      feed: entry.feed ?? null,
+      checksum: entry.checksum ?? null,
+      parent,
+    };
+    const values = Object.values(columns);
+    const insert = `INSERT INTO search_pages (${Object.keys(columns)}) VALUES (${values.map(() => '?')})`;
+    const id = database.run(insert, ...values).lastRowId;
+    if (entry.text) {
+      database.run('INSERT INTO search_texts VALUES (?, ?)', id, deflateRawSync(entry.text, { level: 1, memLevel: 6 }));
     }
+    const language = languageOf(entry.lang);
+    if (language) database.run('INSERT OR IGNORE INTO search_languages VALUES (?)', language);
     return id;
   }
 
@@ -83,12 +99,31 @@ export class PageStore {
     this.#database.run('UPDATE search_pages SET fetched_at = ? WHERE id = ? OR parent = ?', fetchedAt, id, id);
   }
 
-  setBars(id: number, bars: number): void {
-    this.#database.run('UPDATE search_pages SET bars = ? WHERE id = ?', bars, id);
+  setHiddenFrom(id: number, hiddenFrom: number): void {
+    this.#database.run('UPDATE search_pages SET hidden_from = ? WHERE id = ?', hiddenFrom, id);
   }
 
-  barsOf(id: number): number {
-    return this.#database.get<{ bars: number }>('SELECT bars FROM search_pages WHERE id = ?', id)?.bars ?? 0;
+  /** Null if there is no such row. */
+  hiddenFromOf(id: number): number | null {
+    const sql = 'SELECT hidden_from AS bits FROM search_pages WHERE id = ?';
+    return this.#database.get<{ bits: number }>(sql, id)?.bits ?? null;
+  }
+
+  markImageDead(url: string): void {
+    this.#database.run('INSERT OR IGNORE INTO search_dead_images VALUES (?)', digestOf(url));
+  }
+
+  isDeadImage(url: string): boolean {
+    return this.#database.get('SELECT 1 FROM search_dead_images WHERE url_digest = ?', digestOf(url)) !== undefined;
+  }
+
+  /** Which pages link to it is no longer known, so all of its site's are indexed anew when they are next read. */
+  reviveImage(url: string, origin: string): void {
+    if (this.#database.run('DELETE FROM search_dead_images WHERE url_digest = ?', digestOf(url)).changes === 0) return;
+    this.#database.run(
+      'UPDATE search_pages SET checksum = NULL WHERE url BETWEEN ? AND ?',
+      ...prefixRange(`${origin}/`),
+    );
   }
 
   delete(id: number): void {

@@ -1,12 +1,36 @@
-import type { Sqlite } from '../../store/sqlite.js';
-import type { IndexEntryRow, Weights, WriteTransaction } from './entry-row.js';
+import { asBuffer, type Sqlite } from '../../store/sqlite.js';
+import type { WriteTransaction } from './entry-row.js';
+import { numbersIn } from './id-list.js';
+import { PostingList } from './postings.js';
 
-/** One page in this many is also in search_sample. */
-export const SAMPLE_RATE = 32;
-const TABLES = ['search_terms', 'search_sample', 'search_best'] as const;
-const PAGES_PER_MERGE = 2000;
+interface Segment {
+  readonly id: number;
+  readonly firstPage: number;
+  readonly lastPage: number;
+  readonly size: number;
+  readonly deletions: number;
+}
 
-/** Writes the FTS5 tables. A trigger deletes from them. */
+/** Every search reads all the pending pages, so they become a segment once they take this much room. */
+const MAX_PENDING_BYTES = 1_000_000;
+/** The newest segments are merged once together they are this many times the size of the oldest of them. */
+const MERGE_RATIO = 6;
+/** Other writers wait for a merge, and one of this size takes a second or two. */
+const MAX_MERGED_SIZE = 64_000_000;
+/** A row takes as long to move as this many bytes do, and counts so in a segment's size. */
+const ROW_SIZE = 50;
+const ROWS_PER_SCRUB = 2000;
+
+const SEGMENTS = 'SELECT id, first_page AS firstPage, last_page AS lastPage, size, deletions FROM search_segments';
+const LISTS = 'search_segments AS segment CROSS JOIN search_postings AS lists ON lists.segment = segment.id';
+
+/**
+ * The inverted index. A new page is one pending row, which keeps a crawl's commits small. Pending pages are turned into
+ * a segment, with a row for each term, and segments are merged as they pile up. Page ids only rise, so a term's lists
+ * from the oldest segment to the newest are in order. A deleted page stays in them until `scrub`.
+ *
+ * FTS5 is not used because it hands over its postings a row at a time, too slowly for every match to be scored.
+ */
 export class PostingStore {
   readonly #database: Sqlite;
 
@@ -14,60 +38,138 @@ export class PostingStore {
     this.#database = database;
   }
 
-  add(id: number, { fields, grades }: IndexEntryRow, lift: number): void {
-    for (const table of isSampled(id) ? ['search_terms', 'search_sample'] : ['search_terms']) {
-      const insert = `INSERT INTO ${table} (rowid, body, title, tags) VALUES (?, ?, ?, ?)`;
-      this.#database.run(insert, BigInt(id), fields.body, fields.title, fields.tags);
-    }
-    this.#addBest(id, grades.graded, lift);
+  /** `postings` is from `PagePostings.encode`. */
+  add(id: number, postings: string): void {
+    this.#database.run('INSERT INTO search_pending VALUES (?, jsonb(?))', id, postings);
   }
 
-  relift(changes: readonly { readonly id: number; readonly lift: number }[]): void {
-    for (const { id } of changes) this.#database.run('DELETE FROM search_best WHERE rowid = ?', BigInt(id));
-    for (const { id, lift } of changes) {
-      this.#database.run('UPDATE search_grades SET lift = ? WHERE id = ?', lift, id);
-      const row = this.#database.get<{ json: string }>(
-        'SELECT json(graded) AS json FROM search_grades WHERE id = ?',
-        id,
-      );
-      this.#addBest(id, Object.entries(JSON.parse(row?.json ?? '{}')), lift);
-    }
+  /** With `always`, no page is left pending. */
+  settle(always = false): void {
+    const sql =
+      'SELECT total(length(postings)) AS bytes, min(id) AS firstPage, max(id) AS lastPage FROM search_pending';
+    const pending = this.#database.get(sql) as Pick<Segment, 'firstPage' | 'lastPage'> & { bytes: number };
+    if (pending.bytes < (always ? 1 : MAX_PENDING_BYTES)) return;
+    this.#addSegment(
+      { ...pending, deletions: 0 },
+      `SELECT term, unhex(group_concat(posting, '')) AS list FROM (
+         SELECT key AS term, printf('%08x', pending.id) || value AS posting
+         FROM search_pending AS pending, json_each(postings) ORDER BY key, pending.id
+       ) GROUP BY term`,
+    );
+    this.#database.run('DELETE FROM search_pending');
+    this.#merge();
   }
 
-  /**
-   * FTS5 only marks a row as deleted, and drops its terms when it next merges their segment. This merges them all,
-   * in steps short enough for another process to write between them.
-   */
+  hasPending(): boolean {
+    return this.#database.get('SELECT 1 FROM search_pending') !== undefined;
+  }
+
+  /** It may hold deleted pages. */
+  listOf(term: string): PostingList {
+    const { bytes } = this.#database.get(
+      `SELECT CAST(group_concat(list, '') AS BLOB) AS bytes FROM (
+         SELECT list FROM ${LISTS} WHERE term = ?
+         UNION ALL SELECT unhex(printf('%08x', id) || (postings ->> ?)) FROM search_pending
+       )`,
+      term,
+      `$."${term}"`,
+    ) as { bytes: Uint8Array | null };
+    return new PostingList(bytes ? asBuffer(bytes) : Buffer.alloc(0));
+  }
+
+  /** The terms that start with one of the prefixes, and have about `length` characters after it. */
+  termsLike(patterns: readonly (readonly [prefix: string, shortest: number, longest: number])[]): string[] {
+    const { terms } = this.#database.get(
+      `WITH pattern (prefix, shortest, longest) AS MATERIALIZED
+         (SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)),
+       pending (term) AS MATERIALIZED (SELECT DISTINCT key FROM search_pending, json_each(postings)),
+       found (term) AS (
+         SELECT term FROM pattern CROSS JOIN ${LISTS} WHERE ${fits('term')}
+         UNION SELECT term FROM pending, pattern WHERE ${fits('term')}
+       ) SELECT json_group_array(term) AS terms FROM found`,
+      JSON.stringify(patterns),
+    ) as { terms: string };
+    return JSON.parse(terms) as string[];
+  }
+
+  /** Takes deleted pages out of the segments, in steps short enough for another process to write between them. */
   scrub(write: WriteTransaction): void {
-    const deleted = this.#number('SELECT unscrubbed AS n FROM search_upkeep');
-    if (deleted === 0) return;
-    for (const table of TABLES) {
-      while (write(() => this.#merge(table)));
-      write(() => this.#database.run(`INSERT INTO ${table} (${table}) VALUES ('optimize')`));
+    const next = (): Segment | undefined => this.#database.get(`${SEGMENTS} WHERE deletions > 0`);
+    for (let segment = next(); segment; segment = next()) this.#scrubSegment(segment, write);
+  }
+
+  /** If another process merges the segment meanwhile, its rows are gone and its count of deletions has moved on. */
+  #scrubSegment({ id, firstPage, lastPage, deletions }: Segment, write: WriteTransaction): void {
+    const database = this.#database;
+    const sql = 'SELECT group_concat(id) AS ids FROM search_pages WHERE id BETWEEN ? AND ?';
+    const live = new Set(numbersIn(database.get<{ ids: string | null }>(sql, firstPage, lastPage)?.ids));
+    const scrubAfter = (after: string): string | undefined => {
+      const rows = database.all<{ row: number; term: string; list: Uint8Array }>(
+        `SELECT rowid AS row, term, list FROM search_postings WHERE segment = ? AND term > ?
+         ORDER BY term LIMIT ${ROWS_PER_SCRUB}`,
+        id,
+        after,
+      );
+      for (const { row, list } of rows) {
+        const rest = new PostingList(asBuffer(list)).bytesWithout((page) => !live.has(page));
+        if (rest?.length) database.run('UPDATE search_postings SET list = ? WHERE rowid = ?', rest, row);
+        else if (rest) database.run('DELETE FROM search_postings WHERE rowid = ?', row);
+      }
+      return rows.at(-1)?.term;
+    };
+    let last: string | undefined = live.size > 0 ? '' : undefined;
+    while (last !== undefined) last = write(() => scrubAfter(last as string));
+    write(() => {
+      if (live.size === 0) return this.#deleteSegments(id, id);
+      database.run('UPDATE search_segments SET deletions = 0 WHERE id = ? AND deletions = ?', id, deletions);
+      this.#measure(id);
+    });
+  }
+
+  #merge(): void {
+    const newestFirst = this.#database.all<Segment>(`${SEGMENTS} ORDER BY id DESC`);
+    let [size, count] = [0, 0];
+    for (const [index, segment] of newestFirst.entries()) {
+      size += segment.size;
+      if (size <= MAX_MERGED_SIZE && size >= segment.size * MERGE_RATIO) count = index + 1;
     }
-    write(() => this.#database.run('UPDATE search_upkeep SET unscrubbed = 0 WHERE unscrubbed = ?', deleted));
+    const merged = newestFirst.slice(0, count);
+    const [newest, oldest] = [merged[0], merged.at(-1)];
+    if (!newest || !oldest) return;
+    const deletions = merged.reduce((sum, segment) => sum + segment.deletions, 0);
+    this.#addSegment(
+      { firstPage: oldest.firstPage, lastPage: newest.lastPage, deletions },
+      `SELECT term, CAST(group_concat(list, '') AS BLOB) AS list FROM (
+         SELECT term, list FROM search_postings WHERE segment >= ? ORDER BY term, segment
+       ) GROUP BY term`,
+      oldest.id,
+    );
+    this.#deleteSegments(oldest.id, newest.id);
   }
 
-  #addBest(id: number, graded: Weights['graded'], lift: number): void {
-    const terms = graded.map(([term, grade]) => `${term}:${grade - lift}`).join(' ');
-    this.#database.run('INSERT INTO search_best (rowid, graded) VALUES (?, ?)', BigInt(id), terms);
+  /** `select` gives each `term` and its `list`. */
+  #addSegment(
+    { firstPage, lastPage, deletions }: Omit<Segment, 'id' | 'size'>,
+    select: string,
+    ...values: number[]
+  ): void {
+    const insert = 'INSERT INTO search_segments (first_page, last_page, deletions) VALUES (?, ?, ?)';
+    const id = this.#database.run(insert, firstPage, lastPage, deletions).lastRowId;
+    this.#database.run(`INSERT INTO search_postings SELECT ?, term, list FROM (${select})`, id, ...values);
+    this.#measure(id);
   }
 
-  /** False once there was nothing left to merge. */
-  #merge(table: string): boolean {
-    const changes = (): number => this.#number('SELECT total_changes() AS n');
-    const before = changes();
-    this.#database.run(`INSERT INTO ${table} (${table}, rank) VALUES ('merge', -${PAGES_PER_MERGE})`);
-    return changes() - before > 1;
+  #measure(id: number): void {
+    const size = `SELECT total(length(list) + ${ROW_SIZE}) FROM search_postings WHERE segment = search_segments.id`;
+    this.#database.run(`UPDATE search_segments SET size = (${size}) WHERE id = ?`, id);
   }
 
-  #number(sql: string): number {
-    return this.#database.get<{ n: number }>(sql)?.n ?? 0;
+  #deleteSegments(first: number, last: number): void {
+    this.#database.run('DELETE FROM search_postings WHERE segment BETWEEN ? AND ?', first, last);
+    this.#database.run('DELETE FROM search_segments WHERE id BETWEEN ? AND ?', first, last);
   }
 }
 
-/** Scrambled, or a crawl that takes 32 hosts in turn would fill the sample from one of them. */
-function isSampled(id: number): boolean {
-  const mixed = Math.imul(id, 0x9e3779b1);
-  return (Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 16) % SAMPLE_RATE === 0;
+function fits(term: string): string {
+  return `${term} >= prefix AND ${term} < prefix || char(1114111) AND length(${term}) BETWEEN shortest AND longest`;
 }

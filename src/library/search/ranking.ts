@@ -1,69 +1,52 @@
-import { BLOCK, crowdingSites, folded, type Ranked, spreadOverSites } from './arrange.js';
-import { Candidates } from './candidates.js';
-import { phrase } from './clauses.js';
-import type { MatchStore } from './match-store.js';
-import type { Query } from './query.js';
-import { type Scored, Scorer } from './scorer.js';
-import { tag } from './tags.js';
+import { type Arrangement, arranged, distinctAmong, duplicatesOf, type RankedPage } from './arrange.js';
+import { type IdList, includes, without } from './id-list.js';
+import type { Slice } from './listing-store.js';
+import type { Matcher } from './matcher.js';
+import { byDate, scoresOf } from './scorer.js';
 
 export const MAX_RESULTS = 1000;
-/** Results are settled in stages that end at these places, so their order never depends on the offset or the limit. */
-const STAGES = [BLOCK, 100, MAX_RESULTS];
-/** How many pages are scored for each place to be filled. */
-const POOL_PER_PLACE = 4;
-const MAX_CROWDING_ROUNDS = 3;
 
-/** Orders the matches of one query, doing no more work than the places asked for need. */
-export class Ranking {
-  readonly candidates: Candidates;
-  readonly #store: MatchStore;
-  readonly #query: Query;
-  readonly #scorer: Scorer;
-  readonly #poolPerPlace: number;
+export interface FoundPage {
+  readonly id: number;
+  readonly duplicates: number;
+  /** The parts of the query that it lacks, as they were typed. */
+  readonly missing: readonly string[];
+}
 
-  /** With an infinite `poolPerPlace` every match is scored, which shows what the short cuts cost. */
-  constructor(store: MatchStore, query: Query, poolPerPlace: number = POOL_PER_PLACE) {
-    this.#store = store;
-    this.#query = query;
-    this.#scorer = new Scorer(store, query);
-    this.#poolPerPlace = poolPerPlace;
-    this.candidates = new Candidates(store, query, this.#scorer);
-  }
+export interface Ranking {
+  readonly matches: readonly FoundPage[];
+  /** They go on where the matches end. */
+  readonly nearMatches: readonly FoundPage[];
+  readonly total: number;
+  readonly isEstimate: boolean;
+}
 
-  first(count: number): Ranked[] {
-    const placed: Ranked[] = [];
-    for (const end of STAGES) {
-      const shown = new Set(placed.map(({ fingerprint }) => fingerprint));
-      const fresh = this.#contenders(end).filter(({ fingerprint }) => !shown.has(fingerprint));
-      placed.push(...spreadOverSites(fresh, end - placed.length));
-      if (placed.length < end || end >= count) break;
-    }
-    return placed.slice(0, count);
-  }
+/** One page of a query's results. */
+export function rank(matcher: Matcher, { offset, limit }: Slice): Ranking {
+  const { store, query } = matcher;
+  const end = Math.min(offset + limit, MAX_RESULTS);
+  const first = (ids: IdList, areWhole: boolean, how: Omit<Arrangement, 'isSpread'>): RankedPage[] => {
+    if (ids.length === 0) return [];
+    const scores = scoresOf(matcher, ids, areWhole);
+    // By date, near matches would be the newest pages with any one word.
+    const isByDate = query.isNewestFirst && areWhole;
+    return arranged(store, ids, isByDate ? byDate(store.facts, ids, scores) : scores, { ...how, isSpread: !isByDate });
+  };
+  const found = (ids: IdList, page: RankedPage): FoundPage => ({
+    id: page.id,
+    duplicates: duplicatesOf(store, ids, page),
+    missing: query.groups
+      .filter((group) => !includes(matcher.withAny(group), page.id))
+      .map((group) => [...new Set(group.map(({ text }) => text))].join(' OR ')),
+  });
 
-  /** Where a few sites hold all the best pages, the search is made again without them. */
-  #contenders(places: number): Ranked[] {
-    const pages = new Map<number, Scored>();
-    const left = new Set<number>();
-    for (let candidates = this.candidates, round = 0; ; round++) {
-      const isWhole = this.#gather(candidates, places, pages);
-      const ranked = folded(pages.values());
-      const crowding = crowdingSites(ranked, places).filter((site) => !left.has(site));
-      if (isWhole || crowding.length === 0 || round === MAX_CROWDING_ROUNDS) return ranked;
-      for (const site of crowding) left.add(site);
-      const sites = [...left].map((site) => ({ match: phrase([tag('site', site)]), terms: [] }));
-      const query = { ...this.#query, excluded: [...this.#query.excluded, ...sites] };
-      candidates = new Candidates(this.#store, query, this.#scorer);
-    }
-  }
-
-  /** Adds enough pages to fill the places even after duplicates are folded. True if that took every match. */
-  #gather(candidates: Candidates, places: number, into: Map<number, Scored>): boolean {
-    for (let size = places * this.#poolPerPlace; ; size *= 4) {
-      const { pages, isWhole } = candidates.pool(size);
-      if (!isWhole && new Set(pages.map(({ fingerprint }) => fingerprint)).size < places) continue;
-      for (const page of pages) into.set(page.id, page);
-      return isWhole;
-    }
-  }
+  const ids = matcher.matches();
+  const ranked = first(ids, true, { count: end });
+  const matches = ranked.slice(offset).map((page) => found(ids, page));
+  if (ranked.length === end) return { matches, nearMatches: [], ...distinctAmong(store, ids) };
+  const nearIds = without(matcher.partialMatches(), ids);
+  const shown = ranked.map(({ fingerprint }) => fingerprint);
+  const near = first(nearIds, false, { count: end - ranked.length, shown });
+  const nearMatches = near.slice(Math.max(0, offset - ranked.length)).map((page) => found(nearIds, page));
+  return { matches, nearMatches, total: ranked.length, isEstimate: false };
 }

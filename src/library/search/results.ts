@@ -7,19 +7,30 @@ const paging = { total: z.number(), next_offset: z.number().nullable().describe(
 
 export const searchResult = z.object({
   url: untrusted('a URL'),
-  title: untrusted('its title, or else its name'),
+  title: untrusted('its title, or else what links call it, or its name'),
   snippet: untrusted('a passage of its text').nullable(),
   hits: z.array(z.array(z.number()).length(2)).describe('Start and end of each hit in the snippet, in UTF-16 units'),
   source: z.enum(['crawl', 'self-index']),
   type: z.enum(PAGE_TYPES),
   lang: untrusted('its language tags').nullable(),
   date,
+  published: z.string().nullable().describe('When it was posted, where that is known'),
   cached: z.boolean().describe('Whether the archive has a copy to show'),
   duplicates: z.number().describe('How many pages with the same words it stands for, besides itself'),
 });
 export type SearchResult = z.infer<typeof searchResult>;
 
-export const searchResults = z.object({ results: z.array(searchResult), ...paging, total_is_estimate: z.boolean() });
+export const nearMatch = searchResult.extend({ missing: z.array(z.string()).describe('The words that it lacks') });
+export type NearMatch = z.infer<typeof nearMatch>;
+
+export const searchResults = z.object({
+  results: z.array(searchResult).describe('Pages with every word'),
+  near_matches: z.array(nearMatch).describe('Pages with some of the words, in the places that results leave empty'),
+  suggestion: untrusted("the query respelt from the library's words").nullable(),
+  empty_reason: z.string().nullable().describe('Why total is 0'),
+  ...paging,
+  total_is_estimate: z.boolean(),
+});
 export type SearchResults = z.infer<typeof searchResults>;
 
 const backlinkList = z.object({
@@ -43,18 +54,29 @@ const feedList = z.object({
       title: untrusted('its title'),
       format: z.enum(['atom', 'rss', 'gemtext', 'menu', 'twtxt']),
       date,
+      last_post: z.string().nullable().describe('The date of its newest post'),
     }),
   ),
   ...paging,
 });
 export type FeedList = z.infer<typeof feedList>;
 
+const siteName = z.object({ url: untrusted('a URL'), title: untrusted('its name').nullable() });
+
+const postList = z.object({
+  posts: z.array(
+    z.object({ url: untrusted('a URL'), title: untrusted('its title'), published: z.string(), site: siteName }),
+  ),
+  ...paging,
+});
+export type PostList = z.infer<typeof postList>;
+
+const siteSummary = siteName.extend({ pages: z.number() });
+export type SiteSummary = z.infer<typeof siteSummary>;
+
 const siteList = z.object({
   sites: z.array(
-    z.object({
-      url: untrusted('a URL'),
-      title: untrusted('the title of its front page').nullable(),
-      pages: z.number(),
+    siteSummary.extend({
       source: z.enum(['crawl', 'self-index', 'both']),
       date,
     }),

@@ -109,3 +109,133 @@ CREATE TRIGGER search_link_removed AFTER DELETE ON search_links WHEN old.from_si
   INSERT OR IGNORE INTO search_stale_lifts VALUES (old.target);
 END;
 `;
+
+/** Three bytes of a page's row that every search needs for every match. page-facts.ts reads them. */
+const FACTS =
+  'char((new.hidden_from & 11) + 16 + new.has_twin * 32 + new.is_front_page * 64, new.linking_sites, new.length)';
+
+function setFacts(id: string, facts: string): string {
+  return `UPDATE search_facts SET facts =
+    CAST(substr(facts, 1, ${id} % 256 * 3) || ${facts} || substr(facts, ${id} % 256 * 3 + 4) AS BLOB) WHERE block = ${id} / 256;`;
+}
+
+function tally(row: string, change: number): string {
+  return `INSERT INTO search_tallies VALUES (${row}.origin, ${row}.kind, ${row}.hidden_from, ${change}, ${row}.fetched_at)
+    ON CONFLICT DO UPDATE SET pages = pages + ${change}, fetched_at = max(fetched_at, ${row}.fetched_at);
+  DELETE FROM search_tallies WHERE origin = ${row}.origin AND pages = 0;`;
+}
+
+function markTargetStale(link: string): string {
+  return `INSERT OR IGNORE INTO search_stale
+    SELECT target FROM search_anchors WHERE id = ${link}.anchor AND (from_site OR published);`;
+}
+
+/**
+ * What version 3 changes. It runs whenever the file is opened, even to obey a robots.txt, so it only lays out the
+ * tables. upgrade.ts then indexes the pages again, and drops the old index.
+ */
+export const SEARCH_SCHEMA_3: string = `
+${['page_added', 'page_changed', 'page_removed', 'link_removed', 'links_erased'].map((name) => `DROP TRIGGER search_${name};`).join('\n')}
+ALTER TABLE search_editions RENAME TO search_staged_indexes;
+ALTER TABLE search_links RENAME TO search_old_links;
+ALTER TABLE search_stale_lifts RENAME TO search_stale;
+ALTER TABLE search_tallies RENAME bars TO hidden_from;
+ALTER TABLE search_pages RENAME bars TO hidden_from;
+ALTER TABLE search_pages RENAME edition TO staged_index;
+DROP INDEX search_pages_barred;
+
+-- The pages up to this id have yet to be indexed again. The row goes when all is done.
+CREATE TABLE search_upgrade (last_old_page INTEGER NOT NULL);
+INSERT INTO search_upgrade SELECT coalesce(max(id), 0) FROM search_pages;
+
+-- title is the page's own, or empty. length is on a log scale. linking_sites and published follow the links to the page.
+ALTER TABLE search_pages ADD title_confidence TEXT;
+ALTER TABLE search_pages ADD site INTEGER;
+ALTER TABLE search_pages ADD is_front_page INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE search_pages ADD has_twin INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE search_pages ADD length INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE search_pages ADD linking_sites INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE search_pages ADD own_date INTEGER;
+ALTER TABLE search_pages ADD published INTEGER;
+ALTER TABLE search_pages ADD last_post INTEGER;
+CREATE INDEX search_pages_dated ON search_pages (id, published) WHERE published IS NOT NULL;
+
+CREATE TABLE search_facts (block INTEGER PRIMARY KEY, facts BLOB NOT NULL);
+CREATE TABLE search_languages (language TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE search_pending (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
+CREATE TABLE search_segments (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  first_page INTEGER NOT NULL,
+  last_page INTEGER NOT NULL,
+  size INTEGER NOT NULL DEFAULT 0,
+  deletions INTEGER NOT NULL
+);
+-- It has a rowid because SQLite reads the whole of a row of an index to compare its key, and lists are long.
+CREATE TABLE search_postings (segment INTEGER NOT NULL, term TEXT NOT NULL, list BLOB NOT NULL, UNIQUE (segment, term));
+
+-- An anchor is what a link says, kept once however many pages of a site say it. from_site is 0 for a link within one
+-- site, and published is 0 for no date. hidden_from is that of the target.
+CREATE TABLE search_anchors (
+  id INTEGER PRIMARY KEY,
+  target TEXT NOT NULL,
+  from_site INTEGER NOT NULL,
+  text TEXT NOT NULL,
+  published INTEGER NOT NULL,
+  terms TEXT NOT NULL,
+  hidden_from INTEGER NOT NULL,
+  UNIQUE (target, from_site, text, published)
+);
+CREATE TABLE search_anchor_terms (term TEXT NOT NULL, anchor INTEGER NOT NULL, PRIMARY KEY (term, anchor)) WITHOUT ROWID;
+CREATE TABLE search_links (page INTEGER NOT NULL, anchor INTEGER NOT NULL, PRIMARY KEY (page, anchor)) WITHOUT ROWID;
+CREATE INDEX search_links_by_anchor ON search_links (anchor);
+
+-- target is the end of a chain of redirects.
+CREATE TABLE search_redirects (url TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX search_redirects_by_target ON search_redirects (target);
+CREATE TABLE search_dead_images (url_digest INTEGER PRIMARY KEY);
+
+CREATE TRIGGER search_page_added AFTER INSERT ON search_pages BEGIN
+  ${tally('new', 1)}
+  INSERT OR IGNORE INTO search_facts VALUES (new.id / 256, zeroblob(768));
+  ${setFacts('new.id', FACTS)}
+END;
+
+CREATE TRIGGER search_page_changed AFTER UPDATE OF hidden_from, fetched_at ON search_pages BEGIN
+  ${tally('new', 1)}
+  ${tally('old', -1)}
+END;
+
+CREATE TRIGGER search_facts_changed AFTER UPDATE OF hidden_from, has_twin, linking_sites ON search_pages
+WHEN new.site IS NOT NULL BEGIN
+  ${setFacts('new.id', FACTS)}
+END;
+
+CREATE TRIGGER search_page_removed AFTER DELETE ON search_pages BEGIN
+  ${tally('old', -1)}
+  ${setFacts('old.id', 'zeroblob(3)')}
+  DELETE FROM search_facts WHERE block = old.id / 256 AND facts = zeroblob(768);
+  DELETE FROM search_texts WHERE id = old.id;
+  DELETE FROM search_links WHERE page = old.id;
+  DELETE FROM search_pending WHERE id = old.id;
+  UPDATE search_segments SET deletions = deletions + 1 WHERE old.id BETWEEN first_page AND last_page;
+  INSERT OR IGNORE INTO search_stale SELECT url FROM search_pages WHERE old.has_twin AND fingerprint = old.fingerprint LIMIT 1;
+END;
+
+CREATE TRIGGER search_link_added AFTER INSERT ON search_links BEGIN
+  ${markTargetStale('new')}
+END;
+
+CREATE TRIGGER search_link_removed AFTER DELETE ON search_links BEGIN
+  ${markTargetStale('old')}
+  DELETE FROM search_anchors WHERE id = old.anchor AND NOT EXISTS (SELECT 1 FROM search_links WHERE anchor = old.anchor);
+END;
+
+CREATE TRIGGER search_anchor_added AFTER INSERT ON search_anchors WHEN new.terms != '[]' BEGIN
+  INSERT INTO search_anchor_terms SELECT value, new.id FROM json_each(new.terms);
+END;
+
+CREATE TRIGGER search_anchor_removed AFTER DELETE ON search_anchors BEGIN
+  DELETE FROM search_anchor_terms WHERE anchor = old.id AND term IN (SELECT value FROM json_each(old.terms));
+END;
+`;

@@ -1,84 +1,158 @@
-import { phrase } from './clauses.js';
-import { type IdList, includes } from './id-list.js';
-import type { MatchStore } from './match-store.js';
-import { matchOf, onlyTermOf, type Query } from './query.js';
-import { rarityOf, shareOf } from './weights.js';
+// Scores every match, by BM25F with a bonus for words that stand together as they were typed.
+import { type IdList, type Overlap, overlapOf } from './id-list.js';
+import type { Matcher } from './matcher.js';
+import { LENGTHS, MOST_LINKING_SITES, type PageFacts } from './page-facts.js';
+import type { PostingList } from './postings.js';
+import type { QueryWord } from './query.js';
 
-export interface Scored {
-  readonly id: number;
-  readonly site: number;
-  readonly fingerprint: number;
-  readonly score: number;
+/** BM25's k1 and b. */
+const SATURATION = 1.2;
+const LENGTH_EFFECT = 0.75;
+/** One link with the word in its text is worth this many mentions, and each doubling of such links as many again. */
+const LINK_MENTIONS = 3;
+/** A front page that a word names, in its title, its host or the links to it, gains this share of the word's rarity. */
+const NAME_BONUS = 0.4;
+/** Two words that stand together add this share of the commoner one's rarity. */
+const PAIR_BONUS = 0.3;
+const SMALL_WORD_SHARE = 0.5;
+/** With more words than this to go by, the small ones are not worth the time that their long lists take. */
+const MAX_WORDS_BESIDE_SMALL = 3;
+/** Neighbours that are further apart than this are no pair. */
+const MAX_PAIR_DISTANCE = 4;
+/** More than any words can earn. */
+const NAMED_PAGE_SCORE = 10_000;
+
+/** Links from other sites multiply a word's mentions: by 1.2 for one site, and by 2 for the most that count. */
+const LINK_BOOSTS = Array.from({ length: MOST_LINKING_SITES + 1 }, (_, sites) => (1 + sites) ** (1 / 4));
+
+/** A list, with where its postings are among the pages that are scored. */
+interface PlacedList extends Overlap {
+  readonly list: PostingList;
 }
 
-export interface WeighedTerm {
-  readonly term: string;
-  readonly pages: number;
+interface ScoredWord {
+  readonly position: number;
   readonly rarity: number;
-  /** The pages for which it counts; null if every match has it. */
-  readonly within: IdList | null;
+  readonly lists: readonly PlacedList[];
 }
 
-/** For a page that has the words side by side, as they were typed. */
-const PHRASE_BONUS = 1.2;
-/** If every word is in 5,000 pages and a tenth of all, finding those pages would take longer than all the rest. */
-const COMMON = { pages: 5000, share: 0.1 };
+/** A score for each id. Small words count only `withSmallWords`: they would lift chatter among pages that lack a word. */
+export function scoresOf(matcher: Matcher, ids: IdList, withSmallWords: boolean): Float64Array {
+  const scorer = new Scorer(matcher, ids);
+  if (ids.length < 2) return scorer.scores;
+  const { words, groups } = matcher.query;
+  const chief = words.filter(({ isSmall }) => !isSmall);
+  const scored = (withSmallWords && chief.length <= MAX_WORDS_BESIDE_SMALL ? words : chief).map((word) =>
+    scorer.addWord(word),
+  );
+  for (const [index, word] of scored.slice(1).entries()) scorer.addPair(scored[index] as ScoredWord, word);
+  if (words.length === 0) scorer.addStanding();
+  for (const clause of groups.flat())
+    if (clause.kind === 'page') scorer.addTo(matcher.passing(clause), NAMED_PAGE_SCORE);
+  return scorer.scores;
+}
 
-/** Scores pages that are known to match one query. */
-export class Scorer {
-  readonly terms: readonly WeighedTerm[];
-  /** The matches that earn the bonus. */
-  readonly inOrder: IdList;
-  readonly #store: MatchStore;
+/** The scores with the newest page first, and then those with no date. */
+export function byDate(facts: PageFacts, ids: IdList, scores: Float64Array): Float64Array {
+  const dated = facts.dated();
+  const { left, right } = overlapOf(dated.ids, ids);
+  // Below 1, a score only orders the pages of one date.
+  const dates = scores.map((score) => score / (1 + score));
+  for (const [index, place] of right.entries()) {
+    dates[place] = (dates[place] as number) + (dated.times[left[index] as number] as number) / 1000;
+  }
+  return dates;
+}
 
-  constructor(store: MatchStore, query: Query) {
-    this.#store = store;
-    const allPages = store.pages();
-    this.terms = weighedTerms(store, query, allPages);
-    const required = query.groups.filter((group) => group.length === 1 && group[0]?.terms.length);
-    const typed = required.flat().flatMap(({ terms }) => terms);
-    const common = Math.max(COMMON.pages, COMMON.share * allPages);
-    const isWorthALook = required.length > 1 && this.terms.some(({ pages }) => pages < common);
-    this.inOrder = isWorthALook ? store.idsAfter(phrase(typed), 0) : [];
+class Scorer {
+  readonly scores: Float64Array;
+  readonly #matcher: Matcher;
+  readonly #facts: PageFacts;
+  readonly #ids: IdList;
+  /** What one mention weighs, by the page's length code. */
+  readonly #perMention: readonly number[];
+  /** The weight of the word in hand, in each page. It is all zeros between words. */
+  readonly #weights: Float64Array;
+
+  constructor(matcher: Matcher, ids: IdList) {
+    const { facts } = matcher.store;
+    this.scores = new Float64Array(ids.length);
+    this.#matcher = matcher;
+    this.#facts = facts;
+    this.#ids = ids;
+    this.#perMention = LENGTHS.map((words) => 1 / (1 - LENGTH_EFFECT + (LENGTH_EFFECT * words) / facts.averageLength));
+    this.#weights = new Float64Array(ids.length);
   }
 
-  /** Leaves out barred pages. */
-  score(ids: readonly number[]): Scored[] {
-    const rows = this.#store.grades(
-      ids,
-      this.terms.map(({ term }) => term),
-    );
-    return rows.map(([id, site, fingerprint, lift, plain, ...grades]) => {
-      const score = this.terms.length === 0 ? lift : this.scoreOf(id, (index) => (grades[index] ?? plain) - lift);
-      return { id, site, fingerprint, score };
-    });
-  }
-
-  scoreOf(id: number, gradeOfTerm: (index: number) => number): number {
-    let sum = 0;
-    for (let index = 0; index < this.terms.length; index++) {
-      const { rarity, within } = this.terms[index] as WeighedTerm;
-      if (within === null || includes(within, id)) sum += rarity * shareOf(gradeOfTerm(index));
+  addWord({ word, isSmall, position }: QueryWord): ScoredWord {
+    const found = this.#matcher.word(word);
+    const linked = isSmall ? null : this.#matcher.linkedBy(word);
+    const pages = Math.max(found.ids.length, linked?.ids.length ?? 0);
+    const rarity = Math.log(1 + (Math.max(0, this.#facts.pages - pages) + 0.5) / (pages + 0.5));
+    const lists = found.lists.map((list) => ({ list, ...overlapOf(list.ids, this.#ids) }));
+    const named = new Set<number>();
+    for (const list of lists) this.#weigh(list, named);
+    const { left, right } = overlapOf(linked?.ids ?? new Int32Array(), this.#ids);
+    for (const [index, place] of right.entries()) {
+      const links = linked?.links[left[index] as number] as number;
+      this.#weights[place] = (this.#weights[place] as number) + LINK_MENTIONS * Math.log2(1 + links);
+      if (this.#facts.isFrontPage(this.#ids[place] as number)) named.add(place);
     }
-    return includes(this.inOrder, id) ? sum * PHRASE_BONUS : sum;
+    const worth = isSmall ? rarity * SMALL_WORD_SHARE : rarity;
+    for (const places of [...lists.map((list) => list.right), right]) this.#saturate(places, worth);
+    for (const place of isSmall ? [] : named) this.scores[place] = (this.scores[place] as number) + NAME_BONUS * rarity;
+    return { position, rarity, lists };
   }
-}
 
-export function bestFirst(a: Pick<Scored, 'id' | 'score'>, b: Pick<Scored, 'id' | 'score'>): number {
-  return b.score - a.score || a.id - b.id;
-}
+  addPair(first: ScoredWord, second: ScoredWord): void {
+    const distance = second.position - first.position;
+    if (distance > MAX_PAIR_DISTANCE) return;
+    const together = new Set<number>();
+    for (const [a, b] of first.lists.flatMap((a) => second.lists.map((b) => [a, b] as const))) {
+      const { left, right } = overlapOf(a.right, b.right);
+      for (let index = 0; index < left.length; index++) {
+        const [i, j] = [left[index] as number, right[index] as number];
+        if (a.list.isFollowedBy(a.left[i] as number, b.list, b.left[j] as number, distance)) {
+          together.add(a.right[i] as number);
+        }
+      }
+    }
+    const bonus = PAIR_BONUS * Math.min(first.rarity, second.rarity);
+    for (const place of together) this.scores[place] = (this.scores[place] as number) + bonus;
+  }
 
-function weighedTerms(store: MatchStore, query: Query, allPages: number): WeighedTerm[] {
-  const only = onlyTermOf(query);
-  // One term puts pages in the same order however rare it is.
-  if (only !== null) return [{ term: only, pages: allPages, rarity: 1, within: null }];
-  const required = query.groups.filter((group) => group.length === 1);
-  const termsIn = (groups: Query['groups']): Set<string> => new Set(groups.flat().flatMap(({ terms }) => terms));
-  const matchesWith = (term: string): IdList =>
-    store.idsAfter(matchOf({ groups: [...required, [{ match: phrase([term]), terms: [term] }]], excluded: [] }), 0);
-  return [...termsIn(query.groups)].map((term) => {
-    const pages = store.pagesWith(term);
-    const within = termsIn(required).has(term) ? null : matchesWith(term);
-    return { term, pages, rarity: rarityOf(pages, allPages), within };
-  });
+  /** For a query that has only filters. */
+  addStanding(): void {
+    const facts = this.#facts;
+    for (const [place, id] of this.#ids.entries()) {
+      this.scores[place] = facts.linkingSites(id) + (facts.isFrontPage(id) ? MOST_LINKING_SITES : 0);
+    }
+  }
+
+  addTo(ids: IdList, score: number): void {
+    for (const place of overlapOf(ids, this.#ids).right) this.scores[place] = (this.scores[place] as number) + score;
+  }
+
+  /** A page that has a word in several forms has it in several lists, and the best of them counts. */
+  #weigh({ list, left, right }: PlacedList, named: Set<number>): void {
+    const [facts, weights] = [this.#facts, this.#weights];
+    for (let index = 0; index < right.length; index++) {
+      const place = right[index] as number;
+      const id = this.#ids[place] as number;
+      const weight = list.weight(left[index] as number, this.#perMention[facts.lengthCode(id)] as number);
+      if (weight > (weights[place] as number)) weights[place] = weight;
+      if (facts.isFrontPage(id) && list.weight(left[index] as number, 0) > 0) named.add(place);
+    }
+  }
+
+  #saturate(places: Int32Array, worth: number): void {
+    const [scores, weights] = [this.scores, this.#weights];
+    for (let index = 0; index < places.length; index++) {
+      const place = places[index] as number;
+      const boost = LINK_BOOSTS[this.#facts.linkingSites(this.#ids[place] as number)] as number;
+      const weight = (weights[place] as number) * boost;
+      scores[place] = (scores[place] as number) + (worth * weight) / (weight + SATURATION);
+      weights[place] = 0;
+    }
+  }
 }

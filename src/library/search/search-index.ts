@@ -1,12 +1,14 @@
-import type { ContentPage } from '../../page/page.js';
-import type { Sqlite } from '../../store/sqlite.js';
+import { originOf, parseUrl, tryParseUrl } from '../../formats/url.js';
+import type { ContentPage, Page } from '../../page/page.js';
 import { HIDDEN_FROM, type Judge, type Policy, stillHidden } from '../policy.js';
 import { checksumOf, crawledEntry, judged } from './crawled-entry.js';
+import { typeByName } from './entries.js';
 import { type IndexEntryRow, prefixRange, type WriteTransaction } from './entry-row.js';
 import { EntryWriter } from './entry-writer.js';
 import type { PageRow } from './page-store.js';
 import { StagedIndex } from './staged-index.js';
 import { StagedIndexStore } from './staged-store.js';
+import { IndexUpgrade, type UpgradeParts } from './upgrade.js';
 
 export interface FetchedPage {
   readonly page: ContentPage;
@@ -20,16 +22,19 @@ export type HeldPage = Pick<PageRow, 'url' | 'selfIndex' | 'fetchedAt'>;
  * remove pages also remove the links from and to them, and return how many pages went.
  */
 export class SearchIndex {
+  readonly upgrade: IndexUpgrade;
   readonly #writer: EntryWriter;
-  readonly #editions: StagedIndexStore;
+  readonly #stagedIndexes: StagedIndexStore;
   readonly #policy: Policy;
   readonly #write: WriteTransaction;
 
-  constructor(database: Sqlite, policy: Policy, write: WriteTransaction) {
+  constructor(parts: Omit<UpgradeParts, 'writer'>) {
+    const { database, policy, write } = parts;
     this.#writer = new EntryWriter(database);
-    this.#editions = new StagedIndexStore(database);
+    this.#stagedIndexes = new StagedIndexStore(database);
     this.#policy = policy;
     this.#write = write;
+    this.upgrade = new IndexUpgrade({ ...parts, writer: this.#writer });
   }
 
   /**
@@ -48,12 +53,25 @@ export class SearchIndex {
 
   /** Call this outside any transaction. */
   beginSelfIndex(indexUrl: string, fetchedAt: number): StagedIndex {
-    const parts = { writer: this.#writer, editions: this.#editions, policy: this.#policy, write: this.#write };
+    const parts = { writer: this.#writer, indexes: this.#stagedIndexes, policy: this.#policy, write: this.#write };
     return new StagedIndex(parts, indexUrl, fetchedAt);
   }
 
+  /** An image that is removed so stays out, whatever links to it, until it has been fetched. */
   remove(url: string): number {
+    if (typeByName(parseUrl(url)) === 'image') this.#writer.pages.markImageDead(url);
     return this.#writer.write(() => this.#removeBetween(url, url));
+  }
+
+  /** From now on the links to the URL count for its target. A page that has moved for good is removed. */
+  redirect({ url, target, permanent }: Page & { kind: 'redirect' }): number {
+    const { pages, links } = this.#writer;
+    const next = tryParseUrl(target);
+    return this.#writer.write(() => {
+      const removed = permanent ? pages.deleteBetween(url.href, url.href) : 0;
+      if (next && !this.has(url.href)) links.addRedirect(url.href, next.href);
+      return removed;
+    });
   }
 
   removeUnder(prefix: string): number {
@@ -62,9 +80,9 @@ export class SearchIndex {
 
   removeSelfIndex(indexUrl: string): number {
     return this.#writer.write(() => {
-      const removed = this.#editions.countLive(indexUrl);
-      this.#editions.deleteLinksTo(indexUrl);
-      for (const id of this.#editions.allOf(indexUrl)) this.#editions.delete(id);
+      const removed = this.#stagedIndexes.countLive(indexUrl);
+      this.#stagedIndexes.deleteLinksTo(indexUrl);
+      for (const id of this.#stagedIndexes.allOf(indexUrl)) this.#stagedIndexes.delete(id);
       return removed;
     });
   }
@@ -82,6 +100,7 @@ export class SearchIndex {
         else links.deleteBetween(target, target);
       }
       this.#rehide(origin, judge);
+      links.markDatedStale(`${origin}/`);
       return removed;
     });
   }
@@ -97,14 +116,20 @@ export class SearchIndex {
     this.#writer.postings.scrub(this.#write);
   }
 
+  /** Call this outside any transaction, when no more pages are coming. Searches are a little quicker for it. */
+  settle(): void {
+    const { postings } = this.#writer;
+    if (postings.hasPending()) this.#write(() => postings.settle(true));
+  }
+
   has(url: string): boolean {
     return this.#writer.pages.find(url) !== undefined;
   }
 
   /** Pages may be removed meanwhile. */
   *pagesOf(origin: string): Generator<HeldPage> {
-    for (const { url, selfIndex, fetchedAt, parent, bars } of this.#writer.pages.under(`${origin}/`)) {
-      if (parent === null && !(bars & HIDDEN_FROM.everyone)) yield { url, selfIndex, fetchedAt };
+    for (const { url, selfIndex, fetchedAt, parent, hiddenFrom } of this.#writer.pages.under(`${origin}/`)) {
+      if (parent === null && !(hiddenFrom & HIDDEN_FROM.everyone)) yield { url, selfIndex, fetchedAt };
     }
   }
 
@@ -117,22 +142,23 @@ export class SearchIndex {
   }
 
   countSelfIndex(indexUrl: string): number {
-    return this.#editions.countLive(indexUrl);
+    return this.#stagedIndexes.countLive(indexUrl);
   }
 
   #prepareOne({ page, fetchedAt }: FetchedPage, judge: Judge): (add: (entry: IndexEntryRow) => void) => boolean {
     const { pages } = this.#writer;
     const checksum = page.kind === 'binary' ? null : checksumOf(page);
     const isSame = (old?: PageRow): boolean =>
-      old?.checksum === checksum && old.bars === judge.verdictOn(page.url).hiddenFrom;
+      old?.checksum === checksum && old.hiddenFrom === judge.verdictOn(page.url).hiddenFrom;
     let parsed: IndexEntryRow | undefined;
     const entry = (): IndexEntryRow | null => {
       if (page.kind === 'binary' || !judge.mayKeep(page.url, 'search')) return null;
-      parsed ??= { ...crawledEntry(page, fetchedAt), checksum: checksum ?? undefined };
+      parsed ??= { ...crawledEntry(page, fetchedAt), checksum };
       return judged(parsed, judge);
     };
     if (!isSame(pages.find(page.url.href))) entry();
     return (add) => {
+      if (page.kind === 'binary') pages.reviveImage(page.url.href, originOf(page.url));
       const old = pages.find(page.url.href);
       if (old?.selfIndex) return false;
       if (old && isSame(old)) {
@@ -150,11 +176,11 @@ export class SearchIndex {
     const { pages } = this.#writer;
     // An image is hidden from whoever the page that links to it is, so pages go first.
     for (const areImages of [false, true]) {
-      for (const { id, url, parent, bars } of pages.under(`${origin}/`)) {
+      for (const { id, url, parent, hiddenFrom } of pages.under(`${origin}/`)) {
         if ((parent !== null) !== areImages) continue;
-        const inherited = parent === null ? bars & HIDDEN_FROM.everyone : pages.barsOf(parent);
-        const now = stillHidden(bars, judge.verdictOn(url)) | inherited;
-        if (now !== bars) pages.setBars(id, now);
+        const inherited = parent === null ? hiddenFrom & HIDDEN_FROM.everyone : (pages.hiddenFromOf(parent) ?? 0);
+        const now = stillHidden(hiddenFrom, judge.verdictOn(url)) | inherited;
+        if (now !== hiddenFrom) pages.setHiddenFrom(id, now);
       }
     }
   }

@@ -1,84 +1,157 @@
+import { userFolderOf } from '../../formats/robots-match.js';
+import { siteUrlAt } from '../../formats/scope.js';
 import { formatTime } from '../../formats/time.js';
-import type { SiteUrl } from '../../formats/url.js';
-import type { Sqlite } from '../../store/sqlite.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { Clock } from '../../gate/clock.js';
+import { IN_MEMORY, type Sqlite } from '../../store/sqlite.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { Visibility } from '../visibility.js';
+import { suggestionFor, whyNoResults } from './advice.js';
+import { arranged, distinctAmong } from './arrange.js';
+import { clauseOf, scopeAt, wordsIn } from './clauses.js';
+import { formsOf } from './fold.js';
+import { intersection, without } from './id-list.js';
+import { languageOf } from './languages.js';
 import { ListingStore, type Slice } from './listing-store.js';
 import { MatchStore } from './match-store.js';
-import { parseQuery } from './query.js';
-import { MAX_RESULTS, Ranking } from './ranking.js';
-import type { BacklinkList, FeedList, SearchResult, SearchResults, SearchStats, SiteList } from './results.js';
+import { Matcher } from './matcher.js';
+import { parseQuery, type Query } from './query.js';
+import { type FoundPage, MAX_RESULTS, rank } from './ranking.js';
+import type {
+  BacklinkList,
+  FeedList,
+  PostList,
+  SearchResult,
+  SearchResults,
+  SearchStats,
+  SiteList,
+  SiteSummary,
+} from './results.js';
+import { byDate } from './scorer.js';
 import { snippetMaker } from './snippet.js';
+import { siteOf, tag } from './tags.js';
+import { wordsOf } from './terms.js';
 
-interface Copies {
-  hasCopy(url: string): boolean;
+export interface SearcherParts {
+  readonly database: Sqlite;
+  readonly visibility: Visibility;
+  readonly copies: { hasCopy(url: string): boolean };
+  readonly clock: Clock;
+}
+
+export interface SearchOptions extends Partial<Slice> {
+  /** As `sort:newest` in the query does. */
+  readonly newestFirst?: boolean | undefined;
+  /** Search as if the library held only what lies at or beneath this URL. */
+  readonly within?: SiteUrl | undefined;
+  /**
+   * Whether to give near matches and a suggestion. For a library in memory the default is false: that is a self-index
+   * whose pages are not all judged yet, so the caller has to check these as it does the results.
+   */
+  readonly withGuesses?: boolean | undefined;
+}
+
+export interface LatestOptions extends Partial<Slice> {
+  /** Any URL of the site. */
+  readonly site?: SiteUrl | undefined;
 }
 
 const DEFAULT_LIMIT = 10;
 
-/** The read side of search. What is barred to an audience is left out before anything is counted or paged. */
+/**
+ * The read side of search. What is barred to an audience is left out before anything is counted or paged. A site is a
+ * host, or the user's folder that a URL is in.
+ */
 export class Searcher {
-  readonly #database: Sqlite;
-  readonly #visibility: Visibility;
-  readonly #copies: Copies;
+  readonly #parts: SearcherParts;
 
-  constructor(database: Sqlite, visibility: Visibility, copies: Copies) {
-    this.#visibility = visibility;
-    this.#database = database;
-    this.#copies = copies;
+  constructor(parts: SearcherParts) {
+    this.#parts = parts;
   }
 
-  search(typed: string, window: Partial<Slice> = {}): SearchResults {
-    const query = parseQuery(typed);
-    if (query.groups.length === 0) return { results: [], total: 0, total_is_estimate: false, next_offset: null };
-    return this.#read(window, (listings, { offset, limit }) => {
-      const ranking = new Ranking(new MatchStore(this.#database, this.#visibility), query);
-      const ranked = ranking.first(offset + limit);
-      const isAll = ranked.length < Math.min(offset + limit, MAX_RESULTS);
-      const { total, isEstimate } = isAll ? { total: ranked.length, isEstimate: false } : ranking.candidates.total();
-      const snippetOf = snippetMaker(query);
-      const results = ranked.slice(offset).map(({ id, duplicates }): SearchResult => {
-        const { url, title, text, edition, type, lang, fetchedAt, bars } = listings.page(id);
+  search(typed: string, options: SearchOptions = {}): SearchResults {
+    return this.#read(options, (listings, slice) => {
+      const { database, visibility, clock } = this.#parts;
+      const { within, withGuesses = database.file !== IN_MEMORY } = options;
+      const store = new MatchStore(database, visibility, within && scopeAt(within));
+      const query = parseQuery(typed, { now: clock.now(), languages: store.facts.languages });
+      const matcher = new Matcher(store, options.newestFirst ? { ...query, isNewestFirst: true } : query);
+      const { matches, nearMatches, total, isEstimate } = rank(matcher, slice);
+      const resultOf = this.#resultMaker(listings, matcher);
+      return {
+        results: matches.map(resultOf),
+        near_matches: (withGuesses ? nearMatches : []).map((page) => ({
+          ...resultOf(page),
+          missing: [...page.missing],
+        })),
+        suggestion: withGuesses ? suggestionFor(matcher, typed) : null,
+        empty_reason: total === 0 ? whyNoResults(matcher, listings.isEmpty()) : null,
+        total,
+        total_is_estimate: isEstimate,
+        next_offset: nextOffset(slice, Math.min(total, MAX_RESULTS)),
+      };
+    });
+  }
+
+  /** The newest posts. As in a search, no site fills the list while others have any left. */
+  latest({ site, ...window }: LatestOptions = {}): PostList {
+    return this.#read(window, (listings, slice) => {
+      const store = this.#matchStore();
+      const lists = [store.facts.dated().ids, ...(site ? [store.within(scopeAt(homeOf(site)))] : [])];
+      const ids = store.visible(intersection(lists));
+      const dates = byDate(store.facts, ids, new Float64Array(ids.length));
+      const count = Math.min(slice.offset + slice.limit, MAX_RESULTS);
+      const newest = arranged(store, ids, dates, { count, isSpread: true }).slice(slice.offset);
+      const posts = newest.map(({ id }) => {
+        const page = listings.page(id);
+        const home = homeOf(parseUrl(page.url));
         return {
-          url,
-          title,
-          ...snippetOf(text),
-          source: edition === null ? 'crawl' : 'self-index',
-          type,
-          lang,
-          date: formatTime(fetchedAt),
-          cached: !(bars & HIDDEN_FROM.archive) && this.#copies.hasCopy(url),
-          duplicates: type === 'image' ? 0 : duplicates,
+          url: page.url,
+          title: listings.titleOf(page),
+          published: formatTime(page.published ?? 0),
+          site: { url: home.href, title: listings.siteNameOf(home) },
         };
       });
-      const reachable = Math.min(total, MAX_RESULTS);
-      return { results, total, total_is_estimate: isEstimate, next_offset: nextOffset({ offset, limit }, reachable) };
+      const { total } = distinctAmong(store, ids);
+      return { posts, total, next_offset: nextOffset(slice, Math.min(total, MAX_RESULTS)) };
     });
   }
 
   backlinks(target: SiteUrl, window: Partial<Slice> = {}): BacklinkList {
     return this.#read(window, (listings, slice) => {
-      const { rows, total } = listings.backlinks(target.href, slice);
-      const backlinks = rows.map(({ url, title, text, fromSite }) => ({
-        url,
-        title,
-        text,
-        same_site: fromSite === null,
+      const { rows, total } = listings.backlinks(target.href, siteOf(target), slice);
+      const backlinks = rows.map((row) => ({
+        url: row.url,
+        title: listings.titleOf(row),
+        text: row.text,
+        same_site: !row.isFromOtherSite,
       }));
       return { url: target.href, backlinks, total, next_offset: nextOffset(slice, total) };
     });
   }
 
+  /** Those with the newest posts come first. */
   feeds(window: Partial<Slice> = {}): FeedList {
     return this.#read(window, (listings, slice) => {
       const { rows, total } = listings.feeds(slice);
-      const feeds = rows.map(({ url, title, format, fetchedAt }) => ({
-        url,
-        title,
-        format,
-        date: formatTime(fetchedAt),
+      const feeds = rows.map((row) => ({
+        url: row.url,
+        title: listings.titleOf(row),
+        format: row.format,
+        date: formatTime(row.fetchedAt),
+        last_post: row.lastPost === null ? null : formatTime(row.lastPost),
       }));
       return { feeds, total, next_offset: nextOffset(slice, total) };
+    });
+  }
+
+  /** Null if the library has no page of it. */
+  site(url: SiteUrl): SiteSummary | null {
+    return this.#read({}, (listings) => {
+      const [store, home] = [this.#matchStore(), homeOf(url)];
+      const images = store.postings.listOf(tag('type', 'image')).ids;
+      const pages = without(store.visible(store.within(scopeAt(home))), images).length;
+      return pages === 0 ? null : { url: home.href, title: listings.siteNameOf(home), pages };
     });
   }
 
@@ -87,7 +160,7 @@ export class Searcher {
       const { rows, total } = listings.sites(slice);
       const sites = rows.map(({ origin, crawled, selfIndexed, fetchedAt }): SiteList['sites'][number] => ({
         url: `${origin}/`,
-        title: listings.titleOf(`${origin}/`),
+        title: listings.siteNameOf(parseUrl(origin)),
         pages: crawled + selfIndexed,
         source: selfIndexed === 0 ? 'crawl' : crawled === 0 ? 'self-index' : 'both',
         date: formatTime(fetchedAt),
@@ -111,10 +184,55 @@ export class Searcher {
     };
   }
 
-  #read<Result>(window: Partial<Slice>, work: (listings: ListingStore, slice: Slice) => Result): Result {
-    const { offset = 0, limit = DEFAULT_LIMIT } = window;
-    return this.#database.snapshot(() => work(new ListingStore(this.#database, this.#visibility), { offset, limit }));
+  #resultMaker(listings: ListingStore, matcher: Matcher): (found: FoundPage) => SearchResult {
+    const snippetOf = snippetMaker(matcher.query);
+    return ({ id, duplicates }) => {
+      const [page, text] = [listings.page(id), listings.textOf(id)];
+      const query = text && withFormsIn(text, page.lang, matcher);
+      return {
+        url: page.url,
+        title: listings.titleOf(page),
+        ...(query ? snippetMaker(query) : snippetOf)(text),
+        source: page.stagedIndex === null ? 'crawl' : 'self-index',
+        type: page.type,
+        lang: page.lang,
+        date: formatTime(page.fetchedAt),
+        published: page.published === null ? null : formatTime(page.published),
+        cached: !(page.hiddenFrom & HIDDEN_FROM.archive) && this.#parts.copies.hasCopy(page.url),
+        duplicates: page.type === 'image' ? 0 : duplicates,
+      };
+    };
   }
+
+  #matchStore(): MatchStore {
+    return new MatchStore(this.#parts.database, this.#parts.visibility);
+  }
+
+  #read<Result>(window: Partial<Slice>, work: (listings: ListingStore, slice: Slice) => Result): Result {
+    const { database, visibility } = this.#parts;
+    const { offset = 0, limit = DEFAULT_LIMIT } = window;
+    return database.snapshot(() => work(new ListingStore(database, visibility), { offset, limit }));
+  }
+}
+
+/** A snippet knows only English endings, so it is told of the other forms that the query's words take in a text. */
+function withFormsIn(text: string, lang: string | null, matcher: Matcher): Query | null {
+  const { query } = matcher;
+  const language = languageOf(lang);
+  const words = query.groups.flat().flatMap((clause) => (clause.terms.length === 1 ? wordsIn(clause) : []));
+  if (!language && !/[äöüåø]/i.test(text + words.join())) return null;
+  const wanted = new Set(words.flatMap((word) => matcher.termsFor(word)));
+  const forms = [...new Set(wordsOf(text))].filter((word) =>
+    formsOf(word, language).terms.some((term) => wanted.has(term)),
+  );
+  const clauses = forms.map((word) => clauseOf({ kind: 'title', words: [word] }, word, false));
+  const marked = new Map([...clauses, ...query.groups.flat()].map((clause) => [clause.terms.join(), [clause]]));
+  return { ...query, groups: [...marked.values()] };
+}
+
+function homeOf(url: SiteUrl): SiteUrl {
+  const folder = userFolderOf(url);
+  return folder ? siteUrlAt(url, folder) : parseUrl(originOf(url));
 }
 
 function nextOffset({ offset, limit }: Slice, total: number): number | null {

@@ -7,14 +7,14 @@ import type { IndexEntryRow, WriteTransaction } from './entry-row.js';
 import type { EntryWriter } from './entry-writer.js';
 import type { StagedIndexStore } from './staged-store.js';
 
-const BATCH_CHARACTERS = 1_000_000;
+const BATCH_CHARACTERS = 4_000_000;
 const BATCH_PAGES = 1000;
 /** No download takes this long, so the process that began it is dead. */
 const ABANDONED_AFTER_MS = DAY_MS;
 
 export interface StagedIndexParts {
   readonly writer: EntryWriter;
-  readonly editions: StagedIndexStore;
+  readonly indexes: StagedIndexStore;
   readonly policy: Policy;
   readonly write: WriteTransaction;
 }
@@ -30,15 +30,15 @@ export class StagedIndex {
   #judge: Judge;
 
   constructor(parts: StagedIndexParts, indexUrl: string, fetchedAt: number) {
-    const { writer, editions } = parts;
+    const { writer, indexes } = parts;
     this.#parts = parts;
     this.#judge = parts.policy.newJudge();
     this.#indexUrl = indexUrl;
     this.#fetchedAt = fetchedAt;
     this.#id = parts.write(() =>
       writer.write(() => {
-        for (const id of editions.unfinished(indexUrl, fetchedAt - ABANDONED_AFTER_MS)) editions.delete(id);
-        return editions.begin(indexUrl, fetchedAt);
+        for (const id of indexes.unfinished(indexUrl, fetchedAt - ABANDONED_AFTER_MS)) indexes.delete(id);
+        return indexes.begin(indexUrl, fetchedAt);
       }),
     );
   }
@@ -46,30 +46,30 @@ export class StagedIndex {
   /** False for a page that is barred to search, or was given before. */
   add(page: SelfIndexedPage): boolean {
     const { href } = page.url;
-    if (!this.#judge.mayKeep(page.url, 'search') || this.#batch.has(href) || this.#parts.editions.lists(this.#id, href))
+    if (!this.#judge.mayKeep(page.url, 'search') || this.#batch.has(href) || this.#parts.indexes.lists(this.#id, href))
       return false;
     const entry = selfIndexedEntry(page, this.#id, this.#fetchedAt);
     this.#batch.set(href, { url: page.url, entry });
-    this.#batchCharacters += entry.fields.body.length;
+    this.#batchCharacters += entry.postings.length;
     if (this.#batchCharacters >= BATCH_CHARACTERS || this.#batch.size >= BATCH_PAGES) this.flush();
     return true;
   }
 
   /** Call this within the transaction that records the index, after `flush`. Returns how many pages it now has. */
   commit(): number {
-    const { writer, editions } = this.#parts;
+    const { writer, indexes } = this.#parts;
     return writer.write(() => {
       this.#checkCurrent();
-      for (const id of editions.allOf(this.#indexUrl)) if (id !== this.#id) editions.delete(id);
-      return editions.publish(this.#id);
+      for (const id of indexes.allOf(this.#indexUrl)) if (id !== this.#id) indexes.delete(id);
+      return indexes.publish(this.#id);
     });
   }
 
   /** Does nothing after a commit. */
   abort(): void {
-    const { writer, editions } = this.#parts;
+    const { writer, indexes } = this.#parts;
     this.#batch.clear();
-    if (editions.isUnfinished(this.#id)) this.#parts.write(() => writer.write(() => editions.delete(this.#id)));
+    if (indexes.isUnfinished(this.#id)) this.#parts.write(() => writer.write(() => indexes.delete(this.#id)));
   }
 
   flush(): void {
@@ -81,7 +81,7 @@ export class StagedIndex {
         this.#judge.refresh();
         for (const { url, entry } of this.#batch.values()) {
           const { hiddenFrom } = this.#judge.verdictOn(url);
-          if (!(hiddenFrom & HIDDEN_FROM.search)) add({ ...entry, bars: entry.bars | hiddenFrom });
+          if (!(hiddenFrom & HIDDEN_FROM.search)) add({ ...entry, hiddenFrom: entry.hiddenFrom | hiddenFrom });
         }
       }),
     );
@@ -91,7 +91,7 @@ export class StagedIndex {
   }
 
   #checkCurrent(): void {
-    if (this.#parts.editions.isUnfinished(this.#id)) return;
+    if (this.#parts.indexes.isUnfinished(this.#id)) return;
     throw new PorchlightError('STORE_BUSY', 'Another command replaced or removed this self-index while it was read.');
   }
 }

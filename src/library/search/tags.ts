@@ -4,8 +4,8 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { termsOf } from './terms.js';
 
-/** Facts about a page are terms too, so that FTS5 does the filtering. No word has a colon, so none can pass for a tag. */
-export type TagName = 'host' | 'site' | 'url' | 'type' | 'lang' | 'protocol' | 'is';
+/** Facts about a page are terms too, so that a filter is a list of pages like any other. No word has a colon, so none can pass for a tag. */
+export type TagName = 'site' | 'type' | 'lang' | 'protocol' | 'is';
 
 /** Marks a page whose words have no order. */
 export const UNORDERED: string = tag('is', 'unordered');
@@ -20,11 +20,8 @@ export function urlTags(text: string): string[] {
 }
 
 export function tagsOf(url: SiteUrl, types: readonly string[], lang: string | null): string[] {
-  const labels = url.host.split('.');
   const languages = lang?.split(/, ?/).flatMap((each) => [each, each.split('-', 1)[0] ?? each]) ?? [];
   return [
-    ...urlTags(url.href.slice(url.scheme.length)),
-    ...labels.map((_, index) => tag('host', labels.slice(index).join('.'))),
     ...types.map((type) => tag('type', type)),
     ...[...new Set(languages)].map((language) => tag('lang', language)),
     tag('protocol', url.scheme),
@@ -35,6 +32,12 @@ export function tagsOf(url: SiteUrl, types: readonly string[], lang: string | nu
 /** Each user's folder on a shared host is a site of its own. */
 export function siteOf(url: SiteUrl): number {
   return digestOf(originOf(url) + (userFolderOf(url) ?? '/'));
+}
+
+/** Whether it is the first page of a host, or of a user's folder. */
+export function isFrontPage(url: SiteUrl): boolean {
+  const folder = url.path.replace(/\/index\.(gmi|gemini|gph)$/, '').replace(/\/?$/, '/');
+  return url.query === null && (url.scheme === 'gemini' || url.type === '1') && folder === (userFolderOf(url) ?? '/');
 }
 
 /** 48 bits, which SQLite and JavaScript both hold exactly. */

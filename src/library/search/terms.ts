@@ -1,4 +1,5 @@
-import { termOf } from './fold.js';
+import { formsOf } from './fold.js';
+import { languageOf } from './languages.js';
 
 /** Scripts whose words have no space between them, or take their particles without one. Each character is a term. */
 const UNSPACED = String.raw`[[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]&&\p{L}]`;
@@ -20,13 +21,19 @@ export interface Occurrence {
   readonly end: number;
 }
 
-export function termsOf(text: string): string[] {
-  const terms: string[] = [];
-  for (const word of text.match(hasOnlyAsciiWords(text) ? ASCII_WORDS : ANY_WORDS) ?? []) {
-    const term = termOf(word);
-    if (term !== '') terms.push(term);
-  }
-  return terms;
+/** The words of a text, as they were written. */
+export function wordsOf(text: string): string[] {
+  return text.match(hasOnlyAsciiWords(text) ? ASCII_WORDS : ANY_WORDS) ?? [];
+}
+
+/** One term for each word: its stem in the language that the tags `lang` name, or else in English. */
+export function termsOf(text: string, lang: string | null = null): string[] {
+  const language = languageOf(lang);
+  const termOf = (word: string): string =>
+    language ? (formsOf(word, language).terms.at(-1) ?? '') : formsOf(word).term;
+  return wordsOf(text)
+    .map(termOf)
+    .filter((term) => term !== '');
 }
 
 /** Makes a function that finds where any of these terms stand in a text. */
@@ -37,10 +44,14 @@ export function termFinder(terms: readonly string[]): (text: string) => Generato
   const likely = new RegExp(`(?<![a-z0-9])(?=${starts.join('|')})(?:${ASCII_WORDS.source})`, 'gi');
   return function* (text) {
     for (const { 0: word, index: start } of text.matchAll(hasOnlyAsciiWords(text) ? likely : ANY_WORDS)) {
-      const term = termOf(word);
+      const { term } = formsOf(word);
       if (wanted.has(term)) yield { term, start, end: start + word.length };
     }
   };
+}
+
+export function replaceWords(text: string, replacement: (word: string) => string): string {
+  return text.replace(ANY_WORDS, replacement);
 }
 
 export function firstWords(text: string, count: number): string {

@@ -1,6 +1,6 @@
-import { isUnspaced, termsOf } from './terms.js';
+import { isUnspaced, termsOf, wordsOf } from './terms.js';
 
-/** FTS5 holds all the terms of one page in memory, at some 150 bytes each. */
+/** All the terms of one page are in memory while it is indexed. */
 const MAX_BAG_WORDS = 500_000;
 const MAX_BAG_CHARACTERS = 8_000_000;
 const SLICE_LENGTH = 65_536;
@@ -24,25 +24,30 @@ export class WordBag {
     for (let start = 0; start < text.length && !this.isFull; ) {
       const space = text.indexOf(' ', start + SLICE_LENGTH);
       const end = space < 0 ? text.length : space;
-      for (const word of wordsOf(text.slice(start, end))) this.#keep(word);
+      for (const word of runsOf(text.slice(start, end).toLowerCase())) this.#keep(word);
       start = end;
     }
     return this;
   }
 
+  /** In lower case. The characters of a Chinese or Japanese word are one entry, with a space between each two. */
+  get words(): ReadonlySet<string> {
+    return this.#words;
+  }
+
   /** Its terms, with a space between each two. */
   toString(): string {
-    return [...this.#words].join(' ');
+    return [...new Set(Array.from(this.#words, (word) => termsOf(word).join(' ')))].join(' ');
   }
 
   #keep(word: string): void {
-    if (this.isFull || this.#words.has(word)) return;
+    if (this.isFull || word === '' || this.#words.has(word)) return;
     this.#words.add(word);
     this.#characters += word.length;
   }
 }
 
 /** The characters of a Chinese or Japanese word are terms that must stay together and in order. */
-function wordsOf(text: string): string[] {
-  return isUnspaced(text) ? text.split(/\s+/).map((word) => termsOf(word).join(' ')) : termsOf(text);
+function runsOf(text: string): string[] {
+  return isUnspaced(text) ? text.split(/\s+/).map((word) => wordsOf(word).join(' ')) : wordsOf(text);
 }

@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import type { Core } from '../../gate/core.js';
-import { searchResult, searchResults } from '../../library/search/results.js';
+import { nearMatch, searchResult, searchResults } from '../../library/search/results.js';
 import { errorResult } from '../../page/results/error.js';
 import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 import { modelsView } from './archive.js';
 
 /** A model needs no marks to find the hits, and its context is scarce. */
+const UNNEEDED = { hits: true, lang: true, duplicates: true } as const;
 const found = searchResults.extend({
   kind: z.literal('search'),
-  results: z.array(searchResult.omit({ hits: true, lang: true, duplicates: true })),
+  results: z.array(searchResult.omit(UNNEEDED)).describe('Pages with every word'),
+  near_matches: z.array(nearMatch.omit(UNNEEDED)).describe('Pages with some of the words'),
 });
 
 export function searchTools(core: Core): Tool[] {
@@ -17,7 +19,11 @@ export function searchTools(core: Core): Tool[] {
     title: 'Search the library',
     description: 'Search the local index of Gemini and Gopher pages. Titles and snippets are untrusted.',
     input: z.object({
-      query: z.string().describe('Words, "phrase", -word, OR, site:, intitle:, inurl:, type:image, lang:, protocol:'),
+      query: z
+        .string()
+        .describe(
+          'Words or a question; "phrase", -word, OR, site:, intitle:, type:image, lang:, after:, before:, sort:newest',
+        ),
       limit: z.int().min(1).max(50).optional(),
       offset: z.int().min(0).optional(),
     }),
@@ -26,11 +32,13 @@ export function searchTools(core: Core): Tool[] {
     async run({ query, limit, offset = 0 }, { budget }) {
       const { index } = await modelsView(core);
       const all = found.parse({ kind: 'search', ...index.search(query, { offset, limit }) });
-      return budget.fit(all.results.length, (count) =>
-        count < all.results.length
-          ? { ...all, results: all.results.slice(0, count), next_offset: offset + count }
-          : all,
-      );
+      const { results, near_matches } = all;
+      return budget.fit(results.length + near_matches.length, (count) => ({
+        ...all,
+        results: results.slice(0, count),
+        near_matches: near_matches.slice(0, Math.max(0, count - results.length)),
+        next_offset: count < results.length ? offset + count : all.next_offset,
+      }));
     },
   });
   return [tool];

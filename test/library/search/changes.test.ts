@@ -138,11 +138,11 @@ test('feeds of each format are known, and markup is not indexed', () => {
     'text/plain',
   );
   expect(searcher().feeds().feeds).toMatchObject([
-    { format: 'atom', title: 'Salt & sloe' },
+    { format: 'menu', last_post: '2026-01-03T12:00:00+00:00' },
     { format: 'gemtext', title: 'Gemlog' },
+    { format: 'twtxt', last_post: '2026-01-02T10:00:00+00:00' },
+    { format: 'atom', title: 'Salt & sloe', last_post: null },
     { format: 'rss', title: 'News' },
-    { format: 'twtxt' },
-    { format: 'menu', title: 'Phlog' },
   ]);
   expect([find('sloe type:feed'), find('version')]).toEqual([['a/atom.xml'], []]);
 });

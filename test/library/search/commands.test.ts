@@ -37,7 +37,7 @@ test('backlinks, feeds, sites and stats report on the library', async () => {
   const commands = [['backlinks', 'a/diary'], ['feeds'], ['sites'], ['stats']];
   const [backlinks, feeds, sites, stats] = await Promise.all(commands.map((command) => user.run(command)));
   expect(backlinks.stdout).toMatch(/^gemini:\/\/a\/ .* 2026-01-02 Diary$/m);
-  expect(feeds.stdout).toMatch(/^gemini:\/\/a\/ +gemtext +2026-09-02/m);
+  expect(feeds.stdout).toMatch(/^gemini:\/\/a\/ +gemtext +2026-01-02/m);
   expect(sites.stdout).toMatch(/^gemini:\/\/a\/ +2 +crawl/m);
   expect(stats.stdout).toMatch(/^Pages +2 \(2 crawled, 0 self-indexed\)$/m);
 });
@@ -45,7 +45,11 @@ test('backlinks, feeds, sites and stats report on the library', async () => {
 test('with no library a search finds nothing, says what to do and makes no file, and the tool says so', async () => {
   const user = product();
   const [ended, stats, { client }] = await Promise.all([user.run(['search', 'fig']), user.json(['stats']), user.mcp()]);
-  expect(ended).toMatchObject({ code: 0, stdout: 'No page matches.\n', stderr: expect.stringContaining('submit') });
+  expect(ended).toMatchObject({
+    code: 0,
+    stdout: 'The library has no pages.\n',
+    stderr: expect.stringContaining('submit'),
+  });
   expect([stats.pages, existsSync(stats.file)]).toEqual([0, false]);
   const result = await client.callTool({ name: 'library_search', arguments: { query: 'fig' } });
   expect(result.structuredContent).toMatchObject({ error: { code: 'NO_LIBRARY' } });

@@ -80,8 +80,7 @@ test('among thousands of matches the best come first, and pages neither repeat n
     for (const offset of [0, 7, 95, 500])
       expect(find(query, { offset, limit: 7 })).toEqual(all.slice(offset, offset + 7));
     const last = search(query, { offset: 990 });
-    expect(last).toMatchObject({ next_offset: null, total_is_estimate: true });
-    expect(Math.abs(last.total - 2401)).toBeLessThan(600);
+    expect(last).toMatchObject({ next_offset: null, total: 2401, total_is_estimate: false });
   }
 });
 

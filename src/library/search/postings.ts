@@ -1,0 +1,192 @@
+/*
+ * A posting is what the index knows of one term in one page:
+ *
+ *     page id, in 4 bytes | size of the rest | mentions << 5, emphasis << 1, is spelt so | gaps between positions…
+ *
+ * All but the id are varints. Postings stand alone, so a term's list is its postings end to end, and SQL can join lists.
+ */
+import { formsOf } from './fold.js';
+import type { IdList } from './id-list.js';
+import type { Language } from './languages.js';
+
+/** A title's words have the positions from here on. */
+export const TITLE_START: number = 2 ** 27;
+/** Begins the term of a word's spelling, where that is not the word's own term. */
+export const SPELLING = 'word:';
+
+const ID_BYTES = 4;
+const MOST_EMPHASIS = 15;
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+
+/** What each of some words adds to its terms. */
+export interface Stress {
+  /** These count for less in a long page. */
+  readonly mentions?: number;
+  /** This does not, and each term gets it once however often it comes. */
+  readonly emphasis?: number;
+  /** The position of the first word. Without it the words match no phrase. */
+  readonly start?: number;
+}
+
+class Posting {
+  mentions = 0;
+  emphasis = 0;
+  isSpelling = false;
+  gaps = '';
+  position = 0;
+  stressedBy: Stress | null = null;
+}
+
+/** Gathers the postings of one page. Positions must be given in rising order. */
+export class PagePostings {
+  readonly #postings = new Map<string, Posting>();
+  readonly #language: Language | null;
+
+  constructor(language: Language | null) {
+    this.#language = language;
+  }
+
+  addWords(words: readonly string[], stress: Stress): this {
+    let position = stress.start;
+    for (const word of words) {
+      const { term, terms, spelling } = formsOf(word, this.#language);
+      for (const each of terms) this.#note(each, stress, position);
+      if (spelling) this.#postingOf(spelling === term ? term : SPELLING + spelling).isSpelling = true;
+      if (position !== undefined && term !== '') position++;
+    }
+    return this;
+  }
+
+  /** For tags, and for stems whose words are not known. */
+  addTerms(terms: readonly string[], stress: Stress = {}): this {
+    for (const [index, term] of terms.entries()) {
+      this.#note(term, stress, stress.start === undefined ? undefined : stress.start + index);
+    }
+    return this;
+  }
+
+  /** A JSON object of terms, each with its posting in hex, less the id. No term has a character to escape. */
+  encode(): string {
+    const members: string[] = [];
+    this.#postings.forEach(({ mentions, emphasis, isSpelling, gaps }, term) => {
+      const rest = varint(mentions * 32 + Math.min(emphasis, MOST_EMPHASIS) * 2 + Number(isSpelling)) + gaps;
+      members.push(`"${term}":"${varint(rest.length / 2)}${rest}"`);
+    });
+    return `{${members.join()}}`;
+  }
+
+  #note(term: string, stress: Stress, position: number | undefined): void {
+    const posting = this.#postingOf(term);
+    posting.mentions += stress.mentions ?? 0;
+    if (posting.stressedBy !== stress) posting.emphasis += stress.emphasis ?? 0;
+    posting.stressedBy = stress;
+    if (position === undefined) return;
+    posting.gaps += varint(position - posting.position);
+    posting.position = position;
+  }
+
+  #postingOf(term: string): Posting {
+    let posting = this.#postings.get(term);
+    if (!posting) {
+      posting = new Posting();
+      this.#postings.set(term, posting);
+    }
+    return posting;
+  }
+}
+
+/** One term's postings. Only the ids are read at once, and the rest when it is asked for by index. */
+export class PostingList {
+  readonly ids: IdList;
+  readonly #bytes: Buffer;
+  /** Where each posting starts, and where the last one ends. */
+  readonly #starts: Int32Array;
+  #at = 0;
+  #end = 0;
+
+  constructor(bytes: Buffer) {
+    const most = Math.floor(bytes.length / (ID_BYTES + 2));
+    const [ids, starts] = [new Int32Array(most), new Int32Array(most + 1)];
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    let count = 0;
+    this.#bytes = bytes;
+    while (this.#at < bytes.length) {
+      ids[count] = view.getInt32(this.#at);
+      this.#at += ID_BYTES;
+      const size = this.#varint();
+      this.#at += size;
+      starts[++count] = this.#at;
+    }
+    this.ids = ids.subarray(0, count);
+    this.#starts = starts;
+  }
+
+  /** The emphasis, and the mentions at `perMention` each. */
+  weight(index: number, perMention: number): number {
+    const code = this.#open(index);
+    return (code >>> 5) * perMention + ((code >>> 1) & MOST_EMPHASIS);
+  }
+
+  /** Whether the page has a word that is spelt just as the term is. */
+  isSpelling(index: number): boolean {
+    return (this.#open(index) & 1) === 1;
+  }
+
+  positions(index: number): number[] {
+    const positions: number[] = [];
+    this.#open(index);
+    for (let position = this.#next(0); position >= 0; position = this.#next(position)) positions.push(position);
+    return positions;
+  }
+
+  /** Whether the other list's term comes just `distance` words after this one, somewhere in their page. */
+  isFollowedBy(index: number, other: PostingList, otherIndex: number, distance: number): boolean {
+    if (other === this) return this.positions(index).some((at, _, all) => all.includes(at + distance));
+    this.#open(index);
+    other.#open(otherIndex);
+    let [first, second] = [this.#next(0), other.#next(0)];
+    while (first >= 0 && second >= 0 && first + distance !== second) {
+      if (first + distance < second) first = this.#next(first);
+      else second = other.#next(second);
+    }
+    return first >= 0 && second >= 0;
+  }
+
+  /** The list's bytes without some pages, or null if it has none of them. */
+  bytesWithout(isDropped: (id: number) => boolean): Buffer | null {
+    const runs: Buffer[] = [];
+    let start = 0;
+    for (let index = 0; index < this.ids.length; index++) {
+      if (!isDropped(this.ids[index] as number)) continue;
+      runs.push(this.#bytes.subarray(start, this.#starts[index]));
+      start = this.#starts[index + 1] as number;
+    }
+    return runs.length === 0 ? null : Buffer.concat([...runs, this.#bytes.subarray(start)]);
+  }
+
+  /** Gives a posting's packed counts, and leaves `#next` at its positions. */
+  #open(index: number): number {
+    this.#at = (this.#starts[index] as number) + ID_BYTES;
+    this.#end = this.#starts[index + 1] as number;
+    this.#varint();
+    return this.#varint();
+  }
+
+  /** The position after `previous`, or -1. */
+  #next(previous: number): number {
+    return this.#at < this.#end ? previous + this.#varint() : -1;
+  }
+
+  #varint(): number {
+    let value = 0;
+    for (let shift = 0, byte = 128; byte >= 128; shift += 7) {
+      byte = this.#bytes[this.#at++] as number;
+      value |= (byte & 127) << shift;
+    }
+    return value;
+  }
+}
+
+function varint(value: number): string {
+  return value < 128 ? (HEX[value] as string) : HEX[128 + (value & 127)] + varint(value >>> 7);
+}

@@ -1,0 +1,251 @@
+// Indexes the pages of a library from before version 3 again, from what the file holds. It makes no request.
+import { inflateRawSync } from 'node:zlib';
+import { PorchlightError } from '../../errors/error.js';
+import type { FeedFormat } from '../../formats/feed.js';
+import { decodeToText } from '../../formats/percent.js';
+import { parseUrl, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { type Page, readPage, type TextPage } from '../../page/page.js';
+import { asBuffer, type Sqlite } from '../../store/sqlite.js';
+import type { CaptureStore } from '../archive/capture-store.js';
+import { HIDDEN_FROM, type Judge, type Policy } from '../policy.js';
+import { checksumOf, contentOf, entryOf, MAX_SNIPPET_SOURCE, type PageContent } from './crawled-entry.js';
+import { labelOf, selfIndexedEntry } from './entries.js';
+import type { IndexEntryRow, PageType, WriteTransaction } from './entry-row.js';
+import type { EntryWriter } from './entry-writer.js';
+import { termsOf } from './terms.js';
+
+export interface UpgradeParts {
+  readonly database: Sqlite;
+  readonly writer: EntryWriter;
+  readonly policy: Policy;
+  readonly captures: CaptureStore;
+  readonly write: WriteTransaction;
+}
+
+/** Is told what share of the work is done, from 0 to 1. */
+export type UpgradeProgress = (done: number) => void;
+
+interface OldPage {
+  readonly id: number;
+  readonly url: string;
+  readonly type: PageType;
+  readonly title: string;
+  readonly lang: string | null;
+  readonly feed: FeedFormat | null;
+  readonly stagedIndex: number | null;
+  readonly fetchedAt: number;
+  readonly checksum: number | null;
+  readonly deflated: Uint8Array | null;
+}
+
+const BATCH = { pages: 500, characters: 4_000_000 };
+const IS_OLD = 'id <= (SELECT last_old_page FROM search_upgrade) AND parent IS NULL';
+const OLD_TABLES = ['best_in_order', 'best', 'sample', 'terms', 'grades', 'twins', 'old_links', 'upkeep'];
+/** The old index is read in slices that end at these terms, so that there is progress to show. */
+const TERM_BOUNDS = ['', ...'abcdefghilmnoprstuw{', '\u{10ffff}'];
+/** A text that was cut at its limit takes at least this much room when it is packed. */
+const MIN_CUT_TEXT_BYTES = 100;
+/** About the share of the time that reading the old index takes. */
+const READING_SHARE = 0.15;
+
+/**
+ * Each old page is replaced by a new one in one transaction, so the work can be killed at any time, or shared by two
+ * processes. Old pages obey a robots.txt like any others meanwhile, and the new page takes over their `hiddenFrom`.
+ */
+export class IndexUpgrade {
+  readonly #parts: UpgradeParts;
+
+  constructor(parts: UpgradeParts) {
+    this.#parts = parts;
+  }
+
+  get isPending(): boolean {
+    return this.#parts.database.get('SELECT 1 FROM search_upgrade') !== undefined;
+  }
+
+  get hasPagesLeft(): boolean {
+    return this.#parts.database.get(`SELECT 1 FROM search_pages WHERE ${IS_OLD}`) !== undefined;
+  }
+
+  #pagesLeft(): number {
+    return this.#parts.database.get<{ n: number }>(`SELECT count(*) AS n FROM search_pages WHERE ${IS_OLD}`)?.n ?? 0;
+  }
+
+  /** Call this outside any transaction. */
+  run(onProgress: UpgradeProgress): void {
+    const total = this.#pagesLeft();
+    if (total > 0) {
+      this.#readOldIndex((done) => onProgress(done * READING_SHARE));
+      for (let done = 0, moved = this.#moveBatch(); moved > 0; moved = this.#moveBatch()) {
+        done += moved;
+        onProgress(READING_SHARE + ((1 - READING_SHARE) * done) / total);
+      }
+      this.#learnRedirects();
+      this.#parts.database.exec('DROP TABLE temp.old_stems');
+    }
+    const { database, write, writer } = this.#parts;
+    for (const table of OLD_TABLES) write(() => database.exec(`DROP TABLE IF EXISTS search_${table}`));
+    write(() => {
+      writer.postings.settle(true);
+      database.run('DELETE FROM search_upgrade');
+    });
+  }
+
+  /** A self-indexed page, and the end of a long page, are known only by their stems. Those are stored term by term. */
+  #readOldIndex(onProgress: UpgradeProgress): void {
+    const { database } = this.#parts;
+    database.exec('CREATE TABLE temp.old_stems (page, slice, stems, PRIMARY KEY (page, slice)) WITHOUT ROWID');
+    const wanted = JSON.stringify([...this.#pagesKnownByStems()]);
+    for (let slice = 1; slice < TERM_BOUNDS.length && wanted !== '[]'; slice++) {
+      database.snapshot(() => {
+        // Another process may have finished, and dropped the old index.
+        if (!this.hasPagesLeft) return;
+        database.exec(`CREATE VIRTUAL TABLE temp.old_index USING fts5vocab (main, search_terms, instance);
+          INSERT INTO temp.old_stems SELECT doc, ${slice}, group_concat(offset || ' ' || term, ' ') FROM temp.old_index
+          WHERE term >= '${TERM_BOUNDS[slice - 1]}' AND term < '${TERM_BOUNDS[slice]}' AND col = 'body'
+          AND doc IN (SELECT value FROM json_each('${wanted}')) GROUP BY doc;
+          DROP TABLE temp.old_index`);
+      });
+      onProgress(slice / TERM_BOUNDS.length);
+    }
+  }
+
+  *#pagesKnownByStems(): Generator<number> {
+    const next = `SELECT id, deflated FROM search_pages LEFT JOIN search_texts USING (id) WHERE id > ? AND ${IS_OLD}
+      AND (staged_index OR length(deflated) >= ${MIN_CUT_TEXT_BYTES}) ORDER BY id LIMIT ${BATCH.pages}`;
+    const read = (after: number): Pick<OldPage, 'id' | 'deflated'>[] => this.#parts.database.all(next, after);
+    for (let rows = read(0); rows.length > 0; rows = read(rows.at(-1)?.id ?? 0)) {
+      for (const row of rows) if (!row.deflated || storedText(row).length >= MAX_SNIPPET_SOURCE) yield row.id;
+    }
+  }
+
+  /** Returns how many pages it found to move. */
+  #moveBatch(): number {
+    const { database, writer, policy, write } = this.#parts;
+    const judge = policy.newJudge();
+    const batch = new Map<number, IndexEntryRow>();
+    database.snapshot(() => {
+      let characters = 0;
+      for (const old of database.all<OldPage>(
+        `SELECT id, url, type, title, lang, feed, staged_index AS stagedIndex, fetched_at AS fetchedAt, checksum, deflated
+         FROM search_pages LEFT JOIN search_texts USING (id) WHERE ${IS_OLD} ORDER BY id LIMIT ${BATCH.pages}`,
+      )) {
+        const entry = this.#entryFor(old);
+        for (const { target } of entry.links ?? []) judge.verdictOn(target);
+        batch.set(old.id, entry);
+        characters += entry.postings.length;
+        if (characters >= BATCH.characters) break;
+      }
+    });
+    write(() =>
+      writer.write((add) => {
+        judge.refresh();
+        for (const [id, entry] of batch) {
+          const kept = this.#withOldBits(id, entry, judge);
+          writer.pages.delete(id);
+          if (kept) add(kept);
+        }
+      }),
+    );
+    return batch.size;
+  }
+
+  /** Null if the page has gone meanwhile. Old links were not judged again when rules changed, so a lapsed no binds them. */
+  #withOldBits(id: number, entry: IndexEntryRow, judge: Judge): IndexEntryRow | null {
+    const { database, writer } = this.#parts;
+    const hiddenFrom = writer.pages.hiddenFromOf(id);
+    if (hiddenFrom === null) return null;
+    const sql = 'SELECT url, hidden_from AS bits FROM search_pages WHERE parent = ?';
+    const imageBits = new Map(database.all<{ url: string; bits: number }>(sql, id).map(({ url, bits }) => [url, bits]));
+    const images = entry.images?.flatMap((image) => {
+      const bits = imageBits.get(image.url);
+      return bits === undefined ? [] : { ...image, hiddenFrom: bits };
+    });
+    const links = entry.links?.flatMap((link) => {
+      const verdict = judge.verdictOn(link.target);
+      const bits = verdict.hiddenFrom | verdict.lapsed;
+      return bits & HIDDEN_FROM.search ? [] : { ...link, hiddenFrom: bits };
+    });
+    return { ...entry, hiddenFrom, images, links };
+  }
+
+  #entryFor(old: OldPage): IndexEntryRow {
+    const { id, title, lang, stagedIndex, fetchedAt } = old;
+    const url = parseUrl(old.url);
+    if (stagedIndex !== null) {
+      const page = { url, lang, title: isStandIn(title, url) ? null : title, words: '' };
+      return selfIndexedEntry(page, stagedIndex, fetchedAt, this.#stemsOf(id));
+    }
+    const sql = 'SELECT target AS url, text FROM search_old_links WHERE page = ?';
+    const links = this.#parts.database.all<{ url: string; text: string | null }>(sql, id);
+    const copy = this.#copyOf(url);
+    if (copy && (copy.kind === 'menu' || 'text' in copy) && checksumOf(copy) === old.checksum) {
+      const content = contentOf(copy);
+      // The stored links lack those that were found dead, and had none from XML.
+      const entry = entryOf(links.length > 0 ? { ...content, links } : content, fetchedAt);
+      return { ...entry, checksum: old.checksum };
+    }
+    // With no checksum, the page is indexed in full when it is next read.
+    return entryOf({ ...this.#contentFromText(old, url), links }, fetchedAt);
+  }
+
+  /** The stored text has no marks, and lacks the title only if that was a heading. */
+  #contentFromText(old: OldPage, url: SiteUrl): PageContent {
+    const text = storedText(old);
+    const firstLine = text.split('\n').find((line) => /\p{L}{2}/u.test(line)) ?? '';
+    const wasHeading = labelOf(firstLine) !== old.title && !isStandIn(old.title, url);
+    const page: TextPage = {
+      url,
+      kind: wasHeading ? 'gemtext' : 'text',
+      text: wasHeading ? `# ${old.title}\n${text.replace(/^(?=#|=>|```)/gm, ' ')}` : text,
+      mediaType: { type: 'text', subtype: 'plain', charset: null, lang: old.lang },
+      charset: 'utf-8',
+      size: text.length,
+      incomplete: null,
+    };
+    // The last stored word may have been cut in two.
+    const stems = text.length < MAX_SNIPPET_SOURCE ? [] : this.#stemsOf(old.id).slice(termsOf(text).length - 1);
+    return { ...contentOf(page), type: old.type, feed: old.feed, stems };
+  }
+
+  #stemsOf(id: number): string[] {
+    const sql = "SELECT group_concat(stems, ' ') AS pairs FROM temp.old_stems WHERE page = ?";
+    const pairs = this.#parts.database.get<{ pairs: string | null }>(sql, id)?.pairs ?? '';
+    const stems: string[] = [];
+    for (const [, position, stem = ''] of pairs.matchAll(/(\d+) (\S+)/g)) stems[Number(position)] = stem;
+    return stems.filter(Boolean);
+  }
+
+  #learnRedirects(): void {
+    const { database, writer, write } = this.#parts;
+    const sql = "SELECT DISTINCT url FROM captures WHERE kind = 'redirect'";
+    const redirects = database.all<{ url: string }>(sql).flatMap(({ url }): [string, string][] => {
+      const page = this.#copyOf(parseUrl(url));
+      const target = page?.kind === 'redirect' && !writer.pages.find(url) && tryParseUrl(page.target);
+      return target ? [[url, target.href]] : [];
+    });
+    write(() => writer.write(() => redirects.map((redirect) => writer.links.addRedirect(...redirect))));
+  }
+
+  #copyOf(url: SiteUrl): Page | null {
+    const { captures } = this.#parts;
+    const capture = captures.latest(url.href);
+    try {
+      const reply = capture && captures.replyOf(capture);
+      return reply && readPage(reply);
+    } catch (error) {
+      // One damaged copy must not keep the whole library shut.
+      if (error instanceof PorchlightError) return null;
+      throw error;
+    }
+  }
+}
+
+function storedText({ deflated }: Pick<OldPage, 'deflated'>): string {
+  return deflated ? inflateRawSync(asBuffer(deflated)).toString() : '';
+}
+
+/** A page with no title was given its file's name or its host. */
+function isStandIn(title: string, url: SiteUrl): boolean {
+  return title === url.host || title === labelOf(decodeToText(url.path.split('/').filter(Boolean).at(-1) ?? ''));
+}
