@@ -12,7 +12,8 @@ export interface IndexedPage {
   readonly url: string;
   readonly title: string | null;
   readonly summary?: string | null;
-  readonly text: string;
+  /** From `uniqueWords`. */
+  readonly words: string;
 }
 
 /** Keeps `don't`, `c++` and `c#` whole. */
@@ -22,11 +23,15 @@ export function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 
-/** A page's lines. The words are sorted, so that no sentence but the summary can be read back. */
-export function formatIndexEntry({ url, title, summary, text }: IndexedPage): string {
+/** Sorted, so that a page's sentences cannot be read back. */
+export function uniqueWords(text: string): string {
   const words = new Set<string>();
   for (const [word] of text.matchAll(WORD)) words.add(word.toLowerCase().normalize());
-  return `${markedLine('#', title)}${['=>', url, ...[...words].sort()].join(' ')}\n${markedLine('>', summary)}`;
+  return [...words].sort().join(' ');
+}
+
+export function formatIndexEntry({ url, title, summary, words }: IndexedPage): string {
+  return `${markedLine('#', title)}${`=> ${url} ${words}`.trimEnd()}\n${markedLine('>', summary)}`;
 }
 
 function markedLine(mark: string, text: string | null | undefined): string {

@@ -13,17 +13,38 @@ const urlsOf = async (...args: Parameters<typeof build>) => (await textOf(...arg
 it('lists gemtext and text, with an index file as its folder and without the targets of links', async () => {
   const files = { 'index.gmi': '# Home\n=> secret.gmi Pears\n', 'log/é?.txt': 'One two one', NOTES: 'bare' };
   expect(await textOf(files, 'gemini://h/~ash')).toBe(
-    '=> gemini://h/~ash/NOTES bare\n# Home\n=> gemini://h/~ash/ home pears\n=> gemini://h/~ash/log/%C3%A9%3F.txt one two\n',
+    '# bare\n=> gemini://h/~ash/NOTES bare\n# Home\n=> gemini://h/~ash/ home pears\n> Pears\n# One two one\n=> gemini://h/~ash/log/%C3%A9%3F.txt one two\n',
   );
 });
 
 it('lists a gophermap as its folder, by what it shows', async () => {
   const files = { gophermap: '!Hole\n# private\n0Notes\tn.txt\n', 'a/gophermap': 'Inner', 'b.gmi': 'Gem' };
   expect(await textOf(files, 'gopher://h')).toBe(
-    '=> gopher://h/1/a/ inner\n=> gopher://h/0/b.gmi gem\n# Hole\n=> gopher://h/ hole notes\n',
+    '# Inner\n=> gopher://h/1/a/ inner\n# Gem\n=> gopher://h/0/b.gmi gem\n# Hole\n=> gopher://h/ hole notes\n> Notes\n',
   );
   const asMenus = await urlsOf({ 'index.gmi': 'a', 'b.gmi': 'b' }, 'gopher://h/1/~ash/', { gemtextAsMenus: true });
   expect(asMenus).toEqual(['gopher://h/1/~ash/b.gmi', 'gopher://h/1/~ash/']);
+});
+
+it("gives a text file a title and a summary, from a link if need be, but not from a barred page's link", async () => {
+  const prose = 'I pruned the medlar today, and then sat under it. '.repeat(9);
+  const text = await textOf(
+    {
+      'a.txt': `Title: Bletting\nDate: 2026-01-02\n=====\n${prose}`,
+      'log/1.txt': prose,
+      'log/2.txt': prose,
+      'log/gophermap': '02026-01-02 Winter work\t1.txt\n',
+      'private/gophermap': '0Kept from models\t/log/2.txt\n',
+      'robots.txt': 'User-agent: GPTBot\nDisallow: /private',
+    },
+    'gopher://h',
+  );
+  expect(text.match(/(?<=^# ).*/gm)?.slice(0, 3)).toEqual([
+    'Bletting',
+    'Winter work',
+    'I pruned the medlar today, and then sat under it.',
+  ]);
+  expect(text.split('\n')[2]).toBe(`> ${prose.slice(0, 198)}…`);
 });
 
 it('leaves out what is hidden, binary, a script, a backup or for machines', async () => {

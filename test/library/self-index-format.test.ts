@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { folderOfIndex, formatIndexEntry, isUnderFolder } from '../../src/formats/self-index.js';
+import { folderOfIndex, formatIndexEntry, isUnderFolder, uniqueWords } from '../../src/formats/self-index.js';
 import { SelfIndexReader } from '../../src/formats/self-index-reader.js';
 import { parseUrl } from '../../src/formats/url.js';
 
@@ -64,7 +64,9 @@ describe('reading', () => {
   it('gives back what was written, however the bytes arrive', () => {
     const page = fc.record({ title: fc.string({ unit: 'binary' }), text: fc.string({ unit: 'grapheme' }) });
     const property = fc.property(fc.array(page), fc.integer({ min: 1, max: 40 }), (pages, chunkSize) => {
-      const entries = pages.map((each, number) => formatIndexEntry({ url: `p${number}`, ...each }));
+      const entries = pages.map(({ title, text }, number) =>
+        formatIndexEntry({ url: `p${number}`, title, words: uniqueWords(text) }),
+      );
       const found = read(entries.join(''), chunkSize);
       expect(found).toEqual(read(entries.join('')));
       expect(found.map(([target, , words]) => `=> ${target} ${words}`.trim())).toEqual(
@@ -79,9 +81,10 @@ it('writes unique words, in lower case and in order', () => {
   const entry = formatIndexEntry({
     url: 'a',
     title: 'Two\nlines',
-    text: "Don't, DON'T use C++ (or c#)! Cafe\u0301 café",
+    summary: 'No\n=> link',
+    words: uniqueWords("Don't, DON'T use C++ (or c#)! Cafe\u0301 café"),
   });
-  expect(entry).toBe("# Two lines\n=> a c# c++ café don't or use\n");
+  expect(entry).toBe("# Two lines\n=> a c# c++ café don't or use\n> No => link\n");
 });
 
 describe('the folder that an index speaks for', () => {

@@ -2,15 +2,19 @@ import { cleanLine } from '../../formats/clean-text.js';
 import type { FeedFormat } from '../../formats/feed.js';
 import { findDate } from '../../formats/feed-dates.js';
 import { parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
-import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
+import { readFrontMatter } from '../../formats/front-matter.js';
 import { startsLikeXml } from '../../formats/sniff.js';
+import type { SiteUrl } from '../../formats/url.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
-import type { OwnTitle } from './title.js';
+import { readHead } from './page-head.js';
+import { gemtextLines, menuLines, type PageLine, plainLines, withoutMarkup } from './page-lines.js';
+import { type OwnTitle, wordsOfName } from './title.js';
+import { isGeneric, wordsOn } from './wording.js';
 
 /** What a person reads on a page, without its marks and URLs. */
 export interface PageText extends OwnTitle {
   readonly headings: readonly string[];
-  /** The words to index: all but front matter and a stated title. */
+  /** The words to index: all but the names in front matter, and a stated title. */
   readonly lines: readonly string[];
   /** The lines that are fit for a snippet: no front matter, banners, rules or labels. */
   readonly prose: readonly string[];
@@ -19,65 +23,102 @@ export interface PageText extends OwnTitle {
   readonly feed: FeedFormat | null;
 }
 
+/** What is known of a page before its lines are read. */
+interface Declared {
+  readonly title?: string | null;
+  readonly published?: number | null;
+  /** To be found by, but not shown. */
+  readonly keywords?: readonly string[];
+  readonly feed?: FeedFormat | null;
+}
+
+/** Later words are found, but not shown in a snippet. */
+const MAX_PROSE_LENGTH = 100_000;
+const MAX_FRONT_MATTER_LINES = 100;
+const FIELD_NAME = /(?<![^ ])[\w-]{1,40} ?[:=](?= |$)/g;
+const DATE_FIELD = /(?<!\S)(?:date|published|pub_?date|created) ?[:=] ?["']?(.*)/im;
+/** An address alone, with or without the number of a footnote, or a stray letter of a drawing. */
+const NO_PROSE = /^(?:\[?\d{1,3}[\]:] ?)?[a-z]{2,10}:\/\/\S+$|^[!-/:-@[-`{-~]{0,9}[a-z][!-/:-@[-`{-~]{1,9}$/i;
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
 export function textOf(page: TextPage | MenuPage): PageText {
-  const { title, headings, lines, feed } =
-    page.kind === 'menu' ? menu(page) : page.kind === 'gemtext' ? gemtext(page.text) : plain(page);
-  const prose = lines.filter((line) => /\p{L}{2}/u.test(line));
-  const published =
-    prose
-      .slice(0, 3)
-      .map((line) => findDate(line)?.time)
-      .find(Boolean) ?? null;
-  const titleConfidence = title ? 'stated' : 'guess';
-  return { title, titleConfidence, headings, lines, prose, published, feed };
+  const { url } = page;
+  if (page.kind === 'menu') {
+    // Many a menu has a date in one title and is no phlog.
+    const isPhlog = parseMenuFeed(page.items).entries.length > 1;
+    return textOfLines(menuLines(page.items), url, { feed: isPhlog ? 'menu' : null });
+  }
+  if (page.kind === 'text' && (/html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text)))
+    return markup(page);
+  const { body, ...declared } = splitFrontMatter(page.text);
+  if (page.kind === 'text') {
+    const isTwtxt = url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, url) !== null;
+    return textOfLines(plainLines(body), url, { ...declared, feed: isTwtxt ? 'twtxt' : null });
+  }
+  const lines = gemtextLines(body);
+  const hasDatedLink = lines.some(({ kind, text }) => kind === 'link' && /^\d{4}-\d\d-\d\d/.test(text));
+  return textOfLines(lines, url, { ...declared, feed: hasDatedLink ? 'gemtext' : null });
 }
 
-type Parts = Pick<PageText, 'title' | 'headings' | 'lines' | 'feed'>;
-
-function plain(page: TextPage): Parts {
-  const isMarkup = /html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text);
-  if (isMarkup) return markup(page.text);
-  const isTwtxt = page.url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, page.url) !== null;
-  return { title: null, headings: [], lines: page.text.split('\n'), feed: isTwtxt ? 'twtxt' : null };
-}
-
-/** Many a menu has a date in one title and is no phlog. */
-function menu({ items }: MenuPage): Parts {
-  const isPhlog = parseMenuFeed(items).entries.length > 1;
-  return { title: null, headings: [], lines: items.map(({ title }) => title), feed: isPhlog ? 'menu' : null };
-}
-
-function gemtext(text: string): Parts {
-  const all = parseGemtext(text);
-  const [title, ...headings] = all.filter((line) => line.type === 'heading' && line.text !== '');
-  const hasDatedLink = all.some((line) => line.type === 'link' && /^\d{4}-\d\d-\d\d/.test(line.label ?? ''));
+function textOfLines(all: readonly PageLine[], url: SiteUrl, declared: Declared): PageText {
+  const head = readHead(all, wordsOfName(url) ?? '');
+  const { title, titleConfidence }: OwnTitle = declared.title
+    ? { title: declared.title, titleConfidence: 'stated' }
+    : head;
+  const titleLine = head.title === title ? head.titleLine : null;
+  const lines = titleConfidence === 'stated' ? all.filter((line) => line !== titleLine) : all;
   return {
-    title: title ? wordsOn(title) : null,
-    headings: headings.map(wordsOn),
-    lines: all.filter((line) => line !== title).map(wordsOn),
-    feed: hasDatedLink ? 'gemtext' : null,
+    title,
+    titleConfidence,
+    headings: lines.filter(({ kind }) => kind === 'heading').map(({ text }) => text),
+    lines: [...(declared.keywords ?? []), ...lines.map(({ text }) => text)],
+    prose: proseAmong(all.filter((line) => line !== titleLine && !head.labelLines.has(line))),
+    published: declared.published ?? head.published,
+    feed: declared.feed ?? null,
   };
 }
 
-function wordsOn(line: GemtextLine): string {
-  if (line.type === 'link') return line.label ?? '';
-  if (line.type === 'fence') return line.alt;
-  return 'text' in line ? line.text : line.content;
+function proseAmong(lines: readonly PageLine[]): string[] {
+  const prose: string[] = [];
+  let length = 0;
+  for (const { kind, text } of lines) {
+    if (length >= MAX_PROSE_LENGTH) break;
+    const words = kind === 'alt' ? '' : wordsOn(withoutMarkup(text.slice(0, MAX_PROSE_LENGTH)));
+    if (words === '' || (kind === 'link' && isGeneric(words)) || NO_PROSE.test(words)) continue;
+    prose.push(words);
+    length += words.length + 1;
+  }
+  return prose;
+}
+
+function splitFrontMatter(text: string): Declared & { readonly body: string } {
+  const top = text.split('\n', MAX_FRONT_MATTER_LINES);
+  const found = readFrontMatter(top);
+  if (!found) return { body: text };
+  const fields = top.slice(0, found.lineCount).join('\n');
+  return {
+    body: text.slice(fields.length + 1),
+    title: found.title,
+    published: findDate(DATE_FIELD.exec(fields)?.[1] ?? '')?.time ?? null,
+    keywords: fields
+      .replace(found.title ?? '', '')
+      .split('\n')
+      .map((line) => line.replace(FIELD_NAME, '')),
+  };
 }
 
 /** Only the words are wanted, so a file that no XML parser would take is read as well as any. */
-function markup(written: string): Parts {
-  const text = written.replace(/<!\[CDATA\[|\]\]>/g, '');
+function markup(page: TextPage): PageText {
+  const text = page.text.replace(/<!\[CDATA\[|\]\]>/g, '');
   const root = /<([a-z][\w:]*)/i.exec(text)?.[1]?.toLowerCase();
-  const title = /<title(?:\s[^<>]{0,200})?>([^<]*)/i.exec(text)?.[1];
-  return {
-    title: title ? unescaped(title).trim() || null : null,
-    headings: [],
-    lines: text.split(/<[^<>]*>/).map(unescaped),
-    feed: root === 'feed' ? 'atom' : root === 'rss' || root === 'rdf:rdf' ? 'rss' : null,
-  };
+  const title = unescaped(/<title(?:\s[^<>]{0,200})?>([^<]*)/i.exec(text)?.[1] ?? '').trim();
+  const feed = root === 'feed' ? 'atom' : root === 'rss' || root === 'rdf:rdf' ? 'rss' : null;
+  // What follows one of these tags is the title or code, and no part of the text.
+  const parts = text
+    .replace(/<title(?:\s[^<>]{0,200})?>[^<]*/i, '')
+    .replace(/<(?:script|style)\b[^<>]{0,200}>[^<]*/gi, '');
+  const lines = parts.split(/<[^<>]*>/).map((part): PageLine => ({ kind: 'text', text: unescaped(part) }));
+  return textOfLines(lines, page.url, { title, feed });
 }
 
 function unescaped(text: string): string {

@@ -1,18 +1,21 @@
 import { realpathSync, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, relative } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import { gunzipSync, gzip } from 'node:zlib';
+import { createGzip, gunzipSync } from 'node:zlib';
 import { type FolderEntry, readEntry, walkFolder } from '../../crawl/folder.js';
 import { PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { GOPHERMAP_FILE, INDEX_FILES } from '../../formats/file-types.js';
-import { formatIndexEntry, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import { isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
+import type { Role } from '../../gate/consent.js';
 import { writeWhole } from '../../store/whole-file.js';
-import { type FileKind, kindOfFile, readFileText } from './file-text.js';
+import { type FileKind, kindOfFile, readPageFile } from './file-text.js';
 import { barsAmong, urlUnder } from './folder-rules.js';
+import { IndexWriter } from './index-writer.js';
 
 export interface BuiltIndex {
   readonly gzip: Buffer;
@@ -51,15 +54,17 @@ export async function buildIndex(folder: string, base: SiteUrl, options: BuildOp
   const skipped = entries.flatMap((entry) =>
     entry.kind === 'unreadable' ? { path: entry.path, reason: entry.error.message } : [],
   );
-  const lines: Buffer[] = [];
+  const isBarredTo = (roles: readonly Role[], { entry, served, itemType }: PageFile): boolean =>
+    isBarred(served, itemType, roles) || isBarred(entry.path, itemType, roles);
+  const writer = new IndexWriter();
   let barred = 0;
   for (const page of pagesAmong(entries, base, options)) {
     options.signal?.throwIfAborted();
     try {
       if (options.isPublished?.(page.entry.path) === false || leadsToHidden(folder, page.entry)) continue;
-      const isOut = isBarred(page.served, page.itemType) || isBarred(page.entry.path, page.itemType);
-      if (isOut) barred++;
-      else lines.push(...linesFor(page, base));
+      if (isBarredTo(['search'], page)) barred++;
+      // Words of a page that some may not see must not reach them as another page's title.
+      else addFile(writer, page, base, { lendsLabels: !isBarredTo(['reader', 'webproxy'], page) });
     } catch (error) {
       if (!(error instanceof PorchlightError)) throw error;
       skipped.push({ path: page.entry.path, reason: error.message });
@@ -67,9 +72,9 @@ export async function buildIndex(folder: string, base: SiteUrl, options: BuildOp
     // A server builds its index between requests.
     await setImmediate();
   }
-  const packed = await promisify(gzip)(Buffer.concat(lines), { level: 9 });
+  const packed = await buffer(Readable.from(writer.entries()).pipe(createGzip({ level: 9 })));
   packed[OS_FIELD] = UNKNOWN_OS;
-  return { gzip: packed, pages: lines.length, barred, skipped };
+  return { gzip: packed, pages: writer.size, barred, skipped };
 }
 
 function pagesAmong(entries: readonly FolderEntry[], base: SiteUrl, { gemtextAsMenus }: BuildOptions): PageFile[] {
@@ -97,12 +102,13 @@ function leadsToHidden(folder: string, { location }: FolderEntry): boolean {
   }
 }
 
-function linesFor({ entry, kind, served, itemType }: PageFile, base: SiteUrl): Buffer[] {
+function addFile(writer: IndexWriter, file: PageFile, base: SiteUrl, { lendsLabels }: { lendsLabels: boolean }): void {
+  const { entry, kind, served, itemType } = file;
   if ((statSync(entry.location, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES)
     throw new PorchlightError('FILE_ERROR', 'It is larger than 64 MiB.');
-  const url = urlUnder(base, served, itemType);
-  const content = readFileText(url, kind, readEntry(entry));
-  return content ? [Buffer.from(formatIndexEntry({ url: url.href, ...content }))] : [];
+  const page = readPageFile(urlUnder(base, served, itemType), kind, readEntry(entry));
+  if (page) writer.add(page);
+  if (page && lendsLabels) writer.addLabels(page);
 }
 
 /** Saves a built index so that a server never sends half of it, and gives its size. Only the unpacked name is unpacked. */

@@ -1,15 +1,17 @@
 import { decodeText } from '../../formats/charset.js';
 import { cleanBody } from '../../formats/clean-text.js';
 import { GOPHERMAP_FILE, mediaTypeOfFile } from '../../formats/file-types.js';
-import { parseGophermap } from '../../formats/gophermap.js';
-import { type IndexedPage, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import type { MenuItem } from '../../formats/gopher-menu.js';
+import { absoluteSelector, type GophermapLine, parseGophermap } from '../../formats/gophermap.js';
+import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
+import { siteUrlAt } from '../../formats/scope.js';
+import { UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import { sniffMediaType } from '../../formats/sniff.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { textOf } from '../search/page-text.js';
+import type { MenuPage, TextPage } from '../../page/page.js';
 
 export type FileKind = 'gemtext' | 'text' | 'gophermap';
 
-const GEMTEXT = { type: 'text', subtype: 'gemini', charset: null, lang: null };
 const FOR_MACHINES = ['robots.txt', 'caps.txt', UNPACKED_INDEX_NAME];
 
 /** What a file's name says that it is; null if it is no page. A name with no extension may be text. */
@@ -21,25 +23,25 @@ export function kindOfFile(name: string): FileKind | null {
   return mediaType === 'text/plain' || mediaType === 'text/markdown' ? 'text' : null;
 }
 
-/** What a visitor would read. Null for bytes that are not text, and for a script, whose source a server never shows. */
-export function readFileText(url: SiteUrl, kind: FileKind, bytes: Buffer): Omit<IndexedPage, 'url'> | null {
+/** A file as a visitor would get it. Null for bytes that are not text, and for a script, whose source is never shown. */
+export function readPageFile(url: SiteUrl, kind: FileKind, bytes: Buffer): TextPage | MenuPage | null {
   const decoded = decodeText(bytes).text;
   if (decoded.includes('\0') || /^#! ?\//.test(decoded) || sniffMediaType(bytes) === 'application/pdf') return null;
   const text = cleanBody(decoded.replace(/\r\n?/g, '\n').replace(/[\f\v\u2028\u2029]/g, ' '));
-  if (kind === 'text') return { title: null, text };
-  if (kind === 'gemtext') {
-    const { title, lines } = textOf({
-      kind,
-      url,
-      text,
-      mediaType: GEMTEXT,
-      charset: 'utf-8',
-      size: bytes.length,
-      incomplete: null,
-    });
-    return { title, text: [title, ...lines].join('\n') };
-  }
-  const lines = parseGophermap(text);
-  const shown = lines.map((line) => ('text' in line ? line.text : line.kind === 'item' ? line.title : ''));
-  return { title: shown[lines.findIndex((line) => line.kind === 'title')] ?? null, text: shown.join('\n') };
+  const page = { url, charset: 'utf-8', size: bytes.length, incomplete: null };
+  if (kind === 'gophermap')
+    return { ...page, kind: 'menu', items: parseGophermap(text).flatMap((line) => itemOn(line, url)) };
+  const mediaType = { type: 'text', subtype: kind === 'gemtext' ? 'gemini' : 'plain', charset: null, lang: null };
+  return { ...page, kind, text, mediaType };
+}
+
+/** The URL is only for finding the label's page, so it has no item type, and an item on another host has none. */
+function itemOn(line: GophermapLine, menu: SiteUrl): MenuItem[] {
+  const info = { type: 'i', selector: '', host: '', port: 0, url: '' };
+  if ('text' in line) return [{ ...info, title: line.text, selector: line.kind === 'title' ? 'TITLE' : '' }];
+  if (line.kind !== 'item') return [];
+  const selector = absoluteSelector(line.selector, decodeToText(menu.path) || '/');
+  const isOwn = (line.host ?? menu.host) === menu.host;
+  const url = isOwn ? siteUrlAt(menu, encodePath(utf8Bytes(selector))).href : '';
+  return [{ ...info, type: line.type, title: line.title, url }];
 }

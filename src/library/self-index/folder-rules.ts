@@ -5,7 +5,7 @@ import { parseRobots } from '../../formats/robots.js';
 import { userFolderOf } from '../../formats/robots-match.js';
 import { siteUrlAt } from '../../formats/scope.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { type FolderRules, refusalOf } from '../../gate/consent.js';
+import { type FolderRules, type Role, refusalOf } from '../../gate/consent.js';
 
 /** The URL of a file or folder, given by its path from the folder that `base` names. */
 export function urlUnder(base: SiteUrl, path: string, itemType: string): SiteUrl {
@@ -14,10 +14,13 @@ export function urlUnder(base: SiteUrl, path: string, itemType: string): SiteUrl
 }
 
 /**
- * Says whether the robots.txt files among a folder's entries bar a path to search. The folder may be published below
+ * Says whether the robots.txt files among a folder's entries bar a path to any of the roles. The folder may be published below
  * the root of its site, so a rule is read both as the URL's path and as a path from the folder.
  */
-export function barsAmong(entries: readonly FolderEntry[], base: SiteUrl): (path: string, itemType: string) => boolean {
+export function barsAmong(
+  entries: readonly FolderEntry[],
+  base: SiteUrl,
+): (path: string, itemType: string, roles: readonly Role[]) => boolean {
   const root = siteUrlAt(base, '/', '1');
   const files = entries.flatMap((entry): FolderRules[] => {
     if (!/(^|\/)robots\.txt$/.test(entry.path) || entry.kind === 'folder') return [];
@@ -29,7 +32,7 @@ export function barsAmong(entries: readonly FolderEntry[], base: SiteUrl): (path
     return [{ folder, groups: parseRobots(decodeText(readEntry(entry)).text) }];
   });
   const own = files.filter(({ folder }) => folder === '/');
-  return (path, itemType) =>
-    refusalOf(files, urlUnder(base, path, itemType), ['search']) !== null ||
-    refusalOf(own, urlUnder(root, path, itemType), ['search']) !== null;
+  return (path, itemType, roles) =>
+    refusalOf(files, urlUnder(base, path, itemType), roles) !== null ||
+    refusalOf(own, urlUnder(root, path, itemType), roles) !== null;
 }

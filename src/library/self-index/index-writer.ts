@@ -1,0 +1,67 @@
+import { resolvedPath } from '../../formats/robots-match.js';
+import { formatIndexEntry, uniqueWords } from '../../formats/self-index.js';
+import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { linksOf } from '../../page/links.js';
+import type { MenuPage, TextPage } from '../../page/page.js';
+import { textOf } from '../search/page-text.js';
+import { cutAtWord, type OwnTitle, titleFromText, wordsOfName } from '../search/title.js';
+
+interface ListedPage extends OwnTitle {
+  readonly url: SiteUrl;
+  readonly summary: string;
+  readonly words: string;
+}
+
+const SUMMARY_LENGTH = 200;
+const MAX_LABELS = 20;
+
+/** Gathers a site's pages and then writes their entries, since a page's title may come from a link on a later one. */
+export class IndexWriter {
+  readonly #pages: ListedPage[] = [];
+  readonly #labels = new Map<string, string[]>();
+
+  get size(): number {
+    return this.#pages.length;
+  }
+
+  add(page: TextPage | MenuPage): void {
+    const { title, titleConfidence, lines, prose } = textOf(page);
+    const words = uniqueWords([titleConfidence === 'stated' ? title : '', ...lines].join('\n'));
+    const summary = cutAtWord(prose.slice(0, SUMMARY_LENGTH).join(' '), SUMMARY_LENGTH);
+    this.#pages.push({
+      url: page.url,
+      title: title && copyOf(title),
+      titleConfidence,
+      summary: copyOf(summary),
+      words,
+    });
+  }
+
+  /** Lets the page's links give titles to the pages that they lead to. */
+  addLabels(page: TextPage | MenuPage): void {
+    for (const { url, text } of linksOf(page)) {
+      const target = tryParseUrl(url);
+      if (!text || !target || originOf(target) !== originOf(page.url)) continue;
+      const labels = this.#labels.get(placeOf(target)) ?? [];
+      if (labels.length < MAX_LABELS) this.#labels.set(placeOf(target), [...labels, copyOf(text)]);
+    }
+  }
+
+  *entries(): Generator<string> {
+    for (const page of this.#pages) {
+      const labels = this.#labels.get(placeOf(page.url)) ?? [];
+      const title = titleFromText({ ...page, labels }) ?? wordsOfName(page.url);
+      yield formatIndexEntry({ url: page.url.href, title, summary: page.summary, words: page.words });
+    }
+  }
+}
+
+/** The same for a folder, with or without its last slash, and for its index file. */
+function placeOf(url: SiteUrl): string {
+  return resolvedPath(url).replace(/\/(?:index\.\w+)?$/, '');
+}
+
+/** A substring would keep its whole page in memory. */
+function copyOf(text: string): string {
+  return Buffer.from(text).toString();
+}

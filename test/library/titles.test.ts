@@ -1,0 +1,118 @@
+import { describe, expect, it } from 'vitest';
+import { parseUrl } from '../../src/formats/url.js';
+import { textOf } from '../../src/library/search/page-text.js';
+import { chooseSiteName, chooseTitle } from '../../src/library/search/title.js';
+import { readPageFile } from '../../src/library/self-index/file-text.js';
+
+const PROSE =
+  'The medlar is picked hard in November and is left to\nsoften in straw for some weeks, until it is brown\nand sweet.\n';
+const BANNER = 'HHHHHHX  HHHX   HHH\n888 d8b 888\n / /_/ / ___/\n..x:\n\n';
+
+function read(kind, text: string | Buffer, path = '/p') {
+  const url = parseUrl(`gemini://h${path}`);
+  return { url, ...textOf(readPageFile(url, kind, Buffer.from(text))) };
+}
+const titleOf = (kind, text, labels = [], path = undefined) => chooseTitle({ ...read(kind, text, path), labels });
+
+describe("a page's own title", () => {
+  it.each([
+    ['front matter', 'gemtext', '+++\ntitle = "Bletting"\n+++\n## Method\n', 'stated'],
+    [
+      'front matter that a converter joined',
+      'gemtext',
+      '-----\n\ntitle: "Bletting" date: 2026-01-02\n\n-----\n',
+      'stated',
+    ],
+    ['a label', 'text', `Author: Ash\nTitle: Bletting\n\n${PROSE}`, 'stated'],
+    ['a label on the line above', 'text', `Title:\nBletting\n\n${PROSE}`, 'stated'],
+    ['a mail', 'text', `Received: from a\n  by b\n  for c\nFrom: Ash\nSubject: Bletting\n\n${PROSE}`, 'stated'],
+    ['Markdown', 'text', `## **Bletting** ##\n${PROSE}`, 'stated'],
+    ['a heading below a banner and links', 'gemtext', `\`\`\`\n${BANNER}\`\`\`\n=> / Home\n# Bletting\n`, 'stated'],
+    ['a heading below a notice', 'gemtext', '### Moved\n# Bletting\n', 'stated'],
+    ["a menu's title", 'gophermap', 'Hello there\n!Bletting\n0Pears\tp\n', 'stated'],
+    ['a line between rules', 'text', `=======\nBletting\n=======\n${PROSE}`, 'likely'],
+    ['a line in a box', 'text', `+-----------+\n| Bletting  |\n+-----------+\n${PROSE}`, 'likely'],
+    ['a line below a banner', 'text', `${BANNER}Bletting\n\n${PROSE}`, 'likely'],
+    ['a line between a date and a byline', 'text', `2 May 2026\n\nBletting\nby Ash\n\n${PROSE}`, 'likely'],
+    ["a line below a server's path", 'gophermap', '[/log/]\n\n-=[ Bletting ]=-\n0Pears\tp\n', 'likely'],
+  ])('comes from %s', (_, kind, text, titleConfidence) => {
+    expect(read(kind, text)).toMatchObject({ title: 'Bletting', titleConfidence });
+  });
+
+  it.each([
+    [
+      'a section far down',
+      'gemtext',
+      'It rained all day. I read.\nb\nThen sun.\nThen rain.\nThen snow.\n# Notes\n',
+      'It rained all day.',
+    ],
+    ['a section below the opening', 'gemtext', 'It rained all day.\n## Notes\n', 'It rained all day.'],
+    ['a whole paragraph', 'text', PROSE, 'The medlar is picked hard in November and is left to soften in straw…'],
+    ["a menu's first item", 'gophermap', '0Pears\tp\n0Figs\tf\nOlder posts\n', null],
+    ['the row of a table', 'text', 'A.COM    128  05-02-91\nB.COM    256  05-02-91\n', null],
+    ['binary data', 'text', 'ƒ¥q…¥p©L©‰ ab ¢©\n', null],
+  ])('is not %s', (_, kind, text, title) => {
+    expect(read(kind, text)).toMatchObject({ title, titleConfidence: 'guess' });
+  });
+
+  it("is the second heading where the file name shows that the first is the site's", () => {
+    const text = "# Ash's capsule\n## Bletting medlars\nText.";
+    expect(titleOf('gemtext', text, [], '/bletting-medlars.gmi')).toBe('Bletting medlars');
+    expect(titleOf('gemtext', text, [], '/')).toBe("Ash's capsule");
+  });
+
+  it('is the same with a BOM, CR LF and trailing space', () => {
+    const clean = `---\ntitle: Café\n---\n${PROSE}`;
+    const { title, prose } = read('text', clean);
+    expect(read('text', `\ufeff${clean.replaceAll('\n', ' \r\n')}`)).toMatchObject({ title, prose });
+  });
+});
+
+describe('the choice', () => {
+  it.each([
+    ['a heading over any label', '# Bletting\n', ['Winter work'], '/p', 'Bletting'],
+    ['a label over prose, without its date', PROSE, ['Back', '2026-01-02 - Winter work'], '/p', 'Winter work'],
+    ['the label that most links use', PROSE, ['That post', 'Next: Medlars', 'Medlars'], '/p', 'Medlars'],
+    ['a label over a motto', `Keep it small\n\n${PROSE}`, ['Winter work'], '/p', 'Winter work'],
+    ['a title line that a label bears out', `On bletting\n\n${PROSE}`, ['My bletting notes'], '/p', 'On bletting'],
+    ['a label over "Introduction"', '# Introduction\n', ['Medlars'], '/p', 'Medlars'],
+    ["a listing's description", PROSE, ['A.DOC   2894  04-13-88  Reset switch'], '/A.DOC', 'A.DOC: Reset switch'],
+    ['a name over prose', PROSE, ['here', '2026-01-02-winter-work.txt'], '/2026-01-02-winter-work.txt', 'Winter work'],
+    ["a folder's name", '', [], '/fruit_trees/index.gmi', 'Fruit trees'],
+    ['the folder with a name that says nothing', '', ['A.DOC  2894  04-13-88'], '/x/VOL1/A.DOC', 'VOL1/A.DOC'],
+    ['the host for want of all else', '', ['Home'], '/', 'h'],
+  ])('takes %s', (_, text, labels, path, title) => expect(titleOf('text', text, labels, path)).toBe(title));
+
+  it.each([
+    ['# Welcome to The Orchard!', [], 'The Orchard'],
+    ['# Home | The Orchard', [], 'The Orchard'],
+    ['# The Orchard - notes on fruit, trees and the weather', [], 'The Orchard'],
+    ['The Orchard is a place for notes on fruit. It is old.', [], 'The Orchard'],
+    ['# Welcome to my capsule', ['Home', 'The Orchard'], 'The Orchard'],
+    ['# Welcome', ['Back to the front page'], null],
+    ['This is a place for notes.', [], null],
+  ])('names the site that begins "%s"', (text, labels, name) => {
+    expect(chooseSiteName({ ...read('gemtext', text, '/'), labels })).toBe(name);
+  });
+});
+
+it('keeps all but prose out of snippets, and still finds it', () => {
+  const text = `---\ntitle: Medlars\ntags: [winter]\n---\nAuthor: Ash\n${BANNER}====\nPick them  hard.   \\___/ /\n=> / Back to top\n<b>Wait</b> in C++.\n[1] gemini://h/a\n`;
+  const { prose, lines } = read('gemtext', text);
+  expect(prose).toEqual(['Pick them hard.', 'Wait in C++.']);
+  expect(lines.join(' ')).toMatch(/winter.*Ash/);
+  expect(lines.join(' ')).not.toMatch(/tags|title/);
+});
+
+it.each([
+  ['+++\ntitle = "A"\nupdated = 2026-09-09\ndate = 2026-05-02\n+++\n', '2026-05-02'],
+  ['# A\nUpdated: 2026-09-09\nPosted on 2 May 2026 by Ash\n', '2026-05-02'],
+  ['   2026-05-02      /___/  \\\nText.', '2026-05-02'],
+  ['# 2026-05-02 Pears\n', '2026-05-02'],
+  [`# A\n${PROSE}${PROSE}\n-- May 2, 2026\n=> / Home\n`, '2026-05-02'],
+  ['# The frost of 2 May 2026\nOn 3 May 2026 I looked.\n=> a 2026-05-04\n', null],
+  ['# Log\n## 2026-05-02 10:00\nA\n## 2026-05-01 10:00\nB\n', null],
+])('dates %j', (text, day) => {
+  const { published } = read('gemtext', text);
+  expect(published && new Date(published).toISOString().slice(0, 10)).toBe(day);
+});
