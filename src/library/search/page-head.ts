@@ -153,8 +153,9 @@ function fromFirstLine(all: readonly Row[]): Found | null {
 }
 
 function paragraphAt(rows: readonly Row[], start: number): Row[] {
-  const end = rows.findIndex((row, at) => at >= start && (row.endsParagraph || rows[at + 1]?.line.kind === 'link'));
-  return rows.slice(start, end + 1 || undefined);
+  const isApart = (next: Row | undefined): boolean => !next || next.line.kind === 'link' || isTableRow(next);
+  const end = rows.findIndex((row, at) => at >= start && (row.endsParagraph || isApart(rows[at + 1])));
+  return rows.slice(start, end + 1);
 }
 
 function firstSentence(paragraph: readonly Row[]): string {
