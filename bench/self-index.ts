@@ -1,8 +1,14 @@
 // Submits a self-index as large as the largest known: npm run bench -- self-index [PACKED_MB]
+// One of up to 16 MB is also searched in memory.
 import { createWriteStream, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { pipeline } from 'node:stream/promises';
 import { createGzip, gzipSync } from 'node:zlib';
+import { parseUrl } from '../src/formats/url.js';
+import { createCore } from '../src/gate/core.js';
+import { searchSite } from '../src/library/site-search/site-search.js';
+import { loadSettings } from '../src/settings/settings.js';
 import { measure } from './archive/command.js';
 import { scratchFolder, withHosts } from './crawl/stage.js';
 import { seededRandom } from './support/random.js';
@@ -25,6 +31,22 @@ function* indexText(): Generator<string> {
   }
 }
 
+/** As `site_search` does, with no library. */
+async function searchInMemory(url: string): Promise<void> {
+  const core = createCore(loadSettings({ ...process.env, PORCHLIGHT_DATA_DIR: scratchFolder() }));
+  const stalls = monitorEventLoopDelay();
+  stalls.enable();
+  for (const turn of ['first', 'next']) {
+    const start = performance.now();
+    const { searched } = await searchSite(core, parseUrl(url), 'page 7', { audience: 'model' });
+    if (searched !== 'self-index') throw new Error('The self-index was not searched.');
+    reportFigure(`site search, ${turn} question: seconds`, (performance.now() - start) / 1000);
+  }
+  reportFigure('site search: longest stall, ms', stalls.max / 1e6);
+  reportFigure('site search: peak memory, MB', process.resourceUsage().maxRSS / 1000);
+  await core.close();
+}
+
 const folder = scratchFolder();
 const indexFile = join(folder, 'index.gz');
 await pipeline(indexText(), createGzip({ level: 1 }), createWriteStream(indexFile));
@@ -37,6 +59,8 @@ await withHosts({ capsules: 1, holes: 0, pagesEach: 0, indexFile }, async ({ url
     reportFigure(`${turn} submit: peak memory, MB`, peakMiB * MEGABYTES_A_MIB, { atMost: 300 });
     reportFigure(`${turn} submit: processor seconds`, cpuSeconds);
   }
+
+  if (statSync(indexFile).size <= 16 * 2 ** 20) await searchInMemory(`${site}big/`);
 
   const member = gzipSync(Buffer.alloc(2 ** 26, 'word '));
   writeFileSync(indexFile, Buffer.concat(Array.from({ length: 33 }, () => member)));

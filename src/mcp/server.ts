@@ -12,6 +12,7 @@ import { feedTools } from './tools/feed.js';
 import { fetchTools } from './tools/fetch.js';
 import { lintTools } from './tools/lint.js';
 import { searchTools } from './tools/search.js';
+import { siteSearchTool } from './tools/site-search.js';
 import { privilegedTools, trustListTool } from './tools/trust.js';
 
 export type ServerFactory = () => McpServer;
@@ -26,6 +27,7 @@ export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
     ...(isCallerKnown ? privilegedTools(core) : []),
     ...lintTools(core),
     ...searchTools(core),
+    siteSearchTool(core),
     ...archiveTools(core),
   ];
 }

@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
+import { MemoryIndex } from '../../src/library/site-search/memory-index.js';
 import { searchSite } from '../../src/library/site-search/site-search.js';
+import { product } from '../support/product.js';
 import { gemtext, hole } from '../support/sites.js';
 import { garden, INDEX, packed, rules, served, site, testLibrary } from './support.js';
 
@@ -89,17 +91,27 @@ describe('with a self-index', () => {
     expect([results.length, message]).toEqual([10, expect.stringContaining("one user's folder")]);
   });
 
-  it('lets other work run while it reads a large one, and goes on from where it was stopped', async () => {
+  it('gives near matches and a spelling, within the site', async () => {
+    const host = await site({ [INDEX]: packed('=> a quince jelly\n> Boil the quinces.\n=> b sloe') });
     const { ask } = searcher();
-    const lines = Array.from({ length: 1500 }, (_, page) => `=> p${page} fig w${page}`);
-    const stop = new AbortController();
-    const host = await site({ [INDEX]: packed(lines.join('\n')) });
-    let turns = 0;
-    const tick = () =>
-      host.pages().length > 0 && ++turns > 3 ? stop.abort(new Error('Stopped')) : setTimeout(tick, 20);
-    tick();
-    await ask(host.url, 'fig', { signal: stop.signal }).catch((error) => expect(error.message).toBe('Stopped'));
-    expect((await ask(host.url, 'w1499')).total).toBe(1);
+    expect(await ask(host.url, 'quince jely')).toMatchObject({
+      results: [],
+      near_matches: [{ url: `${host.url}/a`, snippet: 'Boil the quinces.', missing: ['jely'] }],
+      suggestion: 'quince jelly',
+    });
+  });
+
+  it('lets other work run while it reads a large one, and goes on from where it was stopped', async () => {
+    const text = Array.from({ length: 350 }, (_, page) => `=> p${page} fig`).join('\n');
+    const url = parseUrl(`gemini://h${INDEX}`);
+    const file = { url, folder: '/', lang: null, fetchedAt: 0, isPacked: false, chunks: () => [Buffer.from(text)] };
+    const [index, stop] = [new MemoryIndex(testLibrary().anew(), file, []), new AbortController()];
+    setImmediate(() => stop.abort(new Error('Stopped')));
+    await expect(index.load(stop.signal)).rejects.toThrow('Stopped');
+    expect(index.view.index.search('fig').total).toBe(0);
+    await index.load(undefined);
+    expect(index.view.index.search('fig').total).toBe(350);
+    index.release();
   });
 
   it('works on Gopher, where a no to indexers counts too', async () => {
@@ -154,4 +166,23 @@ describe('with neither', () => {
     const host = await site({ [INDEX]: '41 Later\r\n' });
     await expect(searcher().ask(host.url, 'fig')).rejects.toMatchObject({ code: 'TEMPORARY_ERROR' });
   });
+});
+
+it('is a tool, whose list goes on where the budget cut it', async () => {
+  const lines = Array.from(
+    { length: 12 },
+    (_, page) => `# Fig ${page}\n=> p${page} fig\n> ${'Figs ripen late. '.repeat(9)}`,
+  );
+  const host = await site({ [INDEX]: packed(lines.join('\n')) });
+  const { call } = await product({ PORCHLIGHT_MAX_RESULT_CHARS: '1500' }).mcp();
+  const first = await call('site_search', { url: host.url, query: 'fig' });
+  const next = await call('site_search', { url: host.url, query: 'fig', offset: first.next_offset });
+  expect(first).toMatchObject({
+    kind: 'site_search',
+    searched: 'self-index',
+    total: 12,
+    next_offset: first.results.length,
+  });
+  expect(first.results.length).toBeLessThan(10);
+  expect(first.results).not.toContainEqual(next.results[0]);
 });

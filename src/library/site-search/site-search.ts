@@ -37,6 +37,16 @@ const WHY_NOT: Readonly<Record<NoIndex, string>> = {
 
 const UNREAD_RULES = "Some pages are left out, because their users' robots.txt was not read. Search one user's folder.";
 
+const NO_RESULTS: SearchResults = {
+  results: [],
+  near_matches: [],
+  suggestion: null,
+  empty_reason: 'Nothing was searched.',
+  total: 0,
+  total_is_estimate: false,
+  next_offset: null,
+};
+
 const caches = new WeakMap<Core, IndexCache>();
 
 /**
@@ -71,7 +81,7 @@ export async function searchSite(
   const advice =
     links.length > 0 ? 'Its front page links to a search of its own.' : 'Its front page links to no search.';
   const message = `The library does not hold this site, and ${WHY_NOT[why]}. ${advice}`;
-  return { site, searched: 'nothing', ...library.index.search(''), message, search_links: links };
+  return { site, searched: 'nothing', ...NO_RESULTS, message, search_links: links };
 }
 
 /** Null for a page. A Gopher menu is a folder unless it is named like a file. */
@@ -89,8 +99,20 @@ function searchWithin(
   { index }: LibraryView,
   { scope, query, offset, limit }: Omit<Question, 'audience'>,
 ): SearchResults {
-  const found = index.search(`site:${scope.href} ${query}`, { offset, limit });
-  return { ...found, results: found.results.filter(({ url }) => covers(scope, parseUrl(url))) };
+  const filter = `site:${scope.href} `;
+  const found = index.search(filter + query, { offset, limit });
+  // A query that begins with OR would make the filter one of two choices.
+  const within = keepOnly(found, (url) => covers(scope, url));
+  return { ...within, suggestion: found.suggestion?.slice(filter.length) ?? null };
+}
+
+function keepOnly(found: SearchResults, isKept: (url: SiteUrl) => boolean): SearchResults {
+  const hasKeptUrl = ({ url }: { url: string }): boolean => isKept(parseUrl(url));
+  return { ...found, results: found.results.filter(hasKeptUrl), near_matches: found.near_matches.filter(hasKeptUrl) };
+}
+
+function urlsIn({ results, near_matches }: SearchResults): SiteUrl[] {
+  return [...results, ...near_matches].map(({ url }) => parseUrl(url));
 }
 
 /**
@@ -109,22 +131,23 @@ async function searchIndex(
     return files;
   };
   if (isBarred(await rulesFor(indexUrl), indexUrl) || !holds(index.view, question.scope)) return 'missing';
-  const isOpen = new Map<string | null, boolean>([[null, true]]);
-  const folderOf = ({ url }: { url: string }): string | null => userFolderOf(parseUrl(url));
-  for (;;) {
-    const found = searchWithin(index.view, question);
-    const next = found.results.find((result) => !isOpen.has(folderOf(result)));
-    if (next && isOpen.size <= MAX_USER_FOLDERS) {
-      const files = await rulesFor(parseUrl(next.url)).catch(siteError);
-      isOpen.set(folderOf(next), Array.isArray(files));
-      continue;
-    }
-    const results = found.results.filter((result) => isOpen.get(folderOf(result)));
-    return {
-      ...found,
-      results,
-      total_is_estimate: found.total_is_estimate || index.hasUnreadRules,
-      ...(results.length < found.results.length && { message: UNREAD_RULES }),
-    };
+  const isRead = new Map<string | null, boolean>([[null, true]]);
+  let found = searchWithin(index.view, question);
+  while (isRead.size <= MAX_USER_FOLDERS) {
+    const next = urlsIn(found).find((url) => !isRead.has(userFolderOf(url)));
+    if (!next) break;
+    isRead.set(userFolderOf(next), Array.isArray(await rulesFor(next).catch(siteError)));
+    found = searchWithin(index.view, question);
   }
+  const shown = keepOnly(found, (url) => isRead.get(userFolderOf(url)) === true);
+  const isPartial = urlsIn(shown).length < urlsIn(found).length;
+  if (!isPartial && !index.hasUnreadRules) return found;
+  return {
+    ...shown,
+    // These could give away the words of a page that its owner has barred.
+    suggestion: null,
+    empty_reason: found.empty_reason && 'No page matches.',
+    total_is_estimate: found.total > 0,
+    ...(isPartial && { message: UNREAD_RULES }),
+  };
 }
