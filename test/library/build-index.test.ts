@@ -11,9 +11,9 @@ const textOf = async (...args: Parameters<typeof build>) => String(gunzipSync((a
 const urlsOf = async (...args: Parameters<typeof build>) => (await textOf(...args)).match(/(?<=^=> )\S+/gm);
 
 it('lists gemtext and text, with an index file as its folder and without the targets of links', async () => {
-  const files = { 'index.gmi': '# Home\n=> secret.gmi Pears\n', 'log/é?.txt': 'One two one', NOTES: 'bare' };
+  const files = { 'index.gmi': '# Trees\n=> secret.gmi Pears\n', 'log/é?.txt': 'One two one', NOTES: 'bare' };
   expect(await textOf(files, 'gemini://h/~ash')).toBe(
-    '# bare\n=> gemini://h/~ash/NOTES bare\n# Home\n=> gemini://h/~ash/ home pears\n> Pears\n# One two one\n=> gemini://h/~ash/log/%C3%A9%3F.txt one two\n',
+    '# bare\n=> gemini://h/~ash/NOTES bare\n# Trees\n=> gemini://h/~ash/ pears trees\n> Pears\n# One two one\n=> gemini://h/~ash/log/%C3%A9%3F.txt one two\n',
   );
 });
 
@@ -119,7 +119,7 @@ it('gives the same bytes for the same text, however it was saved', async () => {
 it('writes unpacked only under the one name, and replaces no page', async () => {
   const [root, { gzip }] = [folder({ 'index.gmi': 'mine' }), await build({ 'a.txt': 'a' })];
   await writeIndex(join(root, 'search-index.gmi'), gzip);
-  expect(readFileSync(join(root, 'search-index.gmi'), 'utf8')).toBe('=> gemini://h/a.txt a\n');
+  expect(readFileSync(join(root, 'search-index.gmi'), 'utf8')).toBe('=> gemini://h/a.txt a\n> a\n');
   await expect(writeIndex(join(root, 'index.gmi'), gzip)).rejects.toMatchObject({ code: 'FILE_ERROR' });
   expect(readFileSync(join(root, 'index.gmi'), 'utf8')).toBe('mine');
 });

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { textOf } from '../../src/library/search/page-text.js';
+import { parseQuery } from '../../src/library/search/query.js';
+import { snippetMaker } from '../../src/library/search/snippet.js';
 import { chooseSiteName, chooseTitle } from '../../src/library/search/title.js';
 import { readPageFile } from '../../src/library/self-index/file-text.js';
 
@@ -89,6 +91,7 @@ describe('the choice', () => {
     ['# The Orchard - notes on fruit, trees and the weather', [], 'The Orchard'],
     ['The Orchard is a place for notes on fruit. It is old.', [], 'The Orchard'],
     ['# Welcome to my capsule', ['Home', 'The Orchard'], 'The Orchard'],
+    ['# The Orchard is a place for notes on…', [], 'The Orchard'],
     ['# Welcome', ['Back to the front page'], null],
     ['This is a place for notes.', [], null],
   ])('names the site that begins "%s"', (text, labels, name) => {
@@ -115,4 +118,17 @@ it.each([
 ])('dates %j', (text, day) => {
   const { published } = read('gemtext', text);
   expect(published && new Date(published).toISOString().slice(0, 10)).toBe(day);
+});
+
+it.each([
+  ['what is the medlar', 'What the medlars are', null, ['medlars']],
+  ['"the medlar"', 'The fig and the medlar', null, ['the medlar']],
+  ['the who', 'The Who played', null, ['The', 'Who']],
+  ['Haus', 'Alte Häuser am See', 'de', ['Häuser']],
+  ['Haus', 'Alte Häuser am See', null, []],
+  ['"petit cheval"', 'Les petits chevaux', 'fr', ['petits chevaux']],
+  ['Mueller', 'Frau Müller', null, ['Müller']],
+])('marks %s in "%s" (%s)', (query, text, lang, marked) => {
+  const { snippet, hits } = snippetMaker(parseQuery(query))(text, lang);
+  expect(hits.map(([start, end]) => snippet.slice(start, end))).toEqual(marked);
 });

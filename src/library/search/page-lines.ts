@@ -24,7 +24,7 @@ export function gemtextLines(text: string): PageLine[] {
 }
 
 /** Servers mark a menu's title with the selector TITLE. */
-export function menuLines(items: readonly Pick<MenuItem, 'type' | 'title' | 'selector'>[]): PageLine[] {
+export function menuLines(items: readonly MenuItem[]): PageLine[] {
   return items.map(({ type, title, selector }) => {
     if (type !== 'i') return { kind: 'link', text: title };
     return selector === 'TITLE' ? { kind: 'heading', text: title, level: 1 } : plainLine(title);

@@ -1,6 +1,9 @@
+import { wordsIn } from './clauses.js';
+import { formsOf } from './fold.js';
+import { languageOf } from './languages.js';
 import type { Query } from './query.js';
 import type { Hit } from './results.js';
-import { type Occurrence, termFinder } from './terms.js';
+import { type Occurrence, termFinder, wordsOf } from './terms.js';
 
 const LENGTH = 200;
 /** How much comes before the first hit. */
@@ -23,15 +26,42 @@ interface Found {
   readonly which: number;
 }
 
-/** Makes a function that cuts from a text the passage with the most of the query's words. */
-export function snippetMaker({ groups }: Query): (text: string | null) => Snippet {
-  const phrases = groups.flat().flatMap(({ terms }) => (terms.length > 0 ? [terms] : []));
-  const find = termFinder(phrases.flat());
-  const hitsIn = (text: string): Iterable<Found> => (phrases.length > 0 ? phrasesIn(text, find(text), phrases) : []);
-  return (text) => {
-    const passage = text ? passageAt(text, bestStart(hitsIn(text), phrases.length)) : '';
+/**
+ * Makes a function that cuts from a text the passage with the most of the query's words. `lang` is the text's language,
+ * whose endings make no difference. The query's groups leave out its small words, so those are not marked.
+ */
+export function snippetMaker({ groups }: Query): (text: string | null, lang?: string | null) => Snippet {
+  const clauses = groups.flat().filter(({ terms }) => terms.length > 0);
+  const [phrases, words] = [clauses.map(({ terms }) => terms), clauses.flatMap(wordsIn)];
+  const findTerms = termFinder(phrases.flat());
+  return (text, lang = null) => {
+    if (!text) return { snippet: null, hits: [] };
+    const forms = otherForms(words, text, lang);
+    const find = forms.size > 0 ? termFinder([...phrases.flat(), ...forms.keys()]) : findTerms;
+    const hitsIn = (part: string): Iterable<Found> =>
+      phrases.length > 0 ? phrasesIn(part, asTyped(find(part), forms), phrases) : [];
+    const passage = passageAt(text, bestStart(hitsIn(text), phrases.length));
     return passage === '' ? { snippet: null, hits: [] } : { snippet: passage, hits: merged(hitsIn(passage)) };
   };
+}
+
+/** From the term of each word in the text that is another form or spelling of a typed word, to that word's term. */
+function otherForms(typed: readonly string[], text: string, lang: string | null): Map<string, string> {
+  const [language, forms] = [languageOf(lang), new Map<string, string>()];
+  if (!language && ![...typed, text].some((each) => /[äöüåø]/i.test(each))) return forms;
+  const wanted = new Map(
+    typed.flatMap((word) => formsOf(word, language).terms.map((form) => [form, formsOf(word).term])),
+  );
+  for (const word of new Set(wordsOf(text))) {
+    const { term, terms } = formsOf(word, language);
+    const meant = terms.map((form) => wanted.get(form)).find(Boolean);
+    if (meant && meant !== term) forms.set(term, meant);
+  }
+  return forms;
+}
+
+function* asTyped(occurrences: Iterable<Occurrence>, forms: ReadonlyMap<string, string>): Generator<Occurrence> {
+  for (const each of occurrences) yield { ...each, term: forms.get(each.term) ?? each.term };
 }
 
 /** In the order of their ends. */

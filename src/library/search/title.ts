@@ -59,8 +59,10 @@ export function titleFromText({ url, title, titleConfidence, labels }: TitleSour
 /** A site's name, from its front page and the labels of the links to that. Null if they give none. */
 export function chooseSiteName({ url, title, titleConfidence, labels }: TitleSources): string | null {
   const own = title ?? '';
-  // Of a first sentence, only a greeting or "Orchard is a…" gives a name.
-  const stated = titleConfidence !== 'guess' || GREETING.test(own) ? own : /^(.{3,40}?) is (?:an?|the) /.exec(own)?.[1];
+  // A self-index states whatever title it has, even a first sentence.
+  const isSentence = titleConfidence === 'guess' || /…$| is .*\.$/.test(own.slice(0, MAX_LABEL_LENGTH));
+  // Of a sentence, only a greeting or "Orchard is a…" gives a name.
+  const stated = !isSentence || GREETING.test(own) ? own : /^(.{3,40}?) is (?:an?|the) /.exec(own)?.[1];
   return asSiteName(stated ?? '') ?? asSiteName(bestLabel(labels, url) ?? '');
 }
 
@@ -83,10 +85,11 @@ export function cutAtWord(text: string, limit: number): string {
 /** The label that most links agree on, and of equals the first. */
 function bestLabel(labels: readonly string[], url: SiteUrl): string | null {
   const name = segmentsOf(url.path).at(-1) ?? url.host;
-  const votes = new Map<string, number>();
-  for (const label of labels.slice(0, MAX_LABELS)) {
+  const [links, votes] = [new Map<string, number>(), new Map<string, number>()];
+  for (const label of labels) links.set(label, (links.get(label) ?? 0) + 1);
+  for (const [label, count] of [...links].slice(0, MAX_LABELS)) {
     const title = titleInLabel(tidy(label, MAX_LABEL_LENGTH), name);
-    if (title) votes.set(title, (votes.get(title) ?? 0) + 1);
+    if (title) votes.set(title, (votes.get(title) ?? 0) + count);
   }
   const [best] = [...votes].sort(([, a], [, b]) => b - a);
   return best ? cutAtWord(best[0], MAX_TITLE_LENGTH) : null;

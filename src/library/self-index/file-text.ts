@@ -1,10 +1,9 @@
 import { decodeText } from '../../formats/charset.js';
 import { cleanBody } from '../../formats/clean-text.js';
 import { GOPHERMAP_FILE, mediaTypeOfFile } from '../../formats/file-types.js';
-import type { MenuItem } from '../../formats/gopher-menu.js';
+import { Menu } from '../../formats/gopher-menu.js';
 import { absoluteSelector, type GophermapLine, parseGophermap } from '../../formats/gophermap.js';
-import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { decodeToText } from '../../formats/percent.js';
 import { UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import { sniffMediaType } from '../../formats/sniff.js';
 import type { SiteUrl } from '../../formats/url.js';
@@ -29,19 +28,24 @@ export function readPageFile(url: SiteUrl, kind: FileKind, bytes: Buffer): TextP
   if (decoded.includes('\0') || /^#! ?\//.test(decoded) || sniffMediaType(bytes) === 'application/pdf') return null;
   const text = cleanBody(decoded.replace(/\r\n?/g, '\n').replace(/[\f\v\u2028\u2029]/g, ' '));
   const page = { url, charset: 'utf-8', size: bytes.length, incomplete: null };
-  if (kind === 'gophermap')
-    return { ...page, kind: 'menu', items: parseGophermap(text).flatMap((line) => itemOn(line, url)) };
+  if (kind === 'gophermap') {
+    const menu = new Menu(
+      Buffer.from(
+        parseGophermap(text)
+          .map((line) => asServed(line, url))
+          .join(''),
+      ),
+    );
+    return { ...page, kind: 'menu', menu, items: menu.items };
+  }
   const mediaType = { type: 'text', subtype: kind === 'gemtext' ? 'gemini' : 'plain', charset: null, lang: null };
   return { ...page, kind, text, mediaType };
 }
 
-/** The URL is only for finding the label's page, so it has no item type, and an item on another host has none. */
-function itemOn(line: GophermapLine, menu: SiteUrl): MenuItem[] {
-  const info = { type: 'i', selector: '', host: '', port: 0, url: '' };
-  if ('text' in line) return [{ ...info, title: line.text, selector: line.kind === 'title' ? 'TITLE' : '' }];
-  if (line.kind !== 'item') return [];
+/** The line of the menu that a server would make of it, if any. */
+function asServed(line: GophermapLine, menu: SiteUrl): string {
+  if ('text' in line) return `i${line.text}\t${line.kind === 'title' ? 'TITLE' : ''}\t\t0\r\n`;
+  if (line.kind !== 'item') return '';
   const selector = absoluteSelector(line.selector, decodeToText(menu.path) || '/');
-  const isOwn = (line.host ?? menu.host) === menu.host;
-  const url = isOwn ? siteUrlAt(menu, encodePath(utf8Bytes(selector))).href : '';
-  return [{ ...info, type: line.type, title: line.title, url }];
+  return `${line.type}${line.title}\t${selector}\t${line.host ?? menu.host}\t${line.port ?? menu.port}\r\n`;
 }
