@@ -1,5 +1,5 @@
 import { userFolderOf } from '../../formats/robots-match.js';
-import { covers, siteUrlAt } from '../../formats/scope.js';
+import { siteUrlAt } from '../../formats/scope.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
@@ -91,24 +91,12 @@ function folderNamedBy(url: SiteUrl): SiteUrl | null {
   return path.endsWith('/') || isMenu ? siteUrlAt(url, path.replace(/\/?$/, '/')) : null;
 }
 
-function holds(view: LibraryView, scope: SiteUrl): boolean {
-  return searchWithin(view, { scope, query: '', limit: 1 }).results.length > 0;
+function holds({ index }: LibraryView, scope: SiteUrl): boolean {
+  return index.search(`protocol:${scope.scheme}`, { within: scope, limit: 1 }).total > 0;
 }
 
-function searchWithin(
-  { index }: LibraryView,
-  { scope, query, offset, limit }: Omit<Question, 'audience'>,
-): SearchResults {
-  const filter = `site:${scope.href} `;
-  const found = index.search(filter + query, { offset, limit });
-  // A query that begins with OR would make the filter one of two choices.
-  const within = keepOnly(found, (url) => covers(scope, url));
-  return { ...within, suggestion: found.suggestion?.slice(filter.length) ?? null };
-}
-
-function keepOnly(found: SearchResults, isKept: (url: SiteUrl) => boolean): SearchResults {
-  const hasKeptUrl = ({ url }: { url: string }): boolean => isKept(parseUrl(url));
-  return { ...found, results: found.results.filter(hasKeptUrl), near_matches: found.near_matches.filter(hasKeptUrl) };
+function searchWithin({ index }: LibraryView, { scope, query, offset, limit }: Question): SearchResults {
+  return index.search(query, { within: scope, withGuesses: true, offset, limit });
 }
 
 function urlsIn({ results, near_matches }: SearchResults): SiteUrl[] {
@@ -139,7 +127,12 @@ async function searchIndex(
     isRead.set(userFolderOf(next), Array.isArray(await rulesFor(next).catch(siteError)));
     found = searchWithin(index.view, question);
   }
-  const shown = keepOnly(found, (url) => isRead.get(userFolderOf(url)) === true);
+  const isJudged = ({ url }: { url: string }): boolean => isRead.get(userFolderOf(parseUrl(url))) === true;
+  const shown = {
+    ...found,
+    results: found.results.filter(isJudged),
+    near_matches: found.near_matches.filter(isJudged),
+  };
   const isPartial = urlsIn(shown).length < urlsIn(found).length;
   if (!isPartial && !index.hasUnreadRules) return found;
   return {
