@@ -8,6 +8,15 @@ const TOKENS_PER_CHAR = 20_000 / 45_000;
 /** For the brackets and commas round the parts of a shared result. */
 const WRAPPER_CHARS = 20;
 
+/** Cost mostly grows in step with size, so a few guesses by proportion find the size. Halving finds it when they do not. */
+const PROPORTIONAL_TRIES = 3;
+
+interface Attempt<Result> {
+  readonly size: number;
+  readonly result: Result;
+  readonly cost: number;
+}
+
 /** Makes a result that holds at most `size` of something: entries of a list, or characters of a page. */
 export type Sized<Result> = (size: number) => Result;
 
@@ -32,18 +41,26 @@ export class Budget {
    * nothing. The size is never below 1, so that paging always moves on.
    */
   fit<Result extends object>(most: number, make: Sized<Result>): Result {
-    let tooLarge = Math.min(most, Math.floor(this.maxChars));
-    const whole = make(tooLarge);
-    if (tooLarge <= 1 || this.fits(whole)) return whole;
-    let [size, best] = [1, make(1)];
+    const attempt = (size: number): Attempt<Result> => {
+      const result = make(size);
+      return { size, result, cost: costOf(JSON.stringify(result)) };
+    };
+    const largest = Math.min(most, Math.floor(this.maxChars));
+    const whole = make(largest);
+    if (largest <= 1 || this.fits(whole)) return whole;
+    let tooLarge = { size: largest, result: whole, cost: costOf(JSON.stringify(whole)) };
+    let best = attempt(1);
     // A list is searched to the last entry, and a page to within a hundredth.
-    while (tooLarge - size > Math.max(1, size / 100)) {
-      const middle = Math.floor((size + tooLarge) / 2);
-      const result = make(middle);
-      if (this.fits(result)) [size, best] = [middle, result];
-      else tooLarge = middle;
+    const isClose = (): boolean =>
+      tooLarge.size - best.size <= Math.max(1, best.size / 100) ||
+      (best.size > 100 && best.cost > 0.99 * this.maxChars);
+    for (let tries = 0; best.cost <= this.maxChars && !isClose(); tries++) {
+      const part = tries < PROPORTIONAL_TRIES ? (0.995 * this.maxChars - best.cost) / (tooLarge.cost - best.cost) : 0.5;
+      const next = attempt(best.size + Math.max(1, Math.floor(part * (tooLarge.size - best.size))));
+      if (next.cost <= this.maxChars) best = next;
+      else tooLarge = next;
     }
-    return best;
+    return best.result;
   }
 
   /**

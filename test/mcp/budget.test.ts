@@ -50,6 +50,25 @@ test.each([
   expect(ratio).toBeLessThan(3);
 });
 
+test.each([
+  ['English', PROSE],
+  ['Russian', 'В этом году айва созрела поздно, и почти вся она пошла на варенье до первых морозов.\n'],
+  ['Chinese', '今年我们家的果子成熟得比较晚，大部分都在天气变冷之前做成了果酱。\n'],
+])('prose in %s is estimated at under twice its real count', (_, text) => {
+  const ratio = estimateTokens(text) / encode(text).length;
+  expect(ratio).toBeGreaterThanOrEqual(1);
+  expect(ratio).toBeLessThan(2);
+});
+
+test('an even page is fitted in a few tries, and an uneven one as closely', () => {
+  const budget = new Budget(45_000);
+  const even = vi.fn((size: number) => [PROSE.repeat(size / 20)]);
+  const uneven = (size: number) => [PROSE.repeat(size / 70), size > 30_000 ? noise(0x21, 0x7f, 20_000) : ''];
+  expect(JSON.stringify(budget.fit(Infinity, even)).length).toBeGreaterThan(44_500);
+  expect(even.mock.calls.length).toBeLessThan(6);
+  expect(budget.fit(Infinity, uneven)[0].length).toBeGreaterThan(29_500);
+});
+
 test('a list is fitted to the last entry, and is never left empty', () => {
   const list = (count: number) => Array(count).fill(PROSE);
   const budget = new Budget(1000);
