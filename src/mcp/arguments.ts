@@ -9,8 +9,9 @@ import { inputSchemaOf, type JsonSchema } from './json-schema.js';
 export function readArguments<Input extends z.ZodObject>(input: Input, given: Record<string, unknown>): z.infer<Input> {
   const { properties = {}, required = [] } = inputSchemaOf(input);
   const values = Object.entries(properties).flatMap(([name, schema]) => {
-    const value = converted(given[name], schema as JsonSchema);
-    return value == null || (!required.includes(name) && isFiller(value, schema as JsonSchema)) ? [] : [[name, value]];
+    const value = converted(given[name] ?? underOtherSpelling(name, given), schema as JsonSchema);
+    const isUnset = value == null || (!required.includes(name) && isFiller(name, value, schema as JsonSchema));
+    return isUnset ? [] : [[name, value]];
   });
   const taken: Record<string, unknown> = Object.fromEntries(values);
   const { data, error } = input.safeParse(taken);
@@ -26,11 +27,17 @@ export function readArguments<Input extends z.ZodObject>(input: Input, given: Re
   });
 }
 
+/** `maxChars` for `max_chars`, or `url` for `urls`. To ignore one would quietly do something else than was asked. */
+function underOtherSpelling(name: string, given: Record<string, unknown>): unknown {
+  const stem = (key: string): string => key.toLowerCase().replace(/[_-]|s$/g, '');
+  return Object.entries(given).find(([key, value]) => value != null && stem(key) === stem(name))?.[1];
+}
+
 /** The value in the type that the schema wants, or as it came if it has no plain meaning in that type. */
 function converted(value: unknown, schema: JsonSchema): unknown {
   if (value == null) return value;
   if (schema.type === 'array') {
-    const list = Array.isArray(value) ? value : listIn(value);
+    const list = Array.isArray(value) && !isListText(value) ? value : listIn([value].flat()[0]);
     return list.map((item) => converted(item, schema.items as JsonSchema) ?? '');
   }
   if (Array.isArray(value) && value.length <= 1 && typeof value[0] !== 'object') return converted(value[0], schema);
@@ -41,31 +48,42 @@ function converted(value: unknown, schema: JsonSchema): unknown {
   if (schema.type === 'string') return String(value);
   if (schema.type === 'boolean')
     return /^(true|1|yes|on)$/.test(word) || (/^(false|0|no|off)$/.test(word) ? false : value);
-  return /^[+-]?\d+(\.\d*)?$/.test(word) ? Number(word) : value;
+  return NUMBER.test(word) ? Number(word.replaceAll(',', '')) : value;
 }
 
-/** A list that came as one value: in JSON, or with its URLs apart by commas or white space. */
+const NUMBER = /^[+-]?(\d+|\d{1,3}(,\d{3})+)(\.\d*)?(e\+?\d+)?$/;
+
+/** Some clients wrap what is typed into a list's field in a list of their own. */
+function isListText([first, ...others]: unknown[]): boolean {
+  return others.length === 0 && typeof first === 'string' && first.startsWith('[');
+}
+
+/** A list that came as one value: in JSON, as Python prints it, or with its URLs apart by commas or white space. */
 function listIn(value: unknown): unknown[] {
   if (typeof value !== 'string') return [value];
   const text = value.trim();
   if (NOTHING.test(text)) return [];
+  const isBracketed = text.startsWith('[') && text.endsWith(']');
   try {
-    if (text.startsWith('[')) return JSON.parse(text);
+    if (isBracketed) return JSON.parse(text);
   } catch {
-    // Then it is one item, and is judged as such.
+    // Then it is split as any other text is.
   }
-  return text
-    .split(/[\s,](?=[a-z]+:\/\/)/i)
-    .map((item, index, all) => (index < all.length - 1 ? item.trimEnd().replace(/,$/, '') : item));
+  return (isBracketed ? text.slice(1, -1).trim() : text)
+    .split(/[\s,](?=['"]?[a-z]+:\/\/)/i)
+    .map((item, index, all) => (index < all.length - 1 ? item.trimEnd().replace(/,$/, '') : item))
+    .map((item) => item.replace(/^(['"])(.*)\1$/s, '$2'));
 }
 
 const NOTHING = /^(|null|none|undefined)$/i;
+/** These are never fillers: an empty answer to a prompt is an answer, and a page may be searched for "null". */
+const FREE_TEXT = new Set(['input', 'search', 'find', 'query', 'name']);
 
-/** Free text is never a filler: an empty answer to a prompt is an answer. */
-function isFiller(value: unknown, schema: JsonSchema): boolean {
-  if (Array.isArray(value)) return value.length === 0;
+function isFiller(name: string, value: unknown, schema: JsonSchema): boolean {
+  if (typeof value === 'object') return Object.keys(value ?? {}).length === 0;
   if (value === 0) return (schema.minimum ?? 0) > 0;
-  return typeof value === 'string' && (schema.type !== 'string' || 'enum' in schema) && NOTHING.test(value.trim());
+  if (value === false) return schema.type !== 'boolean';
+  return typeof value === 'string' && !FREE_TEXT.has(name) && NOTHING.test(value.trim());
 }
 
 function expected({ type, enum: names, minimum, maximum, items, maxItems, maxLength }: JsonSchema): string {

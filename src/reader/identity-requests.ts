@@ -6,7 +6,7 @@ import type { Core } from '../gate/core.js';
 import type { IdentityListResult, IdentityUpdateResult } from '../page/results/trust.js';
 import type { Identity, IdentityScope, ScopedIdentity } from '../store/state/identity-store.js';
 import { checkedName, NAMED_LIFETIME_DAYS } from '../trust/identities.js';
-import { type Confirm, checkedFingerprint, checkedHost } from './pin-requests.js';
+import { type Confirm, checkedFingerprint, checkedSite } from './pin-requests.js';
 
 export interface IdentityUpdate {
   readonly action: 'create' | 'use' | 'remove';
@@ -20,7 +20,7 @@ export async function listIdentityScopes(
   { identities, clock }: Core,
   givenHost?: string | null,
 ): Promise<IdentityListResult> {
-  const host = givenHost ? checkedHost(givenHost) : null;
+  const host = givenHost ? checkedSite(givenHost).host : null;
   const now = clock.now();
   const entries = (await identities.scopes(host)).map((scope) => ({
     url: scopeUrl(scope),
@@ -111,7 +111,10 @@ const create: IdentityChange = async (core, url, update, confirm) => {
 };
 
 const use: IdentityChange = async (core, url, update, confirm) => {
-  const identity = await identityNamedIn(core, update);
+  const identity = await identityNamedIn(
+    core,
+    update.name || update.fingerprint ? update : await knownOn(core, url, update),
+  );
   const current = await core.identities.scopeCovering(url);
   if (current?.fingerprint === identity.fingerprint)
     return { scope: current, changed: false, message: 'That identity is already sent to this URL.' };
@@ -144,6 +147,13 @@ const remove: IdentityChange = async (core, url, update, confirm) => {
     : 'The identity is destroyed.';
   return { scope, changed: true, message };
 };
+
+/** Where a capsule knows the person by one identity alone, that one needs no naming. */
+async function knownOn({ identities }: Core, url: GeminiUrl, update: IdentityUpdate): Promise<IdentityUpdate> {
+  const onCapsule = (await identities.scopes(url.host)).filter(({ port }) => port === url.port);
+  const [fingerprint, another] = new Set(onCapsule.map((scope) => scope.fingerprint));
+  return another ? update : { ...update, fingerprint };
+}
 
 async function identityNamedIn({ identities }: Core, { name, fingerprint }: IdentityUpdate): Promise<Identity> {
   const nextStep = 'Take a name or a fingerprint from gemini_client_cert_list.';

@@ -3,6 +3,7 @@ import { normaliseFingerprint } from '../formats/certificate.js';
 import { GEMINI_PORT } from '../formats/gemini-url.js';
 import { formatAuthority, normaliseHost } from '../formats/host.js';
 import { formatTime } from '../formats/time.js';
+import { tryParseUrl, withDefaultScheme } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { TrustListResult, TrustUpdateResult } from '../page/results/trust.js';
 import type { Pin } from '../store/state/pin-store.js';
@@ -18,7 +19,7 @@ export interface PinUpdate {
 }
 
 export async function listPins({ pins, clock }: Core, givenHost?: string | null): Promise<TrustListResult> {
-  const host = givenHost ? checkedHost(givenHost) : null;
+  const host = givenHost ? checkedSite(givenHost).host : null;
   const now = clock.now();
   const entries = (await pins.list(host)).map((pin) => ({
     host: pin.host,
@@ -38,12 +39,14 @@ export async function updatePin(
   update: PinUpdate,
   confirm?: Confirm,
 ): Promise<TrustUpdateResult> {
-  const { action, port = GEMINI_PORT } = update;
-  const [host, fingerprint] = [checkedHost(update.host), checkedFingerprint(update.fingerprint)];
+  const { action } = update;
+  const [{ host, port: written }, fingerprint] = [checkedSite(update.host), checkedFingerprint(update.fingerprint)];
+  const named = written ?? update.port;
+  const port = named ?? GEMINI_PORT;
   const site = formatAuthority({ host, port }, GEMINI_PORT);
   const pinned = await pins.list(host);
   const current = pinned.find((pin) => pin.port === port)?.fingerprint;
-  if (update.port === undefined && !current && pinned.length > 0) throw portNeeded(pinned);
+  if (named === undefined && !current && pinned.length > 0) throw portNeeded(pinned);
 
   // The person is asked only about what would change something.
   if (action === 'pin' && current !== fingerprint) {
@@ -64,22 +67,32 @@ export async function updatePin(
     host,
     port,
     changed,
-    message,
+    message: current || pinned.length === 0 ? message : `${message} Its pin on port ${portsOf(pinned)} is unchanged.`,
     request_info: { host, port, timestamp: formatTime(clock.now()) },
   };
 }
 
 /** A change to the default port would look like success, and leave the pin that is in the way as it was. */
 function portNeeded(pinned: readonly Pin[]): PorchlightError {
-  const ports = pinned.slice(0, 10).map(({ port }) => port);
-  const message = `That host is pinned only on port ${ports.join(' and ')}, so nothing was changed.`;
+  const message = `That host is pinned only on port ${portsOf(pinned)}, so nothing was changed.`;
   return new PorchlightError('INVALID_REQUEST', message, { nextStep: 'Ask again, and name the port.' });
 }
 
-export function checkedHost(text: string): string {
-  const host = normaliseHost(text.trim());
-  if (host) return host;
-  const nextStep = 'Give the name alone, such as example.org, with no scheme or port.';
+function portsOf(pinned: readonly Pin[]): string {
+  return pinned
+    .slice(0, 10)
+    .map(({ port }) => port)
+    .join(' and ');
+}
+
+/** A host, which may come with a port or as the capsule's URL. */
+export function checkedSite(given: string): { host: string; port?: number } {
+  const text = given.trim();
+  const host = normaliseHost(text);
+  if (host) return { host };
+  const url = /^gemini:\/\/|:\d+$/i.test(text) ? tryParseUrl(withDefaultScheme(text)) : null;
+  if (url?.scheme === 'gemini') return { host: url.host, port: text.includes(`:${url.port}`) ? url.port : undefined };
+  const nextStep = 'Give the name alone, such as example.org.';
   throw new PorchlightError('INVALID_REQUEST', 'That is not a host name.', { nextStep });
 }
 

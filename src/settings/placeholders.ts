@@ -2,8 +2,9 @@ import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { PorchlightError } from '../errors/error.js';
 
-/** `${…}` anywhere. `$NAME` and `%NAME%` only as the start of a path or the whole value, as passwords hold such signs. */
-const PLACEHOLDER = /\$\{([^}]*)\}|^\$([A-Z_][A-Z\d_]*)(?=$|[\\/])|^%([A-Za-z_]\w*)%(?=$|[\\/])/g;
+/** Those without braces count only as the whole value or a whole part of a path, as passwords hold such signs. */
+const PLACEHOLDER =
+  /\$\{([^}]*)\}|\{\{([\w.: ]+)\}\}|(?<=^|[\\/])(?:\$([A-Z_][A-Z\d_]*|env:\w+|home)|%([A-Za-z_]\w*)%)(?=$|[\\/])/g;
 
 /**
  * Fills in what an MCP client or a shell was meant to. Used as it stands, `${HOME}/data` would make a folder of that
@@ -21,8 +22,12 @@ export function expandPlaceholders(
     ['PATHSEPARATOR', sep],
     ['/', sep],
   ]);
-  return text.replace(PLACEHOLDER, (placeholder, braced?: string, bare?: string, windows?: string) => {
-    const [variable = '', fallback] = (braced ?? bare ?? windows ?? '').replace(/^env:/, '').split(/:-(.*)/s);
+  return text.replace(PLACEHOLDER, (placeholder, ...groups: (string | undefined)[]) => {
+    const inside = groups.find((group) => group !== undefined) ?? '';
+    const [variable = '', fallback] = inside
+      .trim()
+      .replace(/^env:/, '')
+      .split(/:-(.*)/s);
     const value = variables.get(variable.toUpperCase()) || builtIn.get(variable.toUpperCase()) || fallback;
     if (value !== undefined && value.search(PLACEHOLDER) < 0) return value;
     const shown = JSON.stringify(placeholder.slice(0, 60));

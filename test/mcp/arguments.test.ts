@@ -4,8 +4,10 @@ import { readArguments } from '../../src/mcp/arguments.js';
 
 const input = z.object({
   url: z.string(),
-  urls: z.array(z.string()).optional(),
+  sites: z.array(z.string()).optional(),
   find: z.string().nullish(),
+  charset: z.string().nullish(),
+  max_chars: z.int().min(1).nullish(),
   view: z.enum(['text', 'lines']).nullish(),
   offset: z.int().min(0).optional(),
   limit: z.int().min(1).max(50).nullish(),
@@ -22,9 +24,9 @@ test.each([
     { offset: '12.0', refresh: 0 },
     { offset: 12, refresh: false },
   ],
-  [{ urls: null, find: null, view: null, offset: null, limit: null, refresh: null }, {}],
-  [{ urls: [], view: '', offset: '', limit: 0, refresh: 'null' }, {}],
-  [{ urls: '', view: 'None', unknown: 1 }, {}],
+  [{ sites: null, find: null, view: null, offset: null, limit: null, refresh: null }, {}],
+  [{ sites: [], view: '', offset: '', limit: 0, refresh: 'null' }, {}],
+  [{ sites: '', view: 'None', unknown: 1 }, {}],
   [
     { find: 1984, view: 'TEXT' },
     { find: '1984', view: 'text' },
@@ -32,10 +34,18 @@ test.each([
   [{ find: 'null' }, { find: 'null' }],
   [{ find: '' }, { find: '' }],
   [{ url: ['v'] }, { url: 'v' }],
-  [{ urls: JSON.stringify(TWO) }, { urls: TWO }],
-  [{ urls: TWO.join(', ') }, { urls: TWO }],
-  [{ urls: TWO.join('\n') }, { urls: TWO }],
-  [{ urls: TWO[0] }, { urls: [TWO[0]] }],
+  [{ sites: JSON.stringify(TWO) }, { sites: TWO }],
+  [{ sites: TWO.join(', ') }, { sites: TWO }],
+  [{ sites: TWO.join('\n') }, { sites: TWO }],
+  [{ sites: TWO[0] }, { sites: [TWO[0]] }],
+  [{ sites: `['${TWO.join("', '")}']` }, { sites: TWO }],
+  [{ sites: `[${TWO.join(', ')}]` }, { sites: TWO }],
+  [{ sites: [JSON.stringify(TWO)] }, { sites: TWO }],
+  [{ charset: 'null', offset: false, view: false, refresh: {} }, {}],
+  [
+    { maxChars: '1,000', offset: '1e3' },
+    { max_chars: 1000, offset: 1000 },
+  ],
 ])('%j is taken as %j', (given, taken) => {
   expect(readArguments(input, { url: 'u', ...given })).toEqual({ url: 'u', ...taken });
 });
@@ -45,7 +55,7 @@ test.each([
   [{ url: ['sesame', 'b'] }, 'url is not valid.', 'url as a string'],
   [{ offset: -1 }, 'offset is not valid.', 'offset as a whole number from 0'],
   [{ limit: '1.5' }, 'limit is not valid.', 'limit as a whole number from 1 up to 50'],
-  [{ urls: [{}] }, 'urls is not valid.', 'urls as a list, each item a string'],
+  [{ sites: [{}] }, 'sites is not valid.', 'sites as a list, each item a string'],
   [
     { view: 'sesame', refresh: 'maybe' },
     'view is not valid. refresh is not valid.',
@@ -55,4 +65,10 @@ test.each([
   expect(() => readArguments(input, { url: 'u', ...given })).toThrow(
     expect.objectContaining({ code: 'INVALID_REQUEST', message, nextStep: `Call again with ${remedy}.` }),
   );
+});
+
+test('url and urls stand for each other, but several URLs are not one', () => {
+  expect(readArguments(z.object({ urls: z.array(z.string()) }), { url: 'u' })).toEqual({ urls: ['u'] });
+  expect(readArguments(input, { urls: ['u'] })).toEqual({ url: 'u' });
+  expect(() => readArguments(input, { urls: TWO })).toThrow('url is not valid.');
 });

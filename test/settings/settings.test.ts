@@ -69,17 +69,26 @@ test.each([
 });
 
 // biome-ignore-start lint/suspicious/noTemplateCurlyInString: these are the placeholders that clients leave
-test.each(['${HOME}/x', '${userHome}${/}x', '${env:PLACE}/x', '${UNSET:-/home/ash}/x', '$HOME/x', '%PLACE%/x'])(
-  'the placeholder in %s is filled in',
-  (text) => {
-    const { general } = loadSettings({ HOME: '/home/ash', PLACE: '/home/ash', PORCHLIGHT_DATA_DIR: text });
-    expect(general.dataDir).toBe('/home/ash/x');
-  },
-);
+test.each([
+  '${HOME}/x',
+  '${userHome}${/}x',
+  '${env:PLACE}/x',
+  '${UNSET:-/home/ash}/x',
+  '$HOME/x',
+  '%PLACE%/x',
+  '{{ HOME }}/x',
+  '$env:Place/x',
+  '/home/$USER/x',
+])('the placeholder in %s is filled in', (text) => {
+  const { general } = loadSettings({ HOME: '/home/ash', PLACE: '/home/ash', USER: 'ash', PORCHLIGHT_DATA_DIR: text });
+  expect(general.dataDir).toBe('/home/ash/x');
+});
 
 test.each([
   ['PORCHLIGHT_DATA_DIR', '${user_config.data_dir}'],
   ['PORCHLIGHT_DATA_DIR', '%APPDATA%\\porchlight'],
+  ['PORCHLIGHT_DATA_DIR', 'C:\\Users\\%USERNAME%\\porchlight'],
+  ['PORCHLIGHT_HTTP_TOKEN', '{{token}}'],
   ['PORCHLIGHT_HTTP_TOKEN', '${input:token}'],
   ['PORCHLIGHT_HTTP_TOKEN', '${PORCHLIGHT_HTTP_TOKEN}'],
   ['GEMINI_ALLOWED_HOSTS', '${HOSTS}'],

@@ -109,3 +109,13 @@ test('a PKCS#12 file is named, with the command that converts it', async () => {
   const { stderr } = await user.run(['identity', 'import', 'ash', 'my id.p12']);
   expect(stderr).toMatch(/PKCS#12.*openssl pkcs12 -in 'my id.p12'/s);
 });
+
+test('"use" needs no name where the capsule knows one identity, and needs one elsewhere', async () => {
+  const { core } = testReader();
+  const update = (action: string, url: string) => updateIdentity(core, { action, url });
+  const { fingerprint } = await update('create', 'gemini://a.test/app/plant');
+  expect(await update('use', 'gemini://a.test/app/')).toMatchObject({ fingerprint, changed: true });
+  await expect(update('use', 'gemini://b.test/')).rejects.toThrow(/name or fingerprint/);
+  await update('create', 'gemini://a.test/club/');
+  await expect(update('use', 'gemini://a.test/shop/')).rejects.toThrow(/name or fingerprint/);
+});

@@ -123,5 +123,13 @@ test('a host that is pinned only on another port is changed only when a port is 
     updatePin(core, { action, host: 'a.test', port, fingerprint: 'ab'.repeat(32) });
   await update('pin', 1966);
   for (const action of ['pin', 'remove']) await expect(update(action)).rejects.toThrow(/only on port 1966/);
-  expect((await update('pin', 1965)).changed).toBe(true);
+  expect(await update('pin', 1965)).toMatchObject({
+    changed: true,
+    message: expect.stringMatching(/1966 is unchanged/),
+  });
+});
+
+test.each(['a.test:1966', 'gemini://a.test:1966/log/'])('%s names a host and its port', async (host) => {
+  const update = { action: 'pin', host, fingerprint: 'ab'.repeat(32) };
+  expect(await updatePin(testReader().core, update)).toMatchObject({ host: 'a.test', port: 1966, changed: true });
 });

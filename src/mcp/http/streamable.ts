@@ -43,7 +43,7 @@ export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
       .catch(() => undefined);
     if (!(await isLegacyRequest(request, parsedBody))) return stateless.fetch(request, { parsedBody });
     const id = request.headers.get('mcp-session-id');
-    const accept = request.headers.get('accept') ?? '*/*';
+    const accept = request.headers.get('accept') || '*/*';
     // A client that does not name event streams gets plain JSON, unless it wants questions, which only a stream can carry.
     const session = isInitializeRequest(parsedBody)
       ? await openSession(!accept.includes('text/event-stream') && !parsedBody.params.capabilities.elicitation)
