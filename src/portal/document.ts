@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../errors/codes.js';
 import type { Hunk } from '../formats/line-diff.js';
 import type { Route } from './routes.js';
 
@@ -19,12 +20,25 @@ export interface ListEntry {
   /** Its own gemini:// or gopher:// address, which is always shown. */
   readonly url: string;
   readonly title: string;
+  /** The readable copy. A web browser cannot open `url`, so there the title leads to this. */
+  readonly copy?: Route;
+  /** Where the title leads on the web if there is no copy. Unless given, to advice on how to open `url`. */
+  readonly landing?: Route;
+  /** Set on a finding, whose title is no link. */
   readonly badge?: 'error' | 'warning' | 'advice';
   /** The site's own words. */
   readonly excerpt?: readonly Span[];
   readonly remark?: string;
   readonly facts?: readonly string[];
   readonly actions?: readonly PageLinkTarget[];
+}
+
+/** A dated entry of some site's feed. */
+export interface Post extends Pick<ListEntry, 'url' | 'title' | 'copy'> {
+  /** An ISO 8601 time. */
+  readonly published: string;
+  /** Left out where all the posts are of one site. */
+  readonly site?: PageLinkTarget;
 }
 
 export interface TimelineEntry {
@@ -40,12 +54,15 @@ export type Block =
   | { readonly kind: 'text' | 'quote' | 'aside' | 'notice'; readonly text: string }
   | { readonly kind: 'list'; readonly items: readonly string[] }
   | { readonly kind: 'preformatted'; readonly lines: readonly string[]; readonly alt: string }
-  | ({ readonly kind: 'link' } & PageLinkTarget)
-  | { readonly kind: 'address'; readonly url: string }
+  /** Laid out by its author for a fixed width, with prose and drawings mixed. */
+  | { readonly kind: 'plain-text'; readonly lines: readonly string[] }
+  | ({ readonly kind: 'link'; readonly leavesArchive?: boolean } & PageLinkTarget)
+  | { readonly kind: 'address' | 'live-address'; readonly url: string }
   | { readonly kind: 'actions'; readonly links: readonly PageLinkTarget[] }
-  | { readonly kind: 'doors'; readonly doors: readonly (PageLinkTarget & { readonly about: string })[] }
-  | { readonly kind: 'form'; readonly place: Route; readonly button: string }
+  | { readonly kind: 'cards'; readonly cards: readonly (PageLinkTarget & { readonly about: string })[] }
+  | { readonly kind: 'form'; readonly route: Route; readonly button: string }
   | { readonly kind: 'entries'; readonly entries: readonly ListEntry[] }
+  | { readonly kind: 'posts'; readonly posts: readonly Post[] }
   | { readonly kind: 'table'; readonly head: readonly string[]; readonly rows: readonly (readonly string[])[] }
   | { readonly kind: 'timeline'; readonly moments: readonly TimelineEntry[] }
   | { readonly kind: 'diff'; readonly hunks: readonly Hunk[] }
@@ -62,6 +79,7 @@ export interface PortalPage {
     readonly status: Exclude<Status, 'ok'>;
     readonly message: string;
     readonly waitSeconds?: number;
+    readonly code?: ErrorCode;
   };
   /** A web browser asks again after this long. */
   readonly refreshSeconds?: number;
@@ -71,7 +89,17 @@ export interface PortalPage {
 export interface RawFile {
   readonly mediaType: string;
   readonly body: string | Uint8Array;
+  /** The name to save it under. */
+  readonly fileName?: string;
 }
+
+/** Posts to be written as Atom. */
+export interface PostFeed {
+  readonly title: string;
+  readonly posts: readonly Post[];
+}
+
+export type PortalDocument = PortalPage | RawFile | PostFeed;
 
 export const heading = (text: string, level: 1 | 2 | 3 = 2): Block => ({ kind: 'heading', level, text });
 export const text = (words: string): Block => ({ kind: 'text', text: words });
@@ -81,5 +109,8 @@ export const aside = (words: string): Block => ({ kind: 'aside', text: words });
 export const notice = (words: string): Block => ({ kind: 'notice', text: words });
 export const list = (...items: string[]): Block => ({ kind: 'list', items });
 export const address = (url: string): Block => ({ kind: 'address', url });
+/** Sends the reader on to the real page. */
+export const liveAddress = (url: string): Block => ({ kind: 'live-address', url });
 export const actions = (...links: PageLinkTarget[]): Block => ({ kind: 'actions', links });
-export const form = (place: Route, button: string): Block => ({ kind: 'form', place, button });
+export const form = (route: Route, button: string): Block => ({ kind: 'form', route, button });
+export const json = (value: object): RawFile => ({ mediaType: 'application/json', body: `${JSON.stringify(value)}\n` });

@@ -1,15 +1,16 @@
 import { PorchlightError } from '../errors/error.js';
 import type { Core } from '../gate/core.js';
-import { notice, type PortalPage, type RawFile, type Status } from './document.js';
+import type { PortalDocument, Status } from './document.js';
 import type { Jobs } from './jobs/jobs.js';
 import { aboutPage } from './pages/about.js';
-import { BROKEN, BUSY, NO_SUCH_PAGE, refusalPage } from './pages/failure.js';
-import { formPage } from './pages/forms.js';
+import { NO_SUCH_PAGE, refusalPage } from './pages/failure.js';
+import { formPage, TIPS } from './pages/forms.js';
 import { HOME } from './pages/home.js';
-import { urlIn } from './pages/reading.js';
 import { type ClientContext, type Rendered, render } from './render/render.js';
+import { ICON } from './render/web-page.js';
 import {
   asksForInput,
+  isForPrograms,
   isJobRoute,
   type JobRoute,
   MAX_ARGUMENT_LENGTH,
@@ -17,6 +18,7 @@ import {
   ROBOTS_TXT,
   type Route,
   type RouteName,
+  urlIn,
 } from './routes.js';
 import type { WorkerPool } from './workers/pool.js';
 
@@ -36,75 +38,80 @@ export interface RouterOptions {
   readonly onPageView?: (view: PageView) => void;
 }
 
-const TOO_SLOW = refusalPage('unavailable', 'That took too long, and was stopped. Ask for something narrower.');
+const TOO_LONG = refusalPage('bad-request', `The input is longer than ${MAX_ARGUMENT_LENGTH} characters.`);
 const NO_SUCH_JOB = refusalPage('not-found', 'There is no such job. Each is forgotten an hour after it ends.');
-const MISHAPS = { busy: BUSY, failed: BROKEN, 'too-slow': TOO_SLOW };
+const WORKER_FAILURES = {
+  busy: refusalPage('unavailable', 'The portal is busy. Try again in a moment.'),
+  failed: refusalPage('unavailable', 'The library cannot be read. Try again later.'),
+  'too-slow': refusalPage('unavailable', 'That took too long, and was stopped. Ask for something narrower.'),
+};
 
 /** Answers a route, whatever the protocol. Only its workers touch the library or the network. */
 export class Router {
   readonly #options: RouterOptions;
-  readonly #about: PortalPage;
+  readonly #fixedPages: Partial<Record<RouteName, PortalDocument>>;
 
   constructor({ settings }: Pick<Core, 'settings'>, options: RouterOptions) {
     this.#options = options;
-    this.#about = aboutPage(settings, options.contact);
+    this.#fixedPages = {
+      '': HOME,
+      about: aboutPage(settings, options.contact),
+      tips: TIPS,
+      'robots.txt': { mediaType: 'text/plain', body: ROBOTS_TXT },
+      'favicon.ico': ICON,
+    };
   }
 
-  /** Shows a place, and starts nothing. */
-  async show(place: Route | null, view: ClientContext, visitor: string | null): Promise<Rendered> {
+  /** Shows a route, and starts nothing. */
+  async show(route: Route | null, client: ClientContext, visitor: string | null): Promise<Rendered> {
     const began = performance.now();
-    const shown = await this.#render(place, view, visitor);
+    const shown = await this.#render(route, client, visitor);
     this.#options.onPageView?.({
-      medium: view.medium,
-      route: place?.route ?? null,
+      medium: client.medium,
+      route: route?.route ?? null,
       status: shown.failure?.status ?? 'ok',
       seconds: (performance.now() - began) / 1000,
     });
     return shown;
   }
 
-  /** Starts the job that a place names. Gives where its state is shown, or else the page that says why not. */
+  /** Starts the job that a route names. Gives where its state is shown, or else the page that says why not. */
   async startJob(
-    route: JobRoute,
-    place: Route,
-    view: ClientContext,
+    job: JobRoute,
+    route: Route,
+    client: ClientContext,
     visitor: string | null,
   ): Promise<Route | Rendered> {
     try {
-      const started = await this.#options.jobs.start(route, urlIn(place), view.medium, visitor);
+      const started = await this.#options.jobs.start(job, urlIn(route), client.medium, visitor);
       if ('route' in started) return started;
-      return render(refusalPage('too-soon', started.reason, started.waitSeconds), place, view);
+      return render(refusalPage('too-soon', started.reason, started.waitSeconds), route, client);
     } catch (error) {
       if (!(error instanceof PorchlightError)) throw error;
-      const { failure } = refusalPage('bad-request', error.message);
-      const { title, blocks } = formPage(place);
-      return render({ title, failure, blocks: blocks.toSpliced(1, 0, notice(error.message)) }, place, view);
+      return render(refusalPage('bad-request', error.message), route, client);
     }
   }
 
-  /** For Gemini and Gopher, where to ask for a job's place is to start it. */
-  async visit(place: Route | null, view: ClientContext, visitor: string | null): Promise<Rendered> {
-    if (!place || !isJobRoute(place.route) || asksForInput(place)) return this.show(place, view, visitor);
-    const started = await this.startJob(place.route, place, view, visitor);
-    return 'route' in started ? this.show(started, view, visitor) : started;
+  /** For Gemini and Gopher, where to ask for a job's route is to start it. */
+  async visit(route: Route | null, client: ClientContext, visitor: string | null): Promise<Rendered> {
+    if (!route || !isJobRoute(route.route) || asksForInput(route)) return this.show(route, client, visitor);
+    const started = await this.startJob(route.route, route, client, visitor);
+    return 'route' in started ? this.show(started, client, visitor) : started;
   }
 
-  async #render(place: Route | null, view: ClientContext, visitor: string | null): Promise<Rendered> {
-    if (!place) return render(NO_SUCH_PAGE, null, view);
+  async #render(route: Route | null, client: ClientContext, visitor: string | null): Promise<Rendered> {
+    if (!route || (isForPrograms(route) && client.medium !== 'web')) return render(NO_SUCH_PAGE, null, client);
     const { jobs, pool } = this.#options;
-    if (place.route === 'job') return render((await jobs.page(place, view.medium)) ?? NO_SUCH_JOB, place, view);
-    const own = this.#ownPage(place);
-    if (own) return render(own, place, view);
-    const read = await pool.read({ kind: 'page', place, view }, visitor);
-    return typeof read === 'string' ? render(MISHAPS[read], place, view) : read;
+    const own = route.route === 'job' ? ((await jobs.page(route, client.medium)) ?? NO_SUCH_JOB) : this.#ownPage(route);
+    if (own) return render(own, route, client);
+    const read = await pool.read({ kind: 'page', place: route, view: client }, visitor);
+    return typeof read === 'string' ? render(WORKER_FAILURES[read], route, client) : read;
   }
 
-  #ownPage(place: Route): PortalPage | RawFile | null {
-    const { route, argument } = place;
-    if ((argument?.length ?? 0) > MAX_ARGUMENT_LENGTH) return refusalPage('bad-request', 'The input is too long.');
-    if (route === '') return HOME;
-    if (route === 'about') return this.#about;
-    if (route === 'robots.txt') return { mediaType: 'text/plain', body: ROBOTS_TXT };
-    return asksForInput(place) || isJobRoute(route) ? formPage(place) : null;
+  /** Null for a page that is read from the library. */
+  #ownPage(route: Route): PortalDocument | null {
+    if ((route.argument?.length ?? 0) > MAX_ARGUMENT_LENGTH) return TOO_LONG;
+    if (asksForInput(route) || isJobRoute(route.route)) return formPage(route);
+    return this.#fixedPages[route.route] ?? null;
   }
 }

@@ -1,30 +1,46 @@
-import { encodeComponent, utf8Bytes } from '../formats/percent.js';
+import { encodeComponent, encodePath, utf8Bytes } from '../formats/percent.js';
+import { parseUrl, type SiteUrl, withDefaultScheme } from '../formats/url.js';
+import { AI_AGENTS } from '../gate/consent.js';
 
 interface RouteFacts {
   /** What to ask for when no argument was given. A route without it takes none. */
   readonly prompt?: string;
-  /** How many more path segments it takes: a page number, or times. */
+  /** How many more path segments it takes, such as a page number or times. */
   readonly maxSegments?: number;
-  readonly isOpenToRobots?: boolean;
+  /** Which robots may read it. None, unless given. */
+  readonly openTo?: 'all' | 'feed-readers';
+  /** A person asks for it many times in a row: from a list, in tabs, or through a browser that asks by itself. */
+  readonly comesInBursts?: boolean;
+  /** It answers in JSON, and on the web only. */
+  readonly isForPrograms?: boolean;
 }
 
 const TABLE = {
-  '': { isOpenToRobots: true },
-  about: { isOpenToRobots: true },
-  'robots.txt': { isOpenToRobots: true },
-  stats: { isOpenToRobots: true },
+  '': { openTo: 'all' },
+  about: { openTo: 'all' },
+  tips: { openTo: 'all' },
+  stats: { openTo: 'all' },
+  'robots.txt': { openTo: 'all' },
+  'favicon.ico': { openTo: 'all', comesInBursts: true },
+  latest: { maxSegments: 1, openTo: 'feed-readers' },
   feeds: { maxSegments: 1 },
   sites: { maxSegments: 1 },
+  site: { prompt: 'The URL of a site', maxSegments: 1, comesInBursts: true },
   search: { prompt: 'Words to search for', maxSegments: 1 },
-  backlinks: { prompt: 'The URL to find links to', maxSegments: 1 },
-  cached: { prompt: 'The URL to see a copy of', maxSegments: 1 },
-  raw: { prompt: 'The URL to download a copy of', maxSegments: 1 },
-  history: { prompt: 'The URL to see the versions of', maxSegments: 1 },
-  diff: { prompt: 'The URL to see the last change to', maxSegments: 2 },
+  'search-in': { prompt: 'Words to search this site for', maxSegments: 4 },
+  backlinks: { prompt: 'The URL to find links to', maxSegments: 1, comesInBursts: true },
+  open: { prompt: 'The URL to open', comesInBursts: true },
+  cached: { prompt: 'The URL to see a copy of', maxSegments: 1, comesInBursts: true },
+  raw: { prompt: 'The URL to download a copy of', maxSegments: 2 },
+  history: { prompt: 'The URL to see the versions of', maxSegments: 1, comesInBursts: true },
+  compare: { prompt: 'The URL to compare the versions of', maxSegments: 2 },
+  diff: { prompt: 'The URL to see the last change to', maxSegments: 2, comesInBursts: true },
   lint: { prompt: 'The URL of the capsule or hole to check' },
-  submit: { prompt: 'The URL of your search-index.gmi.gz' },
-  remove: { prompt: 'The URL of your site' },
-  job: { maxSegments: 1 },
+  submit: { prompt: 'The URL of your site, or of its search-index.gmi.gz' },
+  remove: { prompt: 'The URL of your site, or of one page' },
+  job: { maxSegments: 1, comesInBursts: true },
+  api: { maxSegments: 1, isForPrograms: true },
+  health: { openTo: 'all', isForPrograms: true },
 } as const satisfies Record<string, RouteFacts>;
 
 export type RouteName = keyof typeof TABLE;
@@ -35,25 +51,43 @@ export interface Route {
   readonly route: RouteName;
   readonly segments?: readonly string[];
   readonly argument?: string | null;
+  /** The query's fields, on a route for programs. */
+  readonly parameters?: Readonly<Record<string, string>>;
 }
 
 export type Medium = 'gemini' | 'gopher' | 'web';
 
 export const MAX_ARGUMENT_LENGTH = 2048;
+export const ATOM_FEED = { route: 'latest', segments: ['atom.xml'] } as const satisfies Route;
 
 /** `path` is unescaped. Null if there is no such page. */
-export function routeAt(path: string, argument: string | null): Route | null {
+export function routeAt(path: string, typed: string | null): Route | null {
   const [name = '', ...segments] = path.replace(/^\/|\/$/g, '').split('/');
   if (!Object.hasOwn(ROUTES, name)) return null;
   const route = name as RouteName;
   const { prompt, maxSegments = 0 } = ROUTES[route];
-  if (segments.length > maxSegments || !segments.every((segment) => /^[\w:.+-]{1,40}$/.test(segment))) return null;
-  return { route, segments, argument: (prompt && argument?.trim()) || null };
+  if (segments.length > maxSegments || !segments.every((segment) => /^\P{Cc}{1,300}$/u.test(segment))) return null;
+  const argument = (prompt && typed?.trim()) || null;
+  if (route !== 'search-in') return { route, segments, argument };
+  const [scheme, ...site] = segments;
+  if (site.length === 0) return null;
+  const filter = `site:${scheme}://${site.join('/').replaceAll(' ', '%20')}`;
+  return argument ? { route: 'search', argument: `${filter} ${argument}` } : { route, segments };
+}
+
+/** A prompt carries nothing but its answer, so the site goes in the path. `routeAt` turns it into a `site:` filter. */
+export function searchIn({ scheme, href }: SiteUrl, folder: string): Route {
+  return { route: 'search-in', segments: [scheme, href.split('/')[2] ?? '', ...folder.split('/').filter(Boolean)] };
+}
+
+/** The route that asks for this one's argument. */
+export function promptFor({ route, segments }: Route): Route {
+  return route === 'search-in' ? { route, segments } : { route };
 }
 
 /** Path and query, or on Gopher the selector. */
 export function referenceTo({ route, segments = [], argument }: Route, medium: Medium): string {
-  const path = `/${[route, ...segments].join('/')}`;
+  const path = encodePath(utf8Bytes(`/${[route, ...segments].join('/')}`));
   return argument ? `${path}?${medium === 'web' ? 'q=' : ''}${encodeComponent(utf8Bytes(argument))}` : path;
 }
 
@@ -61,11 +95,28 @@ export function asksForInput({ route, argument }: Route): boolean {
   return ROUTES[route].prompt !== undefined && !argument;
 }
 
-const closed = Object.entries(ROUTES).flatMap(([route, { isOpenToRobots }]) => (isOpenToRobots ? [] : route));
+export function isForPrograms(route: Route | null): boolean {
+  return route !== null && ROUTES[route.route].isForPrograms === true;
+}
+
+/** The route's argument as a URL. */
+export function urlIn({ argument }: Route): SiteUrl {
+  return parseUrl(withDefaultScheme(argument ?? ''));
+}
+
+export function protocolOf(url: string): 'Gemini' | 'Gopher' {
+  return url.startsWith('gopher:') ? 'Gopher' : 'Gemini';
+}
+
+function robotsGroup(agents: readonly string[], isClosed: (facts: RouteFacts) => boolean): string {
+  const closed = Object.entries(ROUTES).flatMap(([name, facts]) => (isClosed(facts) ? `Disallow: /${name}\n` : []));
+  return [...agents.map((agent) => `User-agent: ${agent}\n`), ...closed].join('');
+}
 
 export const ROBOTS_TXT: string = `# Results and copies are other people's words. Ask their own servers for them.
-User-agent: *
-${closed.map((route) => `Disallow: /${route}\n`).join('')}`;
+${robotsGroup(['*'], ({ openTo }) => !openTo)}
+# /latest is for feed readers. It lists sites that may have said no to these.
+${robotsGroup(['indexer', 'veronica', 'archiver', 'webproxy', ...AI_AGENTS], ({ openTo }) => openTo !== 'all')}`;
 
 export type JobRoute = 'lint' | 'submit' | 'remove';
 

@@ -10,7 +10,7 @@ export interface HttpRequest {
   /** Path and query, as sent. */
   readonly target: string;
   readonly headers: http.IncomingHttpHeaders;
-  /** Empty until the guard has admitted the request. */
+  /** Empty while the guard judges the request. */
   readonly body: string;
 }
 
@@ -22,7 +22,7 @@ export interface HttpAnswer {
 
 export interface HttpService extends Service<HttpRequest, HttpAnswer> {
   /** Words a refusal of the listener's own. */
-  refuse(status: number, message: string): HttpAnswer;
+  refuse(request: HttpRequest, status: number, message: string, waitSeconds?: number): HttpAnswer;
 }
 
 const MAX_HEADER_BYTES = 16_384;
@@ -33,20 +33,18 @@ export function listenHttp(limiter: ConnectionLimiter, port: number, service: Ht
   const callers = new WeakMap<Socket, Caller>();
 
   async function answer(incoming: http.IncomingMessage, caller: Caller): Promise<HttpAnswer> {
-    const request = { method: incoming.method ?? '', target: incoming.url ?? '', headers: incoming.headers, body: '' };
     const visitor = visitorOf(incoming, caller, limiter);
-    const ban = limiter.guard.admit(visitor, service.signalsOf?.(request));
-    if (ban) {
-      const refusal = service.refuse(
-        429,
-        `Your address has sent ${ban.reason}. Wait ${counted(ban.seconds, 'second')}.`,
-      );
-      return { ...refusal, headers: { ...refusal.headers, 'Retry-After': String(ban.seconds) } };
-    }
+    const ban = limiter.guard.admit(visitor, service.signalsOf?.(requestOf(incoming)));
+    // Read during a ban too, so that the refusal can give back what was typed.
     const body = await readBody(incoming);
-    if (body === null) return service.refuse(413, `A request may carry at most ${MAX_BODY_BYTES} bytes.`);
+    const request = requestOf(incoming, body ?? '');
+    if (ban) {
+      const message = `Your address has sent ${ban.reason}. Wait ${counted(ban.seconds, 'second')}.`;
+      return service.refuse(request, 429, message, ban.seconds);
+    }
+    if (body === null) return service.refuse(request, 413, `A request may carry at most ${MAX_BODY_BYTES} bytes.`);
     caller.hasAsked();
-    return service.answer({ ...request, body }, visitor);
+    return service.answer(request, visitor);
   }
 
   const server = http.createServer({ maxHeaderSize: MAX_HEADER_BYTES }, async (incoming, outgoing) => {
@@ -54,7 +52,7 @@ export function listenHttp(limiter: ConnectionLimiter, port: number, service: Ht
     if (!callers.delete(incoming.socket) || !caller) return;
     const { status, headers, body } = await answer(incoming, caller).catch((error) => {
       logFault(limiter.log, error);
-      return service.refuse(500, 'The server could not answer. Try again later.');
+      return service.refuse(requestOf(incoming), 500, 'The server could not answer. Try again later.');
     });
     outgoing.setTimeout(STALL_MS, () => outgoing.destroy());
     outgoing
@@ -67,6 +65,10 @@ export function listenHttp(limiter: ConnectionLimiter, port: number, service: Ht
     server.emit('connection', caller.socket);
     caller.socket.resume();
   });
+}
+
+function requestOf({ method = '', url = '', headers }: http.IncomingMessage, body = ''): HttpRequest {
+  return { method, target: url, headers, body };
 }
 
 /** A client can write anything at the start of X-Forwarded-For. Only what the named proxies added is believed. */

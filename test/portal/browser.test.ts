@@ -88,8 +88,8 @@ describe.skipIf(skipsWithout('Chromium', executablePath !== undefined))('the web
     for (const key of ['Tab', 'Enter', 'Tab']) await page.keyboard.press(key);
     await page.keyboard.type('roses\n');
     expect(await page.locator('mark').textContent()).toBe('roses');
-    expect(await page.locator('.address').textContent()).toBe('gemini://orchard.example/log/quince.gmi');
-    await follow('Cached copy');
+    expect(await page.locator('.live').textContent()).toBe('Live on Gemini: gemini://orchard.example/log/quince.gmi');
+    await follow('Quince jelly, at last');
     await page.waitForURL(/cached/);
     expect(await page.locator('meta[name=robots]').getAttribute('content')).toContain('noindex');
     await follow('History');

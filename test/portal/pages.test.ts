@@ -58,13 +58,81 @@ describe("the portal's pages", () => {
     const oldest = await gemini(links(history)['Read this version']);
     expect(oldest).toContain('old A');
     expect(await gemini(links(oldest).B)).toContain('old B');
-    expect(links(oldest).Far).toBe('gemini://far.example/');
+    expect(links(oldest)['Far [live]']).toBe('gemini://far.example/');
+    expect(oldest).toMatch(/newer copy, from 2026-02-01 00:00 UTC. The page has gone/);
+    expect(await gemini(links(oldest)['Newest copy'])).toContain('new A');
     const latest = await gemini('/cached?garden.example/a');
     expect(latest).toMatch(/had left this address by 2026-03-01[\s\S]*new A/);
     expect(await gemini(links(latest).B)).toContain('new B');
     expect((await web('/diff/2026-01-02/2026-02-02?q=garden.example/a')).text).toContain(
       '<del>-old A</del><ins>+new A',
     );
+  });
+
+  it('follow a redirect in a history, and compare any two versions within one minute', async () => {
+    const { gemini, gopher, keep } = await openPortal();
+    keep(`${SITE}/guide`, '', '2026-01-01T09:00:00Z', '31 /guide/');
+    for (const n of [1, 2, 3]) keep(`${SITE}/guide/`, `draft ${n}\n`, `2026-01-01T09:00:${n}0Z`);
+    const history = await gemini('/history?garden.example/guide');
+    expect(history.match(/^2026-01-01 \S+/gm).map((time) => time.slice(11))).toEqual([
+      '09:00:30',
+      '09:00:20',
+      '09:00:10',
+      '09:00:00',
+    ]);
+    expect(await gemini('/diff?garden.example/guide')).toContain('-draft 2\n+draft 3');
+    const choices = await gopher(links(history)['Compare with another']);
+    const diff = await gopher(/^12026-01-01 09:00:30 UTC[^\t]*\t([^\t]+)/m.exec(choices)[1]);
+    expect(diff).toMatch(/From 2026-01-01 09:00:10 UTC to 2026-01-01 09:00:30 UTC[\s\S]*-draft 1[\s\S]*\+draft 3/);
+  });
+
+  it('give the last page for one past the end', async () => {
+    const { gemini, keep } = await openPortal();
+    for (let n = 0; n < 12; n++) keep(`gemini://site${n}.example/`, `# Tree ${n}\nA medlar.\n=> ${SITE}/\n`);
+    const last = await gemini('/search/9?medlar');
+    expect(last).toMatch(/no page 9[\s\S]*12 results, page 2/);
+    expect(links(last)['Previous page']).toBe('/search?medlar');
+    for (const path of ['/sites/3', `/backlinks/3?${SITE}`, '/history/3?site1.example']) {
+      expect(await gemini(path), path).toMatch(/no page 3[\s\S]*site1\.example/);
+    }
+  });
+
+  it('keep what was typed in a refusal, and offer the form again', async () => {
+    const { web, post } = await openPortal({ exempt: [], limit: { requests: 3, seconds: 600 } });
+    const refusals = [
+      [await web('/history?q=nowhere.example/a'), 404, 'nowhere.example/a'],
+      [await web(`/search?q=${'a'.repeat(3000)}`), 400, 'a'.repeat(3000)],
+      [await post('/lint', 'https://example.org/'), 400, 'https://example.org/'],
+      [await web('/search?q=medlar'), 200, 'medlar'],
+      [await post('/submit', 'example.org/x'), 429, 'example.org/x'],
+    ];
+    for (const [{ status, text }, expected, typed] of refusals) {
+      expect([status, /<input [^>]*value="([^"]*)"/.exec(text)?.[1]]).toEqual([expected, typed]);
+    }
+  });
+
+  it('keep the name of a download, and show an Atom feed as its posts', async () => {
+    const { gemini, gopher, web, keep } = await openPortal();
+    keep(
+      `${SITE}/files/pr%C3%BCne%20%22a%22.zip`,
+      Buffer.from('PK\x03\x04\0\0', 'latin1'),
+      undefined,
+      '20 application/zip',
+    );
+    const [, target] = /^=> (\/raw\S+)/m.exec(await gemini(`/cached?${q(`${SITE}/files/prüne "a".zip`)}`));
+    expect(target).toMatch(/\/pr%C3%BCne%20%22a%22\.zip\?/);
+    expect(await gopher(target)).toBe('PK\x03\x04\0\0');
+    expect((await web(target.replace('?', '?q='))).headers['content-disposition']).toBe(
+      `attachment; filename="pr_ne _a_.zip"; filename*=UTF-8''pr%C3%BCne%20%22a%22.zip`,
+    );
+    const entry = '<entry><title>Pears</title><link href="a"/><updated>2026-03-01T00:00:00Z</updated></entry>';
+    keep(
+      `${SITE}/atom.xml`,
+      `<feed xmlns="http://www.w3.org/2005/Atom"><title>Log</title>${entry}</feed>`,
+      undefined,
+      '20 application/atom+xml',
+    );
+    expect(await gemini(`/cached?${SITE}/atom.xml`)).toContain(`# Log\n=> ${SITE}/a 2026-03-01 Pears [live]`);
   });
 
   it("show a hole's menus and text, files, and the start of a huge page", async () => {
@@ -86,7 +154,7 @@ describe("the portal's pages", () => {
       'content-length': '8',
     });
     expect((await web(`/raw?q=${SITE}/page`)).headers['content-type']).toBe('text/plain; charset=utf-8');
-    expect((await web(`/raw?q=${SITE}/svg`)).headers['content-disposition']).toBe('attachment');
+    expect((await web(`/raw?q=${SITE}/svg`)).headers['content-disposition']).toBe('attachment; filename="svg"');
     const long = await gemini(`/cached?${SITE}/long`);
     expect(long).not.toContain('the end');
     expect(await gemini(links(long)['All of it, as text'])).toContain('the end');
@@ -130,6 +198,11 @@ describe("the portal's pages", () => {
       true,
     );
     expect(['/', '/about'].some(isBarred)).toBe(false);
+    const mayRead = (agent: string) =>
+      !parseRobots(text)
+        .find(({ agents }) => agents.includes(agent))
+        .disallows.some(({ path }) => path === '/latest');
+    expect(['*', 'gptbot', 'webproxy'].map(mayRead)).toEqual([true, false, false]);
     expect((await web('/cached?q=a')).headers['x-robots-tag']).toContain('noindex');
     expect((await web('/')).headers['x-robots-tag']).toBeUndefined();
   });
@@ -145,6 +218,19 @@ describe("the portal's pages", () => {
     expect(await Promise.all(['Portal.example', '[::1]:80', 'other.example'].map(statusAs))).toEqual([200, 200, 421]);
     expect(await web('/', { method: 'HEAD' })).toMatchObject({ status: 200, text: '' });
     expect(await web('/search', { method: 'POST' })).toMatchObject({ status: 405, headers: { allow: 'GET, HEAD' } });
+  });
+
+  it('never ban a person who opens a whole list in tabs, or waits for jobs', async () => {
+    const { gopher, web, keep } = await openPortal({ exempt: [], limit: { requests: 20, seconds: 600 } });
+    keep(`${SITE}/`, '# Medlar\n');
+    const click = { headers: { 'Sec-Fetch-User': '?1' } };
+    for (let n = 0; n < 12; n++) {
+      expect(await gopher(`/backlinks?${SITE}`)).toMatch(/^iBacklinks/);
+      expect(await gopher(`/cached?${SITE}`)).toMatch(/^iCached copy/);
+      expect((await web(`/raw?q=${SITE}`, click)).status).toBe(200);
+      expect((await web('/favicon.ico')).status).toBe(200);
+      expect((await web('/job/0')).status).toBe(404);
+    }
   });
 
   it('never ban a curious person, and do ban a robot that read the same file', async () => {

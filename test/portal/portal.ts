@@ -1,4 +1,5 @@
-import { fork } from 'node:child_process';
+import { execFile, fork } from 'node:child_process';
+import { promisify } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
 import { parseUrl } from '../../src/formats/url.js';
@@ -57,6 +58,9 @@ export async function openPortal(options = {}, variables = {}) {
     library,
     keep,
     post,
+    /** What a command prints with `--json`, about the same library. */
+    command: async (line: string) =>
+      JSON.parse((await promisify(execFile)(process.execPath, [BIN, ...line.split(' '), '--json'], { env })).stdout),
     robots: (origin: string, text: string) => setRules(library, `${origin}/robots.txt`, text, Date.now()),
     /** The end of a job's page, once it has ended. */
     job: (route: string, url: string) => ended(() => ask.gemini(`/${route}?${q(url)}`)),

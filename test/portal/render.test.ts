@@ -5,6 +5,7 @@ import { renderGemtext } from '../../src/portal/render/gemtext.js';
 import { renderBlocks } from '../../src/portal/render/html.js';
 import { targetOf } from '../../src/portal/render/links.js';
 import { renderMenu } from '../../src/portal/render/menu.js';
+import { sectionsOf } from '../../src/portal/render/plain-text.js';
 import { targets } from '../fuzz/targets/serve.js';
 
 const RUNS = { seed: 7, numRuns: 300 };
@@ -40,8 +41,11 @@ function blocksOf(words: string) {
     { kind: 'preformatted', lines: [words], alt: words },
     { kind: 'link', to: `javascript:${words}`, label: words },
     { kind: 'address', url },
+    { kind: 'live-address', url },
+    { kind: 'link', to: `https://example.org/${words}`, label: words, leavesArchive: true },
+    { kind: 'posts', posts: [{ url, title: words, published: '2026-01-01T12:00:00+00:00', site: link }] },
     { kind: 'actions', links: [link] },
-    { kind: 'form', place: { route: 'search', argument: words }, button: 'Go' },
+    { kind: 'form', route: { route: 'search', argument: words }, button: 'Go' },
     {
       kind: 'entries',
       entries: [{ url, title: words, excerpt: [{ text: words, isHit: true }], remark: words, facts: [words] }],
@@ -96,6 +100,37 @@ describe("a stranger's words", () => {
     ];
     expect(unsafe.map((url) => targetOf(url, 'web'))).toEqual(unsafe.map(() => null));
     expect(targetOf('https://example.org/a b', 'web')).toBe('https://example.org/a%20b');
+  });
+});
+
+describe('plain text', () => {
+  /** A letter for each line: drawn, a rule, the start of some prose, or more of it. */
+  const layoutOf = (text: string) =>
+    sectionsOf(text.split('\n'))
+      .flatMap((section) =>
+        section.kind === 'rule'
+          ? 'R'
+          : section.lines.map((line) => (section.kind === 'drawing' ? 'D' : line.continues ? '+' : 'P')),
+      )
+      .join('');
+  const full = 'The pears came in early this year, and we had nowhere to put';
+
+  it.each([
+    ['a wrapped paragraph', `${full}\n${full}\nthem.\nLove, Gran`, 'P++P'],
+    [
+      'justified lines',
+      'The  pears   came in  early this  year, and\nwe had  nowhere to put them  but the  attic.',
+      'P+',
+    ],
+    ['a list', `- ${full}\n  them\n- ${full}\n2. ${full}`, 'P+PP'],
+    ['verse', 'Pears in the attic\nplums on the stair', 'PP'],
+    ['an underlined heading', `Pears\n${'='.repeat(70)}\n${full}`, 'PRP'],
+    ['a table', 'Fruit       Picked\nPear        September\nMedlar\tNovember', 'DDD'],
+    ['a frame', `+------+\n| ${full} |\n+------+`, 'DDD'],
+    ['a drawing with its caption', `  /\\_/\\\n ( o.o )\nThe cat\n${full}\nthem.`, 'DDDP+'],
+    ['prose between two ornaments', `~*~*~\n${`${full}\n`.repeat(4)}~*~*~`, 'DP+++D'],
+  ])('knows %s', (_, text, layout) => {
+    expect(layoutOf(text)).toBe(layout);
   });
 });
 

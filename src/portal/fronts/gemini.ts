@@ -1,5 +1,6 @@
 import type { GeminiUrl } from '../../formats/gemini-url.js';
 import { decodeToText } from '../../formats/percent.js';
+import { originOf } from '../../formats/url.js';
 import type { GeminiService } from '../../serve/gemini-listener.js';
 import type { Router } from '../router.js';
 import { asksForInput, ROUTES, type Route, routeAt } from '../routes.js';
@@ -10,11 +11,12 @@ const STATUSES = { 'bad-request': 59, barred: 50, 'not-found': 51, 'too-soon': 4
 
 export function geminiFront(router: Router, judge: SignalReader): GeminiService {
   return {
-    signalsOf: (url) => judge(url, routeOf(url), url.query === null),
+    signalsOf: (url) => judge(url, routeOf(url), url.query === null ? 'typing' : null),
     async answer(url, visitor) {
-      const place = routeOf(url);
-      if (place && asksForInput(place)) return { status: 10, meta: ROUTES[place.route].prompt ?? '' };
-      const { failure, mediaType = 'text/gemini', body } = await router.visit(place, { medium: 'gemini' }, visitor);
+      const route = routeOf(url);
+      if (route && asksForInput(route)) return { status: 10, meta: ROUTES[route.route].prompt ?? '' };
+      const client = { medium: 'gemini', origin: originOf(url) } as const;
+      const { failure, mediaType = 'text/gemini', body } = await router.visit(route, client, visitor);
       return failure
         ? { status: STATUSES[failure.status], meta: failure.message }
         : { status: 20, meta: mediaType, body };

@@ -9,7 +9,7 @@ import type { SignalReader } from './request-signals.js';
 
 export function gopherFront(router: Router, judge: SignalReader): GopherService {
   return {
-    signalsOf: (url) => judge(url, routeOf(url), url.query !== null),
+    signalsOf: (url) => judge(url, routeOf(url), url.query === null ? null : 'typing'),
     async answer(url, visitor) {
       const here = { host: url.host, port: url.port };
       const { mediaType, body } = await router.visit(routeOf(url), { medium: 'gopher', here }, visitor);
@@ -20,7 +20,8 @@ export function gopherFront(router: Router, judge: SignalReader): GopherService 
 
 /** A menu item cannot carry a search string, so the portal's own links put the argument in the selector, after a `?`. */
 function routeOf({ path, query }: GopherUrl): Route | null {
-  const [, route = '', linked] = /^([^?]*)(?:\?(.*))?$/s.exec(decodeToText(path)) ?? [];
+  const [, escaped = '', linked] = /^([^?]*)(?:\?(.*))?$/s.exec(decodeToText(path)) ?? [];
+  const route = decodeToText(escaped);
   if (linked) return routeAt(route, decodeToText(linked));
   // Older clients send Latin-1.
   return routeAt(route, query && decodeText(Buffer.from(decodeToBytes(query), 'latin1')).text);

@@ -3,7 +3,7 @@ import { schemeOf } from '../../formats/resolve-link.js';
 import type { Settings } from '../../settings/settings.js';
 import { VERSION } from '../../settings/version.js';
 import { actions, aside, type Block, heading, list, type PortalPage, text } from '../document.js';
-import { HOW_TO_INVITE, HOW_TO_LEAVE, QUERY_SYNTAX } from './forms.js';
+import { HOW_TO_INVITE, HOW_TO_LEAVE, HOW_TO_WELCOME } from './forms.js';
 
 /** The policy, with the periods that are really in force. */
 export function aboutPage({ library }: Settings, contact: string | undefined): PortalPage {
@@ -14,9 +14,12 @@ export function aboutPage({ library }: Settings, contact: string | undefined): P
     heading('What gets in'),
     list(
       `Sites whose owners submit an index of their own making, of up to ${formatBytes(library.submitSiteQuota)}. These are not crawled for search.`,
+      'Sites with no such index, whose owners submit them and welcome the crawler in robots.txt.',
       'Sites that the operator has chosen to crawl or to follow links to, as far as their robots.txt allows.',
       'Earlier versions of a page are kept only for sites that the operator has named.',
     ),
+    text('This is the welcome:'),
+    HOW_TO_WELCOME,
     heading('How to say no'),
     text('A rule in robots.txt for * or porchlight holds for everything. These names each bar one thing:'),
     list(
@@ -27,6 +30,7 @@ export function aboutPage({ library }: Settings, contact: string | undefined): P
     ),
     text('To leave altogether, publish this, then ask for removal:'),
     HOW_TO_LEAVE,
+    text('To withdraw one page, have it answer 51 or 52, then give its URL for removal.'),
     actions({ to: { route: 'remove' }, label: 'Remove a site' }, { to: { route: 'submit' }, label: 'Add a site' }),
     heading('How long things are kept'),
     list(
@@ -44,8 +48,10 @@ export function aboutPage({ library }: Settings, contact: string | undefined): P
     heading('The checker'),
     text('It reads one page, robots.txt and security.txt. It walks a whole site only where robots.txt invites it:'),
     HOW_TO_INVITE,
-    heading('Searching'),
-    QUERY_SYNTAX,
+    heading('For programs'),
+    text(
+      'On the web, /api/search?q=WORDS answers in JSON. So do sites, feeds, latest, backlinks and history under /api/.',
+    ),
     heading('Contact'),
     contactBlock(contact),
     aside(`Porchlight ${VERSION}`),

@@ -1,82 +1,140 @@
+import { PorchlightError } from '../../errors/error.js';
+import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { itemTypeOfMedia } from '../../formats/file-types.js';
-import { itemKind } from '../../formats/gopher-types.js';
 import { essenceOf } from '../../formats/media-type.js';
+import { decodeToText } from '../../formats/percent.js';
 import { formatBytes } from '../../formats/quantities.js';
 import { sniffMediaType } from '../../formats/sniff.js';
-import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Copy } from '../../library/archive/copies.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
+import type { LibraryView } from '../../library/view.js';
 import { isCut } from '../../page/reply.js';
-import { actions, address, type Block, heading, notice, type PortalPage, type RawFile, text } from '../document.js';
-import { copiedBlocks, type Relink } from './copied-blocks.js';
-import { type Reading, urlIn } from './reading.js';
-import { minuteOf } from './words.js';
+import {
+  actions,
+  aside,
+  type Block,
+  heading,
+  liveAddress,
+  notice,
+  type PageLinkTarget,
+  type PortalPage,
+  type RawFile,
+  text,
+} from '../document.js';
+import { type Route, urlIn } from '../routes.js';
+import { copiedBlocks } from './copied-blocks.js';
+import { timeWriter } from './words.js';
+
+const MAX_NAME_LENGTH = 100;
 
 /** `/cached/TIME`, or without a time the latest. */
-export function copyPage(reading: Reading): PortalPage {
-  const copy = copyFor(reading);
+export function copyPage(view: LibraryView, route: Route): PortalPage {
+  const copy = copyFor(view, route);
   const { page, capture } = copy;
   const argument = page.url.href;
-  const original = { route: 'raw', segments: [formatMoment(capture.capturedAt)], argument } as const;
+  const original: Route = { route: 'raw', segments: [formatMoment(capture.capturedAt), fileNameOf(copy)], argument };
+  const { remarks, hasNewer } = standingOf(view, route, copy);
+  const newest: PageLinkTarget[] = hasNewer ? [{ to: { route: 'cached', argument }, label: 'Newest copy' }] : [];
   const top = [
     heading('Cached copy', 1),
-    address(argument),
-    notice(remarksOn(copy, reading).join(' ')),
+    liveAddress(argument),
+    notice(remarks.join(' ')),
     actions(
-      { to: { route: 'history', argument }, label: 'History' },
+      ...newest,
+      { to: { route: 'site', argument }, label: 'This site' },
+      { to: { route: 'history', argument: urlIn(route).href }, label: 'History' },
       { to: { route: 'backlinks', argument }, label: 'Backlinks' },
     ),
   ];
-  const title = `Copy of ${argument}`;
   if (page.kind === 'binary') {
     const mediaType = page.mediaType ? essenceOf(page.mediaType) : 'application/octet-stream';
-    const label = `Get the file (${mediaType}, ${formatBytes(capture.size)})`;
-    return { title, blocks: [...top, actions({ to: original, label, itemType: itemTypeOfMedia(mediaType) })] };
+    const label = `Get ${fileNameOf(copy)} (${mediaType}, ${formatBytes(capture.size)})`;
+    const download = actions({ to: original, label, itemType: itemTypeOfMedia(mediaType) });
+    return { title: `Copy of ${argument}`, blocks: [...top, download] };
   }
-  const shown = copiedBlocks(page, relinker(reading, page.url));
-  const body: Block = { kind: 'copy', blocks: shown.blocks, lang: languageOf(copy) };
-  const rest = [text('The page goes on.'), actions({ to: original, label: 'All of it, as text', itemType: '0' })];
-  return { title, blocks: [...top, body, ...(shown.isCut ? rest : [])] };
+  // A copy's links lead to the same moment in the archive.
+  const shown = copiedBlocks(page, (link) => copyRouteOf(view, link, route.segments?.[0]) ?? link);
+  const blocks: Block[] = [
+    ...top,
+    { kind: 'copy', blocks: shown.blocks, lang: languageOf(copy) },
+    ...(shown.isCut ? [text('The page goes on.')] : []),
+    actions({ to: original, label: shown.isCut ? 'All of it, as text' : 'As a text file', itemType: '0' }),
+    aside("These are the author's words, not the portal's. If you liked them, visit the real site:"),
+    liveAddress(argument),
+  ];
+  const name = shown.blocks.find((block) => block.kind === 'heading');
+  return { title: `Copy of ${name && 'text' in name && name.text ? shorten(name.text, 200) : argument}`, blocks };
 }
 
-/** `/raw/TIME`. Text of every type is sent as plain text, so that none of it acts as a page of the portal's. */
-export function rawCopy(reading: Reading): RawFile {
-  const { page, reply } = copyFor(reading);
-  if (page.kind === 'binary')
-    return { mediaType: sniffMediaType(reply.body) ?? 'application/octet-stream', body: reply.body };
+/** `/raw/TIME/NAME`. Text of every type is sent as plain text, so that none of it acts as a page of the portal's. */
+export function rawCopy(view: LibraryView, route: Route): RawFile {
+  const copy = copyFor(view, route);
+  const { page, reply } = copy;
+  const fileName = fileNameOf(copy);
+  if (page.kind === 'binary') {
+    return { mediaType: sniffMediaType(reply.body) ?? 'application/octet-stream', body: reply.body, fileName };
+  }
   const body =
     page.kind === 'menu' ? page.items.map(({ title, url }) => `${title}\t${url}`.trimEnd()).join('\n') : page.text;
-  return { mediaType: 'text/plain', body };
+  return { mediaType: 'text/plain', body, fileName };
 }
 
-function copyFor({ view, place }: Reading): Copy {
-  const [time] = place.segments ?? [];
-  return view.archive.copyOf(urlIn(place), { at: time ? parseMoment(time) : undefined, nearest: true });
+/** Where this visitor can read a copy of a URL, if anywhere. */
+export function copyRouteOf({ archive }: LibraryView, link: string, time?: string): Route | undefined {
+  const url = tryParseUrl(link);
+  try {
+    if (!url) return undefined;
+    archive.locate(url, { at: time ? parseMoment(time) : undefined, nearest: true });
+    return { route: 'cached', segments: time ? [time] : [], argument: url.href };
+  } catch (error) {
+    if (error instanceof PorchlightError && ['absent', 'robots', 'operator'].includes(error.kind)) return undefined;
+    throw error;
+  }
 }
 
-function remarksOn({ capture, reply, missingSince, redirectedFrom }: Copy, { place }: Reading): string[] {
-  const [captured, lastSeen] = [minuteOf(capture.capturedAt), minuteOf(capture.lastSeenAt)];
-  const [time] = place.segments ?? [];
-  return [
+function copyFor({ archive }: LibraryView, route: Route): Copy {
+  const [time] = route.segments ?? [];
+  return archive.copyOf(urlIn(route), { at: time ? parseMoment(time) : undefined, nearest: true });
+}
+
+/** When the copy was made, and what has become of the page since. */
+function standingOf({ archive }: LibraryView, route: Route, copy: Copy): { remarks: string[]; hasNewer: boolean } {
+  const { capture, page, reply, redirectedFrom } = copy;
+  const history = archive.historyOf(page.url, { followRedirects: true });
+  const [latest = capture] = history;
+  const timeOf = timeWriter(history);
+  const [captured, lastSeen] = [timeOf(capture.capturedAt), timeOf(capture.lastSeenAt)];
+  const newest = history.find(({ kind }) => kind === 'content') ?? capture;
+  const [time] = route.segments ?? [];
+  const hasNewer = newest.id !== capture.id;
+  const remarks = [
     `This is a copy from ${captured}${lastSeen === captured ? '' : `, unchanged on ${lastSeen}`}.`,
     time && capture.capturedAt > parseMoment(time) && 'There is none as old as the time that was asked for.',
     redirectedFrom && `${redirectedFrom.href} led here.`,
-    missingSince === null
-      ? 'The live page may differ.'
-      : `The page had left this address by ${minuteOf(missingSince)}.`,
+    hasNewer && `There is a newer copy, from ${timeOf(newest.capturedAt)}.`,
+    latest.kind === 'missing' && `The page has gone: it had left this address by ${timeOf(latest.capturedAt)}.`,
+    latest.kind === 'redirect' && `The page has moved: it had left this address by ${timeOf(latest.capturedAt)}.`,
+    latest.id === capture.id && 'The live page may differ.',
     isCut(reply) && 'Only its start was kept.',
     capture.imported && 'It was imported from another archive.',
-  ].filter((remark) => typeof remark === 'string');
+  ];
+  return { remarks: remarks.filter((remark) => typeof remark === 'string'), hasNewer };
 }
 
-/** Links lead to the same moment in the archive. Those to another site lead to the live page if it has no copy. */
-function relinker({ view, place }: Reading, from: SiteUrl): Relink {
-  return (link) => {
-    const url = tryParseUrl(link);
-    if (!url || (url.scheme === 'gopher' && (url.type === '7' || itemKind(url.type) === 'interactive'))) return link;
-    if (originOf(url) !== originOf(from) && view.archive.historyOf(url).length === 0) return link;
-    return { route: 'cached', segments: place.segments, argument: url.href };
-  };
+/** It also ends the download's path, which is where Gemini and Gopher clients take a name from. */
+function fileNameOf({ page }: Copy): string {
+  const name = lastSegmentOf(page.url);
+  if (name) return name.length > MAX_NAME_LENGTH ? Array.from(name).slice(-MAX_NAME_LENGTH).join('') : name;
+  return { gemtext: 'index.gmi', text: 'index.txt', menu: 'menu.txt', binary: 'index' }[page.kind];
+}
+
+function lastSegmentOf({ path }: SiteUrl): string {
+  const segment = decodeToText(path).split(/[/\\]/).at(-1) ?? '';
+  return cleanLine(segment)
+    .replaceAll('?', '_')
+    .replace(/^[.\s]+/, '')
+    .trimEnd();
 }
 
 function languageOf({ page }: Copy): string | null {

@@ -4,35 +4,37 @@ import { counted } from '../../formats/quantities.js';
 import type { Capture } from '../../library/archive/capture.js';
 import type { Diff } from '../../library/archive/diff.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
+import type { LibraryView } from '../../library/view.js';
 import {
   actions,
-  address,
   aside,
   type Block,
   heading,
+  liveAddress,
   type PageLinkTarget,
   type PortalPage,
   text,
 } from '../document.js';
-import { type Reading, urlIn } from './reading.js';
-import { minuteOf } from './words.js';
+import { type Route, urlIn } from '../routes.js';
+import { timeWriter } from './words.js';
 
 const MAX_LINES = 3000;
 const MAX_LINE_LENGTH = 10_000;
 
 /** `/diff` is the last change, `/diff/TO` the one that made that version, and `/diff/FROM/TO` any two. */
-export function diffPage({ view, place }: Reading): PortalPage {
-  const [to, from] = (place.segments ?? []).map(parseMoment).reverse();
-  const diff = view.diff(urlIn(place), { from, to });
-  const version = ({ capturedAt }: Capture, label: string): PageLinkTarget => ({
-    to: { route: 'cached', segments: [formatMoment(capturedAt)], argument: diff.url },
+export function diffPage(view: LibraryView, route: Route): PortalPage {
+  const [to, from] = (route.segments ?? []).map(parseMoment).reverse();
+  const diff = view.diff(urlIn(route), { from, to });
+  const version = ({ url, capturedAt }: Capture, label: string): PageLinkTarget => ({
+    to: { route: 'cached', segments: [formatMoment(capturedAt)], argument: url },
     label,
   });
   const history: PageLinkTarget = { to: { route: 'history', argument: diff.url }, label: 'History' };
+  const timeOf = timeWriter([diff.to, diff.from]);
   const blocks = [
     heading('What changed', 1),
-    address(diff.url),
-    text(`From ${minuteOf(diff.from.capturedAt)} to ${minuteOf(diff.to.capturedAt)}.`),
+    liveAddress(diff.to.url),
+    text(`From ${timeOf(diff.from.capturedAt)} to ${timeOf(diff.to.capturedAt)}.`),
     actions(version(diff.from, 'Before'), version(diff.to, 'After'), history),
     ...changesOf(diff),
   ];

@@ -1,48 +1,56 @@
 import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
-import { address, aside, type Block, heading, type ListEntry, type PortalPage, text } from '../document.js';
-import type { Route } from '../routes.js';
-import { pageLinks, pageSuffix, windowOf } from './paging.js';
-import { type Reading, urlIn } from './reading.js';
+import type { LibraryView } from '../../library/view.js';
+import { aside, type Block, heading, type ListEntry, liveAddress, type PortalPage, text } from '../document.js';
+import { type Route, urlIn } from '../routes.js';
+import { copyRouteOf } from './copy.js';
+import { type ListPage, listPage } from './paging.js';
 
-const ENTRIES_A_PAGE = 50;
+const PAGING = { size: 50 };
 const SOURCES = { crawl: 'crawled', 'self-index': 'self-indexed', both: 'crawled and self-indexed' };
 const FEED_FORMATS = { atom: 'Atom', rss: 'RSS', gemtext: 'gemlog', menu: 'phlog', twtxt: 'twtxt' };
 
-export function backlinksPage({ view, place }: Reading): PortalPage {
-  const url = urlIn(place);
-  const found = view.index.backlinks(url, windowOf(place, ENTRIES_A_PAGE));
-  const entries = found.backlinks.map(({ url, title, text: label, same_site }) => ({
+export function backlinksPage(view: LibraryView, route: Route): PortalPage {
+  const target = urlIn(route);
+  const page = listPage(route, PAGING, (window) => view.index.backlinks(target, window));
+  const entries = page.found.backlinks.map(({ url, title, text: label, same_site }) => ({
     url,
     title,
-    excerpt: label ? [{ text: label, isHit: false }] : [],
+    copy: copyRouteOf(view, url),
+    excerpt: label ? [{ text: `Links to it as “${label}”`, isHit: false }] : [],
     facts: same_site ? ['same site'] : [],
   }));
-  const blocks = [heading('Backlinks', 1), address(url.href), ...listed(place, entries, found, 'linking page')];
-  return { title: `Links to ${url.href}`, blocks };
+  const blocks = [heading('Backlinks', 1), liveAddress(target.href), ...listed(page, entries, 'linking page')];
+  return { title: `Links to ${target.href}`, blocks };
 }
 
-export function feedsPage({ view, place }: Reading): PortalPage {
-  const found = view.index.feeds(windowOf(place, ENTRIES_A_PAGE));
-  const entries = found.feeds.map(({ url, title, format, date }) => ({
+export function feedsPage(view: LibraryView, route: Route): PortalPage {
+  const page = listPage(route, PAGING, (window) => view.index.feeds(window));
+  const entries = page.found.feeds.map(({ url, title, format, date }) => ({
     url,
     title,
+    copy: copyRouteOf(view, url),
     facts: [FEED_FORMATS[format], `seen ${dayOf(date)}`],
   }));
-  return { title: 'Feeds', blocks: [heading('Feeds', 1), ...listed(place, entries, found, 'feed')] };
+  return { title: 'Feeds', blocks: [heading('Feeds', 1), ...listed(page, entries, 'feed')] };
 }
 
-export function sitesPage({ view, place }: Reading): PortalPage {
-  const found = view.index.sites(windowOf(place, ENTRIES_A_PAGE));
-  const entries = found.sites.map(({ url, title, pages, source, date }) => ({
-    url,
-    title: title ?? url,
-    facts: [counted(pages, 'page'), `${SOURCES[source]} ${dayOf(date)}`],
-  }));
-  return { title: 'Sites', blocks: [heading('Sites', 1), ...listed(place, entries, found, 'site')] };
+export function sitesPage(view: LibraryView, route: Route): PortalPage {
+  const page = listPage(route, PAGING, (window) => view.index.sites(window));
+  const entries = page.found.sites.map(
+    ({ url, title, pages, source, date }): ListEntry => ({
+      url,
+      title: title ?? url,
+      copy: copyRouteOf(view, url),
+      landing: { route: 'site', argument: url },
+      facts: [counted(pages, 'page'), `${SOURCES[source]} ${dayOf(date)}`],
+      actions: [{ to: { route: 'site', argument: url }, label: 'Posts and search' }],
+    }),
+  );
+  return { title: 'Sites', blocks: [heading('Sites', 1), ...listed(page, entries, 'site')] };
 }
 
-export function statsPage({ view }: Reading): PortalPage {
+export function statsPage(view: LibraryView): PortalPage {
   const stats = view.index.stats();
   const figures = Object.entries({
     Pages: stats.pages,
@@ -60,12 +68,10 @@ export function statsPage({ view }: Reading): PortalPage {
 }
 
 function listed(
-  place: Route,
+  { found, tally, links }: ListPage<{ total: number }>,
   entries: readonly ListEntry[],
-  { total, next_offset }: { total: number; next_offset: number | null },
   noun: string,
 ): Block[] {
-  if (total === 0) return [text(`No ${noun} is known.`)];
-  const tally = aside(counted(total, noun) + pageSuffix(place));
-  return [tally, { kind: 'entries', entries }, pageLinks(place, next_offset !== null)];
+  if (found.total === 0) return [text(`No ${noun} is known.`)];
+  return [...tally(counted(found.total, noun)), { kind: 'entries', entries }, links];
 }

@@ -1,8 +1,8 @@
 import type { ErrorKind } from '../../errors/codes/entry.js';
 import type { PorchlightError } from '../../errors/error.js';
 import { tryParseUrl, withDefaultScheme } from '../../formats/url.js';
-import { actions, address, type Block, heading, type PortalPage, type Status, text } from '../document.js';
-import { ROUTES, type Route } from '../routes.js';
+import { heading, liveAddress, type PortalPage, type Status, text } from '../document.js';
+import type { Route } from '../routes.js';
 
 type FailureStatus = Exclude<Status, 'ok'>;
 
@@ -27,16 +27,12 @@ export function refusalPage(status: FailureStatus, message: string, waitSeconds?
 }
 
 export const NO_SUCH_PAGE: PortalPage = refusalPage('not-found', 'The portal has no such page.');
-export const BUSY: PortalPage = refusalPage('unavailable', 'The portal is busy. Try again in a moment.');
-export const BROKEN: PortalPage = refusalPage('unavailable', 'The library cannot be read. Try again later.');
 
 /** Null for an error that is not the visitor's business. */
-export function errorPage({ kind, message }: PorchlightError, place: Route): PortalPage | null {
+export function errorPage({ kind, code, message }: PorchlightError, { route, argument }: Route): PortalPage | null {
   const status = STATUSES[kind];
   if (!status) return null;
-  const page = refusalPage(status, message);
-  const url = place.route === 'search' ? null : tryParseUrl(withDefaultScheme(place.argument ?? ''));
-  const live: Block[] = url ? [text('A Gemini or Gopher browser can ask for the page itself:'), address(url.href)] : [];
-  const again = ROUTES[place.route].prompt ? [actions({ to: { route: place.route }, label: 'Try another' })] : [];
-  return { ...page, blocks: [...page.blocks, ...live, ...again] };
+  const { title, blocks } = refusalPage(status, message);
+  const url = route === 'search' || status === 'bad-request' ? null : tryParseUrl(withDefaultScheme(argument ?? ''));
+  return { title, failure: { status, message, code }, blocks: [...blocks, ...(url ? [liveAddress(url.href)] : [])] };
 }

@@ -1,9 +1,9 @@
-import { aside, type Block, form, heading, type PortalPage, text } from '../document.js';
+import { actions, aside, type Block, form, heading, type PageLinkTarget, type PortalPage, text } from '../document.js';
 import type { Route, RouteName } from '../routes.js';
 
 const sample = (...lines: string[]): Block => ({ kind: 'preformatted', alt: 'Example', lines });
 
-export const QUERY_SYNTAX: Block = {
+const QUERY_SYNTAX: Block = {
   kind: 'table',
   head: ['Type', 'To find'],
   rows: [
@@ -20,13 +20,31 @@ export const QUERY_SYNTAX: Block = {
   ],
 };
 
+export const TIPS: PortalPage = {
+  title: 'Search tips',
+  blocks: [
+    heading('Search tips', 1),
+    text(
+      'Type a few words, or a whole question. Pages that have every word come first, and then those that have some.',
+    ),
+    QUERY_SYNTAX,
+    form({ route: 'search' }, 'Search'),
+  ],
+};
+export const TIPS_LINK: PageLinkTarget = { to: { route: 'tips' }, label: 'Search tips' };
+
+export const HOW_TO_WELCOME: Block = sample('User-agent: porchlight', 'Disallow:');
 export const HOW_TO_LEAVE: Block = sample('User-agent: indexer', 'User-agent: archiver', 'Disallow: /');
 export const HOW_TO_INVITE: Block = sample('User-agent: porchlight-lint', 'Disallow:');
 
 const FORMS: Partial<Record<RouteName, readonly [title: string, button: string, ...help: Block[]]>> = {
   search: ['Search', 'Search', QUERY_SYNTAX],
+  'search-in': ['Search one site', 'Search', actions(TIPS_LINK)],
+  site: ['Look up a site', 'Show', aside('Its newest posts, and a search within it.')],
+  open: ['Open a page', 'Show'],
+  compare: ['Compare versions', 'Show'],
   cached: ['Cached copy', 'Show', aside('The latest text of a page, where its owner allows archives.')],
-  history: ['History', 'Show', aside('The versions of a page, and when it moved or vanished.')],
+  history: ['Archive', 'Show', aside('The versions of a page that are kept here, and when it moved or vanished.')],
   diff: ['Last change', 'Compare', aside('The difference between the last two versions of a page.')],
   backlinks: ['Backlinks', 'Find', aside('The crawled pages that link to a page.')],
   lint: [
@@ -43,6 +61,8 @@ const FORMS: Partial<Record<RouteName, readonly [title: string, button: string, 
     ),
     sample('porchlight index ./capsule --base gemini://example.org/ \\', '  --out ./capsule/search-index.gmi.gz'),
     aside('The index is read again on a schedule. Delete it to leave.'),
+    text('With no index, welcome the crawler in your robots.txt, and give the URL of your site:'),
+    HOW_TO_WELCOME,
   ],
   remove: [
     'Remove a site',
@@ -51,12 +71,21 @@ const FORMS: Partial<Record<RouteName, readonly [title: string, button: string, 
       'Say no in your robots.txt, or delete your self-index. Then give your URL: both are read again at once, and what they bar is deleted.',
     ),
     HOW_TO_LEAVE,
-    aside('Anyone may ask for this, since only the owner can change those files.'),
+    text('To remove one page, have it answer 51 (not found) or 52 (gone), and give the URL of that page.'),
+    aside('Anyone may ask for this, since only the owner can change what a site says.'),
   ],
 };
 
+const DOWNLOAD = ['Get a copy', 'Get'] as const;
+
 /** The web's stand-in for a prompt. */
-export function formPage(place: Route): PortalPage {
-  const [title, button, ...help] = FORMS[place.route] ?? ['Get a copy', 'Get'];
-  return { title, blocks: [heading(title, 1), form(place, button), ...help] };
+export function formPage(route: Route): PortalPage {
+  const [title, , ...help] = FORMS[route.route] ?? DOWNLOAD;
+  return { title, blocks: [heading(title, 1), formFor(route), ...help] };
+}
+
+/** The route's form, with what was typed in it. */
+export function formFor(route: Route): Block {
+  const [, button] = FORMS[route.route] ?? DOWNLOAD;
+  return form(route, button);
 }

@@ -1,58 +1,114 @@
 import { PorchlightError } from '../../errors/error.js';
 import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
+import { resolveLink } from '../../formats/resolve-link.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Capture } from '../../library/archive/capture.js';
-import { formatMoment } from '../../library/archive/moment.js';
+import { fullHistory } from '../../library/archive/history.js';
+import { formatMoment, parseMoment } from '../../library/archive/moment.js';
+import type { LibraryView } from '../../library/view.js';
 import {
-  address,
-  aside,
+  actions,
   type Block,
   heading,
+  liveAddress,
   type PageLinkTarget,
   type PortalPage,
   type TimelineEntry,
+  text,
 } from '../document.js';
-import { pageLinks, pageSuffix, windowOf } from './paging.js';
-import { type Reading, urlIn } from './reading.js';
-import { minuteOf } from './words.js';
+import { type Route, urlIn } from '../routes.js';
+import { listPage, partOf } from './paging.js';
+import { timeWriter } from './words.js';
 
 const CAPTURES_A_PAGE = 100;
 
-export function historyPage({ view, place }: Reading): PortalPage {
-  const url = urlIn(place);
-  view.archive.check(url);
-  const captures = view.archive.historyOf(url);
-  if (captures.length === 0) throw new PorchlightError('NO_COPY');
-  const firstVersion = captures.findLast(({ kind }) => kind === 'content');
-  const { offset, limit } = windowOf(place, CAPTURES_A_PAGE);
-  const moments = captures.slice(offset, offset + limit).map((each) => momentOf(each, each !== firstVersion));
+export function historyPage(view: LibraryView, route: Route): PortalPage {
+  const url = urlIn(route);
+  const captures = capturesOf(view, url);
+  const versions = view.archive.historyOf(url, { followRedirects: true }).filter(isVersion);
+  const timeOf = timeWriter(captures);
+
+  function momentOf(capture: Capture): TimelineEntry {
+    const segments = [formatMoment(capture.capturedAt)];
+    const links: (PageLinkTarget | false)[] = [
+      { to: { route: 'cached', segments, argument: capture.url }, label: 'Read this version' },
+      capture.id !== versions.at(-1)?.id && {
+        to: { route: 'diff', segments, argument: url.href },
+        label: 'What changed',
+      },
+      versions.length > 2 && { to: { route: 'compare', segments, argument: url.href }, label: 'Compare with another' },
+    ];
+    const [when, until] = [timeOf(capture.capturedAt), timeOf(capture.lastSeenAt)];
+    const what = describe(capture, url) + (until === when ? '' : `, and still on ${until}`);
+    return {
+      kind: capture.kind,
+      when,
+      what,
+      actions: isVersion(capture) ? links.filter((link) => link !== false) : [],
+    };
+  }
+
+  const { found, tally, links } = listPage(route, { size: CAPTURES_A_PAGE }, (window) => partOf(captures, window));
   const blocks: Block[] = [
     heading('History', 1),
-    address(url.href),
-    aside(`${counted(captures.length, 'capture')}, newest first${pageSuffix(place)}`),
-    { kind: 'timeline', moments },
-    pageLinks(place, offset + limit < captures.length),
+    liveAddress(url.href),
+    ...tally(`${counted(captures.length, 'capture')}, newest first`),
+    { kind: 'timeline', moments: found.items.map(momentOf) },
+    links,
   ];
   return { title: `History of ${url.href}`, blocks };
 }
 
-function momentOf(capture: Capture, hasForerunner: boolean): TimelineEntry {
-  const { kind, url, capturedAt, lastSeenAt } = capture;
-  const linkTo = (route: 'cached' | 'diff', label: string): PageLinkTarget => ({
-    to: { route, segments: [formatMoment(capturedAt)], argument: url },
-    label,
-  });
-  const [when, until] = [minuteOf(capturedAt), minuteOf(lastSeenAt)];
-  const what = describe(capture) + (until === when ? '' : `, and still on ${until}`);
-  const changes = hasForerunner ? [linkTo('diff', 'What changed')] : [];
-  return { kind, when, what, actions: kind === 'content' ? [linkTo('cached', 'Read this version'), ...changes] : [] };
+/** `/compare/TIME/PAGE` is the second step in picking any two versions. It needs no form, so it works on every protocol. */
+export function comparePage(view: LibraryView, route: Route): PortalPage {
+  const url = urlIn(route);
+  const versions = capturesOf(view, url).filter(isVersion);
+  const [time] = route.segments ?? [];
+  const at = time ? parseMoment(time) : Number.MAX_SAFE_INTEGER;
+  const chosen = versions.find(({ capturedAt }) => capturedAt <= at) ?? versions.at(-1);
+  if (!chosen) throw new PorchlightError('NO_COPY');
+  const others = versions.filter((version) => version !== chosen);
+  if (others.length === 0) throw new PorchlightError('NOTHING_TO_COMPARE');
+  const timeOf = timeWriter(versions);
+
+  const choiceOf = (other: Capture): Block => {
+    const segments = [chosen.capturedAt, other.capturedAt].sort((a, b) => a - b).map(formatMoment);
+    const label = `${timeOf(other.capturedAt)} (${describe(other, url)})`;
+    return { kind: 'link', to: { route: 'diff', segments, argument: url.href }, label };
+  };
+  const paged = { ...route, segments: time ? route.segments : [formatMoment(chosen.capturedAt)] };
+  const { found, tally, links } = listPage(paged, { size: CAPTURES_A_PAGE, segment: 1 }, (window) =>
+    partOf(others, window),
+  );
+  const blocks = [
+    heading('Compare two versions', 1),
+    liveAddress(url.href),
+    text(`Choose the version to compare with that of ${timeOf(chosen.capturedAt)}.`),
+    ...tally(counted(others.length, 'other version')),
+    ...found.items.map(choiceOf),
+    links,
+    actions({ to: { route: 'history', argument: url.href }, label: 'History' }),
+  ];
+  return { title: `Versions of ${url.href}`, blocks };
 }
 
-function describe({ kind, meta, size, imported }: Capture): string {
+function capturesOf({ archive }: LibraryView, url: SiteUrl): Capture[] {
+  archive.check(url);
+  const captures = fullHistory(archive, url);
+  if (captures.length === 0) throw new PorchlightError('NO_COPY');
+  return captures;
+}
+
+function isVersion({ kind }: Capture): boolean {
+  return kind === 'content';
+}
+
+function describe({ url, kind, meta, size, imported }: Capture, asked: SiteUrl): string {
   const words = {
-    content: formatBytes(size),
-    redirect: `Redirected to ${shorten(cleanLine(meta), 200)}`,
-    missing: 'Not found',
+    content: () => formatBytes(size),
+    redirect: () => `Redirected to ${shorten(resolveLink(parseUrl(url), cleanLine(meta)), 200)}`,
+    missing: () => 'Not found',
   };
-  return words[kind] + (imported ? ' (imported)' : '');
+  return `${words[kind]()}${url === asked.href ? '' : `, at ${shorten(url, 200)}`}${imported ? ' (imported)' : ''}`;
 }

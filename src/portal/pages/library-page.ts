@@ -1,32 +1,38 @@
 import { PorchlightError } from '../../errors/error.js';
-import type { PortalPage, RawFile } from '../document.js';
-import type { RouteName } from '../routes.js';
+import type { LibraryView } from '../../library/view.js';
+import type { PortalDocument } from '../document.js';
+import type { Route, RouteName } from '../routes.js';
+import { apiAnswer, health } from './api.js';
 import { copyPage, rawCopy } from './copy.js';
 import { diffPage } from './diff.js';
 import { backlinksPage, feedsPage, sitesPage, statsPage } from './directory.js';
 import { errorPage, NO_SUCH_PAGE } from './failure.js';
-import { historyPage } from './history.js';
-import type { Reading } from './reading.js';
+import { comparePage, historyPage } from './history.js';
+import { openPage } from './home.js';
 import { searchPage } from './search.js';
 
-const PAGES: Partial<Record<RouteName, (reading: Reading) => PortalPage | RawFile>> = {
+const PAGES: Partial<Record<RouteName, (view: LibraryView, route: Route) => PortalDocument>> = {
   search: searchPage,
   backlinks: backlinksPage,
   feeds: feedsPage,
   sites: sitesPage,
   stats: statsPage,
+  open: openPage,
   cached: copyPage,
   raw: rawCopy,
   history: historyPage,
+  compare: comparePage,
   diff: diffPage,
+  api: apiAnswer,
+  health,
 };
 
 /** Any page that is read from the library. It blocks its process while it does so. */
-export function libraryPage(reading: Reading): PortalPage | RawFile {
+export function libraryPage({ view, place: route }: { view: LibraryView; place: Route }): PortalDocument {
   try {
-    return PAGES[reading.place.route]?.(reading) ?? NO_SUCH_PAGE;
+    return PAGES[route.route]?.(view, route) ?? NO_SUCH_PAGE;
   } catch (error) {
-    const page = error instanceof PorchlightError && errorPage(error, reading.place);
+    const page = error instanceof PorchlightError && errorPage(error, route);
     if (page) return page;
     throw error;
   }

@@ -1,30 +1,68 @@
 import { PorchlightError } from '../../errors/error.js';
-import { actions, type Block, type PageLinkTarget } from '../document.js';
+import { actions, aside, type Block, notice, type PageLinkTarget } from '../document.js';
 import type { Route } from '../routes.js';
 
-/** The part of a list that a place asks for. Its page number, counted from 1, is its one path segment. */
-export function windowOf(place: Route, limit: number): { offset: number; limit: number } {
-  return { offset: (pageNumber(place) - 1) * limit, limit };
+export interface ListWindow {
+  readonly offset: number;
+  readonly limit: number;
 }
 
-export function pageLinks(place: Route, hasMore: boolean): Block {
-  const page = pageNumber(place);
+interface ListPart {
+  readonly total: number;
+  readonly next_offset: number | null;
+}
+
+export interface ListPage<Part> {
+  readonly found: Part;
+  /** What goes above the list, given its count in words. */
+  tally(count: string): Block[];
+  readonly links: Block;
+}
+
+interface PagingOptions<Part> {
+  readonly size: number;
+  /** Which path segment is the page number, counted from 0. */
+  readonly segment?: number;
+  /** How many entries can be reached, where that is not `total`. */
+  lengthOf?(found: Part): number;
+}
+
+/** Reads the page of a list that a route asks for. One past the end gives the last. */
+export function listPage<Part extends ListPart>(
+  route: Route,
+  { size, segment = 0, lengthOf = ({ total }) => total }: PagingOptions<Part>,
+  read: (window: ListWindow) => Part,
+): ListPage<Part> {
+  const { segments = [] } = route;
+  const readPage = (number: number): Part => read({ offset: (number - 1) * size, limit: size });
+  const asked = pageNumber(segments[segment]);
+  const first = readPage(asked);
+  const page = Math.min(asked, Math.max(1, Math.ceil(lengthOf(first) / size)));
+  const found = page === asked ? first : readPage(page);
   const turnTo = (number: number, label: string): PageLinkTarget => ({
-    to: { ...place, segments: number === 1 ? [] : [String(number)] },
+    to: { ...route, segments: [...segments.slice(0, segment), ...(number === 1 ? [] : [String(number)])] },
     label,
   });
-  return actions(
-    ...(page > 1 ? [turnTo(page - 1, 'Previous page')] : []),
-    ...(hasMore ? [turnTo(page + 1, 'Next page')] : []),
-  );
+  return {
+    found,
+    tally: (count) => [
+      ...(page < asked ? [notice(`There is no page ${asked}. This is the last one.`)] : []),
+      aside(page > 1 ? `${count}, page ${page}` : count),
+    ],
+    links: actions(
+      ...(page > 1 ? [turnTo(page - 1, 'Previous page')] : []),
+      ...(found.next_offset === null ? [] : [turnTo(page + 1, 'Next page')]),
+    ),
+  };
 }
 
-/** ", page 2", or nothing on the first. */
-export function pageSuffix(place: Route): string {
-  return pageNumber(place) > 1 ? `, page ${pageNumber(place)}` : '';
+/** For a list that is at hand whole. */
+export function partOf<Item>(all: readonly Item[], { offset, limit }: ListWindow): ListPart & { items: Item[] } {
+  const end = offset + limit;
+  return { items: all.slice(offset, end), total: all.length, next_offset: end < all.length ? end : null };
 }
 
-function pageNumber({ segments: [page = '1'] = [] }: Route): number {
-  if (/^[1-9]\d{0,5}$/.test(page)) return Number(page);
+function pageNumber(segment = '1'): number {
+  if (/^[1-9]\d{0,8}$/.test(segment)) return Number(segment);
   throw new PorchlightError('INVALID_REQUEST', 'That is not a page number.');
 }

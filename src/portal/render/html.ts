@@ -1,8 +1,12 @@
 import { type Hunk, hunkHeader, markedLine } from '../../formats/line-diff.js';
-import type { Block, ListEntry, PageLinkTarget, TimelineEntry } from '../document.js';
-import { isJobRoute, MAX_ARGUMENT_LENGTH, ROUTES, type Route } from '../routes.js';
-import { targetOf } from './links.js';
+import { schemeOf } from '../../formats/resolve-link.js';
+import { dayOf } from '../../formats/time.js';
+import { tryParseUrl } from '../../formats/url.js';
+import type { Block, ListEntry, PageLinkTarget, Post, TimelineEntry } from '../document.js';
+import { isJobRoute, MAX_ARGUMENT_LENGTH, promptFor, protocolOf, ROUTES, type Route, referenceTo } from '../routes.js';
+import { targetOf, webRouteOf } from './links.js';
 import { html, type Markup } from './markup.js';
+import { isMostlySymbols, type ProseLine, sectionsOf } from './plain-text.js';
 
 /** `depth` lowers headings, so that those of a copy rank below the page's own. */
 export function renderBlocks(blocks: readonly Block[], depth = 0): Markup[] {
@@ -29,19 +33,28 @@ function markupOf(block: Block, depth: number): Markup | null {
     case 'list':
       return html`<ul>${block.items.map((item) => html`<li dir="auto">${item}</li>`)}</ul>`;
     case 'preformatted':
-      return scrolling(block.alt || 'Preformatted text', html`<pre>\n${block.lines.join('\n')}</pre>`);
+      return unwrapped(block.lines, block.alt);
+    case 'plain-text':
+      return plainTextMarkup(block.lines);
     case 'link':
-      return html`<p class="link">${anchor(block)}</p>`;
+      return html`<p class="link">${block.leavesArchive ? outboundLink(block) : anchor(block)}</p>`;
     case 'address':
-      return html`<p class="address">${anchor({ to: block.url, label: block.url })}</p>`;
+      return html`<p class="address">${block.url}</p>`;
+    case 'live-address':
+      return liveLine(
+        block.url,
+        html` ${anchor({ to: { route: 'open', argument: block.url }, label: 'How to open it' })}`,
+      );
     case 'actions':
       return block.links.length > 0 ? html`<p class="actions">${block.links.map(anchor)}</p>` : null;
-    case 'doors':
-      return html`<ul class="doors">${block.doors.map((door) => html`<li>${anchor(door)} <span>${door.about}</span></li>`)}</ul>`;
+    case 'cards':
+      return html`<ul class="cards">${block.cards.map((card) => html`<li>${anchor(card)} <span>${card.about}</span></li>`)}</ul>`;
     case 'form':
-      return formMarkup(block.place, block.button);
+      return formMarkup(block.route, block.button);
     case 'entries':
       return html`<ol class="entries">${block.entries.map(entryMarkup)}</ol>`;
+    case 'posts':
+      return html`<ol class="entries posts">${block.posts.map(postMarkup)}</ol>`;
     case 'table':
       return tableMarkup(block.head, block.rows);
     case 'timeline':
@@ -53,30 +66,68 @@ function markupOf(block: Block, depth: number): Markup | null {
   }
 }
 
-function formMarkup({ route, argument }: Route, button: string): Markup {
-  const isSearch = route === 'search';
+function formMarkup(asked: Route, button: string): Markup {
+  const { route, argument } = asked;
+  const isSearch = route === 'search' || route === 'search-in';
   const traits = isSearch
     ? html`type="search"`
     : html`type="text" inputmode="url" autocapitalize="off" spellcheck="false" placeholder="gemini://example.org/"`;
-  return html`<form action="/${route}" method="${isJobRoute(route) ? 'post' : 'get'}"${isSearch && html` role="search"`}>
+  return html`<form action="${referenceTo(promptFor(asked), 'web')}" method="${isJobRoute(route) ? 'post' : 'get'}"${isSearch && html` role="search"`}>
 <label for="q">${ROUTES[route].prompt}</label>
 <input id="q" name="q" ${traits} value="${argument}" maxlength="${MAX_ARGUMENT_LENGTH}" required>
 <button>${button}</button>
 </form>`;
 }
 
-function entryMarkup({ url, title, badge, excerpt, remark, facts = [], actions = [] }: ListEntry): Markup {
+function entryMarkup(entry: ListEntry): Markup {
+  const { url, title, copy, badge, excerpt, remark, facts = [], actions = [] } = entry;
   const words = excerpt?.map(({ text, isHit }) => (isHit ? html`<mark>${text}</mark>` : text));
   const headline = badge
     ? html`<span class="badge ${badge}">${badge}</span> ${title}`
-    : anchor({ to: url, label: title });
+    : anchor({ to: webRouteOf(entry), label: title });
   return html`<li${badge && html` class="finding"`}>
 <p class="title" dir="auto">${headline}</p>
-<p class="address">${url}</p>
+${badge ? html`<p class="address">${url}</p>` : liveLine(url)}
 ${!!words?.length && html`<p class="excerpt" dir="auto">${words}</p>`}
 ${remark && html`<p>${remark}</p>`}
+${!badge && !copy && html`<p class="aside">There is no copy here. It needs a ${protocolOf(url)} client, such as Lagrange.</p>`}
 <p class="facts">${facts.map((fact) => html`<span>${fact}</span> `)}${actions.map((action) => html`${anchor(action)} `)}</p>
 </li>`;
+}
+
+function postMarkup({ published, site, ...entry }: Post): Markup {
+  return entryMarkup({ ...entry, facts: [dayOf(published)], actions: site ? [site] : [] });
+}
+
+/** The address itself opens only where a client is installed, so it is labelled and never the main link. */
+function liveLine(url: string, help?: Markup): Markup {
+  return html`<p class="live"><span>Live on ${protocolOf(url)}:</span> ${anchor({ to: url, label: url })}${help}</p>`;
+}
+
+function outboundLink({ to, label }: PageLinkTarget): Markup {
+  const url = typeof to === 'string' ? to : '';
+  if (!tryParseUrl(url)) {
+    const scheme = schemeOf(url) ?? 'broken link';
+    const where = scheme.startsWith('http') ? 'web' : scheme.replace(/^mailto$/, 'email');
+    return html`${anchor({ to, label })} <small class="leaves" title="Leaves the archive">${where}</small>`;
+  }
+  const live = anchor({ to, label: `no copy, live on ${protocolOf(url)}` });
+  return html`${anchor({ to: { route: 'open', argument: url }, label })} <small class="leaves" title="Leaves the archive">${live}</small>`;
+}
+
+function plainTextMarkup(lines: readonly string[]): Markup {
+  const parts = sectionsOf(lines).map((section) => {
+    if (section.kind === 'prose') return html`<pre class="prose" dir="auto">\n${section.lines.map(proseMarkup)}</pre>`;
+    return section.kind === 'rule' ? html`<pre class="rule">${section.line}</pre>` : unwrapped(section.lines);
+  });
+  return html`<div class="plain">${parts}</div>`;
+}
+
+/** The author's line breaks stay on a wide screen. A narrow one closes up those that only wrapped a sentence. */
+function proseMarkup({ text, continues }: ProseLine, index: number): Markup {
+  if (!continues) return html`${index > 0 && '\n'}${text || ' '}`;
+  const words = text.trimStart();
+  return html`<span class="soft">\n${text.slice(0, text.length - words.length)}</span>${words}`;
 }
 
 function momentMarkup({ kind, when, what, actions }: TimelineEntry): Markup {
@@ -99,7 +150,13 @@ function tableMarkup(head: readonly string[], rows: readonly (readonly string[])
 </table>`;
 }
 
-/** What may be wider than the screen scrolls by itself, and takes the focus so that a keyboard can scroll it. */
-function scrolling(label: string, content: Markup): Markup {
-  return html`<div class="scrolls" role="group" aria-label="${label}" tabindex="0">${content}</div>`;
+/**
+ * Its class says how many columns it has, so that the type can shrink to fit, and further for art than for words.
+ * What is still too wide scrolls by itself, and takes the focus so that a keyboard can scroll it.
+ */
+function unwrapped(lines: readonly string[], alt = ''): Markup {
+  const widest = lines.reduce((most, line) => Math.max(most, line.trimEnd().length), 0);
+  const columns = Math.min(90, Math.ceil(widest / 10) * 10);
+  const source = lines.join('\n');
+  return html`<div class="scrolls" role="group" aria-label="${alt || 'Preformatted text'}" tabindex="0"><pre class="columns-${columns}${isMostlySymbols(source) && ' art'}">\n${source}</pre></div>`;
 }

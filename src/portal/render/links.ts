@@ -1,7 +1,7 @@
 import { cleanLine } from '../../formats/clean-text.js';
 import { schemeOf } from '../../formats/resolve-link.js';
-import type { PageLinkTarget } from '../document.js';
-import { type Medium, referenceTo } from '../routes.js';
+import type { ListEntry, PageLinkTarget } from '../document.js';
+import { type Medium, type Route, referenceTo } from '../routes.js';
 
 const SAFE_SCHEMES = ['gemini', 'gopher', 'gophers', 'finger', 'spartan', 'nex', 'http', 'https', 'mailto', 'xmpp'];
 
@@ -10,4 +10,9 @@ export function targetOf(to: PageLinkTarget['to'], medium: Medium): string | nul
   if (typeof to !== 'string') return referenceTo(to, medium);
   const url = cleanLine(to).replace(/\s/g, encodeURIComponent);
   return SAFE_SCHEMES.includes(schemeOf(url) ?? '') ? url : null;
+}
+
+/** Where a title leads in a web browser, which cannot open the page itself. */
+export function webRouteOf({ url, copy, landing }: Pick<ListEntry, 'url' | 'copy' | 'landing'>): Route {
+  return copy ?? landing ?? { route: 'open', argument: url };
 }

@@ -1,6 +1,7 @@
 import { hunkHeader, markedLine } from '../../formats/line-diff.js';
-import type { Block, ListEntry, PageLinkTarget, Span } from '../document.js';
-import { asksForInput } from '../routes.js';
+import { dayOf } from '../../formats/time.js';
+import type { Block, ListEntry, PageLinkTarget, Post, Span } from '../document.js';
+import { asksForInput, promptFor } from '../routes.js';
 
 /** What gemtext and menus can show. */
 export type SimpleLine =
@@ -28,18 +29,25 @@ function linesOf(block: Block): SimpleLine[] {
       return [{ kind: block.kind, text: block.text }];
     case 'list':
       return block.items.map((item) => ({ kind: 'item', text: item }));
+    case 'plain-text':
+      return [{ kind: 'preformatted', alt: '', lines: block.lines }];
+    case 'link':
+      return [link({ ...block, label: block.leavesArchive ? `${block.label} [live]` : block.label })];
     case 'address':
+    case 'live-address':
       return [link({ to: block.url, label: block.url })];
     case 'actions':
       return block.links.map(link);
-    case 'doors':
-      return block.doors.map(({ to, label, about }) => link({ to, label: `${label}: ${about}` }));
+    case 'cards':
+      return block.cards.map(({ to, label, about }) => link({ to, label: `${label}: ${about}` }));
     case 'form': {
-      const label = asksForInput(block.place) ? block.button : `${block.button} again`;
-      return [link({ to: { route: block.place.route }, label })];
+      const label = asksForInput(block.route) ? block.button : `${block.button} again`;
+      return [link({ to: promptFor(block.route), label })];
     }
     case 'entries':
       return spaced(block.entries.map(entryLines));
+    case 'posts':
+      return block.posts.map(postLine);
     case 'table':
       return [{ kind: 'preformatted', alt: 'table', lines: aligned([block.head, ...block.rows]) }];
     case 'timeline':
@@ -55,14 +63,20 @@ function linesOf(block: Block): SimpleLine[] {
   }
 }
 
-function entryLines({ url, title, badge, excerpt, remark, facts = [], actions = [] }: ListEntry): SimpleLine[] {
+function entryLines({ url, title, copy, badge, excerpt, remark, facts = [], actions = [] }: ListEntry): SimpleLine[] {
   return [
     link({ to: url, label: badge ? `[${badge}] ${title}` : title }),
     ...(excerpt?.length ? [{ kind: 'quote', text: excerpt.map(marked).join('') } as const] : []),
     ...(remark ? [text(remark)] : []),
     text([url, ...facts].join(' · ')),
+    ...(copy ? [link({ to: copy, label: 'Cached copy' })] : []),
     ...actions.map(link),
   ];
+}
+
+/** A link whose label begins with a date is what Gemini clients subscribe to. */
+function postLine({ url, title, published, site }: Post): SimpleLine {
+  return link({ to: url, label: `${dayOf(published)} ${site ? `${site.label}: ` : ''}${title}` });
 }
 
 /** Neither format has emphasis. */

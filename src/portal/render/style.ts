@@ -1,3 +1,6 @@
+/** Classes for preformatted text of up to so many columns. A column is about 0.6 em wide. */
+const COLUMNS = [40, 50, 60, 70, 80, 90].map((count) => `.columns-${count} { --columns: ${count}; }`).join(' ');
+
 /** The one style sheet. It is written into each page, so that a page is one request. */
 export const STYLE = `
 :root {
@@ -63,24 +66,30 @@ button:hover { filter: brightness(1.07); cursor: pointer; }
 .aside, .facts { color: var(--faint); font-size: .875rem; }
 .notice { padding: .65rem .9rem; font-size: .95rem; }
 .notice { border-left: 4px solid var(--lamp); border-radius: .3rem; background: var(--glow); }
-.address, .address a { color: var(--address); font: .85rem/1.5 var(--mono); }
+.address, .live span + a { color: var(--address); font: .85rem/1.5 var(--mono); }
+.live { color: var(--faint); font-size: .85rem; }
+.live span + a { margin-right: .6rem; font-size: .8rem; }
+.live span + a:not(:hover) { text-decoration: none; }
+.live a + a { white-space: nowrap; }
 .actions, .facts { display: flex; flex-wrap: wrap; gap: .1rem .9rem; }
 .actions { gap: .5rem; margin: 1.1rem 0; }
 .actions a { padding: .35rem .85rem; border: 1px solid var(--rule); border-radius: 2rem; background: var(--card); }
 .actions a { font-size: .9rem; text-decoration: none; }
-.actions a:hover, .doors li:hover { border-color: var(--lamp); }
+.actions a:hover, .cards li:hover { border-color: var(--lamp); }
 
-.doors, .entries, .timeline { padding: 0; list-style: none; }
-.doors { display: grid; grid-template-columns: repeat(auto-fill, minmax(13rem, 1fr)); gap: .7rem; }
-.doors li { position: relative; margin: 0; padding: .75rem .95rem; border: 1px solid var(--rule); border-radius: .6rem; }
-.doors li { background: var(--card); }
-.doors a { font-weight: 600; text-decoration: none; }
-.doors a::after { content: ""; position: absolute; inset: 0; }
-.doors span { display: block; color: var(--faint); font-size: .875rem; }
+.cards, .entries, .timeline { padding: 0; list-style: none; }
+.cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(13rem, 1fr)); gap: .7rem; }
+.cards li { position: relative; margin: 0; padding: .75rem .95rem; border: 1px solid var(--rule); border-radius: .6rem; }
+.cards li { background: var(--card); }
+.cards a { font-weight: 600; text-decoration: none; }
+.cards a::after { content: ""; position: absolute; inset: 0; }
+.cards span { display: block; color: var(--faint); font-size: .875rem; }
 
 .entries li { margin: 1.5rem 0; }
 .entries p, .timeline p { margin: .15rem 0; }
 .title { font-size: 1.25rem; font-weight: 700; }
+.posts li { margin: 1.15rem 0; }
+.posts .title { font-size: 1.15rem; }
 .title a:not(:hover) { text-decoration: none; }
 .badge { padding: .1rem .5rem; border: 1px solid; border-radius: 1rem; color: var(--faint); vertical-align: .15em; }
 .badge { font: 600 .75rem system-ui, "Liberation Sans", sans-serif; }
@@ -104,7 +113,7 @@ th { color: var(--faint); font-size: .875rem; }
 td:not(:last-child) { overflow-wrap: normal; }
 
 .scrolls, .diff, .copy { margin: 1rem 0; border: 1px solid var(--rule); border-radius: .6rem; background: var(--card); }
-.scrolls { overflow-x: auto; }
+.scrolls { overflow-x: auto; container-type: inline-size; }
 pre { margin: 0; padding: .8rem 1rem; font: .85rem/1.3 var(--mono); overflow-wrap: normal; }
 .diff { overflow: hidden; font: .85rem/1.55 var(--mono); }
 .diff > * { display: block; padding: .05rem .8rem .05rem calc(.8rem + 1ch); text-indent: -1ch; white-space: pre-wrap; }
@@ -120,5 +129,17 @@ pre { margin: 0; padding: .8rem 1rem; font: .85rem/1.3 var(--mono); overflow-wra
 .copy .link::before { content: "\\2192\\a0"; color: var(--faint); }
 .copy .scrolls { border: 0; background: none; }
 .copy pre { padding-inline: 0; }
+.copy .scrolls pre { font-size: clamp(var(--least, .68rem), 100cqw / (var(--columns, 30) * .61), .85rem); }
+.art, .plain pre { --least: .44rem; }
+${COLUMNS}
+.copy:has(.plain) .link { font: .95rem/1.6 var(--mono); }
+.plain .scrolls { margin: 0; border-radius: 0; }
+.plain pre { padding: 0; }
+.plain .prose { line-height: 1.45; white-space: pre-wrap; overflow-wrap: anywhere; }
+.plain .rule { overflow: hidden; }
+@media (max-width: 46rem) { .soft { white-space: normal; } }
+.leaves { color: var(--faint); font: .75rem system-ui, "Liberation Sans", sans-serif; white-space: nowrap; }
+.leaves::before { content: "\\2197\\fe0e\\a0"; }
+.leaves a { color: inherit; }
 blockquote { margin-inline: 0; padding-left: 1rem; border-left: 3px solid var(--rule); font-style: italic; }
 `;

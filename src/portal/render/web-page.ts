@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { PortalPage } from '../document.js';
-import { asksForInput, isJobRoute, ROUTES, type Route, type RouteName, referenceTo } from '../routes.js';
+import type { PortalPage, RawFile } from '../document.js';
+import { ATOM_FEED, asksForInput, isJobRoute, ROUTES, type Route, type RouteName, referenceTo } from '../routes.js';
 import { anchor, renderBlocks } from './html.js';
 import { html, Markup } from './markup.js';
 import { STYLE } from './style.js';
@@ -22,10 +22,10 @@ export const CONTENT_SECURITY_POLICY: string = [
 
 const NAVIGATION: readonly (readonly [RouteName, string])[] = [
   ['search', 'Search'],
-  ['history', 'Archive'],
+  ['latest', 'Latest'],
   ['sites', 'Sites'],
   ['feeds', 'Feeds'],
-  ['lint', 'Check'],
+  ['history', 'Archive'],
   ['about', 'About'],
 ];
 
@@ -34,25 +34,31 @@ const LANTERN_SHAPES = `<circle cx="16" cy="18" r="14" fill="#f2b234" opacity=".
 <path d="M16 2v4M8 12l8-6 8 6zM10 12l2 14h8l2-14M14 29h4" fill="none" stroke="currentColor" stroke-width="1.8"
  stroke-linecap="round" stroke-linejoin="round"/>`;
 const LANTERN = new Markup(`<svg viewBox="0 0 32 32" aria-hidden="true">${LANTERN_SHAPES}</svg>`);
+/** For a file shown by itself, such as an image, which cannot name an icon. */
+export const ICON: RawFile = {
+  mediaType: 'image/svg+xml',
+  body: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">${LANTERN_SHAPES}</svg>`,
+};
 // With no icon in the page a browser would ask for one, and use up its visitor's allowance.
-const ICON = `data:image/svg+xml,${encodeURIComponent(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">${LANTERN_SHAPES}</svg>`)}`;
+const ICON_URL = `data:${ICON.mediaType},${encodeURIComponent(String(ICON.body))}`;
 
-export function isIndexable(place: Route | null): boolean {
-  return place !== null && ROUTES[place.route].isOpenToRobots === true;
+export function isIndexable(route: Route | null): boolean {
+  return route !== null && ROUTES[route.route].openTo === 'all';
 }
 
-export function renderWebPage({ title, blocks }: PortalPage, place: Route | null, mirrors: Mirrors): string {
+export function renderWebPage({ title, blocks }: PortalPage, route: Route | null, mirrors: Mirrors): string {
   const navigation = NAVIGATION.map(
-    ([route, label]) => html`<a href="/${route}"${route === place?.route && html` aria-current="page"`}>${label}</a> `,
+    ([name, label]) => html`<a href="/${name}"${name === route?.route && html` aria-current="page"`}>${label}</a> `,
   );
   return html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-${!isIndexable(place) && html`<meta name="robots" content="noindex, nofollow, noarchive">`}
-<title>${title}${place?.route !== '' && ' · Porchlight'}</title>
-<link rel="icon" href="${ICON}">
+${!isIndexable(route) && html`<meta name="robots" content="noindex, nofollow, noarchive">`}
+<title>${title}${route?.route !== '' && ' · Porchlight'}</title>
+<link rel="icon" href="${ICON_URL}">
+<link rel="alternate" type="application/atom+xml" title="Latest posts" href="${referenceTo(ATOM_FEED, 'web')}">
 <style>${new Markup(STYLE)}</style>
 </head>
 <body>
@@ -61,8 +67,8 @@ ${!isIndexable(place) && html`<meta name="robots" content="noindex, nofollow, no
 <main id="main" tabindex="-1">
 ${renderBlocks(blocks)}</main>
 <footer>
-<p>Searches and visitors’ addresses are not logged. Owners can <a href="/submit">add</a> or <a href="/remove">remove</a> a site.</p>
-${mirrorLines(place ?? { route: '' }, mirrors)}
+<p>Searches and visitors’ addresses are not logged. Owners can <a href="/lint">check</a>, <a href="/submit">add</a> or <a href="/remove">remove</a> a site.</p>
+${mirrorLines(route ?? { route: '' }, mirrors)}
 </footer>
 </body>
 </html>
@@ -71,13 +77,15 @@ ${mirrorLines(place ?? { route: '' }, mirrors)}
 
 function mirrorLines(asked: Route, { gemini, gopher }: Mirrors): Markup[] {
   // On the other protocols, to follow such a link would be to start the job.
-  const place = isJobRoute(asked.route) ? { route: asked.route } : asked;
-  const selector = referenceTo(place, 'gopher').replace(/[%?]/g, encodeURIComponent);
+  const route = isJobRoute(asked.route) ? { route: asked.route } : asked;
+  const selector = referenceTo(route, 'gopher').replace(/[%?]/g, encodeURIComponent);
   const urls = [
-    gemini && gemini + referenceTo(place, 'gemini'),
-    gopher && `${gopher}/${asksForInput(place) ? '7' : '1'}${selector}`,
+    gemini && gemini + referenceTo(route, 'gemini'),
+    gopher && `${gopher}/${asksForInput(route) ? '7' : '1'}${selector}`,
   ];
   const labels = ['on Gemini', 'on Gopher'];
   const links = urls.flatMap((url, index) => (url ? anchor({ to: url, label: labels[index] ?? url }) : []));
-  return links.length === 0 ? [] : [html`<p>This page is also ${links[0]}${links[1] && html` and ${links[1]}`}.</p>`];
+  return links.length === 0
+    ? []
+    : [html`<p>This page is also ${links[0]}${links[1] && html` and ${links[1]}`}, for those who have a client.</p>`];
 }

@@ -34,6 +34,11 @@ export const targets: FuzzTarget[] = [
     parse: (text) => parseRange(String(text)),
   },
   { name: 'portal path', samples: ['/diff/2026-01-01/2026-02-02/'], parse: (path) => routeAt(String(path), 'q') },
+  {
+    name: 'plain text',
+    samples: ['Title\n========\n\n  /\\_/\\   a\tb\n- some words that go on, and on, to the end\nof a line\n'],
+    parse: (text) => renderBlocks([{ kind: 'plain-text', lines: String(text).split('\n') }]),
+  },
   { name: 'framed text', samples: ['a\r\n.\n..b\n'], parse: framedText },
   { name: 'rendered copy', samples: ['# A\n* b c\n> d\n=> e F\n```alt\n\tg\n```\n<h> &\n'], parse: renderCopy },
 ];
