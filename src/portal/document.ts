@@ -28,6 +28,8 @@ export interface ListEntry {
   readonly badge?: 'error' | 'warning' | 'advice';
   /** The site's own words. */
   readonly excerpt?: readonly Span[];
+  /** The words of a query that it lacks. */
+  readonly missing?: readonly string[];
   readonly remark?: string;
   readonly facts?: readonly string[];
   readonly actions?: readonly PageLinkTarget[];
@@ -59,6 +61,8 @@ export type Block =
   | ({ readonly kind: 'link'; readonly leavesArchive?: boolean } & PageLinkTarget)
   | { readonly kind: 'address' | 'live-address'; readonly url: string }
   | { readonly kind: 'actions'; readonly links: readonly PageLinkTarget[] }
+  /** The count above a list, and other ways to see the list. */
+  | { readonly kind: 'tally'; readonly text: string; readonly links: readonly PageLinkTarget[] }
   | { readonly kind: 'cards'; readonly cards: readonly (PageLinkTarget & { readonly about: string })[] }
   | { readonly kind: 'form'; readonly route: Route; readonly button: string }
   | { readonly kind: 'entries'; readonly entries: readonly ListEntry[] }

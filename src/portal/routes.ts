@@ -27,7 +27,7 @@ const TABLE = {
   sites: { maxSegments: 1 },
   site: { prompt: 'The URL of a site', maxSegments: 1, comesInBursts: true },
   search: { prompt: 'Words to search for', maxSegments: 1 },
-  'search-in': { prompt: 'Words to search this site for', maxSegments: 4 },
+  'search-in': { prompt: 'Words to search this site for', maxSegments: 5 },
   backlinks: { prompt: 'The URL to find links to', maxSegments: 1, comesInBursts: true },
   open: { prompt: 'The URL to open', comesInBursts: true },
   cached: { prompt: 'The URL to see a copy of', maxSegments: 1, comesInBursts: true },
@@ -76,8 +76,8 @@ export function routeAt(path: string, typed: string | null): Route | null {
 }
 
 /** A prompt carries nothing but its answer, so the site goes in the path. `routeAt` turns it into a `site:` filter. */
-export function searchIn({ scheme, href }: SiteUrl, folder: string): Route {
-  return { route: 'search-in', segments: [scheme, href.split('/')[2] ?? '', ...folder.split('/').filter(Boolean)] };
+export function searchIn({ scheme, href }: SiteUrl): Route {
+  return { route: 'search-in', segments: [scheme, ...href.split('/').slice(2).filter(Boolean)] };
 }
 
 /** The route that asks for this one's argument. */

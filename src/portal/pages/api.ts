@@ -13,11 +13,16 @@ type Fields = Readonly<Record<string, string | undefined>>;
 const MAX_LIMIT = 100;
 const MAX_OFFSET = 1_000_000_000;
 
-/** Each gives what the command of its name prints with `--json`. */
+/** Each gives what the command of its name prints with `--json`, where there is one. */
 const ENDPOINTS = new Map<string, (view: LibraryView, fields: Fields) => object>([
   ['search', ({ index }, fields) => index.search(required(fields.q, 'the words to search for'), windowOf(fields, 10))],
   ['sites', ({ index }, fields) => index.sites(windowOf(fields))],
   ['feeds', ({ index }, fields) => index.feeds(windowOf(fields))],
+  [
+    'latest',
+    ({ index }, fields) =>
+      index.latest({ ...windowOf(fields), site: fields.site ? urlOf({ q: fields.site }) : undefined }),
+  ],
   ['backlinks', ({ index }, fields) => index.backlinks(urlOf(fields), windowOf(fields))],
   ['history', ({ archive }, fields) => historyResult(archive, urlOf(fields))],
 ]);

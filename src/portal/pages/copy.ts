@@ -36,13 +36,16 @@ export function copyPage(view: LibraryView, route: Route): PortalPage {
   const original: Route = { route: 'raw', segments: [formatMoment(capture.capturedAt), fileNameOf(copy)], argument };
   const { remarks, hasNewer } = standingOf(view, route, copy);
   const newest: PageLinkTarget[] = hasNewer ? [{ to: { route: 'cached', argument }, label: 'Newest copy' }] : [];
+  const site: PageLinkTarget[] = view.index.site(page.url)
+    ? [{ to: { route: 'site', argument }, label: 'This site' }]
+    : [];
   const top = [
     heading('Cached copy', 1),
     liveAddress(argument),
     notice(remarks.join(' ')),
     actions(
       ...newest,
-      { to: { route: 'site', argument }, label: 'This site' },
+      ...site,
       { to: { route: 'history', argument: urlIn(route).href }, label: 'History' },
       { to: { route: 'backlinks', argument }, label: 'Backlinks' },
     ),

@@ -26,13 +26,14 @@ export function backlinksPage(view: LibraryView, route: Route): PortalPage {
 
 export function feedsPage(view: LibraryView, route: Route): PortalPage {
   const page = listPage(route, PAGING, (window) => view.index.feeds(window));
-  const entries = page.found.feeds.map(({ url, title, format, date }) => ({
+  const entries = page.found.feeds.map(({ url, title, format, last_post }) => ({
     url,
     title,
     copy: copyRouteOf(view, url),
-    facts: [FEED_FORMATS[format], `seen ${dayOf(date)}`],
+    facts: [FEED_FORMATS[format], ...(last_post ? [`last post ${dayOf(last_post)}`] : [])],
+    actions: [{ to: { route: 'site', argument: url } as const, label: 'This site' }],
   }));
-  return { title: 'Feeds', blocks: [heading('Feeds', 1), ...listed(page, entries, 'feed')] };
+  return { title: 'Feeds', blocks: [heading('Feeds', 1), ...listed(page, entries, 'feed', ', by their last post')] };
 }
 
 export function sitesPage(view: LibraryView, route: Route): PortalPage {
@@ -71,7 +72,8 @@ function listed(
   { found, tally, links }: ListPage<{ total: number }>,
   entries: readonly ListEntry[],
   noun: string,
+  order = '',
 ): Block[] {
   if (found.total === 0) return [text(`No ${noun} is known.`)];
-  return [...tally(counted(found.total, noun)), { kind: 'entries', entries }, links];
+  return [...tally(counted(found.total, noun) + order), { kind: 'entries', entries }, links];
 }

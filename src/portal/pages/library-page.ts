@@ -9,11 +9,14 @@ import { backlinksPage, feedsPage, sitesPage, statsPage } from './directory.js';
 import { errorPage, NO_SUCH_PAGE } from './failure.js';
 import { comparePage, historyPage } from './history.js';
 import { openPage } from './home.js';
+import { latestPage, sitePage } from './posts.js';
 import { searchPage } from './search.js';
 
 const PAGES: Partial<Record<RouteName, (view: LibraryView, route: Route) => PortalDocument>> = {
   search: searchPage,
   backlinks: backlinksPage,
+  latest: latestPage,
+  site: sitePage,
   feeds: feedsPage,
   sites: sitesPage,
   stats: statsPage,

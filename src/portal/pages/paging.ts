@@ -1,5 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
-import { actions, aside, type Block, notice, type PageLinkTarget } from '../document.js';
+import { actions, type Block, notice, type PageLinkTarget } from '../document.js';
 import type { Route } from '../routes.js';
 
 export interface ListWindow {
@@ -14,30 +14,30 @@ interface ListPart {
 
 export interface ListPage<Part> {
   readonly found: Part;
-  /** What goes above the list, given its count in words. */
-  tally(count: string): Block[];
+  /** What goes above the list, given its count in words and any other ways to see it. */
+  tally(count: string, ...views: PageLinkTarget[]): Block[];
   readonly links: Block;
 }
 
-interface PagingOptions<Part> {
+interface PagingOptions {
   readonly size: number;
   /** Which path segment is the page number, counted from 0. */
   readonly segment?: number;
-  /** How many entries can be reached, where that is not `total`. */
-  lengthOf?(found: Part): number;
+  /** How many entries can be reached, however many there are. */
+  readonly most?: number;
 }
 
 /** Reads the page of a list that a route asks for. One past the end gives the last. */
 export function listPage<Part extends ListPart>(
   route: Route,
-  { size, segment = 0, lengthOf = ({ total }) => total }: PagingOptions<Part>,
+  { size, segment = 0, most = Infinity }: PagingOptions,
   read: (window: ListWindow) => Part,
 ): ListPage<Part> {
   const { segments = [] } = route;
   const readPage = (number: number): Part => read({ offset: (number - 1) * size, limit: size });
   const asked = pageNumber(segments[segment]);
   const first = readPage(asked);
-  const page = Math.min(asked, Math.max(1, Math.ceil(lengthOf(first) / size)));
+  const page = Math.min(asked, Math.max(1, Math.ceil(Math.min(first.total, most) / size)));
   const found = page === asked ? first : readPage(page);
   const turnTo = (number: number, label: string): PageLinkTarget => ({
     to: { ...route, segments: [...segments.slice(0, segment), ...(number === 1 ? [] : [String(number)])] },
@@ -45,9 +45,9 @@ export function listPage<Part extends ListPart>(
   });
   return {
     found,
-    tally: (count) => [
+    tally: (count, ...views) => [
       ...(page < asked ? [notice(`There is no page ${asked}. This is the last one.`)] : []),
-      aside(page > 1 ? `${count}, page ${page}` : count),
+      { kind: 'tally', text: page > 1 ? `${count}, page ${page}` : count, links: views },
     ],
     links: actions(
       ...(page > 1 ? [turnTo(page - 1, 'Previous page')] : []),

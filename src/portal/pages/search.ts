@@ -1,39 +1,72 @@
 import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
-import { type SearchResult, splitAtHits } from '../../library/search/results.js';
+import { MAX_RESULTS } from '../../library/search/ranking.js';
+import { type NearMatch, type SearchResult, type SearchResults, splitAtHits } from '../../library/search/results.js';
 import type { LibraryView } from '../../library/view.js';
-import { actions, type Block, form, heading, type ListEntry, type PortalPage, text } from '../document.js';
+import {
+  actions,
+  type Block,
+  form,
+  heading,
+  type ListEntry,
+  type PageLinkTarget,
+  type PortalPage,
+  text,
+} from '../document.js';
 import type { Route } from '../routes.js';
 import { TIPS_LINK } from './forms.js';
 import { listPage } from './paging.js';
 
-const RESULTS_A_PAGE = 10;
+const PAGING = { size: 10, most: MAX_RESULTS };
+const SORT_OPERATOR = /(?:^|\s)sort:\s*\S+/gi;
 
 export function searchPage(view: LibraryView, route: Route): PortalPage {
   const query = route.argument ?? '';
-  const { found, tally, links } = listPage(route, { size: RESULTS_A_PAGE }, (window) =>
-    view.index.search(query, window),
-  );
+  const { found, tally, links } = listPage(route, PAGING, (window) => view.index.search(query, window));
+  const { results, near_matches: nearMatches, suggestion, empty_reason: reason, total } = found;
   const title = `Search for ${query}`;
-  const top = [heading(title, 1), form(route, 'Search')];
-  if (found.total === 0)
-    return { title, blocks: [...top, text('Nothing was found. Try fewer words.'), actions(TIPS_LINK)] };
-  const count = `${found.total_is_estimate ? 'About ' : ''}${counted(found.total, 'result')}`;
-  const entries: Block = { kind: 'entries', entries: found.results.map(entryOf) };
-  return { title, blocks: [...top, ...tally(count), entries, links] };
+  const blocks: Block[] = [heading(title, 1), form(route, 'Search')];
+  if (suggestion) blocks.push({ kind: 'link', ...searchFor(suggestion, `Did you mean “${suggestion}”?`) });
+  if (total === 0) {
+    blocks.push(text(`${nearMatches.length > 0 ? '' : 'Nothing was found. '}${reason ?? ''}`.trim()));
+  } else {
+    const order = total > 1 ? [otherOrder(query)] : [];
+    blocks.push(...tally(countOf(found), ...order, TIPS_LINK), { kind: 'entries', entries: results.map(entryOf) });
+  }
+  if (nearMatches.length > 0) {
+    blocks.push(heading('Pages with some of the words'), { kind: 'entries', entries: nearMatches.map(entryOf) });
+  }
+  return { title, blocks: [...blocks, total === 0 ? actions(TIPS_LINK) : links] };
 }
 
-function entryOf({ url, title, snippet, hits, source, type, date, cached, duplicates }: SearchResult): ListEntry {
+function searchFor(argument: string, label: string): PageLinkTarget {
+  return { to: { route: 'search', argument }, label };
+}
+
+/** The operator goes first, where an unclosed quote cannot swallow it. */
+function otherOrder(query: string): PageLinkTarget {
+  const unsorted = query.replace(SORT_OPERATOR, '').trim();
+  return unsorted === query ? searchFor(`sort:newest ${query}`, 'Newest first') : searchFor(unsorted, 'Best first');
+}
+
+function countOf({ total, total_is_estimate: isEstimate }: SearchResults): string {
+  return isEstimate ? `About ${counted(Number(total.toPrecision(2)), 'result')}` : counted(total, 'result');
+}
+
+function entryOf(result: SearchResult | NearMatch): ListEntry {
+  const { url, title, snippet, hits, source, type, date, published, cached, duplicates } = result;
+  const facts = [
+    type === 'image' && 'image',
+    published ? `posted ${dayOf(published)}` : `${source === 'crawl' ? 'crawled' : 'self-indexed'} ${dayOf(date)}`,
+    duplicates > 0 && counted(duplicates, 'duplicate'),
+  ];
   return {
     url,
     title,
     copy: cached ? { route: 'cached', argument: url } : undefined,
     excerpt: snippet ? splitAtHits(snippet, hits) : [],
-    facts: [
-      ...(type === 'image' ? ['image'] : []),
-      `${source === 'crawl' ? 'crawled' : 'self-indexed'} ${dayOf(date)}`,
-      ...(duplicates > 0 ? [counted(duplicates, 'duplicate')] : []),
-    ],
+    missing: 'missing' in result ? result.missing : [],
+    facts: facts.filter((fact) => fact !== false),
     actions: [
       { to: { route: 'site', argument: url }, label: 'This site' },
       { to: { route: 'backlinks', argument: url }, label: 'Backlinks' },

@@ -47,6 +47,8 @@ function markupOf(block: Block, depth: number): Markup | null {
       );
     case 'actions':
       return block.links.length > 0 ? html`<p class="actions">${block.links.map(anchor)}</p>` : null;
+    case 'tally':
+      return factsLine([block.text], block.links);
     case 'cards':
       return html`<ul class="cards">${block.cards.map((card) => html`<li>${anchor(card)} <span>${card.about}</span></li>`)}</ul>`;
     case 'form':
@@ -80,7 +82,7 @@ function formMarkup(asked: Route, button: string): Markup {
 }
 
 function entryMarkup(entry: ListEntry): Markup {
-  const { url, title, copy, badge, excerpt, remark, facts = [], actions = [] } = entry;
+  const { url, title, copy, badge, excerpt, missing, remark, facts = [], actions = [] } = entry;
   const words = excerpt?.map(({ text, isHit }) => (isHit ? html`<mark>${text}</mark>` : text));
   const headline = badge
     ? html`<span class="badge ${badge}">${badge}</span> ${title}`
@@ -89,10 +91,15 @@ function entryMarkup(entry: ListEntry): Markup {
 <p class="title" dir="auto">${headline}</p>
 ${badge ? html`<p class="address">${url}</p>` : liveLine(url)}
 ${!!words?.length && html`<p class="excerpt" dir="auto">${words}</p>`}
+${!!missing?.length && html`<p class="aside">Missing: ${missing.map((word) => html`<s>${word}</s> `)}</p>`}
 ${remark && html`<p>${remark}</p>`}
 ${!badge && !copy && html`<p class="aside">There is no copy here. It needs a ${protocolOf(url)} client, such as Lagrange.</p>`}
-<p class="facts">${facts.map((fact) => html`<span>${fact}</span> `)}${actions.map((action) => html`${anchor(action)} `)}</p>
+${factsLine(facts, actions)}
 </li>`;
+}
+
+function factsLine(facts: readonly string[], links: readonly PageLinkTarget[]): Markup {
+  return html`<p class="facts">${facts.map((fact) => html`<span>${fact}</span> `)}${links.map((link) => html`${anchor(link)} `)}</p>`;
 }
 
 function postMarkup({ published, site, ...entry }: Post): Markup {
@@ -133,7 +140,7 @@ function proseMarkup({ text, continues }: ProseLine, index: number): Markup {
 function momentMarkup({ kind, when, what, actions }: TimelineEntry): Markup {
   return html`<li class="${kind}">
 <p class="title">${when}</p>
-<p class="facts"><span>${what}</span> ${actions.map((action) => html`${anchor(action)} `)}</p>
+${factsLine([what], actions)}
 </li>`;
 }
 

@@ -38,10 +38,13 @@ function linesOf(block: Block): SimpleLine[] {
       return [link({ to: block.url, label: block.url })];
     case 'actions':
       return block.links.map(link);
+    case 'tally':
+      return [text(block.text), ...block.links.map(link)];
     case 'cards':
       return block.cards.map(({ to, label, about }) => link({ to, label: `${label}: ${about}` }));
     case 'form': {
-      const label = asksForInput(block.route) ? block.button : `${block.button} again`;
+      const name = block.route.route === 'search-in' ? 'Search this site' : block.button;
+      const label = asksForInput(block.route) ? name : `${name} again`;
       return [link({ to: promptFor(block.route), label })];
     }
     case 'entries':
@@ -63,10 +66,21 @@ function linesOf(block: Block): SimpleLine[] {
   }
 }
 
-function entryLines({ url, title, copy, badge, excerpt, remark, facts = [], actions = [] }: ListEntry): SimpleLine[] {
+function entryLines({
+  url,
+  title,
+  copy,
+  badge,
+  excerpt,
+  missing,
+  remark,
+  facts = [],
+  actions = [],
+}: ListEntry): SimpleLine[] {
   return [
     link({ to: url, label: badge ? `[${badge}] ${title}` : title }),
     ...(excerpt?.length ? [{ kind: 'quote', text: excerpt.map(marked).join('') } as const] : []),
+    ...(missing?.length ? [text(`Missing: ${missing.join(', ')}`)] : []),
     ...(remark ? [text(remark)] : []),
     text([url, ...facts].join(' · ')),
     ...(copy ? [link({ to: copy, label: 'Cached copy' })] : []),
