@@ -114,6 +114,12 @@ describe('with a self-index', () => {
     index.release();
   });
 
+  it('takes only the first 50,000 words of a page', async () => {
+    const words = Array.from({ length: 50_001 }, (_, number) => number).join(' ');
+    const [host, { paths }] = [await site({ [INDEX]: packed(`=> a ${words}`) }), searcher()];
+    expect([await paths(host.url, '49999'), await paths(host.url, '50000')]).toEqual([['/a'], []]);
+  });
+
   it('works on Gopher, where a no to indexers counts too', async () => {
     const { paths } = searcher();
     const host = await hole({

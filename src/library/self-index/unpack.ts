@@ -45,8 +45,12 @@ export async function unpackedSize(file: SentIndex, limit: number, signal?: Abor
 }
 
 /** Each entry, with the number of unpacked bytes that have been read so far. */
-export async function* entriesOf(file: SentIndex, signal?: AbortSignal): AsyncGenerator<[IndexEntry<WordBag>, number]> {
-  const reader = new SelfIndexReader(() => new WordBag());
+export async function* entriesOf(
+  file: SentIndex,
+  signal?: AbortSignal,
+  newBag = (): WordBag => new WordBag(),
+): AsyncGenerator<[IndexEntry<WordBag>, number]> {
+  const reader = new SelfIndexReader(newBag);
   let [entries, bytesRead] = [0, 0];
   const counted = (batch: IndexEntry<WordBag>[]): [IndexEntry<WordBag>, number][] => {
     entries += batch.length;

@@ -7,7 +7,7 @@ import { downloadIndex, type NoIndex, visitAsReader } from './fetch-site.js';
 import { MemoryIndex } from './memory-index.js';
 
 const KEEP_MS = 10 * 60_000;
-/** The largest takes some 100 MB. */
+/** A large one takes over 100 MB. */
 const MAX_INDEXES = 3;
 const ABSENCES_PER_INDEX = 100;
 

@@ -8,13 +8,22 @@ import type { Core } from '../../gate/core.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
 import { type Library, sharedLibrary } from '../library.js';
+import { WordBag } from '../search/word-bag.js';
 import { entriesOf } from '../self-index/unpack.js';
 import { type LibraryView, viewFor } from '../view.js';
 import { type DownloadedIndex, isBarred } from './fetch-site.js';
 
 const MAX_ENTRIES = 100_000;
+const MAX_WORDS_PER_PAGE = 50_000;
 /** So much is indexed at a time, and then the process's other work has its turn. */
 const SLICE = { words: 10_000, pages: 100 };
+
+/** A page is indexed in one go, so its size bounds how long other work waits. */
+class SmallWordBag extends WordBag {
+  override get isFull(): boolean {
+    return this.size >= MAX_WORDS_PER_PAGE || super.isFull;
+  }
+}
 
 /** A site's self-index in a library of its own, which is only in memory. It is searched and ranked as any other. */
 export class MemoryIndex {
@@ -79,7 +88,7 @@ export class MemoryIndex {
     const staged = this.#library.search.beginSelfIndex(file.url.href, file.fetchedAt);
     let [entries, words] = [0, 0];
     try {
-      for await (const [{ target, ...listed }] of entriesOf(file)) {
+      for await (const [{ target, ...listed }] of entriesOf(file, undefined, () => new SmallWordBag())) {
         if (++entries > MAX_ENTRIES) throw new PorchlightError('INDEX_TOO_LARGE');
         const url = followLink(file.url, target);
         const isWanted = url && isUnderFolder(originOf(file.url), file.folder, url) && !isBarred(robots, url);
