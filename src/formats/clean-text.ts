@@ -41,6 +41,13 @@ export function lineEndAt(text: string, index: number): number {
   return lineFeed < 0 ? text.length : lineFeed;
 }
 
+/** The number of the line at `index`, counted from 1. */
+export function lineNumberAt(text: string, index: number): number {
+  let number = 1;
+  for (let at = text.indexOf('\n'); at >= 0 && at < index; at = text.indexOf('\n', at + 1)) number++;
+  return number;
+}
+
 /** The start of the next line in which a match of a global pattern begins, though never before `from`; or Infinity. */
 export function nextMatchingLine(text: string, pattern: RegExp, from: number): number {
   pattern.lastIndex = from;

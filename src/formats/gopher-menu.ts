@@ -70,7 +70,7 @@ export class Menu {
   constructor(body: Buffer, { charset = 'utf-8', maxLines = MAX_MENU_LINES, isCut = false }: MenuOptions = {}) {
     const content = body.subarray(body.toString('latin1', 0, 3) === '\xef\xbb\xbf' ? 3 : 0);
     const bytes = content.toString('latin1');
-    const dotAt = bytes.search(CLOSING_DOT);
+    const dotAt = closingDotIn(bytes);
     const end = dotAt >= 0 ? dotAt : isCut ? bytes.lastIndexOf('\n') + 1 : bytes.length;
     let [count, at] = [0, 0];
     for (; at < end && count < maxLines; count++) at = lineEndAt(bytes, at) + 1;
@@ -159,15 +159,18 @@ export class Menu {
   }
 }
 
+/** Where the line that holds only a dot begins, or -1. */
+export function closingDotIn(bytes: ByteString): number {
+  return bytes.search(CLOSING_DOT);
+}
+
 /** The lines of a menu before its closing dot, still as bytes. */
-export function menuLines(body: Buffer): { lines: ByteString[]; terminated: boolean } {
-  const lines: ByteString[] = [];
+export function* eachMenuLine(body: Buffer): Generator<ByteString> {
   for (const each of eachLine(body.toString('latin1').replace(/^\xef\xbb\xbf/, ''))) {
     const line = each.endsWith('\r') ? each.slice(0, -1) : each;
-    if (line === '.' || lines.length === MAX_MENU_LINES) return { lines, terminated: line === '.' };
-    lines.push(line);
+    if (line === '.') return;
+    yield line;
   }
-  return { lines, terminated: false };
 }
 
 /** Reads a whole menu, guessing its charset unless one is named. */
@@ -190,7 +193,7 @@ export function mayBeErrorLine(body: Buffer): boolean {
 export function errorLineOf(body: Buffer, charset = 'utf-8'): string | null {
   if (!mayBeErrorLine(body)) return null;
   if (body[0] !== 0x33) return GOPHERNICUS_ERROR.exec(body.toString('latin1'))?.[1] ?? null;
-  const { lines } = menuLines(body);
+  const lines = [...eachMenuLine(body)];
   // A table of figures may start with a 3 too, but its fourth field is no port and its other rows are no info lines.
   const wellFormed = /^3[^\t]*(\t[^\t]*){2}\t ?\d+ ?(\t\+)?$|^3\D[^\t]*\t[^\t]*(\t[^\t]*\t?)?$/.test(lines[0] ?? '');
   const restIsRemarks = lines.slice(1).every((line) => /^([i3].*\t|$)/s.test(line));

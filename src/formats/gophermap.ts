@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { splitLines } from './clean-text.js';
+import { eachLine } from './clean-text.js';
 
 /** One line of a gophermap source file, which a server such as Gophernicus turns into a menu. */
 export type GophermapLine = { readonly line: number; readonly content: string } & (
@@ -22,22 +22,18 @@ export const MAX_INCLUDE_DEPTH = 4;
 
 /** Reads cleaned text, up to a line that holds only `.`, or only `*`, which asks for a listing of the folder. */
 export function parseGophermap(text: string): GophermapLine[] {
-  const lines: GophermapLine[] = [];
-  for (const [index, content] of splitLines(text).entries()) {
-    if (content === '.') break;
-    lines.push(parseLine(content, index + 1));
-    if (content === '*') break;
+  return [...parseMap(text, 'gophermap')];
+}
+
+/** One line at a time. A geomyidae menu, or gph, has items such as `[type|title|selector|host|port]` and no end mark. */
+export function* parseMap(text: string, syntax: 'gophermap' | 'gph'): Generator<GophermapLine> {
+  let line = 0;
+  for (const content of eachLine(text)) {
+    if (syntax === 'gophermap' && content === '.') return;
+    const parsed = (syntax === 'gph' ? parseGphLine : parseLine)(content, ++line);
+    yield parsed;
+    if (parsed.kind === 'listing') return;
   }
-  return lines;
-}
-
-/** Reads the cleaned text of a geomyidae menu, whose items are `[type|title|selector|host|port]`. */
-export function parseGph(text: string): GophermapLine[] {
-  return splitLines(text).map((content, index) => parseGphLine(content, index + 1));
-}
-
-export function parseMap(text: string, syntax: 'gophermap' | 'gph'): GophermapLine[] {
-  return syntax === 'gph' ? parseGph(text) : parseGophermap(text);
 }
 
 /** The file that a line such as `=parts/head` includes, as it is written; null for any other line. */
@@ -62,13 +58,13 @@ export function absoluteSelector(selector: string, folder: string): string {
 function parseLine(content: string, line: number): GophermapLine {
   if (content.startsWith('#')) return { line, content, kind: 'comment' };
   if (content === '*') return { line, content, kind: 'listing' };
-  const [first = '', selector, host, port] = content.split('\t', 4);
-  if (selector === undefined) {
+  if (!content.includes('\t')) {
     if (content.startsWith('!')) return { line, content, kind: 'title', text: content.slice(1) };
     // A rule drawn with dashes or equals signs is text; "-name" hides a file and "=name" includes one.
     const isDirective = /^([~%]$|[-=:][\w./])/.test(content);
     return isDirective ? { line, content, kind: 'directive' } : { line, content, kind: 'info', text: content };
   }
+  const [first = '', selector = '', host, port] = content.split('\t', 4);
   const [type, title] = [first.charAt(0), first.slice(1)];
   if (type === 'i' || type === '') return { line, content, kind: 'info', text: title };
   const where = {

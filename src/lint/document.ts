@@ -1,5 +1,6 @@
 import { parseXmlFeed } from '../formats/feed-xml.js';
 import { type GemtextLine, parseGemtext } from '../formats/gemtext.js';
+import { MAY_BE_LINK } from '../formats/gopher-menu.js';
 import type { GophermapLine } from '../formats/gophermap.js';
 import { resolveLink } from '../formats/resolve-link.js';
 import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../formats/self-index.js';
@@ -39,7 +40,7 @@ export interface LintDocument {
   readonly reply: Fetched | null;
   /** Empty unless it is gemtext. */
   readonly lines: readonly GemtextLine[];
-  /** Null unless it is a gophermap's source. */
+  /** Null unless it is a gophermap's source. Blank lines are left out. */
   readonly gophermap: readonly GophermapLine[] | null;
   readonly links: readonly LintLink[];
 }
@@ -94,19 +95,21 @@ function gemtextLinks(
 
 function otherLinks(at: string, page: Page): LintLink[] {
   if (page.kind === 'menu') {
-    return page.items.flatMap(({ url, title, type, selector }, index) =>
-      url
-        ? {
-            at,
-            from: page.url,
-            line: index + 1,
-            reference: selector,
-            label: title,
-            href: tryParseUrl(url)?.href ?? url,
-            type,
-          }
-        : [],
-    );
+    const links: LintLink[] = [];
+    for (const { offset, item } of page.menu.entries(0, { line: MAY_BE_LINK })) {
+      const { url, title: label, type, selector: reference } = item;
+      if (url)
+        links.push({
+          at,
+          from: page.url,
+          line: offset + 1,
+          reference,
+          label,
+          href: tryParseUrl(url)?.href ?? url,
+          type,
+        });
+    }
+    return links;
   }
   const text = textOf({ page });
   const entries = (startsLikeXml(text) && parseXmlFeed(text, page.url)?.entries) || [];

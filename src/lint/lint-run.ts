@@ -29,6 +29,9 @@ export interface LintOptions {
   onProgress?(done: number, total: number, at: string): void;
 }
 
+/** Of one fault in one page or file. A place takes some hundred times the memory of a short line. */
+const MAX_REPEATS = 5000;
+
 /** One run of the rules, whatever the source. Of an ordinary page it keeps the links, and not the bytes. */
 export class LintRun {
   readonly site: Site;
@@ -64,7 +67,15 @@ export class LintRun {
   /** Checks a reply whose links are not to be trusted, such as the answer to a probe. */
   check(document: LintDocument): void {
     if (isSelfIndex(document.url) && hasContent(document.page)) this.site.selfIndexes.push(document);
-    for (const [rule, report] of this.#rules) rule.document?.(document, this.site, report);
+    const counts = new Map<string, number>();
+    for (const [rule, report] of this.#rules) {
+      rule.document?.(document, this.site, (fault, place, details) => {
+        const count = (counts.get(fault.message) ?? 0) + 1;
+        counts.set(fault.message, count);
+        if (count <= MAX_REPEATS) report(fault, place, details);
+        else if (count === MAX_REPEATS + 1) this.omissions.add('repeats', document.at);
+      });
+    }
   }
 
   targetAt(url: SiteUrl): Target {

@@ -40,6 +40,10 @@ const REASONS = {
   settings: ["Other servers' settings", 'Neither the linter nor `porchlight host` obeys them.'],
   unreadable: ['Files that cannot be read', 'See the unreadable-file findings.'],
   linkedOut: ['Symbolic links that leave the folder', 'What they lead to is not part of it.'],
+  repeats: [
+    'Further places with the same fault',
+    'Only the first 5,000 in a page are listed. Mend those, and run again.',
+  ],
   tooLarge: ['The ends of very large files', 'Only their first part is read.'],
 } as const satisfies Record<string, readonly [what: string, why: string, remedy?: string]>;
 

@@ -97,7 +97,7 @@ export const FORMATS: readonly Format[] = [
   },
   { structure: [field('log/'), '\n', ...GEMTEXT], bytes: MIB, targets: ['crawled page'] },
   { structure: TEXT, bytes: MIB, targets: ['Gopher text', 'framed text'] },
-  { structure: MENU, bytes: MIB, targets: ['Gopher menu', 'menu feed', 'gophermap', 'lint /menu'] },
+  { structure: MENU, bytes: MIB, targets: ['Gopher menu', 'menu feed', 'gophermap', 'lint /menu', 'lint /gophermap'] },
   { structure: ATOM, bytes: MIB, targets: ['Atom and RSS', 'lint /atom.xml', 'indexed markup'] },
   { structure: RSS, bytes: MIB, targets: ['Atom and RSS'] },
   {

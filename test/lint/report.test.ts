@@ -108,3 +108,9 @@ test.each(targets)('no damage to $name makes the rules throw', ({ samples, parse
   });
   fc.assert(property, { seed: 4, numRuns: 150 });
 });
+
+test('a fault on every line of a long page is listed 5,000 times, and the report says that there are more', async () => {
+  const { findings, not_checked } = await inFolder({ 'index.gmi': `# Home\n${'=>\n'.repeat(6000)}` })();
+  expect(findings.find(({ rule }) => rule === 'link-syntax').count).toBe(5000);
+  expect(not_checked).toContainEqual(expect.objectContaining({ what: 'Further places with the same fault', count: 1 }));
+});

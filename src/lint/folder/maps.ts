@@ -8,11 +8,21 @@ import { resolveLink } from '../../formats/resolve-link.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { type LintDocument, type LintLink, textOf } from '../document.js';
 
+type MapItem = GophermapLine & { readonly kind: 'item' };
+
 /** Reads a text as the source of a menu. Its relative selectors start from the folder of its `url`. */
 export function asMap(document: LintDocument, syntax: 'gophermap' | 'gph', ownPort = GOPHER_PORT): LintDocument {
-  const gophermap = parseMap(textOf(document), syntax);
-  const links = gophermap.flatMap((line) => linkOf(line, document, ownPort) ?? []);
-  return { ...document, lines: [], gophermap, links: links.map((link) => ({ ...link, syntax })) };
+  const [gophermap, links]: [GophermapLine[], LintLink[]] = [[], []];
+  for (const line of parseMap(textOf(document), syntax)) {
+    if (line.content.trim() !== '') gophermap.push(line);
+    if (!isFollowable(line)) continue;
+    const { type, title: label, selector: reference, host } = line;
+    // A server passes on the selector of an item that names a host as it is.
+    const from = host ? geminiUrl(document.url, '/') : document.url;
+    const href = hrefOf(line, from, ownPort);
+    links.push({ at: document.at, from, line: line.line, reference, label, type, href, syntax });
+  }
+  return { ...document, lines: [], gophermap, links };
 }
 
 /** The URL of a selector on the site itself, in the form that the folder's tree knows. */
@@ -23,18 +33,21 @@ export function hrefOfSelector(map: SiteUrl, selector: string): string {
   return resolveLink(geminiUrl(map, '/'), reference);
 }
 
-function linkOf(item: GophermapLine, { at, url: map }: LintDocument, ownPort: number): LintLink | null {
-  if (item.kind !== 'item' || !itemTypeName(item.type) || item.type === '3' || itemKind(item.type) === 'interactive')
-    return null;
-  const { type, title, selector, host, line } = item;
-  // A server passes on the selector of an item that names a host as it is.
-  const from = host ? geminiUrl(map, '/') : map;
-  const link = { at, from, line, reference: selector, label: title, type };
-  if (/^\/?URL:/i.test(selector)) return { ...link, href: selector.replace(/^\/?URL:/i, '').trim() };
-  const port = item.port ?? String(GOPHER_PORT);
-  if (host && (host.toLowerCase() !== map.host || parsePort(port) !== ownPort)) {
+function isFollowable(line: GophermapLine): line is MapItem {
+  return (
+    line.kind === 'item' &&
+    itemTypeName(line.type) !== null &&
+    line.type !== '3' &&
+    itemKind(line.type) !== 'interactive'
+  );
+}
+
+function hrefOf({ type, selector, host, port: written }: MapItem, from: SiteUrl, ownPort: number): string {
+  if (/^\/?URL:/i.test(selector)) return selector.replace(/^\/?URL:/i, '').trim();
+  const port = written ?? String(GOPHER_PORT);
+  if (host && (host.toLowerCase() !== from.host || parsePort(port) !== ownPort)) {
     const href = `gopher://${host}:${port}/${encodePath(utf8Bytes(type + selector))}`;
-    return { ...link, href: tryParseUrl(href)?.href ?? href };
+    return tryParseUrl(href)?.href ?? href;
   }
-  return { ...link, href: hrefOfSelector(from, type === '7' && !selector.includes('?') ? `${selector}?` : selector) };
+  return hrefOfSelector(from, type === '7' && !selector.includes('?') ? `${selector}?` : selector);
 }

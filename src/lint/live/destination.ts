@@ -1,11 +1,13 @@
 import type { CrawledReply } from '../../crawl/ask.js';
 import type { UrlOutcome } from '../../crawl/site-walk.js';
+import { MAY_BE_LINK } from '../../formats/gopher-menu.js';
 import type { Page } from '../../page/page.js';
 import { textOf } from '../document.js';
 import type { Destination } from '../site.js';
 
 /** Some servers answer a missing text file in prose, since a client would show an error line raw. */
 const NOT_FOUND_IN_PROSE = /^\s*(error: [^\n]*(not found|denied)|(404 )?(file )?not found)[.!]?\s*$/i;
+const ERROR_OR_LINK = new RegExp(`^3|${MAY_BE_LINK.source}`, 'gim');
 
 export function destinationOf(outcome: UrlOutcome): Destination {
   if (outcome.kind === 'answered') return destinationOfAnswer(outcome);
@@ -30,6 +32,10 @@ export function destinationOfAnswer({ page }: Pick<CrawledReply, 'page'>): Desti
 function isGopherRefusal(page: Page): boolean {
   if (page.url.scheme !== 'gopher') return false;
   if (page.kind !== 'menu') return NOT_FOUND_IN_PROSE.test(textOf({ page }).slice(0, 200));
-  const isErrorPage = page.items.some(({ type }) => type === '3') && page.items.every(({ url }) => url === '');
-  return page.size === 0 || isErrorPage;
+  let hasError = false;
+  for (const { item } of page.menu.entries(0, { line: ERROR_OR_LINK })) {
+    if (item.url) return false;
+    hasError ||= item.type === '3';
+  }
+  return page.size === 0 || hasError;
 }

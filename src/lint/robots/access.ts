@@ -1,5 +1,5 @@
 import type { RobotsGroup, RobotsRule } from '../../formats/robots.js';
-import { ruleMatches, spellingsOf, userFolderOf } from '../../formats/robots-match.js';
+import { RuleSet, spellingsOf, userFolderOf } from '../../formats/robots-match.js';
 import type { Scheme, SiteUrl } from '../../formats/url.js';
 import { agentsOf, type FolderRules, type Role } from '../../gate/consent.js';
 import { quote } from '../findings.js';
@@ -13,6 +13,12 @@ const KINDS: readonly (readonly [robot: string, role: Role | null])[] = [
   ['ai', 'reader'],
   ['other', null],
 ];
+
+/** Parsed groups never change, so a file's rules are compiled once for all the URLs of a run. */
+const compiled: Record<Scheme, WeakMap<readonly RobotsGroup[], RuleSet<RobotsRule>>> = {
+  gemini: new WeakMap(),
+  gopher: new WeakMap(),
+};
 
 /** What each kind of robot may do, if it reads the files as their owner meant them. */
 export function accessTable(files: readonly FolderRules[], scheme: Scheme): RobotAccess[] {
@@ -28,12 +34,16 @@ export function accessTable(files: readonly FolderRules[], scheme: Scheme): Robo
 
 /** Whether a search engine's crawler may ask for the URL. Porchlight's own groups bind nobody else, and do not count. */
 export function isOpenToCrawlers(files: readonly FolderRules[], url: SiteUrl): boolean {
-  const agents = agentsOf('search', url.scheme);
   return files.every(({ folder, groups }) => {
     if (folder !== '/' && folder !== userFolderOf(url)) return true;
-    const spellings = spellingsOf(url, folder);
-    return !rulesFor(groups, agents).some((rule) => ruleMatches(rule, spellings));
+    return !crawlerRules(groups, url.scheme).firstMatch(spellingsOf(url, folder));
   });
+}
+
+function crawlerRules(groups: readonly RobotsGroup[], scheme: Scheme): RuleSet<RobotsRule> {
+  const rules = compiled[scheme].get(groups) ?? new RuleSet(rulesFor(groups, agentsOf('search', scheme)));
+  compiled[scheme].set(groups, rules);
+  return rules;
 }
 
 export function isEverything(path: string): boolean {

@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { isKnownCharset } from '../../formats/charset.js';
+import { lineNumberAt } from '../../formats/clean-text.js';
 import { startsLikeXml } from '../../formats/sniff.js';
 import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
@@ -49,6 +50,8 @@ function namesItsOwnCharset({ text, mediaType }: TextPage): boolean {
 }
 
 function firstBadLine(body: Buffer): number {
-  const lines = body.toString('latin1').split('\n');
-  return lines.findIndex((line) => !isUtf8(Buffer.from(line, 'latin1'))) + 1;
+  const bytes = body.toString('latin1');
+  for (const { 0: run, index } of bytes.matchAll(/[\x80-\xff]+/g))
+    if (!isUtf8(body.subarray(index, index + run.length))) return lineNumberAt(bytes, index);
+  return 0;
 }

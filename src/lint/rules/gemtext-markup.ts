@@ -27,6 +27,9 @@ const HTML = advice(
   'Remove the tags, or put them in a preformatted block.',
 );
 
+/** Front matter is looked for no further down. */
+const TOP_LINES = 100;
+
 const TAGS =
   'a|b|i|u|p|br|hr|em|strong|code|pre|div|span|img|iframe|script|style|figure|figcaption|table|tr|td|th|ul|ol|li|h[1-6]|blockquote|center|font|sub|sup|small|details|summary|video|audio|object|embed';
 /** A bare tag within a sentence is more often talk about HTML, or a placeholder. */
@@ -42,7 +45,8 @@ export const gemtextMarkup: Rule = {
     const { at, lines } = document;
     if (lines.length > 0 && hasBareCrs(document)) report(BARE_CR, { at });
     const matter =
-      /^(---|\+\+\+|$)/.test(lines[0]?.content ?? '#') && readFrontMatter(lines.map(({ content }) => content));
+      /^(---|\+\+\+|$)/.test(lines[0]?.content ?? '#') &&
+      readFrontMatter(lines.slice(0, TOP_LINES).map(({ content }) => content));
     if (matter) {
       const replacement = matter.title ? `# ${matter.title}` : undefined;
       report(

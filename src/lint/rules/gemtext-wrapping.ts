@@ -12,13 +12,14 @@ export const gemtextWrapping: Rule = {
   reason: 'Clients wrap long lines, and never join short ones.',
   document({ at, lines }, _site, report) {
     let run = 0;
-    for (const [index, { type, content }] of lines.entries()) {
+    const last = lines.findIndex(({ type, content }, index) => {
       const isFull = type === 'text' && content.length >= NARROWEST && content.length <= WIDEST;
       run =
         isFull && /[\p{L},]$/u.test(content.slice(-2)) && /^\p{Ll}/u.test(lines[index + 1]?.content ?? '')
           ? run + 1
           : 0;
-      if (run === LINES_IN_A_ROW) return report(WRAPPED, { at, line: index + 2 - LINES_IN_A_ROW });
-    }
+      return run === LINES_IN_A_ROW;
+    });
+    if (last >= 0) report(WRAPPED, { at, line: last + 2 - LINES_IN_A_ROW });
   },
 };

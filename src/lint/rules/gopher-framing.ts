@@ -1,4 +1,5 @@
-import { menuLines } from '../../formats/gopher-menu.js';
+import { lineEndAt, lineNumberAt } from '../../formats/clean-text.js';
+import { closingDotIn } from '../../formats/gopher-menu.js';
 import { isCut } from '../../page/reply.js';
 import { looksLikeMenu } from '../gopher-items.js';
 import { type Rule, warning } from '../rule.js';
@@ -21,13 +22,14 @@ export const gopherFraming: Rule = {
   reason: 'Gopher sends no length: lines end in CR LF, and a lone dot ends the reply.',
   document({ at, url, page, body }, _site, report) {
     if (url.scheme !== 'gopher' || (page.kind !== 'menu' && page.kind !== 'text')) return;
-    const { lines, terminated } = menuLines(body);
-    const all = body.toString('latin1').split('\n');
-    if (terminated && all.slice(lines.length + 1).some((line) => line.trim() !== '' && line.trim() !== '.'))
-      report(EARLY_DOT, { at, line: lines.length + 1 });
+    const bytes = body.toString('latin1');
+    const dotAt = closingDotIn(bytes);
+    // Blank lines and further lone dots are no text that a reader would miss.
+    if (dotAt >= 0 && /[^\s.]|\.[^\S\n]*\./.test(bytes.slice(lineEndAt(bytes, dotAt))))
+      report(EARLY_DOT, { at, line: lineNumberAt(bytes, dotAt) });
     if (page.kind !== 'menu' || !body.includes('\t') || !looksLikeMenu(body)) return;
-    const bare = all.slice(0, -1).findIndex((line) => !line.endsWith('\r'));
-    if (bare >= 0) report(BARE_LF, { at, line: bare + 1 });
-    if (!terminated && !isCut(page)) report(NO_DOT, { at });
+    const bareAt = bytes.search(/(?<!\r)\n/);
+    if (bareAt >= 0) report(BARE_LF, { at, line: lineNumberAt(bytes, bareAt) });
+    if (dotAt < 0 && !isCut(page)) report(NO_DOT, { at });
   },
 };

@@ -1,6 +1,5 @@
 import { decodeAs } from '../../formats/charset.js';
-import { menuLines } from '../../formats/gopher-menu.js';
-import { isCut } from '../../page/reply.js';
+import { eachMenuLine } from '../../formats/gopher-menu.js';
 import { faultOfItem, faultOfTitle, looksLikeMenu } from '../gopher-items.js';
 import { advice, type Fault, type Rule, warning } from '../rule.js';
 
@@ -18,12 +17,14 @@ export const gopherMenu: Rule = {
   document({ at, page, body }, _site, report) {
     // A text file behind a link of type 1 is that link's fault.
     if (page.kind !== 'menu' || !looksLikeMenu(body)) return;
-    const { lines } = menuLines(body);
-    lines.slice(0, isCut(page) ? -1 : undefined).forEach((bytes, index) => {
-      const line = decodeAs(Buffer.from(bytes, 'latin1'), page.charset);
+    let number = 0;
+    for (const bytes of eachMenuLine(body)) {
+      // The page leaves out a last line that was cut short.
+      if (++number > page.menu.length) return;
+      const line = /[^\0-\x7f]/.test(bytes) ? decodeAs(Buffer.from(bytes, 'latin1'), page.charset) : bytes;
       const fault = line === '' ? null : faultOf(line);
-      if (fault) report(fault, { at, line: index + 1 }, { evidence: line.replaceAll('\t', '⇥') });
-    });
+      if (fault) report(fault, { at, line: number }, { evidence: line.replaceAll('\t', '⇥') });
+    }
   },
 };
 

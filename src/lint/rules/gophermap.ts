@@ -1,4 +1,4 @@
-import { splitLines } from '../../formats/clean-text.js';
+import { lineNumberAt, nextMatchingLine } from '../../formats/clean-text.js';
 import type { GophermapLine } from '../../formats/gophermap.js';
 import { tryParseUrl } from '../../formats/url.js';
 import { hasBareCrs, type LintDocument, type Mend, textOf } from '../document.js';
@@ -36,6 +36,8 @@ const NOT_INCLUDED = advice(
 
 const ITEM_IN_SPACES = /^([0-9dghIps;])(\S.*?)( +)(\S+)(?: +(\+|[\w.-]*[a-z][\w.-]*|[\d.]{7,}) +(\+|\d{1,5}))?$/;
 const INFO_IN_SPACES = /^i.* (\(NULL\)|(null|error)\.host|fake) +[01]$/;
+/** Neither blank, nor a lone dot, nor a comment. */
+const WRITTEN_LINE = /^(?!\.?[^\S\n]*$|#)/gm;
 const MAX_ITEM_LENGTH = 500;
 
 export const gophermap: Rule = {
@@ -116,18 +118,18 @@ function fitsType(type: string, destination: Destination | undefined): boolean {
 /** Text that the server will not show. Each kind of loss is reported once for a map, and only the worst. */
 function checkLostLines(document: LintDocument, lines: readonly GophermapLine[], report: Report): void {
   const { at } = document;
-  const rest = splitLines(textOf(document)).slice(lines.length);
-  const unreached = rest.findIndex((line) => !/^(\.?\s*$|#)/.test(line));
-  if (unreached >= 0) report(UNREACHED, { at, line: lines.length + unreached + 1 });
+  const text = textOf(document);
+  const endAt = text.search(/^[.*]$/m);
+  const unreachedAt = endAt < 0 ? Infinity : nextMatchingLine(text, WRITTEN_LINE, endAt + 1);
+  if (unreachedAt < Infinity) report(UNREACHED, { at, line: lineNumberAt(text, unreachedAt) });
   // Gophernicus does not know + for the host, so such a map is for a server that has none of its directives.
   if (lines.some(({ content }) => content.endsWith('\t+\t+'))) return;
-  const written = lines.filter(({ content }) => content.trim() !== '');
-  const firstText = written.findIndex(isProse);
-  const faults = written.map((line, index) =>
-    lossOf(line, firstText >= 0 && firstText < index && isProse(written[index + 1])),
+  const firstText = lines.findIndex(isProse);
+  const faults = lines.map((line, index) =>
+    lossOf(line, firstText >= 0 && firstText < index && isProse(lines[index + 1])),
   );
   const worst = [ENDS_MAP, VANISHES, RULE_VANISHES].find((fault) => faults.includes(fault));
-  const line = worst && written[faults.indexOf(worst)];
+  const line = worst && lines[faults.indexOf(worst)];
   if (worst && line) report(worst, { at, line: line.line }, { evidence: line.content });
 }
 

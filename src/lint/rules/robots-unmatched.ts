@@ -16,16 +16,20 @@ const NOTHING = advice(
   'Check its spelling, unless a script answers there.',
 );
 
+/** Each gives a path that starts with the prefix, if there is one. */
+type PathIndex = Record<'asWritten' | 'inLowerCase' | 'afterType', (prefix: string) => string | undefined>;
+
 export const robotsUnmatched: Rule = {
   name: 'robots-unmatched',
   reason: 'A rule that matches nothing leaves open what it was written for.',
   site(site, report) {
     const rules = disallowsOf(site).filter(({ path, file }) => /^[^*$\s"':]{2,}$/.test(path) && file.folder === '/');
-    const paths = rules.length > 0 ? knownPaths(site) : [];
+    if (rules.length === 0) return;
+    const paths = indexOf(knownPaths(site));
     for (const rule of rules) {
       const prefix = decodeToText(rule.path);
       if (site.scheme === 'gemini' && !prefix.startsWith('/')) continue;
-      if (paths.some((path) => path.startsWith(prefix) || `/${path}`.startsWith(prefix))) continue;
+      if (paths.asWritten(prefix) ?? (prefix.startsWith('/') && paths.asWritten(prefix.slice(1)))) continue;
       const [fault, meant] = typoOf(site, prefix, paths) ?? [];
       // Careful owners list a path in each of its spellings.
       if (meant && rules.some(({ path }) => meant.startsWith(path))) continue;
@@ -45,17 +49,41 @@ function knownPaths(site: Site): string[] {
   ];
 }
 
-function typoOf({ scheme }: Site, prefix: string, paths: readonly string[]): [Fault, meant: string] | null {
-  const starts = paths.map((path) => path.slice(0, prefix.length));
-  const inOtherCase = starts.find((start) => start.toLowerCase() === prefix.toLowerCase());
+function indexOf(paths: readonly string[]): PathIndex {
+  const typed = paths.filter((path) => /^[0-9gIh]/.test(path));
+  return {
+    asWritten: byPrefix(paths, (path) => path),
+    inLowerCase: byPrefix(paths, (path) => path.toLowerCase()),
+    afterType: byPrefix(typed, (path) => path.slice(1)),
+  };
+}
+
+/** A binary search, since thousands of rules may meet thousands of paths. */
+function byPrefix(paths: readonly string[], keyOf: (path: string) => string): (prefix: string) => string | undefined {
+  const byKey = new Map(paths.map((path) => [keyOf(path), path]));
+  const keys = [...byKey.keys()].sort();
+  return (prefix) => {
+    let [low, high] = [0, keys.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((keys[middle] ?? '') < prefix) low = middle + 1;
+      else high = middle;
+    }
+    const key = keys[low];
+    return key?.startsWith(prefix) ? byKey.get(key) : undefined;
+  };
+}
+
+function typoOf({ scheme }: Site, prefix: string, paths: PathIndex): [Fault, meant: string] | null {
+  const inOtherCase = paths.inLowerCase(prefix.toLowerCase())?.slice(0, prefix.length);
   if (inOtherCase) return [CASE, scheme === 'gopher' ? inOtherCase : encodeLoosely(inOtherCase)];
   const retyped = scheme === 'gopher' ? withOtherType(prefix, paths) : null;
   return retyped ? [TYPE, retyped] : null;
 }
 
-function withOtherType(prefix: string, paths: readonly string[]): string | null {
+function withOtherType(prefix: string, paths: PathIndex): string | null {
   const untyped = /^\/?[0-9gIh](\/.+)/.exec(prefix)?.[1];
-  if (untyped && paths.some((path) => path.startsWith(untyped))) return untyped;
-  const typed = paths.find((path) => /^[0-9gIh]/.test(path) && path.startsWith(prefix, 1));
+  if (untyped && paths.asWritten(untyped)) return untyped;
+  const typed = paths.afterType(prefix);
   return typed ? typed.charAt(0) + prefix : null;
 }
