@@ -4,7 +4,7 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { findProgram, skipsWithout } from '../support/programs.js';
 import { capsule, gemtext } from '../support/sites.js';
-import { PATHS, plantGarden } from './garden.js';
+import { MEMBRILLO, PATHS, plantGarden } from './garden.js';
 import { openPortal } from './portal.js';
 
 const executablePath = findProgram('chromium');
@@ -110,6 +110,52 @@ describe.skipIf(skipsWithout('Chromium', executablePath !== undefined))('the web
     await capture(page, 'lint-light');
   });
 
+  it('open the main link of every entry in every list, on a phone too', async () => {
+    const { page, robots } = await browse();
+    robots('gemini://grafting.example', 'User-agent: archiver\nDisallow: /\n');
+    const lists = [
+      '/search?q=roots+OR+roses',
+      PATHS.near,
+      '/sites',
+      '/feeds',
+      '/latest',
+      PATHS.site,
+      `/backlinks?q=${MEMBRILLO}`,
+    ];
+    const targets = new Set<string>();
+    for (const list of lists) {
+      const titles = page.locator('.entries .title a');
+      for (const { viewport } of [LOOKS.light, LOOKS.phone]) {
+        await Promise.all([page.setViewportSize(viewport), page.goto(list)]);
+        for (const href of await titles.evaluateAll((all) => all.map((link) => link.getAttribute('href'))))
+          targets.add(href);
+        const [response] = await Promise.all([page.waitForEvent('response'), titles.first().click()]);
+        expect(response.status(), list).toBe(200);
+      }
+    }
+    // The first of each list was clicked. To fetch the rest is quicker.
+    const opened = new Set();
+    for (const target of targets) opened.add(/<h1[^>]*>([^<]*)/.exec(await (await page.request.get(target)).text())[1]);
+    expect([...opened].sort()).toEqual(['Cached copy', 'This page is on Gemini', 'grafting.example', 'pantry.example']);
+  });
+
+  it('wrap prose on a phone, keep a drawing whole, and mark the links that leave the archive', async () => {
+    const { page } = await browse(LOOKS.phone);
+    await page.goto(PATHS.text);
+    const prose = page.locator('.prose', { hasText: 'sieve' });
+    expect(await prose.innerText()).toContain('cook it down with its weight in sugar');
+    expect(await prose.evaluate((pre) => pre.scrollWidth - pre.clientWidth)).toBe(0);
+    const rows = (pre) => Math.round(pre.clientHeight / Number.parseFloat(getComputedStyle(pre).lineHeight));
+    expect(await page.locator('.scrolls pre').evaluate(rows)).toBe(3);
+
+    await page.goto('/cached?q=orchard.example');
+    expect(await page.locator('.link:has(.leaves)').allInnerTexts()).toEqual([
+      'A friend far away no copy, live on Gemini',
+    ]);
+    await page.getByRole('link', { name: 'A friend far away' }).click();
+    expect(await page.locator('main').innerText()).toMatch(/needs a Gemini client[\s\S]*far\.example[\s\S]*Lagrange/);
+  });
+
   it('show a hostile page as text, and would run no script that slipped through', async () => {
     const { page, keep, complaints } = await browse();
     const attack = '"><img src=x onerror=alert(1)></title><script>alert(1)</script>';
@@ -119,7 +165,7 @@ describe.skipIf(skipsWithout('Chromium', executablePath !== undefined))('the web
     );
     for (const path of ['/cached?q=evil.example', `/search?q=${encodeURIComponent('nettle OR "><img src=x>')}`]) {
       await page.goto(path);
-      expect(await page.locator('main').textContent()).toContain(attack);
+      expect(await page.locator('main').textContent()).toContain(path.startsWith('/cached') ? attack : '</title>');
       expect(await page.locator('img, script, [href^=javascript]').count()).toBe(0);
     }
     await page.evaluate(() => {

@@ -5,6 +5,7 @@ import { aside, type Block, heading, type ListEntry, liveAddress, type PortalPag
 import { type Route, urlIn } from '../routes.js';
 import { copyRouteOf } from './copy.js';
 import { type ListPage, listPage } from './paging.js';
+import { siteNameOf } from './posts.js';
 
 const PAGING = { size: 50 };
 const SOURCES = { crawl: 'crawled', 'self-index': 'self-indexed', both: 'crawled and self-indexed' };
@@ -41,7 +42,7 @@ export function sitesPage(view: LibraryView, route: Route): PortalPage {
   const entries = page.found.sites.map(
     ({ url, title, pages, source, date }): ListEntry => ({
       url,
-      title: title ?? url,
+      title: siteNameOf({ url, title }),
       copy: copyRouteOf(view, url),
       landing: { route: 'site', argument: url },
       facts: [counted(pages, 'page'), `${SOURCES[source]} ${dayOf(date)}`],

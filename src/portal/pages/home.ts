@@ -8,13 +8,14 @@ function cards(...rows: readonly (readonly [RouteName, label: string, about: str
   return { kind: 'cards', cards: rows.map(([route, label, about]) => ({ to: { route }, label, about })) };
 }
 
-const CLIENTS: Block = {
-  kind: 'cards',
-  cards: [
-    { to: 'https://gmi.skyjake.fi/lagrange/', label: 'Lagrange', about: 'For both, on a computer or a phone' },
-    { to: 'https://github.com/makew0rld/amfora', label: 'Amfora', about: 'For Gemini, in a terminal' },
-    { to: 'https://lynx.invisible-island.net/', label: 'Lynx', about: 'For Gopher, in a terminal' },
-  ],
+const LAGRANGE = {
+  to: 'https://gmi.skyjake.fi/lagrange/',
+  label: 'Lagrange',
+  about: 'For Gemini and Gopher, on a computer or a phone',
+};
+const TERMINAL_CLIENTS = {
+  Gemini: { to: 'https://github.com/makew0rld/amfora', label: 'Amfora', about: 'For Gemini, in a terminal' },
+  Gopher: { to: 'https://lynx.invisible-island.net/', label: 'Lynx', about: 'For Gopher, in a terminal' },
 };
 
 export const HOME: PortalPage = {
@@ -39,7 +40,7 @@ export const HOME: PortalPage = {
     text(
       'A Gemini site is called a capsule, and a Gopher site a hole. A web browser cannot open either. That takes a client, such as one of these free ones:',
     ),
-    CLIENTS,
+    { kind: 'cards', cards: [LAGRANGE, ...Object.values(TERMINAL_CLIENTS)] },
     heading('For owners'),
     cards(
       ['lint', 'Check a site', 'Find broken links and other faults'],
@@ -57,13 +58,13 @@ export function openPage(view: LibraryView, route: Route): PortalPage {
   const copy = copyRouteOf(view, href);
   const title = `This page is on ${protocol}`;
   const read: PageLinkTarget[] = copy ? [{ to: copy, label: 'Read the copy here' }] : [];
-  const blocks = [
+  const blocks: Block[] = [
     heading(title, 1),
     text(
       `${copy ? '' : 'There is no copy of it to show here. '}A web browser cannot open the real page: it needs a ${protocol} client. Install one of these, and give it this address:`,
     ),
-    { kind: 'address', url: href } as const,
-    CLIENTS,
+    { kind: 'address', url: href },
+    { kind: 'cards', cards: [LAGRANGE, TERMINAL_CLIENTS[protocol]] },
     aside('With a client installed, the link below opens in it.'),
     actions({ to: href, label: `Open in a ${protocol} client` }, ...read),
   ];

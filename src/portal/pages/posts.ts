@@ -1,7 +1,7 @@
 import { counted } from '../../formats/quantities.js';
 import { parseUrl } from '../../formats/url.js';
 import { MAX_RESULTS } from '../../library/search/ranking.js';
-import type { PostList } from '../../library/search/results.js';
+import type { PostList, SiteSummary } from '../../library/search/results.js';
 import type { LibraryView } from '../../library/view.js';
 import {
   actions,
@@ -43,7 +43,7 @@ export function sitePage(view: LibraryView, route: Route): PortalPage {
   const summary = view.index.site(urlIn(route));
   if (!summary) return refusalPage('not-found', 'No page of that site is in search here.');
   const { url, pages } = summary;
-  const title = summary.title ?? url;
+  const title = siteNameOf(summary);
   const site = parseUrl(url);
   const frontPage = copyRouteOf(view, url);
   const { found, tally, links } = listPage(route, PAGING, (window) => view.index.latest({ ...window, site }));
@@ -71,6 +71,11 @@ export function sitePage(view: LibraryView, route: Route): PortalPage {
   return { title, blocks };
 }
 
+/** One that has none goes by its host, and its user's folder if it is in one. */
+export function siteNameOf({ url, title }: Pick<SiteSummary, 'url' | 'title'>): string {
+  return title ?? url.replace(/^\w+:\/\/|\/$/g, '');
+}
+
 /** The library has chosen them so that every site gets its turn, which leaves them out of order. */
 function postsOf(view: LibraryView, { posts }: PostList): Post[] {
   return posts
@@ -80,6 +85,6 @@ function postsOf(view: LibraryView, { posts }: PostList): Post[] {
       title,
       published,
       copy: copyRouteOf(view, url),
-      site: { to: { route: 'site', argument: site.url }, label: site.title ?? site.url },
+      site: { to: { route: 'site', argument: site.url }, label: siteNameOf(site) },
     }));
 }

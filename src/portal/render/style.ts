@@ -50,6 +50,7 @@ nav a { padding: .45rem 0; border-bottom: 2px solid transparent; color: var(--fa
 nav a:hover, nav a[aria-current] { border-color: var(--lamp); color: var(--ink); }
 @media (max-width: 40rem) {
   nav { flex: 100%; justify-content: space-between; gap: 0 .4rem; font-size: clamp(.8rem, 3.9vw, .95rem); }
+  table { font-size: .9rem; }
   h1 { margin-top: 1.4rem; font-size: 1.65rem; }
 }
 footer { padding: .8rem 0 1.5rem; border-top: 1px solid var(--rule); color: var(--faint); font-size: .85rem; }
@@ -88,6 +89,7 @@ button:hover { filter: brightness(1.07); cursor: pointer; }
 .entries li { margin: 1.5rem 0; }
 .entries p, .timeline p { margin: .15rem 0; }
 .title { font-size: 1.25rem; font-weight: 700; }
+.entries .live { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .posts li { margin: 1.15rem 0; }
 .posts .title { font-size: 1.15rem; }
 .title a:not(:hover) { text-decoration: none; }
