@@ -56,9 +56,12 @@ export class SelfIndexReader<Words extends WordSink> {
         return entries;
       }
       const length = lineEnd < 0 ? lastBreakIn(window) : lineEnd + 1;
+      const wasMidLine = this.#isMidLine;
       this.#read(window.subarray(0, length));
       if (lineEnd >= 0) entries.push(...this.#endLine());
       from += length;
+      // After one empty line, more of them change nothing.
+      if (lineEnd === 0 && !wasMidLine) while (bytes[from] === LINE_FEED) from++;
     }
   }
 

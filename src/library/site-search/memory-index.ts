@@ -5,6 +5,7 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { isUnderFolder } from '../../formats/self-index.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import { unlessAborted } from '../../gate/shared-work.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
 import { type Library, sharedLibrary } from '../library.js';
@@ -53,9 +54,9 @@ export class MemoryIndex {
     return [...this.#folders].some(([folder, { robots }]) => folder !== '/' && robots === undefined);
   }
 
-  /** Indexes the file. If `signal` stops that, nothing goes on meanwhile, and the next call takes it up again. */
+  /** Indexes the file. If `signal` stops that, work ends with the current slice, and the next call takes it up again. */
   async load(signal: AbortSignal | undefined): Promise<void> {
-    while (!(await this.#loading.next()).done) {
+    while (!(await unlessAborted(this.#loading.next(), signal)).done) {
       await setImmediate();
       signal?.throwIfAborted();
     }
