@@ -5,7 +5,7 @@ import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../../../src/format
 import { parseXmlFeed } from '../../../src/formats/feed-xml.js';
 import { parseGeminiHeader, statedWaitSeconds } from '../../../src/formats/gemini-header.js';
 import { parseGopherMenu } from '../../../src/formats/gopher-menu.js';
-import { parseGophermap } from '../../../src/formats/gophermap.js';
+import { parseMap } from '../../../src/formats/gophermap.js';
 import { parseMediaType } from '../../../src/formats/media-type.js';
 import { resolveLink } from '../../../src/formats/resolve-link.js';
 import { parseRobots } from '../../../src/formats/robots.js';
@@ -83,7 +83,12 @@ export const targets: FuzzTarget[] = [
   {
     name: 'gophermap',
     samples: ['!T\n# c\n-x\nText\n0a\t\n1b\t/\th\t70\n*\n'],
-    parse: (input) => parseGophermap(textOf(input)),
+    // A line at a time, as the server and the linter read one.
+    parse(input) {
+      let items = 0;
+      for (const { kind } of parseMap(textOf(input), 'gophermap')) if (kind === 'item') items++;
+      return items;
+    },
   },
   {
     name: 'robots.txt',
