@@ -3,6 +3,7 @@ import { PorchlightError } from '../errors/error.js';
 import { decodeText } from './charset.js';
 import { cleanLine, shorten } from './clean-text.js';
 import { parseGemtextLine } from './gemtext.js';
+import type { ByteString } from './percent.js';
 
 /** Takes a page's words piece by piece. No word is split between two pieces, unless it fills one. */
 export interface WordSink {
@@ -20,7 +21,9 @@ export interface IndexEntry<Words> {
 const PIECE_BYTES = 65_536;
 /** Of a title, and of a summary. */
 const MAX_TEXT_LENGTH = 300;
-const [TAB, LINE_FEED, SPACE] = [0x09, 0x0a, 0x20];
+const [TAB, SPACE] = [0x09, 0x20];
+/** The first byte of a link, a heading, a quotation, a fence or a byte order mark. No other line needs decoding. */
+const MARKS = '=#>`\xef';
 
 /** Reads an unpacked self-index as it streams past. It holds no whole line, since one can be many megabytes. */
 export class SelfIndexReader<Words extends WordSink> {
@@ -48,27 +51,28 @@ export class SelfIndexReader<Words extends WordSink> {
     // An archive of a site holds link lines too, and must not pass for its index.
     if (bytes.includes(0)) throw new PorchlightError('INVALID_INDEX', 'The file is not text. Nothing was changed.');
     const entries: IndexEntry<Words>[] = [];
+    const text = bytes.toString('latin1');
     for (let from = 0; ; ) {
-      const window = bytes.subarray(from, from + PIECE_BYTES);
-      const lineEnd = window.indexOf(LINE_FEED);
-      if (lineEnd < 0 && window.length < PIECE_BYTES) {
-        this.#pending = window;
+      const lineEnd = text.slice(from, from + PIECE_BYTES).indexOf('\n');
+      if (lineEnd < 0 && text.length - from < PIECE_BYTES) {
+        this.#pending = bytes.subarray(from);
         return entries;
       }
-      const length = lineEnd < 0 ? lastBreakIn(window) : lineEnd + 1;
-      const wasMidLine = this.#isMidLine;
-      this.#read(window.subarray(0, length));
-      if (lineEnd >= 0) entries.push(...this.#endLine());
+      const length = lineEnd < 0 ? lastBreakIn(bytes.subarray(from, from + PIECE_BYTES)) : lineEnd + 1;
+      const isPlain = !this.#isMidLine && this.hasText && lineEnd >= 0 && !MARKS.includes(text.charAt(from));
+      if (isPlain) this.#title = null;
+      // A slice of `text` would keep the whole chunk in memory for as long as one of its words.
+      else this.#read(bytes.toString('latin1', from, from + length));
+      const entry = lineEnd >= 0 && this.#endLine();
+      if (entry) entries.push(entry);
       from += length;
-      // After one empty line, more of them change nothing.
-      if (lineEnd === 0 && !wasMidLine) while (bytes[from] === LINE_FEED) from++;
     }
   }
 
   /** The entries that are left. */
   end(): IndexEntry<Words>[] {
-    this.#read(this.#pending);
-    return [...this.#endLine(), ...this.#endLine()];
+    this.#read(this.#pending.toString('latin1'));
+    return [this.#endLine(), this.#endLine()].filter((entry) => entry !== null);
   }
 
   /** All that is still unread, as UTF-8 or as single bytes; null while it is too little to tell. */
@@ -85,27 +89,37 @@ export class SelfIndexReader<Words extends WordSink> {
     return this.#wide ? Buffer.from(this.#wide.decode(chunk, { stream: true })) : chunk;
   }
 
-  #read(piece: Buffer): void {
-    if (this.#isMidLine) return void this.#entry?.words.add(decodeText(piece).text);
+  #read(piece: ByteString): void {
+    if (this.#isMidLine) return void this.#entry?.words.add(decoded(piece));
     this.#isMidLine = true;
-    const line = parseGemtextLine(decodeText(piece).text.trimEnd(), this.#isPreformatted);
+    const line = parseGemtextLine(decoded(piece).trimEnd(), this.#isPreformatted);
     this.hasText ||= line.content !== '';
     if (line.type === 'fence') this.#isPreformatted = line.opens;
     if (line.type === 'link') {
-      this.#entry = { target: line.target, title: this.#title, summary: null, words: this.#newWords() };
+      this.#entry = {
+        target: line.target,
+        title: this.#title === null ? null : bounded(this.#title),
+        summary: null,
+        words: this.#newWords(),
+      };
       this.#entry.words.add(line.label ?? '');
     }
     if (line.type === 'quote' && this.#above) this.#above = { ...this.#above, summary: bounded(line.text) };
-    this.#title = line.type === 'heading' && line.level === 1 ? bounded(line.text) : null;
+    this.#title = line.type === 'heading' && line.level === 1 ? line.text : null;
   }
 
-  #endLine(): IndexEntry<Words>[] {
+  #endLine(): IndexEntry<Words> | null {
     const entry = this.#above;
     this.#above = this.#entry;
     this.#entry = null;
     this.#isMidLine = false;
-    return entry ? [entry] : [];
+    return entry;
   }
+}
+
+/** Each piece is decoded apart, since an index that was joined from several may mix charsets. */
+function decoded(piece: ByteString): string {
+  return /[\x80-\xff]/.test(piece) ? decodeText(Buffer.from(piece, 'latin1')).text : piece;
 }
 
 function bounded(text: string): string | null {
