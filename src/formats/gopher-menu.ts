@@ -46,7 +46,7 @@ const CLOSING_DOT = /(?<![^\n])\.\r{0,2}\n|(?<![^\n])\.\r?$/;
 const AROUND_THE_TITLE = /(?<![^\n])[!-~](?=[^\t\n]*\t)|\t[^\n]*|\r/g;
 const TYPE_TO_MIRROR = /(?<![^\n])(?![i3+])[!-~](?=[^\t\n]*\t)/g;
 /** Every line that leads somewhere has a port, or a selector that may start with "URL:". */
-export const MAY_BE_LINK = /(?<![^\n])[^i3\t\n][^\t\n]*\t(?:[^\t\n]*?URL:|[^\t\n]*\t[^\t\n]+\t[^\t\n\d]*\d)/gi;
+export const MAY_BE_LINK = /(?<![^\n])[^i3\t\n][^\t\n]*\t(?:[^\t\n]*?[Uu][Rr][Ll]:|[^\t\n]*\t[^\t\n]+\t[^\t\n\d]*\d)/g;
 
 /**
  * A menu, with one item for each line. It is held as text, and a line is parsed only when it is asked for. Nothing is

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
 import { parseGemtext } from '../../src/formats/gemtext.js';
 import { parseUrl } from '../../src/formats/url.js';
+import { linksOf } from '../../src/page/links.js';
 import { readPage } from '../../src/page/page.js';
 import { present } from '../../src/page/present.js';
 import { SEEDED } from '../support/reader.js';
@@ -191,6 +192,15 @@ test('a window of a menu is the same wherever reading began, and a mirror keeps 
   for (const offset of [7, 15, 3, 19]) expect(show(page, { offset }).items).toEqual(items.slice(offset));
   expect(show(page, { find: 'BOLD', offset: 6 }).matches.map(({ offset }) => offset)).toEqual([9, 13, 17]);
   expect(show(page, { find: '/m' }).matches).toEqual([]);
+});
+
+test('the links of a menu are all its items that lead somewhere, of every type', () => {
+  const types = Array.from({ length: 94 }, (_, n) => String.fromCharCode(33 + n));
+  const page = pageOf(types.map((type) => `${type}A\t/a\th\t70\r\n${type}B\turl:x:y\r\n`).join(''), 'menu');
+  const urls = show(page).items.flatMap(({ next_url }) => next_url || []);
+  expect(urls).toHaveLength(2 * 92);
+  for (const links of [show(page, { view: 'links' }).links, linksOf(page)])
+    expect(links.map(({ url }) => url)).toEqual(urls);
 });
 
 test('views that pass over lines still count their code points and their fences', () => {

@@ -7,7 +7,7 @@ import type { Destination } from '../site.js';
 
 /** Some servers answer a missing text file in prose, since a client would show an error line raw. */
 const NOT_FOUND_IN_PROSE = /^\s*(error: [^\n]*(not found|denied)|(404 )?(file )?not found)[.!]?\s*$/i;
-const ERROR_OR_LINK = new RegExp(`^3|${MAY_BE_LINK.source}`, 'gim');
+const ERROR_OR_LINK = new RegExp(`^3|${MAY_BE_LINK.source}`, 'gm');
 
 export function destinationOf(outcome: UrlOutcome): Destination {
   if (outcome.kind === 'answered') return destinationOfAnswer(outcome);
