@@ -51,7 +51,7 @@ export const GENERAL_SETTINGS = {
   dataDir: concealedText('a folder', 'Where `state.db` and `library.db` are kept.'),
   databaseUrl: concealedText(
     'a postgres:// URL',
-    'Keep pacing, holds, pins and identities in PostgreSQL.',
+    'Keep pacing, holds, pins, identities and followed URLs in PostgreSQL.',
     /^postgres(ql)?:\/\/\S*$/,
   ),
   defaultView: choice<View>('lines', VIEWS, 'The view of a fetch that names none.'),

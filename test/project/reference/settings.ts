@@ -15,7 +15,11 @@ const rowsOf = (prefix: string, settings) =>
     Object.entries(settings).map(([key, setting]) => [
       code(prefix + snakeCase(key).toUpperCase()),
       setting.default === null ? 'unset' : code(setting.default),
-      setting.expects.replace(/, with commas.*/, ' (a list)').replace(/^a (whole )?number from /, ''),
+      setting.expects
+        .replace(/, with commas.*/, ' (a list)')
+        .replace(/^a (?:whole )?number from (\S+) to /, '$1–')
+        .replace(/^true or false$/, 'flag')
+        .replace(/^one of /, ''),
       setting.about,
     ]),
   );
@@ -23,7 +27,7 @@ const rowsOf = (prefix: string, settings) =>
 export const settingsPage = () =>
   page(
     'Settings',
-    'Settings are environment variables, and their names may be in any case. A flag takes true/false, 1/0, yes/no or on/off. ' +
+    'To change a setting, set its environment variable. Names may be in any case. A flag takes true/false, 1/0, yes/no or on/off. ' +
       'A list has commas between its items, or is a JSON array. An empty value is the same as none. A bad value stops start-up with one line that names it.',
     `A placeholder such as \`\${HOME}\` is filled in from the environment. One that names no variable is refused.`,
     'A `.env` file is read only when `--env-from FILE` names it, because an assistant starts the server in folders that others wrote. The environment wins over the file.',

@@ -1,42 +1,23 @@
+import * as z from 'zod';
 import { inputSchemaOf, outputSchemaOf } from '../../../src/mcp/json-schema.js';
 import { cacheFields, incompleteField, pagingFields, requestFields } from '../../../src/page/results/common.js';
-import { code, page, table } from './markdown.js';
+import { gemtextResult } from '../../../src/page/results/content.js';
+import { FieldLists } from './fields.js';
+import { code, page } from './markdown.js';
 
-const SHARED = Object.fromEntries(
-  Object.entries({ ...pagingFields, ...incompleteField, ...cacheFields, ...requestFields }).map(([name, schema]) => [
-    name,
-    outputSchemaOf(schema),
-  ]),
-);
+/** Fields that many kinds of result have, by the title under which each group is described. */
+const GROUPS = Object.entries({
+  view: gemtextResult.pick({ text: true, outline: true, links: true, matches: true, say_hello: true }).shape,
+  paging: pagingFields,
+  download: { ...incompleteField, ...cacheFields },
+  request: requestFields,
+}).map(([title, shape]) => ({ title, json: outputSchemaOf(z.object(shape)) }));
 
-function typeOf(json): string {
-  if ('const' in json) return code(json.const);
-  if (json.enum)
-    return json.enum
-      .filter((value) => value !== null)
-      .map(code)
-      .join(', ');
-  if (json.anyOf ?? json.oneOf) return (json.anyOf ?? json.oneOf).map(typeOf).join(' or ');
-  return json.type === 'array'
-    ? `list of ${json.items ? typeOf(json.items) : 'value'}s`
-    : [json.type].flat().join(' or ');
-}
-
-function rowsOf(json, path = '', isWanted = (_name: string) => true): unknown[][] {
-  const { properties = {}, required = [] } = json.items ?? json.anyOf?.[0] ?? json;
-  return Object.entries(properties)
-    .filter(([name]) => isWanted(name))
-    .flatMap(([name, field]) => [
-      [
-        code(`${path}${name}${required.includes(name) ? '' : '?'}`),
-        typeOf(field),
-        field.description ?? field.items?.description,
-      ],
-      ...rowsOf(field, `${path}${name}${field.type === 'array' ? '[]' : ''}.`),
-    ]);
-}
-
-const fieldsOf = (json, isWanted?, column = 'Field') => table([column, 'Type', 'Notes'], rowsOf(json, '', isWanted));
+const only = (json, isWanted) => ({
+  ...json,
+  properties: Object.fromEntries(Object.entries(json.properties).filter(([name]) => isWanted(name))),
+});
+const linkTo = (text: string, title = text) => `[${code(text)}](#${title.replaceAll(' ', '-')})`;
 const kindsOf = (output) => output.oneOf ?? output.anyOf ?? kindsOf(output.properties.result.items);
 
 /** The kinds of result in the order that they were met, each under a title of its own. */
@@ -54,11 +35,11 @@ class Kinds {
   }
 
   linkTo(json): string {
-    return `[${code(json.properties.kind.const)}](#${this.titles.get(json).replaceAll(' ', '-')})`;
+    return linkTo(json.properties.kind.const, this.titles.get(json));
   }
 }
 
-function toolSection({ name, description, input, output }, kinds: Kinds): string {
+function toolSection({ name, description, input, output }, kinds: Kinds, lists: FieldLists): string {
   const whole = outputSchemaOf(output);
   const json = whole.anyOf?.find(({ properties }) => properties?.result) ?? whole;
   const bases = kindsOf(json).map((kind) => kinds.baseOf(kind, name));
@@ -66,36 +47,46 @@ function toolSection({ name, description, input, output }, kinds: Kinds): string
     ? 'Gives `{"result": […]}`, with one of these for each URL, in order:'
     : 'Gives';
   const [first] = kindsOf(json);
-  const added = first === bases[0] ? [] : ['A page also has:', fieldsOf(first, (field) => !bases[0].properties[field])];
-  const links = bases.map((base) => kinds.linkTo(base)).join(', ');
+  const added = only(first, (field) => !bases[0].properties[field]);
   return [
     `### ${name}`,
     description,
-    fieldsOf(inputSchemaOf(input), undefined, 'Argument'),
-    `${gives} ${links}.`,
-    ...added,
+    lists.of(inputSchemaOf(input), linkTo(name)),
+    `${gives} ${bases.map((base) => kinds.linkTo(base)).join(', ')}.`,
+    ...(first === bases[0] ? [] : ['A page also has:', lists.of(added, linkTo(name))]),
   ].join('\n\n');
 }
 
-function kindSection([json, title]): string {
-  const shared = Object.keys(json.properties).filter((name) => json.properties[name] === SHARED[name]);
-  const own = fieldsOf(json, (name) => name !== 'kind' && !shared.includes(name));
-  return [`### ${title}`, own, ...(shared.length > 0 ? [`Also ${shared.map(code).join(', ')}.`] : [])].join('\n\n');
+function kindSection(json, kinds: Kinds, lists: FieldLists): string {
+  const groups = GROUPS.filter((group) =>
+    Object.entries(group.json.properties).every(([name, field]) => json.properties[name] === field),
+  );
+  const own = only(json, (name) => name !== 'kind' && !groups.some((group) => group.json.properties[name]));
+  const links = groups.map(({ title }) => `[${title}](#${title}-fields)`);
+  return [
+    `### ${kinds.titles.get(json)}`,
+    lists.of(own, kinds.linkTo(json)),
+    ...(links.length > 0 ? [`Also the ${new Intl.ListFormat('en-GB').format(links)} fields.`] : []),
+  ].join('\n\n');
 }
 
 export function toolsPage(tools): string {
   const kinds = new Kinds();
+  const lists = new FieldLists();
   return page(
     'Tools and results',
-    'A name that ends in `?` may be left out. "Untrusted" marks what a stranger wrote. [Reading](reading.md) explains views, windows and the cache. ' +
-      '`library_search` and `archive_fetch` need a [library](library.md).',
+    'Look up what an MCP tool takes and gives. A name that ends in `?` may be left out. A value is a string unless its type or its own fields are given. "Untrusted" marks what a stranger wrote. ' +
+      '[Reading](reading.md) explains views, windows and the cache. `library_search` and `archive_fetch` need a [library](library.md).',
     "A result is the call's `structuredContent`, and is repeated as compact JSON in its text. `isError` is true when its `kind` is `error`, except for one URL of a batch. A batch that is refused as a whole gives one `error`.",
     '## Tools',
-    ...tools.map((tool) => toolSection(tool, kinds)),
+    ...tools.map((tool) => toolSection(tool, kinds, lists)),
+    '## Fields that results share',
+    ...GROUPS.flatMap(({ title, json }) => [
+      `### ${title} fields`,
+      lists.of(json, `the [${title} fields](#${title}-fields)`),
+    ]),
     '## Results',
-    ...[...kinds.titles].map(kindSection),
-    '### Shared fields',
-    fieldsOf({ properties: SHARED, required: [...Object.keys({ ...pagingFields, ...cacheFields }), 'request_info'] }),
+    ...[...kinds.titles.keys()].map((json) => kindSection(json, kinds, lists)),
     '## Resource and prompts',
     'The resource `gopher-mcp://policy` lists the settings in force, without storage paths. ' +
       'The prompts are `explore_capsule(url)`, `summarize_gemlog(url, posts?)` and `catch_me_up`.',
