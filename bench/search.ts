@@ -7,10 +7,10 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { viewFor } from '../src/library/view.js';
 import { builtOnce, cachePath } from './search/cache.js';
-import { compareLatency, compareRanks, measureShortCuts, topTen } from './search/compare.js';
+import { compareLatency, compareRanks, topTen } from './search/compare.js';
 import { Corpus, DICTIONARY_FILE } from './search/corpus.js';
 import { buildOurs, openOurs } from './search/ours.js';
-import { knownPages, queryMix } from './search/queries.js';
+import { knownPages, queryMix, questions } from './search/queries.js';
 import { buildXapian, openXapian } from './search/xapian.js';
 import { reportFigure, reportRatio } from './support/report.js';
 
@@ -25,7 +25,7 @@ if (!existsSync(DICTIONARY_FILE) || ['g++', 'xapian-compact'].some((tool) => spa
 }
 
 const corpus = new Corpus();
-const mix = queryMix(corpus);
+const [mix, asked] = [queryMix(corpus), questions(corpus, 80)];
 
 for (const size of options.pages.map(Number)) {
   console.log(`\n${size.toLocaleString('en')} pages, Porchlight / Xapian`);
@@ -55,31 +55,24 @@ async function compareSearching(size: number): Promise<void> {
   console.log('a whole search, with ten titles and snippets');
   await compareLatency(
     mix,
+    asked,
     (query) => viewFor(library.core, 'model').index.search(query),
     async (query) => (await whole.search(query)).wholeMs,
   );
   console.log('ranking alone: the ten best and a total');
   await compareLatency(
     mix,
+    asked,
     (query) => topTen(library, query),
     async (query) => (await ranking.search(query)).rankingMs,
   );
-  const known = knownPages(corpus, size, 500);
-  for (const [name, queries] of mix) measureShortCuts(library, name, queries.slice(0, 80));
-  for (const [name, pages] of known) {
-    measureShortCuts(
-      library,
-      name,
-      pages.map(({ query }) => query),
-    );
-    await compareRanks(library, ranking, name, pages);
-  }
+  for (const [name, pages] of knownPages(corpus, size, 500)) await compareRanks(library, ranking, name, pages);
   reportFigure('peak memory of a process that answers the mix, MiB', searchingMemory(size) / MIB);
   for (const each of [library, whole, ranking]) each.close();
 }
 
 function searchingMemory(size: number): number {
   const script = fileURLToPath(new URL('search/memory.ts', import.meta.url));
-  const input = [...mix.values()].flat().join('\n');
+  const input = [...mix.values(), asked].flat().join('\n');
   return Number(execFileSync(process.execPath, ['--import', 'tsx', script, `ours-${size}`], { input }));
 }

@@ -1,10 +1,11 @@
 import type { Library } from '../../src/library/library.js';
 import { MatchStore } from '../../src/library/search/match-store.js';
+import { Matcher } from '../../src/library/search/matcher.js';
 import { parseQuery } from '../../src/library/search/query.js';
-import { Ranking } from '../../src/library/search/ranking.js';
+import { rank } from '../../src/library/search/ranking.js';
 import { viewFor } from '../../src/library/view.js';
 import { Visibility } from '../../src/library/visibility.js';
-import { median, percentile, reportFigure, reportRatio } from '../support/report.js';
+import { median, percentile, reportRatio } from '../support/report.js';
 import type { KnownPage } from './queries.js';
 import type { Xapian } from './xapian.js';
 
@@ -13,13 +14,14 @@ const ROUNDS = 3;
 /** The sides take turns, and each query keeps its least CPU time of three rounds. Neither side caches results. */
 export async function compareLatency(
   mix: Map<string, string[]>,
+  questions: string[],
   ours: (query: string) => unknown,
   theirs: (query: string) => Promise<number>,
 ): Promise<void> {
   const queries = [...mix.values()].flat();
   const [ourTimes, theirTimes] = [new Map<string, number>(), new Map<string, number>()];
   for (let round = 0; round < ROUNDS; round++) {
-    for (const query of queries) {
+    for (const query of [...queries, ...questions]) {
       theirTimes.set(query, Math.min(theirTimes.get(query) ?? Infinity, await theirs(query)));
       const start = process.cpuUsage();
       ours(query);
@@ -31,19 +33,11 @@ export async function compareLatency(
     const figure = (times: Map<string, number>): number => of(chosen.map((query) => times.get(query) ?? 0));
     reportRatio(`  ${name}, ms`, figure(ourTimes), figure(theirTimes), { atMost });
   };
-  for (const [name, chosen] of mix) compare(`median for ${name}`, chosen, median);
+  for (const [name, chosen] of mix)
+    compare(`median for ${name}`, chosen, median, name.startsWith('two') ? 2 : undefined);
+  compare('median for a whole question', questions, median, 2);
   compare('median of the mix', queries, median, 2);
   compare('mean of the slowest 5%', queries, (times) => mean(times.filter((ms) => ms >= percentile(times, 95))), 10);
-}
-
-export function measureShortCuts(library: Library, name: string, queries: readonly string[]): void {
-  const lost = queries.map((query) => {
-    const found = topTen(library, query);
-    return topTen(library, query, Infinity).map((id) => !found.includes(id));
-  });
-  const changed = lost.map((ten) => Number(ten.includes(true)));
-  reportFigure(`${name}: top tens that differ from scoring every match, %`, 100 * mean(changed));
-  reportFigure('  results lost, %', 100 * mean(lost.flat().map(Number)));
 }
 
 export async function compareRanks(library: Library, xapian: Xapian, name: string, pages: KnownPage[]): Promise<void> {
@@ -62,15 +56,12 @@ export async function compareRanks(library: Library, xapian: Xapian, name: strin
   reportRatio(`${name}: mean reciprocal rank`, mean(ours), mean(theirs), { atLeast: 1 });
 }
 
-/** The ids of the ten best pages, with the total counted as a search would. */
-export function topTen(library: Library, query: string, poolPerPlace?: number): number[] {
-  const ranking = new Ranking(
-    new MatchStore(library.database, new Visibility(library, 'model')),
-    parseQuery(query),
-    poolPerPlace,
-  );
-  ranking.candidates.total();
-  return ranking.first(10).map(({ id }) => id);
+/** The ten best pages, with the total counted as a search would. */
+export function topTen(library: Library, query: string): unknown {
+  return library.database.snapshot(() => {
+    const store = new MatchStore(library.database, new Visibility(library, 'model'));
+    return rank(new Matcher(store, parseQuery(query)), { offset: 0, limit: 10 });
+  });
 }
 
 function mean(values: readonly number[]): number {

@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { parseUrl } from '../../src/formats/url.js';
 import { createCore } from '../../src/gate/core.js';
-import type { Library } from '../../src/library/library.js';
+import { Library } from '../../src/library/library.js';
 import type { FetchedPage } from '../../src/library/search/search-index.js';
 import { loadSettings } from '../../src/settings/settings.js';
 import { cachePath } from './cache.js';
@@ -37,6 +37,7 @@ export async function buildOurs(name: string, corpus: Corpus, size: number, page
     const tenth = Math.floor((first * 10) / size);
     residentBytes[tenth] = Math.max(residentBytes[tenth] ?? 0, process.memoryUsage.rss());
   }
+  library.search.settle();
   library.database.truncateLog();
   library.close();
   return { cpuSeconds: microseconds / 1e6, bytes: statSync(library.database.file).size, residentBytes };

@@ -1,8 +1,11 @@
+import { smallWordsIn } from '../../src/library/search/languages.js';
 import { pick, seededRandom } from '../support/random.js';
 import type { Corpus, CorpusPage } from './corpus.js';
 
 const SURVEYED_PAGES = 4000;
 const COMMONEST = 200;
+const OPENINGS = ['what is the', 'how do i', 'where can i', 'why does a', 'is there any', 'which'];
+const JOINS = ['', '', '', 'of the', 'with', 'in a', 'for', 'and'];
 
 export interface KnownPage {
   readonly query: string;
@@ -29,6 +32,20 @@ export function queryMix(corpus: Corpus): Map<string, string[]> {
     ['two words of one page', distinct(80, () => drawn(pick(pages, random), 2, random))],
     ['two common words', distinct(40, () => drawn(common, 2, random))],
   ]);
+}
+
+/** Each has two to six words of one page among its small words. */
+export function questions(corpus: Corpus, count: number): string[] {
+  const random = seededRandom(3);
+  return Array.from({ length: count }, () => {
+    const words = textWords(corpus.page(Math.floor(random() * SURVEYED_PAGES)));
+    const chosen = drawn(
+      words.filter((word) => !smallWordsIn(null).has(word)),
+      2 + Math.floor(random() * 5),
+      random,
+    );
+    return `${pick(OPENINGS, random)} ${chosen.replace(/ /g, () => ` ${pick(JOINS, random)} `)}?`.replace(/ +/g, ' ');
+  });
 }
 
 /** Queries that someone who half remembers a page might type. */

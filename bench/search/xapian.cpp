@@ -1,7 +1,8 @@
 // The other side of the comparison, set up as Xapian's own guide advises: English stemming, positions, a title field.
-//   xapian index DB    reads "url TAB title TAB headings TAB text" lines; prints CPU seconds
-//   xapian search DB   reads one query a line; prints "ranking CPU ms TAB whole CPU ms TAB url..." for each
-//   xapian rank DB     the same, without making snippets
+//   xapian index DB -            reads "url TAB title TAB headings TAB text" lines; prints CPU seconds
+//   xapian search DB STOP_WORDS  reads one query a line; prints "ranking CPU ms TAB whole CPU ms TAB url..." for each
+//   xapian rank DB STOP_WORDS    the same, without making snippets
+// Every word of a query is required. In a question, which ends in "?", any word will do and stop words are dropped.
 #include <ctime>
 #include <iostream>
 #include <sstream>
@@ -35,14 +36,18 @@ static void indexPages(const char *path) {
   std::cout << double(std::clock()) / CLOCKS_PER_SEC << std::endl;
 }
 
-static void answerQueries(const char *path, bool withSnippets) {
+static void answerQueries(const char *path, bool withSnippets, std::istringstream stopWords) {
   Xapian::Database database(path);
   Xapian::Stem stemmer("en");
   Xapian::QueryParser parser;
   parser.set_stemmer(stemmer);
-  parser.set_default_op(Xapian::Query::OP_AND);
+  Xapian::SimpleStopper stopper;
+  for (std::string word; stopWords >> word;) stopper.add(word);
   for (std::string query; std::getline(std::cin, query);) {
     auto start = std::clock();
+    bool isQuestion = query.back() == '?';
+    parser.set_default_op(isQuestion ? Xapian::Query::OP_OR : Xapian::Query::OP_AND);
+    parser.set_stopper(isQuestion ? &stopper : nullptr);
     Xapian::Enquire enquire(database);
     enquire.set_query(parser.parse_query(query));
     Xapian::MSet best = enquire.get_mset(0, 10);
@@ -58,8 +63,8 @@ static void answerQueries(const char *path, bool withSnippets) {
 }
 
 int main(int count, char **arguments) {
-  if (count != 3) return 2;
+  if (count != 4) return 2;
   std::ios::sync_with_stdio(false);
   if (std::string(arguments[1]) == "index") indexPages(arguments[2]);
-  else answerQueries(arguments[2], std::string(arguments[1]) == "search");
+  else answerQueries(arguments[2], std::string(arguments[1]) == "search", std::istringstream(arguments[3]));
 }

@@ -1,5 +1,6 @@
 // The door for writing. For reading, see view.ts.
 import { existsSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import type { Core } from '../gate/core.js';
 import { IN_MEMORY, Sqlite } from '../store/sqlite.js';
 import { CaptureStore } from './archive/capture-store.js';
@@ -13,7 +14,13 @@ import { MIGRATIONS } from './schema.js';
 import { SearchIndex } from './search/search-index.js';
 import { SelfIndexStore } from './self-index/index-store.js';
 
-const PROGRESS_INTERVAL_MS = 5000;
+export interface UpgradeOptions {
+  readonly signal?: AbortSignal;
+  /** Is told the share that is done, from 0 to 1. Without it, that is logged now and then. */
+  readonly onProgress?: (done: number) => void;
+}
+
+const UPGRADE_LOG_INTERVAL_MS = 5000;
 
 /** library.db and its stores, for use within this folder. They can be changed only within `write`. */
 export class Library {
@@ -27,6 +34,7 @@ export class Library {
   readonly selfIndexes: SelfIndexStore;
   readonly unreachable: UnreachableStore;
   readonly crawls: CrawlStore;
+  #upgradeLoggedAt = -Infinity;
 
   /** Without `create`, a library that does not exist reads as empty and no file is made. */
   constructor(core: Core, { create }: { create: boolean }) {
@@ -48,27 +56,26 @@ export class Library {
     this.selfIndexes = new SelfIndexStore(database);
     this.unreachable = new UnreachableStore(database);
     this.crawls = new CrawlStore(database);
-    if (this.search.upgrade.isPending && !this.search.upgrade.hasPagesLeft) this.finishUpgrade();
+    if (this.search.upgrade.isPending) {
+      spillToDisk(database);
+      // The pages of an older library are indexed again later, because a mere fetch opens it to save a robots.txt.
+      if (this.search.upgrade.isTrivial) this.upgradeFor(Infinity, () => {});
+    }
   }
 
-  /**
-   * Brings the search index of an older library up to date, which takes minutes if it is large. Opening the library
-   * does not, because a fetch opens it to save a robots.txt. Call this outside any transaction.
-   */
-  finishUpgrade(): void {
-    const { upgrade } = this.search;
-    if (!upgrade.isPending) return;
-    spillToDisk(this.database);
-    let toldAt = -Infinity;
-    upgrade.run((done) => {
-      if (performance.now() - toldAt < PROGRESS_INTERVAL_MS) return;
-      toldAt = performance.now();
-      const percent = Math.floor(done * 100);
-      this.core.log(
-        'INFO',
-        `Upgrading the library's search index: ${percent}% done. It is safe to stop and go on later.`,
-      );
-    });
+  /** Works on the search index of an older library for about so long, and says whether it is now up to date. */
+  upgradeFor(ms: number, onProgress: UpgradeOptions['onProgress'] = (done) => this.#logUpgrade(done)): boolean {
+    const [{ upgrade }, end] = [this.search, performance.now() + ms];
+    while (upgrade.isPending) {
+      onProgress(upgrade.step());
+      if (performance.now() >= end) break;
+    }
+    return !upgrade.isPending;
+  }
+
+  /** As `upgradeFor`, until it is done or `signal` aborts. The process's other work has its turn meanwhile. */
+  async upgrade({ signal, onProgress }: UpgradeOptions = {}): Promise<void> {
+    while (!this.upgradeFor(0, onProgress) && !signal?.aborted) await setImmediate();
   }
 
   /** Saves all of `work` or none. Other writers wait meanwhile, so parse and judge before calling it. */
@@ -98,6 +105,12 @@ export class Library {
   close(): void {
     this.database.close();
   }
+
+  #logUpgrade(done: number): void {
+    if (performance.now() - this.#upgradeLoggedAt < UPGRADE_LOG_INTERVAL_MS) return;
+    this.#upgradeLoggedAt = performance.now();
+    this.core.log('INFO', `Upgrading the library's search index: ${Math.floor(done * 100)}% done.`);
+  }
 }
 
 export interface ChangeOptions {
@@ -124,7 +137,7 @@ export async function changeLibrary<Report extends object>(
     erase(library.database, { always: options.erase === 'always', prepare: () => dropLeftovers(library) });
   try {
     spillToDisk(library.database);
-    library.finishUpgrade();
+    await library.upgrade();
     const report = await (async () => work(library))().catch((error: unknown) => {
       finish();
       throw error;

@@ -1,12 +1,13 @@
 // The door for reading. For writing, see library.ts.
 import { statSync } from 'node:fs';
+import { PorchlightError } from '../errors/error.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { IN_MEMORY } from '../store/sqlite.js';
 import type { CaptureTally } from './archive/capture-store.js';
 import { ArchiveView } from './archive/copies.js';
 import { type Diff, type DiffRequest, diffOf } from './archive/diff.js';
-import { sharedLibrary } from './library.js';
+import { sharedLibrary, type UpgradeOptions } from './library.js';
 import type { Audience } from './policy.js';
 import { sitesWithUnsavedRules } from './rules/unsaved-rules.js';
 import { Searcher } from './search/searcher.js';
@@ -15,12 +16,17 @@ import { type ExportOptions, exportWarc } from './warc/export.js';
 
 export type { Audience };
 
+/** While it lasts, an MCP server answers nothing else. */
+const MODELS_UPGRADE_MS = 1000;
+
 /** All that one audience can learn from the library. What is hidden from it is left out before anything is counted. */
 export interface LibraryView {
   /** If false, there is no library yet, and all of it reads as empty. */
   readonly exists: boolean;
-  /** If the library is from an older version, this first indexes its pages again. */
+  /** If the library is from an older version, this first indexes its pages again. A model is not kept waiting. */
   readonly index: Searcher;
+  /** Does that beforehand, in a way that can be watched and stopped. */
+  upgrade(options: UpgradeOptions): Promise<void>;
   readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf' | 'check'>;
   diff(url: SiteUrl, request: DiffRequest): Diff;
   exportWarc(options: ExportOptions): ReturnType<typeof exportWarc>;
@@ -38,9 +44,10 @@ export function viewFor(core: Core, audience: Audience): LibraryView {
   return {
     exists: library.database.file !== IN_MEMORY,
     get index() {
-      library.finishUpgrade();
+      if (!library.upgradeFor(audience === 'model' ? MODELS_UPGRADE_MS : Infinity)) throw stillUpgrading();
       return new Searcher({ database: library.database, visibility, copies: archive, clock: core.clock });
     },
+    upgrade: (options) => library.upgrade(options),
     archive,
     diff: (url, request) => diffOf(archive, url, request),
     exportWarc: (options) => exportWarc(library, archive, options),
@@ -50,4 +57,10 @@ export function viewFor(core: Core, audience: Audience): LibraryView {
       file_size: statSync(file, { throwIfNoEntry: false })?.size ?? 0,
     }),
   };
+}
+
+function stillUpgrading(): PorchlightError {
+  return new PorchlightError('STORE_BUSY', "The library's search index is still being upgraded to this version.", {
+    nextStep: 'Ask again to go on with it, or have the user run `porchlight stats`, which finishes it.',
+  });
 }

@@ -17,6 +17,8 @@ export class Sqlite {
   readonly #native: NativeDatabase;
   readonly #statements = new Map<string, NativeStatement>();
   #depth = 0;
+  /** SQLite's own version counts only what other connections write. */
+  #writes = 0;
   #requiresTransactions = false;
 
   /** Opens or creates the file and brings it up to date. Migration n takes schema version n to n + 1. */
@@ -50,6 +52,7 @@ export class Sqlite {
   run(sql: string, ...values: SqlValue[]): { changes: number; lastRowId: number } {
     if (this.#requiresTransactions && this.#depth === 0) throw new Error('A write outside any transaction.');
     const { changes, lastInsertRowid } = this.#guarded(() => this.#prepare(sql).run(values));
+    this.#writes += Number(changes);
     return { changes: Number(changes), lastRowId: Number(lastInsertRowid) };
   }
 
@@ -74,8 +77,7 @@ export class Sqlite {
 
   /** Changes whenever any connection has written. */
   dataVersion(): string {
-    const sql = "SELECT data_version || ' ' || total_changes() AS version FROM pragma_data_version";
-    return this.get<{ version: string }>(sql)?.version ?? '';
+    return `${this.get<{ data_version: number }>('PRAGMA data_version')?.data_version} ${this.#writes}`;
   }
 
   /** All of `work` is saved or none. Transactions nest. */
@@ -102,6 +104,7 @@ export class Sqlite {
   }
 
   rollBack(): void {
+    this.#writes++;
     try {
       this.#native.exec(--this.#depth === 0 ? 'ROLLBACK' : 'ROLLBACK TO inner; RELEASE inner');
     } catch {

@@ -73,6 +73,11 @@ class Model {
     for (const word of this.#words.values()) if (word.path === path) word.deletedFrom = new Set(['search', 'archive']);
   }
 
+  /** The newest few that search must not show. */
+  barredWords(audience: string): string[] {
+    return [...this.#words.keys()].filter((word) => !this.allows(word, 'search', audience)).slice(-3);
+  }
+
   allows(word: string, store: string, audience: string): boolean {
     const { path, boundBy, deletedFrom } = this.#words.get(word);
     const isBarred = ([folder, file]) => file && [store, audience].some((to) => bars(file, folder, path, to));
@@ -95,12 +100,15 @@ async function world() {
   const [kept, host, model] = [testLibrary(), await site({}), new Model()];
   const files: Record<string, Rules | string> = { '/': 'missing', '/~ash/': 'missing' };
   let [outage, count] = [null, 0];
-  const newWord = () => `zq${++count}x`;
+  const newWord = () => `zq${[...String(++count)].map((digit) => 'bcdfghjklm'[digit]).join('')}x`;
   const words = Object.fromEntries(PAGES.map((path) => [path, newWord()]));
   const replyFor = (file: Rules | string) => (typeof file === 'string' ? (NO_FILE[file] ?? '41\r\n') : textOf(file));
-  const textWith = (word: string) => gemtext(`# Fruit ${word}\n=> / ${word}\n=> ${word}.png\n=> /x 2024-01-01 Post\n`);
+  const textWith = (word: string) =>
+    gemtext(`# Fruit ${word}\n=> / ${word}\n=> ${word}.png\n=> /x 2024-01-01 ${word}\n`);
 
   host.routes['/'] = () => outage ?? gemtext(PAGES.map((path) => `=> ${path}\n`).join(''));
+  // It has no title, so it takes one from the links to it.
+  host.routes['/x'] = () => outage ?? plain('fruit of some kind, and so on and\n');
   for (const folder of FOLDERS) {
     host.routes[`${folder}robots.txt`] = () => {
       const reply = outage ?? replyFor(files[folder]);
@@ -145,7 +153,7 @@ async function world() {
 }
 
 /** The words that an audience can get out of each store, by every road. */
-function wordsShown(core, audience, origin: string) {
+function wordsShown(core, audience, origin: string, words: string[]) {
   const { index, archive, diff, exportWarc } = viewFor(core, audience);
   const attempt = (read: () => unknown) => {
     try {
@@ -162,6 +170,12 @@ function wordsShown(core, audience, origin: string) {
     index.backlinks(parseUrl(`${origin}/`)),
     index.feeds(),
     index.sites(),
+    index.search('fruit absent', all),
+    index.latest(all),
+    index.site(parseUrl(origin)),
+    // A word is given away by a result for it, and by a suggestion for a slip in it.
+    ...words.filter((word) => index.search(`${word} absent`).near_matches.length > 0),
+    ...words.map((word) => index.search(word.replace('zq', 'zw')).suggestion),
   ];
   const copies = PAGES.map((path) => parseUrl(origin + path)).map((url) => [
     attempt(() => archive.copyOf(url).page),
@@ -170,7 +184,7 @@ function wordsShown(core, audience, origin: string) {
     archive.historyOf(url).map(({ capturedAt }) => attempt(() => archive.copyOf(url, { at: capturedAt }).page)),
   ]);
   const exported = Buffer.concat([...exportWarc({ gzip: false }).chunks]).toString();
-  const wordsIn = (shown: unknown) => [...new Set(JSON.stringify(shown).match(/zq\d+x/g))];
+  const wordsIn = (shown: unknown) => [...new Set(JSON.stringify(shown).match(/zq[b-m]+x/g))];
   return { search: wordsIn(search), archive: wordsIn([copies, exported]) };
 }
 
@@ -190,14 +204,17 @@ it.each(histories.map((history, number) => ({ history, number })))('history $num
     done.push(JSON.stringify([name, ...values]));
     await steps[name](...values);
     for (const audience of AUDIENCES) {
-      const leaks = Object.entries(wordsShown(core, audience, host.url)).flatMap(([store, words]) =>
-        words.filter((word) => !model.allows(word, store, audience)).map((word) => `${word} in ${store}`),
+      const leaks = Object.entries(wordsShown(core, audience, host.url, model.barredWords(audience))).flatMap(
+        ([store, words]) =>
+          words.filter((word) => !model.allows(word, store, audience)).map((word) => `${word} in ${store}`),
       );
       expect(leaks, `${audience}, after\n${done.join('\n')}`).toEqual([]);
     }
   }
   // A library that showed nothing would pass all of the above.
-  const [person, ...others] = AUDIENCES.map((audience) => wordsShown(core, audience, host.url));
+  const [person, ...others] = AUDIENCES.map((audience) =>
+    wordsShown(core, audience, host.url, model.barredWords(audience)),
+  );
   expect(person.archive.length).toBeGreaterThanOrEqual(PAGES.length);
   expect(others).toEqual([person, person]);
 });

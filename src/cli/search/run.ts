@@ -3,6 +3,7 @@ import { type LibraryView, viewFor } from '../../library/view.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { remark } from '../terminal/output.js';
+import { type Progress, startProgress } from '../terminal/progress.js';
 import {
   type LibraryStats,
   renderBacklinks,
@@ -26,43 +27,57 @@ export interface SearchFlags extends Paging {
 export async function search(call: Invocation<SearchFlags>, typed: string): Promise<void> {
   const { site, newest, offset, limit } = call.options;
   if (site === undefined) {
-    const results = ask(call, ({ index }, window) => index.search(typed, { ...window, newestFirst: newest }));
+    const results = await ask(call, ({ index }, window) => index.search(typed, { ...window, newestFirst: newest }));
     return call.report(results, () => renderResults(results, offset));
   }
+  await upgradedView(call);
   const query = newest ? `sort:newest ${typed}` : typed;
   const options = { audience: 'person', offset, limit, signal: call.signal } as const;
   const found = await searchSite(call.core, typedUrl(site), query, options);
   call.report(found, () => renderSiteResults(found, offset));
 }
 
-export function backlinks(call: Invocation<Paging>, typed: string): void {
+export async function backlinks(call: Invocation<Paging>, typed: string): Promise<void> {
   const url = typedUrl(typed);
-  const list = ask(call, ({ index }, window) => index.backlinks(url, window));
+  const list = await ask(call, ({ index }, window) => index.backlinks(url, window));
   call.report(list, renderBacklinks);
 }
 
-export function feeds(call: Invocation<Paging>): void {
-  const list = ask(call, ({ index }, window) => index.feeds(window));
+export async function feeds(call: Invocation<Paging>): Promise<void> {
+  const list = await ask(call, ({ index }, window) => index.feeds(window));
   call.report(list, renderFeeds);
 }
 
-export function sites(call: Invocation<Paging>): void {
-  const list = ask(call, ({ index }, window) => index.sites(window));
+export async function sites(call: Invocation<Paging>): Promise<void> {
+  const list = await ask(call, ({ index }, window) => index.sites(window));
   call.report(list, renderSites);
 }
 
-export function stats(call: Invocation<object>): void {
-  const counts = ask(call, ({ index, storage }): LibraryStats => ({ ...index.stats(), ...storage() }));
+export async function stats(call: Invocation<object>): Promise<void> {
+  const counts = await ask(call, ({ index, storage }): LibraryStats => ({ ...index.stats(), ...storage() }));
   call.report(counts, renderStats);
 }
 
-function ask<Result>(
-  { core, options: { offset, limit, json } }: Invocation<Partial<Paging>>,
+async function ask<Result>(
+  call: Invocation<Partial<Paging>>,
   question: (view: LibraryView, window: Partial<Paging>) => Result,
-): Result {
-  const view = viewFor(core, 'person');
+): Promise<Result> {
+  const { offset, limit, json } = call.options;
+  const view = await upgradedView(call);
   if (!json && !view.exists) {
     remark('Your library is empty. Add a site with `porchlight submit URL` or `porchlight crawl URL`.');
   }
   return question(view, { offset, limit });
+}
+
+async function upgradedView({ core, signal }: Invocation<object>): Promise<LibraryView> {
+  const view = viewFor(core, 'person');
+  let progress: Progress | undefined;
+  const onProgress = (done: number): void => {
+    progress ??= startProgress();
+    progress.update(`Upgrading the library's search index: ${Math.floor(done * 100)}%. It is safe to stop.`, done);
+  };
+  await view.upgrade({ signal, onProgress }).finally(() => progress?.stop());
+  signal.throwIfAborted();
+  return view;
 }

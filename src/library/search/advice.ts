@@ -2,35 +2,41 @@
 import editDistance from 'damerau-levenshtein';
 import { cleanLine, shorten } from '../../formats/clean-text.js';
 import type { Clause } from './clauses.js';
-import { fold } from './fold.js';
+import { fold, isSpelling, SPELLING } from './fold.js';
 import { type IdList, union, where } from './id-list.js';
-import type { Matcher } from './matcher.js';
-import { SPELLING } from './postings.js';
-import { respell } from './query.js';
+import { Matcher } from './matcher.js';
+import { parseQuery, respell } from './query.js';
 
 /** A word in no more pages than this may be a slip that an author made too. */
 const FEW_PAGES = 2;
 /** Then another spelling must be in this many times more pages. */
 const MORE_COMMON = 5;
-const MIN_LETTERS = 3;
+/** A shorter word that some page has is one slip from too many others. */
+const MIN_LETTERS_TO_DOUBT = 5;
 const MIN_LETTERS_FOR_TWO_SLIPS = 6;
 const MAX_WORDS_RESPELT = 4;
 const MAX_SPELLINGS_COUNTED = 50;
 const MAX_QUOTED = 80;
 
 /** The query with each word that finds nothing or little respelt, or null. */
-export function suggestionFor(matcher: Matcher, typed: string): string | null {
+export function suggestionFor(matcher: Matcher, typed: string, total: number): string | null {
   const spellings = new Map<string, string>();
-  const words = matcher.query.words.filter(({ word, isSmall }) => !isSmall && /^[\p{L}\p{M}]{3,30}$/u.test(word));
+  const words = matcher.query.words.filter(({ word, isSmall }) => !isSmall && isSpelling(word));
   const rare = [...new Set(words.map(({ word }) => word))]
     .map((word) => ({ word, pages: fewPagesWith(matcher, word) }))
-    .filter(({ pages }) => pages <= FEW_PAGES)
+    .filter(({ word, pages }) => pages === 0 || (pages <= FEW_PAGES && word.length >= MIN_LETTERS_TO_DOUBT))
     .sort((a, b) => a.pages - b.pages);
   for (const { word, pages } of rare.slice(0, MAX_WORDS_RESPELT)) {
     const spelling = bestSpelling(matcher, word, pages);
     if (spelling) spellings.set(word, spelling);
   }
-  return spellings.size > 0 ? cleanLine(respell(typed, spellings)) : null;
+  if (spellings.size === 0) return null;
+  const suggestion = cleanLine(respell(typed, spellings));
+  if (total === 0) return suggestion;
+  // Words that are found together are likely right, however rare.
+  const { store } = matcher;
+  const found = new Matcher(store, parseQuery(suggestion, { languages: store.facts.languages })).matches();
+  return found.length >= total * MORE_COMMON ? suggestion : null;
 }
 
 /** A sentence or two. They hold parts of the query, and no page's words. */
@@ -74,7 +80,7 @@ function bestSpelling({ store }: Matcher, typed: string, pagesAsTyped: number): 
   const near = store.postings.termsLike(patternsFor(lower, slips)).flatMap((term) => {
     const word = term.startsWith(SPELLING) ? term.slice(SPELLING.length) : term;
     const { steps } = editDistance(folded, fold(word));
-    return steps > 0 && steps <= slips && word.length >= MIN_LETTERS ? { term, word, steps } : [];
+    return steps > 0 && steps <= slips ? { term, word, steps } : [];
   });
   const counted = near
     .sort((a, b) => a.steps - b.steps)

@@ -1,4 +1,5 @@
 import type { FeedEntry, FeedFormat } from '../../formats/feed.js';
+import { hasYear } from '../../formats/feed-dates.js';
 import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
 import { findPostDate, readPath, splitListing } from '../../formats/feed-post.js';
 import { parseXmlFeed } from '../../formats/feed-xml.js';
@@ -17,6 +18,8 @@ import { wordsOf } from './terms.js';
 
 const MAX_LINKS = 5000;
 const MAX_LINK_WORDS = 20;
+/** A post may link to the one before it and the one after it. A page with more dated entries is a log. */
+const MIN_POSTS = 3;
 /** Later words are found, but not shown in a snippet. */
 export const MAX_SNIPPET_SOURCE = 100_000;
 /** A heading is in the text too, so its words count once more than this. */
@@ -48,10 +51,14 @@ export function crawledEntry(page: ReadablePage, fetchedAt: number): IndexEntryR
 
 export function contentOf(page: ReadablePage): PageContent {
   const text = textOf(page);
-  const posts = text.feed ? postsOf(page, text.feed) : [];
+  const format = text.feed ?? (page.kind === 'gemtext' && hasYear(page.text) ? 'gemtext' : null);
+  const found = format ? postsOf(page, format) : [];
+  const feed = text.feed ?? (found.length >= MIN_POSTS ? format : null);
+  const posts = feed ? found : [];
   const isXml = text.feed === 'atom' || text.feed === 'rss';
   return {
     ...text,
+    feed,
     url: page.url,
     type: page.kind,
     lang: page.kind === 'menu' ? null : page.mediaType.lang,
@@ -73,8 +80,9 @@ export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow 
   const postDates = [...content.posts.map(({ updated }) => updated), ...dated.links.map(({ published }) => published)];
   const latestFirst = feed ? [...new Set(postDates)].filter((date) => date !== null).sort((a, b) => b - a) : [];
   const address = addressOf(url);
-  // The first date on a log or a front page is that of a post. A post itself may link to the one before and after it.
-  const ownDate = latestFirst.length > 2 || address.isFrontPage ? null : content.published;
+  // The first date on a log or a front page is that of a post.
+  const isLog = latestFirst.length >= MIN_POSTS || (feed && type === 'text');
+  const ownDate = isLog || address.isFrontPage ? null : content.published;
   return {
     ...address,
     ...own,

@@ -6,8 +6,9 @@ import { decodeToText } from '../../formats/percent.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { IndexEntryRow, PageType } from './entry-row.js';
+import { workOutForms } from './fold.js';
 import { languageOf } from './languages.js';
-import { PagePostings, TITLE_START } from './postings.js';
+import { type EncodedPostings, PagePostings, TITLE_START } from './postings.js';
 import { digestOf, isFrontPage, siteOf, tagsOf, UNORDERED, urlTags } from './tags.js';
 import { wordsOf } from './terms.js';
 import type { OwnTitle, TitleConfidence } from './title.js';
@@ -29,11 +30,15 @@ const MAX_LABEL_LENGTH = 200;
 const MAX_SUMMARY_LENGTH = 1000;
 /** Two short pages may well use the same few words and say different things. */
 const MIN_WORDS_TO_FOLD = 20;
+/** The postings of more words than this are not held in memory as objects. */
+const WORDS_AT_ONCE = 10_000;
+/** The rest go in parts so small that their objects are soon freed. */
+const OVERFLOW_PART = 1000;
 /** A post that is dated by its day alone is taken at noon UTC, and that day begins 26 hours earlier in Kiribati. */
 const MOST_AHEAD_MS = 26 * 3_600_000;
 
 /** How many mentions a word is worth in a title of the usual length, in a page's path, and in a front page's host. */
-const TITLE_EMPHASIS: Readonly<Record<TitleConfidence, number>> = { stated: 8, likely: 6, guess: 2 };
+const TITLE_EMPHASIS: Readonly<Record<TitleConfidence, number>> = { stated: 6, likely: 5, guess: 2 };
 const USUAL_TITLE_LENGTH = 4;
 const PATH_EMPHASIS = 2;
 const HOST_EMPHASIS = 8;
@@ -52,7 +57,7 @@ export function selfIndexedEntry(
   const postings = new PagePostings(languageOf(lang));
   const [runs, singles] = [[] as string[], [] as string[]];
   for (const word of bag.words) (word.includes(' ') ? runs : singles).push(word);
-  postings.addWords(singles, { mentions: 1 }).addTerms(stems, { mentions: 1, start: 0 });
+  postings.addWords(singles.splice(0, WORDS_AT_ONCE), { mentions: 1 }).addTerms(stems, { mentions: 1, start: 0 });
   let start = stems.length + 1;
   for (const run of [wordsOf(text), ...runs.map((each) => each.split(' '))]) {
     postings.addWords(run, { mentions: 1, start });
@@ -72,8 +77,19 @@ export function selfIndexedEntry(
     length,
     published: type === 'image' ? null : publishedBy([readPath(url.path, null)?.updated], fetchedAt),
     fingerprint: digestOf(length < MIN_WORDS_TO_FOLD ? url.href : [title, ...bag.words, ...stems].join(' ')),
-    postings: withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, [type], lang)),
+    postings: {
+      ...withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, [type], lang)),
+      overflow: overflowOf(singles, lang),
+    },
   };
+}
+
+function overflowOf(words: readonly string[], lang: string | null): EncodedPostings['overflow'] {
+  return Array.from({ length: Math.ceil(words.length / OVERFLOW_PART) }, (_, part) => {
+    const some = words.slice(part * OVERFLOW_PART, (part + 1) * OVERFLOW_PART);
+    const { terms, bytes } = new PagePostings(languageOf(lang)).addWords(some, { mentions: 1 }, workOutForms).encode();
+    return { terms: terms.join(' '), bytes };
+  }).filter(({ terms }) => terms !== '');
 }
 
 /** An image is never fetched. It is known by its name, and by what one page calls it. */
@@ -99,7 +115,12 @@ export function imageEntry(url: SiteUrl, text: string | null, lang: string | nul
 }
 
 /** Adds a page's title, URL and tags to the postings of its text, and encodes them. */
-export function withNames(postings: PagePostings, url: SiteUrl, own: OwnTitle, tags: readonly string[]): string {
+export function withNames(
+  postings: PagePostings,
+  url: SiteUrl,
+  own: OwnTitle,
+  tags: readonly string[],
+): EncodedPostings {
   const title = wordsOf(own.title ?? '');
   const emphasis = TITLE_EMPHASIS[own.titleConfidence] / (0.4 + (0.6 * title.length) / USUAL_TITLE_LENGTH);
   const path = decodeToText(url.path).replace(/\/index\.\w+$|\.[a-z]\w{0,5}$/i, '');

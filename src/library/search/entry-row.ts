@@ -1,4 +1,5 @@
 import type { FeedFormat } from '../../formats/feed.js';
+import type { EncodedPostings } from './postings.js';
 import type { OwnTitle } from './title.js';
 
 /** `page` is a self-indexed page whose name does not tell its type. */
@@ -30,9 +31,8 @@ export interface IndexEntryRow extends OwnTitle {
   readonly hiddenFrom: number;
   /** Equal for duplicates. */
   readonly fingerprint: number;
-  /** From `PagePostings.encode`. */
-  readonly postings: string;
-  /** In words. 0 stands for the usual length. */
+  readonly postings: EncodedPostings;
+  /** In words. */
   readonly length: number;
   /** By its file name or its text. */
   readonly published?: number | null;

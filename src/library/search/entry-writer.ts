@@ -2,7 +2,7 @@ import type { Sqlite } from '../../store/sqlite.js';
 import type { IndexEntryRow } from './entry-row.js';
 import { LinkStore } from './link-store.js';
 import { PageStore } from './page-store.js';
-import { PostingStore } from './posting-store.js';
+import { type NewPage, PostingStore } from './posting-store.js';
 
 /** With SQLite's 2 MiB, one batch writes the same pages of the URL indexes again and again. */
 const CACHE_KIBIBYTES = 16_384;
@@ -21,18 +21,17 @@ export class EntryWriter {
   }
 
   write<Result>(work: (add: (entry: IndexEntryRow) => void) => Result): Result {
-    let hasAdded = false;
+    const added: NewPage[] = [];
     const result = work((entry) => {
       const id = this.pages.add(entry, null);
-      this.postings.add(id, entry.postings);
+      added.push({ id, ...entry.postings });
       this.links.add(id, entry);
       for (const image of entry.images ?? []) {
-        if (!this.pages.isDeadImage(image.url)) this.postings.add(this.pages.add(image, id), image.postings);
+        if (!this.pages.isDeadImage(image.url)) added.push({ id: this.pages.add(image, id), ...image.postings });
       }
-      hasAdded = true;
     });
     this.links.refreshStale();
-    if (hasAdded) this.postings.settle();
+    if (added.length > 0) this.postings.add(added);
     return result;
   }
 }

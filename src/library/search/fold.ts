@@ -7,9 +7,12 @@ export interface WordForms {
   readonly term: string;
   /** `term`, the same with "ue" for "ü", and the stem in the word's language. Any one of them makes a match. */
   readonly terms: readonly string[];
-  /** The word in lower case, if it is fit to be suggested as a spelling. */
+  /** The term under which its spelling is kept for suggestions: `term` if it is spelt so. Null for a number or a code. */
   readonly spelling: string | null;
 }
+
+/** Begins the term of a word's spelling. */
+export const SPELLING = 'word:';
 
 // Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and variation selectors. Other marks make other letters.
 const ACCENTS = /\p{Variation_Selector}|[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/gu;
@@ -28,7 +31,9 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
 };
 const SPELT_OUT: Readonly<Record<string, string>> = { ä: 'ae', ö: 'oe', ü: 'ue', å: 'aa', ø: 'oe' };
 const UMLAUTS: Readonly<Record<string, string>> = { ae: 'ä', oe: 'ö', ue: 'ü' };
-const MAX_REMEMBERED = 100_000;
+const MAX_REMEMBERED = 50_000;
+/** V8 makes a longer substring a view of the text that it came from, and would keep all that text alive. */
+const MAX_COPIED_LENGTH = 12;
 
 /** Stemming takes most of the time of reading a page, and most words have been seen before. */
 const remembered = new Map<string, WordForms>();
@@ -37,8 +42,7 @@ export function formsOf(word: string, language: Language | null = null): WordFor
   const known = remembered.get(language ? `${language}:${word}` : word);
   if (known) return known;
   if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-  // A copy, since V8 would keep alive the whole text that a substring came from.
-  const own = Buffer.from(word).toString();
+  const own = word.length > MAX_COPIED_LENGTH ? Buffer.from(word).toString() : word;
   const forms = workOutForms(own, language);
   remembered.set(language ? `${language}:${own}` : own, forms);
   return forms;
@@ -56,10 +60,16 @@ export function fold(word: string): string {
     .normalize('NFC');
 }
 
-function workOutForms(word: string, language: Language | null): WordForms {
+/** Whether it is a word that can be misspelt. */
+export function isSpelling(word: string): boolean {
+  return /^[\p{L}\p{M}]{3,30}$/u.test(word);
+}
+
+/** As `formsOf`, for a word that is unlikely to come again. */
+export function workOutForms(word: string, language: Language | null): WordForms {
   const term = englishStem(fold(word));
   if (term === '') return { term, terms: [], spelling: null };
-  const lower = word.normalize('NFC').toLowerCase();
+  const lower = word.toLowerCase().normalize('NFC');
   const terms = [term];
   const speltOut = lower.replace(/[äöüåø]/g, (letter) => SPELT_OUT[letter] ?? letter);
   if (speltOut !== lower) terms.push(englishStem(fold(speltOut)));
@@ -68,7 +78,8 @@ function workOutForms(word: string, language: Language | null): WordForms {
     // The prefix keeps one language's stems from matching another's words.
     terms.push(`${language}:${fold(stemIn(language, native))}`);
   }
-  return { term, terms: [...new Set(terms)], spelling: /^[\p{L}\p{M}]{3,30}$/u.test(lower) ? lower : null };
+  const spelling = isSpelling(lower) ? (lower === term ? term : SPELLING + lower) : null;
+  return { term, terms: terms.length > 1 ? [...new Set(terms)] : terms, spelling };
 }
 
 function englishStem(word: string): string {

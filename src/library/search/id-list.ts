@@ -11,7 +11,8 @@ export interface Overlap {
 
 /** The index of the first id from `start` on that is not below `wanted`. It is quickest when that is near. */
 export function seek(ids: IdList, wanted: number, start = 0): number {
-  let [low, step] = [start, 1];
+  let low = start;
+  let step = 1;
   for (; low + step <= ids.length && (ids[low + step - 1] as number) < wanted; step *= 2) low += step;
   for (let high = Math.min(low + step - 1, ids.length); low < high; ) {
     const middle = (low + high) >>> 1;
@@ -28,11 +29,13 @@ export function includes(ids: IdList, wanted: number): boolean {
 export function overlapOf(a: IdList, b: IdList): Overlap {
   const most = Math.min(a.length, b.length);
   const [left, right] = [new Int32Array(most), new Int32Array(most)];
+  const leaps = a.length + b.length > most * 16;
   let count = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    const [x, y] = [a[i] as number, b[j] as number];
-    if (x < y) i = seek(a, y, i + 1);
-    else if (y < x) j = seek(b, x, j + 1);
+    const x = a[i] as number;
+    const y = b[j] as number;
+    if (x < y) i = leaps ? seek(a, y, i + 1) : i + 1;
+    else if (y < x) j = leaps ? seek(b, x, j + 1) : j + 1;
     else {
       left[count] = i++;
       right[count++] = j++;
@@ -85,7 +88,8 @@ function merged(a: IdList, b: IdList): IdList {
   const all = new Int32Array(a.length + b.length);
   let [i, j, count] = [0, 0, 0];
   while (i < a.length && j < b.length) {
-    const [x, y] = [a[i] as number, b[j] as number];
+    const x = a[i] as number;
+    const y = b[j] as number;
     all[count++] = Math.min(x, y);
     if (x <= y) i++;
     if (y <= x) j++;

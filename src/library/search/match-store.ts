@@ -88,9 +88,10 @@ export class MatchStore {
     });
     return this.#ids(
       `SELECT group_concat(DISTINCT page.id) AS numbers FROM json_each(?) CROSS JOIN search_pages AS page
-       ON url >= value AND url < value || '@' WHERE substr(url, length(value) + 1, 1) IN (SELECT value FROM json_each(?))`,
+       ON url >= value AND url < value || '@' 
+       WHERE substr(url, length(value) + 1, 1) IN (SELECT value FROM json_each(?)) OR substr(url, length(value) + 1, 3) = '%09'`,
       JSON.stringify(starts),
-      JSON.stringify(['', '/', '?', '%', ...(path !== '' && path === scope.path ? ['.', '-'] : [])]),
+      JSON.stringify(['', '/', '?', ...(path !== '' && path === scope.path ? ['.', '-'] : [])]),
     );
   }
 

@@ -63,10 +63,9 @@ export class PageFacts {
       stored.copy(this.#bytes, block * BLOCK_BYTES, index * BLOCK_BYTES, (index + 1) * BLOCK_BYTES);
     }
     let [pages, words] = [0, 0];
-    for (let at = 2; at < stored.length; at += BYTES_PER_PAGE) {
-      if (stored[at] === 0) continue;
-      pages++;
-      words += LENGTHS[stored[at] as number] as number;
+    for (let at = 0; at < stored.length; at += BYTES_PER_PAGE) {
+      if (stored[at] !== 0) pages++;
+      words += LENGTHS[stored[at + 2] as number] as number;
     }
     this.pages = pages;
     this.averageLength = words / pages || 1;

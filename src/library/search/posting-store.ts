@@ -1,7 +1,11 @@
 import { asBuffer, type Sqlite } from '../../store/sqlite.js';
 import type { WriteTransaction } from './entry-row.js';
 import { numbersIn } from './id-list.js';
-import { PostingList } from './postings.js';
+import { type EncodedPostings, ID_BYTES, listsOf, PostingList, type TermLists } from './postings.js';
+
+export interface NewPage extends EncodedPostings {
+  readonly id: number;
+}
 
 interface Segment {
   readonly id: number;
@@ -13,6 +17,8 @@ interface Segment {
 
 /** Every search reads all the pending pages, so they become a segment once they take this much room. */
 const MAX_PENDING_BYTES = 1_000_000;
+const BYTES_PER_PENDING_TERM = 25;
+const TERMS_PER_INSERT = 5000;
 /** The newest segments are merged once together they are this many times the size of the oldest of them. */
 const MERGE_RATIO = 6;
 /** Other writers wait for a merge, and one of this size takes a second or two. */
@@ -38,26 +44,34 @@ export class PostingStore {
     this.#database = database;
   }
 
-  /** `postings` is from `PagePostings.encode`. */
-  add(id: number, postings: string): void {
-    this.#database.run('INSERT INTO search_pending VALUES (?, jsonb(?))', id, postings);
+  /** In rising order of id. */
+  add(pages: readonly NewPage[]): void {
+    const huge = pages.findIndex(({ overflow }) => overflow?.length);
+    const bytes = pages.reduce((sum, { terms }) => sum + terms.length * BYTES_PER_PENDING_TERM, this.#pendingBytes());
+    if (huge >= 0) {
+      // In a segment of its own, a term that it has twice is easily left out.
+      this.flush(pages.slice(0, huge));
+      this.#writeSegment(pages.slice(huge, huge + 1));
+      this.add(pages.slice(huge + 1));
+    } else if (bytes >= MAX_PENDING_BYTES) {
+      this.flush(pages);
+    } else {
+      const sql = 'INSERT INTO search_pending VALUES (?, jsonb(?))';
+      for (const page of pages) this.#database.run(sql, page.id, inJson(listsOf([page]), page.terms));
+    }
   }
 
-  /** With `always`, no page is left pending. */
-  settle(always = false): void {
-    const sql =
-      'SELECT total(length(postings)) AS bytes, min(id) AS firstPage, max(id) AS lastPage FROM search_pending';
-    const pending = this.#database.get(sql) as Pick<Segment, 'firstPage' | 'lastPage'> & { bytes: number };
-    if (pending.bytes < (always ? 1 : MAX_PENDING_BYTES)) return;
-    this.#addSegment(
-      { ...pending, deletions: 0 },
-      `SELECT term, unhex(group_concat(posting, '')) AS list FROM (
-         SELECT key AS term, printf('%08x', pending.id) || value AS posting
-         FROM search_pending AS pending, json_each(postings) ORDER BY key, pending.id
-       ) GROUP BY term`,
-    );
+  /** Makes a segment of the pending pages, and of any new ones. */
+  flush(more: readonly NewPage[] = []): void {
+    const pending = this.#database
+      .all<{ id: number; json: string }>('SELECT id, json(postings) AS json FROM search_pending ORDER BY id')
+      .map(({ id, json }): NewPage => {
+        const members = Object.entries(JSON.parse(json) as Record<string, string>);
+        const withoutIds = members.map(([, hex]) => hex.slice(ID_BYTES * 2)).join('');
+        return { id, terms: members.map(([term]) => term), bytes: Buffer.from(withoutIds, 'hex') };
+      });
     this.#database.run('DELETE FROM search_pending');
-    this.#merge();
+    this.#writeSegment([...pending, ...more]);
   }
 
   hasPending(): boolean {
@@ -69,7 +83,7 @@ export class PostingStore {
     const { bytes } = this.#database.get(
       `SELECT CAST(group_concat(list, '') AS BLOB) AS bytes FROM (
          SELECT list FROM ${LISTS} WHERE term = ?
-         UNION ALL SELECT unhex(printf('%08x', id) || (postings ->> ?)) FROM search_pending
+         UNION ALL SELECT unhex(postings ->> ?) FROM search_pending
        )`,
       term,
       `$."${term}"`,
@@ -77,7 +91,7 @@ export class PostingStore {
     return new PostingList(bytes ? asBuffer(bytes) : Buffer.alloc(0));
   }
 
-  /** The terms that start with one of the prefixes, and have about `length` characters after it. */
+  /** The terms that have the prefix and the length of one of the patterns. */
   termsLike(patterns: readonly (readonly [prefix: string, shortest: number, longest: number])[]): string[] {
     const { terms } = this.#database.get(
       `WITH pattern (prefix, shortest, longest) AS MATERIALIZED
@@ -126,6 +140,28 @@ export class PostingStore {
     });
   }
 
+  #pendingBytes(): number {
+    return this.#database.get<{ n: number }>('SELECT total(length(postings)) AS n FROM search_pending')?.n ?? 0;
+  }
+
+  #writeSegment(pages: readonly NewPage[]): void {
+    const [first, last] = [pages[0], pages.at(-1)];
+    if (!first || !last) return;
+    const segment = this.#addSegment({ firstPage: first.id, lastPage: last.id, deletions: 0 });
+    const insert = (lists: TermLists): void => {
+      const sql = 'INSERT OR IGNORE INTO search_postings SELECT ?, key, unhex(value) FROM json_each(?)';
+      const terms = [...lists.places.keys()].sort();
+      for (let at = 0; at < terms.length; at += TERMS_PER_INSERT) {
+        this.#database.run(sql, segment, inJson(lists, terms.slice(at, at + TERMS_PER_INSERT)));
+      }
+    };
+    insert(listsOf(pages));
+    for (const { terms, bytes } of first.overflow ?? [])
+      insert(listsOf([{ id: first.id, terms: terms.split(' '), bytes }]));
+    this.#measure(segment);
+    this.#merge();
+  }
+
   #merge(): void {
     const newestFirst = this.#database.all<Segment>(`${SEGMENTS} ORDER BY id DESC`);
     let [size, count] = [0, 0];
@@ -137,26 +173,20 @@ export class PostingStore {
     const [newest, oldest] = [merged[0], merged.at(-1)];
     if (!newest || !oldest) return;
     const deletions = merged.reduce((sum, segment) => sum + segment.deletions, 0);
-    this.#addSegment(
-      { firstPage: oldest.firstPage, lastPage: newest.lastPage, deletions },
-      `SELECT term, CAST(group_concat(list, '') AS BLOB) AS list FROM (
-         SELECT term, list FROM search_postings WHERE segment >= ? ORDER BY term, segment
+    const id = this.#addSegment({ firstPage: oldest.firstPage, lastPage: newest.lastPage, deletions });
+    this.#database.run(
+      `INSERT INTO search_postings SELECT ?, term, CAST(group_concat(list, '') AS BLOB) FROM (
+         SELECT term, list FROM search_postings WHERE segment BETWEEN ? AND ? ORDER BY term, segment
        ) GROUP BY term`,
-      oldest.id,
+      ...[id, oldest.id, newest.id],
     );
     this.#deleteSegments(oldest.id, newest.id);
+    this.#measure(id);
   }
 
-  /** `select` gives each `term` and its `list`. */
-  #addSegment(
-    { firstPage, lastPage, deletions }: Omit<Segment, 'id' | 'size'>,
-    select: string,
-    ...values: number[]
-  ): void {
+  #addSegment({ firstPage, lastPage, deletions }: Omit<Segment, 'id' | 'size'>): number {
     const insert = 'INSERT INTO search_segments (first_page, last_page, deletions) VALUES (?, ?, ?)';
-    const id = this.#database.run(insert, firstPage, lastPage, deletions).lastRowId;
-    this.#database.run(`INSERT INTO search_postings SELECT ?, term, list FROM (${select})`, id, ...values);
-    this.#measure(id);
+    return this.#database.run(insert, firstPage, lastPage, deletions).lastRowId;
   }
 
   #measure(id: number): void {
@@ -168,6 +198,15 @@ export class PostingStore {
     this.#database.run('DELETE FROM search_postings WHERE segment BETWEEN ? AND ?', first, last);
     this.#database.run('DELETE FROM search_segments WHERE id BETWEEN ? AND ?', first, last);
   }
+}
+
+/** An object of terms, each with its list in hex. No term has a character that needs escaping. */
+function inJson({ bytes, places }: TermLists, terms: readonly string[]): string {
+  const member = (term: string): string => {
+    const place = places.get(term);
+    return `"${term}":"${bytes.toString('hex', place?.start, place?.end)}"`;
+  };
+  return `{${terms.map(member)}}`;
 }
 
 function fits(term: string): string {

@@ -5,18 +5,15 @@
  *
  * All but the id are varints. Postings stand alone, so a term's list is its postings end to end, and SQL can join lists.
  */
-import { formsOf } from './fold.js';
+import { formsOf, type workOutForms } from './fold.js';
 import type { IdList } from './id-list.js';
 import type { Language } from './languages.js';
 
 /** A title's words have the positions from here on. */
 export const TITLE_START: number = 2 ** 27;
-/** Begins the term of a word's spelling, where that is not the word's own term. */
-export const SPELLING = 'word:';
 
-const ID_BYTES = 4;
+export const ID_BYTES = 4;
 const MOST_EMPHASIS = 15;
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 /** What each of some words adds to its terms. */
 export interface Stress {
@@ -28,11 +25,25 @@ export interface Stress {
   readonly start?: number;
 }
 
+/** A page's terms, and their postings end to end, less the ids. */
+export interface EncodedPostings {
+  readonly terms: readonly string[];
+  readonly bytes: Buffer;
+  /** The rest of a huge page, in parts. `terms` are joined by spaces. Of a term that comes twice, the first counts. */
+  readonly overflow?: readonly { readonly terms: string; readonly bytes: Buffer }[];
+}
+
+/** Many terms' lists in one buffer. */
+export interface TermLists {
+  readonly bytes: Buffer;
+  readonly places: ReadonlyMap<string, { readonly start: number; readonly end: number }>;
+}
+
 class Posting {
   mentions = 0;
   emphasis = 0;
   isSpelling = false;
-  gaps = '';
+  readonly gaps: number[] = [];
   position = 0;
   stressedBy: Stress | null = null;
 }
@@ -46,12 +57,12 @@ export class PagePostings {
     this.#language = language;
   }
 
-  addWords(words: readonly string[], stress: Stress): this {
+  addWords(words: readonly string[], stress: Stress, lookUp: typeof workOutForms = formsOf): this {
     let position = stress.start;
     for (const word of words) {
-      const { term, terms, spelling } = formsOf(word, this.#language);
-      for (const each of terms) this.#note(each, stress, position);
-      if (spelling) this.#postingOf(spelling === term ? term : SPELLING + spelling).isSpelling = true;
+      const { term, terms, spelling } = lookUp(word, this.#language);
+      for (const each of terms) this.#note(each, stress, position).isSpelling ||= each === spelling;
+      if (spelling && spelling !== term) this.#postingOf(spelling).isSpelling = true;
       if (position !== undefined && term !== '') position++;
     }
     return this;
@@ -65,24 +76,26 @@ export class PagePostings {
     return this;
   }
 
-  /** A JSON object of terms, each with its posting in hex, less the id. No term has a character to escape. */
-  encode(): string {
-    const members: string[] = [];
-    this.#postings.forEach(({ mentions, emphasis, isSpelling, gaps }, term) => {
-      const rest = varint(mentions * 32 + Math.min(emphasis, MOST_EMPHASIS) * 2 + Number(isSpelling)) + gaps;
-      members.push(`"${term}":"${varint(rest.length / 2)}${rest}"`);
+  encode(): EncodedPostings {
+    const bytes: number[] = [];
+    this.#postings.forEach(({ mentions, emphasis, isSpelling, gaps }) => {
+      const counts = mentions * 32 + Math.min(emphasis, MOST_EMPHASIS) * 2 + Number(isSpelling);
+      pushVarint(bytes, Math.ceil((32 - Math.clz32(counts | 1)) / 7) + gaps.length);
+      pushVarint(bytes, counts);
+      for (const byte of gaps) bytes.push(byte);
     });
-    return `{${members.join()}}`;
+    return { terms: [...this.#postings.keys()], bytes: Buffer.from(bytes) };
   }
 
-  #note(term: string, stress: Stress, position: number | undefined): void {
+  #note(term: string, stress: Stress, position: number | undefined): Posting {
     const posting = this.#postingOf(term);
     posting.mentions += stress.mentions ?? 0;
     if (posting.stressedBy !== stress) posting.emphasis += stress.emphasis ?? 0;
     posting.stressedBy = stress;
-    if (position === undefined) return;
-    posting.gaps += varint(position - posting.position);
+    if (position === undefined) return posting;
+    pushVarint(posting.gaps, position - posting.position);
     posting.position = position;
+    return posting;
   }
 
   #postingOf(term: string): Posting {
@@ -187,6 +200,53 @@ export class PostingList {
   }
 }
 
-function varint(value: number): string {
-  return value < 128 ? (HEX[value] as string) : HEX[128 + (value & 127)] + varint(value >>> 7);
+/** Turns the postings of pages, in rising order of id, into a list for each term. */
+export function listsOf(pages: readonly (EncodedPostings & { readonly id: number })[]): TermLists {
+  const lists = new Map<string, { start: number; end: number }>();
+  const owners = pages.map(({ terms, bytes }) => {
+    let at = 0;
+    return terms.map((term) => {
+      let list = lists.get(term);
+      if (!list) {
+        list = { start: 0, end: 0 };
+        lists.set(term, list);
+      }
+      const size = sizeAt(bytes, at);
+      list.end += ID_BYTES + size;
+      at += size;
+      return list;
+    });
+  });
+  let total = 0;
+  for (const list of lists.values()) {
+    const size = list.end;
+    list.start = list.end = total;
+    total += size;
+  }
+  const all = Buffer.allocUnsafe(total);
+  for (const [page, { id, bytes }] of pages.entries()) {
+    let at = 0;
+    for (const list of owners[page] ?? []) {
+      let to = all.writeInt32BE(id, list.end);
+      for (const end = at + sizeAt(bytes, at); at < end; ) all[to++] = bytes[at++] as number;
+      list.end = to;
+    }
+  }
+  return { bytes: all, places: lists };
+}
+
+/** Of the posting without an id that starts here. */
+function sizeAt(bytes: Buffer, start: number): number {
+  let size = 0;
+  for (let at = start, shift = 0, byte = 128; byte >= 128; shift += 7) {
+    byte = bytes[at++] as number;
+    size += 1 + ((byte & 127) << shift);
+  }
+  return size;
+}
+
+function pushVarint(bytes: number[], value: number): void {
+  let rest = value;
+  for (; rest >= 128; rest >>>= 7) bytes.push(128 + (rest & 127));
+  bytes.push(rest);
 }

@@ -7,18 +7,19 @@ import type { QueryWord } from './query.js';
 
 /** BM25's k1 and b. */
 const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.75;
+const LENGTH_EFFECT = 0.6;
 /** One link with the word in its text is worth this many mentions, and each doubling of such links as many again. */
 const LINK_MENTIONS = 3;
 /** A front page that a word names, in its title, its host or the links to it, gains this share of the word's rarity. */
 const NAME_BONUS = 0.4;
 /** Two words that stand together add this share of the commoner one's rarity. */
 const PAIR_BONUS = 0.3;
-const SMALL_WORD_SHARE = 0.5;
-/** With more words than this to go by, the small ones are not worth the time that their long lists take. */
-const MAX_WORDS_BESIDE_SMALL = 3;
+/** A query this short may be a title or a saying. In a longer one, small words are not worth the time that they take. */
+const SHORT_QUERY = 4;
 /** Neighbours that are further apart than this are no pair. */
 const MAX_PAIR_DISTANCE = 4;
+const PAGES_SAMPLED = 200;
+const MOST_USES_COUNTED = 8;
 /** More than any words can earn. */
 const NAMED_PAGE_SCORE = 10_000;
 
@@ -42,7 +43,7 @@ export function scoresOf(matcher: Matcher, ids: IdList, withSmallWords: boolean)
   if (ids.length < 2) return scorer.scores;
   const { words, groups } = matcher.query;
   const chief = words.filter(({ isSmall }) => !isSmall);
-  const scored = (withSmallWords && chief.length <= MAX_WORDS_BESIDE_SMALL ? words : chief).map((word) =>
+  const scored = (withSmallWords && (words.length <= SHORT_QUERY || chief.length === 1) ? words : chief).map((word) =>
     scorer.addWord(word),
   );
   for (const [index, word] of scored.slice(1).entries()) scorer.addPair(scored[index] as ScoredWord, word);
@@ -62,6 +63,27 @@ export function byDate(facts: PageFacts, ids: IdList, scores: Float64Array): Flo
     dates[place] = (dates[place] as number) + (dated.times[left[index] as number] as number) / 1000;
   }
   return dates;
+}
+
+function rarityOf(pagesWithWord: number, pages: number): number {
+  return Math.log(1 + (Math.max(0, pages - pagesWithWord) + 0.5) / (pagesWithWord + 0.5));
+}
+
+/**
+ * A page repeats the words that it is about. So a word that pages tend to repeat says more than an equally rare one
+ * that they use in passing, such as "possible" or "anyone". This is the root of its usual count, and 1 at the least.
+ */
+function repetitionOf(lists: readonly PostingList[]): number {
+  // As if two more pages had it once, so that one page does not decide.
+  let [uses, pages] = [2, 2];
+  for (const list of lists) {
+    const step = Math.ceil(list.ids.length / PAGES_SAMPLED);
+    for (let index = 0; index < list.ids.length; index += step, pages++) {
+      const emphasis = list.weight(index, 0);
+      uses += Math.min(list.weight(index, 1) - emphasis, MOST_USES_COUNTED) + Math.min(emphasis, 1);
+    }
+  }
+  return Math.sqrt(uses / pages);
 }
 
 class Scorer {
@@ -88,7 +110,7 @@ class Scorer {
     const found = this.#matcher.word(word);
     const linked = isSmall ? null : this.#matcher.linkedBy(word);
     const pages = Math.max(found.ids.length, linked?.ids.length ?? 0);
-    const rarity = Math.log(1 + (Math.max(0, this.#facts.pages - pages) + 0.5) / (pages + 0.5));
+    const rarity = rarityOf(pages, this.#facts.pages) * repetitionOf(found.lists);
     const lists = found.lists.map((list) => ({ list, ...overlapOf(list.ids, this.#ids) }));
     const named = new Set<number>();
     for (const list of lists) this.#weigh(list, named);
@@ -98,8 +120,7 @@ class Scorer {
       this.#weights[place] = (this.#weights[place] as number) + LINK_MENTIONS * Math.log2(1 + links);
       if (this.#facts.isFrontPage(this.#ids[place] as number)) named.add(place);
     }
-    const worth = isSmall ? rarity * SMALL_WORD_SHARE : rarity;
-    for (const places of [...lists.map((list) => list.right), right]) this.#saturate(places, worth);
+    for (const places of [...lists.map((list) => list.right), right]) this.#saturate(places, rarity);
     for (const place of isSmall ? [] : named) this.scores[place] = (this.scores[place] as number) + NAME_BONUS * rarity;
     return { position, rarity, lists };
   }
@@ -145,13 +166,13 @@ class Scorer {
     }
   }
 
-  #saturate(places: Int32Array, worth: number): void {
+  #saturate(places: Int32Array, rarity: number): void {
     const [scores, weights] = [this.scores, this.#weights];
     for (let index = 0; index < places.length; index++) {
       const place = places[index] as number;
       const boost = LINK_BOOSTS[this.#facts.linkingSites(this.#ids[place] as number)] as number;
       const weight = (weights[place] as number) * boost;
-      scores[place] = (scores[place] as number) + (worth * weight) / (weight + SATURATION);
+      scores[place] = (scores[place] as number) + (rarity * weight) / (weight + SATURATION);
       weights[place] = 0;
     }
   }

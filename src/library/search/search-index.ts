@@ -119,7 +119,7 @@ export class SearchIndex {
   /** Call this outside any transaction, when no more pages are coming. Searches are a little quicker for it. */
   settle(): void {
     const { postings } = this.#writer;
-    if (postings.hasPending()) this.#write(() => postings.settle(true));
+    if (postings.hasPending()) this.#write(() => postings.flush());
   }
 
   has(url: string): boolean {

@@ -3,15 +3,13 @@ import { siteUrlAt } from '../../formats/scope.js';
 import { formatTime } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Clock } from '../../gate/clock.js';
-import { IN_MEMORY, type Sqlite } from '../../store/sqlite.js';
+import type { Sqlite } from '../../store/sqlite.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { Visibility } from '../visibility.js';
 import { suggestionFor, whyNoResults } from './advice.js';
 import { arranged, distinctAmong } from './arrange.js';
-import { clauseOf, scopeAt, wordsIn } from './clauses.js';
-import { formsOf } from './fold.js';
+import { scopeAt } from './clauses.js';
 import { intersection, without } from './id-list.js';
-import { languageOf } from './languages.js';
 import { ListingStore, type Slice } from './listing-store.js';
 import { MatchStore } from './match-store.js';
 import { Matcher } from './matcher.js';
@@ -30,7 +28,6 @@ import type {
 import { byDate } from './scorer.js';
 import { snippetMaker } from './snippet.js';
 import { siteOf, tag } from './tags.js';
-import { wordsOf } from './terms.js';
 
 export interface SearcherParts {
   readonly database: Sqlite;
@@ -44,10 +41,7 @@ export interface SearchOptions extends Partial<Slice> {
   readonly newestFirst?: boolean | undefined;
   /** Search as if the library held only what lies at or beneath this URL. */
   readonly within?: SiteUrl | undefined;
-  /**
-   * Whether to give near matches and a suggestion. For a library in memory the default is false: that is a self-index
-   * whose pages are not all judged yet, so the caller has to check these as it does the results.
-   */
+  /** False for no near matches and no suggestion. */
   readonly withGuesses?: boolean | undefined;
 }
 
@@ -72,19 +66,19 @@ export class Searcher {
   search(typed: string, options: SearchOptions = {}): SearchResults {
     return this.#read(options, (listings, slice) => {
       const { database, visibility, clock } = this.#parts;
-      const { within, withGuesses = database.file !== IN_MEMORY } = options;
+      const { within, withGuesses = true } = options;
       const store = new MatchStore(database, visibility, within && scopeAt(within));
       const query = parseQuery(typed, { now: clock.now(), languages: store.facts.languages });
       const matcher = new Matcher(store, options.newestFirst ? { ...query, isNewestFirst: true } : query);
       const { matches, nearMatches, total, isEstimate } = rank(matcher, slice);
-      const resultOf = this.#resultMaker(listings, matcher);
+      const resultOf = this.#resultMaker(listings, query);
       return {
         results: matches.map(resultOf),
         near_matches: (withGuesses ? nearMatches : []).map((page) => ({
           ...resultOf(page),
           missing: [...page.missing],
         })),
-        suggestion: withGuesses ? suggestionFor(matcher, typed) : null,
+        suggestion: withGuesses ? suggestionFor(matcher, typed, total) : null,
         empty_reason: total === 0 ? whyNoResults(matcher, listings.isEmpty()) : null,
         total,
         total_is_estimate: isEstimate,
@@ -184,15 +178,14 @@ export class Searcher {
     };
   }
 
-  #resultMaker(listings: ListingStore, matcher: Matcher): (found: FoundPage) => SearchResult {
-    const snippetOf = snippetMaker(matcher.query);
+  #resultMaker(listings: ListingStore, query: Query): (found: FoundPage) => SearchResult {
+    const snippetOf = snippetMaker(query);
     return ({ id, duplicates }) => {
-      const [page, text] = [listings.page(id), listings.textOf(id)];
-      const query = text && withFormsIn(text, page.lang, matcher);
+      const page = listings.page(id);
       return {
         url: page.url,
         title: listings.titleOf(page),
-        ...(query ? snippetMaker(query) : snippetOf)(text),
+        ...snippetOf(listings.textOf(id), page.lang),
         source: page.stagedIndex === null ? 'crawl' : 'self-index',
         type: page.type,
         lang: page.lang,
@@ -213,21 +206,6 @@ export class Searcher {
     const { offset = 0, limit = DEFAULT_LIMIT } = window;
     return database.snapshot(() => work(new ListingStore(database, visibility), { offset, limit }));
   }
-}
-
-/** A snippet knows only English endings, so it is told of the other forms that the query's words take in a text. */
-function withFormsIn(text: string, lang: string | null, matcher: Matcher): Query | null {
-  const { query } = matcher;
-  const language = languageOf(lang);
-  const words = query.groups.flat().flatMap((clause) => (clause.terms.length === 1 ? wordsIn(clause) : []));
-  if (!language && !/[äöüåø]/i.test(text + words.join())) return null;
-  const wanted = new Set(words.flatMap((word) => matcher.termsFor(word)));
-  const forms = [...new Set(wordsOf(text))].filter((word) =>
-    formsOf(word, language).terms.some((term) => wanted.has(term)),
-  );
-  const clauses = forms.map((word) => clauseOf({ kind: 'title', words: [word] }, word, false));
-  const marked = new Map([...clauses, ...query.groups.flat()].map((clause) => [clause.terms.join(), [clause]]));
-  return { ...query, groups: [...marked.values()] };
 }
 
 function homeOf(url: SiteUrl): SiteUrl {

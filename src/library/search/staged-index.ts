@@ -7,7 +7,7 @@ import type { IndexEntryRow, WriteTransaction } from './entry-row.js';
 import type { EntryWriter } from './entry-writer.js';
 import type { StagedIndexStore } from './staged-store.js';
 
-const BATCH_CHARACTERS = 4_000_000;
+const BATCH_WORDS = 100_000;
 const BATCH_PAGES = 1000;
 /** No download takes this long, so the process that began it is dead. */
 const ABANDONED_AFTER_MS = DAY_MS;
@@ -26,7 +26,7 @@ export class StagedIndex {
   readonly #fetchedAt: number;
   readonly #id: number;
   readonly #batch = new Map<string, { url: SiteUrl; entry: IndexEntryRow }>();
-  #batchCharacters = 0;
+  #batchWords = 0;
   #judge: Judge;
 
   constructor(parts: StagedIndexParts, indexUrl: string, fetchedAt: number) {
@@ -50,8 +50,8 @@ export class StagedIndex {
       return false;
     const entry = selfIndexedEntry(page, this.#id, this.#fetchedAt);
     this.#batch.set(href, { url: page.url, entry });
-    this.#batchCharacters += entry.postings.length;
-    if (this.#batchCharacters >= BATCH_CHARACTERS || this.#batch.size >= BATCH_PAGES) this.flush();
+    this.#batchWords += entry.length;
+    if (this.#batchWords >= BATCH_WORDS || this.#batch.size >= BATCH_PAGES) this.flush();
     return true;
   }
 
@@ -87,7 +87,7 @@ export class StagedIndex {
     );
     this.#judge = policy.newJudge();
     this.#batch.clear();
-    this.#batchCharacters = 0;
+    this.#batchWords = 0;
   }
 
   #checkCurrent(): void {

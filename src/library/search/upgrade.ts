@@ -22,9 +22,6 @@ export interface UpgradeParts {
   readonly write: WriteTransaction;
 }
 
-/** Is told what share of the work is done, from 0 to 1. */
-export type UpgradeProgress = (done: number) => void;
-
 interface OldPage {
   readonly id: number;
   readonly url: string;
@@ -38,15 +35,13 @@ interface OldPage {
   readonly deflated: Uint8Array | null;
 }
 
-const BATCH = { pages: 500, characters: 4_000_000 };
+const BATCH = { pages: 200, terms: 150_000 };
 const IS_OLD = 'id <= (SELECT last_old_page FROM search_upgrade) AND parent IS NULL';
 const OLD_TABLES = ['best_in_order', 'best', 'sample', 'terms', 'grades', 'twins', 'old_links', 'upkeep'];
-/** The old index is read in slices that end at these terms, so that there is progress to show. */
-const TERM_BOUNDS = ['', ...'abcdefghilmnoprstuw{', '\u{10ffff}'];
-/** A text that was cut at its limit takes at least this much room when it is packed. */
-const MIN_CUT_TEXT_BYTES = 100;
-/** About the share of the time that reading the old index takes. */
-const READING_SHARE = 0.15;
+/** The old index is read in slices that end at these terms, so that no one step is long. */
+const TERM_BOUNDS = ['', ...'abcdefghijklmnopqrstuvw{', '\u{10ffff}'];
+/** The rest of the time goes on dropping the old index. */
+const MOVING_SHARE = 0.97;
 
 /**
  * Each old page is replaced by a new one in one transaction, so the work can be killed at any time, or shared by two
@@ -54,6 +49,7 @@ const READING_SHARE = 0.15;
  */
 export class IndexUpgrade {
   readonly #parts: UpgradeParts;
+  #steps: Generator<number> | undefined;
 
   constructor(parts: UpgradeParts) {
     this.#parts = parts;
@@ -63,59 +59,74 @@ export class IndexUpgrade {
     return this.#parts.database.get('SELECT 1 FROM search_upgrade') !== undefined;
   }
 
-  get hasPagesLeft(): boolean {
+  /** As it is in a new library. */
+  get isTrivial(): boolean {
+    return this.#parts.database.get('SELECT 1 FROM search_upgrade WHERE last_old_page = 0') !== undefined;
+  }
+
+  get #hasPagesLeft(): boolean {
     return this.#parts.database.get(`SELECT 1 FROM search_pages WHERE ${IS_OLD}`) !== undefined;
   }
 
-  #pagesLeft(): number {
-    return this.#parts.database.get<{ n: number }>(`SELECT count(*) AS n FROM search_pages WHERE ${IS_OLD}`)?.n ?? 0;
+  /** Does a little of the work, outside any transaction. Gives the share that is done, which is 1 only at the end. */
+  step(): number {
+    const steps = this.#steps ?? this.#allSteps();
+    // After an error, such as a full disk, the next call begins again with what is left.
+    this.#steps = undefined;
+    const { value, done } = steps.next();
+    if (!done) this.#steps = steps;
+    return done ? 1 : value;
   }
 
-  /** Call this outside any transaction. */
-  run(onProgress: UpgradeProgress): void {
-    const total = this.#pagesLeft();
-    if (total > 0) {
-      this.#readOldIndex((done) => onProgress(done * READING_SHARE));
-      for (let done = 0, moved = this.#moveBatch(); moved > 0; moved = this.#moveBatch()) {
-        done += moved;
-        onProgress(READING_SHARE + ((1 - READING_SHARE) * done) / total);
-      }
-      this.#learnRedirects();
-      this.#parts.database.exec('DROP TABLE temp.old_stems');
-    }
+  *#allSteps(): Generator<number> {
     const { database, write, writer } = this.#parts;
-    for (const table of OLD_TABLES) write(() => database.exec(`DROP TABLE IF EXISTS search_${table}`));
+    const count = `SELECT count(*) AS total, (SELECT count(*) FROM search_pages WHERE ${IS_OLD}) AS left
+      FROM search_pages WHERE parent IS NULL`;
+    const { total, left } = database.get(count) as Record<'total' | 'left', number>;
+    const share = (moved: number): number => MOVING_SHARE * Math.min(1, (total - left + moved) / (total || 1));
+    if (left > 0) {
+      for (const _ of this.#readOldIndex()) yield share(0);
+      for (let moved = 0, batch = this.#moveBatch(); batch > 0; batch = this.#moveBatch()) {
+        moved += batch;
+        yield share(moved);
+      }
+      database.exec('DROP TABLE temp.old_stems');
+    }
+    this.#learnRedirects();
+    for (const table of OLD_TABLES) {
+      write(() => database.exec(`DROP TABLE IF EXISTS search_${table}`));
+      yield MOVING_SHARE;
+    }
     write(() => {
-      writer.postings.settle(true);
+      writer.postings.flush();
       database.run('DELETE FROM search_upgrade');
     });
   }
 
   /** A self-indexed page, and the end of a long page, are known only by their stems. Those are stored term by term. */
-  #readOldIndex(onProgress: UpgradeProgress): void {
+  *#readOldIndex(): Generator<void> {
     const { database } = this.#parts;
-    database.exec('CREATE TABLE temp.old_stems (page, slice, stems, PRIMARY KEY (page, slice)) WITHOUT ROWID');
-    const wanted = JSON.stringify([...this.#pagesKnownByStems()]);
-    for (let slice = 1; slice < TERM_BOUNDS.length && wanted !== '[]'; slice++) {
+    database.exec(`DROP TABLE IF EXISTS temp.old_stems;
+      CREATE TABLE temp.old_stems (page, slice, stems, PRIMARY KEY (page, slice)) WITHOUT ROWID`);
+    const wanted: number[] = [];
+    const next = `SELECT id, staged_index AS stagedIndex, deflated FROM search_pages LEFT JOIN search_texts USING (id)
+      WHERE id > ? AND ${IS_OLD} ORDER BY id LIMIT ${BATCH.pages}`;
+    const read = (after = 0): Pick<OldPage, 'id' | 'stagedIndex' | 'deflated'>[] => database.all(next, after);
+    for (let rows = read(); rows.length > 0; rows = read(rows.at(-1)?.id)) {
+      for (const row of rows) if (row.stagedIndex || storedText(row).length >= MAX_SNIPPET_SOURCE) wanted.push(row.id);
+      yield;
+    }
+    for (let slice = 1; slice < TERM_BOUNDS.length && wanted.length > 0; slice++) {
       database.snapshot(() => {
         // Another process may have finished, and dropped the old index.
-        if (!this.hasPagesLeft) return;
-        database.exec(`CREATE VIRTUAL TABLE temp.old_index USING fts5vocab (main, search_terms, instance);
+        if (!this.#hasPagesLeft) return;
+        database.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS temp.old_index USING fts5vocab (main, search_terms, instance);
           INSERT INTO temp.old_stems SELECT doc, ${slice}, group_concat(offset || ' ' || term, ' ') FROM temp.old_index
           WHERE term >= '${TERM_BOUNDS[slice - 1]}' AND term < '${TERM_BOUNDS[slice]}' AND col = 'body'
-          AND doc IN (SELECT value FROM json_each('${wanted}')) GROUP BY doc;
+          AND doc IN (SELECT value FROM json_each('[${wanted}]')) GROUP BY doc;
           DROP TABLE temp.old_index`);
       });
-      onProgress(slice / TERM_BOUNDS.length);
-    }
-  }
-
-  *#pagesKnownByStems(): Generator<number> {
-    const next = `SELECT id, deflated FROM search_pages LEFT JOIN search_texts USING (id) WHERE id > ? AND ${IS_OLD}
-      AND (staged_index OR length(deflated) >= ${MIN_CUT_TEXT_BYTES}) ORDER BY id LIMIT ${BATCH.pages}`;
-    const read = (after: number): Pick<OldPage, 'id' | 'deflated'>[] => this.#parts.database.all(next, after);
-    for (let rows = read(0); rows.length > 0; rows = read(rows.at(-1)?.id ?? 0)) {
-      for (const row of rows) if (!row.deflated || storedText(row).length >= MAX_SNIPPET_SOURCE) yield row.id;
+      yield;
     }
   }
 
@@ -125,7 +136,7 @@ export class IndexUpgrade {
     const judge = policy.newJudge();
     const batch = new Map<number, IndexEntryRow>();
     database.snapshot(() => {
-      let characters = 0;
+      let terms = 0;
       for (const old of database.all<OldPage>(
         `SELECT id, url, type, title, lang, feed, staged_index AS stagedIndex, fetched_at AS fetchedAt, checksum, deflated
          FROM search_pages LEFT JOIN search_texts USING (id) WHERE ${IS_OLD} ORDER BY id LIMIT ${BATCH.pages}`,
@@ -133,8 +144,8 @@ export class IndexUpgrade {
         const entry = this.#entryFor(old);
         for (const { target } of entry.links ?? []) judge.verdictOn(target);
         batch.set(old.id, entry);
-        characters += entry.postings.length;
-        if (characters >= BATCH.characters) break;
+        terms += entry.postings.terms.length;
+        if (terms >= BATCH.terms) break;
       }
     });
     write(() =>

@@ -21,7 +21,11 @@ function indexedAs(meta: string) {
 export const targets: FuzzTarget[] = [
   {
     name: 'search query',
-    samples: ['"quince jelly" -sugar OR fig site:example.org:1966/~ash intitle:"a b" lang:en', PROSE],
+    samples: [
+      '"quince jelly" -sugar OR fig site:example.org:1966/~ash intitle:"a b" lang:en',
+      'the fig NOT after: 2026-03 gemini://a.org/b sort:new',
+      PROSE,
+    ],
     parse: (input) => parseQuery(String(input)),
   },
   { name: 'word bag', samples: [PROSE], parse: (input) => new WordBag().add(String(input)) },

@@ -43,6 +43,41 @@ test.each([
   }
 });
 
+const SHY = {
+  'open/x1.txt': 'first, soak the chickpeas overnight and then',
+  'open/ref': '# Ref\nbarley',
+  'open/shy/': '# Log\n=> ../x1.txt 2026-01-02 Secret supper\nmarmalade',
+  'shy/2026-02-03.gmi': '# Diary\n=> //open/ref Hushed name\ngooseberry',
+};
+
+test.each([
+  ['robots.txt', {}],
+  ["the operator's allowed hosts", { GEMINI_ALLOWED_HOSTS: 'open' }],
+])('what %s keeps from a model gives it no word, title, date, spelling or reason', (by, env) => {
+  const { setRobots, search, searcher } = shelf(SHY, env);
+  setRobots('open', 'User-agent: GPTBot\nDisallow: /shy/');
+  if (by === 'robots.txt') setRobots('shy', 'User-agent: GPTBot\nDisallow: /');
+  const queries = ['chickpeas', 'barley hushed', 'supper', 'marmalde', 'goosebery', 'barley gooseberry', 'site:shy'];
+  const answers = (books, audience) => [
+    ...queries.map((query) => books.search(query, { audience })),
+    books.searcher(audience).latest(),
+    books.searcher(audience).site(urlOf('shy/')),
+  ];
+  const without = shelf({ 'open/x1.txt': SHY['open/x1.txt'], 'open/ref': SHY['open/ref'] }, env);
+  expect(answers({ search, searcher }, 'model')).toEqual(answers(without, 'model'));
+  expect(answers({ search, searcher }, 'person')).toMatchObject([
+    { results: [{ title: 'Secret supper' }] },
+    { total: 1 },
+    { total: 2 },
+    { suggestion: 'marmalade' },
+    { suggestion: 'gooseberry' },
+    { empty_reason: expect.stringContaining('No one page') },
+    { total: 1 },
+    { total: 1 },
+    { pages: 1 },
+  ]);
+});
+
 test('a site that bars a model altogether is not listed for it', () => {
   const { setRobots, searcher } = shelf(SITE);
   setRobots('a', 'User-agent: ClaudeBot\nDisallow: /');

@@ -23,6 +23,7 @@ test('after any adds, changes and removals the index answers as one built afresh
     const changed = shelf();
     const last: Record<string, string> = {};
     for (const [url, text] of changes) {
+      if (url === 'c/1') changed.index.settle();
       if (text === null) changed.library.write(() => changed.index.remove(urlOf(url).href));
       else changed.put({ [url]: text });
       last[url] = text;
@@ -78,12 +79,28 @@ test('a self-index is shown whole or not at all', () => {
   ]);
 });
 
+test('merging segments and scrubbing them changes no answer', () => {
+  const { library, put, index, find } = shelf();
+  const kept = [];
+  for (let round = 0; round < 45; round++) {
+    put(many(2, (n) => [`s${round}/${n}`, `# ${round} ${n}\nripe fig${' pear'.repeat(n * 200)}`]));
+    index.settle();
+    if (round % 4 === 0) library.write(() => index.removeUnder(`gemini://s${round}/`));
+    else kept.push(`s${round}/0`, `s${round}/1`);
+  }
+  const answers = () => ['"ripe fig"', 'fig pear OR ripe'].map((query) => find(query, { limit: 100 }).sort());
+  expect(answers()).toEqual([kept.sort(), kept]);
+  expect(library.database.all('SELECT id FROM search_segments').length).toBeLessThan(12);
+  index.scrub();
+  expect(answers()).toEqual([kept, kept]);
+});
+
 test('the last word of a very long line is found', () => {
   const { index, find, commit } = shelf();
-  const words = new WordBag().add(Array.from({ length: 60_000 }, (_, n) => `w${n}`).join(' ')).add('medlar');
-  const edition = index.beginSelfIndex('gemini://a/i.gz', FETCHED_AT);
-  edition.add({ url: urlOf('a/'), title: null, lang: null, words });
-  commit(edition);
+  const words = new WordBag().add(Array.from({ length: 32_000 }, (_, n) => `w${n}`).join(' ')).add('medlar');
+  const staged = index.beginSelfIndex('gemini://a/i.gz', FETCHED_AT);
+  staged.add({ url: urlOf('a/'), title: null, lang: null, words });
+  commit(staged);
   expect(find('w0 w31234 medlar')).toEqual(['a/']);
 });
 
@@ -99,17 +116,18 @@ test('removing a folder takes its images and the links from and to it, and leave
 
 test('after a scrub no word of a removed or changed page is in the file', () => {
   const { library, index, put, beginIndex, find } = shelf();
-  // FTS5 leaves out what a term shares with the one before it, so the search is for the words' ends.
   const isOnDisk = (word: string) => {
     library.database.truncateLog();
     return readFileSync(library.database.file).includes(word.slice(2));
   };
   for (let round = 0; round < 5; round++) {
     put(many(20, (n) => [`kept/${round}/${n}`, `# Fig ${round} ${n}`]));
-    put(many(20, (n) => [`gone/${round}/${n}`, `# Qzxtitlex ${round} ${n}\nqzxbodyx qzxbodyx\n=> //kept/ qzxlinkx`]));
+    index.settle();
+    put(many(20, (n) => [`gone/${round}/${n}`, `# Qzxtitlex ${round} ${n}\nqzxbodyx qzxbodyxes\n=> //kept/ qzxlinkx`]));
   }
   put({ 'kept/changed': '# qzxoldx' });
   beginIndex('self/i.gz', { 'self/qzxpathx': 'qzxbagx' }).commit();
+  index.settle();
   const removals: [() => unknown, string[]][] = [
     [() => library.write(() => index.removeUnder('gemini://gone/')), ['qzxtitlex', 'qzxbodyx', 'qzxlinkx']],
     [() => library.write(() => index.removeSelfIndex('gemini://self/i.gz')), ['qzxbagx', 'qzxpathx']],

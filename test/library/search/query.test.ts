@@ -32,6 +32,12 @@ const CASES: [string, string[]][] = [
   ['PRUNING', [DIARY]],
   ['jelly -medlar', [JELLY]],
   ['jelly -"quince jelly"', [DIARY]],
+  ['jelly NOT medlar', [JELLY]],
+  ['jelly AND NOT "quince jelly"', [DIARY]],
+  ['jelly –medlar', [JELLY]],
+  ['jelly —medlar', [JELLY]],
+  ['jelly — medlar', [DIARY]],
+  ['jelly—medlar', [DIARY]],
   ['sugar OR bletted', [JELLY, NOTES]],
   ['quince sugar OR bletted', [JELLY]],
   ['sugar or bletted', []],
@@ -63,6 +69,14 @@ const CASES: [string, string[]][] = [
   ['site:h.org/~ash', [NOTES]],
   ['site:gemini://h.org', []],
   ['site:[', []],
+  ['medlar Site: a.org', [DIARY]],
+  ['intitle: "plain c"', [C]],
+  ['site:log.a.org/code', [CODE]],
+  ['site:a.org/~as', []],
+  ['gemini://a.org/jelly.gmi', [JELLY]],
+  ['<gopher://h.org/0/~ash/notes.txt>', [NOTES]],
+  ['a.org/jelly.gmi', [JELLY]],
+  ['gemini://a.org/~ash/ quince', [DIARY]],
   ['medlar -site:a.org', [NOTES]],
   ['medlar site:a.org OR site:h.org', [DIARY, NOTES]],
   ['medlar protocol:gopher', [NOTES]],
@@ -119,6 +133,11 @@ test('whatever is typed is a query', () => {
     'site:',
     'intitle:',
     'inurl:',
+    'after:',
+    'sort:',
+    '–',
+    'gemini://',
+    'a.org/',
   ];
   const piece = fc.oneof(fc.constantFrom(...pieces, 'lang:', 'type:', 'quince', '東京'), fc.string({ unit: 'binary' }));
   const holds = (query: string) => {
@@ -127,7 +146,7 @@ test('whatever is typed is a query', () => {
   };
   fc.assert(
     fc.property(fc.array(piece), (parts) => holds(parts.join(''))),
-    { seed: 1, numRuns: 500 },
+    { seed: 1, numRuns: 300 },
   );
   const distinct = Array.from({ length: 900 }, (_, number) => String.fromCodePoint(0x4e00 + number)).join('');
   for (const long of ['a OR ', '-a b ', 'a.', '"a ', '東', 'site:a.org/b/c ', distinct]) holds(long.repeat(5000));

@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
+import { seededRandom } from '../../../bench/support/random.js';
+import { MatchStore } from '../../../src/library/search/match-store.js';
+import { Matcher } from '../../../src/library/search/matcher.js';
+import { parseQuery } from '../../../src/library/search/query.js';
 import { splitAtHits } from '../../../src/library/search/results.js';
+import { scoresOf } from '../../../src/library/search/scorer.js';
+import { Visibility } from '../../../src/library/visibility.js';
 import { FETCHED_AT, many, replyOf, shelf } from './support.js';
 
 const filler = (words: number) => 'lorem '.repeat(words);
@@ -81,6 +87,34 @@ test('among thousands of matches the best come first, and pages neither repeat n
       expect(find(query, { offset, limit: 7 })).toEqual(all.slice(offset, offset + 7));
     const last = search(query, { offset: 990 });
     expect(last).toMatchObject({ next_offset: null, total: 2401, total_is_estimate: false });
+  }
+});
+
+test('a newer page with linking sites comes first among thousands in which the word does not stand out', () => {
+  const { find, put } = shelf(many(2100, (n) => [`s${n % 50}/${n}`, `# ${n}\nfig`]));
+  put({ 'late/p': '# Late\nfig', ...many(15, (n) => [`fan${n}/`, `# ${n}\n=> //late/p`]) });
+  expect(find('fig')[0]).toBe('late/p');
+});
+
+test('the first results are those that sorting every match would give', () => {
+  const random = seededRandom(14);
+  const draw = (count: number) => Math.floor(count * random() ** 3);
+  const text = () => Array.from({ length: 3 + draw(30) }, () => `w${draw(12)}`).join(' ');
+  const { library, find } = shelf(
+    many(500, (n) => [`s${draw(9)}/${n}`, `# w${draw(30)}\n${text()}\n=> //s1/${draw(500)}`]),
+  );
+  const store = new MatchStore(library.database, new Visibility(library, 'person'));
+  for (const query of ['w0', 'w7', 'w0 w1', 'w3 OR w20', '"w0 w0" w2']) {
+    const matcher = new Matcher(store, parseQuery(query));
+    const ids = matcher.matches();
+    const scores = scoresOf(matcher, ids, true);
+    const rows = Array.from(ids, (id, index) => ({
+      ...library.database.get('SELECT url, site, fingerprint FROM search_pages WHERE id = ?', id),
+      score: scores[index],
+    })).sort((a, b) => b.score - a.score);
+    const distinct = rows.filter((row) => rows.find(({ fingerprint }) => fingerprint === row.fingerprint) === row);
+    const fair = distinct.filter((row) => distinct.filter(({ site }) => site === row.site).indexOf(row) < 3);
+    expect(find(query), query).toEqual(fair.slice(0, 10).map(({ url }) => url.replace('gemini://', '')));
   }
 });
 

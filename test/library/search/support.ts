@@ -36,20 +36,24 @@ export function shelf(pages: Record<string, string> = {}, env: Env = {}) {
     return library.write(() => staged.commit());
   };
   const beginIndex = (index: string, bags: Record<string, string>, title: string | null = null) => {
-    const edition = library.search.beginSelfIndex(urlOf(index).href, FETCHED_AT);
-    for (const [url, words] of Object.entries(bags)) edition.add({ url: urlOf(url), title, lang: 'en', words });
-    return { add: (page) => edition.add(page), abort: () => edition.abort(), commit: () => commit(edition) };
+    const staged = library.search.beginSelfIndex(urlOf(index).href, FETCHED_AT);
+    for (const [url, words] of Object.entries(bags)) staged.add({ url: urlOf(url), title, lang: 'en', words });
+    return { add: (page) => staged.add(page), abort: () => staged.abort(), commit: () => commit(staged) };
   };
   const setRobots = (site: string, text: string) => {
     setRules(library, `${originOf(urlOf(site))}/robots.txt`, text, ++robotsReadAt);
   };
+  const redirect = (from: string, to: string) =>
+    library.write(() =>
+      library.search.redirect({ kind: 'redirect', url: urlOf(from), target: urlOf(to).href, permanent: true }),
+    );
   const searcher = (audience = 'person') => viewFor(library.core, audience as 'person').index;
   const search = (query: string, { audience = 'person', ...window } = {}) => searcher(audience).search(query, window);
   const find = (query: string, asking = {}) =>
     search(query, asking).results.map(({ url }) => url.replace('gemini://', ''));
 
   put(pages);
-  return { library, index: library.search, searcher, commit, put, beginIndex, setRobots, search, find };
+  return { library, index: library.search, searcher, commit, put, beginIndex, setRobots, redirect, search, find };
 }
 
 export function many(count: number, page: (number: number) => [url: string, text: string]) {

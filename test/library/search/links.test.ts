@@ -1,0 +1,131 @@
+// What a page takes from its URL and from the links to it: words, a title, a date and its standing.
+import { expect, test } from 'vitest';
+import { many, shelf, urlOf } from './support.js';
+
+const sources = ({ backlinks }) => backlinks.map(({ url }) => url.replace('gemini://', ''));
+
+test('the words of a path and of links find a page, for as long as the links last', () => {
+  const { put, find } = shelf({
+    'a/recipes/falafel.txt': 'Soak the chickpeas.',
+    'b/': '# B\n=> //a/recipes/falafel.txt Supper from Cairo',
+  });
+  expect([find('falafel recipe'), find('cairo chickpeas')]).toEqual([
+    ['a/recipes/falafel.txt'],
+    ['a/recipes/falafel.txt'],
+  ]);
+  expect(find('chickpeas -cairo')).toHaveLength(1);
+  put({ 'b/': '# B' });
+  expect(find('cairo')).toEqual([]);
+});
+
+test("a site's name finds its front page", () => {
+  const posts = (site: string, name: string, back = '') =>
+    many(30, (n) => [`${site}${n}.gmi`, `# ${name} ${n}\n${name} has news. ${name} is out.\n${back}`]);
+  const { find } = shelf({
+    ...posts('a/', 'Orchardix', '=> / Orchardix'),
+    'a/': '# A system for the patient',
+    ...posts('medlar.example/', 'Medlar'),
+    'medlar.example/': '# Welcome',
+    ...posts('town/~ash/', 'Ash'),
+    'town/~ash/': '# Hello',
+  });
+  const first = ['orchardix', 'medlar', 'medlar.example', 'ash'].map((query) => find(query)[0]);
+  expect(first).toEqual(['a/', 'medlar.example/', 'medlar.example/', 'town/~ash/']);
+});
+
+test('links count across redirects, a missing slash and duplicates', () => {
+  const { redirect, find, searcher } = shelf({
+    'a/rival': '# Rival\nquince',
+    'a/guide/': '# Guide\nquince',
+    'mirror/guide': '# Guide\nquince',
+    'slash/': '# S\n=> //a/guide Handbook',
+    'moved/': '# M\n=> //a/old Manual',
+    'twin/': '# T\n=> //mirror/guide Primer',
+  });
+  redirect('a/old', 'a/older');
+  redirect('a/older', 'a/guide/');
+  expect(sources(searcher().backlinks(urlOf('a/guide/')))).toEqual(['moved/', 'slash/', 'twin/']);
+  expect(sources(searcher().backlinks(urlOf('a/old')))).toEqual(['moved/', 'slash/', 'twin/']);
+  expect(find('quince')).toEqual(['a/guide/', 'a/rival']);
+  for (const word of ['handbook', 'manual', 'primer']) expect(find(`quince ${word}`)).toEqual(['a/guide/']);
+  expect(find('gemini://a/old')).toEqual(['a/guide/']);
+});
+
+test('a page with no title of its own is called what its site calls it, and not what strangers do', () => {
+  const { search } = shelf({
+    'a/x1.txt': 'first, soak the chickpeas overnight and then',
+    'a/': '# A\n=> x1.txt Falafel at home',
+    ...many(3, (n) => [`b/${n}`, `=> //a/x1.txt A rude name\n${n}`]),
+  });
+  expect(search('chickpeas').results[0].title).toBe('Falafel at home');
+});
+
+test('an image that was found dead is no result, whatever links to it later, until it is fetched', () => {
+  const { library, index, put, find } = shelf({ 'a/1': '# One\n=> cat.png Tabby' });
+  library.write(() => index.remove('gemini://a/cat.png'));
+  put({ 'a/2': '# Two\n=> cat.png Tabby' });
+  expect(find('type:image')).toEqual([]);
+  put({ 'a/cat.png': '\x89PNG' }, 'image/png');
+  put({ 'a/2': '# Two\n=> cat.png Tabby' });
+  expect(find('type:image')).toEqual(['a/cat.png']);
+});
+
+function logs() {
+  const books = shelf({
+    'a/': '# Orchard\n=> one 2026-03-01 One\n=> two 2025-01-05 Two\n=> soon 2031-01-01 Soon\n=> //b/plain 2026-08-01 Not ours',
+    'a/one': '# One\nfig',
+    'a/two': '# Two\nfig fig fig',
+    'a/soon': '# Soon\nfig',
+    'b/2026-05-01-named.gmi': '# Named\nfig',
+    'b/stated': '---\ntitle: Stated\ndate: 2026-04-01\n---\nfig',
+    'b/fed': '# Fed\nfig',
+    'b/plain': '# Plain\nfig',
+  });
+  const entry = '<entry><title>Fed</title><link href="/fed"/><updated>2026-06-01T08:00:00Z</updated></entry>';
+  books.put({ 'b/atom.xml': `<feed xmlns="http://www.w3.org/2005/Atom"><title>B</title>${entry}</feed>` }, 'text/xml');
+  return books;
+}
+const NEWEST_FIRST = ['b/fed', 'b/2026-05-01-named.gmi', 'b/stated', 'a/one', 'a/two'];
+
+test('posts are dated by logs, feeds, names and their own text, but never in the future or by another site', () => {
+  const { find, search, searcher, put } = logs();
+  expect(find('fig sort:newest').slice(0, 5)).toEqual(NEWEST_FIRST);
+  expect(find('fig', { newestFirst: true }).slice(5).sort()).toEqual(['a/soon', 'b/plain']);
+  expect(find('fig after:2026-03-01 before:2026-05').sort()).toEqual(['a/one', 'b/stated']);
+  expect(search('fig before:2026').results).toMatchObject([{ published: '2025-01-05T12:00:00+00:00' }]);
+  expect(searcher().feeds().feeds).toMatchObject([
+    { url: 'gemini://a/', last_post: '2026-08-01T12:00:00+00:00' },
+    { url: 'gemini://b/atom.xml', last_post: '2026-06-01T08:00:00+00:00' },
+  ]);
+  put({ 'a/': '# Orchard' });
+  expect(find('fig before:2026')).toEqual([]);
+});
+
+test('the latest posts are of all sites or of one, and no site fills the list', () => {
+  const { searcher, put } = logs();
+  const latest = (options = {}) =>
+    searcher()
+      .latest(options)
+      .posts.map(({ url }) => url.replace('gemini://', ''));
+  expect(latest()).toEqual(NEWEST_FIRST);
+  expect(searcher().latest({ site: urlOf('a/one'), limit: 1 })).toEqual({
+    posts: [
+      {
+        url: 'gemini://a/one',
+        title: 'One',
+        published: '2026-03-01T12:00:00+00:00',
+        site: { url: 'gemini://a/', title: 'Orchard' },
+      },
+    ],
+    total: 2,
+    next_offset: 1,
+  });
+  put(many(20, (n) => [`town/~busy/2026-07-${n + 10}.gmi`, `# Day ${n}`]));
+  expect(latest().slice(2, 8)).toEqual(['town/~busy/2026-07-27.gmi', ...NEWEST_FIRST]);
+  expect(['a/x', 'town/~busy/x', 'town/~idle/', 'c/'].map((url) => searcher().site(urlOf(url)))).toEqual([
+    { url: 'gemini://a/', title: 'Orchard', pages: 4 },
+    { url: 'gemini://town/~busy/', title: null, pages: 20 },
+    null,
+    null,
+  ]);
+});
