@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { examples } from '../arguments.js';
-import { stopSignal } from '../stop-signal.js';
+import { INTERRUPTED, stopSignal } from '../stop-signal.js';
 
 export function addDemoCommand(program: Command): void {
   program
@@ -9,6 +9,14 @@ export function addDemoCommand(program: Command): void {
     .description(
       'Serve a sample capsule and hole on this computer, and tour them through the real MCP server. Your own data and settings are left alone.',
     )
-    .addHelpText('after', examples('demo'))
-    .action(async () => (await import('./tour.js')).runTour(stopSignal()));
+    .option('--portal', 'in place of the tour, leave the sample site and a portal running until Ctrl-C')
+    .addHelpText('after', examples('demo', 'demo --portal'))
+    .action(async ({ portal }: { portal?: boolean }) => {
+      const signal = stopSignal();
+      const run = portal ? (await import('./portal.js')).runDemoPortal : (await import('./tour.js')).runTour;
+      await run(signal).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+        process.exitCode = INTERRUPTED;
+      });
+    });
 }

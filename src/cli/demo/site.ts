@@ -12,10 +12,15 @@ import { VERSION } from '../../settings/version.js';
 import { BIN, SAMPLE_CAPSULE } from '../package-files.js';
 import { searchFolder } from './gopher-search.js';
 
+/** The post that the demo edits, so that it has a history. */
+export const POST = 'log/2026-10-18-quince.gmi';
+
 /** The sample site and a Porchlight to visit it with, all within one temporary folder. */
 export interface DemoSite {
   /** A copy of the sample capsule, which the tour may edit. */
   readonly folder: string;
+  /** The whole environment of a Porchlight that visits it. */
+  readonly env: Record<string, string>;
   readonly capsule: string;
   readonly hole: string;
   /** Calls a tool of the MCP server, and gives its result. */
@@ -24,7 +29,8 @@ export interface DemoSite {
   run(...args: string[]): Promise<string>;
 }
 
-export async function onStage(signal: AbortSignal, perform: (stage: DemoSite) => Promise<void>): Promise<void> {
+/** Serves the sample site while `use` runs, and then deletes all that was made. */
+export async function withDemoSite(signal: AbortSignal, use: (site: DemoSite) => Promise<void>): Promise<void> {
   const home = await mkdtemp(join(tmpdir(), 'porchlight-demo-'));
   const cleanUps: (() => Promise<void>)[] = [() => rm(home, { recursive: true, force: true, maxRetries: 5 })];
   try {
@@ -41,15 +47,20 @@ export async function onStage(signal: AbortSignal, perform: (stage: DemoSite) =>
     cleanUps.unshift(() => server.close());
 
     const client = new Client({ name: 'porchlight-demo', version: VERSION });
-    await client.connect(new StdioClientTransport({ command: process.execPath, args: [BIN], env, stderr: 'ignore' }));
+    const transport = new StdioClientTransport({ command: process.execPath, args: [BIN], env, stderr: 'ignore' });
+    let connected: Promise<void> | undefined;
     cleanUps.unshift(() => client.close());
 
-    await perform({
+    await use({
+      env,
       folder,
       capsule: server.gemini?.url ?? '',
       hole: server.gopher?.url ?? '',
-      call: async <Result>(name: string, args: Record<string, unknown>) =>
-        (await client.callTool({ name, arguments: args }, { signal })).structuredContent as Result,
+      async call<Result>(name: string, args: Record<string, unknown>) {
+        connected ??= client.connect(transport);
+        await connected;
+        return (await client.callTool({ name, arguments: args }, { signal })).structuredContent as Result;
+      },
       run: (...args) =>
         new Promise((resolve, reject) => {
           // A command that finds something wrong exits with 1, and its report is what the tour wants to show.
@@ -73,6 +84,9 @@ function isolatedEnvironment(home: string): Record<string, string> {
     SYSTEMROOT: process.env.SYSTEMROOT ?? '',
     GEMINI_ALLOW_LOCAL_HOSTS: 'true',
     GOPHER_ALLOW_LOCAL_HOSTS: 'true',
+    // Pacing is off, so no real site may be reached.
+    GEMINI_ALLOWED_HOSTS: '127.0.0.1',
+    GOPHER_ALLOWED_HOSTS: '127.0.0.1',
     GEMINI_REQUESTS_PER_MINUTE: '0',
     GOPHER_REQUESTS_PER_MINUTE: '0',
   };

@@ -4,32 +4,24 @@ import { dayOf } from '../../formats/time.js';
 import type { FeedResult } from '../../page/results/feed.js';
 import type { FetchResult } from '../../page/results/fetch.js';
 import type { News } from '../../page/results/following.js';
-import { INTERRUPTED } from '../stop-signal.js';
 import { paint, print } from '../terminal/output.js';
-import { type DemoSite, onStage } from './site.js';
-
-const POST = 'log/2026-10-18-quince.gmi';
+import { type DemoSite, POST, withDemoSite } from './site.js';
 
 export async function runTour(signal: AbortSignal): Promise<void> {
-  try {
-    await onStage(signal, async (stage) => {
-      print(`A sample site is up on this computer, at ${stage.capsule} and ${stage.hole}.`);
-      await asAnAssistant(stage);
-      await following(stage);
-      await atTheTerminal(stage);
+    await withDemoSite(signal, async (site) => {
+      print(`A sample site is up on this computer, at ${site.capsule} and ${site.hole}.`);
+      await asAnAssistant(site);
+      await following(site);
+      await atTheTerminal(site);
     });
     print(
       '\nThe sample site and its data are gone again. For a real capsule, try: porchlight fetch geminiprotocol.net',
     );
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    process.exitCode = INTERRUPTED;
-  }
 }
 
 async function asAnAssistant({ call, capsule, hole }: DemoSite): Promise<void> {
   const show = async (title: string, tool: string, args: Record<string, unknown>): Promise<void> =>
-    scene(title, `${tool} ${JSON.stringify(args)}`, summaryOf(await call<FetchResult | FeedResult>(tool, args)));
+    printStep(title, `${tool} ${JSON.stringify(args)}`, summaryOf(await call<FetchResult | FeedResult>(tool, args)));
 
   await show('A page, as an assistant reads it over MCP', 'gemini_fetch', { url: `${capsule}/`, view: 'text' });
   await show('A feed', 'feed_fetch', { url: `${capsule}/log/` });
@@ -40,7 +32,7 @@ async function asAnAssistant({ call, capsule, hole }: DemoSite): Promise<void> {
 
 async function following({ call, run, folder, capsule }: DemoSite): Promise<void> {
   const followed = await run('follow', `${capsule}/`);
-  scene(
+  printStep(
     'Following a site by its front page',
     `porchlight follow ${capsule}/ && porchlight news`,
     followed + (await run('news')),
@@ -48,7 +40,7 @@ async function following({ call, run, folder, capsule }: DemoSite): Promise<void
   await writeFile(join(folder, 'log', 'medlars.gmi'), '# Medlars\n\nPicked after the first frost.\n');
   await appendFile(join(folder, 'log', 'index.gmi'), '=> medlars.gmi 2026-11-15 Medlars\n');
   const args = { refresh: true };
-  scene(
+  printStep(
     'What is new for an assistant, once a post has been added',
     `whats_new ${JSON.stringify(args)}`,
     summaryOf(await call<News>('whats_new', args)),
@@ -57,7 +49,7 @@ async function following({ call, run, folder, capsule }: DemoSite): Promise<void
 
 async function atTheTerminal({ run, folder, capsule }: DemoSite): Promise<void> {
   const show = async (title: string, ...args: string[]): Promise<void> =>
-    scene(title, `porchlight ${args.join(' ')}`, await run(...args));
+    printStep(title, `porchlight ${args.join(' ')}`, await run(...args));
 
   await show('A crawl, with versions kept', 'crawl', `${capsule}/`, '--archive');
   await show('A search of the library', 'search', 'quince', 'jelly');
@@ -81,7 +73,7 @@ function summaryOf(result: FetchResult | FeedResult | News): string {
   return `${result.text}${result.say_hello ? `\nsay_hello: ${result.say_hello.join(' ')}` : ''}`;
 }
 
-function scene(title: string, request: string, answer: string): void {
+function printStep(title: string, request: string, answer: string): void {
   const indented = answer.trimEnd().replace(/^(?=.)/gm, '    ');
   print(`\n${paint('bold', title)}\n  ${paint('cyan', request)}\n\n${indented}`);
 }

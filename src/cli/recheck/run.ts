@@ -70,8 +70,8 @@ function hiddenOf({ hidden_from_web: web, hidden_from_assistants: assistants }: 
   return parts.filter(Boolean).join(' and ') || null;
 }
 
-function keptInWords({ in_search: search, in_archive: archive }: KeptPages): string {
-  if (search + archive === 0) return 'nothing under the URLs given';
+function keptInWords({ pages, in_search: search, in_archive: archive }: KeptPages): string {
+  if (pages === 0) return 'nothing under the URLs given';
   return `${counted(search, 'page')} in search and copies of ${counted(archive, 'page')}`;
 }
 

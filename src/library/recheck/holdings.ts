@@ -9,9 +9,10 @@ import { PageStore } from '../search/page-store.js';
 
 /** Counted in pages. */
 export interface KeptPages {
+  readonly pages: number;
   readonly in_search: number;
   readonly in_archive: number;
-  /** Of the pages in either, how many are shown over HTTP. */
+  /** Of `pages`, how many are shown over HTTP. */
   readonly on_web: number;
   readonly for_assistants: number;
 }
@@ -52,9 +53,10 @@ export function holdingsOf({ captures, database, policy }: Library, origin: stri
 }
 
 export function countKept(holdings: Holdings, scopes: readonly SiteUrl[]): KeptPages {
-  const kept = { in_search: 0, in_archive: 0, on_web: 0, for_assistants: 0 };
+  const kept = { pages: 0, in_search: 0, in_archive: 0, on_web: 0, for_assistants: 0 };
   for (const [url, { isInSearch, isInArchive, hiddenFrom }] of holdings) {
     if (!scopes.some((scope) => covers(scope, parseUrl(url)))) continue;
+    kept.pages++;
     if (isInSearch) kept.in_search++;
     if (isInArchive) kept.in_archive++;
     if (!(hiddenFrom & HIDDEN_FROM.web)) kept.on_web++;
@@ -73,9 +75,10 @@ export function countNewlyHidden(before: Holdings, after: Holdings): NewlyHidden
   return hidden;
 }
 
-/** How many pages the library has under a URL. */
-export function keptUnder(core: Core, scope: SiteUrl): KeptPages {
-  return countKept(holdingsOf(sharedLibrary(core), originOf(scope)), [scope]);
+/** Counts the pages under a URL that are in search. */
+export function findableUnder(core: Core, scope: SiteUrl): KeptPages {
+  const holdings = [...holdingsOf(sharedLibrary(core), originOf(scope))];
+  return countKept(new Map(holdings.filter(([, { isInSearch }]) => isInSearch)), [scope]);
 }
 
 /** The robots.txt files that bind a URL, as the library last read them. No request is made. */

@@ -7,7 +7,7 @@ import { recheck } from '../../library/recheck/recheck.js';
 import type { SiteReport } from '../../library/recheck/recheck-site.js';
 import { type Block, list, notice, text } from '../document.js';
 import { HOW_TO_LEAVE } from '../pages/forms.js';
-import { type JobContext, siteOf } from './request.js';
+import { type JobContext, robotsFileOf, siteOf } from './request.js';
 import { explain, type JobResult } from './result.js';
 
 /** Reads a site's robots.txt and self-indexes again, and the page that was given. It says what changed and what is left. */
@@ -16,7 +16,7 @@ export async function remove(core: Core, url: SiteUrl, { signal }: JobContext): 
   const { sites, erased } = await recheck(core, { urls: [url], within: [siteOf(url)], pagesPerSite: 0, signal });
   const [site] = sites;
   const changes = site ? changesAt(site) : [];
-  const isEmpty = !site?.kept || site.kept.in_search + site.kept.in_archive === 0;
+  const isEmpty = !site?.kept?.pages;
   if (!site?.kept || (isEmpty && changes.length === 0)) {
     const hint = 'If you have seen its pages here, give the address that they are listed under.';
     return { hasFailed: false, blocks: [notice('The library holds nothing of that site.'), text(hint)] };
@@ -81,19 +81,27 @@ function givenPageInWords(
 }
 
 function whatIsLeft(kept: KeptPages, { state, self_indexes: indexes }: SiteReport, url: SiteUrl): Block[] {
-  const held = `${counted(kept.in_search, 'page')} in search, and copies of ${counted(kept.in_archive, 'page')}`;
-  const shown = `The web is shown ${counted(kept.on_web, 'page')}, and AI assistants ${kept.for_assistants.toLocaleString('en')}.`;
-  const left = text(`Still kept of the site: ${held}. ${shown}`);
-  if (state !== 'reachable') {
+  const left = text(keptInWords(kept));
+  if (state === 'unknown') return [left];
+  if (state === 'unreachable') {
     return [left, text('If the site has closed for good, ask the operator to delete it. The About page says how.')];
   }
   const onePage = indexes.some((index) => index.state !== 'withdrawn')
     ? 'leave it out of your self-index'
     : 'delete it from your server and give its URL here';
-  const file = `${siteOf(url).path.replace(/\/?$/, '/')}robots.txt`;
-  return [
-    left,
-    text(`To remove one page, ${onePage}. To remove all, put this in ${file} and ask again:`),
-    HOW_TO_LEAVE,
+  const all = `To remove all, put this in ${robotsFileOf(url)} and ask again:`;
+  return [left, text(`To remove one page, ${onePage}. ${all}`), HOW_TO_LEAVE];
+}
+
+function keptInWords({ pages, in_search, in_archive, on_web, for_assistants }: KeptPages): string {
+  const held = [
+    in_search > 0 && `${counted(in_search, 'page')} in search`,
+    in_archive > 0 && `copies of ${counted(in_archive, 'page')}`,
   ];
+  const share = (shown: number): string => (shown === 0 ? 'none of that' : `only ${counted(shown, 'page')}`);
+  return [
+    `Still kept of the site: ${held.filter(Boolean).join(', and ')}.`,
+    ...(on_web < pages ? [`The web shows ${share(on_web)}.`] : []),
+    ...(for_assistants < pages ? [`AI assistants are given ${share(for_assistants)}.`] : []),
+  ].join(' ');
 }

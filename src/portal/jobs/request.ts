@@ -30,6 +30,11 @@ export function siteOf(url: SiteUrl): SiteUrl {
   return siteUrlAt(url, userFolderOf(url) ?? '/');
 }
 
+/** The robots.txt that the owner of the URL can change. */
+export function robotsFileOf(url: SiteUrl): string {
+  return `${userFolderOf(url) ?? '/'}robots.txt`;
+}
+
 /** The URL that a job works on, and what cools off after it: for a check the whole site, and else that URL. */
 export function jobTargetOf(route: JobRoute, asked: SiteUrl): { url: SiteUrl; target: string } {
   // A query would answer a prompt in the portal's name, and could post to a guestbook. A removal sends one only for

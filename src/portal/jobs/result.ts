@@ -1,6 +1,6 @@
 import type { ErrorKind } from '../../errors/codes/entry.js';
 import { entryFor } from '../../errors/codes.js';
-import { counted } from '../../formats/quantities.js';
+import { counted, formatDuration } from '../../formats/quantities.js';
 import type { SiteProblem } from '../../library/problem.js';
 import type { KeptPages } from '../../library/recheck/holdings.js';
 import { type Block, notice, text } from '../document.js';
@@ -27,17 +27,15 @@ const OWNERS_STEPS: Partial<Record<ErrorKind, string>> = {
 };
 
 /** What went wrong at a site, and what its owner can do. */
-export function explain({ code, message, next_step: step }: SiteProblem): Block[] {
+export function explain({ code, message, next_step: step }: SiteProblem, waitSeconds?: number): Block[] {
+  if (waitSeconds) return [notice(message), text(`The portal sends the site nothing for ${formatDuration(waitSeconds)}. Ask again after that.`)];
   const entry = entryFor(code);
   const forOwner = entry && step === entry.nextStep ? OWNERS_STEPS[entry.kind] : undefined;
   return [notice(message), text(entry?.forVisitor ?? forOwner ?? step)];
 }
 
 /** Says how many pages search has, and where: the web may show fewer than Gemini and Gopher do. */
-export function describeFindable({
-  in_search: pages,
-  on_web: onWeb,
-}: Pick<KeptPages, 'in_search' | 'on_web'>): Block[] {
+export function describeFindable({ pages, on_web: onWeb }: Pick<KeptPages, 'pages' | 'on_web'>): Block[] {
   const found = `${counted(pages, 'page')} can now be found`;
   if (onWeb >= pages) return [notice(`${found}.`)];
   const summary = `${found} over Gemini and Gopher, but ${onWeb === 0 ? 'none' : `only ${onWeb}`} on the web.`;

@@ -1,3 +1,4 @@
+import { ERRORS } from '../../errors/codes.js';
 import { hasCode, hasKind, type PorchlightError } from '../../errors/error.js';
 import { counted, formatDuration } from '../../formats/quantities.js';
 import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
@@ -5,12 +6,12 @@ import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { crawlInvited } from '../../library/crawler/crawl.js';
 import type { CrawlReport } from '../../library/crawler/report.js';
-import { keptUnder } from '../../library/recheck/holdings.js';
+import { findableUnder } from '../../library/recheck/holdings.js';
 import type { SubmitReport } from '../../library/self-index/install.js';
 import { quotaFrom } from '../../library/self-index/limits.js';
 import { submitIndex } from '../../library/self-index/submit.js';
 import { actions, type Block, list, notice, text } from '../document.js';
-import { type JobContext, siteOf } from './request.js';
+import { type JobContext, robotsFileOf, siteOf } from './request.js';
 import { describeFindable, explain, type JobResult } from './result.js';
 
 const INVITATION: Block = { kind: 'preformatted', alt: 'robots.txt', lines: ['User-agent: porchlight', 'Disallow:'] };
@@ -36,10 +37,15 @@ export async function submit(core: Core, url: SiteUrl, context: JobContext): Pro
     const report = await submitIndex(core, url, { signal: context.signal, quota: quotaFrom(core.settings) });
     return { hasFailed: false, blocks: describeIndex(report, url) };
   } catch (error) {
-    const meansIndex = url.path.endsWith('.gz') || url.path.endsWith(UNPACKED_INDEX_NAME);
-    if (meansIndex || !(hasKind(error, 'permanent') || hasCode(error, 'INVALID_INDEX'))) throw error;
+    if (url.path.endsWith('.gz') || url.path.endsWith(UNPACKED_INDEX_NAME) || !mayBeNoIndex(error)) throw error;
     return crawlInstead(core, url, error, context);
   }
+}
+
+/** A site may answer any URL with a page. An error with a remedy of its own is about a real index, and is shown alone. */
+function mayBeNoIndex(error: unknown): error is PorchlightError {
+  if (hasCode(error, 'INVALID_INDEX')) return error.nextStep === ERRORS.INVALID_INDEX.nextStep;
+  return hasKind(error, 'permanent');
 }
 
 function describeIndex(report: SubmitReport, url: SiteUrl): Block[] {
@@ -54,7 +60,7 @@ function describeIndex(report: SubmitReport, url: SiteUrl): Block[] {
     shortened > 0 && `Only part of the words of ${counted(shortened, 'very long page')} went into search.`,
   ];
   return [
-    ...(pages === 0 ? none : describeFindable({ in_search: pages, on_web: pages - hidden })),
+    ...(pages === 0 ? none : describeFindable({ pages, on_web: pages - hidden })),
     ...facts.flatMap((fact) => (fact ? text(fact) : [])),
     ...leftOut('line', dropped, DROPPED),
     text('When your pages change, publish a new index at the same URL. To leave, delete it and use Remove.'),
@@ -73,14 +79,13 @@ async function crawlInstead(
     return describeCrawl(core, url, report, noIndex, context);
   } catch (error) {
     if (!hasCode(error, 'NOT_INVITED')) throw error;
-    const isFaulty = noIndex.code === 'INVALID_INDEX' && url.path.endsWith('/');
     const blocks = [
       notice(
         'Nothing was added: no self-index could be taken from that URL, and the site does not invite the crawler.',
       ),
-      text(isFaulty ? `${noIndex.message} ${noIndex.nextStep}` : noIndex.message),
+      text(noIndex.message),
       text(
-        `To invite the crawler, add these lines to ${siteOf(url).path.replace(/\/?$/, '/')}robots.txt and ask again:`,
+        `To invite the crawler, add these lines to ${robotsFileOf(url)} and ask again:`,
       ),
       INVITATION,
       text(`Or build a self-index with \`porchlight index\`, publish it as ${INDEX_NAME}, and submit that.`),
@@ -96,7 +101,7 @@ function describeCrawl(
   noIndex: PorchlightError,
   { limitSeconds }: JobContext,
 ): JobResult {
-  const kept = keptUnder(core, siteOf(url));
+  const found = findableUnder(core, siteOf(url));
   const problem = report.refused[0]?.error ?? report.set_aside.find(({ error }) => error)?.error;
   if (problem && report.read === 0) return { hasFailed: true, blocks: explain(problem) };
   const waiting = counted(report.waiting, 'link is', 'links are');
@@ -104,7 +109,7 @@ function describeCrawl(
     `The crawler was invited by your robots.txt, and read ${counted(report.read, 'page')}.`,
     noIndex.code === 'INVALID_INDEX' && url.path.endsWith('/') && `It took no self-index. ${noIndex.message}`,
     report.not_due > 0 && `It left ${counted(report.not_due, 'page')} alone that it had read lately.`,
-    report.failed > 0 && `${counted(report.failed, 'link')} led to no page. A check of the site names them.`,
+    report.failed > 0 && `${counted(report.failed, 'link')} led to no page. A check of the whole site lists such links.`,
     !report.finished && `It stopped after ${formatDuration(limitSeconds)}, which is all that a job may take.`,
     problem && `It stopped early. ${problem.message}`,
     report.waiting > 0 && `${waiting} still to be read. Submit the site again to go on from there.`,
@@ -112,13 +117,13 @@ function describeCrawl(
       "The front page's links all lead to another host name. If that is your site's name, submit it by that name.",
   ];
   const blocks = [
-    ...(kept.in_search > 0 ? describeFindable(kept) : [notice('No page of the site can be found yet.')]),
+    ...(found.pages > 0 ? describeFindable(found) : [notice('No page of the site can be found yet.')]),
     ...facts.flatMap((fact) => (fact ? text(fact) : [])),
     ...leftOut('page', report.skipped, SKIPPED),
     text('The crawler may come back for as long as robots.txt invites it. To leave, bar it there and use Remove.'),
-    ...(kept.in_search > 0 ? [searchLink(url)] : []),
+    ...(found.pages > 0 ? [searchLink(url)] : []),
   ];
-  return { hasFailed: kept.in_search === 0, blocks };
+  return { hasFailed: found.pages === 0, blocks };
 }
 
 function leftOut<Reason extends string>(

@@ -15,7 +15,7 @@ const JOBS = { lint: check, submit, remove };
 
 const AFTER_TIME_LIMIT: Readonly<Record<JobRoute, string>> = {
   lint: 'The site had not even sent its robots.txt. See that its server is running, and ask again.',
-  submit: 'No page was added. If the site is slow, ask again later. If the index is large, make one for each folder.',
+  submit: 'No page was added. If the site is slow or has asked for a pause, ask again later. If the index is large, make one for each folder.',
   remove: 'What was deleted by then stays deleted. Ask again to finish, or ask the operator.',
 };
 
@@ -47,7 +47,10 @@ async function attempt(core: Core, context: JobContext): Promise<JobResult> {
   try {
     return await JOBS[route](core, parseUrl(url), context);
   } catch (error) {
-    if (!signal.aborted) return { hasFailed: true, blocks: explain(problemOf(siteError(error))) };
+    if (!signal.aborted) {
+      const problem = siteError(error);
+      return { hasFailed: true, blocks: explain(problemOf(problem), problem.details.retry_after_seconds) };
+    }
     const stopped = `It was stopped after ${formatDuration(limitSeconds)}, which is all that a job may take.`;
     return { hasFailed: true, blocks: [notice(stopped), text(AFTER_TIME_LIMIT[route])] };
   }

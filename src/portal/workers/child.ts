@@ -7,7 +7,6 @@ import { crawl } from '../../library/crawler/crawl.js';
 import { emptyLog } from '../../library/empty-log.js';
 import { keptRulesFor } from '../../library/recheck/holdings.js';
 import { recheck } from '../../library/recheck/recheck.js';
-import { withLibraryRules } from '../../library/rules/watch-rules.js';
 import { viewFor } from '../../library/view.js';
 import { refusalOfWebReport } from '../../lint/web-consent.js';
 import { logFault } from '../../serve/exchange.js';
@@ -48,7 +47,7 @@ export async function serveAsWorker(core: Core, stop: AbortSignal): Promise<void
 
 async function perform(core: Core, task: Task, signal: AbortSignal): Promise<WorkerMessage['result']> {
   await waitForCopyToStart(core.settings.places.libraryFile);
-  if (task.kind === 'job') return work(withLibraryRules(core), task.job, signal);
+  if (task.kind === 'job') return work(core, task.job, signal);
   if (task.kind === 'recheck') return recheckAll(core, signal);
   if (task.kind === 'recrawl') return recrawl(core, signal);
   return read(core, task);

@@ -1,0 +1,54 @@
+import { appendFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createCore } from '../../gate/core.js';
+import { startPortal } from '../../portal/portal.js';
+import { loadSettings } from '../../settings/settings.js';
+import { workerStarter } from '../portal.js';
+import { describeAnnouncement } from '../server-options.js';
+import { whenStopped } from '../stop-signal.js';
+import { print } from '../terminal/output.js';
+import { type DemoSite, POST, withDemoSite } from './site.js';
+
+/** So that Check walks the whole site, and Submit crawls it. */
+const INVITATIONS = '\nUser-agent: porchlight\nUser-agent: porchlight-lint\nDisallow:\n';
+
+/** Fills a library from the sample site, and serves it until the signal aborts. */
+export async function runDemoPortal(signal: AbortSignal): Promise<void> {
+  await withDemoSite(signal, async (site) => {
+    await fillLibrary(site);
+    const core = createCore(loadSettings(site.env));
+    const portal = await startPortal(core, {
+      geminiPort: 0,
+      gopherPort: 0,
+      httpPort: 0,
+      exempt: ['127.0.0.1'],
+      coolingOff: 5,
+      queryTimeout: 30,
+      startWorker: await workerStarter([], site.env),
+    });
+    print(describeAnnouncement('A portal is open on this computer', { ...portal, fingerprint: null }));
+    print(thingsToTry(site));
+    await whenStopped(signal);
+    await portal.close();
+    await core.close();
+  });
+  print('\nThe portal, the sample site and their data are gone again. For one that lasts, run: porchlight portal');
+}
+
+async function fillLibrary({ run, folder, capsule, hole }: DemoSite): Promise<void> {
+  await appendFile(join(folder, 'robots.txt'), INVITATIONS);
+  await run('crawl', `${capsule}/`, `${hole}/`, '--archive');
+  await appendFile(join(folder, POST), '\nIt set overnight, and filled six jars.\n=> marmalade.gmi Next: marmalade\n');
+  await run('archive', 'save', `${capsule}/${POST}`);
+}
+
+function thingsToTry({ capsule, hole, folder }: DemoSite): string {
+  return `
+It has crawled the sample site, which is at ${capsule}/ and ${hole}/.
+Open the Web address in your browser, and try these:
+  Search for quince, and open the post's history. It has two versions.
+  Check ${capsule}/, which has one broken link.
+  Edit the site's robots.txt, and give its address to Remove. The site is in ${folder}
+
+Ctrl-C stops it all.`;
+}
