@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { setRules } from '../support/library.js';
+import { lacksSecondHost } from '../support/loopback.js';
 import { gemtext, hole, makeCertificate, plain } from '../support/sites.js';
 import { DAY, garden, hangUp, INDEX, packed, rules, site, testLibrary } from './support.js';
 
@@ -134,6 +135,51 @@ describe('retention', () => {
   });
 });
 
+describe('the report', () => {
+  it('counts pages that are newly hidden, in a dry run too, and what is kept', async () => {
+    const { host, recheck } = await crawled();
+    host.routes['/robots.txt'] = plain(
+      'User-agent: GPTBot\nDisallow: /quince\n\nUser-agent: webproxy\nDisallow: /diary\n',
+    );
+    const kept = { pages: 3, in_search: 3, in_archive: 3, on_web: 2, for_assistants: 1 };
+    const hidden = { hidden_from_web: 1, hidden_from_assistants: 2, sites: [{ kept }] };
+    expect(await recheck(host.url, { dryRun: true })).toMatchObject(hidden);
+    expect(await recheck(host.url)).toMatchObject(hidden);
+    expect(await recheck(host.url)).toMatchObject({ ...hidden, hidden_from_web: 0, hidden_from_assistants: 0 });
+  });
+
+  it.each([
+    [gemtext('Here'), 'present', [1, true]],
+    ['51\r\n', 'missing', [0, true]],
+    ['52\r\n', 'gone', [0, false]],
+    ['44 1\r\n', 'unknown', [1, true]],
+    [hangUp, 'unknown', [1, true]],
+  ])('says of a given page that answers %j that it is %s, and asks for no other', async (reply, state, left) => {
+    const { host, recheck, held } = await crawled();
+    host.routes['/diary.gmi'] = reply;
+    host.requests.length = 0;
+    const { sites } = await recheck(`${host.url}/diary.gmi`, { within: [parseUrl(host.url)], pagesPerSite: 0 });
+    expect([sites[0].given_pages[0].state, held(), [...new Set(host.pages())]]).toEqual([state, left, ['/diary.gmi']]);
+  });
+
+  it('looks beneath a given URL that is gone, and asks for no URL that it does not hold', async () => {
+    const { host, recheck } = await crawled();
+    for (const path of ALL) host.routes[path] = '52\r\n';
+    host.requests.length = 0;
+    await recheck(`${host.url}/guestbook?spam`, { pagesPerSite: 0 });
+    expect(host.pages()).toEqual([]);
+    const [site] = (await recheck(host.url, { pagesPerSite: 0 })).sites;
+    expect([site.absent_pages.length, site.removed_from_archive, site.kept.pages]).toEqual([3, 3, 0]);
+  });
+
+  it('counts what a shrunken self-index has dropped', async () => {
+    const [{ submit, recheck }, host] = [testLibrary(), await site({ [INDEX]: packed('=> a pear\n=> b pear') })];
+    await submit(host.url);
+    host.routes[INDEX] = packed('=> a pear');
+    expect(await recheck(host.url)).toMatchObject({ removed_from_search: 1, sites: [{ kept: { pages: 1 } }] });
+  });
+});
+
 describe('a self-index', () => {
   async function submitted() {
     const [kept, host] = [testLibrary(), await site({ [INDEX]: packed('=> a pear\n=> b pear') })];
@@ -172,7 +218,7 @@ describe('a self-index', () => {
   });
 });
 
-it('counts in a dry run what the real one then removes, and changes nothing', async () => {
+it.skipIf(lacksSecondHost)('counts in a dry run what the real one then removes, and changes nothing', async () => {
   const { host, recheck, submit, library } = await crawled({ PORCHLIGHT_UNREACHABLE_SEARCH_DAYS: '0' });
   const [indexed, dead] = [
     await site({ [INDEX]: packed('=> a x') }, '127.0.0.2'),

@@ -1,8 +1,11 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { JOB_LIMITS, JobQueue } from '../../src/portal/jobs/queue.js';
-import { keepRechecking } from '../../src/portal/jobs/schedule.js';
+import { REVIEW_LIMITS, ReviewQueue, submissionIdOf } from '../../src/portal/jobs/review.js';
+import { keepRechecking, keepRecrawling } from '../../src/portal/jobs/schedule.js';
 import { fakeClock, testCore } from '../support/core.js';
 
 const HOUR = 3_600_000;
@@ -43,6 +46,13 @@ describe('the job queue', () => {
     expect(ask('a/').id).not.toBe(job.id);
   });
 
+  it('removes one page after another, and takes any of them for a removal of the whole site', () => {
+    const { ask } = queued();
+    const [first, second] = [ask('a/one', 'remove'), ask('a/two', 'remove')];
+    expect(second.id).not.toBe(first.id);
+    expect([ask('a/one', 'remove'), ask('a/', 'remove')]).toEqual([first, second]);
+  });
+
   it('cannot be turned on one host by varying ports and paths', () => {
     const { ask } = queued();
     const jobs = Array.from({ length: 12 }, (_, n) => ask(n % 2 ? `a:${2000 + n}/` : `a/~${n}/`));
@@ -70,8 +80,54 @@ describe('the job queue', () => {
   });
 });
 
-describe('the recheck schedule', () => {
-  it('keeps its rhythm across restarts, and tries a failure again in an hour', async () => {
+describe('submissions that wait for review', () => {
+  it('are bounded for each host and in all, however many come at once', async () => {
+    const review = new ReviewQueue(testCore());
+    const add = (count: number, urlOf: (n: number) => string) =>
+      Promise.all(Array.from({ length: count }, (_, n) => review.add(parseUrl(urlOf(n)))));
+    expect((await add(7, (n) => `gemini://a:${2000 + n}/`)).slice(4)).toEqual(['added', 'host', 'host']);
+    const folder = join(testCore().settings.places.dataDir, 'submissions');
+    mkdirSync(folder, { recursive: true });
+    for (let n = 1; n < REVIEW_LIMITS.waiting; n++) {
+      const url = `gemini://host${n}/`;
+      writeFileSync(join(folder, `${submissionIdOf(url)}.json`), JSON.stringify({ url, submittedAt: Date.now() }));
+    }
+    writeFileSync(join(folder, `${submissionIdOf('cut short')}.json`), '{"url":');
+    const nearlyFull = new ReviewQueue(testCore({ PORCHLIGHT_DATA_DIR: dirname(folder) }));
+    const outcomes = await Promise.all(['b', 'c'].map((host) => nearlyFull.add(parseUrl(`gemini://${host}/`))));
+    expect(outcomes).toEqual(['added', 'full']);
+  });
+
+  it('are dropped after 30 days, and a decision after 7', async () => {
+    const clock = fakeClock();
+    const review = new ReviewQueue(testCore({}, { clock }));
+    for (const host of ['a', 'b']) await review.add(parseUrl(`gemini://${host}/`));
+    await review.decide(await review.find(submissionIdOf('gemini://a/')), null);
+    const kept = [];
+    for (const days of [6, 1, 23]) {
+      clock.advance(days * 24 * HOUR);
+      kept.push([(await review.find(submissionIdOf('gemini://a/'))) !== null, (await review.waiting()).length]);
+    }
+    expect(kept).toEqual([
+      [true, 1],
+      [false, 1],
+      [false, 0],
+    ]);
+  });
+});
+
+describe('the schedule', () => {
+  it('recrawls at once, and rests after each run', async () => {
+    const [clock, controller, hours] = [fakeClock(0), new AbortController(), []];
+    const recrawl = async () => {
+      if (hours.push(clock.now() / HOUR) === 3) controller.abort();
+      clock.advance(2 * HOUR);
+    };
+    await keepRecrawling({ clock }, 60, recrawl, controller.signal);
+    expect(hours).toEqual([0, 3, 6]);
+  });
+
+  it('keeps the rhythm of rechecks across restarts, and tries a failure again in an hour', async () => {
     const start = Date.parse('2026-01-01T00:00:00Z');
     const clock = fakeClock(start);
     const core = testCore({}, { clock });

@@ -9,8 +9,17 @@ import { whenStopped } from '../stop-signal.js';
 import { print } from '../terminal/output.js';
 import { type DemoSite, POST, withDemoSite } from './site.js';
 
-/** So that Check walks the whole site, and Submit crawls it. */
-const INVITATIONS = '\nUser-agent: porchlight\nUser-agent: porchlight-lint\nDisallow:\n';
+/** So that Check walks the whole site, and Submit crawls it. An invitation lifts the rule for `*`, so that is repeated. */
+const INVITATIONS = `
+User-agent: porchlight
+Disallow:
+
+User-agent: porchlight-lint
+User-agent: indexer
+User-agent: archiver
+User-agent: webproxy
+Disallow: /diary
+`;
 
 /** Fills a library from the sample site, and serves it until the signal aborts. */
 export async function runDemoPortal(signal: AbortSignal): Promise<void> {

@@ -8,15 +8,13 @@ import { paint, print } from '../terminal/output.js';
 import { type DemoSite, POST, withDemoSite } from './site.js';
 
 export async function runTour(signal: AbortSignal): Promise<void> {
-    await withDemoSite(signal, async (site) => {
-      print(`A sample site is up on this computer, at ${site.capsule} and ${site.hole}.`);
-      await asAnAssistant(site);
-      await following(site);
-      await atTheTerminal(site);
-    });
-    print(
-      '\nThe sample site and its data are gone again. For a real capsule, try: porchlight fetch geminiprotocol.net',
-    );
+  await withDemoSite(signal, async (site) => {
+    print(`A sample site is up on this computer, at ${site.capsule} and ${site.hole}.`);
+    await asAnAssistant(site);
+    await following(site);
+    await atTheTerminal(site);
+  });
+  print('\nThe sample site and its data are gone again. For a real capsule, try: porchlight fetch geminiprotocol.net');
 }
 
 async function asAnAssistant({ call, capsule, hole }: DemoSite): Promise<void> {

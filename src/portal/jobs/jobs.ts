@@ -124,18 +124,16 @@ export class Jobs {
   async #whyHiddenFromWeb({ request, result, isBarredFromWeb }: Job): Promise<ReportHidden | null> {
     if (request.route !== 'lint' || !result) return null;
     if (!request.isForWeb) return result.hasFailed ? null : 'elsewhere';
-    if (isBarredFromWeb) return 'barred';
     if (!result.reportedPages) return null;
+    if (isBarredFromWeb) return 'barred';
     const isBarred = await this.#pool.read({ kind: 'isBarredFromWeb', urls: result.reportedPages }, null);
     return isBarred === false ? null : isBarred === true ? 'barred' : 'unknown';
   }
 
   async #run(request: JobRequest): Promise<JobResult> {
     const site = siteOf(parseUrl(request.url));
-    const reports = this.queue.all.filter(
-      (job) => job.result?.reportedPages && !job.isBarredFromWeb && covers(site, parseUrl(job.request.url)),
-    );
-    const reportedPages = [...new Set(reports.flatMap((job) => job.result?.reportedPages ?? []))];
+    const reports = this.queue.all.filter((job) => job.request !== request && covers(site, parseUrl(job.request.url)));
+    const reportedPages = [...new Set(reports.flatMap(pagesOnWeb))];
     const limitSeconds = this.#options.jobTimeout ?? JOB_SECONDS[request.route];
     const outcome = await this.#pool
       .delegate(
@@ -144,9 +142,8 @@ export class Jobs {
       )
       .catch(() => 'failed' as const);
     const result = typeof outcome === 'string' ? PORTAL_FAULT : outcome;
-    for (const job of reports) {
-      job.isBarredFromWeb ||= job.result?.reportedPages?.some((url) => result.barredPages?.includes(url)) ?? false;
-    }
+    const barred = new Set(result.barredPages);
+    for (const job of reports) job.isBarredFromWeb ||= pagesOnWeb(job).some((url) => barred.has(url));
     this.#options.onJobEnd?.(request.route, result.hasFailed ? 'failed' : 'done');
     return result;
   }
@@ -157,4 +154,10 @@ export class Jobs {
     this.#core.log('ERROR', `${error.message} ${error.nextStep}`, { code: error.code, file: error.location });
     return null;
   }
+}
+
+/** The pages that a check tells the web of, or is about to. */
+function pagesOnWeb({ request, state, result, isBarredFromWeb }: Job): readonly string[] {
+  if (request.route !== 'lint' || !request.isForWeb || isBarredFromWeb) return [];
+  return result?.reportedPages ?? (state === 'running' ? [request.url] : []);
 }

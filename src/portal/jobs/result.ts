@@ -28,7 +28,11 @@ const OWNERS_STEPS: Partial<Record<ErrorKind, string>> = {
 
 /** What went wrong at a site, and what its owner can do. */
 export function explain({ code, message, next_step: step }: SiteProblem, waitSeconds?: number): Block[] {
-  if (waitSeconds) return [notice(message), text(`The portal sends the site nothing for ${formatDuration(waitSeconds)}. Ask again after that.`)];
+  if (waitSeconds)
+    return [
+      notice(message),
+      text(`The portal sends the site nothing for ${formatDuration(waitSeconds)}. Ask again after that.`),
+    ];
   const entry = entryFor(code);
   const forOwner = entry && step === entry.nextStep ? OWNERS_STEPS[entry.kind] : undefined;
   return [notice(message), text(entry?.forVisitor ?? forOwner ?? step)];

@@ -84,9 +84,7 @@ async function crawlInstead(
         'Nothing was added: no self-index could be taken from that URL, and the site does not invite the crawler.',
       ),
       text(noIndex.message),
-      text(
-        `To invite the crawler, add these lines to ${robotsFileOf(url)} and ask again:`,
-      ),
+      text(`To invite the crawler, add these lines to ${robotsFileOf(url)} and ask again:`),
       INVITATION,
       text(`Or build a self-index with \`porchlight index\`, publish it as ${INDEX_NAME}, and submit that.`),
     ];
@@ -109,7 +107,8 @@ function describeCrawl(
     `The crawler was invited by your robots.txt, and read ${counted(report.read, 'page')}.`,
     noIndex.code === 'INVALID_INDEX' && url.path.endsWith('/') && `It took no self-index. ${noIndex.message}`,
     report.not_due > 0 && `It left ${counted(report.not_due, 'page')} alone that it had read lately.`,
-    report.failed > 0 && `${counted(report.failed, 'link')} led to no page. A check of the whole site lists such links.`,
+    report.failed > 0 &&
+      `${counted(report.failed, 'link')} led to no page. A check of the whole site lists such links.`,
     !report.finished && `It stopped after ${formatDuration(limitSeconds)}, which is all that a job may take.`,
     problem && `It stopped early. ${problem.message}`,
     report.waiting > 0 && `${waiting} still to be read. Submit the site again to go on from there.`,

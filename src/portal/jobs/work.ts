@@ -15,7 +15,8 @@ const JOBS = { lint: check, submit, remove };
 
 const AFTER_TIME_LIMIT: Readonly<Record<JobRoute, string>> = {
   lint: 'The site had not even sent its robots.txt. See that its server is running, and ask again.',
-  submit: 'No page was added. If the site is slow or has asked for a pause, ask again later. If the index is large, make one for each folder.',
+  submit:
+    'No page was added. If the site is slow or has asked for a pause, ask again later. If the index is large, make one for each folder.',
   remove: 'What was deleted by then stays deleted. Ask again to finish, or ask the operator.',
 };
 
