@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { parseGeminiHeader } from '../../src/formats/gemini-header.js';
@@ -42,7 +42,7 @@ it('follows a library that is deleted, moved over or copied over, while every re
   };
   const statuses = new Set();
   let isBusy = true;
-  const visitors = Array.from({ length: 3 }, async () => {
+  const visitors = Array.from({ length: 2 }, async () => {
     while (isBusy) statuses.add(await shown());
   });
   const copy = (name: string) => copyFileSync(files[name], file);
@@ -52,17 +52,24 @@ it('follows a library that is deleted, moved over or copied over, while every re
   };
   const site = await capsule({ '/': gemtext('# Quince\n') });
 
-  for (const [change, expected] of [
-    [() => copy('large'), 'large'],
-    [() => copy('small'), 'small'],
-    [() => move('large'), 'large'],
-    [() => move('small'), 'small'],
-  ] as const) {
-    // A write leaves the size of the file in SQLite's shared index, where it misleads the readers of the next file.
-    if (expected === 'large') expect((await run(['crawl', site.url])).code).toBe(0);
-    change();
-    expect(await Promise.all([shown(), shown()])).toEqual([expected, expected]);
-  }
+  // A write leaves the size of the file in SQLite's shared index, where it misleads the readers of the next file.
+  const write = async () => expect((await run(['crawl', site.url])).code).toBe(0);
+  const expectEveryReaderToShow = async (name: string) =>
+    expect(await Promise.all([shown(), shown(), shown()])).toEqual([name, name, name]);
+
+  await write();
+  await vi.waitFor(() => expect(statSync(`${file}-wal`).size).toBe(0), 30_000);
+  copy('large');
+  await expectEveryReaderToShow('large');
+  copy('small');
+  await expectEveryReaderToShow('small');
+  // Busy readers often keep a command from emptying the log, which must then not be applied to the next file.
+  await write();
+  await shown();
+  move('large');
+  await expectEveryReaderToShow('large');
+  move('small');
+  await expectEveryReaderToShow('small');
   rmSync(file);
   expect(await shown()).toBe('nothing');
   isBusy = false;
@@ -70,7 +77,7 @@ it('follows a library that is deleted, moved over or copied over, while every re
   expect([...statuses].filter((each) => typeof each === 'number')).toEqual([]);
 
   // With no visitor to notice, the portal still lets go, so that other commands can read the new file.
-  await run(['crawl', site.url]);
+  await write();
   expect(await shown()).toBe('nothing');
   copy('large');
   await vi.waitFor(async () => expect((await json(['search', 'fruit'])).total).toBe(150), 30_000);

@@ -46,18 +46,25 @@ export async function serveAsWorker(core: Core, stop: AbortSignal): Promise<void
 }
 
 async function perform(core: Core, task: Task, signal: AbortSignal): Promise<WorkerMessage['result']> {
-  await waitForCopyToStart(core.settings.places.libraryFile);
+  const file = core.settings.places.libraryFile;
+  const changedAt = await waitForCopyToStart(file);
   if (task.kind === 'job') return work(core, task.job, signal);
   if (task.kind === 'recheck') return recheckAll(core, signal);
   if (task.kind === 'recrawl') return recrawl(core, signal);
-  return read(core, task);
+  try {
+    return read(core, task);
+  } catch (error) {
+    // A query can fail in any way if a copy overwrites the file beneath it.
+    const hasChanged = (await stat(file).catch(() => null))?.ctimeMs !== changedAt;
+    throw hasChanged && !(error instanceof PorchlightError) ? new PorchlightError('STORE_DAMAGED') : error;
+  }
 }
 
-/** `cp` first empties the file. To open it then would make a new library there, and spoil the copy. */
-async function waitForCopyToStart(file: string): Promise<void> {
+/** `cp` first empties the file. To open it then would make a new library there, and spoil the copy. Gives its last change. */
+async function waitForCopyToStart(file: string): Promise<number | undefined> {
   for (;;) {
     const stats = await stat(file).catch(() => null);
-    if (stats?.size !== 0 || Math.abs(Date.now() - stats.ctimeMs) > COPY_START_MS) return;
+    if (stats?.size !== 0 || Math.abs(Date.now() - stats.ctimeMs) > COPY_START_MS) return stats?.ctimeMs;
     await setTimeout(20);
   }
 }

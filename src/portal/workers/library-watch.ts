@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 const SETTLE_MS = 100;
 const MAX_SETTLE_MS = 5000;
 /** A log that has been left alone for this long has no writer that will soon empty it. */
-const LOG_AT_REST_MS = 1000;
+const LOG_AT_REST_MS = 400;
 
 /**
  * Watches library.db and its write-ahead log from the portal's main process, which must never open them: a process that
