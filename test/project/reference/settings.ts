@@ -9,17 +9,21 @@ import {
 } from '../../../src/settings/table.js';
 import { code, page, table } from './markdown.js';
 
+/** A flag's default already shows what it takes. */
+function defaultOf({ default: value, expects }): string {
+  const takes = expects
+    .replace(/, with commas.*/, ', as a list')
+    .replace(/^a (?:whole )?number from (\S+) to /, '$1–')
+    .replace(/^one of /, '');
+  return `${value === null ? 'unset' : code(value)}${typeof value === 'boolean' ? '' : ` (${takes})`}`;
+}
+
 const rowsOf = (prefix: string, settings) =>
   table(
-    ['Variable', 'Default', 'Takes', 'Meaning'],
+    ['Variable', 'Default (range)', 'Meaning'],
     Object.entries(settings).map(([key, setting]) => [
       code(prefix + snakeCase(key).toUpperCase()),
-      setting.default === null ? 'unset' : code(setting.default),
-      setting.expects
-        .replace(/, with commas.*/, ' (a list)')
-        .replace(/^a (?:whole )?number from (\S+) to /, '$1–')
-        .replace(/^true or false$/, 'flag')
-        .replace(/^one of /, ''),
+      defaultOf(setting),
       setting.about,
     ]),
   );
