@@ -61,9 +61,13 @@ it('recrawls what is due, and serves metrics that hold no query or address', asy
 
 it('leaves a portal running in the demo, and nothing behind', async () => {
   const demo = product().start(['demo', '--portal']);
-  const [, port, folder] = await demo.says(/http:\/\/localhost:(\d+)[\s\S]*The site is in (.*)\n/);
+  const [, port, capsule, folder] = await demo.says(
+    /http:\/\/localhost:(\d+)[\s\S]*Check (\S+),[\s\S]*The site is in (.*)\n/,
+  );
   expect((await web(Number(port), '/search?q=quince')).text).toContain('quince.gmi');
   expect((await web(Number(port), '/search?q=inurl:diary')).text).not.toContain('/diary');
+  const post = encodeURIComponent(`${capsule}log/2026-10-18-quince.gmi`);
+  expect((await web(Number(port), `/diff?q=${post}`)).text).toContain('six jars');
   demo.child.kill('SIGINT');
   expect([(await demo.ended).code, existsSync(folder)]).toEqual([0, false]);
 });

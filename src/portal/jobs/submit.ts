@@ -11,10 +11,9 @@ import type { SubmitReport } from '../../library/self-index/install.js';
 import { quotaFrom } from '../../library/self-index/limits.js';
 import { submitIndex } from '../../library/self-index/submit.js';
 import { actions, type Block, list, notice, text } from '../document.js';
+import { HOW_TO_WELCOME } from '../pages/forms.js';
 import { type JobContext, robotsFileOf, siteOf } from './request.js';
 import { describeFindable, explain, type JobResult } from './result.js';
-
-const INVITATION: Block = { kind: 'preformatted', alt: 'robots.txt', lines: ['User-agent: porchlight', 'Disallow:'] };
 
 const DROPPED: Readonly<Record<keyof SubmitReport['dropped'], string>> = {
   outside: "outside the index's own folder. If you meant them, build the index again with the right --base",
@@ -64,7 +63,7 @@ function describeIndex(report: SubmitReport, url: SiteUrl): Block[] {
     ...facts.flatMap((fact) => (fact ? text(fact) : [])),
     ...leftOut('line', dropped, DROPPED),
     text('When your pages change, publish a new index at the same URL. To leave, delete it and use Remove.'),
-    ...(pages > 0 ? [searchLink(url)] : []),
+    ...(pages > hidden ? [siteLink(url)] : []),
   ];
 }
 
@@ -85,7 +84,7 @@ async function crawlInstead(
       ),
       text(noIndex.message),
       text(`To invite the crawler, add these lines to ${robotsFileOf(url)} and ask again:`),
-      INVITATION,
+      HOW_TO_WELCOME,
       text(`Or build a self-index with \`porchlight index\`, publish it as ${INDEX_NAME}, and submit that.`),
     ];
     return { hasFailed: true, blocks };
@@ -120,7 +119,7 @@ function describeCrawl(
     ...facts.flatMap((fact) => (fact ? text(fact) : [])),
     ...leftOut('page', report.skipped, SKIPPED),
     text('The crawler may come back for as long as robots.txt invites it. To leave, bar it there and use Remove.'),
-    ...(found.pages > 0 ? [searchLink(url)] : []),
+    ...(found.on_web > 0 ? [siteLink(url)] : []),
   ];
   return { hasFailed: found.pages === 0, blocks };
 }
@@ -136,6 +135,6 @@ function leftOut<Reason extends string>(
   return items.length > 0 ? [text('Left out:'), list(...items)] : [];
 }
 
-function searchLink({ host }: SiteUrl): Block {
-  return actions({ to: { route: 'search', argument: `site:${host}` }, label: 'See them in search' });
+function siteLink(url: SiteUrl): Block {
+  return actions({ to: { route: 'site', argument: siteOf(url).href }, label: "See the site's page" });
 }
