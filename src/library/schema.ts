@@ -68,9 +68,16 @@ ${['search_pages', 'search_links', 'captures', 'kept_robots', 'self_indexes'].ma
 UPDATE erasure SET deletions = deletions + (SELECT unscrubbed FROM search_upkeep);
 `;
 
+const NEW_SEARCH_INDEX = `
+${SEARCH_SCHEMA_3}
+${['search_links', 'search_redirects'].map(erasureTrigger).join('\n')}
+-- Only the stems of a self-index were kept, so it is installed again when it is next read.
+UPDATE self_indexes SET digest = NULL;
+`;
+
 /** A released migration never changes. */
 export const MIGRATIONS: readonly string[] = [
   [SITES_SCHEMA, SEARCH_SCHEMA, ARCHIVE_SCHEMA].join('\n'),
   LASTING_RULES + CRAWLER_SCHEMA,
-  [SEARCH_SCHEMA_3, ...['search_links', 'search_redirects'].map(erasureTrigger)].join('\n'),
+  NEW_SEARCH_INDEX,
 ];

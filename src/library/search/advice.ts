@@ -5,6 +5,7 @@ import type { Clause } from './clauses.js';
 import { fold, isSpelling, SPELLING } from './fold.js';
 import { type IdList, union, where } from './id-list.js';
 import { Matcher } from './matcher.js';
+import type { PostingStore } from './posting-store.js';
 import { parseQuery, respell } from './query.js';
 
 /** A word in no more pages than this may be a slip that an author made too. */
@@ -77,7 +78,7 @@ function bestSpelling({ store }: Matcher, typed: string, pagesAsTyped: number): 
   const [lower, folded] = [typed.toLowerCase(), fold(typed)];
   // A word that some page has is more likely right, so it is given less room.
   const slips = lower.length >= MIN_LETTERS_FOR_TWO_SLIPS && pagesAsTyped === 0 ? 2 : 1;
-  const near = store.postings.termsLike(patternsFor(lower, slips)).flatMap((term) => {
+  const near = termsNear(store.postings, lower, slips).flatMap((term) => {
     const word = term.startsWith(SPELLING) ? term.slice(SPELLING.length) : term;
     const { steps } = editDistance(folded, fold(word));
     return steps > 0 && steps <= slips ? { term, word, steps } : [];
@@ -94,7 +95,7 @@ function bestSpelling({ store }: Matcher, typed: string, pagesAsTyped: number): 
 }
 
 /** Words of about the same length that begin with the same two letters, and those that one slip in these two gives. */
-function patternsFor(word: string, slips: number): [prefix: string, shortest: number, longest: number][] {
+function termsNear(postings: PostingStore, word: string, slips: number): string[] {
   const code = word.charCodeAt(0);
   const alphabet = Array.from({ length: 64 }, (_, index) => String.fromCharCode(code - 32 + index)).filter((letter) =>
     /\p{Ll}|\p{Lo}/u.test(letter),
@@ -104,10 +105,11 @@ function patternsFor(word: string, slips: number): [prefix: string, shortest: nu
     const changed = alphabet.flatMap((letter) => [letter + rest, letter + rest.slice(1)]);
     return [rest.slice(1), rest.charAt(1) + rest.charAt(0) + rest.slice(2), ...changed].map((end) => start + end);
   });
-  return ['', SPELLING].flatMap((mark): [string, number, number][] => [
-    [mark + word.slice(0, 2), mark.length + word.length - slips, mark.length + word.length + slips],
-    ...slipped.map((each): [string, number, number] => [mark + each, 0, mark.length + each.length]),
-  ]);
+  return ['', SPELLING].flatMap((mark) => {
+    const { length } = mark + word;
+    const others = slipped.map((each) => mark + each);
+    return postings.termsLike(mark + word.slice(0, 2), [length - slips, length + slips], others);
+  });
 }
 
 function isWords(group: readonly Clause[]): boolean {

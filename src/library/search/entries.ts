@@ -6,9 +6,8 @@ import { decodeToText } from '../../formats/percent.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { IndexEntryRow, PageType } from './entry-row.js';
-import { workOutForms } from './fold.js';
-import { languageOf } from './languages.js';
-import { type EncodedPostings, PagePostings, TITLE_START } from './postings.js';
+import { type Language, languageOf } from './languages.js';
+import { type EncodedPostings, type Overflow, overflowOf, PagePostings, TITLE_START } from './postings.js';
 import { digestOf, isFrontPage, siteOf, tagsOf, UNORDERED, urlTags } from './tags.js';
 import { wordsOf } from './terms.js';
 import type { OwnTitle, TitleConfidence } from './title.js';
@@ -30,9 +29,8 @@ const MAX_LABEL_LENGTH = 200;
 const MAX_SUMMARY_LENGTH = 1000;
 /** Two short pages may well use the same few words and say different things. */
 const MIN_WORDS_TO_FOLD = 20;
-/** The postings of more words than this are not held in memory as objects. */
+/** The further words of a self-indexed page are its overflow. */
 const WORDS_AT_ONCE = 10_000;
-/** The rest go in parts so small that their objects are soon freed. */
 const OVERFLOW_PART = 1000;
 /** A post that is dated by its day alone is taken at noon UTC, and that day begins 26 hours earlier in Kiribati. */
 const MOST_AHEAD_MS = 26 * 3_600_000;
@@ -55,9 +53,8 @@ export function selfIndexedEntry(
   const [title, type] = [labelOf(page.title ?? '') || null, typeByName(url)];
   const text = labelOf(page.summary ?? '', MAX_SUMMARY_LENGTH);
   const postings = new PagePostings(languageOf(lang));
-  const [runs, singles] = [[] as string[], [] as string[]];
-  for (const word of bag.words) (word.includes(' ') ? runs : singles).push(word);
-  postings.addWords(singles.splice(0, WORDS_AT_ONCE), { mentions: 1 }).addTerms(stems, { mentions: 1, start: 0 });
+  const { singles, runs, overflow } = partsOf(bag, languageOf(lang));
+  postings.addWords(singles, { mentions: 1 }).addTerms(stems, { mentions: 1, start: 0 });
   let start = stems.length + 1;
   for (const run of [wordsOf(text), ...runs.map((each) => each.split(' '))]) {
     postings.addWords(run, { mentions: 1, start });
@@ -76,26 +73,30 @@ export function selfIndexedEntry(
     text,
     length,
     published: type === 'image' ? null : publishedBy([readPath(url.path, null)?.updated], fetchedAt),
-    fingerprint: digestOf(length < MIN_WORDS_TO_FOLD ? url.href : [title, ...bag.words, ...stems].join(' ')),
+    fingerprint: digestOf(length < MIN_WORDS_TO_FOLD ? url.href : [title, length, singles, runs, stems].join(' ')),
     postings: {
       ...withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, [type], lang)),
-      overflow: overflowOf(singles, lang),
+      overflow,
     },
   };
 }
 
-function overflowOf(words: readonly string[], lang: string | null): EncodedPostings['overflow'] {
-  return Array.from({ length: Math.ceil(words.length / OVERFLOW_PART) }, (_, part) => {
-    const some = words.slice(part * OVERFLOW_PART, (part + 1) * OVERFLOW_PART);
-    const { terms, bytes } = new PagePostings(languageOf(lang)).addWords(some, { mentions: 1 }, workOutForms).encode();
-    return { terms: terms.join(' '), bytes };
-  }).filter(({ terms }) => terms !== '');
+/** `runs` are Chinese or Japanese words, whose characters keep their order. */
+function partsOf(bag: WordBag, language: Language | null): { singles: string[]; runs: string[]; overflow: Overflow[] } {
+  const [singles, runs, overflow]: [string[], string[], Overflow[]] = [[], [], []];
+  const rest: string[] = [];
+  for (const word of bag.words) {
+    (word.includes(' ') ? runs : singles.length < WORDS_AT_ONCE ? singles : rest).push(word);
+    if (rest.length === OVERFLOW_PART) overflow.push(overflowOf(rest.splice(0), language));
+  }
+  overflow.push(overflowOf(rest, language));
+  return { singles, runs, overflow: overflow.filter(({ terms }) => terms !== '') };
 }
 
 /** An image is never fetched. It is known by its name, and by what one page calls it. */
 export function imageEntry(url: SiteUrl, text: string | null, lang: string | null, fetchedAt: number): IndexEntryRow {
   const name = labelOf(decodeToText(url.path.slice(url.path.lastIndexOf('/') + 1)));
-  // One mention and no emphasis, so that a page about a thing comes before a picture of it.
+  // The least weight, so that a page about a thing comes before a picture of it.
   const postings = new PagePostings(languageOf(lang))
     .addWords(wordsOf(`${text ?? ''} ${name}`), { emphasis: 1, start: TITLE_START })
     .addTerms(urlTags(url.href.slice(url.scheme.length)), { start: 0 })

@@ -5,7 +5,7 @@ import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { asBuffer, type Sqlite, type SqlValue } from '../../store/sqlite.js';
 import type { Visibility } from '../visibility.js';
 import type { PageType } from './entry-row.js';
-import { anchorsTo, pageAt, twinsOf } from './link-store.js';
+import { anchorsTo, MAX_TWINS, pageAt, twinsOf } from './link-store.js';
 import { visibleLinks } from './match-store.js';
 import { chooseSiteName, chooseTitle, type TitleConfidence, type TitleSources } from './title.js';
 
@@ -151,11 +151,14 @@ export class ListingStore {
     return this.#database.get(sql) as Counts;
   }
 
-  /** Only a page's own site may name it. */
+  /** Only a page's own site may name it, by links to it or to its duplicates there. */
   #sourcesOf({ url, title, titleConfidence }: TitledRow, withLabels: boolean): TitleSources {
-    const sql = `SELECT text, ${this.#visibleLinks} AS links FROM ${anchorsTo('SELECT ? AS url')}
+    const twins = `SELECT ? AS url UNION SELECT url FROM (SELECT url FROM search_pages
+      WHERE (fingerprint, site) IN (SELECT fingerprint, site FROM search_pages WHERE url = ? AND has_twin)
+      AND ${this.#isVisible} LIMIT ${MAX_TWINS})`;
+    const sql = `SELECT text, ${this.#visibleLinks} AS links FROM ${anchorsTo(twins)}
       WHERE from_site = 0 AND text != '' AND links > 0 LIMIT ${MAX_LABELS}`;
-    const anchors = withLabels ? this.#database.all<{ text: string; links: number }>(sql, url) : [];
+    const anchors = withLabels ? this.#database.all<{ text: string; links: number }>(sql, url, url) : [];
     const labels = anchors.flatMap(({ text, links }) => Array<string>(links).fill(text));
     return { url: parseUrl(url), title: title || null, titleConfidence, labels };
   }

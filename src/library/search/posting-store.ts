@@ -91,17 +91,19 @@ export class PostingStore {
     return new PostingList(bytes ? asBuffer(bytes) : Buffer.alloc(0));
   }
 
-  /** The terms that have the prefix and the length of one of the patterns. */
-  termsLike(patterns: readonly (readonly [prefix: string, shortest: number, longest: number])[]): string[] {
+  /** The terms with a prefix and a length in a range, and any of `others` that the index has. */
+  termsLike(prefix: string, [shortest, longest]: readonly [number, number], others: readonly string[]): string[] {
+    const tests = [
+      'term >= ? AND term < ? AND length(term) BETWEEN ? AND ?',
+      'term IN (SELECT value FROM json_each(?))',
+    ];
+    const values = [prefix, `${prefix}\u{10ffff}`, shortest, longest, JSON.stringify(others)];
     const { terms } = this.#database.get(
-      `WITH pattern (prefix, shortest, longest) AS MATERIALIZED
-         (SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)),
-       pending (term) AS MATERIALIZED (SELECT DISTINCT key FROM search_pending, json_each(postings)),
-       found (term) AS (
-         SELECT term FROM pattern CROSS JOIN ${LISTS} WHERE ${fits('term')}
-         UNION SELECT term FROM pending, pattern WHERE ${fits('term')}
-       ) SELECT json_group_array(term) AS terms FROM found`,
-      JSON.stringify(patterns),
+      `SELECT json_group_array(term) AS terms FROM (
+         ${tests.map((test) => `SELECT term FROM ${LISTS} WHERE ${test}`).join(' UNION ')}
+         UNION SELECT term FROM (SELECT key AS term FROM search_pending, json_each(postings)) WHERE ${tests.join(' OR ')})`,
+      ...values,
+      ...values,
     ) as { terms: string };
     return JSON.parse(terms) as string[];
   }
@@ -207,8 +209,4 @@ function inJson({ bytes, places }: TermLists, terms: readonly string[]): string 
     return `"${term}":"${bytes.toString('hex', place?.start, place?.end)}"`;
   };
   return `{${terms.map(member)}}`;
-}
-
-function fits(term: string): string {
-  return `${term} >= prefix AND ${term} < prefix || char(1114111) AND length(${term}) BETWEEN shortest AND longest`;
 }

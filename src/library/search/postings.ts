@@ -5,7 +5,7 @@
  *
  * All but the id are varints. Postings stand alone, so a term's list is its postings end to end, and SQL can join lists.
  */
-import { formsOf, type workOutForms } from './fold.js';
+import { formsOf, workOutForms } from './fold.js';
 import type { IdList } from './id-list.js';
 import type { Language } from './languages.js';
 
@@ -29,8 +29,14 @@ export interface Stress {
 export interface EncodedPostings {
   readonly terms: readonly string[];
   readonly bytes: Buffer;
-  /** The rest of a huge page, in parts. `terms` are joined by spaces. Of a term that comes twice, the first counts. */
-  readonly overflow?: readonly { readonly terms: string; readonly bytes: Buffer }[];
+  /** The rest of a huge page, in parts. Of a term that comes twice, the first counts. */
+  readonly overflow?: readonly Overflow[];
+}
+
+export interface Overflow {
+  /** Joined by spaces. */
+  readonly terms: string;
+  readonly bytes: Buffer;
 }
 
 /** Many terms' lists in one buffer. */
@@ -57,10 +63,10 @@ export class PagePostings {
     this.#language = language;
   }
 
-  addWords(words: readonly string[], stress: Stress, lookUp: typeof workOutForms = formsOf): this {
+  addWords(words: readonly string[], stress: Stress): this {
     let position = stress.start;
     for (const word of words) {
-      const { term, terms, spelling } = lookUp(word, this.#language);
+      const { term, terms, spelling } = formsOf(word, this.#language);
       for (const each of terms) this.#note(each, stress, position).isSpelling ||= each === spelling;
       if (spelling && spelling !== term) this.#postingOf(spelling).isSpelling = true;
       if (position !== undefined && term !== '') position++;
@@ -79,7 +85,7 @@ export class PagePostings {
   encode(): EncodedPostings {
     const bytes: number[] = [];
     this.#postings.forEach(({ mentions, emphasis, isSpelling, gaps }) => {
-      const counts = mentions * 32 + Math.min(emphasis, MOST_EMPHASIS) * 2 + Number(isSpelling);
+      const counts = packed(mentions, emphasis, isSpelling);
       pushVarint(bytes, Math.ceil((32 - Math.clz32(counts | 1)) / 7) + gaps.length);
       pushVarint(bytes, counts);
       for (const byte of gaps) bytes.push(byte);
@@ -108,6 +114,17 @@ export class PagePostings {
   }
 }
 
+/** As `PagePostings` would give for one mention of each word, but with no object for each, so in far less memory. */
+export function overflowOf(words: readonly string[], language: Language | null): Overflow {
+  const counts = new Map<string, number>();
+  for (const word of words) {
+    const { terms, spelling } = workOutForms(word, language);
+    if (spelling) counts.set(spelling, packed(0, 0, true));
+    for (const term of terms) counts.set(term, packed(1, 0, term === spelling));
+  }
+  return { terms: [...counts.keys()].join(' '), bytes: Buffer.from([...counts.values()].flatMap((byte) => [1, byte])) };
+}
+
 /** One term's postings. Only the ids are read at once, and the rest when it is asked for by index. */
 export class PostingList {
   readonly ids: IdList;
@@ -123,12 +140,9 @@ export class PostingList {
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     let count = 0;
     this.#bytes = bytes;
-    while (this.#at < bytes.length) {
-      ids[count] = view.getInt32(this.#at);
-      this.#at += ID_BYTES;
-      const size = this.#varint();
-      this.#at += size;
-      starts[++count] = this.#at;
+    for (let at = 0; at < bytes.length; starts[++count] = at) {
+      ids[count] = view.getInt32(at);
+      at += ID_BYTES + sizeAt(bytes, at + ID_BYTES);
     }
     this.ids = ids.subarray(0, count);
     this.#starts = starts;
@@ -157,7 +171,8 @@ export class PostingList {
     if (other === this) return this.positions(index).some((at, _, all) => all.includes(at + distance));
     this.#open(index);
     other.#open(otherIndex);
-    let [first, second] = [this.#next(0), other.#next(0)];
+    let first = this.#next(0);
+    let second = other.#next(0);
     while (first >= 0 && second >= 0 && first + distance !== second) {
       if (first + distance < second) first = this.#next(first);
       else second = other.#next(second);
@@ -235,8 +250,13 @@ export function listsOf(pages: readonly (EncodedPostings & { readonly id: number
   return { bytes: all, places: lists };
 }
 
+function packed(mentions: number, emphasis: number, isSpelling: boolean): number {
+  return mentions * 32 + Math.min(emphasis, MOST_EMPHASIS) * 2 + Number(isSpelling);
+}
+
 /** Of the posting without an id that starts here. */
 function sizeAt(bytes: Buffer, start: number): number {
+  if ((bytes[start] as number) < 128) return 1 + (bytes[start] as number);
   let size = 0;
   for (let at = start, shift = 0, byte = 128; byte >= 128; shift += 7) {
     byte = bytes[at++] as number;

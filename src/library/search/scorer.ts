@@ -7,7 +7,7 @@ import type { QueryWord } from './query.js';
 
 /** BM25's k1 and b. */
 const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.6;
+const LENGTH_EFFECT = 0.75;
 /** One link with the word in its text is worth this many mentions, and each doubling of such links as many again. */
 const LINK_MENTIONS = 3;
 /** A front page that a word names, in its title, its host or the links to it, gains this share of the word's rarity. */
@@ -16,6 +16,8 @@ const NAME_BONUS = 0.4;
 const PAIR_BONUS = 0.3;
 /** A query this short may be a title or a saying. In a longer one, small words are not worth the time that they take. */
 const SHORT_QUERY = 4;
+/** However common a small word is, it was typed, and a page that lacks it is less likely the one. */
+const LEAST_SMALL_WORD_RARITY = 1.5;
 /** Neighbours that are further apart than this are no pair. */
 const MAX_PAIR_DISTANCE = 4;
 const PAGES_SAMPLED = 200;
@@ -37,7 +39,7 @@ interface ScoredWord {
   readonly lists: readonly PlacedList[];
 }
 
-/** A score for each id. Small words count only `withSmallWords`: they would lift chatter among pages that lack a word. */
+/** A score for each id. Small words count only `withSmallWords`: they would favour chatter among pages that lack a word. */
 export function scoresOf(matcher: Matcher, ids: IdList, withSmallWords: boolean): Float64Array {
   const scorer = new Scorer(matcher, ids);
   if (ids.length < 2) return scorer.scores;
@@ -120,7 +122,8 @@ class Scorer {
       this.#weights[place] = (this.#weights[place] as number) + LINK_MENTIONS * Math.log2(1 + links);
       if (this.#facts.isFrontPage(this.#ids[place] as number)) named.add(place);
     }
-    for (const places of [...lists.map((list) => list.right), right]) this.#saturate(places, rarity);
+    const worth = isSmall ? Math.max(rarity, LEAST_SMALL_WORD_RARITY) : rarity;
+    for (const places of [...lists.map((list) => list.right), right]) this.#saturate(places, worth);
     for (const place of isSmall ? [] : named) this.scores[place] = (this.scores[place] as number) + NAME_BONUS * rarity;
     return { position, rarity, lists };
   }
@@ -128,18 +131,20 @@ class Scorer {
   addPair(first: ScoredWord, second: ScoredWord): void {
     const distance = second.position - first.position;
     if (distance > MAX_PAIR_DISTANCE) return;
-    const together = new Set<number>();
+    const bonus = PAIR_BONUS * Math.min(first.rarity, second.rarity);
+    const together: number[] = [];
     for (const [a, b] of first.lists.flatMap((a) => second.lists.map((b) => [a, b] as const))) {
       const { left, right } = overlapOf(a.right, b.right);
       for (let index = 0; index < left.length; index++) {
-        const [i, j] = [left[index] as number, right[index] as number];
-        if (a.list.isFollowedBy(a.left[i] as number, b.list, b.left[j] as number, distance)) {
-          together.add(a.right[i] as number);
-        }
+        const i = left[index] as number;
+        const inB = b.left[right[index] as number] as number;
+        if (a.list.isFollowedBy(a.left[i] as number, b.list, inB, distance)) together.push(a.right[i] as number);
       }
     }
-    const bonus = PAIR_BONUS * Math.min(first.rarity, second.rarity);
-    for (const place of together) this.scores[place] = (this.scores[place] as number) + bonus;
+    const isFoundOnce = first.lists.length * second.lists.length === 1;
+    for (const place of isFoundOnce ? together : new Set(together)) {
+      this.scores[place] = (this.scores[place] as number) + bonus;
+    }
   }
 
   /** For a query that has only filters. */

@@ -120,8 +120,8 @@ test('a duplicate that is barred is neither shown nor counted', () => {
 
 test('a no that comes while a self-index is being read holds for it', () => {
   const { beginIndex, setRobots, find } = shelf();
-  const edition = beginIndex('a/i.gz', { 'a/1': 'fig', 'a/2': 'fig', 'a/3': 'fig' });
+  const staged = beginIndex('a/i.gz', { 'a/1': 'fig', 'a/2': 'fig', 'a/3': 'fig' });
   setRobots('a', 'User-agent: indexer\nDisallow: /1\n\nUser-agent: GPTBot\nDisallow: /2');
-  expect(edition.commit()).toBe(2);
+  expect(staged.commit()).toBe(2);
   expect(find('fig', { audience: 'model' })).toEqual(['a/3']);
 });

@@ -34,7 +34,7 @@ test('short pages, rare words and words in the order typed all count', () => {
   expect(find('pear OR fig').slice(0, 2)).toEqual(['d/rare', 'c/common']);
 });
 
-test('links from other sites lift a page for as long as they last, and never past a title', () => {
+test('links from other sites raise a page for as long as they last, and never past a title', () => {
   const { library, find, put, index } = shelf({ 'a/': '# A\nquince', 'b/': '# B\nquince', 'c/': '# Quince\nc' });
   put(many(20, (n) => [`b/${n}`, `=> / Home ${n}`]));
   expect(find('quince')).toEqual(['c/', 'a/', 'b/']);
