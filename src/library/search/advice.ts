@@ -14,7 +14,7 @@ const FEW_PAGES = 2;
 const MORE_COMMON = 5;
 /** A shorter word that some page has is one slip from too many others. */
 const MIN_LETTERS_TO_DOUBT = 5;
-const MIN_LETTERS_FOR_TWO_SLIPS = 6;
+const MIN_LETTERS_FOR_TWO_SLIPS = 7;
 const MAX_WORDS_RESPELT = 4;
 const MAX_SPELLINGS_COUNTED = 50;
 const MAX_QUOTED = 80;

@@ -53,7 +53,7 @@ export function contentOf(page: ReadablePage): PageContent {
   const text = textOf(page);
   const format = text.feed ?? (page.kind === 'gemtext' && hasYear(page.text) ? 'gemtext' : null);
   const found = format ? postsOf(page, format) : [];
-  const feed = text.feed ?? (found.length >= MIN_POSTS ? format : null);
+  const feed = text.feed ?? (isLog(page.url, found) ? format : null);
   const posts = feed ? found : [];
   const isXml = text.feed === 'atom' || text.feed === 'rss';
   return {
@@ -81,8 +81,8 @@ export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow 
   const latestFirst = feed ? [...new Set(postDates)].filter((date) => date !== null).sort((a, b) => b - a) : [];
   const address = addressOf(url);
   // The first date on a log or a front page is that of a post.
-  const isLog = latestFirst.length >= MIN_POSTS || (feed && type === 'text');
-  const ownDate = isLog || address.isFrontPage ? null : content.published;
+  const listsPosts = latestFirst.length >= MIN_POSTS || (feed && type === 'text');
+  const ownDate = listsPosts || address.isFrontPage ? null : content.published;
   return {
     ...address,
     ...own,
@@ -109,6 +109,12 @@ export function judged(entry: IndexEntryRow, judge: Judge): IndexEntryRow {
   const links = entry.links?.map((link) => ({ ...link, hiddenFrom: bitsOf(link.target) }));
   const images = entry.images?.map((image) => ({ ...image, hiddenFrom: bitsOf(image.url) | hiddenFrom }));
   return { ...entry, hiddenFrom, links: links?.filter(isAllowed), images: images?.filter(isAllowed) };
+}
+
+/** Dated sections of the page itself may be the comments on a post, so they count only if its name says otherwise. */
+function isLog(url: SiteUrl, entries: readonly FeedEntry[]): boolean {
+  const isJournal = /(log|journal|diary|news)(\.\w+|\/|\/index\.\w+)?$/i.test(url.path);
+  return entries.filter((entry) => isJournal || tryParseUrl(entry.url ?? '')?.path !== url.path).length >= MIN_POSTS;
 }
 
 /** The dates of a folder listing are only when its files last changed. */

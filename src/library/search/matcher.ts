@@ -2,7 +2,7 @@ import type { Clause, Test } from './clauses.js';
 import { formsOf } from './fold.js';
 import { type IdList, intersection, NO_IDS, seek, union, where, without } from './id-list.js';
 import type { LinkedPages, MatchStore } from './match-store.js';
-import { type PostingList, TITLE_START } from './postings.js';
+import { followed, type PostingList, TITLE_START } from './postings.js';
 import type { Query } from './query.js';
 import { UNORDERED } from './tags.js';
 
@@ -129,8 +129,7 @@ function inOrder(words: readonly WordMatches[], from = 0): IdList {
     let starts: number[] | undefined;
     for (const [offset, word] of words.entries()) {
       const here = positionsOf(word, id);
-      const isHere = new Set(starts && here);
-      starts = starts ? starts.filter((start) => isHere.has(start + offset)) : here.filter((start) => start >= from);
+      starts = starts ? followed(starts, here, offset) : here.filter((start) => start >= from);
       if (starts.length === 0) return false;
     }
     return true;
@@ -138,10 +137,9 @@ function inOrder(words: readonly WordMatches[], from = 0): IdList {
 }
 
 function positionsOf({ lists }: WordMatches, id: number): number[] {
-  let positions: number[] = [];
-  for (const list of lists) {
+  const each = lists.map((list) => {
     const index = seek(list.ids, id);
-    if (list.ids[index] === id) positions = positions.concat(list.positions(index));
-  }
-  return positions;
+    return list.ids[index] === id ? list.positions(index) : [];
+  });
+  return each.length === 1 ? (each[0] as number[]) : each.flat().sort((a, b) => a - b);
 }

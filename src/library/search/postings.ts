@@ -168,7 +168,7 @@ export class PostingList {
 
   /** Whether the other list's term comes just `distance` words after this one, somewhere in their page. */
   isFollowedBy(index: number, other: PostingList, otherIndex: number, distance: number): boolean {
-    if (other === this) return this.positions(index).some((at, _, all) => all.includes(at + distance));
+    if (other === this) return followed(this.positions(index), this.positions(index), distance).length > 0;
     this.#open(index);
     other.#open(otherIndex);
     let first = this.#next(0);
@@ -213,6 +213,15 @@ export class PostingList {
     }
     return value;
   }
+}
+
+/** Those of `starts` that have one of `positions` just `distance` after them. Both are in rising order. */
+export function followed(starts: readonly number[], positions: readonly number[], distance: number): number[] {
+  let next = 0;
+  return starts.filter((start) => {
+    while ((positions[next] ?? Infinity) < start + distance) next++;
+    return positions[next] === start + distance;
+  });
 }
 
 /** Turns the postings of pages, in rising order of id, into a list for each term. */

@@ -101,6 +101,16 @@ test('posts are dated by logs, feeds, names and their own text, but never in the
   expect(find('fig before:2026')).toEqual([]);
 });
 
+test('a log is known by its dated entries, and a post with dated comments is none', () => {
+  const sections = [1, 2, 3].map((day) => `## 2026-02-0${day} 10:00 UTC\nWords\n`).join('');
+  const { searcher } = shelf({
+    'a/tinylog.gmi': `# Tiny\n${sections}`,
+    'a/post.gmi': `# Post\n${sections}`,
+    'a/': `# Front\n${[1, 2, 3].map((day) => `=> 2026-03-0${day}-x.gmi Post ${day}\n`).join('')}`,
+  });
+  expect(searcher().feeds().feeds).toMatchObject([{ url: 'gemini://a/' }, { url: 'gemini://a/tinylog.gmi' }]);
+});
+
 test('the latest posts are of all sites or of one, and no site fills the list', () => {
   const { searcher, put } = logs();
   const latest = (options = {}) =>
