@@ -1,7 +1,7 @@
 import { asBuffer, type Sqlite } from '../../store/sqlite.js';
 import type { WriteTransaction } from './entry-row.js';
 import { numbersIn } from './id-list.js';
-import { type EncodedPostings, ID_BYTES, listsOf, PostingList, type TermLists } from './postings.js';
+import { type EncodedPostings, listsOf, PostingList, postingOf, type TermLists } from './postings.js';
 
 export interface NewPage extends EncodedPostings {
   readonly id: number;
@@ -15,9 +15,8 @@ interface Segment {
   readonly deletions: number;
 }
 
-/** Every search reads all the pending pages, so they become a segment once they take this much room. */
-const MAX_PENDING_BYTES = 1_000_000;
-const BYTES_PER_PENDING_TERM = 25;
+/** Every search reads all the pending pages, so they become a segment at this size of postings: some 400 pages. */
+const MAX_PENDING_BYTES = 300_000;
 const TERMS_PER_INSERT = 5000;
 /** The newest segments are merged once together they are this many times the size of the oldest of them. */
 const MERGE_RATIO = 6;
@@ -47,29 +46,24 @@ export class PostingStore {
   /** In rising order of id. */
   add(pages: readonly NewPage[]): void {
     const huge = pages.findIndex(({ overflow }) => overflow?.length);
-    const bytes = pages.reduce((sum, { terms }) => sum + terms.length * BYTES_PER_PENDING_TERM, this.#pendingBytes());
+    const size = pages.reduce((sum, { bytes }) => sum + bytes.length, this.#pendingBytes());
     if (huge >= 0) {
       // In a segment of its own, a term that it has twice is easily left out.
       this.flush(pages.slice(0, huge));
       this.#writeSegment(pages.slice(huge, huge + 1));
       this.add(pages.slice(huge + 1));
-    } else if (bytes >= MAX_PENDING_BYTES) {
+    } else if (size >= MAX_PENDING_BYTES) {
       this.flush(pages);
     } else {
-      const sql = 'INSERT INTO search_pending VALUES (?, jsonb(?))';
-      for (const page of pages) this.#database.run(sql, page.id, inJson(listsOf([page]), page.terms));
+      for (const { id, terms, bytes } of pages) {
+        this.#database.run('INSERT INTO search_pending VALUES (?, ?, ?)', id, ` ${terms.join(' ')} `, bytes);
+      }
     }
   }
 
   /** Makes a segment of the pending pages, and of any new ones. */
   flush(more: readonly NewPage[] = []): void {
-    const pending = this.#database
-      .all<{ id: number; json: string }>('SELECT id, json(postings) AS json FROM search_pending ORDER BY id')
-      .map(({ id, json }): NewPage => {
-        const members = Object.entries(JSON.parse(json) as Record<string, string>);
-        const withoutIds = members.map(([, hex]) => hex.slice(ID_BYTES * 2)).join('');
-        return { id, terms: members.map(([term]) => term), bytes: Buffer.from(withoutIds, 'hex') };
-      });
+    const pending = this.#pendingWith(' ');
     this.#database.run('DELETE FROM search_pending');
     this.#writeSegment([...pending, ...more]);
   }
@@ -80,32 +74,29 @@ export class PostingStore {
 
   /** It may hold deleted pages. */
   listOf(term: string): PostingList {
-    const { bytes } = this.#database.get(
-      `SELECT CAST(group_concat(list, '') AS BLOB) AS bytes FROM (
-         SELECT list FROM ${LISTS} WHERE term = ?
-         UNION ALL SELECT unhex(postings ->> ?) FROM search_pending
-       )`,
+    const { bytes, isPending } = this.#database.get(
+      `SELECT CAST(group_concat(list, '') AS BLOB) AS bytes, EXISTS (SELECT 1 FROM search_pending) AS isPending
+       FROM ${LISTS} WHERE term = ?`,
       term,
-      `$."${term}"`,
-    ) as { bytes: Uint8Array | null };
-    return new PostingList(bytes ? asBuffer(bytes) : Buffer.alloc(0));
+    ) as { bytes: Uint8Array | null; isPending: number };
+    const settled = bytes ? asBuffer(bytes) : Buffer.alloc(0);
+    if (!isPending) return new PostingList(settled);
+    const pending = this.#pendingWith(` ${term} `).map((page) => postingOf(page, page.id, term));
+    return new PostingList(Buffer.concat([settled, ...pending]));
   }
 
   /** The terms with a prefix and a length in a range, and any of `others` that the index has. */
   termsLike(prefix: string, [shortest, longest]: readonly [number, number], others: readonly string[]): string[] {
-    const tests = [
-      'term >= ? AND term < ? AND length(term) BETWEEN ? AND ?',
-      'term IN (SELECT value FROM json_each(?))',
-    ];
-    const values = [prefix, `${prefix}\u{10ffff}`, shortest, longest, JSON.stringify(others)];
-    const { terms } = this.#database.get(
-      `SELECT json_group_array(term) AS terms FROM (
-         ${tests.map((test) => `SELECT term FROM ${LISTS} WHERE ${test}`).join(' UNION ')}
-         UNION SELECT term FROM (SELECT key AS term FROM search_pending, json_each(postings)) WHERE ${tests.join(' OR ')})`,
-      ...values,
-      ...values,
-    ) as { terms: string };
-    return JSON.parse(terms) as string[];
+    const { settled, pending } = this.#database.get(
+      `SELECT json_group_array(term) AS settled, (SELECT group_concat(terms, '') FROM search_pending) AS pending FROM (
+         SELECT term FROM ${LISTS} WHERE term >= ? AND term < ? AND length(term) BETWEEN ? AND ?
+         UNION SELECT term FROM ${LISTS} WHERE term IN (SELECT value FROM json_each(?)))`,
+      ...[prefix, `${prefix}\u{10ffff}`, shortest, longest, JSON.stringify(others)],
+    ) as { settled: string; pending: string | null };
+    const named = new Set(others);
+    const fits = (term: string): boolean =>
+      named.has(term) || (term.startsWith(prefix) && term.length >= shortest && term.length <= longest);
+    return [...new Set([...(JSON.parse(settled) as string[]), ...(pending?.split(' ').filter(fits) ?? [])])];
   }
 
   /** Takes deleted pages out of the segments, in steps short enough for another process to write between them. */
@@ -140,6 +131,13 @@ export class PostingStore {
       database.run('UPDATE search_segments SET deletions = 0 WHERE id = ? AND deletions = ?', id, deletions);
       this.#measure(id);
     });
+  }
+
+  #pendingWith(text: string): NewPage[] {
+    const sql = 'SELECT id, terms, postings FROM search_pending WHERE instr(terms, ?) ORDER BY id';
+    return this.#database
+      .all<{ id: number; terms: string; postings: Uint8Array }>(sql, text)
+      .map(({ id, terms, postings }) => ({ id, terms: terms.trim().split(' '), bytes: asBuffer(postings) }));
   }
 
   #pendingBytes(): number {

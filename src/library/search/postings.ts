@@ -12,7 +12,7 @@ import type { Language } from './languages.js';
 /** A title's words have the positions from here on. */
 export const TITLE_START: number = 2 ** 27;
 
-export const ID_BYTES = 4;
+const ID_BYTES = 4;
 const MOST_EMPHASIS = 15;
 
 /** What each of some words adds to its terms. */
@@ -222,6 +222,15 @@ export function followed(starts: readonly number[], positions: readonly number[]
     while ((positions[next] ?? Infinity) < start + distance) next++;
     return positions[next] === start + distance;
   });
+}
+
+/** The page must have the term. */
+export function postingOf({ terms, bytes }: EncodedPostings, id: number, term: string): Buffer {
+  let at = 0;
+  for (let index = terms.indexOf(term); index > 0; index--) at += sizeAt(bytes, at);
+  const start = Buffer.alloc(ID_BYTES);
+  start.writeInt32BE(id);
+  return Buffer.concat([start, bytes.subarray(at, at + sizeAt(bytes, at))]);
 }
 
 /** Turns the postings of pages, in rising order of id, into a list for each term. */

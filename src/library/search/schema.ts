@@ -163,7 +163,8 @@ CREATE INDEX search_pages_dated ON search_pages (id, published) WHERE published 
 CREATE TABLE search_facts (block INTEGER PRIMARY KEY, facts BLOB NOT NULL);
 CREATE TABLE search_languages (language TEXT PRIMARY KEY) WITHOUT ROWID;
 
-CREATE TABLE search_pending (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
+-- Each term has a space on both sides.
+CREATE TABLE search_pending (id INTEGER PRIMARY KEY, terms TEXT NOT NULL, postings BLOB NOT NULL);
 CREATE TABLE search_segments (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   first_page INTEGER NOT NULL,
