@@ -72,6 +72,11 @@ export class Gate {
     return [root, await this.#robots.fileFor(url, folder, visit, fresh)];
   }
 
+  /** The robots.txt files that this process has in memory. */
+  cachedRobots(): Generator<RobotsFile> {
+    return this.#robots.files();
+  }
+
   #consentOptions({ scheme }: SiteUrl, visit: Visit): ConsentOptions {
     return { honourAiAgents: this.#parts.settings[scheme].robotsHonorAiTokens || !isLiveReader(visit) };
   }

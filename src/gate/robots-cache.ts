@@ -54,6 +54,10 @@ export class RobotsCache {
     }
   }
 
+  *files(): Generator<RobotsFile> {
+    for (const entry of this.#entries.values()) if ('file' in entry) yield entry.file;
+  }
+
   #kept(key: string, page: SiteUrl, visit: Visit): RobotsFile | null {
     const entry = this.#entries.get(key);
     if (!entry) return null;

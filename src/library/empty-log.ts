@@ -6,5 +6,5 @@ import { sharedLibrary } from './library.js';
  * ends, but busy readers can prevent that, and a log that is left would be applied to a file put in the library's place.
  */
 export function emptyLog(core: Core): void {
-  sharedLibrary(core).database.truncateLog({ wait: false });
+  sharedLibrary(core).database.truncateLog();
 }

@@ -4,6 +4,12 @@ import type { Sqlite } from '../store/sqlite.js';
 /** Rewriting the file keeps other writers waiting, so past this size it is done only when a person asks. */
 const QUICK_REWRITE_BYTES = 256 * 2 ** 20;
 
+/** A file of this size is erased within a second or so. */
+const BRIEF_BYTES = 16 * 2 ** 20;
+
+/** `brief` leaves a larger file to the next command, and `always` rewrites even a very large one. */
+export type EraseEffort = 'brief' | 'usual' | 'always';
+
 /** Each deletion is counted as it is made, so a process that is killed before it has erased leaves that to the next. */
 export function erasureTrigger(table: string): string {
   return `CREATE TRIGGER ${table}_erased AFTER DELETE ON ${table} BEGIN UPDATE erasure SET deletions = deletions + 1; END;`;
@@ -13,20 +19,22 @@ export function erasureTrigger(table: string): string {
  * Makes what was deleted gone from the files on disk, and says whether it is. If it is not, because the disk is full or
  * another process is in the way, the next call tries again. `prepare` runs first, if there is anything to erase.
  */
-export function erase(database: Sqlite, { always, prepare }: { always: boolean; prepare(): void }): boolean {
+export function erase(database: Sqlite, { effort, prepare }: { effort: EraseEffort; prepare(): void }): boolean {
   const owed = (): number => database.get<{ deletions: number }>('SELECT deletions FROM erasure')?.deletions ?? 0;
   try {
     const counted = owed();
-    if (counted > 0 || always) {
+    const size = sizeOf(database);
+    const isPutOff = effort === 'brief' && size > BRIEF_BYTES;
+    if (effort === 'always' || (counted > 0 && !isPutOff)) {
       prepare();
       // SQLite zeroes what it deletes, but not the copies of rows that it left behind when it moved them between pages.
-      if (always || sizeOf(database) <= QUICK_REWRITE_BYTES) database.exec('VACUUM');
+      if (effort === 'always' || size <= QUICK_REWRITE_BYTES) database.exec('VACUUM');
       if (!database.truncateLog()) return false;
       database.transaction(() => database.run('UPDATE erasure SET deletions = max(0, deletions - ?)', counted));
     }
     // With an empty log, library.db alone is the library, and can be copied or replaced.
-    database.truncateLog({ wait: false });
-    return true;
+    database.withoutWaiting(() => database.truncateLog());
+    return counted === 0 || !isPutOff;
   } catch (error) {
     if (hasKind(error, 'store', 'locked')) return false;
     throw error;

@@ -83,6 +83,15 @@ export class Library {
     return this.database.transaction(work);
   }
 
+  /** As `write`, for a process that must not stall: it waits for no lock, and erases only if that is quick. */
+  writeAtOnce<Result>(work: () => Result): Result {
+    return this.database.withoutWaiting(() => {
+      const result = this.write(work);
+      erase(this.database, { effort: 'brief', prepare: () => dropLeftovers(this) });
+      return result;
+    });
+  }
+
   /** Gives what `work` would, and saves none of it. */
   preview<Result>(work: () => Result): Result {
     this.database.begin();
@@ -134,7 +143,7 @@ export async function changeLibrary<Report extends object>(
   const library = new Library(core, options);
   const finish = (): boolean =>
     options.erase === 'never' ||
-    erase(library.database, { always: options.erase === 'always', prepare: () => dropLeftovers(library) });
+    erase(library.database, { effort: options.erase ?? 'usual', prepare: () => dropLeftovers(library) });
   try {
     spillToDisk(library.database);
     await library.upgrade();

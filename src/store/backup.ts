@@ -35,6 +35,8 @@ export interface BackupReport {
 /** A database's log is part of its copy, and sockets and spool files belong to a running process. */
 const TRANSIENT = /-(wal|shm|journal)$|^run$|^spool-/;
 
+const DATABASES = ['library.db', 'state.db', 'bans.db'];
+
 /** Copies the data folder while other processes use it. Each database is copied as it was at one moment. */
 export async function backUp(
   places: Places,
@@ -51,10 +53,11 @@ export async function backUp(
     for (const source of sources) {
       const target = join(staging, basename(source));
       if (source.endsWith('.db')) copyDatabase(source, target);
-      else cpSync(source, target, { recursive: true, preserveTimestamps: true });
+      else cpSync(source, target, { recursive: true, dereference: true, preserveTimestamps: true });
     }
     if (sharedState) await copySharedState(sharedState, staging);
     const names = readdirSync(staging).filter((name) => !TRANSIENT.test(name));
+    for (const stale of DATABASES.filter((name) => !names.includes(name))) rmSync(join(folder, stale), { force: true });
     for (const name of names) {
       if (statSync(join(staging, name)).isDirectory()) rmSync(join(folder, name), { recursive: true, force: true });
       renameSync(join(staging, name), join(folder, name));

@@ -1,24 +1,31 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { PorchlightError } from '../errors/error.js';
 import { type NativeDatabase, type NativeStatement, openNative } from './sqlite-driver.js';
-import { sqliteError } from './sqlite-errors.js';
+import { isDiskFull, sqliteError } from './sqlite-errors.js';
 
 /** Booleans are left out on purpose: binding one aborts the process under libsql. */
 export type SqlValue = string | number | bigint | Uint8Array | null;
 
 export const IN_MEMORY = ':memory:';
 const BUSY_TIMEOUT_MS = 10_000;
+const SETTINGS = 'PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON';
+const SHARED_MEMORY_BYTES = 32_768;
 const MAX_CACHED_STATEMENTS = 500;
 
 /** One SQLite file, alike on both drivers. Parameters are `?`, and failures are STORE_ errors that name the remedy. */
 export class Sqlite {
   readonly file: string;
-  readonly #native: NativeDatabase;
   readonly #statements = new Map<string, NativeStatement>();
+  #native: NativeDatabase;
+  /** The disk is too full for SQLite's shared memory, so the file is read as if nobody could change it. */
+  #isFrozen: boolean;
   #depth = 0;
   /** SQLite's own version counts only what other connections write. */
   #writes = 0;
+  #snapshots = 0;
+  #waitsForLocks = true;
   #requiresTransactions = false;
 
   /** Opens or creates the file and brings it up to date. Migration n takes schema version n to n + 1. */
@@ -26,7 +33,7 @@ export class Sqlite {
     let database: Sqlite | undefined;
     try {
       if (file !== IN_MEMORY) createPrivately(file);
-      database = new Sqlite(file, openNative(file));
+      database = new Sqlite(file);
       database.#setUp(migrations);
       return database;
     } catch (error) {
@@ -35,9 +42,10 @@ export class Sqlite {
     }
   }
 
-  private constructor(file: string, native: NativeDatabase) {
+  private constructor(file: string) {
     this.file = file;
-    this.#native = native;
+    this.#isFrozen = hasNoRoomToOpen(file);
+    this.#native = openNative(this.#isFrozen ? `${pathToFileURL(file).href}?immutable=1` : file);
   }
 
   /** Blobs come back as a Uint8Array or an ArrayBuffer, by driver: pass them through `asBuffer`. */
@@ -68,10 +76,12 @@ export class Sqlite {
   /** Holds one view of the file while others write to it. It takes no lock. */
   snapshot<Result>(work: () => Result): Result {
     this.#guarded(() => this.#prepare('SAVEPOINT reading').run([]));
+    this.#snapshots++;
     try {
       return work();
     } finally {
       this.#guarded(() => this.#prepare('RELEASE reading').run([]));
+      this.#snapshots--;
     }
   }
 
@@ -113,11 +123,19 @@ export class Sqlite {
   }
 
   /** Empties the write-ahead log, where deleted rows would linger. False if a reader in another process prevented it. */
-  truncateLog({ wait = true } = {}): boolean {
-    this.exec(`PRAGMA busy_timeout = ${wait ? BUSY_TIMEOUT_MS : 0}`);
+  truncateLog(): boolean {
+    return this.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0;
+  }
+
+  /** Within `work`, a lock that another process holds is STORE_BUSY at once. */
+  withoutWaiting<Result>(work: () => Result): Result {
+    if (!this.#waitsForLocks) return work();
+    this.exec('PRAGMA busy_timeout = 0');
+    this.#waitsForLocks = false;
     try {
-      return this.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0;
+      return work();
     } finally {
+      this.#waitsForLocks = true;
       this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     }
   }
@@ -136,7 +154,7 @@ export class Sqlite {
     };
     const isCurrent = version() === migrations.length;
     this.#useWriteAheadLog();
-    this.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON');
+    this.exec(SETTINGS);
     if (isCurrent) return;
     this.transaction(() => {
       for (const migration of migrations.slice(version())) this.exec(migration);
@@ -155,6 +173,14 @@ export class Sqlite {
     }
   }
 
+  #reopen(): void {
+    const native = openNative(this.file);
+    native.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; ${SETTINGS}`);
+    this.close();
+    this.#native = native;
+    this.#isFrozen = false;
+  }
+
   #prepare(sql: string): NativeStatement {
     let statement = this.#statements.get(sql);
     if (!statement) {
@@ -167,6 +193,7 @@ export class Sqlite {
 
   #guarded<Result>(work: () => Result): Result {
     try {
+      if (this.#isFrozen && this.#depth + this.#snapshots === 0 && !hasNoRoomToOpen(this.file)) this.#reopen();
       return work();
     } catch (error) {
       throw sqliteError(error, this.file, 'using');
@@ -176,6 +203,13 @@ export class Sqlite {
 
 export function asBuffer(blob: Uint8Array | ArrayBuffer): Buffer {
   return blob instanceof Uint8Array ? Buffer.from(blob.buffer, blob.byteOffset, blob.byteLength) : Buffer.from(blob);
+}
+
+/** A log that holds changes must be read too, so with one the file cannot be read alone. */
+function hasNoRoomToOpen(file: string): boolean {
+  const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  if (file === IN_MEMORY || sizeOf(file) === 0) return false;
+  return sizeOf(`${file}-wal`) === 0 && sizeOf(`${file}-shm`) < SHARED_MEMORY_BYTES && isDiskFull(file);
 }
 
 /** An existing file is not opened here: closing it would drop the locks that this process holds on it. */

@@ -17,6 +17,7 @@ it('copies a library in the middle of a crawl, and the copy goes on from there',
   await isHalfway;
   const { files } = await user.json(['backup', backup]);
   crawl.child.kill('SIGKILL');
+  await crawl.ended;
   expect(files.map(({ name }) => name)).toEqual(['library.db', 'state.db']);
   expect(readdirSync(backup)).toEqual(['library.db', 'state.db']);
   expect(await user.run(['backup', backup])).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });

@@ -1,4 +1,4 @@
-import { copyFileSync, renameSync, rmSync } from 'node:fs';
+import { copyFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { sharedLibrary } from '../../src/library/library.js';
@@ -12,6 +12,7 @@ import { fakeClock, PACED, testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
 import { gemtext, plain } from '../support/sites.js';
+import { day, response } from './archive/support.js';
 import { DAY, garden, rules, site, testLibrary } from './support.js';
 
 const NO_AI_OR_WEB = plain('User-agent: GPTBot\nUser-agent: webproxy\nDisallow: /\n');
@@ -91,6 +92,30 @@ describe('a no that the reader reads', () => {
     expect(isOnDisk('zqxjkvw')).toBe(false);
   });
 
+  it('counts for other processes while the library is locked, and is saved afterwards', async () => {
+    const { host, anew, library, versions, diary } = await crawled('51\r\n');
+    host.routes['/robots.txt'] = rules('ClaudeBot', '/diary');
+    library.database.begin();
+    await new Reader(withLibraryRules(anew())).fetch(diary.href);
+    expect(versions('model', anew())).toBe(0);
+    library.database.rollBack();
+    expect([versions('model', anew()), versions('person', anew())]).toEqual([0, 1]);
+  });
+
+  it('deletes and erases, and leaves library.db whole without its log', async () => {
+    const { host, anew, library, diary, isOnDisk } = await crawled();
+    host.routes['/robots.txt'] = rules('*', '/diary');
+    await new Reader(withLibraryRules(anew())).fetch(diary.href);
+    expect([isOnDisk('edlar'), statSync(`${library.database.file}-wal`).size]).toEqual([false, 0]);
+  });
+
+  it('binds pages that are imported later', async () => {
+    const [core, host] = [withLibraryRules(testCore()), await garden({ '/robots.txt': NO_AI_OR_WEB })];
+    await new Reader(core).fetch(host.url);
+    await importWarc(core, [response(`${host.url}/`, day(1), gemtext('# Garden'))]);
+    expect(() => viewFor(core, 'model').archive.copyOf(parseUrl(host.url))).toThrow(/Line 3/);
+  });
+
   it('withholds the site while it cannot be saved', async () => {
     const { host, anew, versions, diary } = await crawled('51\r\n');
     const core = withLibraryRules(anew());
@@ -111,6 +136,27 @@ describe('a clock that is set back', () => {
     host.routes['/robots.txt'] = rules('*', '/');
     await recheck();
     expect(copies()).toEqual([]);
+  });
+
+  it('leaves an export that can be imported', async () => {
+    const [kept, host, other] = [testLibrary(), await garden({ '/robots.txt': NO_AI_OR_WEB }), testCore()];
+    kept.clock.advance(30 * DAY);
+    await kept.crawl(host.url);
+    kept.clock.advance(-30 * DAY);
+    expect(await importWarc(other, viewFor(kept.anew(), 'person').exportWarc({ gzip: false }).chunks)).toMatchObject({
+      added: 3,
+      robots_files: 1,
+    });
+  });
+
+  it('does not make a short outage look years long', async () => {
+    const { host, clock, recheck, copies } = await crawled();
+    host.stop();
+    clock.advance(-1000 * DAY);
+    await recheck();
+    clock.advance(1000 * DAY);
+    await recheck();
+    expect(copies()).toHaveLength(3);
   });
 
   it('costs a visited host one turn, and no more', async () => {

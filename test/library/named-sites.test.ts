@@ -1,10 +1,12 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { sha256 } from '../../src/formats/digest.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { crawlInvited } from '../../src/library/crawler/crawl.js';
 import { dropNamedSites, listNamedSites } from '../../src/library/crawler/named-sites.js';
 import { forget } from '../../src/library/forget.js';
+import { product } from '../support/product.js';
 import { gemtext, plain } from '../support/sites.js';
+import { replyOf } from './archive/support.js';
 import { asked, DAY, garden, rules, site, testLibrary } from './support.js';
 
 const HOUR = DAY / 24;
@@ -32,7 +34,7 @@ it('revisits the sites that were named, each with its own options, until it is d
   expect([first, second].map(({ url }) => kept.library.captures.timeline.history(`${url}/quince.gmi`).length)).toEqual([
     2, 1,
   ]);
-  expect(listNamedSites(kept.anew())).toMatchObject([
+  expect(await listNamedSites(kept.anew())).toMatchObject([
     { archive: true, max_pages: null },
     { archive: false, max_pages: 2 },
   ]);
@@ -41,7 +43,7 @@ it('revisits the sites that were named, each with its own options, until it is d
   await expect(dropNamedSites(kept.anew(), [parseUrl(first.url)])).rejects.toThrow(/not on the list/);
   expect([await requests(first, () => kept.crawl([])), kept.copies().length]).toEqual([[], 6]);
   await forget(kept.anew(), parseUrl(second.url));
-  expect(listNamedSites(kept.anew())).toEqual([]);
+  expect(await listNamedSites(kept.anew())).toEqual([]);
 });
 
 it("does not restart a site's schedule when another URL is added, and asks once where two overlap", async () => {
@@ -94,12 +96,15 @@ it('takes in the crawls of a version 1 library, with their options and schedules
       'INSERT INTO crawls (id, name, is_running) VALUES (1, ?, 0)',
       sha256(JSON.stringify([hrefs.toSorted(), false, true])),
     );
+    kept.library.captures.keep(replyOf(`${second.url}/diary.gmi`, gemtext('a')), 0, 'version');
     const insert =
       "INSERT INTO crawl_leads (crawl, origin, url, referrer, via, is_waiting, due_at) VALUES (1, ?, ?, ?, '[]', 0, ?)";
     for (const href of hrefs) database.run(insert, href.slice(0, -1), href, null, 0);
     database.run(insert, second.url, `${second.url}/diary.gmi`, hrefs[1], kept.clock.now() + DAY);
   });
-  expect(listNamedSites(kept.anew())).toMatchObject(hrefs.map((url) => ({ url, archive: true, discover: false })));
+  expect(await listNamedSites(kept.anew())).toMatchObject(
+    hrefs.map((url) => ({ url, archive: true, discover: false })),
+  );
   expect(await requests(second, () => kept.crawl([]))).toEqual(['/', '/quince.gmi']);
 });
 
@@ -110,10 +115,10 @@ it('crawls for a stranger only where robots.txt says yes by name, and for as lon
   await expect(invite()).rejects.toMatchObject({ code: 'NOT_INVITED' });
   host.routes['/robots.txt'] = WELCOME;
   expect(await requests(host, invite)).toEqual(['/', '/diary.gmi', '/quince.gmi']);
-  expect(listNamedSites(kept.anew())).toMatchObject([{ url: `${host.url}/`, invited: true }]);
+  expect(await listNamedSites(kept.anew())).toMatchObject([{ url: `${host.url}/`, invited: true }]);
   host.routes['/robots.txt'] = '51\r\n';
   kept.clock.advance(DAY);
-  expect([await requests(host, () => kept.crawl([])), listNamedSites(kept.anew())]).toEqual([[], []]);
+  expect([await requests(host, () => kept.crawl([])), await listNamedSites(kept.anew())]).toEqual([[], []]);
 });
 
 it('holds an invited site to the quota, over all runs', async () => {
@@ -121,4 +126,20 @@ it('holds an invited site to the quota, over all runs', async () => {
   const host = await garden({ '/robots.txt': WELCOME });
   expect(await crawlInvited(kept.anew(), parseUrl(host.url))).toMatchObject({ read: 1, skipped: { over_quota: 2 } });
   expect(await requests(host, () => kept.crawl([]))).toEqual(['/']);
+});
+
+it('leaves a site to the process that is crawling it', async () => {
+  let held: { socket } | undefined;
+  const [user, host] = [product(), await garden()];
+  host.routes['/quince.gmi'] = (request) => {
+    held = request;
+  };
+  const first = user.start(['crawl', host.url, '--json']);
+  await vi.waitUntil(() => held, { timeout: 30_000 });
+  expect(await user.run(['crawl'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('Another process is crawling'),
+  });
+  held.socket.end(gemtext('# Quince'));
+  expect(JSON.parse((await first.ended).stdout)).toMatchObject({ read: 3, waiting: 0 });
 });

@@ -66,7 +66,7 @@ export function testLibrary(env: Env = {}) {
 }
 
 export function isInFiles(folder: string, text: string): boolean {
-  const files = readdirSync(folder).filter((name) => !name.endsWith('-shm'));
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => /\.\w+(-wal)?$/.test(name));
   return files.some((name) => readFileSync(join(folder, name)).includes(text));
 }
 

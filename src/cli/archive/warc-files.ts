@@ -21,13 +21,13 @@ export interface ExportFlags {
 }
 
 const SKIPPED: Readonly<Record<ImportSkipReason, string>> = {
-  barred: 'barred by robots.txt',
+  barred: 'barred by robots.txt, or under one that could not be read',
   forgotten: 'on the list of what was forgotten',
   gone: 'gone for good (status 52)',
   too_large: 'larger than PORCHLIGHT_ARCHIVE_MAX_SIZE',
   not_a_page: 'prompts, answers to prompts, or failures',
   other_protocol: 'neither Gemini nor Gopher',
-  no_original: 'revisits whose original is missing',
+  no_original: 'revisits or segments whose start is missing',
   damaged: 'damaged',
 };
 

@@ -8,6 +8,7 @@ import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
 import type { Invocation } from '../action.js';
 import { INTERRUPTED } from '../stop-signal.js';
 import { describeProblem, remarkIfNotErased, removalsOf } from '../terminal/library-changes.js';
+import { remark } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { table } from '../terminal/table.js';
 
@@ -29,10 +30,16 @@ export async function runCrawl(
   { core, options, signal, report }: Invocation<CrawlFlags>,
   urls: SiteUrl[],
 ): Promise<void> {
-  if (urls.length === 0 && listNamedSites(core).length === 0) {
+  const named = await listNamedSites(core);
+  if (urls.length === 0 && named.length === 0) {
     throw new PorchlightError('INVALID_REQUEST', NONE_NAMED, {
       nextStep: 'Give a URL: `porchlight crawl example.org`.',
     });
+  }
+  for (const { url } of named.filter(
+    (site) => site.archive && !options.archive && urls.some(({ href }) => href === site.url),
+  )) {
+    remark(`${url} was last crawled with --archive. Without it, this run and later revisits keep no new versions.`);
   }
   let done = 0;
   const result = await withProgress((progress) =>
@@ -50,11 +57,16 @@ export async function runCrawl(
   report(result, () => describe(result, options.failures));
   remarkIfNotErased(result);
   if (!result.finished) process.exitCode = INTERRUPTED;
-  else if (cameToNothing(result)) process.exitCode = 1;
+  else if (cameToNothing(result)) {
+    process.exitCode = 1;
+    const isNew = ({ href }: SiteUrl): boolean => !named.some(({ url }) => url === href);
+    if (!options.json && urls.some(isNew))
+      remark('The URL is remembered all the same. If it was a mistake, use `porchlight crawl --drop URL`.');
+  }
 }
 
 export async function runList({ core, report }: Invocation<object>): Promise<void> {
-  const sites = listNamedSites(core);
+  const sites = await listNamedSites(core);
   const rows = sites.map(({ url, archive, discover, max_pages: most, invited, crawled_at: at }) => {
     const options = [
       archive && '--archive',
@@ -62,13 +74,15 @@ export async function runList({ core, report }: Invocation<object>): Promise<voi
       most && `--max-pages ${most}`,
       invited && 'invited by its owner',
     ];
-    return [url, at ? dayOf(at) : 'not yet', options.filter(Boolean).join(' ')];
+    return [url, at ? dayOf(at) : '-', options.filter(Boolean).join(' ')];
   });
   report({ sites }, () => (rows.length > 0 ? table(['URL', 'Last crawled', 'Options'], rows) : NONE_NAMED));
 }
 
 export async function runDrop({ core, report }: Invocation<object>, urls: SiteUrl[]): Promise<void> {
-  report(await dropNamedSites(core, urls), ({ dropped }) =>
+  const result = await dropNamedSites(core, urls);
+  remarkIfNotErased(result);
+  report(result, ({ dropped }) =>
     [
       ...dropped.map((url) => `${url} will not be revisited.`),
       'What was read stays. `porchlight forget` deletes it.',

@@ -1,3 +1,4 @@
+import { systemCode } from '../../errors/system.js';
 import { sha256 } from '../../formats/digest.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { Sqlite } from '../../store/sqlite.js';
@@ -22,6 +23,7 @@ export type VisitHistory = Pick<QueuedUrlRow, 'answer' | 'unchangedSince' | 'siz
 
 /** The longest that a known page goes without a visit. */
 export const LONGEST_REST_MS: number = 30 * DAY_MS;
+const SILENT_RUN_MS = 15 * 60_000;
 const TABLES_OF_URLS = ['crawl_leads', 'crawl_probes'];
 const IN_RUN = 'EXISTS (SELECT 1 FROM crawls WHERE crawls.id = crawl AND run = ?)';
 const SELECT = `SELECT crawl, url, referrer, via, size, is_waiting AS isWaiting, answer, unchanged_since AS unchangedSince
@@ -35,26 +37,41 @@ export class CrawlStore {
     this.#database = database;
   }
 
-  /** Takes crawls into a new run. One that was cut short is resumed, and any other has all that is due queued again. */
-  begin(crawls: readonly number[], now: number): { run: number; resumed: Set<number> } {
+  /** Takes crawls into a new run. One that was cut short is resumed, and any other has all that is due queued again. Those that another process is crawling are `busy`, and are left to it. */
+  begin(wanted: readonly number[], now: number): { run: number; resumed: Set<number>; busy: Set<number> } {
     const database = this.#database;
+    const busy = new Set(wanted.filter((id) => this.#isInAnotherRun(id, now)));
+    const crawls = wanted.filter((id) => !busy.has(id));
     const run = database.get<{ run: number }>('SELECT coalesce(max(run), 0) + 1 AS run FROM crawls')?.run ?? 1;
     const resumed = new Set(
       crawls.filter((id) => database.get('SELECT 1 FROM crawls WHERE id = ? AND is_running', id)),
     );
     for (const id of crawls) {
-      database.run('UPDATE crawls SET is_running = 1, run = ? WHERE id = ?', run, id);
+      database.run(
+        'UPDATE crawls SET is_running = 1, run = ?, pid = ?, active_at = ? WHERE id = ?',
+        run,
+        process.pid,
+        now,
+        id,
+      );
       if (resumed.has(id)) continue;
       // No page rests longer than this, so a later time shows that the clock has been set back.
       const queueDue = 'UPDATE crawl_leads SET is_waiting = 1 WHERE crawl = ? AND due_at NOT BETWEEN ? AND ?';
       database.run(queueDue, id, now + 1, now + LONGEST_REST_MS);
       database.run('DELETE FROM crawl_probes WHERE crawl = ?', id);
     }
-    return { run, resumed };
+    return { run, resumed, busy };
+  }
+
+  markActive(run: number, now: number): void {
+    this.#database.run('UPDATE crawls SET active_at = ? WHERE run = ?', now, run);
   }
 
   finish(run: number, now: number): void {
-    this.#database.run('UPDATE crawls SET is_running = 0, crawled_at = ? WHERE run = ?', now, run);
+    this.#database.run('UPDATE crawls SET is_running = 0, pid = NULL WHERE run = ?', run);
+    const wasRead =
+      'SELECT 1 FROM crawl_leads WHERE crawl = crawls.id AND crawl_leads.url = crawls.url AND NOT is_waiting';
+    this.#database.run(`UPDATE crawls SET crawled_at = ? WHERE run = ? AND EXISTS (${wasRead})`, now, run);
   }
 
   /** Queues a URL unless its crawl has seen it, and says whether it did. */
@@ -138,6 +155,17 @@ export class CrawlStore {
   isGone(url: string, now: number): boolean {
     const sql = 'SELECT 1 FROM crawl_gone WHERE digest = ? AND gone_at BETWEEN ? AND ?';
     return this.#database.get(sql, sha256(url), now - LONGEST_REST_MS, now) !== undefined;
+  }
+
+  /** A process id can be used again, so a run that has long been silent counts as dead. */
+  #isInAnotherRun(id: number, now: number): boolean {
+    const sql = 'SELECT pid FROM crawls WHERE id = ? AND pid != ? AND abs(active_at - ?) < ?';
+    const row = this.#database.get<{ pid: number }>(sql, id, process.pid, now, SILENT_RUN_MS);
+    try {
+      return row !== undefined && process.kill(row.pid, 0);
+    } catch (error) {
+      return systemCode(error) === 'EPERM';
+    }
   }
 
   /** Deletes URLs, also where they stand as the way to another, and has their bytes erased. */

@@ -6,7 +6,7 @@ import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { welcomesPorchlight } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
-import { changeLibrary, type Library, sharedLibrary } from '../library.js';
+import { changeLibrary, type Erased, type Library, sharedLibrary } from '../library.js';
 import { IMPORTED } from '../rules/rules-store.js';
 import { type KeptSite, NamedSiteStore } from './site-store.js';
 
@@ -26,13 +26,18 @@ export function namedSitesOf(library: Library): NamedSiteStore {
   return store;
 }
 
-export function listNamedSites(core: Core): NamedSiteResult[] {
-  return namedSitesOf(sharedLibrary(core)).list().map(describe);
+export async function listNamedSites(core: Core): Promise<NamedSiteResult[]> {
+  const list = (library: Library): { sites: NamedSiteResult[] } => ({
+    sites: namedSitesOf(library).list().map(describe),
+  });
+  const library = sharedLibrary(core);
+  const isOld = new NamedSiteStore(library.database).hasOldCrawls();
+  return (isOld ? await changeLibrary(core, { create: false }, list) : list(library)).sites;
 }
 
 /** Stops revisiting these URLs, all or none. What the library holds of them stays. */
-export async function dropNamedSites(core: Core, urls: readonly SiteUrl[]): Promise<{ dropped: string[] }> {
-  const { dropped } = await changeLibrary(core, { create: false }, (library) => {
+export function dropNamedSites(core: Core, urls: readonly SiteUrl[]): Promise<{ dropped: string[] } & Erased> {
+  return changeLibrary(core, { create: false }, (library) => {
     const store = namedSitesOf(library);
     const named = new Set(store.list().map(({ url }) => url.href));
     if (!urls.every(({ href }) => named.has(href))) {
@@ -41,7 +46,6 @@ export async function dropNamedSites(core: Core, urls: readonly SiteUrl[]): Prom
     }
     return { dropped: library.write(() => store.removeWhere((url) => urls.some(({ href }) => href === url.href))) };
   });
-  return { dropped };
 }
 
 /** Whether the robots.txt that speaks for the URL says yes to Porchlight by name. In a user's folder, that is the user's. */

@@ -13,6 +13,9 @@ ALTER TABLE crawls ADD COLUMN is_current INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE crawls ADD COLUMN crawled_at INTEGER;
 -- The run that has it in hand, or last had.
 ALTER TABLE crawls ADD COLUMN run INTEGER;
+-- The process of a run that has not ended, and when that run last saved a page.
+ALTER TABLE crawls ADD COLUMN pid INTEGER;
+ALTER TABLE crawls ADD COLUMN active_at INTEGER;
 CREATE INDEX crawls_by_run ON crawls (run);
 
 ALTER TABLE crawl_leads ADD COLUMN size INTEGER NOT NULL DEFAULT 0;

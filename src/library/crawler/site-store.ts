@@ -111,6 +111,9 @@ export class NamedSiteStore {
       }
       this.#remove(id);
     }
+    // Version 1 does not tell which options were given last, and it is better to keep a version too many.
+    database.run(`UPDATE crawls SET is_current = id = (SELECT id FROM crawls AS same WHERE same.url = crawls.url
+                  ORDER BY archive DESC, id DESC LIMIT 1)`);
   }
 
   #remove(id: number): void {

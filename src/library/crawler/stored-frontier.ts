@@ -1,6 +1,8 @@
 import { type Frontier, type QueuedUrl, startAt } from '../../crawl/frontier.js';
+import { PorchlightError } from '../../errors/error.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Library } from '../library.js';
+import { problemOf } from '../problem.js';
 import type { QueuedUrlRow, VisitHistory } from './crawl-store.js';
 import { GroupCommit } from './group-commit.js';
 import type { CrawlPlan } from './plan.js';
@@ -25,6 +27,8 @@ export interface FrontierHooks {
   onPassed(queued: QueuedUrl, reason: SkipReason): void;
 }
 
+const ACTIVE_EVERY_MS = 60_000;
+
 /** A crawl's queue in library.db. It gives out only what is worth a request. */
 export class StoredFrontier implements Frontier {
   readonly run: number;
@@ -37,6 +41,7 @@ export class StoredFrontier implements Frontier {
   readonly #barred = new Set<string>();
   /** The crawl of each URL that has been given out. It also takes the other sites that the URL leads to. */
   readonly #crawlOf = new WeakMap<QueuedUrl, number>();
+  #activeAt = 0;
 
   /** Unless `onlyDue`, the URLs that were named are read whether or not they are due. */
   constructor(library: Library, plan: CrawlPlan, report: CrawlReport, hooks: FrontierHooks, onlyDue: boolean) {
@@ -46,7 +51,7 @@ export class StoredFrontier implements Frontier {
     this.#hooks = hooks;
     this.#commits = new GroupCommit(library);
     const { crawls, core } = library;
-    const { run, resumed } = library.write(() =>
+    const { run, resumed, busy } = library.write(() =>
       crawls.begin(
         plan.sites.map(({ id }) => id),
         core.clock.now(),
@@ -54,11 +59,15 @@ export class StoredFrontier implements Frontier {
     );
     this.run = run;
     library.write(() => {
-      for (const { id, url } of plan.sites) {
+      for (const { id, url } of plan.sites.filter((site) => !busy.has(site.id))) {
         const isNew = this.#add(startAt(url), id);
         if (isNew || !(onlyDue || resumed.has(id))) crawls.putFirst(id, url.href);
       }
     });
+    for (const { url } of plan.sites.filter(({ id }) => busy.has(id))) {
+      const error = new PorchlightError('STORE_BUSY', 'Another process is crawling it now.');
+      report.refused.push({ url: url.href, error: problemOf(error) });
+    }
     const sites = crawls.sites(run);
     report.resumed = resumed.size > 0;
     report.waiting = sites.reduce((sum, { waiting }) => sum + waiting, 0);
@@ -92,6 +101,7 @@ export class StoredFrontier implements Frontier {
     const links = found.map((next) => [next, this.#crawlsFor(next.url, crawl)] as const);
     await this.#commits.write(() => {
       change?.();
+      this.#markActive();
       if (this.#barred.has(queued.url.href) || forgotten.covers(queued.url)) crawls.remove(queued.url.href);
       else crawls.markDone(this.run, queued.url.href);
       this.#report.waiting--;
@@ -102,6 +112,13 @@ export class StoredFrontier implements Frontier {
 
   markBarred({ url }: QueuedUrl): void {
     this.#barred.add(url.href);
+  }
+
+  #markActive(): void {
+    const now = this.#library.core.clock.now();
+    if (Math.abs(now - this.#activeAt) < ACTIVE_EVERY_MS) return;
+    this.#library.crawls.markActive(this.run, now);
+    this.#activeAt = now;
   }
 
   #crawlsFor(url: SiteUrl, finder: number): number[] {

@@ -32,7 +32,8 @@ export class Changes {
 
   /** For a visit, so that a dry run saves no robots.txt either. */
   readonly onRobotsRead = (file: RobotsFile): void => {
-    if (affectsLibrary(this.#library, file)) this.#beforeNewRules ??= holdingsOf(this.#library, this.#origin);
+    if (affectsLibrary(this.#library, readingOf(file)))
+      this.#beforeNewRules ??= holdingsOf(this.#library, this.#origin);
     if (this.isDryRun) this.#planned.push(prepareRules(this.#library, readingOf(file)));
     else keepRules(this.#library, file, { onRemoved: (removed) => this.count(removed) });
   };

@@ -2,13 +2,14 @@ import { DAY_MS } from '../../formats/time.js';
 import type { Library } from '../library.js';
 import type { Removed } from '../removal.js';
 import { withdrawIndex } from '../removal.js';
+import { IMPORTED } from '../rules/rules-store.js';
 
 /** Notes that a site did not answer, and applies the periods that count from its first such failure. */
 export function expireUnreachable(library: Library, origin: string): Partial<Removed> {
   const { captures, core, crawls, search, selfIndexes, unreachable } = library;
   const { unreachableSearchDays, unreachableRetentionDays } = core.settings.library;
   const now = core.clock.now();
-  const days = (now - unreachable.mark(origin, now)) / DAY_MS;
+  const days = (now - unreachable.mark(origin, now, lastAnswerOf(library, origin))) / DAY_MS;
   const fromSearch = days >= unreachableSearchDays ? search.removeUnder(`${origin}/`) : 0;
   const fromArchive = days >= unreachableRetentionDays ? captures.delete({ prefix: `${origin}/` }).pages : 0;
   if (fromSearch > 0) {
@@ -21,6 +22,14 @@ export function expireUnreachable(library: Library, origin: string): Partial<Rem
     crawls.removeWhere(origin, () => true);
   }
   return { fromSearch, fromArchive };
+}
+
+function lastAnswerOf({ captures, rules }: Library, origin: string): number {
+  const readings = rules.of(origin, '/').filter(({ slot }) => slot !== IMPORTED);
+  return Math.max(
+    captures.lastSeenUnder(`${origin}/`) ?? 0,
+    ...readings.map(({ readAt, missingSince }) => missingSince ?? readAt),
+  );
 }
 
 /** Whether a page has been "not found" for so long that its copies are due for deletion. */

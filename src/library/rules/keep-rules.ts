@@ -48,9 +48,9 @@ export async function admit(...[library, url, visit, options]: Parameters<typeof
 }
 
 /** Whether a file that was read for another purpose changes what may be done with something that the library holds. */
-export function affectsLibrary(library: Library, file: RobotsFile): boolean {
+export function affectsLibrary(library: Library, file: RulesReading): boolean {
   const origin = originOf(file.url);
-  const { before, after } = changeOfRules(library, readingOf(file));
+  const { before, after } = changeOfRules(library, file);
   if (!differ(before, after)) return false;
   if (before.length > 0) return true;
   // Only an import brings pages without the rules of their folder.

@@ -33,6 +33,8 @@ type ParsedText = Pick<KeptRules, 'text' | 'digest' | 'groups'>;
 
 /** The slot of a file that came from a WARC file. It stands beside the one that was read from the site. */
 export const IMPORTED = 'imported';
+/** The slot of a note that an imported file's robots.txt could not be read. The next reading clears it. */
+const UNREADABLE = 'unreadable';
 const MAX_PARSED_CHARACTERS = 4 * 2 ** 20;
 
 export class RulesStore {
@@ -54,7 +56,7 @@ export class RulesStore {
 
   of(origin: string, folder: string): KeptRules[] {
     const sql = `SELECT slot, url, digest, read_at AS readAt, missing_since AS missingSince
-                 FROM kept_robots WHERE origin = ? AND folder = ? ORDER BY read_at`;
+                 FROM kept_robots WHERE origin = ? AND folder = ? AND slot != '${UNREADABLE}' ORDER BY read_at`;
     const rows = this.#database.all<Omit<KeptRules, 'folder' | 'text' | 'groups'>>(sql, origin, folder);
     const textOf = (slot: string): ParsedText | undefined => {
       const select = 'SELECT text, digest FROM kept_robots WHERE origin = ? AND folder = ? AND slot = ?';
@@ -92,6 +94,16 @@ export class RulesStore {
                       SET read_at = excluded.read_at, url = excluded.url, missing_since = excluded.missing_since`;
       this.#database.run(insert, origin, folder, slot, readAt, digest, url, text, missingSince);
     }
+  }
+
+  markUnreadable(origin: string, folder: string, since: number): void {
+    const sql = "INSERT OR IGNORE INTO kept_robots VALUES (?, ?, ?, ?, '', '', '', NULL)";
+    this.#database.run(sql, origin, folder, UNREADABLE, since);
+  }
+
+  unreadableSince(origin: string, folder: string): number | undefined {
+    const sql = 'SELECT read_at AS since FROM kept_robots WHERE origin = ? AND folder = ? AND slot = ?';
+    return this.#database.get<{ since: number }>(sql, origin, folder, UNREADABLE)?.since;
   }
 
   #parse(text: string, digest: string): ParsedText {

@@ -15,7 +15,7 @@ export function withLibraryRules(core: Core): Core {
     } catch (error) {
       // Trouble with the library is no reason to refuse a live page.
       if (!(error instanceof PorchlightError)) throw error;
-      core.log('WARNING', `A robots.txt could not be saved in the library. ${error.message} ${error.nextStep}`);
+      core.log('WARNING', `A robots.txt is not yet saved in the library. ${error.message} ${error.nextStep}`);
     }
   };
   return core;

@@ -30,6 +30,7 @@ interface Exchange {
 
 const ROBOTS_HEADER = parseGeminiHeader(Buffer.from('20 text/plain; charset=utf-8\r\n'));
 const MISSING_HEADER = parseGeminiHeader(Buffer.from('51 Not found\r\n'));
+const HOUR_MS = 3_600_000;
 const CHUNK_BYTES = 256 * 1024;
 
 /** The archive as a WARC file, made as `chunks` is read. `report` counts what has been given so far. */
@@ -71,7 +72,7 @@ function* archiveRecords(
     report.sites++;
     for (const exchange of robotsExchanges(library, origin)) {
       if (exchange.reply.body.length > 0) report.robots_files++;
-      yield* exchangeRecords(exchange, infoId);
+      yield* exchangeRecords(notInFuture(exchange, core.clock.now()), infoId);
     }
     for (const url of captures.urls(`${origin}/`))
       yield* pageRecords(library, archive.historyOf(parseUrl(url)).reverse(), infoId, report);
@@ -89,8 +90,15 @@ function* pageRecords(
     const reply = library.captures.replyOf(capture);
     if (!reply) continue;
     report.captures++;
-    yield* exchangeRecords({ ...capture, reply, keptAs: capture.isVersion ? 'version' : 'copy' }, infoId);
+    const exchange = { ...capture, reply, keptAs: capture.isVersion ? 'version' : 'copy' } as const;
+    yield* exchangeRecords(notInFuture(exchange, library.core.clock.now()), infoId);
   }
+}
+
+/** A clock that ran ahead leaves dates that no importer would take. They are moved close to now, and keep their order. */
+function notInFuture(exchange: Exchange, now: number): Exchange {
+  const moved = (at: number): number => (at <= now + HOUR_MS ? at : now + HOUR_MS + Math.ceil((at - now) / 100_000));
+  return { ...exchange, capturedAt: moved(exchange.capturedAt), lastSeenAt: moved(exchange.lastSeenAt) };
 }
 
 function infoRecord(id: string, now: number): Buffer {

@@ -44,6 +44,7 @@ export function stageRecord(
   const { fields } = entry;
   const type = fields.get('warc-type')?.toLowerCase();
   if (!type) return entry.fault ?? 'bad_header';
+  if (type === 'continuation') return entry.fault ?? 'no_original';
   if (!REPLY_TYPES.includes(type)) return entry.fault === 'too_large' ? null : (entry.fault ?? null);
   const target = fields.get('warc-target-uri') ?? '';
   const url = tryParseUrl(target);

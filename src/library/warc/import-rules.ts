@@ -25,13 +25,20 @@ interface RulesVersion extends FolderRules {
 /** A request for robots.txt that failed, was cut short or whose record is damaged, with no good one after it. */
 interface RulesGap {
   readonly since: number;
-  /** A part of the file that bars something was read, so an earlier yes cannot stand in for it. */
-  readonly hasRules: boolean;
+  /** What was read of the file, if that has rules. An earlier yes then cannot stand in for it. */
+  readonly part?: RulesVersion;
 }
 
 interface FolderHistory {
   readonly versions: readonly RulesVersion[];
   readonly gap: RulesGap | null;
+}
+
+export interface LatestRules {
+  readonly url: SiteUrl;
+  readonly folder: string;
+  readonly reading: RulesReading | null;
+  readonly unreadableSince: number | null;
 }
 
 const MAX_CACHED_CHARACTERS = 4 * 2 ** 20;
@@ -57,12 +64,15 @@ export class ImportedRules {
   /** A capture must pass the rules of its own day, and every later no. Rules that could not be read are not a yes. */
   allows(url: SiteUrl, at: number): boolean {
     return [...new Set(['/', userFolderOf(url) ?? '/'])].every((folder) => {
-      const { versions, gap } = this.#historyOf(originOf(url) + folder);
+      const { versions, gap: ownGap } = this.#historyOf(originOf(url) + folder);
+      // A large crawl comes as many files, and an earlier one may have held the request that failed.
+      const since = versions.length > 0 ? undefined : this.#kept.unreadableSince(originOf(url), folder);
+      const gap: RulesGap | null = ownGap ?? (since === undefined ? null : { since });
       const binding = versions.filter(({ until }) => until > at);
       if (hiddenUnder(binding, url) & HIDDEN_FROM.archive) return false;
-      if (!gap || (at < gap.since && !gap.hasRules)) return true;
+      if (!gap || (at < gap.since && !gap.part)) return true;
       const known = this.#kept.of(originOf(url), folder).filter(({ groups }) => groups.length > 0);
-      return known.some(({ slot, readAt }) => readAt > gap.since || (slot !== IMPORTED && !gap.hasRules));
+      return known.some(({ slot, readAt }) => readAt > gap.since || (slot !== IMPORTED && !gap.part));
     });
   }
 
@@ -76,18 +86,30 @@ export class ImportedRules {
   }
 
   /** The last word of each site and user's folder, for the library to keep. */
-  *latest(now: number): Generator<RulesReading> {
+  *latest(now: number): Generator<LatestRules> {
     for (const place of this.#stage.robotsPlaces()) {
-      const { versions } = this.#historyOf(place);
+      const { versions, gap } = this.#historyOf(place);
+      const url = parseUrl(this.#stage.robotsFiles(place)[0]?.url ?? '');
+      const folder = userFolderOf(url) ?? '/';
       const real = versions.filter(({ groups }) => groups.length > 0);
       const end = Math.max(...real.map(({ until }) => until));
-      const last = real.length > 0 ? real.filter(({ until }) => until === end) : versions.slice(-1);
-      const [first] = last;
-      if (!first) continue;
-      const readAt = Math.min(now, Math.max(...last.map((version) => version.readAt)));
-      const missingSince = Number.isFinite(end) ? end : null;
-      yield { url: first.url, folder: first.folder, text: joinTexts(last), readAt, missingSince, imported: true };
+      const whole = real.length > 0 ? real.filter(({ until }) => until === end) : versions.slice(-1);
+      const reading = gap?.part
+        ? this.#withPart(whole, gap.part, now)
+        : readingFrom(whole, now, Number.isFinite(end) ? end : null);
+      yield { url, folder, reading, unreadableSince: gap?.since ?? null };
     }
+  }
+
+  /** A part of a file can add a no, and can take none away. */
+  #withPart(whole: readonly RulesVersion[], part: RulesVersion, now: number): RulesReading | null {
+    const earlier = this.#kept.of(originOf(part.url), part.folder).find(({ slot }) => slot === IMPORTED);
+    if (earlier?.text.includes(part.text)) return null;
+    return readingFrom(
+      [...(earlier ? [{ ...part, ...earlier, url: part.url, readAt: 0 }] : []), ...whole, part],
+      now,
+      null,
+    );
   }
 
   #historyOf(place: string): FolderHistory {
@@ -104,25 +126,26 @@ export class ImportedRules {
       const url = withQuery(parseUrl(file.url), null);
       const { text, isWhole } = this.#read(file);
       const groups = realGroupsOf(text);
-      const inForce = versions.filter((version) => version.until === Infinity && version.url.href === url.href);
+      const version = { url, folder: userFolderOf(url) ?? '/', text, groups, readAt: file.at, until: Infinity };
+      const inForce = versions.filter((each) => each.until === Infinity && each.url.href === url.href);
       if (!isWhole) {
-        gaps.set(url.href, gapAfter(gaps.get(url.href), inForce, text, file.at));
+        gaps.set(url.href, gapAfter(gaps.get(url.href), inForce, version));
         continue;
       }
-      if (groups.length > 0 || !gaps.get(url.href)?.hasRules) gaps.delete(url.href);
-      const same = inForce.find((version) => version.text === text);
+      if (groups.length > 0 || !gaps.get(url.href)?.part) gaps.delete(url.href);
+      const same = inForce.find((each) => each.text === text);
       if (same) {
         same.readAt = file.at;
         continue;
       }
       // An export may hold two files for one folder, one read and one imported. Both count.
       const isBeside = file.keptAs === 'rules' && groups.length > 0;
-      for (const version of isBeside ? [] : inForce) version.until = file.at;
+      for (const each of isBeside ? [] : inForce) each.until = file.at;
 
-      versions.push({ url, folder: userFolderOf(url) ?? '/', text, groups, readAt: file.at, until: Infinity });
+      versions.push(version);
     }
     const isCovered = ([href, gap]: [string, RulesGap]): boolean =>
-      !gap.hasRules &&
+      !gap.part &&
       versions.some(({ url, groups, until }) => url.href !== href && groups.length > 0 && until === Infinity);
     return { versions, gap: [...gaps].find((each) => !isCovered(each))?.[1] ?? null };
   }
@@ -145,11 +168,19 @@ export class ImportedRules {
   }
 }
 
+function readingFrom(versions: readonly RulesVersion[], now: number, missingSince: number | null): RulesReading | null {
+  const [first] = versions;
+  const readAt = Math.min(now, Math.max(...versions.map((version) => version.readAt)));
+  return first
+    ? { url: first.url, folder: first.folder, text: joinTexts(versions), readAt, missingSince, imported: true }
+    : null;
+}
+
 /** `part` is what arrived of a file that could not be read whole. */
-function gapAfter(known: RulesGap | undefined, inForce: readonly RulesVersion[], part: string, at: number): RulesGap {
-  const hasRules = realGroupsOf(part).length > 0 && !inForce.some(({ text }) => text.startsWith(part));
-  if (hasRules) return { since: at, hasRules };
-  return known ?? { since: inForce.length > 0 ? at : -Infinity, hasRules };
+function gapAfter(known: RulesGap | undefined, inForce: readonly RulesVersion[], part: RulesVersion): RulesGap {
+  if (part.groups.length > 0 && !inForce.some(({ text }) => text.startsWith(part.text)))
+    return { since: part.readAt, part };
+  return known ?? { since: inForce.length > 0 ? part.readAt : 0 };
 }
 
 /** Rules that come before any User-agent line are for everyone, and must stay so when another file precedes them. */

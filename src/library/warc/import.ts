@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { hasKind, PorchlightError } from '../../errors/error.js';
 import { MAX_HEADER_BYTES } from '../../formats/gemini-header.js';
-import { tryParseUrl } from '../../formats/url.js';
+import { originOf, tryParseUrl } from '../../formats/url.js';
 import { readWarc, type WarcFields } from '../../formats/warc-reader.js';
 import type { Core } from '../../gate/core.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
@@ -92,10 +92,14 @@ async function keepLatestRules(
   report: ImportReport,
   { signal }: ImportOptions,
 ): Promise<void> {
-  for (const file of rules.latest(library.core.clock.now())) {
-    if (library.forgotten.covers(file.url)) continue;
-    library.write(prepareRules(library, file));
-    if (file.text !== '') report.robots_files++;
+  for (const { url, folder, reading, unreadableSince } of rules.latest(library.core.clock.now())) {
+    if (library.forgotten.covers(url)) continue;
+    const keep = reading && prepareRules(library, reading);
+    library.write(() => {
+      keep?.();
+      if (unreadableSince !== null) library.rules.markUnreadable(originOf(url), folder, unreadableSince);
+    });
+    if (reading?.text) report.robots_files++;
     await setImmediate(undefined, { signal });
   }
 }

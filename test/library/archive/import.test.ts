@@ -230,6 +230,25 @@ describe('a robots.txt in the file is read as the gate would read it', () => {
     expect(archive.history('/p')).toHaveLength(kept);
   });
 
+  it.each([robots('41 Busy\r\n'), robots(plain(no), day(2), cut)])(
+    'that could not be read is no yes for the next file either',
+    async (record) => {
+      const archive = testArchive();
+      await archive.import(record);
+      await archive.import(page);
+      expect(archive.history('/p')).toEqual([]);
+      await archive.import(robots(plain('Disallow:'), day(3)), response('/p', day(3), gemtext('a')));
+      expect(archive.history('/p')).toHaveLength(1);
+    },
+  );
+
+  it('that is cut short deletes what its first part bars', async () => {
+    const archive = testArchive();
+    await archive.import(page);
+    await archive.import(robots(plain(no), day(3), cut));
+    expect(archive.history('/p')).toEqual([]);
+  });
+
   it('that later goes missing still hides what was captured under it', async () => {
     const archive = testArchive();
     const records = [robots(plain('User-agent: GPTBot\nDisallow: /\n')), robots('51\r\n', day(3))];
