@@ -30,13 +30,13 @@ interface MenuOptions {
 }
 
 /** An item's number, and where its line and its title begin. */
-interface Place {
+interface MenuPosition {
   offset: number;
   lineAt: number;
   titleAt: number;
 }
 
-const START: Readonly<Place> = { offset: 0, lineAt: 0, titleAt: 0 };
+const START: Readonly<MenuPosition> = { offset: 0, lineAt: 0, titleAt: 0 };
 /** As many as a reply of the default size can hold. A parsed line takes some 80 bytes, however short it is. */
 const MAX_MENU_LINES = 2 ** 20;
 const EMPTY_LINE: MenuItem = { type: 'i', title: '', selector: '', host: '', port: 0, url: '' };
@@ -90,6 +90,12 @@ export class Menu {
     return items;
   }
 
+  first(count: number): MenuItem[] {
+    const items: MenuItem[] = [];
+    for (const { item } of this.entries()) if (items.push(item) >= count) break;
+    return items;
+  }
+
   /** The items from an offset on, each with the index of its title in `titles`. */
   *entries(from = 0, clues?: MenuClues): Generator<{ offset: number; titleAt: number; item: MenuItem }> {
     const [lines, titles, place] = [this.#lines, this.titles, this.#seek(from)];
@@ -112,13 +118,13 @@ export class Menu {
     }
   }
 
-  #step(place: Place): void {
+  #step(place: MenuPosition): void {
     place.offset++;
     place.lineAt = lineEndAt(this.#lines, place.lineAt) + 1;
     place.titleAt = lineEndAt(this.titles, place.titleAt) + 1;
   }
 
-  #seek(offset: number): Place {
+  #seek(offset: number): MenuPosition {
     const place = { ...(offset < this.#bookmark.offset ? START : this.#bookmark) };
     while (place.offset < Math.min(offset, this.length)) this.#step(place);
     if (offset > 0) this.#bookmark = { ...place };
@@ -126,7 +132,7 @@ export class Menu {
   }
 
   /** Gives a function that moves a place on to the next item that has a clue. */
-  #skipperTo({ line, title }: MenuClues): (place: Place) => void {
+  #skipperTo({ line, title }: MenuClues): (place: MenuPosition) => void {
     const next = (text: string, clue: RegExp | undefined, from: number): number =>
       clue ? nextMatchingLine(text, clue, from) : Infinity;
     let [lineAt, titleAt] = [-1, -1];

@@ -32,7 +32,8 @@ export function encodeLoosely(text: string): string {
 
 /** Gives equal paths one spelling: needless escapes undone, the rest in capitals. `%2F` stays. */
 export function normaliseEscapes(encoded: string): string {
-  return encoded.replace(/%[\da-f]{2}/gi, (escaped) => encodeComponent(decodeToBytes(escaped)));
+  // A high byte in capitals is already as it should be, and a Chinese path has thousands.
+  return encoded.replace(/%(?![89A-F][\dA-F])[\da-fA-F]{2}/g, (escaped) => encodeComponent(decodeToBytes(escaped)));
 }
 
 function escapeByte(byte: string): string {

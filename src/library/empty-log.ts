@@ -6,5 +6,6 @@ import { sharedLibrary } from './library.js';
  * ends, but busy readers can prevent that, and a log that is left would be applied to a file put in the library's place.
  */
 export function emptyLog(core: Core): void {
-  sharedLibrary(core).database.truncateLog();
+  const { database } = sharedLibrary(core);
+  database.withoutWaiting(() => database.truncateLog());
 }

@@ -87,15 +87,14 @@ function geminiContent(reply: Reply, header: GeminiHeader, override: string | nu
   const content = { url, size: body.length, incomplete };
   const mediaType = mediaTypeOf(header, body);
   if (!isTextual(mediaType)) return { kind: 'binary', ...content, mediaType };
-  const declared = mediaType.charset ?? xmlEncoding(body);
-  const { text, charset } = decodeText(body, { override, declared, cut: isCut(reply) });
+  const { text, charset } = decodeText(body, { override, declared: mediaType.charset, cut: isCut(reply) });
   const kind = essenceOf(mediaType) === 'text/gemini' ? 'gemtext' : 'text';
   return { kind, ...content, mediaType, charset, text: cleanBody(withLineFeeds(text)) };
 }
 
 function gopherPage(reply: Reply, type: string, override: string | null): Page {
   const { url, body } = reply;
-  const hints = { override, declared: xmlEncoding(body), cut: isCut(reply) };
+  const hints = { override, cut: isCut(reply) };
   const meta = mayBeErrorLine(body) ? errorLineOf(body, chooseCharset(body, hints)) : null;
   if (meta !== null) return { kind: 'failure', url, status: null, meta };
 
@@ -152,9 +151,4 @@ function mediaTypeOf({ meta }: GeminiHeader, body: Buffer): MediaType {
 function guessMediaType(body: Buffer): MediaType {
   const guess = sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
   return parseMediaType(guess) ?? PLAIN_TEXT;
-}
-
-function xmlEncoding(body: Buffer): string | null {
-  if (body[0] !== 0x3c) return null;
-  return /^<\?xml[^>]*encoding=["']([\w.:-]+)/.exec(body.toString('latin1', 0, 120))?.[1]?.toLowerCase() ?? null;
 }

@@ -85,7 +85,7 @@ export class Reader {
     const followed: SiteUrl[] = [];
     const result = await this.#attempt(given, call, async (url) => {
       const { feedOptionsFor, presentFeed } = await import('./feed.js');
-      const options = feedOptionsFor(request);
+      const options = feedOptionsFor(request, this.core.clock.now());
       const opening = { follow_redirects: true, offset: options.offset, refresh: request.refresh };
       return presentFeed(await this.open(url, opening, call.signal, followed), options);
     });

@@ -36,6 +36,6 @@ export function splitHref(href: string): [origin: string, rest: string] {
 
 /** What a page of links says, without their targets. */
 export function wordsOf(page: Page): string {
-  if (page.kind === 'menu') return page.items.map(({ title }) => title).join('\n');
+  if (page.kind === 'menu') return page.menu.titles;
   return page.kind === 'gemtext' ? page.text.replace(/^=>[ \t]*\S*/gm, '') : '';
 }

@@ -1,5 +1,6 @@
 import { PorchlightError } from '../../errors/error.js';
 import { eachLine } from '../../formats/clean-text.js';
+import type { Menu } from '../../formats/gopher-menu.js';
 import { diffLines, hunkHeader, type LineDiff, markedLine } from '../../formats/line-diff.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
@@ -62,8 +63,11 @@ export function unifiedDiff({ from, to, binary, hunks }: Diff): string {
 function linesOf(archive: ArchiveView, capture: Capture): string[] | null {
   const { page } = archive.read(capture);
   if (page.kind === 'binary') return null;
-  if (page.kind === 'menu') return withinLimit(page.items.map(({ title, url }) => (url ? `${title}\t${url}` : title)));
-  return withinLimit(eachLine(page.text));
+  return withinLimit(page.kind === 'menu' ? menuLines(page.menu) : eachLine(page.text));
+}
+
+function* menuLines(menu: Menu): Generator<string> {
+  for (const { item } of menu.entries()) yield item.url ? `${item.title}\t${item.url}` : item.title;
 }
 
 function withinLimit(source: Iterable<string>): string[] {

@@ -51,7 +51,7 @@ function looksLikeFeed(page: Page): boolean {
   if (page.kind === 'text') return /<(feed|rss|rdf:RDF)[\s>]|^\d{4}-\d\d-\d\dT\S+\t/m.test(page.text.slice(0, 2000));
   const labels =
     page.kind === 'menu'
-      ? page.items.slice(0, 100).flatMap(({ url, title }) => (url ? title : []))
+      ? page.menu.first(100).flatMap(({ url, title }) => (url ? title : []))
       : page.kind === 'gemtext'
         ? (page.text.slice(0, 8000).match(/^(?:=>|##).*/gm) ?? [])
         : [];

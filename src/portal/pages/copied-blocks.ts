@@ -24,10 +24,10 @@ export function copiedBlocks(page: TextPage | MenuPage, relink: Relink): { block
     return { kind: 'link', to, label, leavesArchive: typeof to === 'string' };
   };
   if (page.kind === 'menu') {
-    const blocks = page.items
-      .slice(0, MAX_LINES)
+    const blocks = page.menu
+      .first(MAX_LINES)
       .map(({ title, url }): Block => (url ? link(url, title || url) : { kind: 'plain-text', lines: [title] }));
-    return { blocks: joinRuns(blocks), isCut: page.items.length > MAX_LINES };
+    return { blocks: joinRuns(blocks), isCut: page.menu.length > MAX_LINES };
   }
   const mayBeFeed = page.text.length <= MAX_CHARACTERS && startsLikeXml(page.text);
   const feed = mayBeFeed ? parseXmlFeed(page.text, page.url) : null;

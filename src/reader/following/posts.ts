@@ -91,7 +91,7 @@ function besideEntries(entries: readonly FeedEntry[], base: string): (link: Feed
 
 function changeOf(page: ReadablePage): Post[] {
   if (page.incomplete === 'time' || page.incomplete === 'disconnect') return [];
-  const text = page.kind === 'menu' ? page.items.map(({ title }) => title).join('\n') : page.text;
+  const text = page.kind === 'menu' ? page.menu.titles : page.text;
   const keys = [digestOf('page', text.replace(/\s+/g, ' '))];
   const title = page.kind === 'gemtext' ? (/^# *([^#\s].*)/m.exec(text)?.[1] ?? null) : null;
   return [{ title, url: page.url.href, updated: null, change: 'page_changed', keys, digests: keys }];
