@@ -7,5 +7,5 @@ import { sharedLibrary } from './library.js';
  */
 export function emptyLog(core: Core): void {
   const { database } = sharedLibrary(core);
-  database.withoutWaiting(() => database.truncateLog());
+  database.waitingAtMost(0, () => database.truncateLog());
 }

@@ -7,6 +7,9 @@ const QUICK_REWRITE_BYTES = 256 * 2 ** 20;
 /** A file of this size is erased within a second or so. */
 const BRIEF_BYTES = 16 * 2 ** 20;
 
+/** Long enough for the queries of a busy portal to end. */
+const READER_WAIT_MS = 2000;
+
 /** `brief` leaves a larger file to the next command, and `always` rewrites even a very large one. */
 export type EraseEffort = 'brief' | 'usual' | 'always';
 
@@ -33,7 +36,7 @@ export function erase(database: Sqlite, { effort, prepare }: { effort: EraseEffo
       database.transaction(() => database.run('UPDATE erasure SET deletions = max(0, deletions - ?)', counted));
     }
     // With an empty log, library.db alone is the library, and can be copied or replaced.
-    database.withoutWaiting(() => database.truncateLog());
+    database.waitingAtMost(READER_WAIT_MS, () => database.truncateLog());
     return counted === 0 || !isPutOff;
   } catch (error) {
     if (hasKind(error, 'store', 'locked')) return false;

@@ -83,9 +83,9 @@ export class Library {
     return this.database.transaction(work);
   }
 
-  /** As `write`, for a process that must not stall: it waits for no lock, and erases only if that is quick. */
+  /** As `write`, for a process that must not stall: it hardly waits for a lock, and erases only if that is quick. */
   writeAtOnce<Result>(work: () => Result): Result {
-    return this.database.withoutWaiting(() => {
+    return this.database.waitingAtMost(BRIEF_WAIT_MS, () => {
       const result = this.write(work);
       erase(this.database, { effort: 'brief', prepare: () => dropLeftovers(this) });
       return result;

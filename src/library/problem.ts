@@ -6,10 +6,12 @@ export interface SiteProblem {
   readonly code: ErrorCode;
   readonly message: string;
   readonly next_step: string;
+  readonly retry_after_seconds?: number;
 }
 
-export function problemOf({ code, message, nextStep }: PorchlightError): SiteProblem {
-  return { code, message, next_step: nextStep };
+export function problemOf({ code, message, nextStep, details }: PorchlightError): SiteProblem {
+  const wait = details.retry_after_seconds;
+  return { code, message, next_step: nextStep, ...(wait !== undefined && { retry_after_seconds: wait }) };
 }
 
 /** Gives back an error that concerns one site. One that would stop all work, such as a full disk, is thrown on. */

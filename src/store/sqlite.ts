@@ -25,7 +25,7 @@ export class Sqlite {
   /** SQLite's own version counts only what other connections write. */
   #writes = 0;
   #snapshots = 0;
-  #waitsForLocks = true;
+  #lockWaitMs = BUSY_TIMEOUT_MS;
   #requiresTransactions = false;
 
   /** Opens or creates the file and brings it up to date. Migration n takes schema version n to n + 1. */
@@ -127,16 +127,18 @@ export class Sqlite {
     return this.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0;
   }
 
-  /** Within `work`, a lock that another process holds is STORE_BUSY at once. */
-  withoutWaiting<Result>(work: () => Result): Result {
-    if (!this.#waitsForLocks) return work();
-    this.exec('PRAGMA busy_timeout = 0');
-    this.#waitsForLocks = false;
+  /** Within `work`, a lock that another process holds for longer than this is STORE_BUSY. */
+  waitingAtMost<Result>(ms: number, work: () => Result): Result {
+    const wait = (limitMs: number): void => {
+      this.#lockWaitMs = limitMs;
+      this.exec(`PRAGMA busy_timeout = ${limitMs}`);
+    };
+    const before = this.#lockWaitMs;
+    wait(Math.min(ms, before));
     try {
       return work();
     } finally {
-      this.#waitsForLocks = true;
-      this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      wait(before);
     }
   }
 
@@ -175,7 +177,7 @@ export class Sqlite {
 
   #reopen(): void {
     const native = openNative(this.file);
-    native.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; ${SETTINGS}`);
+    native.exec(`PRAGMA busy_timeout = ${this.#lockWaitMs}; ${SETTINGS}`);
     this.close();
     this.#native = native;
     this.#isFrozen = false;

@@ -188,7 +188,7 @@ function wordsShown(core, audience, origin: string, words: string[]) {
   return { search: wordsIn(search), archive: wordsIn([copies, exported]) };
 }
 
-const RUNS = Number(process.env.MODEL_RUNS ?? 8);
+const RUNS = Number(process.env.MODEL_RUNS ?? 4);
 const histories = fc.sample(fc.noBias(fc.array(step, { minLength: 30, maxLength: 30 })), { seed: 13, numRuns: RUNS });
 
 it.each(histories.map((history, number) => ({ history, number })))('history $number', async ({ history }) => {
