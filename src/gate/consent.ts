@@ -57,7 +57,7 @@ interface Binding {
 type BoundRules = RuleSet<RobotsRule & Pick<Binding, 'agent'>>;
 
 /** What one file asks of one kind of visitor. */
-interface Policy {
+interface CompiledRules {
   readonly bindings: readonly Binding[];
   readonly delaySeconds: number;
   /** Compiled when a URL is first judged. */
@@ -65,9 +65,9 @@ interface Policy {
 }
 
 /** By a file's groups, then by the kind of visitor. Parsed groups never change, so each is worked out once. */
-const policies = new WeakMap<readonly RobotsGroup[], Map<string, Policy>>();
+const policies = new WeakMap<readonly RobotsGroup[], Map<string, CompiledRules>>();
 /** By the first group that binds. Roles that the same groups bind share one policy, as do copies of a list of groups. */
-const sharedPolicies = new WeakMap<RobotsGroup, Policy[]>();
+const sharedPolicies = new WeakMap<RobotsGroup, CompiledRules[]>();
 
 /** The names that a role answers to, besides `*` and Porchlight's own. */
 export function agentsOf(
@@ -126,19 +126,19 @@ function filesFor(files: readonly FolderRules[], url: SiteUrl): FolderRules[] {
   return files.filter(({ folder, groups }) => groups.length > 0 && (folder === '/' || folder === userFolderOf(url)));
 }
 
-function policyOf(file: FolderRules, scheme: Scheme, roles: readonly Role[], options?: ConsentOptions): Policy {
+function policyOf(file: FolderRules, scheme: Scheme, roles: readonly Role[], options?: ConsentOptions): CompiledRules {
   const visitor = `${scheme} ${roles} ${options?.honourAiAgents ?? true}`;
-  const known = policies.get(file.groups) ?? new Map<string, Policy>();
+  const known = policies.get(file.groups) ?? new Map<string, CompiledRules>();
   const policy = known.get(visitor) ?? sharedPolicy(bindingsOf(file, scheme, roles, options));
   policies.set(file.groups, known.set(visitor, policy));
   return policy;
 }
 
-function sharedPolicy(bindings: readonly Binding[]): Policy {
+function sharedPolicy(bindings: readonly Binding[]): CompiledRules {
   const first = bindings[0]?.group;
   if (!first) return { bindings, delaySeconds: 0 };
   const known = sharedPolicies.get(first) ?? [];
-  const isSame = ({ bindings: others }: Policy): boolean =>
+  const isSame = ({ bindings: others }: CompiledRules): boolean =>
     others.length === bindings.length &&
     others.every(({ group, agent }, index) => group === bindings[index]?.group && agent === bindings[index].agent);
   const same = known.find(isSame);

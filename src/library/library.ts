@@ -22,6 +22,8 @@ export interface UpgradeOptions {
 
 const UPGRADE_LOG_INTERVAL_MS = 5000;
 
+const BRIEF_WAIT_MS = 100;
+
 /** library.db and its stores, for use within this folder. They can be changed only within `write`. */
 export class Library {
   readonly core: Core;

@@ -4,7 +4,7 @@ import { PorchlightError } from '../errors/error.js';
 import { fileError } from '../errors/system.js';
 import { decodeText } from '../formats/charset.js';
 import { writeWhole } from '../store/whole-file.js';
-import { type Occurrence, placeOf, placesOf } from './findings.js';
+import { type FaultOccurrence, placeOf, placesOf } from './findings.js';
 import type { Finding, FindingPlace, LintReport } from './report.js';
 import { pathInSite } from './site-paths.js';
 
@@ -51,8 +51,8 @@ export async function writeBaseline(file: string, { target, findings }: LintRepo
 export function compareWithBaseline(
   baseline: Baseline,
   target: string,
-  occurrences: readonly Occurrence[],
-): { fresh: Occurrence[]; known: number; gone: number } {
+  occurrences: readonly FaultOccurrence[],
+): { fresh: FaultOccurrence[]; known: number; gone: number } {
   const left = tally(baseline);
   const fresh = occurrences.filter((each) => {
     const known = left.get(keyOf(faultAt(target, each, placeOf(each))));

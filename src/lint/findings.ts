@@ -3,7 +3,7 @@ import type { Finding, FindingPlace, LintReport, Severity } from './report.js';
 import type { Fault, FindingDetails, Place } from './rule.js';
 
 /** One fault at one place, as a rule reported it. */
-export interface Occurrence extends Fault, Place, FindingDetails {
+export interface FaultOccurrence extends Fault, Place, FindingDetails {
   readonly rule: string;
 }
 
@@ -11,7 +11,7 @@ const ORDER: readonly Severity[] = ['error', 'warning', 'advice'];
 const MAX_QUOTE_LENGTH = 200;
 
 /** Drops what only follows from another fault. The fault that stays is as grave as those that it explains. */
-export function withoutConsequences(all: readonly Occurrence[]): Occurrence[] {
+export function withoutConsequences(all: readonly FaultOccurrence[]): FaultOccurrence[] {
   const keyOf = ({ rule, at, line }: Place & { readonly rule: string }): string => `${rule}\n${at}\n${line ?? ''}`;
   const explained = all.flatMap(({ explains }) => explains ?? []);
   const rules = new Set(explained.map(({ rule }) => rule));
@@ -28,7 +28,7 @@ export function withoutConsequences(all: readonly Occurrence[]): Occurrence[] {
 }
 
 /** One finding for each cause. The gravest come first, and then they go by place. */
-export function groupByCause(occurrences: readonly Occurrence[]): Finding[] {
+export function groupByCause(occurrences: readonly FaultOccurrence[]): Finding[] {
   const byCause = new Map<string, Finding>();
   for (const each of occurrences) {
     const { rule, severity, message, fix, cause = '', showsCause } = each;
@@ -48,7 +48,7 @@ export function groupByCause(occurrences: readonly Occurrence[]): Finding[] {
   return [...byCause.values()].sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || byPlace(a, b));
 }
 
-export function placeOf({ at, line = null, evidence, replacement, mend }: Occurrence): FindingPlace {
+export function placeOf({ at, line = null, evidence, replacement, mend }: FaultOccurrence): FindingPlace {
   return {
     url: cleanLine(at),
     line,

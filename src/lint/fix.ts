@@ -4,7 +4,7 @@ import { readEntry } from '../crawl/folder.js';
 import { chooseCharset } from '../formats/charset.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { writeWhole } from '../store/whole-file.js';
-import type { Occurrence } from './findings.js';
+import type { FaultOccurrence } from './findings.js';
 import { checkFolder, type FolderOptions } from './lint-folder.js';
 import type { LintReport } from './report.js';
 import type { SiteFolder } from './site.js';
@@ -49,8 +49,8 @@ export async function fixFolder(
 }
 
 /** A file that symbolic links show in several places is left alone: its relative links mean something else in each. */
-function mendableByFile(folder: SiteFolder | null, faults: readonly Occurrence[]): [string, Occurrence[]][] {
-  const byFile = new Map<string, Occurrence[]>();
+function mendableByFile(folder: SiteFolder | null, faults: readonly FaultOccurrence[]): [string, FaultOccurrence[]][] {
+  const byFile = new Map<string, FaultOccurrence[]>();
   for (const fault of faults.filter(({ mend }) => mend)) {
     if (!byFile.has(fault.at)) byFile.set(fault.at, []);
     byFile.get(fault.at)?.push(fault);
@@ -64,7 +64,7 @@ function mendableByFile(folder: SiteFolder | null, faults: readonly Occurrence[]
 }
 
 /** Changes those lines and no other byte. A file that would not be written back as it was read stays as it is. */
-function mendFile(bytes: Buffer, faults: readonly Occurrence[]): Buffer {
+function mendFile(bytes: Buffer, faults: readonly FaultOccurrence[]): Buffer {
   const { charset, parts } = splitFile(bytes);
   if (!iconv.encode(parts.join(''), charset).equals(bytes)) return bytes;
   const done = new Set<number>();

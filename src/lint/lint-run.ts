@@ -5,7 +5,7 @@ import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { hasContent } from '../page/page.js';
 import { type Baseline, compareWithBaseline } from './baseline.js';
 import { isSelfIndex, type LintDocument, type LintLink } from './document.js';
-import { groupByCause, type Occurrence, quote, summaryOf, withoutConsequences } from './findings.js';
+import { type FaultOccurrence, groupByCause, quote, summaryOf, withoutConsequences } from './findings.js';
 import { Omissions } from './omissions.js';
 import type { LintReport } from './report.js';
 import { accessTable } from './robots/access.js';
@@ -37,7 +37,7 @@ export class LintRun {
   readonly site: Site;
   readonly omissions = new Omissions();
   readonly #options: LintOptions;
-  readonly #reported: Occurrence[] = [];
+  readonly #reported: FaultOccurrence[] = [];
   readonly #rules: readonly (readonly [Rule, Report])[];
   readonly #foreign = new Set<string>();
   pages = 0;
@@ -87,7 +87,7 @@ export class LintRun {
   }
 
   /** Ends the run, and gives each place that is to be reported. */
-  occurrences(): { fresh: Occurrence[]; known: number; gone: number } {
+  occurrences(): { fresh: FaultOccurrence[]; known: number; gone: number } {
     const { site } = this;
     const { ignorePaths = [], baseline } = this.#options;
     for (const [rule, report] of this.#rules) rule.site?.(site, report);

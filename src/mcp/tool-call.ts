@@ -13,7 +13,7 @@ const TIME_LIMIT_MS = 48_000;
 /** These come first in a result, so that a client which shows only its start still shows how to go on. */
 const LEADING_FIELD = /^(copy|kind|truncated|next_offset|partial_line|total(_\w+)?)$/;
 
-interface Caller {
+interface CallContext {
   readonly server: McpServer;
   readonly context: ServerContext;
   readonly core: Core;
@@ -23,7 +23,7 @@ interface Caller {
 export async function callTool(
   tool: Tool,
   given: Record<string, unknown>,
-  caller: Caller,
+  caller: CallContext,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { log, settings } = caller.core;
   let args: Record<string, unknown> | undefined;
@@ -51,7 +51,7 @@ async function runWithinLimits(
   tool: Tool,
   args: Record<string, unknown>,
   budget: Budget,
-  { server, context }: Caller,
+  { server, context }: CallContext,
 ): Promise<object> {
   const { signal, notify, _meta: { progressToken } = {} } = context.mcpReq;
   signal.throwIfAborted();

@@ -3,7 +3,7 @@ import { resolveLink } from '../formats/resolve-link.js';
 import type { MenuPage, TextPage } from './page.js';
 import { rowsOf } from './rows.js';
 
-export type ReadablePage = TextPage | MenuPage;
+export type TextOrMenuPage = TextPage | MenuPage;
 
 export interface PageEntryLink {
   readonly url: string;
@@ -31,18 +31,18 @@ const URL_IN_TEXT = /\b(?:(?:gemini|gopher|https?|misfin):\/\/|mailto:|misfin:)[
 const LINK_LINE = /^=>[^\S\n]*\S/gm;
 
 /** All that a reader sees of a page, with a line for each entry. */
-export function textOf(page: ReadablePage): string {
+export function textOf(page: TextOrMenuPage): string {
   return page.kind === 'menu' ? page.menu.titles : page.text;
 }
 
 /** The entries that may have links. */
-export function linkingEntriesOf(page: ReadablePage, from: number): Generator<PageEntry> {
+export function linkingEntriesOf(page: TextOrMenuPage, from: number): Generator<PageEntry> {
   if (page.kind === 'menu') return itemEntriesOf(page, from, { line: MAY_BE_LINK });
   return entriesOf(page, from, page.kind === 'gemtext' ? LINK_LINE : URL_IN_TEXT);
 }
 
 /** The entries in whose text a match of `clue`, a global pattern, begins. The others are passed over unparsed. */
-export function entriesOf(page: ReadablePage, from: number, clue: RegExp): Generator<PageEntry> {
+export function entriesOf(page: TextOrMenuPage, from: number, clue: RegExp): Generator<PageEntry> {
   return page.kind === 'menu' ? itemEntriesOf(page, from, { title: clue }) : lineEntriesOf(page, from, clue);
 }
 

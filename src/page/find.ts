@@ -1,6 +1,6 @@
 import { shorten } from '../formats/clean-text.js';
 import { countCodePoints } from './code-points.js';
-import { entriesOf, MAX_LINK_CHARS, type ReadablePage } from './entries.js';
+import { entriesOf, MAX_LINK_CHARS, type TextOrMenuPage } from './entries.js';
 
 export interface Match {
   readonly offset: number;
@@ -14,7 +14,7 @@ const CONTEXT_CHARS = 80;
 const NEAR_LINE_START = 1000;
 
 /** Finds a literal, whatever its case. An offset is that of the match's line, or its item in a menu. */
-export function* matchesOf(page: ReadablePage, literal: string, from: number): Generator<Match> {
+export function* matchesOf(page: TextOrMenuPage, literal: string, from: number): Generator<Match> {
   const pattern = new RegExp(literal.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'giu');
   for (const { offset, text, links } of entriesOf(page, from, pattern)) {
     let [counted, at] = [0, offset];

@@ -1,5 +1,5 @@
 import { shorten } from '../formats/clean-text.js';
-import { entriesOf, type PageEntry, type ReadablePage } from './entries.js';
+import { entriesOf, type PageEntry, type TextOrMenuPage } from './entries.js';
 
 export interface Heading {
   readonly level: number;
@@ -18,7 +18,7 @@ const MAY_BE_HEADING = new RegExp(
 );
 
 /** The headings of gemtext; in plain text and menus, lines that are underlined or marked as in Markdown. */
-export function* headingsOf(page: ReadablePage, from: number): Generator<Heading> {
+export function* headingsOf(page: TextOrMenuPage, from: number): Generator<Heading> {
   let previous: PageEntry | undefined;
   for (const entry of entriesOf(page, from, page.kind === 'gemtext' ? HEADING_LINE : MAY_BE_HEADING)) {
     const above = previous && previous.index + previous.text.length + 1 === entry.index ? previous : undefined;

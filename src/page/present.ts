@@ -3,7 +3,7 @@ import { schemeOf } from '../formats/resolve-link.js';
 import { formatTime } from '../formats/time.js';
 import { tryParseUrl } from '../formats/url.js';
 import { countCodePoints } from './code-points.js';
-import type { ReadablePage } from './entries.js';
+import type { TextOrMenuPage } from './entries.js';
 import { failureOf } from './failure.js';
 import { type BinaryPage, hasContent, type Page, type StatusPage } from './page.js';
 import type { CacheFields, RequestInfo } from './results/common.js';
@@ -33,7 +33,7 @@ const IDENTITY_NEEDED =
   'on this capsule already, and else with "create".';
 
 /** Fitting a window to a budget presents one page many times. */
-const lengths = new WeakMap<ReadablePage, number>();
+const lengths = new WeakMap<TextOrMenuPage, number>();
 
 /** A page as a tool returns it. */
 export function present(page: Page, options: ViewOptions, provenance: Provenance): FetchResult {
@@ -57,7 +57,7 @@ type ResultBody<Result = FetchResult> = Result extends { cached: boolean }
   ? Omit<Result, keyof CacheFields | 'request_info'>
   : never;
 
-function showWindow(page: ReadablePage, options: ViewOptions): ResultBody {
+function showWindow(page: TextOrMenuPage, options: ViewOptions): ResultBody {
   const { fields, nextOffset, isPartial = false } = viewOf(page, options);
   const ways = waysToSayHello(page);
   const shown = {

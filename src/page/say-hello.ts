@@ -1,5 +1,12 @@
 import { tryParseUrl } from '../formats/url.js';
-import { entriesOf, itemEntriesOf, type PageEntry, type PageEntryLink, type ReadablePage, textOf } from './entries.js';
+import {
+  entriesOf,
+  itemEntriesOf,
+  type PageEntry,
+  type PageEntryLink,
+  type TextOrMenuPage,
+  textOf,
+} from './entries.js';
 
 const GUESTBOOK = /guest[ _-]?book|g(ä|ae|%C3%A4)stebuch|livre d.or\b|libro de visitas/i;
 const CONTACT = '(contact(s|o|ing)?|contatt?[oi]|kontakte?|контакты|get in touch)';
@@ -42,16 +49,16 @@ const MAX_WAYS = 5;
 const MAX_CANDIDATES = 4000;
 const MAX_URL_CHARS = 300;
 
-const known = new WeakMap<ReadablePage, string[]>();
+const known = new WeakMap<TextOrMenuPage, string[]>();
 
 /** The ways to write to a page's author: mail, Misfin and guestbook links, then written addresses and contact pages. */
-export function waysToSayHello(page: ReadablePage): string[] {
+export function waysToSayHello(page: TextOrMenuPage): string[] {
   const ways = known.get(page) ?? search(page);
   known.set(page, ways);
   return [...ways];
 }
 
-function search(page: ReadablePage): string[] {
+function search(page: TextOrMenuPage): string[] {
   const [linked, written, pages] = [new Set<string>(), new Set<string>(), new Set<string>()];
   let weighed = 0;
   for (const { entry, link, address } of candidatesIn(page)) {
@@ -66,7 +73,7 @@ function search(page: ReadablePage): string[] {
 
 /** Each line that has a hint, and then its links and its written addresses. */
 function* candidatesIn(
-  page: ReadablePage,
+  page: TextOrMenuPage,
 ): Generator<{ entry: PageEntry; link?: PageEntryLink; address?: RegExpExecArray }> {
   const entries =
     page.kind === 'menu'
@@ -88,7 +95,7 @@ function isWayToWrite({ url, text }: PageEntryLink): boolean {
 }
 
 /** A file name counts only on the same host, since posts also link to other people's contact pages. */
-function isContactPage({ url, text }: PageEntryLink, page: ReadablePage): boolean {
+function isContactPage({ url, text }: PageEntryLink, page: TextOrMenuPage): boolean {
   const name = /([^/]*)\/?(index\.\w+)?$/.exec(url.slice(-60))?.[1] ?? '';
   const isLabelled = text !== null && text.length < 60 && CONTACT_PAGE.test(text);
   if (!isLabelled && !CONTACT_PAGE.test(name)) return false;
@@ -100,7 +107,7 @@ function isContactPage({ url, text }: PageEntryLink, page: ReadablePage): boolea
  * The URL of an address, if it is likely to be the author's: the words before it offer it for writing to, it signs
  * the page, or it is on a front, about or contact page.
  */
-function authorsAddress({ 0: address, index }: RegExpExecArray, entry: PageEntry, page: ReadablePage): string | null {
+function authorsAddress({ 0: address, index }: RegExpExecArray, entry: PageEntry, page: TextOrMenuPage): string | null {
   const before = entry.text.slice(Math.max(0, index - CONTEXT_CHARS), index);
   const after = entry.text.slice(index + address.length, index + address.length + CONTEXT_CHARS);
   if (DISGUISED.test(address) || RULED_OUT.test(address.slice(address.indexOf('@')) + after)) return null;

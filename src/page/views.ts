@@ -2,7 +2,7 @@ import { shorten } from '../formats/clean-text.js';
 import type { MenuItem } from '../formats/gopher-menu.js';
 import type { View } from '../settings/table.js';
 import { countCodePoints } from './code-points.js';
-import { linkingEntriesOf, MAX_LINK_CHARS, type PageEntryLink, type ReadablePage } from './entries.js';
+import { linkingEntriesOf, MAX_LINK_CHARS, type PageEntryLink, type TextOrMenuPage } from './entries.js';
 import { matchesOf } from './find.js';
 import { headingsOf } from './outline.js';
 import type { MenuPage, TextPage } from './page.js';
@@ -33,7 +33,7 @@ export interface Viewed {
 const MAX_MATCHES = 50;
 const MAX_HOST_CHARS = 255;
 
-export function viewOf(page: ReadablePage, options: ViewOptions): Viewed {
+export function viewOf(page: TextOrMenuPage, options: ViewOptions): Viewed {
   const { view, find, offset, maxChars } = options;
   const listed = <Item extends { offset: number; text: string }>(found: Iterable<Item>, most: number): Window<Item> =>
     fill(
@@ -84,7 +84,7 @@ function menuView(page: MenuPage, { view, offset: from, maxChars, maxItems }: Vi
   return { fields: { items: items.map(({ url, ...item }) => ({ ...item, next_url: url })) }, nextOffset };
 }
 
-function linksView(page: ReadablePage, { offset, maxChars }: ViewOptions): Viewed {
+function linksView(page: TextOrMenuPage, { offset, maxChars }: ViewOptions): Viewed {
   function* found(): Generator<{ offset: number; size: number; item: PageEntryLink }> {
     for (const entry of linkingEntriesOf(page, offset)) {
       let [at, passed] = [entry.offset, 0];

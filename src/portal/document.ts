@@ -36,7 +36,7 @@ export interface ListEntry {
 }
 
 /** A dated entry of some site's feed. */
-export interface Post extends Pick<ListEntry, 'url' | 'title' | 'copy'> {
+export interface ListedPost extends Pick<ListEntry, 'url' | 'title' | 'copy'> {
   /** An ISO 8601 time. */
   readonly published: string;
   /** Left out where all the posts are of one site. */
@@ -66,7 +66,7 @@ export type Block =
   | { readonly kind: 'cards'; readonly cards: readonly (PageLinkTarget & { readonly about: string })[] }
   | { readonly kind: 'form'; readonly route: Route; readonly button: string }
   | { readonly kind: 'entries'; readonly entries: readonly ListEntry[] }
-  | { readonly kind: 'posts'; readonly posts: readonly Post[] }
+  | { readonly kind: 'posts'; readonly posts: readonly ListedPost[] }
   | { readonly kind: 'table'; readonly head: readonly string[]; readonly rows: readonly (readonly string[])[] }
   | { readonly kind: 'timeline'; readonly moments: readonly TimelineEntry[] }
   | { readonly kind: 'diff'; readonly hunks: readonly Hunk[] }
@@ -100,7 +100,7 @@ export interface RawFile {
 /** Posts to be written as Atom. */
 export interface PostFeed {
   readonly title: string;
-  readonly posts: readonly Post[];
+  readonly posts: readonly ListedPost[];
 }
 
 export type PortalDocument = PortalPage | RawFile | PostFeed;

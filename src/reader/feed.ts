@@ -5,7 +5,7 @@ import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../formats/feed-lin
 import { parseXmlFeed } from '../formats/feed-xml.js';
 import { formatTime, parseSince } from '../formats/time.js';
 import { withQuery } from '../formats/url.js';
-import type { ReadablePage } from '../page/entries.js';
+import type { TextOrMenuPage } from '../page/entries.js';
 import { hasContent } from '../page/page.js';
 import { cacheFieldsOf, presentStatus } from '../page/present.js';
 import type { FeedResult } from '../page/results/feed.js';
@@ -83,13 +83,13 @@ export function presentFeed({ page, provenance }: Opened, { since, limit, offset
 }
 
 /** Null if the page is no feed. */
-export function feedOf(page: ReadablePage): Feed | null {
+export function feedOf(page: TextOrMenuPage): Feed | null {
   const feed = parseFeed(page);
   return feed && isFeed(feed) ? feed : null;
 }
 
 /** Goes by the content: servers label feeds with all sorts of types, and Gopher with none. */
-function parseFeed(page: ReadablePage): Feed | null {
+function parseFeed(page: TextOrMenuPage): Feed | null {
   if (page.kind === 'menu') return parseMenuFeed(page.items);
   const url = withQuery(page.url, null);
   const other = page.text.trimStart().startsWith('<') ? parseXmlFeed(page.text, url) : parseTwtxt(page.text, url);
@@ -104,7 +104,7 @@ function isFeed({ format, entries }: Feed): boolean {
   return entries.length > 0 || (format !== 'gemtext' && format !== 'menu');
 }
 
-function adviceOnPage(page: ReadablePage): { not_a_feed: true; next_step: string; feed_links?: string[] } {
+function adviceOnPage(page: TextOrMenuPage): { not_a_feed: true; next_step: string; feed_links?: string[] } {
   const urls = logLinksAmong(linksOn(page)).map(({ url }) => url.href);
   const links = urls.filter((url) => url.length <= MAX_URL_CHARS).slice(0, MAX_FEED_LINKS);
   if (links.length === 0) return { not_a_feed: true, next_step: 'This page lists no dated posts. Fetch it as a page.' };

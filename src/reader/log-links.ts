@@ -4,7 +4,7 @@ import { findPostDate } from '../formats/feed-post.js';
 import { parseGemtext } from '../formats/gemtext.js';
 import { decodeToText } from '../formats/percent.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
-import type { ReadablePage } from '../page/entries.js';
+import type { TextOrMenuPage } from '../page/entries.js';
 
 export interface LabelledLink {
   readonly url: string;
@@ -43,7 +43,7 @@ const PAGE_FILE = /(?:^|\/)[^./]*$|\.(?:gmi|gemini|gph|txt|xml|atom|rss)$/i;
 const FEED_QUERY = /^(?:(?:format|type|view|feed)=)?(?:feed|atom|rss|tinylog|twtxt)$/i;
 
 /** The first links of a page, each URL once. */
-export function linksOn(page: ReadablePage): LabelledLink[] {
+export function linksOn(page: TextOrMenuPage): LabelledLink[] {
   const links = new Map<string, LabelledLink>();
   for (const link of firstLinks(page)) if (!links.has(link.url)) links.set(link.url, link);
   return [...links.values()];
@@ -93,7 +93,7 @@ function isPage(url: SiteUrl): boolean {
   return PAGE_FILE.test(url.path);
 }
 
-function firstLinks(page: ReadablePage): LabelledLink[] {
+function firstLinks(page: TextOrMenuPage): LabelledLink[] {
   if (page.kind === 'menu') {
     const items = page.items.filter(({ url }) => url !== '').slice(0, MAX_LINKS);
     return items.map(({ url, title }) => ({ url, label: title.trim() }));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { checkPage } from '../../src/lint/check-page.js';
-import { invitesFullLint } from '../../src/lint/invitation.js';
+import { invitesFullLint } from '../../src/lint/consent.js';
 import { lintSite } from '../../src/lint/lint-site.js';
 import { reportAsGemtext } from '../../src/lint/render-gemtext.js';
 import { summaryInWords } from '../../src/lint/wording.js';

@@ -20,7 +20,7 @@ function limiter(options = {}) {
 
 const echo = {
   answer: ({ body }) => ({ status: 200, headers: {}, body }),
-  refuse: (_request, status, body) => ({ status, headers: {}, body }),
+  refuse: (_request, status, body, wait) => ({ status, headers: wait ? { 'Retry-After': String(wait) } : {}, body }),
 };
 
 describe('surges', () => {

@@ -5,6 +5,7 @@ import { type SiteUrl, withDefaultScheme } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { hasContent } from '../../page/page.js';
 import { presentStatus } from '../../page/present.js';
+import type { ViewFields } from '../../page/results/content.js';
 import { meansSiteIsDown, toErrorResult } from '../../page/results/error.js';
 import type { StatusResult } from '../../page/results/fetch.js';
 import { viewOptionsFor } from '../../page/view-request.js';
@@ -15,12 +16,11 @@ import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { ask, canAsk } from '../terminal/ask.js';
 import { reportFailure } from '../terminal/failure.js';
-import { printJson, printPaged, remark } from '../terminal/output.js';
+import { paint, printJson, printPaged, remark } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
 import { shellWord } from '../terminal/shell-word.js';
 import { remarkOnGap, reportStatus } from '../terminal/status.js';
 import { type DownloadFlags, saveFile } from './save.js';
-import { renderView } from './view.js';
 
 export interface FetchFlags extends DownloadFlags {
   readonly input?: string;
@@ -137,4 +137,25 @@ async function mentionCopy(core: Core, url: SiteUrl): Promise<void> {
     // There is no copy, or the library cannot be read. Either way the fetch's own error is the one to report.
     if (!(error instanceof PorchlightError)) throw error;
   }
+}
+
+/** One view of a page for a person, with the offsets to go on from. */
+function renderView(result: ViewFields): string {
+  const at = (offset: number): string => paint('dim', String(offset).padStart(7));
+  if (result.matches)
+    return result.matches.map(({ offset, text }) => `${at(offset)}  ${text}`).join('\n') || 'No match.';
+  if (result.outline) {
+    return (
+      result.outline.map(({ offset, level, text }) => `${at(offset)}${'  '.repeat(level)}${text}`).join('\n') ||
+      'No headings.'
+    );
+  }
+  if (result.links) {
+    return (
+      result.links
+        .map(({ url, text }, index) => `[${index + 1}] ${paint('cyan', url)}${text ? ` ${text}` : ''}`)
+        .join('\n') || 'No links.'
+    );
+  }
+  return result.text ?? '';
 }

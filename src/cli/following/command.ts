@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { action } from '../action.js';
 import { examples, wholeNumber } from '../arguments.js';
-import type { ExportFlags } from './list.js';
+import type { FollowExportFlags } from './list.js';
 import type { NewsFlags } from './news.js';
 
 const list = (): Promise<typeof import('./list.js')> => import('./list.js');
@@ -69,5 +69,5 @@ export function addFollowingCommands(program: Command): void {
       new Option('--format <name>', 'default: gemtext for a .gmi file, else opml').choices(['opml', 'gemtext']),
     )
     .addHelpText('after', examples('following export feeds.opml', 'following export --format gemtext'))
-    .action(action<ExportFlags, [string?]>(async (call, file) => (await list()).runExport(call, file)));
+    .action(action<FollowExportFlags, [string?]>(async (call, file) => (await list()).runExport(call, file)));
 }

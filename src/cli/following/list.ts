@@ -15,7 +15,7 @@ import { adviceFor } from '../terminal/advice.js';
 import { print, remark } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 
-export interface ExportFlags {
+export interface FollowExportFlags {
   readonly format?: 'opml' | 'gemtext';
 }
 
@@ -76,7 +76,7 @@ export async function runImport({ core, report }: Invocation<object>, file: stri
 }
 
 export async function runExport(
-  { core, options, signal }: Invocation<ExportFlags>,
+  { core, options, signal }: Invocation<FollowExportFlags>,
   file = STANDARD_STREAM,
 ): Promise<void> {
   const { sites } = await listFollows(core);

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { counted } from '../../formats/quantities.js';
 import { withDefaultScheme } from '../../formats/url.js';
-import type { News, NewsEntry, SiteReport } from '../../page/results/following.js';
+import type { FollowedSiteReport, News, NewsEntry } from '../../page/results/following.js';
 import { FollowedSites } from '../../reader/following/followed-sites.js';
 import { newsOfSites } from '../../reader/following/named-sites.js';
 import type { NewsRequest } from '../../reader/following/round.js';
@@ -65,7 +65,7 @@ function whyEmpty({ sites, sites_read, sites_not_due }: News): string {
   return isQuiet ? 'Nothing new.' : 'No posts to show.';
 }
 
-function remarksOn({ url, status, error, feed, moved_from }: SiteReport, isFollowed: boolean): string[] {
+function remarksOn({ url, status, error, feed, moved_from }: FollowedSiteReport, isFollowed: boolean): string[] {
   const said = error?.meta ? ` The server says: ${JSON.stringify(error.meta)}.` : '';
   return [
     moved_from && moved_from !== url.slice(0, -1) && `${moved_from} has moved to ${url}, which you now follow.`,

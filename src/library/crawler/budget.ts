@@ -4,7 +4,7 @@ import type { CrawlPlan } from './plan.js';
 import { NamedSiteStore } from './site-store.js';
 
 /** How much a run may still ask of each host. */
-export class Budget {
+export class CrawlBudget {
   readonly #settings: Library['core']['settings']['library'];
   readonly #pageLimits = new Map<string, number>();
   readonly #discoveredLimit: number;

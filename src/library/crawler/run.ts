@@ -12,7 +12,7 @@ import type { Removed } from '../removal.js';
 import { type KeepRulesOptions, learnRules } from '../rules/keep-rules.js';
 import { quotaFrom } from '../self-index/limits.js';
 import { refreshIndex } from '../self-index/refresh.js';
-import { Budget } from './budget.js';
+import { CrawlBudget } from './budget.js';
 import type { VisitHistory } from './crawl-store.js';
 import { type KeptAnswer, prepareAnswer } from './keep-answer.js';
 import type { CrawlPlan } from './plan.js';
@@ -42,7 +42,7 @@ export class CrawlRun implements FrontierHooks {
   readonly frontier: StoredFrontier;
   readonly #library: Library;
   readonly #plan: CrawlPlan;
-  readonly #budget: Budget;
+  readonly #budget: CrawlBudget;
   readonly #barredIndexes = new Set<string>();
   readonly #options: RunOptions;
   readonly #pending = new WeakMap<QueuedUrl, PendingChange>();
@@ -53,7 +53,7 @@ export class CrawlRun implements FrontierHooks {
     this.#options = options;
     this.frontier = new StoredFrontier(library, plan, this.report, this, options.isScheduled ?? false);
     const sites = library.crawls.sites(this.frontier.run).map(({ origin }) => origin);
-    this.#budget = new Budget(library, plan, sites);
+    this.#budget = new CrawlBudget(library, plan, sites);
   }
 
   /** For each robots.txt that the run reads. */

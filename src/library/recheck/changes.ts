@@ -2,7 +2,7 @@ import type { RobotsFile } from '../../gate/visit.js';
 import type { Library } from '../library.js';
 import { type Removed, totalRemoved } from '../removal.js';
 import { affectsLibrary, keepRules, prepareRules, readingOf } from '../rules/keep-rules.js';
-import { countNewlyHidden, type Holdings, holdingsOf, type NewlyHidden } from './holdings.js';
+import { countNewlyHidden, holdingsOf, type NewlyHidden, type SiteHoldings } from './holdings.js';
 
 type PlannedChange = () => Partial<Removed>;
 
@@ -17,7 +17,7 @@ export class Changes {
   readonly #planned: PlannedChange[] = [];
   readonly #made: Partial<Removed>[] = [];
   /** Only new rules hide a page, so a site whose rules are the same is spared this list. */
-  #beforeNewRules: Holdings | undefined;
+  #beforeNewRules: SiteHoldings | undefined;
 
   constructor(library: Library, origin: string, isDryRun: boolean) {
     this.#library = library;

@@ -31,9 +31,9 @@ interface Holding {
 }
 
 /** By URL. */
-export type Holdings = ReadonlyMap<string, Holding>;
+export type SiteHoldings = ReadonlyMap<string, Holding>;
 
-export function holdingsOf({ captures, database, policy }: Library, origin: string): Holdings {
+export function holdingsOf({ captures, database, policy }: Library, origin: string): SiteHoldings {
   const holdings = new Map<string, Holding>();
   for (const { url, parent, bars } of new PageStore(database).under(`${origin}/`)) {
     const isLivePage = parent === null && !(bars & HIDDEN_FROM.everyone);
@@ -52,7 +52,7 @@ export function holdingsOf({ captures, database, policy }: Library, origin: stri
   return holdings;
 }
 
-export function countKept(holdings: Holdings, scopes: readonly SiteUrl[]): KeptPages {
+export function countKept(holdings: SiteHoldings, scopes: readonly SiteUrl[]): KeptPages {
   const kept = { pages: 0, in_search: 0, in_archive: 0, on_web: 0, for_assistants: 0 };
   for (const [url, { isInSearch, isInArchive, hiddenFrom }] of holdings) {
     if (!scopes.some((scope) => covers(scope, parseUrl(url)))) continue;
@@ -65,7 +65,7 @@ export function countKept(holdings: Holdings, scopes: readonly SiteUrl[]): KeptP
   return kept;
 }
 
-export function countNewlyHidden(before: Holdings, after: Holdings): NewlyHidden {
+export function countNewlyHidden(before: SiteHoldings, after: SiteHoldings): NewlyHidden {
   const hidden = { hidden_from_web: 0, hidden_from_assistants: 0 };
   for (const [url, { hiddenFrom }] of before) {
     const added = (after.get(url)?.hiddenFrom ?? 0) & ~hiddenFrom;

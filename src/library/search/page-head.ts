@@ -13,14 +13,14 @@ export interface PageHead extends OwnTitle {
 }
 
 /** A line with words on it. */
-interface Row {
+interface HeadRow {
   readonly line: PageLine;
   readonly words: string;
   /** An empty line, a rule or the end of the page comes next. */
   readonly endsParagraph: boolean;
 }
 
-type Found = OwnTitle & Pick<PageHead, 'titleLine'>;
+type TitleCandidate = OwnTitle & Pick<PageHead, 'titleLine'>;
 
 /** A banner can take many lines before the first word. */
 const TOP_LINES = 80;
@@ -44,13 +44,13 @@ const OPEN_END = /(?:[,:&-]| (?:a|an|and|for|in|my|of|on|or|our|the|to|with))$/i
 const READS_AS_PROSE = /[.,;:]$|\p{Ll}\. \p{Lu}\p{Ll}/u;
 /** An initial or "Dr." does not end it. */
 const FIRST_SENTENCE = /^.{8,}?(?:(?<! \p{Lu}\p{Ll}?)[.!?](?= |$)|。)/u;
-const NO_TITLE: Found = { title: null, titleConfidence: 'guess', titleLine: null };
+const NO_TITLE: TitleCandidate = { title: null, titleConfidence: 'guess', titleLine: null };
 
 /** `name` is the page's file name, in words. */
 export function readHead(lines: readonly PageLine[], name: string): PageHead {
   const rows = rowsOf(lines.slice(0, TOP_LINES));
   const labels = labelsAmong(rows);
-  const isLeftOut = (row: Row | undefined): boolean => !row || labels.includes(row) || FOR_MACHINES.test(row.words);
+  const isLeftOut = (row: HeadRow | undefined): boolean => !row || labels.includes(row) || FOR_MACHINES.test(row.words);
   const content = rows.flatMap((row, at) =>
     isLeftOut(row) ? [] : { ...row, endsParagraph: row.endsParagraph || isLeftOut(rows[at + 1]) },
   );
@@ -65,7 +65,7 @@ export function readHead(lines: readonly PageLine[], name: string): PageHead {
   return { ...found, labelLines: new Set([...banner, ...labels.map(({ line }) => line)]), published };
 }
 
-function rowsOf(lines: readonly PageLine[]): Row[] {
+function rowsOf(lines: readonly PageLine[]): HeadRow[] {
   const words = lines.map(({ kind, text }) =>
     kind === 'alt' ? '' : wordsOn(withoutMarkup(text.slice(0, MAX_ROW_LENGTH))),
   );
@@ -73,8 +73,8 @@ function rowsOf(lines: readonly PageLine[]): Row[] {
 }
 
 /** Fields, bylines and dates, down to where the text has plainly begun. */
-function labelsAmong(rows: readonly Row[]): Row[] {
-  const labels: Row[] = [];
+function labelsAmong(rows: readonly HeadRow[]): HeadRow[] {
+  const labels: HeadRow[] = [];
   let others = 0;
   for (const [at, row] of rows.entries()) {
     const { line, words } = row;
@@ -92,11 +92,11 @@ function isLabel(words: string): boolean {
 }
 
 /** As in the header of a mail, where a long field goes on in indented lines. */
-function continuesField(field: Row, { line }: Row): boolean {
+function continuesField(field: HeadRow, { line }: HeadRow): boolean {
   return !field.endsParagraph && OTHER_FIELD.test(field.line.text) && /^\s/.test(line.text);
 }
 
-function fromField(labels: readonly Row[], rows: readonly Row[]): Found | null {
+function fromField(labels: readonly HeadRow[], rows: readonly HeadRow[]): TitleCandidate | null {
   const field = labels.find(({ words }) => TITLE_FIELD.test(words));
   // Under a heading, it is the title of something that the page is about, such as a book.
   if (!field || rows.slice(0, rows.indexOf(field)).some(({ line }) => line.kind === 'heading')) return null;
@@ -106,7 +106,7 @@ function fromField(labels: readonly Row[], rows: readonly Row[]): Found | null {
   return { title: (value ?? row.words).replace(/^"([^"]*)"$/, '$1'), titleConfidence: 'stated', titleLine: row.line };
 }
 
-function fromHeading(rows: readonly Row[], name: string): Found | null {
+function fromHeading(rows: readonly HeadRow[], name: string): TitleCandidate | null {
   const at = rows.findIndex(({ line }) => line.kind === 'heading');
   const [first, second] = rows.slice(at).filter(({ line }) => line.kind !== 'link');
   if (at < 0 || !first) return null;
@@ -123,15 +123,15 @@ function fromHeading(rows: readonly Row[], name: string): Found | null {
 }
 
 /** Many sites head every page with their own name. The file name shows which of two headings is the page's. */
-function outranks(second: Row, first: Row, name: string): boolean {
+function outranks(second: HeadRow, first: HeadRow, name: string): boolean {
   if (second.line.level === 1 && first.line.level !== 1) return true;
   const named = name.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
-  const shared = ({ words }: Row): number => named.filter((word) => words.toLowerCase().includes(word)).length;
+  const shared = ({ words }: HeadRow): number => named.filter((word) => words.toLowerCase().includes(word)).length;
   return shared(first) === 0 && shared(second) > named.length / 2;
 }
 
 /** With no heading, a title is a short line that stands apart. Failing that, the first sentence has to do. */
-function fromFirstLine(all: readonly Row[]): Found | null {
+function fromFirstLine(all: readonly HeadRow[]): TitleCandidate | null {
   const start = all.findIndex(
     (row) => row.line.kind !== 'link' && /\p{L}{2}/u.test(row.words) && !isTableRow(row) && !isGeneric(row.words),
   );
@@ -152,13 +152,13 @@ function fromFirstLine(all: readonly Row[]): Found | null {
   return { ...NO_TITLE, title: isWrapped || first.words.length > 30 ? firstSentence(paragraph) : first.words };
 }
 
-function paragraphAt(rows: readonly Row[], start: number): Row[] {
-  const isApart = (next: Row | undefined): boolean => !next || next.line.kind === 'link' || isTableRow(next);
+function paragraphAt(rows: readonly HeadRow[], start: number): HeadRow[] {
+  const isApart = (next: HeadRow | undefined): boolean => !next || next.line.kind === 'link' || isTableRow(next);
   const end = rows.findIndex((row, at) => at >= start && (row.endsParagraph || isApart(rows[at + 1])));
   return rows.slice(start, end + 1);
 }
 
-function firstSentence(paragraph: readonly Row[]): string {
+function firstSentence(paragraph: readonly HeadRow[]): string {
   const text = paragraph.map(({ words }) => words).join(' ');
   return cutAtWord(FIRST_SENTENCE.exec(text.slice(0, 2 * MAX_OPENING_TITLE))?.[0] ?? text, MAX_OPENING_TITLE);
 }
@@ -168,7 +168,7 @@ function isGarbled(words: string): boolean {
   return (words.match(/[\ufffd¡-¿×÷ƒ†‡‰]/g)?.length ?? 0) > Math.max(2, words.length / 20);
 }
 
-function isTableRow({ line }: Row): boolean {
+function isTableRow({ line }: HeadRow): boolean {
   const text = line.text.slice(0, MAX_ROW_LENGTH).trim();
   const cells = text.split(/ {3,}|\t+/).filter((cell) => /[\p{L}\p{N}]/u.test(cell));
   const isFileName = /^[\w$-]{1,30}\.[A-Z\d$]{1,3}(?: {2}|\t|$)/.test(text);
@@ -179,7 +179,7 @@ function isTableRow({ line }: Row): boolean {
   );
 }
 
-function isCentred({ line }: Row): boolean {
+function isCentred({ line }: HeadRow): boolean {
   return /^(?: {9}|\t\t|\t {2})/.test(line.text);
 }
 

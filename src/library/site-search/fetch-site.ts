@@ -24,7 +24,7 @@ export interface DownloadedIndex extends SentIndex {
   readonly fetchedAt: number;
 }
 
-export type NoIndex = 'missing' | 'too large' | 'damaged';
+export type SiteWithoutIndex = 'missing' | 'too large' | 'damaged';
 
 const MAX_PACKED_BYTES = 16 * 2 ** 20;
 const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
@@ -46,7 +46,7 @@ export async function downloadIndex(
   core: Core,
   first: SiteUrl,
   signal: AbortSignal,
-): Promise<DownloadedIndex | NoIndex> {
+): Promise<DownloadedIndex | SiteWithoutIndex> {
   const { indexMaxPackedSize, indexMaxUnpackedSize } = core.settings.library;
   const visit = visitAsReader(core, first, signal);
   const { page, reply } = await followingRedirects(first, [], async (url) => {

@@ -3,7 +3,7 @@ import { hasCode } from '../../errors/error.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { SharedWork } from '../../gate/shared-work.js';
-import { downloadIndex, type NoIndex, visitAsReader } from './fetch-site.js';
+import { downloadIndex, type SiteWithoutIndex, visitAsReader } from './fetch-site.js';
 import { MemoryIndex } from './memory-index.js';
 
 const KEEP_MS = 10 * 60_000;
@@ -12,7 +12,7 @@ const MAX_INDEXES = 3;
 const ABSENCES_PER_INDEX = 100;
 
 interface CachedIndex {
-  readonly index: MemoryIndex | NoIndex;
+  readonly index: MemoryIndex | SiteWithoutIndex;
   readonly until: number;
 }
 
@@ -39,7 +39,7 @@ export class IndexCache {
     url: SiteUrl,
     signal: AbortSignal | undefined,
     work: (index: MemoryIndex) => Promise<Result>,
-  ): Promise<Result | NoIndex> {
+  ): Promise<Result | SiteWithoutIndex> {
     let entry = this.#entries.get(url.href);
     while (!entry || entry.until <= this.#core.clock.now()) {
       await this.#downloads.join(url.href, signal, (shared) => this.#download(url, shared));
@@ -66,14 +66,14 @@ export class IndexCache {
     this.#keep(url, new MemoryIndex(core, file, robots));
   }
 
-  #keep<Index extends MemoryIndex | NoIndex>(url: SiteUrl, index: Index): Index {
+  #keep<Index extends MemoryIndex | SiteWithoutIndex>(url: SiteUrl, index: Index): Index {
     this.#entries.set(url.href, { index, until: this.#core.clock.now() + KEEP_MS });
     return index;
   }
 }
 
 /** Throws again what is not the file's own fault. */
-function faultOf(error: unknown): NoIndex {
+function faultOf(error: unknown): SiteWithoutIndex {
   if (hasCode(error, 'INDEX_TOO_LARGE')) return 'too large';
   if (hasCode(error, 'INVALID_INDEX')) return 'damaged';
   throw error;

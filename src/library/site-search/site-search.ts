@@ -8,7 +8,7 @@ import type { Audience } from '../policy.js';
 import { siteError } from '../problem.js';
 import type { SearchResults } from '../search/results.js';
 import { type LibraryView, viewFor } from '../view.js';
-import { isBarred, type NoIndex, searchLinksOn, visitAsReader } from './fetch-site.js';
+import { isBarred, type SiteWithoutIndex, searchLinksOn, visitAsReader } from './fetch-site.js';
 import { IndexCache } from './index-cache.js';
 import type { MemoryIndex } from './memory-index.js';
 import type { SiteSearchResults } from './results.js';
@@ -29,7 +29,7 @@ interface Question extends SiteSearchOptions {
 /** Each may cost the site a request. */
 const MAX_USER_FOLDERS = 10;
 
-const WHY_NOT: Readonly<Record<NoIndex, string>> = {
+const WHY_NOT: Readonly<Record<SiteWithoutIndex, string>> = {
   missing: 'it has no self-index',
   'too large': 'its self-index is too large to read in memory (`porchlight submit` takes larger ones)',
   damaged: 'its self-index is damaged',
@@ -68,7 +68,7 @@ export async function searchSite(
   await core.gate.permit(scope, visitAsReader(core, scope, options.signal));
   const cache = caches.get(core) ?? new IndexCache(core);
   caches.set(core, cache);
-  let why: NoIndex = 'missing';
+  let why: SiteWithoutIndex = 'missing';
   // The innermost index speaks for a folder.
   for (const folder of new Set([scope.path, home.path, '/'])) {
     const indexUrl = siteUrlAt(url, (folder || '/') + INDEX_NAME, '9');
@@ -112,7 +112,7 @@ async function searchIndex(
   index: MemoryIndex,
   indexUrl: SiteUrl,
   question: Question,
-): Promise<NoIndex | (SearchResults & { message?: string })> {
+): Promise<SiteWithoutIndex | (SearchResults & { message?: string })> {
   const rulesFor = async (url: SiteUrl): Promise<RobotsFile[]> => {
     const files = await core.gate.robotsFor(url, visitAsReader(core, url, question.signal));
     for (const file of files) await index.obey(file);

@@ -72,9 +72,9 @@ export const gophermap: Rule = {
   },
 };
 
-type LineFault = readonly [fault: Fault, mend?: Mend];
+type MapLineFault = readonly [fault: Fault, mend?: Mend];
 
-function faultOf(line: GophermapLine): LineFault | null {
+function faultOf(line: GophermapLine): MapLineFault | null {
   if (line.kind === 'item' && line.selector.endsWith(' ') && !line.host && line.content.includes('\t'))
     return [LAST_SPACE, (text) => text.replace(/^([^\t]*\t[^\t]*[^\t ]) +(?=\t|$)/, '$1')];
   const fault =
@@ -82,13 +82,13 @@ function faultOf(line: GophermapLine): LineFault | null {
   return fault ? [fault] : null;
 }
 
-function faultInGph({ kind, content }: GophermapLine): LineFault | null {
+function faultInGph({ kind, content }: GophermapLine): MapLineFault | null {
   const isAttempt = kind === 'info' && /^\[[\w;]\|/.test(content);
   return isAttempt && !(content.startsWith('[i|') && content.trimEnd().endsWith(']')) ? [NOT_AN_ITEM] : null;
 }
 
 /** Prose can start with a digit and end in a path, so a line must show more than its shape. */
-function itemInSpaces({ kind, content }: GophermapLine, map: LintDocument, site: Site): LineFault | null {
+function itemInSpaces({ kind, content }: GophermapLine, map: LintDocument, site: Site): MapLineFault | null {
   if (kind !== 'info' || content.includes('\t') || content.length > MAX_ITEM_LENGTH) return null;
   if (INFO_IN_SPACES.test(content.trimEnd())) return [SPACES];
   const [, type = '', title = '', gap = '', selector = '', host, port] = ITEM_IN_SPACES.exec(content.trimEnd()) ?? [];

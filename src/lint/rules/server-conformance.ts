@@ -3,7 +3,7 @@ import type { Fetched } from '../../gate/visit.js';
 import { advice, error, type Fault, type Rule, warning } from '../rule.js';
 import type { ConformanceCase } from '../site.js';
 
-type Verdict = (reply: Fetched | null) => Fault | false;
+type TrialCheck = (reply: Fetched | null) => Fault | false;
 
 const UPDATE = 'Update the server, or tell its author.';
 
@@ -12,7 +12,7 @@ const isServed = (reply: Fetched | null): boolean =>
 
 /** A refusal with another status, or by hanging up, does no harm, and is only advice. */
 const mustRefuse =
-  (request: string, ...statuses: number[]): Verdict =>
+  (request: string, ...statuses: number[]): TrialCheck =>
   (reply) => {
     const fix = `Answer it with status ${statuses[0]}.`;
     if (isServed(reply)) return warning(`The server accepts ${request}.`, fix);
@@ -23,11 +23,11 @@ const mustRefuse =
   };
 
 const mustAccept =
-  (request: string): Verdict =>
+  (request: string): TrialCheck =>
   (reply) =>
     (!reply || [53, 59].includes(reply.header?.status ?? 0)) && warning(`The server refuses ${request}.`, UPDATE);
 
-const VERDICTS: Readonly<Partial<Record<ConformanceCase, Verdict>>> = {
+const VERDICTS: Readonly<Partial<Record<ConformanceCase, TrialCheck>>> = {
   'no-slash': (reply) =>
     mustAccept('a URL with an empty path')(reply) ||
     (/^(gemini:\/\/[^/]+)?\/$/.test(reply?.header?.meta ?? '') &&

@@ -29,7 +29,7 @@ const siteReport = z.object({
   moved_from: untrusted('its URL before a permanent redirect').optional(),
   error: siteError.optional(),
 });
-export type SiteReport = z.infer<typeof siteReport>;
+export type FollowedSiteReport = z.infer<typeof siteReport>;
 
 const newsEntry = z.object({
   title: untrusted('title').nullable(),

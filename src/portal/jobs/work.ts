@@ -2,7 +2,7 @@ import { formatDuration } from '../../formats/quantities.js';
 import { parseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { problemOf, siteError } from '../../library/problem.js';
-import { barredFromWeb } from '../../lint/web-consent.js';
+import { barredFromWeb } from '../../lint/consent.js';
 import { aside, notice, text } from '../document.js';
 import type { JobRoute } from '../routes.js';
 import { check } from './check.js';

@@ -9,9 +9,9 @@ import {
   type Block,
   form,
   heading,
+  type ListedPost,
   liveAddress,
   type PortalPage,
-  type Post,
   type PostFeed,
   text,
 } from '../document.js';
@@ -77,7 +77,7 @@ export function siteNameOf({ url, title }: Pick<SiteSummary, 'url' | 'title'>): 
 }
 
 /** The library has chosen them so that every site gets its turn, which leaves them out of order. */
-function postsOf(view: LibraryView, { posts }: PostList): Post[] {
+function postsOf(view: LibraryView, { posts }: PostList): ListedPost[] {
   return posts
     .toSorted((a, b) => Date.parse(b.published) - Date.parse(a.published))
     .map(({ url, title, published, site }) => ({

@@ -1,5 +1,5 @@
 import { formatTime } from '../../formats/time.js';
-import type { Post, PostFeed, RawFile } from '../document.js';
+import type { ListedPost, PostFeed, RawFile } from '../document.js';
 import { ATOM_FEED, type Medium, referenceTo } from '../routes.js';
 import { webRouteOf } from './links.js';
 import { html, type Markup } from './markup.js';
@@ -19,7 +19,7 @@ ${posts.map((post) => entryOf(post, medium))}</feed>
   return { mediaType: 'application/atom+xml', body: source.replace(/[\ufffe\uffff]/g, '') };
 }
 
-function entryOf(post: Post, medium: Medium): Markup {
+function entryOf(post: ListedPost, medium: Medium): Markup {
   const { url, title, published, site } = post;
   const links =
     medium === 'web'

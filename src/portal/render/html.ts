@@ -2,7 +2,7 @@ import { type Hunk, hunkHeader, markedLine } from '../../formats/line-diff.js';
 import { schemeOf } from '../../formats/resolve-link.js';
 import { dayOf } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
-import type { Block, ListEntry, PageLinkTarget, Post, TimelineEntry } from '../document.js';
+import type { Block, ListEntry, ListedPost, PageLinkTarget, TimelineEntry } from '../document.js';
 import { isJobRoute, MAX_ARGUMENT_LENGTH, promptFor, protocolOf, ROUTES, type Route, referenceTo } from '../routes.js';
 import { targetOf, webRouteOf } from './links.js';
 import { html, type Markup } from './markup.js';
@@ -102,7 +102,7 @@ function factsLine(facts: readonly string[], links: readonly PageLinkTarget[]): 
   return html`<p class="facts">${facts.map((fact) => html`<span>${fact}</span> `)}${links.map((link) => html`${anchor(link)} `)}</p>`;
 }
 
-function postMarkup({ published, site, ...entry }: Post): Markup {
+function postMarkup({ published, site, ...entry }: ListedPost): Markup {
   return entryMarkup({ ...entry, facts: [dayOf(published)], actions: site ? [site] : [] });
 }
 

@@ -1,6 +1,6 @@
 import { hunkHeader, markedLine } from '../../formats/line-diff.js';
 import { dayOf } from '../../formats/time.js';
-import type { Block, ListEntry, PageLinkTarget, Post, Span } from '../document.js';
+import type { Block, ListEntry, ListedPost, PageLinkTarget, Span } from '../document.js';
 import { asksForInput, promptFor } from '../routes.js';
 
 /** What gemtext and menus can show. */
@@ -89,7 +89,7 @@ function entryLines({
 }
 
 /** A link whose label begins with a date is what Gemini clients subscribe to. */
-function postLine({ url, title, published, site }: Post): SimpleLine {
+function postLine({ url, title, published, site }: ListedPost): SimpleLine {
   return link({ to: url, label: `${dayOf(published)} ${site ? `${site.label}: ` : ''}${title}` });
 }
 

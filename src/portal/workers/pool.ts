@@ -1,7 +1,7 @@
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import type { Log } from '../../errors/log.js';
 import { LibraryWatch } from './library-watch.js';
-import { type LongTask, type Outcome, type ReadTask, type StartWorker, Worker } from './worker.js';
+import { type LongTask, type ReadTask, type StartWorker, type TaskOutcome, Worker } from './worker.js';
 
 export interface WorkerPoolOptions {
   readonly startWorker: StartWorker;
@@ -53,13 +53,13 @@ export class WorkerPool {
   }
 
   /** No visitor gets every reader, so one whose queries are slow holds up nobody else. */
-  async read<Asked extends ReadTask>(task: Asked, visitor: string | null): Promise<Outcome<Asked> | 'busy'> {
+  async read<Asked extends ReadTask>(task: Asked, visitor: string | null): Promise<TaskOutcome<Asked> | 'busy'> {
     return this.#logged(await this.#retried(() => this.#readOnce(task, visitor, this.#options.queryLimitMs)));
   }
 
   /** A process of its own starts with no cached robots.txt, and gives all its memory back. */
-  async delegate<Asked extends LongTask>(task: Asked, limitMs?: number): Promise<Outcome<Asked>> {
-    const once = async (): Promise<Outcome<Asked> | PorchlightError> => {
+  async delegate<Asked extends LongTask>(task: Asked, limitMs?: number): Promise<TaskOutcome<Asked>> {
+    const once = async (): Promise<TaskOutcome<Asked> | PorchlightError> => {
       if (this.#isClosed) return 'failed';
       const worker = this.#start('writer');
       const outcome = await worker.ask(task, limitMs);
@@ -80,7 +80,7 @@ export class WorkerPool {
     task: Asked,
     visitor: string | null,
     limitMs?: number,
-  ): Promise<Outcome<Asked> | PorchlightError | 'busy'> {
+  ): Promise<TaskOutcome<Asked> | PorchlightError | 'busy'> {
     if (this.#isClosed || this.#waiting.length >= POOL_LIMITS.waiting) return 'busy';
     const worker = await new Promise<Worker | null>((serve) => {
       this.#waiting.push({ visitor, serve });

@@ -40,7 +40,7 @@ export interface WorkerMessage {
 
 export type WorkerFailure = 'failed' | 'too-slow';
 
-export type Outcome<Asked extends Task> = Results[Asked['kind']] | WorkerFailure;
+export type TaskOutcome<Asked extends Task> = Results[Asked['kind']] | WorkerFailure;
 
 const GRACE_MS = 3000;
 
@@ -74,7 +74,7 @@ export class Worker {
   }
 
   /** The time that the process takes to start is not held against the task. */
-  async ask<Asked extends Task>(task: Asked, limitMs?: number): Promise<Outcome<Asked> | PorchlightError> {
+  async ask<Asked extends Task>(task: Asked, limitMs?: number): Promise<TaskOutcome<Asked> | PorchlightError> {
     await this.#ready;
     if (!this.#isUsable) return 'failed';
     let isLate = false;

@@ -4,7 +4,7 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { DAY_MS } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
-import type { ReadablePage } from '../../page/entries.js';
+import type { TextOrMenuPage } from '../../page/entries.js';
 import { failureOf } from '../../page/failure.js';
 import { hasContent, type StatusPage } from '../../page/page.js';
 import { feedOf } from '../feed.js';
@@ -12,16 +12,16 @@ import { type LabelledLink, type LogLink, linksOn, logLinksAmong, mayAct } from 
 import type { Reader } from '../reader.js';
 
 /** The page on which a site's posts are listed, or failing that the page to watch. */
-export interface Log {
+export interface LogPage {
   /** Where to ask for it next time: past any permanent redirect, and before any temporary one. */
   readonly address: SiteUrl;
-  readonly page: ReadablePage;
+  readonly page: TextOrMenuPage;
   readonly links: readonly LabelledLink[];
   /** Null if the page is no feed. */
   readonly feed: Feed | null;
 }
 
-export interface FoundLog extends Log {
+export interface FoundLog extends LogPage {
   /** The URL that was given, past any permanent redirect. */
   readonly site: SiteUrl;
   /** Links that sounded like a log, and need not be tried again. */
@@ -70,11 +70,11 @@ class LogFinder {
     return { ...log, site: first.address, ruledOut: [...this.#ruledOut], missed: this.#missed };
   }
 
-  async #bestFrom(here: Log): Promise<Log> {
+  async #bestFrom(here: LogPage): Promise<LogPage> {
     if (isSurelyLog(here)) return here;
     const links = logLinksAmong(here.links).filter(({ url }) => isSameSite(url, here.page.url));
     const named = links.filter(({ url, year }) => year === null && !this.#search.isRuledOut?.(url.href));
-    let toWatch: Log | undefined;
+    let toWatch: LogPage | undefined;
     for (const { url, isSure, isOld } of named) {
       this.#ruledOut.add(url.href);
       const opened = isOld && postCount(here) > 0 ? null : await this.#try(url);
@@ -91,7 +91,7 @@ class LogFinder {
   }
 
   /** Adds the posts of the latest years. The page that lists the years stays the log, since next year's will join it. */
-  async #withYears(here: Log, links: readonly LogLink[]): Promise<Log> {
+  async #withYears(here: LogPage, links: readonly LogLink[]): Promise<LogPage> {
     const yearOf = (time: number): number => new Date(time).getUTCFullYear();
     const own = postCount(here) > 0 ? here.feed : null;
     let feed = own;
@@ -107,7 +107,7 @@ class LogFinder {
     return feed ? { ...here, feed } : here;
   }
 
-  async #try(url: SiteUrl): Promise<Log | null> {
+  async #try(url: SiteUrl): Promise<LogPage | null> {
     if (this.#requestsLeft === 0 || this.#asked.has(url.href)) return null;
     try {
       return await this.#open(url);
@@ -123,7 +123,7 @@ class LogFinder {
     }
   }
 
-  async #open(start: SiteUrl): Promise<Log> {
+  async #open(start: SiteUrl): Promise<LogPage> {
     const { refresh, offset, signal } = this.#search;
     for (let [url, address] = [start, start]; ; ) {
       this.#requestsLeft--;
@@ -164,26 +164,26 @@ function errorFor(page: Exclude<StatusPage, { kind: 'redirect' }>, heldForMs: nu
 }
 
 /** Not counting the files of a bare folder listing, which any folder has. */
-function postCount({ feed }: Log): number {
+function postCount({ feed }: LogPage): number {
   return feed && !feed.isListing ? feed.entries.length : 0;
 }
 
-function newestIn({ feed }: Log): number {
+function newestIn({ feed }: LogPage): number {
   return feed?.entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), 0) ?? 0;
 }
 
-function ownLinkCount({ links, page }: Log): number {
+function ownLinkCount({ links, page }: LogPage): number {
   return links.filter(({ url }) => url.startsWith(originOf(page.url))).length;
 }
 
-function isSurelyLog(log: Log): boolean {
+function isSurelyLog(log: LogPage): boolean {
   const { url } = log.page;
   const folder = url.path.replace(/^\/?/, '/').replace(/\/(index\.gmi)?$/, '');
   const isFrontPage = `${folder}/` === (userFolderOf(url) ?? '/');
   return postCount(log) > (isFrontPage ? MAX_TEASERS : 0);
 }
 
-function isBetter(there: Log, here: Log): boolean {
+function isBetter(there: LogPage, here: LogPage): boolean {
   if (postCount(here) === 0) return (there.feed?.entries.length ?? 0) > 0;
   if (postCount(there) < postCount(here)) return false;
   // One dated link may be anything, but a list of newer posts shows that the other log is no longer kept.

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { hasKind, PorchlightError } from '../../errors/error.js';
 import { newestFirst } from '../../formats/feed.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
-import type { News, SiteReport } from '../../page/results/following.js';
+import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import { type Follow, FollowStore, withFollows } from '../../store/state/follow-store.js';
 import { sinceTime } from '../feed.js';
 import type { Reader } from '../reader.js';
@@ -10,10 +10,10 @@ import { type FoundLog, findLog, type LogSearch } from './find-log.js';
 import { type Post, type Posts, postsOf, ruledOutDigest } from './posts.js';
 import {
   askEach,
+  type CheckOutcome,
   failure,
   type NewsCall,
   type NewsRequest,
-  type Outcome,
   presentNews,
   type SiteCounts,
   sameness,
@@ -35,13 +35,13 @@ interface Reading extends Posts, Pick<FoundLog, 'missed'> {
 interface Answer {
   /** As it was before this call. */
   readonly follow: Follow;
-  readonly outcome: Outcome<Reading>;
+  readonly outcome: CheckOutcome<Reading>;
   /** False where the posts were still in memory. */
   readonly wasAsked: boolean;
 }
 
 /** A site with its unseen posts, on its way to being saved. */
-interface Progress {
+interface CheckProgress {
   readonly follow: Follow;
   readonly reading: Reading;
   readonly seen: SeenPosts;
@@ -150,7 +150,7 @@ export class FollowedSites {
 
   async #save(
     store: FollowStore,
-    { follow, reading, seen, wanted }: Progress,
+    { follow, reading, seen, wanted }: CheckProgress,
     given: ReadonlySet<string>,
   ): Promise<void> {
     const handedOver = wanted.filter((post) => given.has(sameness({ ...post, site: follow.url })));
@@ -179,7 +179,7 @@ async function settle(
   store: FollowStore,
   { follow: before, outcome, wasAsked }: Answer,
   since: number | null,
-): Promise<{ report: SiteReport; progress?: Progress } | null> {
+): Promise<{ report: FollowedSiteReport; progress?: CheckProgress } | null> {
   const { url } = before;
   const [stored, now] = [await store.get(url), await store.now()];
   if (!stored) return null;
@@ -209,7 +209,7 @@ async function settle(
   return { report, progress: { follow, reading: outcome, seen, wanted } };
 }
 
-function goneReport(url: string, { code, details }: PorchlightError): SiteReport {
+function goneReport(url: string, { code, details }: PorchlightError): FollowedSiteReport {
   const message = 'The capsule says that this is gone for good (status 52), so it is no longer followed.';
   const nextStep = 'If the site has a new address, follow that.';
   return { url, ...failure(new PorchlightError(code, message, { nextStep, details })), status: 'gone' };
@@ -219,15 +219,15 @@ function goneReport(url: string, { code, details }: PorchlightError): SiteReport
 function summaryOf(
   turns: Turns,
   answers: readonly Answer[],
-  reports: readonly SiteReport[],
-): { named: SiteReport[]; counts: SiteCounts } {
+  reports: readonly FollowedSiteReport[],
+): { named: FollowedSiteReport[]; counts: SiteCounts } {
   const answered = new Set(answers.map(({ follow }) => follow.url));
   const unasked = turns.notDue.filter(({ url }) => !answered.has(url));
   const reminders = unasked
     .filter(({ waiting, failures }) => waiting + failures > 0)
-    .map(({ url, failures }): SiteReport => ({ url, status: failures > 0 ? 'failed_earlier' : 'waiting' }));
+    .map(({ url, failures }): FollowedSiteReport => ({ url, status: failures > 0 ? 'failed_earlier' : 'waiting' }));
   // Dozens of sites at which all went well would cost a model more than the posts do.
-  const isRoutine = ({ status, feed, moved_from }: SiteReport): boolean =>
+  const isRoutine = ({ status, feed, moved_from }: FollowedSiteReport): boolean =>
     reports.length > MAX_ROUTINE_REPORTS && (status === 'new' || status === 'nothing_new') && !feed && !moved_from;
   const routine = reports.filter(isRoutine).length;
   const left = turns.left + reports.filter(({ status }) => status === 'left').length;

@@ -1,7 +1,7 @@
 import { PorchlightError } from '../../errors/error.js';
 import { newestFirst } from '../../formats/feed.js';
 import { parseUrl, tryParseUrl } from '../../formats/url.js';
-import type { News, SiteReport } from '../../page/results/following.js';
+import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import { sinceTime } from '../feed.js';
 import { MAX_LINKS } from '../log-links.js';
 import type { Reader } from '../reader.js';
@@ -38,7 +38,7 @@ export async function newsOfSites(
   );
 
   const entries: SiteEntry[] = [];
-  const reports = answers.map(({ site: { url }, outcome }): SiteReport => {
+  const reports = answers.map(({ site: { url }, outcome }): FollowedSiteReport => {
     if (outcome === 'left') return { url, status: 'left' };
     if (outcome instanceof PorchlightError) return { url, ...failure(outcome) };
     const wanted = (outcome.feed?.entries ?? []).filter(

@@ -3,7 +3,7 @@ import { sha256 } from '../../formats/digest.js';
 import { baseOf, type FeedEntry, newestFirst } from '../../formats/feed.js';
 import { findPostDate } from '../../formats/feed-post.js';
 import { DAY_MS } from '../../formats/time.js';
-import type { ReadablePage } from '../../page/entries.js';
+import type { TextOrMenuPage } from '../../page/entries.js';
 import type { NewsEntry } from '../../page/results/following.js';
 import { MAX_LINKS } from '../log-links.js';
 import type { FoundLog } from './find-log.js';
@@ -89,7 +89,7 @@ function besideEntries(entries: readonly FeedEntry[], base: string): (link: Feed
     !NOT_A_POST.test(arePostsFolders ? url.replace(/\/(index\.\w+)?$/, '') : url);
 }
 
-function changeOf(page: ReadablePage): Post[] {
+function changeOf(page: TextOrMenuPage): Post[] {
   if (page.incomplete === 'time' || page.incomplete === 'disconnect') return [];
   const text = page.kind === 'menu' ? page.menu.titles : page.text;
   const keys = [digestOf('page', text.replace(/\s+/g, ' '))];

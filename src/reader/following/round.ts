@@ -6,7 +6,7 @@ import { NOON } from '../../formats/feed-dates.js';
 import { formatTime } from '../../formats/time.js';
 import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
-import { type News, type NewsEntry, SITE_STATUSES, type SiteReport } from '../../page/results/following.js';
+import { type FollowedSiteReport, type News, type NewsEntry, SITE_STATUSES } from '../../page/results/following.js';
 
 export interface NewsRequest {
   /** An ISO 8601 date or time, or a span such as `7d` or `2w`. */
@@ -31,7 +31,7 @@ export interface NewsCall {
 }
 
 /** A site's answer, why there is none, or `left` where time ran out before it had its turn. */
-export type Outcome<Answer> = Answer | PorchlightError | 'left';
+export type CheckOutcome<Answer> = Answer | PorchlightError | 'left';
 
 export interface SiteEntry extends FeedEntry {
   readonly site: string;
@@ -54,9 +54,9 @@ export async function askEach<Site extends { readonly host: string }, Answer>(
   sites: readonly Site[],
   { signal, timeUp, progress }: NewsCall,
   ask: (site: Site) => Promise<Answer>,
-): Promise<{ site: Site; outcome: Outcome<Answer> }[]> {
-  const results = sites.map((site) => ({ site, outcome: 'left' as Outcome<Answer> }));
-  const explain = (error: unknown, hadWholeCall: boolean): Outcome<Answer> => {
+): Promise<{ site: Site; outcome: CheckOutcome<Answer> }[]> {
+  const results = sites.map((site) => ({ site, outcome: 'left' as CheckOutcome<Answer> }));
+  const explain = (error: unknown, hadWholeCall: boolean): CheckOutcome<Answer> => {
     // A site that a whole call is too short for would otherwise be asked again at every call.
     if (timeUp.aborted) return hadWholeCall ? new PorchlightError('FETCH_ERROR', 'The site took too long.') : 'left';
     if (error instanceof PorchlightError) return error;
@@ -83,13 +83,13 @@ export async function askEach<Site extends { readonly host: string }, Answer>(
 export function statusOf(
   { isFeed, missed }: { isFeed: boolean; missed: PorchlightError | null },
   postCount: number,
-): Omit<SiteReport, 'url'> {
+): Omit<FollowedSiteReport, 'url'> {
   if (postCount > 0) return { status: 'new' };
   if (isFeed) return { status: 'nothing_new' };
   return missed ? failure(missed) : { status: 'not_a_feed' };
 }
 
-export function failure(cause: PorchlightError): Required<Pick<SiteReport, 'status' | 'error'>> {
+export function failure(cause: PorchlightError): Required<Pick<FollowedSiteReport, 'status' | 'error'>> {
   const { error } = toErrorResult(cause);
   return { status: 'failed', error: error.meta ? { ...error, meta: shorten(error.meta, MAX_META_CHARS) } : error };
 }
@@ -107,7 +107,7 @@ export function withoutDoubles<Entry extends SiteEntry>(entries: readonly Entry[
 /** One window of `entries`, from `start`. It is cut to fit, so the caller reads from it how many were given. */
 export function presentNews(
   entries: readonly SiteEntry[],
-  reports: readonly SiteReport[],
+  reports: readonly FollowedSiteReport[],
   more: SiteCounts,
   { start, offset, limit, fit }: { start: number; offset: number; limit?: number | null; fit?: Fit },
 ): News {

@@ -1,10 +1,13 @@
-// Whether a site lets the report of a check be shown over HTTP.
+import type { AskOptions } from '../crawl/ask.js';
 import { PorchlightError } from '../errors/error.js';
-import { type SiteUrl, tryParseUrl } from '../formats/url.js';
+import type { SiteUrl } from '../formats/url.js';
+import { tryParseUrl } from '../formats/url.js';
 import { type FolderRules, invitesLinter, type Refusal, type Role, refusalOf } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import { blockedByRobots } from '../gate/gate.js';
 import type { LintReport } from './report.js';
+
+// What a site allows the portal: a full check, and a report that is shown over HTTP.
 
 export const WEB_LINT_ROLES: readonly Role[] = ['linter', 'webproxy'];
 
@@ -38,4 +41,10 @@ export function pagesIn({ target, findings }: LintReport): SiteUrl[] {
 
 async function currentRefusal({ gate }: Core, url: SiteUrl, signal: AbortSignal): Promise<Refusal | null> {
   return refusalOfWebReport(await gate.robotsFor(url, gate.begin(url, { roles: WEB_LINT_ROLES, signal })), url);
+}
+
+/** Whether the robots.txt of the site, or of the user's folder that the URL is in, has a group for the linter. */
+export async function invitesFullLint({ gate }: Core, url: SiteUrl, asking: AskOptions): Promise<boolean> {
+  const files = await gate.robotsFor(url, gate.begin(url, asking), { fresh: true });
+  return files.some(invitesLinter);
 }
