@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { diffLines } from '../src/formats/line-diff.js';
 import { createCore } from '../src/gate/core.js';
-import type { Library } from '../src/library/library.js';
+import { Library } from '../src/library/library.js';
 import { viewFor } from '../src/library/view.js';
 import { loadSettings } from '../src/settings/settings.js';
 import { type Measured, measure } from './archive/command.js';
