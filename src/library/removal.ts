@@ -25,10 +25,10 @@ export function absenceOf(page: Page): 'gone' | 'missing' | null {
 
 /** Applies what one reply means for retention. A missing page keeps its copies until `recheck` finds their time up. */
 export function applyAbsence(library: Library, page: Page): Removed {
+  if (page.kind === 'redirect') return { fromSearch: library.search.redirect(page), fromArchive: 0 };
   const absence = absenceOf(page);
-  // What has moved for good, or now asks for an identity, is no longer what a search result would lead to.
-  const isClosed = page.kind === 'certificate' || (page.kind === 'redirect' && page.permanent);
-  if (!absence && !isClosed) return NOTHING_REMOVED;
+  // A page that now asks for an identity is no longer what a search result would lead to.
+  if (!absence && page.kind !== 'certificate') return NOTHING_REMOVED;
   const url = page.url.href;
   const fromSearch = absence || library.search.has(url) ? library.search.remove(url) : 0;
   if (absence !== 'gone') return { fromSearch, fromArchive: 0 };

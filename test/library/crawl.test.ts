@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { parseUrl } from '../../src/formats/url.js';
+import { viewFor } from '../../src/library/view.js';
 import { hasCopy } from '../support/library.js';
 import { lacksSecondHost } from '../support/loopback.js';
 import { gemtext, hole, makeCertificate, plain } from '../support/sites.js';
@@ -224,4 +226,16 @@ it.each([
   ['31 gemini://elsewhere.invalid/\r\n', 'INVALID_REDIRECT'],
 ])('says why a start that answers %j led nowhere', async (reply, code) => {
   expect((await testLibrary().crawl((await site({ '/': reply })).url)).refused).toMatchObject([{ error: { code } }]);
+});
+
+it('finds a word at the end of a page of very many lines, and counts links across a redirect', async () => {
+  const { crawl, found, library } = testLibrary();
+  const host = await site({
+    '/': links('old'),
+    '/old': '31 /long\r\n',
+    '/long': gemtext(`${'a\n\n'.repeat(200_000)}medlars\n`),
+  });
+  await crawl(host.url);
+  expect(found('medlar')).toEqual(['/long']);
+  expect(viewFor(library.core, 'person').index.backlinks(parseUrl(`${host.url}/long`)).total).toBe(1);
 });

@@ -35,9 +35,9 @@ export type SiteHoldings = ReadonlyMap<string, Holding>;
 
 export function holdingsOf({ captures, database, policy }: Library, origin: string): SiteHoldings {
   const holdings = new Map<string, Holding>();
-  for (const { url, parent, bars } of new PageStore(database).under(`${origin}/`)) {
-    const isLivePage = parent === null && !(bars & HIDDEN_FROM.everyone);
-    if (isLivePage) holdings.set(url, { isInSearch: true, isInArchive: false, hiddenFrom: bars });
+  for (const { url, parent, hiddenFrom } of new PageStore(database).under(`${origin}/`)) {
+    const isLivePage = parent === null && !(hiddenFrom & HIDDEN_FROM.everyone);
+    if (isLivePage) holdings.set(url, { isInSearch: true, isInArchive: false, hiddenFrom });
   }
   const judge = policy.newJudge();
   for (const url of captures.urls(`${origin}/`)) {

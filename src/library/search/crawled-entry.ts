@@ -39,9 +39,12 @@ export interface PageContent extends PageText {
   readonly stems?: BareStems;
 }
 
+const MAX_FEED_LINES = 50_000;
+
 /** Changes whenever the page's entry would. */
 export function checksumOf(page: ReadablePage): number {
-  return digestOf(page.kind === 'menu' ? JSON.stringify(page.items) : JSON.stringify(page.mediaType) + page.text);
+  if (page.kind !== 'menu') return digestOf(JSON.stringify(page.mediaType) + page.text);
+  return digestOf(page.menu.titles + JSON.stringify(linksOf(page)));
 }
 
 /** With all its links and images, and hidden from nobody until it is `judged`. */
@@ -121,7 +124,9 @@ function isLog(url: SiteUrl, entries: readonly FeedEntry[]): boolean {
 function postsOf(page: ReadablePage, format: FeedFormat): readonly FeedEntry[] {
   const parseText = { atom: parseXmlFeed, rss: parseXmlFeed, twtxt: parseTwtxt, gemtext: parseGemtextFeed, menu: null };
   const feed =
-    page.kind === 'menu' ? parseMenuFeed(page.items) : parseText[format]?.(page.text, withQuery(page.url, null));
+    page.kind === 'menu'
+      ? parseMenuFeed(page.menu.first(MAX_FEED_LINES))
+      : parseText[format]?.(page.text, withQuery(page.url, null));
   return feed && !feed.isListing ? feed.entries : [];
 }
 

@@ -13,13 +13,11 @@ export interface PageRow {
   readonly selfIndex: string | null;
   readonly fetchedAt: number;
   readonly hiddenFrom: number;
-  /** @deprecated The same as `hiddenFrom`. */
-  readonly bars: number;
   readonly checksum: number | null;
 }
 
 const ROWS_PER_READ = 500;
-const SELECT_ROWS = `SELECT id, url, parent, fetched_at AS fetchedAt, hidden_from AS hiddenFrom, hidden_from AS bars, checksum,
+const SELECT_ROWS = `SELECT id, url, parent, fetched_at AS fetchedAt, hidden_from AS hiddenFrom, checksum,
   (SELECT index_url FROM search_staged_indexes WHERE id = staged_index) AS selfIndex FROM search_pages`;
 export const IS_LIVE_PAGE: string = `parent IS NULL AND NOT hidden_from & ${HIDDEN_FROM.everyone}`;
 

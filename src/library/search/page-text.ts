@@ -29,11 +29,15 @@ interface Declared {
   readonly published?: number | null;
   /** To be found by, but not shown. */
   readonly keywords?: readonly string[];
+  readonly laterWords?: readonly string[];
   readonly feed?: FeedFormat | null;
 }
 
 /** Later words are found, but not shown in a snippet. */
 const MAX_PROSE_LENGTH = 100_000;
+const MAX_LINES = 50_000;
+const MAX_START_LENGTH = 2 ** 20;
+const MAX_LATER_WORDS = 200_000;
 const MAX_FRONT_MATTER_LINES = 100;
 const FIELD_NAME = /(?<![^ ])[\w-]{1,40} ?[:=](?= |$)/g;
 const DATE_FIELD = /(?<!\S)(?:date|published|pub_?date|created) ?[:=] ?["']?(.*)/im;
@@ -41,23 +45,42 @@ const DATE_FIELD = /(?<!\S)(?:date|published|pub_?date|created) ?[:=] ?["']?(.*)
 const NO_PROSE = /^(?:\[?\d{1,3}[\]:] ?)?[a-z]{2,10}:\/\/\S+$|^[!-/:-@[-`{-~]{0,9}[a-z][!-/:-@[-`{-~]{1,9}$/i;
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
-export function textOf(page: TextPage | MenuPage): PageText {
-  const { url } = page;
-  if (page.kind === 'menu') {
+export function textOf(whole: TextPage | MenuPage): PageText {
+  const { url } = whole;
+  if (whole.kind === 'menu') {
+    const { start, laterWords } = splitLongText(whole.menu.titles);
+    const first = whole.menu.first(start.split('\n').length);
+    const items = first.map((item) =>
+      item.title.length > start.length ? { ...item, title: item.title.slice(0, start.length) } : item,
+    );
     // Many a menu has a date in one title and is no phlog.
-    const isPhlog = parseMenuFeed(page.items).entries.length > 1;
-    return textOfLines(menuLines(page.items), url, { feed: isPhlog ? 'menu' : null });
+    const isPhlog = parseMenuFeed(items).entries.length > 1;
+    return textOfLines(menuLines(items), url, { laterWords, feed: isPhlog ? 'menu' : null });
   }
+  const { start, laterWords } = splitLongText(whole.text);
+  const page = { ...whole, text: start };
   if (page.kind === 'text' && (/html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text)))
-    return markup(page);
+    return markup(page, laterWords);
   const { body, ...declared } = splitFrontMatter(page.text);
   if (page.kind === 'text') {
     const isTwtxt = url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, url) !== null;
-    return textOfLines(plainLines(body), url, { ...declared, feed: isTwtxt ? 'twtxt' : null });
+    return textOfLines(plainLines(body), url, { ...declared, laterWords, feed: isTwtxt ? 'twtxt' : null });
   }
   const lines = gemtextLines(body);
   const hasDatedLink = lines.some(({ kind, text }) => kind === 'link' && /^\d{4}-\d\d-\d\d/.test(text));
-  return textOfLines(lines, url, { ...declared, feed: hasDatedLink ? 'gemtext' : null });
+  return textOfLines(lines, url, { ...declared, laterWords, feed: hasDatedLink ? 'gemtext' : null });
+}
+
+/** Lines and words cost many times their bytes. So past a very long page's start, each word is taken only once. */
+function splitLongText(text: string): { start: string; laterWords: string[] } {
+  let end = 0;
+  for (let lines = 0; lines < MAX_LINES && end < Math.min(text.length, MAX_START_LENGTH); lines++) {
+    end = text.indexOf('\n', end) + 1 || text.length;
+  }
+  if (end > MAX_START_LENGTH) end = text.lastIndexOf(' ', MAX_START_LENGTH) + 1 || MAX_START_LENGTH;
+  const words = new Set<string>();
+  for (const [word] of text.slice(end).matchAll(/\S{1,200}/g)) if (words.add(word).size === MAX_LATER_WORDS) break;
+  return { start: text.slice(0, end), laterWords: [...words] };
 }
 
 function textOfLines(all: readonly PageLine[], url: SiteUrl, declared: Declared): PageText {
@@ -71,7 +94,7 @@ function textOfLines(all: readonly PageLine[], url: SiteUrl, declared: Declared)
     title,
     titleConfidence,
     headings: lines.filter(({ kind }) => kind === 'heading').map(({ text }) => text),
-    lines: [...(declared.keywords ?? []), ...lines.map(({ text }) => text)],
+    lines: [...(declared.keywords ?? []), ...lines.map(({ text }) => text), ...(declared.laterWords ?? [])],
     prose: proseAmong(all.filter((line) => line !== titleLine && !head.labelLines.has(line))),
     published: declared.published ?? head.published,
     feed: declared.feed ?? null,
@@ -108,7 +131,7 @@ function splitFrontMatter(text: string): Declared & { readonly body: string } {
 }
 
 /** Only the words are wanted, so a file that no XML parser would take is read as well as any. */
-function markup(page: TextPage): PageText {
+function markup(page: TextPage, laterWords: readonly string[]): PageText {
   const text = page.text.replace(/<!\[CDATA\[|\]\]>/g, '');
   const root = /<([a-z][\w:]*)/i.exec(text)?.[1]?.toLowerCase();
   const title = unescaped(/<title(?:\s[^<>]{0,200})?>([^<]*)/i.exec(text)?.[1] ?? '').trim();
@@ -118,7 +141,7 @@ function markup(page: TextPage): PageText {
     .replace(/<title(?:\s[^<>]{0,200})?>[^<]*/i, '')
     .replace(/<(?:script|style)\b[^<>]{0,200}>[^<]*/gi, '');
   const lines = parts.split(/<[^<>]*>/).map((part): PageLine => ({ kind: 'text', text: unescaped(part) }));
-  return textOfLines(lines, page.url, { title, feed });
+  return textOfLines(lines, page.url, { title, feed, laterWords });
 }
 
 function unescaped(text: string): string {

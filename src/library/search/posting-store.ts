@@ -1,4 +1,4 @@
-import { asBuffer, type Sqlite } from '../../store/sqlite.js';
+import { asBuffer, IN_MEMORY, type Sqlite } from '../../store/sqlite.js';
 import type { WriteTransaction } from './entry-row.js';
 import { numbersIn } from './id-list.js';
 import { type EncodedPostings, listsOf, PostingList, postingOf, type TermLists } from './postings.js';
@@ -159,7 +159,8 @@ export class PostingStore {
     for (const { terms, bytes } of first.overflow ?? [])
       insert(listsOf([{ id: first.id, terms: terms.split(' '), bytes }]));
     this.#measure(segment);
-    this.#merge();
+    // A library in memory is searched a few times and thrown away, and merging would stall its server.
+    if (this.#database.file !== IN_MEMORY) this.#merge();
   }
 
   #merge(): void {

@@ -41,8 +41,6 @@ export interface SearchOptions extends Partial<Slice> {
   readonly newestFirst?: boolean | undefined;
   /** Search as if the library held only what lies at or beneath this URL. */
   readonly within?: SiteUrl | undefined;
-  /** False for no near matches and no suggestion. */
-  readonly withGuesses?: boolean | undefined;
 }
 
 export interface LatestOptions extends Partial<Slice> {
@@ -66,7 +64,7 @@ export class Searcher {
   search(typed: string, options: SearchOptions = {}): SearchResults {
     return this.#read(options, (listings, slice) => {
       const { database, visibility, clock } = this.#parts;
-      const { within, withGuesses = true } = options;
+      const { within } = options;
       const store = new MatchStore(database, visibility, within && scopeAt(within));
       const query = parseQuery(typed, { now: clock.now(), languages: store.facts.languages });
       const matcher = new Matcher(store, options.newestFirst ? { ...query, isNewestFirst: true } : query);
@@ -74,11 +72,11 @@ export class Searcher {
       const resultOf = this.#resultMaker(listings, query);
       return {
         results: matches.map(resultOf),
-        near_matches: (withGuesses ? nearMatches : []).map((page) => ({
+        near_matches: nearMatches.map((page) => ({
           ...resultOf(page),
           missing: [...page.missing],
         })),
-        suggestion: withGuesses ? suggestionFor(matcher, typed, total) : null,
+        suggestion: suggestionFor(matcher, typed, total),
         empty_reason: total === 0 ? whyNoResults(matcher, listings.isEmpty()) : null,
         total,
         total_is_estimate: isEstimate,

@@ -125,7 +125,9 @@ function asSiteName(title: string): string | null {
   const whole = parts.join('');
   // "Home" and a long motto are no part of the name.
   const name = whole.length <= MAX_SITE_NAME_LENGTH / 2 && !parts.some(isGeneric) ? whole : first;
-  return ANY_SITE.test(name) || /^(?:it|here|there)$/i.test(name) ? null : cutAtWord(name, MAX_SITE_NAME_LENGTH);
+  return ANY_SITE.test(name) || /^(?:it|here|there|index of\b.*)$/i.test(name)
+    ? null
+    : cutAtWord(name, MAX_SITE_NAME_LENGTH);
 }
 
 /** With its folder, since a name that is no word is seldom the only one of its kind. */

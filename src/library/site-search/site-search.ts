@@ -96,7 +96,7 @@ function holds({ index }: LibraryView, scope: SiteUrl): boolean {
 }
 
 function searchWithin({ index }: LibraryView, { scope, query, offset, limit }: Question): SearchResults {
-  return index.search(query, { within: scope, withGuesses: true, offset, limit });
+  return index.search(query, { within: scope, offset, limit });
 }
 
 function urlsIn({ results, near_matches }: SearchResults): SiteUrl[] {

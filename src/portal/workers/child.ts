@@ -79,7 +79,8 @@ function read(core: Core, task: ReadTask): WorkerMessage['result'] {
     case 'size':
       return viewFor(core, 'person').index.stats();
     case 'open':
-      viewFor(core, 'person');
+      // This task has no time limit, so it is the one to upgrade the index of an older library.
+      viewFor(core, 'person').index.stats();
       if (task.emptiesLog) emptyLog(core);
       return true;
   }
