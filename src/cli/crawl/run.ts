@@ -126,7 +126,8 @@ function describe(result: CrawlReport, namesFailures = false): string {
     ...listed(result.uninvited, (url) => `${url} no longer invites the crawler, and will not be revisited.`),
     result.limited_by_processor && "This computer's processor was the limit, not the sites' pace.",
     !result.finished && 'Stopped.',
-    waiting > 0 && `${counted(waiting, 'URL is', 'URLs are')} waiting. Run the same command to go on.`,
+    waiting > 0 &&
+      `${counted(waiting, 'URL is', 'URLs are')} waiting. ${cameToNothing(result) ? 'Once the cause is mended, run' : 'Run'} the same command to go on.`,
   ]
     .filter(Boolean)
     .join('\n');
