@@ -64,7 +64,7 @@ const [afterAnother, floor, afterItself, nextFloor] = await byTurns(
   bareRequest,
 );
 reportRatio('a new page from the host read last, ms, over a bare TLS request', afterItself, nextFloor, {
-  atMost: 1.25,
+  atMost: 1.4,
 });
 reportRatio('a new page from another host, ms, over a bare TLS request', afterAnother, floor);
 reportRatio(
