@@ -110,9 +110,14 @@ function fileFrom(url: SiteUrl, folder: string, reply: Fetched, requests: number
   const { header, body, incomplete } = reply;
   if (header && statusClass(header.status) !== 'success') return { url, folder, text: '', groups: [], reply, requests };
   const { text } = decodeText(body, { declared: header && parseMediaType(header.meta)?.charset });
-  const endsInDot = !header && /\n\.\r?\n$/.test(text.slice(-4));
-  if ((incomplete === 'time' || incomplete === 'disconnect') && !endsInDot) throw unavailable('It stopped part-way.');
+  if ((incomplete === 'time' || incomplete === 'disconnect') && !isClosedByDot(header, text))
+    throw unavailable('It stopped part-way.');
   return { url, folder, text, groups: parseRobots(text), reply, requests };
+}
+
+/** Gopher's closing dot proves a robots.txt whole, however the connection ended. */
+export function isClosedByDot(header: Fetched['header'], text: string): boolean {
+  return !header && /\n\.\r?\n$/.test(text.slice(-4));
 }
 
 function unavailable(why: string, { status, cause }: { status?: number; cause?: unknown } = {}): PorchlightError {

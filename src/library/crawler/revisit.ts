@@ -9,8 +9,6 @@ import { LONGEST_REST_MS, type VisitHistory } from './crawl-store.js';
 
 export const PROMPT = 'prompt';
 
-/** A feed's readers expect a new post within a day. Another page is not worth more than a daily request on a schedule. */
-const DAILY_MS = DAY_MS;
 const DATED_LINKS_OF_A_LOG = 2;
 
 export interface VisitFacts {
@@ -38,7 +36,8 @@ export function nextVisit(
   if (outcome.kind === 'trapped') return { ...known, dueAt: now + LONGEST_REST_MS };
   const answer = answerOf(outcome);
   const isWatched = isStart || (outcome.kind === 'answered' && looksLikeFeed(outcome.page));
-  const [shortest, longest] = isWatched ? [1, DAILY_MS] : [isScheduled ? DAILY_MS : 1, LONGEST_REST_MS];
+  // A feed's readers expect a new post within a day. Another page is not worth more than a daily request on a schedule.
+  const [shortest, longest] = isWatched ? [1, DAY_MS] : [isScheduled ? DAY_MS : 1, LONGEST_REST_MS];
   if (answer === null) return { ...known, dueAt: isScheduled ? now + shortest : now };
   const unchangedSince = Math.min(now, (answer === known.answer ? known.unchangedSince : null) ?? now);
   const size = outcome.kind === 'answered' ? outcome.reply.body.length : 0;

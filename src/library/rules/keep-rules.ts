@@ -14,6 +14,11 @@ export interface KeepRulesOptions {
   readonly run?: number;
 }
 
+interface LearnRulesOptions extends KeepRulesOptions {
+  /** Read robots.txt again, however lately it was read. */
+  readonly fresh?: boolean;
+}
+
 /** The gate gives out a file from its cache many times, and it is news only once. */
 const kept = new WeakSet<RobotsFile>();
 
@@ -34,14 +39,14 @@ export async function learnRules(
   library: Library,
   url: SiteUrl,
   visit: Visit,
-  options: KeepRulesOptions & { readonly fresh?: boolean } = {},
+  options: LearnRulesOptions = {},
 ): Promise<void> {
   const onRobotsRead = (file: RobotsFile): void => keepRules(library, file, options);
   for (const file of await library.core.gate.robotsFor(url, { ...visit, onRobotsRead }, options)) onRobotsRead(file);
 }
 
 /** Throws unless the visit may add the URL to the library. The rules that it reads are kept, whatever they say. */
-export async function admit(...[library, url, visit, options]: Parameters<typeof learnRules>): Promise<void> {
+export async function admit(library: Library, url: SiteUrl, visit: Visit, options?: LearnRulesOptions): Promise<void> {
   if (!library.forgotten.covers(url)) await learnRules(library, url, visit, options);
   const refusal = library.policy.refusalToKeep(url, visit.roles);
   if (refusal) throw refusal;

@@ -7,7 +7,7 @@ import { userFolderOf } from '../../formats/robots-match.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { FolderRules } from '../../gate/consent.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
-import { MAX_ROBOTS_BYTES } from '../../gate/robots-loader.js';
+import { isClosedByDot, MAX_ROBOTS_BYTES } from '../../gate/robots-loader.js';
 import { isCut } from '../../page/reply.js';
 import { asBuffer } from '../../store/sqlite.js';
 import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
@@ -163,8 +163,7 @@ export class ImportedRules {
     if (!body) return { text: '', isWhole: false };
     const declared = header && parseMediaType(header.meta)?.charset;
     const { text } = decodeText(body.subarray(0, MAX_ROBOTS_BYTES), { declared });
-    const endsInDot = !header && /\n\.\r?\n$/.test(text.slice(-4));
-    return { text, isWhole: !isCut(file) || endsInDot || body.length >= MAX_ROBOTS_BYTES };
+    return { text, isWhole: !isCut(file) || isClosedByDot(header, text) || body.length >= MAX_ROBOTS_BYTES };
   }
 }
 
