@@ -38,9 +38,11 @@ const IN_FLIGHT_POLL_MS = 200;
 export function reserveSlot(traffic: Traffic, pace: Pace, longestWaitMs: number, earlyAfter?: number): Booking<Slot> {
   const { now, heldUntil, ledgers } = traffic;
   const lastTurnAt = Math.max(...ledgers.map(({ turns }) => turns.at(-1) ?? -Infinity));
-  const turnAt = Math.max(now, heldUntil, lastTurnAt + pace.paddedMs);
+  const dueAt = lastTurnAt + pace.paddedMs;
+  // A request that is a little late keeps its turn, so that those behind it can make up the time. `depart` spaces them.
+  const turnAt = Math.max(heldUntil, now - dueAt < pace.paddedMs ? dueAt : now);
   const isEarly = earlyAfter === lastTurnAt && heldUntil <= now && turnAt - now <= MAX_DEBT_INTERVALS * pace.paddedMs;
-  const waitMs = isEarly ? 0 : turnAt - now;
+  const waitMs = isEarly ? 0 : Math.max(0, turnAt - now);
   if (waitMs > 0 && waitMs >= longestWaitMs) return { answer: { turnAt, waitMs, isBooked: false, isEarly } };
   const booked = (ledger: Ledger): Ledger => {
     const latestPast = ledger.turns.findLastIndex((at) => at <= now);

@@ -52,6 +52,16 @@ test('a crawl adds a quarter, and goes faster than the default toward loopback o
   ]);
 });
 
+test('a late request keeps its turn, and the next ones make up the time in part of their margin', async () => {
+  const site = await hole({ 'robots.txt': 'Disallow: /x', '*': 'ok' });
+  const { crawl, clock, times } = paced(site);
+  for (const [page, lateMs] of [0, 0, 1550, 0, 0, 0, 0, 5000, 0].entries()) {
+    clock.advance(lateMs);
+    await crawl(`gopher://h.test/0/${page}`);
+  }
+  expect(times.slice(2)).toEqual([2500, 4050, 5175, 6300, 7500, 8750, 13_750, 15_000]);
+});
+
 test('Crawl-delay is obeyed when it is slower, even with pacing off', async () => {
   const site = await capsule({ '/robots.txt': plain('User-agent: *\nCrawl-delay: 10\n'), '*': plain('ok') });
   const { fetch, times } = paced(site, { GEMINI_REQUESTS_PER_MINUTE: '0' });
