@@ -13,8 +13,11 @@ export interface QueuedUrl {
 export interface Frontier {
   /** The sites that have a URL waiting. */
   sites(): Promise<string[]>;
-  /** The site's oldest waiting URL. It stays waiting until it is settled, so a walk that dies loses nothing. */
-  next(site: string): Promise<QueuedUrl | null>;
+  /**
+   * The site's oldest waiting URL. It stays waiting until it is settled, so a walk that dies loses nothing.
+   * `later` means that the frontier has used this turn for a request of its own.
+   */
+  next(site: string): Promise<QueuedUrl | 'later' | null>;
   /** Marks a URL done and queues those of `found` whose URL was never queued before, as one step. */
   settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void>;
 }

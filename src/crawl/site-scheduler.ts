@@ -4,6 +4,9 @@ import type { Clock } from '../gate/clock.js';
 /** Serves a site once. Gives the milliseconds for which it then rests, or null if it needs no further turn. */
 export type SiteTask = (site: string, signal: AbortSignal) => Promise<number | null>;
 
+/** Hundreds of sites may share one address, and so one pace. If they filled every place, all others would wait for them. */
+const MOST_AT_ONE_ADDRESS = 4;
+
 /**
  * Gives sites their turns in order, a few at once and one at a time each. Whoever has waited longest is also nearest
  * to its next slot at the gate, so few turns are spent waiting there.
@@ -15,8 +18,9 @@ export class SiteScheduler {
   readonly #ready = new Set<string>();
   /** The sites that are being served or are resting, and whether each was called again meanwhile. */
   readonly #busy = new Map<string, boolean>();
+  readonly #addresses = new Map<string, string>();
+  readonly #serving = new Set<string>();
   readonly #failure = new AbortController();
-  #serving = 0;
   #wake = (): void => {};
 
   constructor(clock: Clock, concurrency: number, task: SiteTask) {
@@ -31,15 +35,21 @@ export class SiteScheduler {
     this.#wake();
   }
 
+  /** Whether the site competes with others for a place, and its address is not known yet. */
+  needsAddressOf(site: string): boolean {
+    return !this.#addresses.has(site) && this.#ready.size + this.#busy.size > this.#concurrency;
+  }
+
+  setAddress(site: string, address: string): void {
+    this.#addresses.set(site, address);
+  }
+
   /** Runs until no site needs a turn. If a turn throws or the signal aborts, it rejects once all others have ended. */
   async run(signal?: AbortSignal): Promise<void> {
     const stop = AbortSignal.any(signal ? [signal, this.#failure.signal] : [this.#failure.signal]);
     setMaxListeners(0, stop);
     for (;;) {
-      for (const site of this.#ready) {
-        if (this.#serving >= this.#concurrency || stop.aborted) break;
-        void this.#serve(site, stop);
-      }
+      if (!stop.aborted) this.#fillPlaces(stop);
       if (this.#busy.size === 0) break;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
@@ -48,12 +58,26 @@ export class SiteScheduler {
     stop.throwIfAborted();
   }
 
+  #fillPlaces(signal: AbortSignal): void {
+    const counts = new Map<string, number>();
+    const countIn = (site: string): number => {
+      const address = this.#addresses.get(site) ?? site;
+      counts.set(address, (counts.get(address) ?? 0) + 1);
+      return counts.get(address) as number;
+    };
+    for (const site of this.#serving) countIn(site);
+    for (const site of this.#ready) {
+      if (this.#serving.size >= this.#concurrency) break;
+      if (countIn(site) <= MOST_AT_ONE_ADDRESS) void this.#serve(site, signal);
+    }
+  }
+
   async #serve(site: string, signal: AbortSignal): Promise<void> {
     this.#ready.delete(site);
     this.#busy.set(site, false);
-    this.#serving++;
+    this.#serving.add(site);
     try {
-      const restMs = await this.#task(site, signal).finally(() => this.#serving--);
+      const restMs = await this.#task(site, signal).finally(() => this.#serving.delete(site));
       if (restMs) {
         this.#wake();
         await this.#clock.sleep(restMs, signal);

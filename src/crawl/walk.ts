@@ -1,4 +1,4 @@
-import { originOf } from '../formats/url.js';
+import { originOf, parseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { QueuedUrl } from './frontier.js';
 import { SiteScheduler } from './site-scheduler.js';
@@ -20,8 +20,14 @@ export async function walk(core: Core, options: WalkOptions): Promise<Unfinished
   };
 
   const scheduler: SiteScheduler = new SiteScheduler(core.clock, maxSockets, async (site, signal) => {
+    if (scheduler.needsAddressOf(site)) {
+      // A site that has no address fails at its first request, which says why.
+      scheduler.setAddress(site, await core.gate.addressOf(parseUrl(site), { ...options, signal }).catch(() => site));
+      return 0;
+    }
     const queued = setAside.has(site) ? null : await frontier.next(site);
     if (!queued) return null;
+    if (queued === 'later') return 0;
     const siteWalk = walks.get(site) ?? begin(queued, signal);
     walks.set(site, siteWalk);
     const step = await siteWalk.take(queued);

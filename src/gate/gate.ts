@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { PorchlightError } from '../errors/error.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { decodeToBytes, decodeToText } from '../formats/percent.js';
@@ -7,6 +8,7 @@ import type { Settings } from '../settings/settings.js';
 import { checkDestination } from './address-guard.js';
 import { type ConsentOptions, crawlDelayOf, type Refusal, refusalOf } from './consent.js';
 import { Deadline } from './deadline.js';
+import { resolveHost } from './resolve-host.js';
 import { RobotsCache } from './robots-cache.js';
 import { type GateParts, type SendOptions, send } from './send.js';
 import {
@@ -34,6 +36,8 @@ export class Gate {
   begin({ scheme }: SiteUrl, options: VisitOptions): Visit {
     const { roles, signal, timeoutSeconds, patienceSeconds = 0, onRequest, onRobotsRead = this.onRobotsRead } = options;
     const { clock, settings } = this.#parts;
+    // Many visits may share one signal, which Node would report as a leak.
+    if (signal) setMaxListeners(0, signal);
     const deadline = new Deadline(clock, timeoutSeconds ?? settings[scheme].timeoutSeconds, patienceSeconds);
     return { roles, signal, onRequest, onRobotsRead, deadline, routes: new Map(), robots: new Map() };
   }
@@ -70,6 +74,13 @@ export class Gate {
     const folder = userFolderOf(url);
     if (!folder || refusalOf([root], url, visit.roles, this.#consentOptions(url, visit))) return [root];
     return [root, await this.#robots.fileFor(url, folder, visit, fresh)];
+  }
+
+  /** The address at which a request for the URL would be paced. Nothing is sent to it. */
+  async addressOf(url: SiteUrl, options: VisitOptions): Promise<string> {
+    const { settings, resolver } = this.#parts;
+    const { addresses } = await resolveHost(url, this.begin(url, options), settings[url.scheme], resolver);
+    return addresses.toSorted()[0] ?? url.host;
   }
 
   /** The robots.txt files that this process has in memory. */

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { isUnder } from '../../src/crawl/scope.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { fakeClock, testCore } from '../support/core.js';
+import { lacksSecondHost, SECOND_HOST } from '../support/loopback.js';
 import { capsule, freePort, gemtext, hole, plain } from '../support/sites.js';
 import { walked } from './walking.js';
 
@@ -110,6 +111,16 @@ test('sites take turns within the bound on sockets', async () => {
     { maxSockets: 1 },
   );
   expect(order).toEqual([0, 1, 2, 0, 1, 2]);
+});
+
+test.skipIf(lacksSecondHost)('many sites at one address do not keep the others waiting', async () => {
+  const [crowded, other] = [await hole({ '': () => {} }), await hole({ '': 'iHere\r\n' }, { host: SECOND_HOST })];
+  const stop = new AbortController();
+  const resolver = async (host: string) => [host === 'other.test' ? SECOND_HOST : '127.0.0.1'];
+  const starts = [...letters.map((_, n) => `gopher://u${n}.test:${crowded.port}`), `gopher://other.test:${other.port}`];
+  const options = { maxSockets: 6, signal: stop.signal, onOutcome: () => stop.abort(new Error('served')) };
+  await expect(walked(starts, options, testCore({}, { resolver }))).rejects.toThrow('served');
+  expect([other.pages(), crowded.pages().length <= 4]).toEqual([[''], true]);
 });
 
 test('an abort closes the socket and leaves the URL waiting', async () => {

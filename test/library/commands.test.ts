@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
-import { makeCertificate } from '../support/sites.js';
+import { hole, makeCertificate } from '../support/sites.js';
 import { garden, INDEX, rules, served, site } from './support.js';
 
 it('index and submit take a folder into search', async () => {
@@ -13,6 +13,16 @@ it('index and submit take a folder into search', async () => {
   host.routes[INDEX] = served(readFileSync(root + INDEX));
   expect(await user.run(['submit', host.url])).toMatchObject({ code: 0, stdout: expect.stringContaining('1 page') });
   expect((await user.json(['search', 'warden'])).results).toMatchObject([{ title: 'Pears' }]);
+});
+
+it('crawl asks many sites for their self-index before their pages, and prints no warning', async () => {
+  const order = [];
+  const hosts = await Promise.all(
+    Array.from({ length: 16 }, () => hole({ '*': ({ target }) => String(order.push(target)) })),
+  );
+  const { stderr } = await product({ PORCHLIGHT_CRAWL_MAX_SOCKETS: '1' }).run(['crawl', hosts[0].url, hosts[1].url]);
+  expect(order.filter((target) => !target.includes('robots'))).toEqual([INDEX, INDEX, '', '']);
+  expect(stderr + (await product().run(['crawl', ...hosts.map(({ url }) => url)])).stderr).not.toContain('Warning');
 });
 
 it('crawl exits 1 when it is refused, and says why', async () => {

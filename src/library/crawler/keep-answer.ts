@@ -23,16 +23,17 @@ export function prepareAnswer(library: Library, plan: CrawlPlan, { page, reply }
     if (!hasContent(page) || plan.isSelfIndexed(page.url)) return () => false;
     // A whole page from last time is worth more than a part of today's.
     if (isCut(page) && page.incomplete !== 'size' && search.has(page.url.href)) return () => true;
-    const put = search.prepare([{ page, fetchedAt: reply.fetchedAt }]);
+    const put = search.prepare([{ page, fetchedAt: reply.fetchedAt }], judge);
     return () => !plan.isSelfIndexed(page.url) && put() === 1;
   };
   const index = addToSearch();
   judge.verdictOn(page.url);
   return () => {
     judge.refresh();
+    const isIndexed = index();
     const mayCapture = isCapturable && judge.mayKeep(page.url, 'archive');
     return {
-      isIndexed: index(),
+      isIndexed,
       isCaptured: mayCapture && captures.keep(reply, reply.fetchedAt, keptAs) === 'added',
       removed: applyAbsence(library, page),
     };

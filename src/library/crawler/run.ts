@@ -43,7 +43,7 @@ export class CrawlRun implements FrontierHooks {
   readonly #library: Library;
   readonly #plan: CrawlPlan;
   readonly #budget: CrawlBudget;
-  readonly #barredIndexes = new Set<string>();
+  readonly #probed = new Set<string>();
   readonly #options: RunOptions;
   readonly #pending = new WeakMap<QueuedUrl, PendingChange>();
 
@@ -72,16 +72,12 @@ export class CrawlRun implements FrontierHooks {
   }
 
   /** One download spares a site the whole crawl, so each run asks once in each place. */
-  async lookForIndex(page: SiteUrl, crawl: number): Promise<void> {
+  async lookForIndex(page: SiteUrl, crawl: number): Promise<boolean> {
     const { crawls, core, forgotten } = this.#library;
     const url = likelyIndexFor(this.#library, this.#plan, page);
-    if (
-      !url ||
-      forgotten.covers(page) ||
-      this.#barredIndexes.has(url.href) ||
-      crawls.wasProbed(this.frontier.run, url.href)
-    )
-      return;
+    if (!url || this.#probed.has(url.href) || forgotten.covers(page)) return false;
+    this.#probed.add(url.href);
+    if (crawls.wasProbed(this.frontier.run, url.href)) return false;
     const refreshed = await refreshIndex(this.#library, url, {
       signal: this.#options.signal,
       quota: this.#plan.sitesOver(page).some(({ invited }) => !invited) ? undefined : quotaFrom(core.settings),
@@ -91,7 +87,7 @@ export class CrawlRun implements FrontierHooks {
     });
     if ('pages' in refreshed) this.report.self_indexes.push({ url: refreshed.url, pages: refreshed.pages });
     if (this.#library.policy.mayKeep(url, 'search')) this.#library.write(() => crawls.markProbed(crawl, url.href));
-    else this.#barredIndexes.add(url.href);
+    return true;
   }
 
   onPassed(queued: QueuedUrl, reason: SkipReason): void {

@@ -21,7 +21,8 @@ export interface PendingChange {
 export interface FrontierHooks {
   /** False leaves the site's URLs waiting for the next run. */
   hasBudgetFor(url: SiteUrl): boolean;
-  lookForIndex(url: SiteUrl, crawl: number): Promise<void>;
+  /** True if it asked the site. */
+  lookForIndex(url: SiteUrl, crawl: number): Promise<boolean>;
   reasonToPass(url: SiteUrl, history: VisitHistory): SkipReason | null;
   pendingFor(queued: QueuedUrl): PendingChange | undefined;
   onPassed(queued: QueuedUrl, reason: SkipReason): void;
@@ -78,14 +79,15 @@ export class StoredFrontier implements Frontier {
     return this.#library.crawls.sites(this.run).flatMap(({ origin, waiting }) => (waiting > 0 ? origin : []));
   }
 
-  async next(site: string): Promise<QueuedUrl | null> {
+  async next(site: string): Promise<QueuedUrl | 'later' | null> {
     for (;;) {
       const row = this.#library.crawls.longestDue(this.run, site);
       if (!row) return null;
       const queued = this.#bareFirst(queuedUrlOf(row), row.crawl);
       this.#crawlOf.set(queued, row.crawl);
       if (!this.#hooks.hasBudgetFor(queued.url)) return null;
-      await this.#hooks.lookForIndex(queued.url, row.crawl);
+      // The page would now wait at the gate for seconds, in a place that another site could use.
+      if (await this.#hooks.lookForIndex(queued.url, row.crawl)) return 'later';
       const reason = this.#mayAnswerPrompt(queued.url) ? 'needs_input' : this.#hooks.reasonToPass(queued.url, row);
       if (!reason) return queued;
       this.#hooks.onPassed(queued, reason);

@@ -28,7 +28,7 @@ export function readingOf({ url, folder, text, reply }: RobotsFile): RulesReadin
 
 /** Keeps a file and deletes what it bars, both or neither. Give this to a visit as its `onRobotsRead`. */
 export function keepRules(library: Library, file: RobotsFile, options: KeepRulesOptions = {}): void {
-  if (kept.has(file) && library.rules.of(originOf(file.url), file.folder).length > 0) return;
+  if (kept.has(file) && library.rules.has(originOf(file.url), file.folder)) return;
   const removed = library.write(prepareRules(library, readingOf(file), options.run));
   kept.add(file);
   options.onRemoved?.(removed);

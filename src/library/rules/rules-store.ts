@@ -69,6 +69,11 @@ export class RulesStore {
     });
   }
 
+  has(origin: string, folder: string): boolean {
+    const sql = `SELECT 1 FROM kept_robots WHERE origin = ? AND folder = ? AND slot != '${UNREADABLE}'`;
+    return this.#database.get(sql, origin, folder) !== undefined;
+  }
+
   foldersOf(origin: string): string[] {
     const sql = 'SELECT DISTINCT folder FROM kept_robots WHERE origin = ? ORDER BY folder';
     return this.#database.all<{ folder: string }>(sql, origin).map(({ folder }) => folder);

@@ -41,8 +41,7 @@ export class SearchIndex {
    * Parses and judges crawled pages, outside any transaction. The change that it gives adds or replaces them, and
    * counts those that are now in search: not those that are barred, are not text, or are in a self-index.
    */
-  prepare(pages: readonly FetchedPage[]): () => number {
-    const judge = this.#policy.newJudge();
+  prepare(pages: readonly FetchedPage[], judge: Judge = this.#policy.newJudge()): () => number {
     const latest = new Map(pages.map((each) => [each.page.url.href, each]));
     const changes = [...latest.values()].map((each) => this.#prepareOne(each, judge));
     return () => {
