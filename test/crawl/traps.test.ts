@@ -10,6 +10,10 @@ const token = (length = 16) => createHash('sha256').update(String(serial++)).dig
 const issued = new Set(['1a2b3c4d']);
 const issue = () => [...issued.add(token())].at(-1);
 const word = () => token(7).replace(/\d/g, (digit) => 'ghijklmnop'[digit]);
+const letters = () => {
+  const bytes = Buffer.from(token(32), 'hex');
+  return [...bytes.subarray(0, 6 + (bytes[15] % 9))].map((byte) => LETTERS[byte % 26]).join('');
+};
 const range = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 const numbers = (target: string) => (target.match(/-?\d+/g) ?? []).map((text) => Math.abs(Number(text)));
 const pad = (number: number) => String(number).padStart(2, '0');
@@ -44,6 +48,7 @@ const offsets = (last: number) => {
 const base64 = () => Buffer.from(token(32), 'hex').toString('base64url');
 const [DIGITS, LETTERS] = ['0123456789', 'abcdefghijklmnopqrstuvwxyz'];
 const HEX = `${DIGITS}abcdef`;
+const PLANTS = 'fig leek quince thyme radish nettle borage cucumber gooseberry kale'.split(' ');
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 
 /** A hole serves these sites, since it costs no handshake. Links are selectors, or relative to the one asked for. */
@@ -118,10 +123,14 @@ const TRAPS: Record<string, [shape: string, entrance: string[], links: Links, ti
     (at) => issued.has(at.split('=')[1]) && ['home', 'news'].map((to) => `/${to}?s=${issue()}`),
     (at) => at.slice(0, 5),
   ],
+  'a counter padded with zeros': ['counter', ...counting(DIGITS, { width: 10 })],
   'a counter in hex': ['counter', ...counting(HEX, { first: 0xa9f })],
   'a counter in hex of a fixed width': ['counter', ...counting(HEX.toUpperCase(), { width: 8, first: 8 })],
   'a counter in hex, in long steps': ['counter', ...counting(HEX, { form: '/at?0x#', first: 0xa000, step: 0x30 })],
   'a counter in binary': ['counter', ...counting('01')],
+  'a counter in binary, in long steps': ['counter', ...counting('01', { step: 20 })],
+  'a counter in base 3, in long steps': ['counter', ...counting('012', { form: '/list?from=#', step: 100 })],
+  'a counter in octal, in long steps': ['counter', ...counting('01234567', { step: 1000 })],
   'a counter in base 36': ['counter', ...counting(DIGITS + LETTERS, { form: '/p#.gmi', first: 500 })],
   'a counter in base 62': ['counter', ...counting(LETTERS + LETTERS.toUpperCase() + DIGITS, { first: 20 })],
   'a counter in letters': ['counter', ...counting(LETTERS, { form: '/room-#/' })],
@@ -129,6 +138,7 @@ const TRAPS: Record<string, [shape: string, entrance: string[], links: Links, ti
   'a counter in hex that the server keeps': ['counter', ['/v/a0'], () => [`/v/${(++visits + 0xa00).toString(16)}`]],
   'a cursor in base64': ['tokens', ['/list?after=start'], () => [`/list?after=${base64()}%3D%3D`]],
   'a cursor of letters': ['tokens', ['/more/start'], () => [`/more/${word()}`]],
+  'a cursor of letters whose length varies': ['tokens', ['/more/start'], () => [`/more/${letters()}`]],
   'one body under made-up names': ['same-body', ['/w/start'], () => [word(), word()], () => 'Welcome'],
 };
 
@@ -182,6 +192,12 @@ const FINITE: Record<string, [pages: number, entrance: string[], links: Links, t
     (at) => (at === '/gallery' ? 'Gallery' : 'A photo'),
   ],
   'posts numbered in hex': [300, ...counting(HEX, { last: 300 })],
+  'posts numbered in binary, in long steps': [200, ...counting('01', { step: 20, last: 3981 })],
+  'posts numbered in octal, in long steps': [200, ...counting('01234567', { step: 1000, last: 199_001 })],
+  'posts named by one word each': [
+    100,
+    ...listed('/log/#', (n) => PLANTS[n % 10] + PLANTS[Math.floor(n / 10) % 10], 100),
+  ],
   'posts numbered in base 36': [150, ...counting(DIGITS + LETTERS, { last: 150, width: 6 })],
   'a list whose offsets are wrapped in base64': [100, ...offsets(2000)],
   'posts named by their titles': [100, ...listed('/log/#.gmi', (n) => `${word()}-${word().slice(n % 5)}`, 100)],
@@ -212,6 +228,7 @@ test.each([
   ['in the path', '/list/#/', () => token()],
   ['beside a page number', '/list?page=#', (n) => `${n}&signature=${token()}`],
   ['that wrap a number', '/list?after=#', (n) => btoa(`cursor:${n}`)],
+  ['of letters, whose length varies', '/list?after=#', letters],
   ['of digits', '/list?after=#', () => String(Number.parseInt(token(10), 16)).slice(-9)],
   ['of a list with much to read', '/list?#', base64, () => range(15).map(word).join(' ')],
 ])('cursors %s that the server checks get a small budget', async (_, form, name, ...title) => {

@@ -21,7 +21,9 @@ export interface Change {
 }
 
 /** In any base, counting changes only a few digits of most numbers. */
-const FEW_DIGITS = /^[\w-]{0,3}$/;
+const FEW_DIGITS = 3;
+/** A small base needs more digits for a step of this size. */
+const LONG_STEP = 10_000;
 /** On Gopher a query is part of the selector, so its URL has the `?` escaped, and escapes escaped again. */
 const BEFORE_VALUE = /^.*(?:[/?&;=]|%3F)/s;
 const PADDING = /=|%(?:25)?3D/gi;
@@ -57,7 +59,16 @@ export function countsUp({ kind, before, after }: ChainStep): boolean {
 
 function counts(before: string, after: string): boolean {
   const { removed, added } = changeBetween(before, after);
-  return before !== '' && after !== '' && FEW_DIGITS.test(removed) && FEW_DIGITS.test(added);
+  const most = mostDigitsChanged(before + after);
+  return (
+    before !== '' && after !== '' && [removed, added].every((part) => part.length <= most && /^[\w-]*$/.test(part))
+  );
+}
+
+function mostDigitsChanged(digits: string): number {
+  if (!/^[0-7]+$/.test(digits)) return FEW_DIGITS;
+  const base = Math.max(2, [...'01234567'].findLastIndex((digit) => digits.includes(digit)) + 1);
+  return Math.ceil(Math.log(LONG_STEP) / Math.log(base));
 }
 
 function isOpaque(before: string, after: string): boolean {
@@ -67,13 +78,19 @@ function isOpaque(before: string, after: string): boolean {
     return one.some((number, index) => number.slice(0, 2) !== other[index]?.slice(0, 2));
   }
   const isOneWidth = before.length === after.length && /^(?:[a-z\d]{8,}|(?=.*[A-Z])[\w-]{8,})$/.test(before + after);
-  return isOneWidth || (isScrambled(before) && isScrambled(after));
+  const isRandomLetters =
+    /^[a-z]{5,} [a-z]{5,}$/i.test(`${before} ${after}`) && [before, after].some(isUnpronounceable);
+  return isOneWidth || isRandomLetters || (isScrambled(before) && isScrambled(after));
 }
 
 /** Whether it has a long word in which digits or capitals keep turning up, as they do not in a title. */
 function isScrambled(value: string): boolean {
   const words = value.replace(/%../g, ' ').match(/[a-z\d]{6,}/gi) ?? [];
   return words.some((word) => /\d[a-z]/i.test(word) || /[a-z][A-Z]{2}|[A-Z][a-z][A-Z]/.test(word));
+}
+
+function isUnpronounceable(word: string): boolean {
+  return /[^aeiouy]{4}/i.test(word);
 }
 
 /** The text with a number in it that a value wraps, as `b2Zmc2V0PTIw` wraps `offset=20`; or null. */

@@ -16,12 +16,18 @@ export interface UrlValue {
   readonly number: bigint;
 }
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const MONTHS = new Map(
+  'january february march april may june july august september october november december'
+    .split(' ')
+    .flatMap((name, index) => [name, name.slice(0, 3)].map((each) => [each, BigInt(index + 1)] as const)),
+);
+const DIGITS = /\d+/g;
 const WORD = /%[\dA-F]{2}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z\d]+/gi;
 
 export function patternOf(href: string): UrlPattern {
   const [origin, rest] = splitHref(href);
-  const values = [...rest.matchAll(WORD)].flatMap(({ 0: word, index }) => valuesIn(word, origin.length + index));
+  const values: UrlValue[] = [];
+  for (const { 0: word, index } of rest.matchAll(WORD)) addValues(values, word, origin.length + index);
   let [family, end] = ['', 0];
   for (const { text, at } of values) {
     family += `${href.slice(end, at)}#`;
@@ -62,18 +68,15 @@ function shifted(character: string): string {
   return String.fromCharCode(character.charCodeAt(0) + 1);
 }
 
-function valuesIn(word: string, at: number): UrlValue[] {
-  if (word.startsWith('%')) return [];
-  if (isToken(word)) return [{ kind: 'token', text: word, at, number: 0n }];
-  const name = word.toLowerCase();
-  const month = MONTHS.findIndex((each) => each === name || each.slice(0, 3) === name);
-  if (month >= 0) return [{ kind: 'number', text: word, at, number: BigInt(month + 1) }];
-  return [...word.matchAll(/\d+/g)].map(({ 0: text, index }) => ({
-    kind: 'number',
-    text,
-    at: at + index,
-    number: BigInt(text),
-  }));
+function addValues(values: UrlValue[], word: string, at: number): void {
+  if (word.startsWith('%')) return;
+  const month = MONTHS.get(word.toLowerCase());
+  if (month) values.push({ kind: 'number', text: word, at, number: month });
+  else if (isToken(word)) values.push({ kind: 'token', text: word, at, number: 0n });
+  else {
+    for (let digits = DIGITS.exec(word); digits; digits = DIGITS.exec(word))
+      values.push({ kind: 'number', text: digits[0], at: at + digits.index, number: BigInt(digits[0]) });
+  }
 }
 
 /** Letters and digits well mixed, as in a hash or a session's key and not in "chapter12". */

@@ -50,9 +50,11 @@ function farCount(href: string, before: UrlPattern, after: UrlPattern): ProbeUrl
   if (isRandom) return [{ shape: 'tokens', href: withValue(href, value, invented(value.text)), isFar: hasToken }];
   // Counting down ends at zero.
   if (step < 0n) return [];
-  const far = value.number + step * COUNTER_STEPS;
+  let far = value.number + step * COUNTER_STEPS;
+  // A server that counts in base 2 or 3 would take such digits for a small number.
+  while (/^[0-2]+$/.test(String(far))) far += step * COUNTER_STEPS;
   const isFar = ({ values }: UrlPattern): boolean => values.some(({ number }) => number > far / 2n);
-  return [{ shape: 'counter', href: withValue(href, value, String(far)), isFar }];
+  return [{ shape: 'counter', href: withValue(href, value, String(far).padStart(value.text.length, '0')), isFar }];
 }
 
 /** A millionth month is no far-off member, and a script that makes a date of it may crash. */
