@@ -58,7 +58,7 @@ export function nextMatchingLine(text: string, pattern: RegExp, from: number): n
 
 /** The lines of a text, which end in LF or CR LF. A final line end does not begin another line. */
 export function splitLines(text: string): string[] {
-  const lines = text.split(/\r?\n/);
+  const lines = replaceEvery(text, /\r\n/g, '\n').split('\n');
   if (lines.at(-1) === '') lines.pop();
   return lines;
 }

@@ -29,8 +29,10 @@ interface Edit {
 }
 
 const CONTEXT = 3;
-/** Aligning costs the square of the number of edits, or more where lines repeat. */
-const EFFORT = { maxEditLength: 2000, timeout: 1000 };
+/** Aligning costs the square of the number of edits. */
+const MAX_EDITS = 1000;
+/** Where lines repeat, each edit can also cost a pass over the text. */
+const SPARE_COMPARISONS = 2_000_000;
 
 /** A line can be a single byte, so only a line that is shown gets an object, and a run of equal lines shares one. */
 export function diffLines(before: readonly string[], after: readonly string[]): LineDiff {
@@ -60,12 +62,13 @@ function align(
   // A line that only one side has can match nothing. Without those, even a whole rewrite takes few edits.
   const olds = positionsOf(distinct(after, newFrom, newTo), before, oldFrom, oldTo);
   const news = positionsOf(distinct(before, oldFrom, oldTo), after, newFrom, newTo);
+  let comparisonsLeft = SPARE_COMPARISONS + olds.length;
   // The library only indexes and slices what it is given, which a typed array can do in half the room.
   const changes = diffArrays(olds as unknown as number[], news as unknown as number[], {
-    ...EFFORT,
-    comparator: (oldLine, newLine) => before[oldLine] === after[newLine],
+    maxEditLength: MAX_EDITS,
+    comparator: (oldLine, newLine) => comparisonsLeft-- > 0 && before[oldLine] === after[newLine],
   });
-  if (!changes) return null;
+  if (!changes || comparisonsLeft < 0) return null;
 
   const edits: Edit[] = [];
   let [oldNext, newNext] = [oldFrom, newFrom];

@@ -38,3 +38,9 @@ it('gives up aligning a huge text with its reverse, and says so', () => {
   const diff = diffLines(['top', ...lines], ['top', ...lines.toReversed()]);
   expect([diff.coarse, changed(diff)]).toEqual([true, 100_000]);
 });
+
+it('aligns a thousand edits among repeated lines, and no more', () => {
+  const text = (blanks: number) => Array.from({ length: 2000 }, (_, n) => (n < blanks ? [`${n}`, ''] : `${n}`)).flat();
+  const diffs = [1001, 1002].map((blanks) => diffLines([...text(1), '', 'old'], [...text(blanks), '', 'new']));
+  expect(diffs.map(({ coarse }) => coarse)).toEqual([false, true]);
+});
