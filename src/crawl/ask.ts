@@ -27,8 +27,6 @@ export interface AskOptions {
 
 /** A walk has time: it waits this long for a turn at a host before the wait counts against the deadline. */
 export const PATIENCE_SECONDS = 120;
-/** Each relative link repeats its page's URL, so a long URL and many short links could come to a hundred times the page. */
-const MAX_ADDED_CHARACTERS = 8_000_000;
 
 /** One request of a walk, through the gate and with no identity. */
 export async function ask(
@@ -58,14 +56,9 @@ export function pageOf(reply: Fetched): Page {
 
 export function targetsOf(page: Page): SiteUrl[] {
   if (page.kind === 'redirect') return [tryParseUrl(page.target) ?? []].flat();
-  const [seen, targets] = [new Set<string>(), new Map<string, SiteUrl>()];
-  let room = MAX_ADDED_CHARACTERS;
-  for (const { reference, url: absolute } of linksOf(page)) {
-    if (seen.has(reference)) continue;
-    seen.add(reference);
-    room -= absolute.length - reference.length;
-    if (room < 0) break;
-    const url = tryParseUrl(absolute);
+  const targets = new Map<string, SiteUrl>();
+  for (const link of linksOf(page)) {
+    const url = tryParseUrl(link.url);
     if (url) targets.set(url.href, url);
   }
   return [...targets.values()];

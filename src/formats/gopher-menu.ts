@@ -3,6 +3,7 @@ import { chooseCharset, decodeAs } from './charset.js';
 import { cleanBody, cleanLine, eachLine, lineEndAt, nextMatchingLine, replaceEvery } from './clean-text.js';
 import { formatAuthority, normaliseHost, parsePort } from './host.js';
 import { type ByteString, encodePath } from './percent.js';
+import { MAX_URL_LENGTH } from './url.js';
 
 export interface MenuItem {
   /** `i` also stands for a line that is too broken to follow. */
@@ -148,6 +149,7 @@ export class Menu {
   #parse(line: ByteString, title: string, mirrored: string): MenuItem {
     if (!line.includes('\t') || !/^[!-~]/.test(line)) return info(title);
     const [, selector = '', hostField = '', portField = ''] = line.replace(/\r{1,2}$/, '').split('\t', 4);
+    if (selector.length > MAX_URL_LENGTH) return info(title);
     if (hostField !== this.#lastHost.field) {
       const shown = this.#readable(hostField).trim();
       this.#lastHost = { field: hostField, shown, name: normaliseHost(shown) };

@@ -1,6 +1,8 @@
 /** Bytes held one to a character, as Latin-1 reads them. Selectors are bytes, and need not be UTF-8. */
 export type ByteString = string;
 
+const ESCAPES = Array.from({ length: 256 }, (_, byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`);
+
 export function utf8Bytes(text: string): ByteString {
   return /[^\0-\x7f]/.test(text) ? Buffer.from(text).toString('latin1') : text;
 }
@@ -37,5 +39,5 @@ export function normaliseEscapes(encoded: string): string {
 }
 
 function escapeByte(byte: string): string {
-  return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  return ESCAPES[byte.charCodeAt(0)] ?? '';
 }

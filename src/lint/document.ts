@@ -7,6 +7,7 @@ import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../formats/self-index.js';
 import { startsLikeXml } from '../formats/sniff.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Fetched } from '../gate/visit.js';
+import { LinkLimit } from '../page/links.js';
 import type { Page } from '../page/page.js';
 
 /** Gives a line of a file as it should be. Neither has its line end. */
@@ -43,14 +44,17 @@ export interface LintDocument {
   /** Null unless it is a gophermap's source. Blank lines are left out. */
   readonly gophermap: readonly GophermapLine[] | null;
   readonly links: readonly LintLink[];
+  /** Its later links were past the `LinkLimit`. */
+  readonly hasMoreLinks: boolean;
 }
 
 export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched | null): LintDocument {
   const lines =
     page.kind === 'gemtext' && !startsLikeXml(page.text) && !isSelfIndex(page.url) ? parseGemtext(page.text) : [];
+  const limit = new LinkLimit();
   const links =
-    lines.length > 0 ? gemtextLinks(at, page.url, lines, reply ? undefined : 'gemtext') : otherLinks(at, page);
-  return { at, url: page.url, body, page, reply, lines, gophermap: null, links };
+    lines.length > 0 ? gemtextLinks(at, page.url, lines, reply ? undefined : 'gemtext', limit) : otherLinks(at, page);
+  return { at, url: page.url, body, page, reply, lines, gophermap: null, links, hasMoreLinks: limit.isExceeded };
 }
 
 /** The text of a document; empty if it has none. */
@@ -83,11 +87,14 @@ function gemtextLinks(
   base: SiteUrl,
   lines: readonly GemtextLine[],
   syntax: LintLink['syntax'],
+  limit: LinkLimit,
 ): LintLink[] {
   const links: LintLink[] = [];
   lines.forEach((line, index) => {
-    if (line.type !== 'link') return;
-    const href = withoutFragment(resolveLink(base, line.target));
+    if (line.type !== 'link' || limit.isExceeded) return;
+    const url = resolveLink(base, line.target);
+    if (!limit.admits(line.target, url)) return;
+    const href = withoutFragment(url);
     links.push({ at, from: base, line: index + 1, reference: line.target, label: line.label, href, syntax });
   });
   return links;

@@ -58,6 +58,7 @@ export class LintRun {
     this.pages++;
     this.check(document);
     this.addLinks(document.links);
+    if (document.hasMoreLinks) this.omissions.add('tooManyLinks', document.at);
   }
 
   addLinks(links: readonly LintLink[]): void {

@@ -44,6 +44,10 @@ const REASONS = {
     'Further places with the same fault',
     'Only the first 5,000 in a page are listed. Mend those, and run again.',
   ],
+  tooManyLinks: [
+    'The last links of very long pages',
+    "Only a page's first 50,000 are followed, or fewer if its URL is long. Split the page to have them all checked.",
+  ],
   tooLarge: ['The ends of very large files', 'Only their first part is read.'],
 } as const satisfies Record<string, readonly [what: string, why: string, remedy?: string]>;
 

@@ -36,10 +36,10 @@ test('each page in scope is asked for once, and a barred one never', async () =>
   expect(kinds['/log/secret']).toBe('barred');
 });
 
-test("a page's links are dropped once its own URL, repeated in each, comes to 8 MB", async () => {
-  const site = await capsule({ '*': gemtext(Array.from({ length: 9000 }, (_, n) => `=> ${n}\n=> ${n}\n`).join('')) });
+test("a page's links are dropped past 50,000, or once its own URL, repeated in each, comes to 2 MB", async () => {
+  const site = await capsule({ '*': gemtext(Array.from({ length: 51_000 }, (_, n) => `=> ${n}\n`).join('')) });
   const countAt = async (url: string) => (await walked(url, { follows: () => false })).outcomes[0].targets.length;
-  expect([await countAt(`${site.url}/`), await countAt(`${`${site.url}/`.padEnd(999, 'a')}/`)]).toEqual([9000, 8000]);
+  expect([await countAt(`${site.url}/`), await countAt(`${`${site.url}/`.padEnd(999, 'a')}/`)]).toEqual([50_000, 2000]);
 });
 
 test('no prompt is answered and no search is made', async () => {

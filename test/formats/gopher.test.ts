@@ -99,3 +99,8 @@ test.each([
   ['busy.txt is not there', false],
   ['File not found. Check the selector and try again.', false],
 ])('the error "%s" is temporary: %s', (text, expected) => expect(soundsTemporary(text)).toBe(expected));
+
+test('a selector that is too long for any URL makes its line an info line', () => {
+  const typeWith = (length: number) => parseGopherMenu(Buffer.from(`0Long\t${'a'.repeat(length)}\th\t70\r\n`))[0].type;
+  expect([typeWith(8000), typeWith(9000)]).toEqual(['0', 'i']);
+});

@@ -95,7 +95,11 @@ export const FORMATS: readonly Format[] = [
     bytes: MIB,
     targets: ['gemtext feed', 'rendered copy', 'lint /a.gmi', 'indexed gemtext', 'self-index'],
   },
-  { structure: [field('log/'), '\n', ...GEMTEXT], bytes: MIB, targets: ['crawled page'] },
+  {
+    structure: [field('log/'), '\n', ...GEMTEXT],
+    bytes: MIB,
+    targets: ['crawled page', 'indexed page', 'linted page'],
+  },
   { structure: TEXT, bytes: MIB, targets: ['Gopher text', 'framed text'] },
   { structure: MENU, bytes: MIB, targets: ['Gopher menu', 'menu feed', 'gophermap', 'lint /menu', 'lint /gophermap'] },
   { structure: ATOM, bytes: MIB, targets: ['Atom and RSS', 'lint /atom.xml', 'indexed markup'] },

@@ -114,3 +114,10 @@ test('a fault on every line of a long page is listed 5,000 times, and the report
   expect(findings.find(({ rule }) => rule === 'link-syntax').count).toBe(5000);
   expect(not_checked).toContainEqual(expect.objectContaining({ what: 'Further places with the same fault', count: 1 }));
 });
+
+test('the report names a page that has too many links to check', async () => {
+  const lintWith = (count: number) => inFolder({ 'index.gmi': `# Home\n${'=> / Home\n'.repeat(count)}` })();
+  const omitted = expect.objectContaining({ what: 'The last links of very long pages', count: 1 });
+  expect((await lintWith(50_000)).not_checked).not.toContainEqual(omitted);
+  expect((await lintWith(50_001)).not_checked).toContainEqual(omitted);
+});
