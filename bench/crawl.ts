@@ -6,7 +6,6 @@ import { reportFigure, reportRatio } from './support/report.js';
 const [capsules = 160, holes = 40, pagesEach = 64] = process.argv.slice(2).map(Number);
 /** A second between requests, and a quarter more against jitter. */
 const INTERVAL_MS = 1250;
-const ENOUGH = 0.9;
 
 function mostWithin(times: readonly number[], ms: number): number {
   return Math.max(...times.map((start) => times.filter((time) => time >= start && time <= start + ms).length));
@@ -21,10 +20,10 @@ await withHosts({ capsules, holes, pagesEach }, async ({ urls, traffic }) => {
 
   console.log(`${capsules} capsules and ${holes} holes of ${pagesEach} pages`);
   reportFigure('pages in search', result.indexed ?? 0, { atLeast: urls.length * pagesEach });
-  const processorIsLimit = leastSeconds / seconds < ENOUGH && Boolean(result.limited_by_processor);
-  const goal = processorIsLimit ? {} : { atLeast: ENOUGH };
-  reportRatio('requests a second, over what pacing allows', all.length / seconds, all.length / leastSeconds, goal);
-  if (processorIsLimit) console.log('The crawl says that the processor was the limit.');
+  reportRatio('requests a second, over what pacing allows', all.length / seconds, all.length / leastSeconds, {
+    atLeast: 0.9,
+  });
+  if (result.limited_by_processor) console.log('The crawl says that the processor was the limit.');
   reportRatio("crawler's processor seconds, over seconds passed", cpuSeconds, seconds);
   reportFigure('processor ms a request', (cpuSeconds * 1000) / all.length);
   reportFigure('most requests to one host in 60 s', Math.max(...times.map((each) => mostWithin(each, 60_000))), {

@@ -37,8 +37,7 @@ const env = {
   GEMINI_REQUESTS_PER_MINUTE: '0',
 };
 const [site, bareClient] = ['site', 'bare-client'].map((name) => fork(new URL(`reader/${name}.ts`, import.meta.url)));
-const [origins] = await once(site, 'message');
-const [origin] = origins;
+const [origin] = await once(site, 'message');
 const bareNode = (script: string) => Number(execFileSync(process.execPath, ['-e', script], { env: {} }));
 const bareRequest = (run: number) => bareClient.send(`${origin}/${run}`) && once(bareClient, 'message');
 
@@ -56,17 +55,11 @@ reportRatio(
   bareNode('console.log(process.memoryUsage.rss() / 2 ** 20)'),
   { atMost: 1.6 },
 );
-const [afterAnother, floor, afterItself, nextFloor] = await byTurns(
-  301,
-  (run) => server.fetch(`${origins[run % 2]}/${run}`),
-  bareRequest,
-  (run) => server.fetch(`${origins[run % 2]}/next/${run}`),
-  bareRequest,
+reportRatio(
+  'a new page, ms, over a bare TLS request',
+  ...(await byTurns(301, (run) => server.fetch(`${origin}/${run}`), bareRequest)),
+  { atMost: 1.4 },
 );
-reportRatio('a new page from the host read last, ms, over a bare TLS request', afterItself, nextFloor, {
-  atMost: 1.4,
-});
-reportRatio('a new page from another host, ms, over a bare TLS request', afterAnother, floor);
 reportRatio(
   'a cached page, ms, over a bare TLS request',
   ...(await byTurns(301, () => server.fetch(`${origin}/0`), bareRequest)),

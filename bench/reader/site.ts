@@ -1,13 +1,13 @@
-// Two capsules on loopback, in a process of their own so that their work is not counted. It sends their origins to its parent.
+// A capsule on loopback, in a process of its own so that its work is not counted. It sends its origin to its parent.
 import { once } from 'node:events';
 import tls from 'node:tls';
 import { mintCertificate } from '../../src/trust/mint.js';
 import { INDEX, POST } from './pages.js';
 
-const hosts = ['127.0.0.1', '127.0.0.2'];
+const HOST = '127.0.0.1';
 const pair = await mintCertificate({
   commonName: 'localhost',
-  hosts,
+  hosts: [HOST],
   notBefore: 0,
   notAfter: Date.now() + 86_400_000,
 });
@@ -18,7 +18,7 @@ function answer(socket: tls.TLSSocket): void {
     socket.end(pathname === '/robots.txt' ? '51\r\n' : `20 text/gemini\r\n${pathname === '/log/' ? INDEX : POST}`);
   });
 }
-const servers = hosts.map((host) => tls.createServer(pair, answer).listen(0, host));
-await Promise.all(servers.map((server) => once(server, 'listening')));
-process.send(servers.map((server) => `gemini://${server.address().address}:${server.address().port}`));
+const server = tls.createServer(pair, answer).listen(0, HOST);
+await once(server, 'listening');
+process.send(`gemini://${HOST}:${server.address().port}`);
 process.on('disconnect', () => process.exit());
