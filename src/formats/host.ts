@@ -10,6 +10,9 @@ export interface Endpoint {
 const HOST_NAME = /^[\w-]{1,63}(\.[\w-]{1,63})*$/;
 const MAX_NAME_LENGTH = 253;
 
+/** Most links on a page name the same host as the one before. */
+let lastParsed: { readonly authority: string; readonly defaultPort: number; readonly endpoint: Endpoint } | undefined;
+
 /** The one spelling of a host name or IP address, or null if the text is neither. */
 export function normaliseHost(text: string): string | null {
   if (text.length > 4 * MAX_NAME_LENGTH || /[\s/\\?#@]/.test(text)) return null;
@@ -28,6 +31,12 @@ export function parsePort(text: string): number | null {
 
 /** Reads `host`, `host:port` or `[address]:port`. */
 export function parseAuthority(authority: string, defaultPort: number): Endpoint {
+  if (lastParsed?.authority !== authority || lastParsed.defaultPort !== defaultPort)
+    lastParsed = { authority, defaultPort, endpoint: readAuthority(authority, defaultPort) };
+  return lastParsed.endpoint;
+}
+
+function readAuthority(authority: string, defaultPort: number): Endpoint {
   if (authority.includes('@')) throw new PorchlightError('INVALID_REQUEST', 'A URL may not hold a user name.');
   const [, name = '', digits] = /^(\[[^\]]*\]|[^:]*)(?::(.*))?$/s.exec(authority) ?? [];
   const host = normaliseHost(name);

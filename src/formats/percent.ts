@@ -29,11 +29,13 @@ export function encodeComponent(bytes: ByteString): string {
 
 /** Escapes what a URL may not hold, and leaves the escapes that are there. */
 export function encodeLoosely(text: string): string {
+  if (!/[^\w./-]/.test(text)) return text;
   return utf8Bytes(text).replace(/%(?![\da-f]{2})|[^\w.~!$&'()*+,;=:@/?%-]/gi, escapeByte);
 }
 
 /** Gives equal paths one spelling: needless escapes undone, the rest in capitals. `%2F` stays. */
 export function normaliseEscapes(encoded: string): string {
+  if (!encoded.includes('%')) return encoded;
   // A high byte in capitals is already as it should be, and a Chinese path has thousands.
   return encoded.replace(/%(?![89A-F][\dA-F])[\da-fA-F]{2}/g, (escaped) => encodeComponent(decodeToBytes(escaped)));
 }
