@@ -11,6 +11,7 @@ const DELIMITER = /^(\+{3}|-{3,})$/;
 const FIELD = /^[A-Za-z_][\w-]{0,40} ?[:=]( |$|["'[])/;
 /** Tells settings from a letter's "Note: …" between two rules. */
 const USUAL_FIELD = /^(title|date|layout|tags|categories|draft|slug|permalink|description|author) ?[:=]/;
+const OPEN_QUOTE = /^title ?[:=] ?"[^"]*$/;
 const TITLE = /^title ?[:=] ?(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|(.+))/;
 
 /** Finds YAML (`---`) or TOML (`+++`) front matter among the lines of a page. */
@@ -22,7 +23,19 @@ export function readFrontMatter(lines: readonly string[]): FrontMatter | null {
   if (closing < 0) return null;
   const fields = start.slice(opening + 1, closing).filter((line) => line !== '' && !line.startsWith('#'));
   if (!FIELD.test(fields[0] ?? '') || !fields.some((line) => USUAL_FIELD.test(line))) return null;
-  return { lineCount: closing + 1, title: fields.map(titleOn).find(Boolean) ?? null };
+  return { lineCount: closing + 1, title: unwrapped(fields).map(titleOn).find(Boolean) ?? null };
+}
+
+/** A value in quotes may go on over the next lines, as it does where a page was wrapped for Gopher. */
+function unwrapped(fields: readonly string[]): string[] {
+  return fields.map((line, at) =>
+    OPEN_QUOTE.test(line)
+      ? fields
+          .slice(at, at + 4)
+          .map((each) => each.trim())
+          .join(' ')
+      : line,
+  );
 }
 
 function titleOn(line: string): string | undefined {

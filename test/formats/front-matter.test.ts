@@ -16,3 +16,8 @@ test.each([
 ])('the front matter of %j', (text, expected) => {
   expect(readFrontMatter(text.split('\n'))).toEqual(expected);
 });
+
+test('a title in quotes may be wrapped', () => {
+  const lines = ['---', 'title: "How to blet', '  a medlar" date: 2026-01-02', 'tags: "fruit"', '---'];
+  expect(readFrontMatter(lines)?.title).toBe('How to blet a medlar');
+});

@@ -25,6 +25,7 @@ describe("a page's own title", () => {
       '-----\n\ntitle: "Bletting" date: 2026-01-02\n\n-----\n',
       'stated',
     ],
+    ['front matter in a menu', 'gophermap', '---\ntitle: "Bletting" date: 2026-01-02\n---\n0Pears\tp\n', 'stated'],
     ['a label', 'text', `Author: Ash\nTitle: Bletting\n\n${PROSE}`, 'stated'],
     ['a label on the line above', 'text', `Title:\nBletting\n\n${PROSE}`, 'stated'],
     ['a mail', 'text', `Received: from a\n  by b\n  for c\nFrom: Ash\nSubject: Bletting\n\n${PROSE}`, 'stated'],

@@ -55,13 +55,18 @@ export function textOf(whole: TextPage | MenuPage): PageText {
     );
     // Many a menu has a date in one title and is no phlog.
     const isPhlog = parseMenuFeed(items).entries.length > 1;
-    return textOfLines(menuLines(items), url, { laterWords, feed: isPhlog ? 'menu' : null });
+    const { lineCount, declared } = splitFrontMatter(start);
+    return textOfLines(menuLines(items.slice(lineCount)), url, {
+      ...declared,
+      laterWords,
+      feed: isPhlog ? 'menu' : null,
+    });
   }
   const { start, laterWords } = splitLongText(whole.text);
   const page = { ...whole, text: start };
   if (page.kind === 'text' && (/html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text)))
     return markup(page, laterWords);
-  const { body, ...declared } = splitFrontMatter(page.text);
+  const { body, declared } = splitFrontMatter(page.text);
   if (page.kind === 'text') {
     const isTwtxt = url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, url) !== null;
     return textOfLines(plainLines(body), url, { ...declared, laterWords, feed: isTwtxt ? 'twtxt' : null });
@@ -114,13 +119,12 @@ function proseAmong(lines: readonly PageLine[]): string[] {
   return prose;
 }
 
-function splitFrontMatter(text: string): Declared & { readonly body: string } {
+function splitFrontMatter(text: string): { body: string; lineCount: number; declared: Declared } {
   const top = text.split('\n', MAX_FRONT_MATTER_LINES);
   const found = readFrontMatter(top);
-  if (!found) return { body: text };
+  if (!found) return { body: text, lineCount: 0, declared: {} };
   const fields = top.slice(0, found.lineCount).join('\n');
-  return {
-    body: text.slice(fields.length + 1),
+  const declared = {
     title: found.title,
     published: findDate(DATE_FIELD.exec(fields)?.[1] ?? '')?.time ?? null,
     keywords: fields
@@ -128,6 +132,7 @@ function splitFrontMatter(text: string): Declared & { readonly body: string } {
       .split('\n')
       .map((line) => line.replace(FIELD_NAME, '')),
   };
+  return { body: text.slice(fields.length + 1), lineCount: found.lineCount, declared };
 }
 
 /** Only the words are wanted, so a file that no XML parser would take is read as well as any. */
