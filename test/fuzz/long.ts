@@ -19,6 +19,8 @@ const NOISE_MS = 40;
 const WORST_RATIO = 10;
 /** An ordinary input counts as at least this much, since fetching it costs as much before any parser runs. */
 const LEAST_COST: Cost = { ms: 30, megabytes: 10 };
+/** The first tries of any input also pay for compiling the code that it reaches. */
+const TRIES = 3;
 const MAX_FINDINGS = 2;
 const HANG_MS = 60_000 + Number(runs) * 15 + Number(largeRuns) * 10_000;
 
@@ -42,13 +44,13 @@ async function* costlyInputs(target: FuzzTarget, { structure, bytes }: Format): 
   // A smaller size comes first, so that a quadratic cost is found without waiting for it.
   const ordinary = new Map<number, Cost>();
   for (const size of [bytes / 8, bytes])
-    ordinary.set(size, await costOf(target, ordinaryRecipe(structure).ofSize(size), 3));
+    ordinary.set(size, await costOf(target, ordinaryRecipe(structure).ofSize(size), TRIES));
   for (let run = 0, found = 0; run < Number(largeRuns) && found < MAX_FINDINGS; run++) {
     const recipe = oddRecipe(structure, random);
     for (const [size, usual] of ordinary) {
       const input = recipe.ofSize(size);
       if (!exceeds(await costOf(target, input), usual)) continue;
-      const cost = await costOf(target, input);
+      const cost = await costOf(target, input, TRIES);
       if (!exceeds(cost, usual)) continue;
       found++;
       yield `${shownCost(cost)} against ${shownCost(usual)}, on ${size} bytes of ${recipe.description}`;
