@@ -37,7 +37,7 @@ export async function buildOurs(name: string, corpus: Corpus, size: number, page
     const tenth = Math.floor((first * 10) / size);
     residentBytes[tenth] = Math.max(residentBytes[tenth] ?? 0, process.memoryUsage.rss());
   }
-  library.search.settle();
+  library.search.flushPending();
   library.database.truncateLog();
   library.close();
   return { cpuSeconds: microseconds / 1e6, bytes: statSync(library.database.file).size, residentBytes };

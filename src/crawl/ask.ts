@@ -26,7 +26,7 @@ export interface AskOptions {
 }
 
 /** A walk has time: it waits this long for a turn at a host before the wait counts against the deadline. */
-export const PATIENCE_SECONDS = 120;
+export const QUEUE_SECONDS = 120;
 
 /** One request of a walk, through the gate and with no identity. */
 export async function ask(
@@ -35,7 +35,7 @@ export async function ask(
   asking: AskOptions,
   options: Omit<SendOptions, 'identity'> = {},
 ): Promise<CrawledReply> {
-  const visit = gate.begin(url, { ...asking, patienceSeconds: PATIENCE_SECONDS });
+  const visit = gate.begin(url, { ...asking, queueSeconds: QUEUE_SECONDS });
   const reply = await gate.fetch(url, visit, options);
   const delays = [...visit.robots.values()].map((file) => crawlDelayOf(file, url.scheme, asking.roles));
   const page = pageOf(reply);

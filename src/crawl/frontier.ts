@@ -19,7 +19,7 @@ export interface Frontier {
    */
   next(site: string): Promise<QueuedUrl | 'later' | null>;
   /** Marks a URL done and queues those of `found` whose URL was never queued before, as one step. */
-  settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void>;
+  markDone(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void>;
 }
 
 export function startAt(url: SiteUrl): QueuedUrl {
@@ -60,7 +60,7 @@ export class MemoryFrontier implements Frontier {
     return oldest;
   }
 
-  async settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
+  async markDone(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
     this.#waiting.get(originOf(queued.url))?.delete(queued);
     this.add(found);
   }

@@ -1,12 +1,12 @@
 import { hasKind, PorchlightError } from '../errors/error.js';
 import { itemKind } from '../formats/gopher-types.js';
-import { userFolderOf } from '../formats/robots-match.js';
+import { userFolderOf } from '../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { slowDown } from '../gate/deadline.js';
 import { MAX_REDIRECTS } from '../gate/redirects.js';
 import type { SendOptions } from '../gate/send.js';
-import { type AskOptions, ask, type CrawledReply, PATIENCE_SECONDS } from './ask.js';
+import { type AskOptions, ask, type CrawledReply, QUEUE_SECONDS } from './ask.js';
 import type { Frontier, QueuedUrl } from './frontier.js';
 import type { Trap } from './traps/trap.js';
 import { TrapDetector } from './traps/trap-detector.js';
@@ -170,7 +170,7 @@ export class SiteWalk {
     if (!userFolderOf(url)) return false;
     const { gate } = this.#core;
     const root = parseUrl(originOf(url));
-    const visit = gate.begin(root, { ...this.#options, patienceSeconds: PATIENCE_SECONDS });
+    const visit = gate.begin(root, { ...this.#options, queueSeconds: QUEUE_SECONDS });
     return gate.robotsFor(root, visit).then(Boolean, () => false);
   }
 

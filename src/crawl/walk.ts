@@ -39,7 +39,7 @@ export async function walk(core: Core, options: WalkOptions): Promise<Unfinished
     }
     if (step.kind === 'retry') return step.restMs;
     await options.onOutcome(step.outcome);
-    await frontier.settle(queued, step.found);
+    await frontier.markDone(queued, step.found);
     for (const other of new Set(step.found.map(({ url }) => originOf(url)))) scheduler.call(other);
     return step.restMs > 0 && !(await frontier.next(site)) ? null : step.restMs;
   });

@@ -18,7 +18,7 @@ export function parseXmlFeed(text: string, page: SiteUrl): Feed | null {
   const base = rebased(baseOf(page), root, page);
   if (localName(root) === 'feed') {
     const entries = childrenNamed(root, 'entry').map((entry) => atomEntry(entry, rebased(base, entry, page), page));
-    return { format: 'atom', title: textOf(root, 'title'), entries: distinct(entries) };
+    return { format: 'atom', title: childText(root, 'title'), entries: distinct(entries) };
   }
   const [channel] = ['rss', 'RDF'].includes(localName(root)) ? childrenNamed(root, 'channel') : [];
   if (!channel) return null;
@@ -26,7 +26,7 @@ export function parseXmlFeed(text: string, page: SiteUrl): Feed | null {
   // RSS 1.0 has its items beside the channel, and 2.0 within it.
   const items = [channel, root].flatMap((parent) => childrenNamed(parent, 'item'));
   const entries = items.map((item) => rssEntry(item, rebased(channelBase, item, page), page));
-  return { format: 'rss', title: textOf(channel, 'title'), entries: distinct(entries) };
+  return { format: 'rss', title: childText(channel, 'title'), entries: distinct(entries) };
 }
 
 function atomEntry(entry: XmlElement, base: string, page: SiteUrl): FeedEntry {
@@ -34,18 +34,23 @@ function atomEntry(entry: XmlElement, base: string, page: SiteUrl): FeedEntry {
     .filter(({ attributes: { rel = 'alternate', href } }) => rel === 'alternate' && href?.trim())
     .map((link) => resolveAgainst(rebased(base, link, page), cleanLine(link.attributes.href ?? '').trim(), page));
   const url = urls.find((each) => schemeOf(each) === page.scheme) ?? urls[0];
-  return entryOf(entry, url, textOf(entry, 'id'), ['updated', 'published', 'modified', 'issued']);
+  return entryOf(entry, url, childText(entry, 'id'), ['updated', 'published', 'modified', 'issued']);
 }
 
 function rssEntry(item: XmlElement, base: string, page: SiteUrl): FeedEntry {
-  const link = textOf(item, 'link');
+  const link = childText(item, 'link');
   const url = link ? resolveAgainst(base, link, page) : undefined;
-  return entryOf(item, url, textOf(item, 'guid'), ['pubDate', 'date', 'updated']);
+  return entryOf(item, url, childText(item, 'guid'), ['pubDate', 'date', 'updated']);
 }
 
 function entryOf(element: XmlElement, url: string | undefined, id: string | null, times: readonly string[]): FeedEntry {
   const permalink = id && /^(gemini|gopher|https?):\/\//i.test(id) ? id : null;
-  return { title: textOf(element, 'title'), url: url ?? permalink, updated: timeOf(element, times), ...(id && { id }) };
+  return {
+    title: childText(element, 'title'),
+    url: url ?? permalink,
+    updated: timeOf(element, times),
+    ...(id && { id }),
+  };
 }
 
 /** Short posts often all link to one page, so a shared link alone makes no repeat. */
@@ -53,7 +58,7 @@ function distinct(entries: readonly FeedEntry[]): FeedEntry[] {
   return withoutRepeats(entries, ({ id, title, updated }) => `${id ?? updated} ${title}`);
 }
 
-function textOf(parent: XmlElement, name: string): string | null {
+function childText(parent: XmlElement, name: string): string | null {
   const element = childrenNamed(parent, name).find(({ text }) => text.trim() !== '');
   if (!element) return null;
   const text = element.attributes.type === 'html' ? withoutMarkup(element.text) : element.text;
@@ -71,7 +76,7 @@ function withoutMarkup(html: string): string {
 
 function timeOf(parent: XmlElement, names: readonly string[]): number | null {
   for (const name of names) {
-    const text = textOf(parent, name);
+    const text = childText(parent, name);
     const time = text === null ? null : parseFeedTime(text);
     if (time !== null) return time;
   }

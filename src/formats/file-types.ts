@@ -2,14 +2,6 @@ import mime from 'mime';
 import { isTextual, parseMediaType } from './media-type.js';
 import { looksLikeText, sniffMediaType } from './sniff.js';
 
-/** What a folder is served as, in order of preference. */
-export const INDEX_FILES: readonly string[] = ['index.gmi', 'index.gemini'];
-export const GOPHERMAP_FILE = 'gophermap';
-/** What a folder is served as on Gopher, before those. */
-export const MAP_FILES: readonly string[] = [GOPHERMAP_FILE, 'index.gph'];
-/** Scripts that other servers run for a folder. */
-export const SCRIPT_INDEX_FILES: readonly string[] = ['index.cgi', 'index.dcgi'];
-
 const BY_CUSTOM: readonly (readonly [RegExp, string])[] = [
   [/\.(gmi|gemini|gmni)$/i, 'text/gemini'],
   [/\.gmi\.gz$/i, 'text/gemini+gzip'],

@@ -1,7 +1,7 @@
 import { decodeAs } from './charset.js';
-import { removeDotSegments } from './dot-segments.js';
-import { type ByteString, decodeToBytes, encodePath, utf8Bytes } from './percent.js';
+import { type ByteString, decodeToBytes, utf8Bytes } from './percent.js';
 import type { RobotsRule } from './robots.js';
+import { resolvedPath } from './site.js';
 import { SubstringFinder } from './substring-finder.js';
 import type { SiteUrl } from './url.js';
 
@@ -26,17 +26,6 @@ const MAX_EFFORT = 3_000_000;
 const EFFORT_PER_PIECE = 8;
 
 const patternsOfRule = new WeakMap<RobotsRule, readonly RulePattern[]>();
-
-/** The path as a file server would see it: unescaped, with one slash at a time and no dot segments. */
-export function resolvedPath(url: SiteUrl): ByteString {
-  return removeDotSegments(`/${decodeToBytes(url.path)}`.replace(/\/{2,}/g, '/'));
-}
-
-/** The user's folder that a URL is in, such as `/~name/`, percent-encoded; null if it is in none. */
-export function userFolderOf(url: SiteUrl): string | null {
-  const folder = /^\/(~[^/]+(?=\/|$)|users\/(?:[^/]+(?=\/)|[^/.]+$))/.exec(resolvedPath(url))?.[0];
-  return folder ? encodePath(`${folder}/`) : null;
-}
 
 /** Every way in which an owner might have written this URL in a rule of the robots.txt in `folder`. */
 export function spellingsOf(url: SiteUrl, folder = '/'): ByteString[] {

@@ -1,7 +1,4 @@
-import { geminiUrl } from './gemini-url.js';
-import { gopherUrl } from './gopher-url.js';
-import { decodeToBytes } from './percent.js';
-import { resolvedPath } from './robots-match.js';
+import { resolvedPath, withoutIndexFile } from './site.js';
 import { originOf, type SiteUrl } from './url.js';
 
 /**
@@ -19,7 +16,7 @@ export function isWithin(path: string, folder: string): boolean {
   return `${path}/`.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
-/** Another place on the same site, by its percent-encoded path. The item type is for Gopher, and is a menu unless given. */
-export function siteUrlAt(site: SiteUrl, path: string, itemType = '1'): SiteUrl {
-  return site.scheme === 'gopher' ? gopherUrl(site, itemType, decodeToBytes(path)) : geminiUrl(site, path);
+/** Whether a walk from `root` takes in `url`. A folder's index file stands for the folder. */
+export function isUnder(root: SiteUrl, url: SiteUrl): boolean {
+  return originOf(root) === originOf(url) && isWithin(resolvedPath(url), withoutIndexFile(resolvedPath(root)));
 }

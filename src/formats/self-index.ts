@@ -1,7 +1,7 @@
 import { cleanLine } from './clean-text.js';
 import { decodeToBytes, encodePath } from './percent.js';
-import { resolvedPath, userFolderOf } from './robots-match.js';
 import { isWithin } from './scope.js';
+import { resolvedPath, userFolderOf } from './site.js';
 import { originOf, type SiteUrl } from './url.js';
 
 export const INDEX_NAME = 'search-index.gmi.gz';

@@ -60,8 +60,8 @@ async function* streamMember(input: ByteWindow, start: number): AsyncGenerator<B
   const inflater = createInflateRaw({ chunkSize: 64 * 1024 });
   const pieces: Buffer[] = [];
   let checksum = 0;
-  let settle = (_failure?: Error | null): void => {};
-  inflater.on('error', (failure) => settle(failure));
+  let onWritten = (_failure?: Error | null): void => {};
+  inflater.on('error', (failure) => onWritten(failure));
   inflater.on('data', (piece: Buffer) => {
     checksum = crc32(piece, checksum);
     pieces.push(piece);
@@ -73,7 +73,7 @@ async function* streamMember(input: ByteWindow, start: number): AsyncGenerator<B
       if (step.length === 0) break;
       const before = inflater.bytesWritten;
       const failure = await new Promise((resolve) => {
-        settle = resolve;
+        onWritten = resolve;
         inflater.write(step, resolve);
       });
       if (failure) return 'bad_gzip';

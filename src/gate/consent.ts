@@ -1,5 +1,6 @@
 import type { RobotsGroup, RobotsRule } from '../formats/robots.js';
-import { RuleSet, spellingsOf, userFolderOf } from '../formats/robots-match.js';
+import { RuleSet, spellingsOf } from '../formats/robots-match.js';
+import { userFolderOf } from '../formats/site.js';
 import type { Scheme, SiteUrl } from '../formats/url.js';
 
 /** `webproxy` goes beside another role, for whatever is shown over HTTP. */

@@ -9,14 +9,14 @@ export class Deadline {
   readonly #clock: Clock;
   readonly #seconds: number;
   #endsAt: number;
-  #patienceMs: number;
+  #queueMsLeft: number;
 
-  /** Waiting for a turn draws on `patienceSeconds` first, and only then on the deadline itself. */
-  constructor(clock: Clock, seconds: number, patienceSeconds: number) {
+  /** Waiting for a turn draws on `queueSeconds` first, and only then on the deadline itself. */
+  constructor(clock: Clock, seconds: number, queueSeconds: number) {
     this.#clock = clock;
     this.#seconds = seconds;
     this.#endsAt = clock.now() + seconds * 1000;
-    this.#patienceMs = patienceSeconds * 1000;
+    this.#queueMsLeft = queueSeconds * 1000;
   }
 
   get leftMs(): number {
@@ -25,14 +25,14 @@ export class Deadline {
 
   /** A little time is kept back, since a request that leaves at the last moment costs the server and brings nothing. */
   get longestWaitMs(): number {
-    return this.leftMs + this.#patienceMs - Math.min(LONGEST_RESERVE_MS, (this.#seconds * 1000) / 10);
+    return this.leftMs + this.#queueMsLeft - Math.min(LONGEST_RESERVE_MS, (this.#seconds * 1000) / 10);
   }
 
   /** Waits for a turn, or throws SLOW_DOWN at once if the turn would come too late. */
   async wait(ms: number, signal: AbortSignal | undefined): Promise<void> {
     if (ms <= 0) return;
     if (ms >= this.longestWaitMs) throw slowDown(ms);
-    this.#spendPatience(ms);
+    this.#extendForWait(ms);
     await this.#clock.sleep(ms, signal);
   }
 
@@ -60,11 +60,11 @@ export class Deadline {
   async queue<Result>(
     signal: AbortSignal | undefined,
     work: (signal: AbortSignal) => Promise<Result>,
-    ms = this.leftMs + this.#patienceMs,
+    ms = this.leftMs + this.#queueMsLeft,
   ): Promise<Result> {
     const began = this.#clock.now();
     const result = await this.limit(signal, work, ms);
-    this.#spendPatience(this.#clock.now() - began);
+    this.#extendForWait(this.#clock.now() - began);
     return result;
   }
 
@@ -75,9 +75,9 @@ export class Deadline {
     });
   }
 
-  #spendPatience(waitedMs: number): void {
-    const extraMs = Math.min(waitedMs, this.#patienceMs);
-    this.#patienceMs -= extraMs;
+  #extendForWait(waitedMs: number): void {
+    const extraMs = Math.min(waitedMs, this.#queueMsLeft);
+    this.#queueMsLeft -= extraMs;
     this.#endsAt += extraMs;
   }
 }

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { PorchlightError } from '../errors/error.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { decodeToBytes, decodeToText } from '../formats/percent.js';
-import { userFolderOf } from '../formats/robots-match.js';
+import { userFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { Settings } from '../settings/settings.js';
 import { checkDestination } from './address-guard.js';
@@ -34,11 +34,11 @@ export class Gate {
 
   /** Starts the clock on one fetch. */
   begin({ scheme }: SiteUrl, options: VisitOptions): Visit {
-    const { roles, signal, timeoutSeconds, patienceSeconds = 0, onRequest, onRobotsRead = this.onRobotsRead } = options;
+    const { roles, signal, timeoutSeconds, queueSeconds = 0, onRequest, onRobotsRead = this.onRobotsRead } = options;
     const { clock, settings } = this.#parts;
     // Many visits may share one signal, which Node would report as a leak.
     if (signal) setMaxListeners(0, signal);
-    const deadline = new Deadline(clock, timeoutSeconds ?? settings[scheme].timeoutSeconds, patienceSeconds);
+    const deadline = new Deadline(clock, timeoutSeconds ?? settings[scheme].timeoutSeconds, queueSeconds);
     return { roles, signal, onRequest, onRobotsRead, deadline, routes: new Map(), robots: new Map() };
   }
 

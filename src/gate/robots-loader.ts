@@ -9,7 +9,7 @@ import { parseMediaType } from '../formats/media-type.js';
 import { decodeToBytes } from '../formats/percent.js';
 import { followLink } from '../formats/resolve-link.js';
 import { parseRobots } from '../formats/robots.js';
-import { userFolderOf } from '../formats/robots-match.js';
+import { siteFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { KeyPair } from '../wire/tls-client.js';
 import { refusalOf } from './consent.js';
@@ -82,7 +82,7 @@ async function fromCapsule(
 
 /** The folders whose rules must allow a redirect's target. The file that is being looked for cannot be among them. */
 function foldersToAsk(asked: SiteUrl, folder: string, target: SiteUrl): string[] {
-  const folders = [...new Set(['/', userFolderOf(target) ?? '/'])];
+  const folders = [...new Set(['/', siteFolderOf(target)])];
   const isOwnSite = originOf(target) === originOf(asked);
   const isTheirFile = (each: string): boolean => target.path === `${each}robots.txt` && target.query === null;
   return folders.filter((each) => !(isOwnSite && each === folder) && !isTheirFile(each));

@@ -13,7 +13,7 @@ export interface VisitOptions {
   /** In place of the protocol's TIMEOUT_SECONDS. */
   readonly timeoutSeconds?: number;
   /** How long it may wait for its turn without using up its deadline. */
-  readonly patienceSeconds?: number;
+  readonly queueSeconds?: number;
   /** Called before each request, those for robots.txt too. Throwing stops it. */
   readonly onRequest?: () => void;
   /** Is given each robots.txt as it arrives, in place of the gate's own listener. */

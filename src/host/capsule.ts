@@ -1,6 +1,6 @@
 import type { TypePreset } from '../formats/agate-meta.js';
-import { INDEX_FILES } from '../formats/file-types.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
+import { INDEX_FILES } from '../formats/site.js';
 import type { GeminiAnswer } from '../serve/gemini-listener.js';
 import { type FileContent, readContent } from './content.js';
 import { isAbsence, type PublicFolder, readPath } from './folder.js';

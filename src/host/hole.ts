@@ -1,8 +1,9 @@
 import type { StatusPreset } from '../formats/agate-meta.js';
 import { removeDotSegments } from '../formats/dot-segments.js';
-import { INDEX_FILES, MAP_FILES, mapSyntaxOf } from '../formats/file-types.js';
+import { mapSyntaxOf } from '../formats/file-types.js';
 import { statusClass } from '../formats/gemini-header.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
+import { INDEX_FILES, MAP_FILES } from '../formats/site.js';
 import type { ResponseBody } from '../serve/exchange.js';
 import { errorMenu, framedText, MENU_END } from '../serve/menu.js';
 import { isHeldWhole, mediaTypeOf, readContent, readSource } from './content.js';

@@ -1,6 +1,6 @@
 import { cleanLine } from '../formats/clean-text.js';
-import { MAP_FILES } from '../formats/file-types.js';
 import { encodeComponent, utf8Bytes } from '../formats/percent.js';
+import { MAP_FILES } from '../formats/site.js';
 import type { PublicFolder, ServedFile } from './folder.js';
 
 /** A gemtext page for a folder that has no index file. */

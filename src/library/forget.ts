@@ -1,5 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
-import { covers, siteUrlAt } from '../formats/scope.js';
+import { covers } from '../formats/scope.js';
+import { siteUrlAt } from '../formats/site.js';
 import { formatTime } from '../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';

@@ -153,7 +153,7 @@ export async function changeLibrary<Report extends object>(
       finish();
       throw error;
     });
-    if (options.erase !== 'never') library.search.settle();
+    if (options.erase !== 'never') library.search.flushPending();
     return { ...report, erased: finish() };
   } finally {
     library.close();

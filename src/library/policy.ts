@@ -1,7 +1,7 @@
 // The one place that says what the library may keep, and who may see it.
 import { PorchlightError } from '../errors/error.js';
-import { userFolderOf } from '../formats/robots-match.js';
 import { covers } from '../formats/scope.js';
+import { siteFolderOf } from '../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import { type FolderRules, type Role, refusalOf } from '../gate/consent.js';
 import { blockedByRobots } from '../gate/gate.js';
@@ -129,7 +129,7 @@ export class Judge {
     const known = this.#verdicts.get(href);
     if (known && known.signature === this.#site(known.origin, known.folder).signature) return known;
     const url = typeof given === 'string' ? parseUrl(given) : given;
-    const [origin, folder] = [originOf(url), userFolderOf(url) ?? '/'];
+    const [origin, folder] = [originOf(url), siteFolderOf(url)];
     const { signature, inForce, lapsed, forgotten } = this.#site(origin, folder);
     const isForgotten = forgotten.some((scope) => covers(scope, url));
     const hiddenFrom = hiddenUnder(inForce, url) | (isForgotten ? HIDDEN_FROM.search | HIDDEN_FROM.archive : 0);

@@ -58,7 +58,7 @@ export function documentOf(at: string, page: Page, body: Buffer, reply: Fetched 
 }
 
 /** The text of a document; empty if it has none. */
-export function textOf({ page }: Pick<LintDocument, 'page'>): string {
+export function sourceOf({ page }: Pick<LintDocument, 'page'>): string {
   return page.kind === 'gemtext' || page.kind === 'text' ? page.text : '';
 }
 
@@ -118,7 +118,7 @@ function otherLinks(at: string, page: Page): LintLink[] {
     }
     return links;
   }
-  const text = textOf({ page });
+  const text = sourceOf({ page });
   const entries = (startsLikeXml(text) && parseXmlFeed(text, page.url)?.entries) || [];
   return entries.flatMap(({ url, title }) => {
     if (!url) return [];

@@ -1,4 +1,4 @@
-import { isUnder } from '../crawl/scope.js';
+import { isUnder } from '../formats/scope.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';

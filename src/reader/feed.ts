@@ -1,11 +1,9 @@
 import { PorchlightError } from '../errors/error.js';
 import { shorten } from '../formats/clean-text.js';
-import { type Feed, newestFirst } from '../formats/feed.js';
-import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../formats/feed-lines.js';
-import { parseXmlFeed } from '../formats/feed-xml.js';
+import { newestFirst } from '../formats/feed.js';
 import { formatTime, parseSince } from '../formats/time.js';
-import { withQuery } from '../formats/url.js';
 import type { TextOrMenuPage } from '../page/entries.js';
+import { isFeed, parseFeed } from '../page/feed.js';
 import { hasContent } from '../page/page.js';
 import { cacheFieldsOf, presentStatus } from '../page/present.js';
 import type { FeedResult } from '../page/results/feed.js';
@@ -80,28 +78,6 @@ export function presentFeed({ page, provenance }: Opened, { since, limit, offset
     ...cacheFieldsOf(provenance.cached),
     request_info: { url: provenance.info.url },
   };
-}
-
-/** Null if the page is no feed. */
-export function feedOf(page: TextOrMenuPage): Feed | null {
-  const feed = parseFeed(page);
-  return feed && isFeed(feed) ? feed : null;
-}
-
-/** Goes by the content: servers label feeds with all sorts of types, and Gopher with none. */
-function parseFeed(page: TextOrMenuPage): Feed | null {
-  if (page.kind === 'menu') return parseMenuFeed(page.items);
-  const url = withQuery(page.url, null);
-  const other = page.text.trimStart().startsWith('<') ? parseXmlFeed(page.text, url) : parseTwtxt(page.text, url);
-  if (other && other.format !== 'twtxt') return other;
-  const gemtext = parseGemtextFeed(page.text, url);
-  if (gemtext.entries.length > (other?.entries.length ?? 0)) return gemtext;
-  return other ?? (page.kind === 'gemtext' ? gemtext : null);
-}
-
-/** Atom with no entries is still a feed, but any page can be read as gemtext or a menu. */
-function isFeed({ format, entries }: Feed): boolean {
-  return entries.length > 0 || (format !== 'gemtext' && format !== 'menu');
 }
 
 function adviceOnPage(page: TextOrMenuPage): { not_a_feed: true; next_step: string; feed_links?: string[] } {

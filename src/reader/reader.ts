@@ -104,11 +104,11 @@ export class Reader {
     const { view, find, charset, max_chars, offset = 0, refresh = false } = request;
     const start = withAnswer(given, request);
     // Time that is taken from the deadline can still be spent on waiting for a turn.
-    const patienceSeconds = settings[start.scheme].timeoutSeconds - seconds;
-    const isHurried = patienceSeconds > 0;
+    const queueSeconds = settings[start.scheme].timeoutSeconds - seconds;
+    const isHurried = queueSeconds > 0;
     const visit = this.downloader.begin(start, {
       signal,
-      ...(isHurried && { timeoutSeconds: seconds, patienceSeconds }),
+      ...(isHurried && { timeoutSeconds: seconds, queueSeconds }),
     });
     const shownAs = [view ?? settings.general.defaultView, find, charset, max_chars].join('\n');
     const query = { continues: offset > 0, shownAs };

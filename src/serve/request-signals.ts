@@ -1,5 +1,6 @@
 import type { RobotsGroup, RobotsRule } from '../formats/robots.js';
-import { RuleSet, resolvedPath, spellingsOf } from '../formats/robots-match.js';
+import { RuleSet, spellingsOf } from '../formats/robots-match.js';
+import { resolvedPath } from '../formats/site.js';
 import type { SiteUrl } from '../formats/url.js';
 import { ROLES, refusalOf } from '../gate/consent.js';
 import type { RequestSignals } from './surge-guard.js';

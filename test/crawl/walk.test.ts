@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { isUnder } from '../../src/crawl/scope.js';
+import { isUnder } from '../../src/formats/scope.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { fakeClock, testCore } from '../support/core.js';
 import { lacksSecondHost, SECOND_HOST } from '../support/loopback.js';

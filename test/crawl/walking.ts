@@ -1,6 +1,6 @@
 import { MemoryFrontier } from '../../src/crawl/frontier.js';
-import { isUnder } from '../../src/crawl/scope.js';
 import { walk } from '../../src/crawl/walk.js';
+import { isUnder } from '../../src/formats/scope.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { testCore } from '../support/core.js';
 

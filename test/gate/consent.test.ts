@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseRobots } from '../../src/formats/robots.js';
-import { ruleMatches, spellingsOf, userFolderOf } from '../../src/formats/robots-match.js';
+import { ruleMatches, spellingsOf } from '../../src/formats/robots-match.js';
+import { userFolderOf } from '../../src/formats/site.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { crawlDelayOf, ROLES, refusalOf } from '../../src/gate/consent.js';
 import { SEEDED } from '../support/reader.js';

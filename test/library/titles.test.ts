@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
-import { textOf } from '../../src/library/search/page-text.js';
 import { parseQuery } from '../../src/library/search/query.js';
 import { snippetMaker } from '../../src/library/search/snippet.js';
-import { chooseSiteName, chooseTitle } from '../../src/library/search/title.js';
 import { readPageFile } from '../../src/library/self-index/file-text.js';
+import { readPageText } from '../../src/page/text/page-text.js';
+import { chooseSiteName, chooseTitle } from '../../src/page/text/title.js';
 
 const PROSE =
   'The medlar is picked hard in November and is left to\nsoften in straw for some weeks, until it is brown\nand sweet.\n';
@@ -12,7 +12,7 @@ const BANNER = 'HHHHHHX  HHHX   HHH\n888 d8b 888\n / /_/ / ___/\n..x:\n\n';
 
 function read(kind, text: string | Buffer, path = '/p') {
   const url = parseUrl(`gemini://h${path}`);
-  return { url, ...textOf(readPageFile(url, kind, Buffer.from(text))) };
+  return { url, ...readPageText(readPageFile(url, kind, Buffer.from(text))) };
 }
 const titleOf = (kind, text, labels = [], path = undefined) => chooseTitle({ ...read(kind, text, path), labels });
 

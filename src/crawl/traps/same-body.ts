@@ -22,7 +22,7 @@ export class SameBodyDetector implements Detector {
   async watch(visited: VisitedPage): Promise<Trap | null> {
     const { href, from, links } = visited;
     if (links.length === 0) return null;
-    const body = digestOf(visited);
+    const body = contentKey(visited);
     const original = this.#firstSeenAt.get(body);
     this.#bodyAt.set(href, body);
     if (original === undefined) this.#firstSeenAt.set(body, href);
@@ -52,7 +52,7 @@ export class SameBodyDetector implements Detector {
       shared.has(word) || word[0] === '%' ? word : madeUp(word),
     );
     const copy = elsewhere === rest ? null : await this.#probe(origin + elsewhere);
-    return copy !== null && digestOf(copy) === body && copy.links.some((link) => !this.#bodyAt.has(link));
+    return copy !== null && contentKey(copy) === body && copy.links.some((link) => !this.#bodyAt.has(link));
   }
 }
 
@@ -61,7 +61,7 @@ function hasToken(href: string): boolean {
 }
 
 /** Of the page's words, without its links' targets or any echo of its own URL. */
-function digestOf({ href, page }: VisitedPage): string {
+function contentKey({ href, page }: VisitedPage): string {
   const echo = splitHref(href)[1];
   return createHash('sha1').update(wordsOf(page).replaceAll(echo, '')).digest('base64');
 }

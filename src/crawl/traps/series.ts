@@ -45,7 +45,7 @@ export class SeriesDetector implements Detector {
     if (families.size > 0) this.#noteSteps(visited);
     for (const href of visited.links) this.#linked.set(href, true);
     for (const family of families) {
-      const trap = ++family.spent >= SPENT_BEFORE_PROBING && (await this.#settle(family));
+      const trap = ++family.spent >= SPENT_BEFORE_PROBING && (await this.#probeFamily(family));
       if (trap) return trap;
     }
     return null;
@@ -79,7 +79,7 @@ export class SeriesDetector implements Detector {
     }
   }
 
-  async #settle({ steps }: Family): Promise<Trap | null> {
+  async #probeFamily({ steps }: Family): Promise<Trap | null> {
     for (const [way, step] of steps) {
       if (!step) continue;
       for (const far of probeUrls(step.member, step.next)) {

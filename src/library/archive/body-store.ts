@@ -11,7 +11,7 @@ export interface PackedBody {
 
 const DIGEST_PREFIX = 'sha256:';
 
-export function digestOf(body: Uint8Array): string {
+export function bodyDigest(body: Uint8Array): string {
   return DIGEST_PREFIX + sha256(body);
 }
 
@@ -55,7 +55,7 @@ export class BodyStore {
     const data = asBuffer(row.data);
     try {
       const body = row.packing === 'none' ? data : inflateRawSync(data, { chunkSize: Math.max(64, row.size + 1) });
-      if (digestOf(body) !== digest) throw new Error('The body does not match its digest.');
+      if (bodyDigest(body) !== digest) throw new Error('The body does not match its digest.');
       return body;
     } catch (cause) {
       throw new PorchlightError('STORE_DAMAGED', 'A copy in the library is damaged.', {

@@ -1,7 +1,7 @@
 import { PorchlightError } from '../../errors/error.js';
 import { parseMediaType } from '../../formats/media-type.js';
 import { followLink } from '../../formats/resolve-link.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { siteUrlAt } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';

@@ -1,6 +1,6 @@
 import type { Reply } from '../../page/reply.js';
 import type { Sqlite, SqlValue } from '../../store/sqlite.js';
-import { type BodyStore, digestOf, type PackedBody, packBody } from './body-store.js';
+import { type BodyStore, bodyDigest, type PackedBody, packBody } from './body-store.js';
 import {
   type Capture,
   type CapturedReply,
@@ -76,7 +76,7 @@ export class Timeline extends CaptureFinder {
     if (!kind || (shortfall && shortfall !== 'size')) return 'ignored';
     const url = reply.url.href;
     const incomplete = shortfall ?? (reply.incomplete === 'unconfirmed' ? reply.incomplete : null);
-    const answer = { url, kind, header: reply.header, digest: digestOf(reply.body), incomplete };
+    const answer = { url, kind, header: reply.header, digest: bodyDigest(reply.body), incomplete };
     const isVersion = as === 'version' && !shortfall;
 
     const latest = this.atOrBefore(url, Number.MAX_SAFE_INTEGER);

@@ -1,10 +1,9 @@
-import { PATIENCE_SECONDS } from '../../crawl/ask.js';
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import { walk } from '../../crawl/walk.js';
 import { PorchlightError } from '../../errors/error.js';
 import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
 import { isTextual, parseMediaType } from '../../formats/media-type.js';
-import { userFolderOf } from '../../formats/robots-match.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { Library } from '../library.js';
@@ -60,7 +59,7 @@ export function crawlInvited(core: Core, given: SiteUrl, options: RunOptions = {
     const visit = core.gate.begin(url, {
       roles: ['search'],
       signal: options.signal,
-      patienceSeconds: PATIENCE_SECONDS,
+      queueSeconds: QUEUE_SECONDS,
     });
     await admit(library, url, visit, { fresh: true });
     if (!invitesCrawler(library, url)) throw new PorchlightError('NOT_INVITED');

@@ -1,7 +1,7 @@
 // The sites that a crawl with no URL revisits.
 
 import { PorchlightError } from '../../errors/error.js';
-import { userFolderOf } from '../../formats/robots-match.js';
+import { siteFolderOf } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { welcomesPorchlight } from '../../gate/consent.js';
@@ -50,7 +50,7 @@ export function dropNamedSites(core: Core, urls: readonly SiteUrl[]): Promise<{ 
 
 /** Whether the robots.txt that speaks for the URL says yes to Porchlight by name. In a user's folder, that is the user's. */
 export function invitesCrawler({ policy }: Library, url: SiteUrl): boolean {
-  const folder = userFolderOf(url) ?? '/';
+  const folder = siteFolderOf(url);
   return policy
     .rulesInForce(url)
     .some((file) => file.folder === folder && file.slot !== IMPORTED && welcomesPorchlight(file));

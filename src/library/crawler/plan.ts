@@ -1,9 +1,8 @@
-import { isUnder } from '../../crawl/scope.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
-import { userFolderOf } from '../../formats/robots-match.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { isUnder } from '../../formats/scope.js';
 import { INDEX_NAME, isUnderFolder } from '../../formats/self-index.js';
+import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
 import { invitesCrawler } from './named-sites.js';

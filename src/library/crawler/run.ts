@@ -1,4 +1,4 @@
-import { PATIENCE_SECONDS } from '../../crawl/ask.js';
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import type { QueuedUrl } from '../../crawl/frontier.js';
 import type { UnfinishedSite, UrlOutcome } from '../../crawl/site-walk.js';
 import { PorchlightError } from '../../errors/error.js';
@@ -167,7 +167,7 @@ export class CrawlRun implements FrontierHooks {
     const visit = gate.begin(url, {
       roles: ['search'],
       signal: this.#options.signal,
-      patienceSeconds: PATIENCE_SECONDS,
+      queueSeconds: QUEUE_SECONDS,
     });
     return (await learnRules(this.#library, url, visit, this.ruleOptions).catch(siteError)) === undefined;
   }

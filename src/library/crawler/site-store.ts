@@ -1,5 +1,5 @@
-import { isUnder } from '../../crawl/scope.js';
 import { sha256 } from '../../formats/digest.js';
+import { isUnder } from '../../formats/scope.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Sqlite } from '../../store/sqlite.js';
 

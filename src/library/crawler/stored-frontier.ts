@@ -91,12 +91,12 @@ export class StoredFrontier implements Frontier {
       const reason = this.#mayAnswerPrompt(queued.url) ? 'needs_input' : this.#hooks.reasonToPass(queued.url, row);
       if (!reason) return queued;
       this.#hooks.onPassed(queued, reason);
-      await this.settle(queued, []);
+      await this.markDone(queued, []);
     }
   }
 
   /** Saves what was learnt of the URL together with the links that were found, so that neither is kept alone. */
-  async settle(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
+  async markDone(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
     const { crawls, forgotten } = this.#library;
     const { change, waitMs = 0, saved } = this.#hooks.pendingFor(queued) ?? {};
     const crawl = this.#crawlOf.get(queued) ?? 0;

@@ -1,5 +1,5 @@
-import { PATIENCE_SECONDS } from '../../crawl/ask.js';
-import { userFolderOf } from '../../formats/robots-match.js';
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
+import { userFolderOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { VisitOptions } from '../../gate/visit.js';
@@ -19,7 +19,7 @@ export async function readRules(
   visiting: Pick<VisitOptions, 'signal' | 'onRobotsRead'>,
 ): Promise<void> {
   const front = parseUrl(origin);
-  const options = { ...visiting, patienceSeconds: PATIENCE_SECONDS };
+  const options = { ...visiting, queueSeconds: QUEUE_SECONDS };
   const first = gate.begin(front, { ...options, roles: ['search'] });
   const siteRules = await gate.robotsFor(front, first, { fresh: true });
 

@@ -1,5 +1,5 @@
-import { userFolderOf } from '../../formats/robots-match.js';
-import { covers, siteUrlAt } from '../../formats/scope.js';
+import { covers } from '../../formats/scope.js';
+import { siteFolderOf, siteUrlAt } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
@@ -88,7 +88,7 @@ async function checkPages(
   for (const given of request.given) {
     const beneath = fetched.filter((url) => covers(given, url));
     // The URL of a whole site does not single out a page of its self-index.
-    const isWholeSite = covers(given, siteUrlAt(given, userFolderOf(given) ?? '/'));
+    const isWholeSite = covers(given, siteUrlAt(given, siteFolderOf(given)));
     const spellings = (isWholeSite ? beneath : all).filter((url) => covers(given, url) && covers(url, given));
     const page = spellings.find(({ href }) => href === given.href) ?? spellings[0] ?? (beneath[0] && given);
     if (!page) continue;

@@ -1,5 +1,5 @@
 // How a robots.txt that has just been read takes effect in the library.
-import { userFolderOf } from '../../formats/robots-match.js';
+import { userFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { RobotsFile, Visit } from '../../gate/visit.js';
 import type { Library } from '../library.js';

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../../formats/digest.js';
 import { parseRobots, type RobotsGroup } from '../../formats/robots.js';
-import { userFolderOf } from '../../formats/robots-match.js';
+import { siteFolderOf } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { FolderRules } from '../../gate/consent.js';
 import type { Sqlite } from '../../store/sqlite.js';
@@ -51,20 +51,20 @@ export class RulesStore {
 
   /** The files of the URL's site, and of the user's folder that it is in. */
   at(url: SiteUrl): KeptRules[] {
-    return [...new Set(['/', userFolderOf(url) ?? '/'])].flatMap((folder) => this.of(originOf(url), folder));
+    return [...new Set(['/', siteFolderOf(url)])].flatMap((folder) => this.of(originOf(url), folder));
   }
 
   of(origin: string, folder: string): KeptRules[] {
     const sql = `SELECT slot, url, digest, read_at AS readAt, missing_since AS missingSince
                  FROM kept_robots WHERE origin = ? AND folder = ? AND slot != '${UNREADABLE}' ORDER BY read_at`;
     const rows = this.#database.all<Omit<KeptRules, 'folder' | 'text' | 'groups'>>(sql, origin, folder);
-    const textOf = (slot: string): ParsedText | undefined => {
+    const loadText = (slot: string): ParsedText | undefined => {
       const select = 'SELECT text, digest FROM kept_robots WHERE origin = ? AND folder = ? AND slot = ?';
       const row = this.#database.get<{ text: string; digest: string }>(select, origin, folder, slot);
       return row && this.#parse(row.text, row.digest);
     };
     return rows.flatMap((row) => {
-      const parsed = this.#parsed.get(row.digest) ?? textOf(row.slot);
+      const parsed = this.#parsed.get(row.digest) ?? loadText(row.slot);
       return parsed ? { ...row, folder, ...parsed } : [];
     });
   }

@@ -6,14 +6,14 @@ import { parseXmlFeed } from '../../formats/feed-xml.js';
 import { type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
 import { linksOf, type PageLink } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
+import { type PageText, readPageText } from '../../page/text/page-text.js';
 import { HIDDEN_FROM, type Judge } from '../policy.js';
 import { addressOf, type BareStems, imageEntry, labelOf, publishedBy, typeByName, withNames } from './entries.js';
 import type { EntryLink, IndexEntryRow, PageType } from './entry-row.js';
 import { formsOf } from './fold.js';
 import { languageOf, smallWordsIn } from './languages.js';
-import { type PageText, textOf } from './page-text.js';
 import { PagePostings } from './postings.js';
-import { digestOf, siteOf, tagsOf } from './tags.js';
+import { hash48, siteIdOf, tagsOf } from './tags.js';
 import { wordsOf } from './terms.js';
 
 const MAX_LINKS = 5000;
@@ -43,8 +43,8 @@ const MAX_FEED_LINES = 50_000;
 
 /** Changes whenever the page's entry would. */
 export function checksumOf(page: ReadablePage): number {
-  if (page.kind !== 'menu') return digestOf(JSON.stringify(page.mediaType) + page.text);
-  return digestOf(page.menu.titles + JSON.stringify(linksOf(page)));
+  if (page.kind !== 'menu') return hash48(JSON.stringify(page.mediaType) + page.text);
+  return hash48(page.menu.titles + JSON.stringify(linksOf(page)));
 }
 
 /** With all its links and images, and hidden from nobody until it is `judged`. */
@@ -53,7 +53,7 @@ export function crawledEntry(page: ReadablePage, fetchedAt: number): IndexEntryR
 }
 
 export function contentOf(page: ReadablePage): PageContent {
-  const text = textOf(page);
+  const text = readPageText(page);
   const format = text.feed ?? (page.kind === 'gemtext' && hasYear(page.text) ? 'gemtext' : null);
   const found = format ? postsOf(page, format) : [];
   const feed = text.feed ?? (isLog(page.url, found) ? format : null);
@@ -99,7 +99,7 @@ export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow 
     lastPost: publishedBy(latestFirst, fetchedAt),
     text: content.prose.join('\n').slice(0, MAX_SNIPPET_SOURCE),
     length: body.length + stems.length,
-    fingerprint: digestOf(allWords.concat(stems).join(' ').toLowerCase() || url.href),
+    fingerprint: hash48(allWords.concat(stems).join(' ').toLowerCase() || url.href),
     postings: withNames(postings, url, own, tagsOf(url, feed ? [type, 'feed'] : [type], lang)),
   };
 }
@@ -132,11 +132,11 @@ function postsOf(page: ReadablePage, format: FeedFormat): readonly FeedEntry[] {
 
 function linksAndImages(content: PageContent, fetchedAt: number): { links: EntryLink[]; images: IndexEntryRow[] } {
   const [links, images]: [EntryLink[], IndexEntryRow[]] = [[], []];
-  const site = siteOf(content.url);
+  const site = siteIdOf(content.url);
   const dates = new Map(content.posts.map(({ url, updated }) => [tryParseUrl(url ?? '')?.href, updated]));
   for (const { url, text } of targetsOf(content)) {
     // Another site's images are not this one's to offer, nor its posts this one's to date.
-    const isToOtherSite = siteOf(url) !== site;
+    const isToOtherSite = siteIdOf(url) !== site;
     const isImage = typeByName(url) === 'image';
     const date = isToOtherSite || isImage ? null : (dates.get(url.href) ?? findPostDate(text ?? ''));
     const terms = text && !isImage ? termsOfLabel(text, content.lang) : [];

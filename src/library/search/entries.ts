@@ -3,14 +3,15 @@ import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { readPath } from '../../formats/feed-post.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { decodeToText } from '../../formats/percent.js';
+import { isFrontPage } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
+import type { OwnTitle, TitleConfidence } from '../../page/text/title.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { IndexEntryRow, PageType } from './entry-row.js';
 import { type Language, languageOf } from './languages.js';
 import { type EncodedPostings, type Overflow, overflowOf, PagePostings, TITLE_START } from './postings.js';
-import { digestOf, isFrontPage, siteOf, tagsOf, UNORDERED, urlTags } from './tags.js';
+import { hash48, siteIdOf, tagsOf, UNORDERED, urlTags } from './tags.js';
 import { wordsOf } from './terms.js';
-import type { OwnTitle, TitleConfidence } from './title.js';
 import { WordBag } from './word-bag.js';
 
 export interface SelfIndexedPage {
@@ -73,7 +74,7 @@ export function selfIndexedEntry(
     text,
     length,
     published: type === 'image' ? null : publishedBy([readPath(url.path, null)?.updated], fetchedAt),
-    fingerprint: digestOf(length < MIN_WORDS_TO_FOLD ? url.href : [title, length, singles, runs, stems].join(' ')),
+    fingerprint: hash48(length < MIN_WORDS_TO_FOLD ? url.href : [title, length, singles, runs, stems].join(' ')),
     postings: {
       ...withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, [type], lang)),
       overflow,
@@ -110,7 +111,7 @@ export function imageEntry(url: SiteUrl, text: string | null, lang: string | nul
     fetchedAt,
     hiddenFrom: 0,
     length: 0,
-    fingerprint: digestOf(url.href),
+    fingerprint: hash48(url.href),
     postings: postings.encode(),
   };
 }
@@ -143,7 +144,7 @@ export function publishedBy(dates: readonly (number | null | undefined)[], fetch
 }
 
 export function addressOf(url: SiteUrl): Pick<IndexEntryRow, 'url' | 'origin' | 'site' | 'isFrontPage'> {
-  return { url: url.href, origin: originOf(url), site: siteOf(url), isFrontPage: isFrontPage(url) };
+  return { url: url.href, origin: originOf(url), site: siteIdOf(url), isFrontPage: isFrontPage(url) };
 }
 
 export function typeByName(url: SiteUrl): PageType {

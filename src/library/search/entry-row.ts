@@ -1,6 +1,6 @@
 import type { FeedFormat } from '../../formats/feed.js';
+import type { OwnTitle } from '../../page/text/title.js';
 import type { EncodedPostings } from './postings.js';
-import type { OwnTitle } from './title.js';
 
 /** `page` is a self-indexed page whose name does not tell its type. */
 export const PAGE_TYPES = ['gemtext', 'text', 'menu', 'image', 'page'] as const;

@@ -1,13 +1,13 @@
 import { inflateRawSync } from 'node:zlib';
 import type { FeedFormat } from '../../formats/feed.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { siteUrlAt } from '../../formats/site.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import { chooseSiteName, chooseTitle, type TitleConfidence, type TitleSources } from '../../page/text/title.js';
 import { asBuffer, type Sqlite, type SqlValue } from '../../store/sqlite.js';
 import type { Visibility } from '../visibility.js';
 import type { PageType } from './entry-row.js';
 import { anchorsTo, MAX_TWINS, pageAt, twinsOf } from './link-store.js';
 import { visibleLinks } from './match-store.js';
-import { chooseSiteName, chooseTitle, type TitleConfidence, type TitleSources } from './title.js';
 
 export interface Slice {
   readonly offset: number;
@@ -96,7 +96,7 @@ export class ListingStore {
     return this.#database.get(sql, id) as ShownPage;
   }
 
-  textOf(id: number): string | null {
+  snippetSourceOf(id: number): string | null {
     const row = this.#database.get<{ deflated: Uint8Array }>('SELECT deflated FROM search_texts WHERE id = ?', id);
     return row ? inflateRawSync(asBuffer(row.deflated)).toString() : null;
   }

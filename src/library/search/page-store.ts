@@ -4,7 +4,7 @@ import { HIDDEN_FROM } from '../policy.js';
 import { type IndexEntryRow, prefixRange } from './entry-row.js';
 import { languageOf } from './languages.js';
 import { lengthCode } from './page-facts.js';
-import { digestOf } from './tags.js';
+import { hash48 } from './tags.js';
 
 export interface PageRow {
   readonly id: number;
@@ -108,16 +108,16 @@ export class PageStore {
   }
 
   markImageDead(url: string): void {
-    this.#database.run('INSERT OR IGNORE INTO search_dead_images VALUES (?)', digestOf(url));
+    this.#database.run('INSERT OR IGNORE INTO search_dead_images VALUES (?)', hash48(url));
   }
 
   isDeadImage(url: string): boolean {
-    return this.#database.get('SELECT 1 FROM search_dead_images WHERE url_digest = ?', digestOf(url)) !== undefined;
+    return this.#database.get('SELECT 1 FROM search_dead_images WHERE url_digest = ?', hash48(url)) !== undefined;
   }
 
   /** Which pages link to it is no longer known, so all of its site's are indexed anew when they are next read. */
   reviveImage(url: string, origin: string): void {
-    if (this.#database.run('DELETE FROM search_dead_images WHERE url_digest = ?', digestOf(url)).changes === 0) return;
+    if (this.#database.run('DELETE FROM search_dead_images WHERE url_digest = ?', hash48(url)).changes === 0) return;
     this.#database.run(
       'UPDATE search_pages SET checksum = NULL WHERE url BETWEEN ? AND ?',
       ...prefixRange(`${origin}/`),

@@ -16,7 +16,7 @@ const ID_BYTES = 4;
 const MOST_EMPHASIS = 15;
 
 /** What each of some words adds to its terms. */
-export interface Stress {
+export interface FieldWeight {
   /** These count for less in a long page. */
   readonly mentions?: number;
   /** This does not, and each term gets it once however often it comes. */
@@ -51,7 +51,7 @@ class Posting {
   isSpelling = false;
   readonly gaps: number[] = [];
   position = 0;
-  stressedBy: Stress | null = null;
+  emphasisedBy: FieldWeight | null = null;
 }
 
 /** Gathers the postings of one page. Positions must be given in rising order. */
@@ -63,11 +63,11 @@ export class PagePostings {
     this.#language = language;
   }
 
-  addWords(words: readonly string[], stress: Stress): this {
-    let position = stress.start;
+  addWords(words: readonly string[], field: FieldWeight): this {
+    let position = field.start;
     for (const word of words) {
       const { term, terms, spelling } = formsOf(word, this.#language);
-      for (const each of terms) this.#note(each, stress, position).isSpelling ||= each === spelling;
+      for (const each of terms) this.#note(each, field, position).isSpelling ||= each === spelling;
       if (spelling && spelling !== term) this.#postingOf(spelling).isSpelling = true;
       if (position !== undefined && term !== '') position++;
     }
@@ -75,9 +75,9 @@ export class PagePostings {
   }
 
   /** For tags, and for stems whose words are not known. */
-  addTerms(terms: readonly string[], stress: Stress = {}): this {
+  addTerms(terms: readonly string[], field: FieldWeight = {}): this {
     for (const [index, term] of terms.entries()) {
-      this.#note(term, stress, stress.start === undefined ? undefined : stress.start + index);
+      this.#note(term, field, field.start === undefined ? undefined : field.start + index);
     }
     return this;
   }
@@ -93,11 +93,11 @@ export class PagePostings {
     return { terms: [...this.#postings.keys()], bytes: Buffer.from(bytes) };
   }
 
-  #note(term: string, stress: Stress, position: number | undefined): Posting {
+  #note(term: string, field: FieldWeight, position: number | undefined): Posting {
     const posting = this.#postingOf(term);
-    posting.mentions += stress.mentions ?? 0;
-    if (posting.stressedBy !== stress) posting.emphasis += stress.emphasis ?? 0;
-    posting.stressedBy = stress;
+    posting.mentions += field.mentions ?? 0;
+    if (posting.emphasisedBy !== field) posting.emphasis += field.emphasis ?? 0;
+    posting.emphasisedBy = field;
     if (position === undefined) return posting;
     pushVarint(posting.gaps, position - posting.position);
     posting.position = position;

@@ -116,7 +116,7 @@ export class SearchIndex {
   }
 
   /** Call this outside any transaction, when no more pages are coming. Searches are a little quicker for it. */
-  settle(): void {
+  flushPending(): void {
     const { postings } = this.#writer;
     if (postings.hasPending()) this.#write(() => postings.flush());
   }

@@ -1,5 +1,4 @@
-import { userFolderOf } from '../../formats/robots-match.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Clock } from '../../gate/clock.js';
@@ -27,7 +26,7 @@ import type {
 } from './results.js';
 import { byDate } from './scorer.js';
 import { snippetMaker } from './snippet.js';
-import { siteOf, tag } from './tags.js';
+import { siteIdOf, tag } from './tags.js';
 
 export interface SearcherParts {
   readonly database: Sqlite;
@@ -111,7 +110,7 @@ export class Searcher {
 
   backlinks(target: SiteUrl, window: Partial<Slice> = {}): BacklinkList {
     return this.#read(window, (listings, slice) => {
-      const { rows, total } = listings.backlinks(target.href, siteOf(target), slice);
+      const { rows, total } = listings.backlinks(target.href, siteIdOf(target), slice);
       const backlinks = rows.map((row) => ({
         url: row.url,
         title: listings.titleOf(row),
@@ -183,7 +182,7 @@ export class Searcher {
       return {
         url: page.url,
         title: listings.titleOf(page),
-        ...snippetOf(listings.textOf(id), page.lang),
+        ...snippetOf(listings.snippetSourceOf(id), page.lang),
         source: page.stagedIndex === null ? 'crawl' : 'self-index',
         type: page.type,
         lang: page.lang,

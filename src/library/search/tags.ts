@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { decodeToText } from '../../formats/percent.js';
-import { userFolderOf } from '../../formats/robots-match.js';
+import { siteFolderOf } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { termsOf } from './terms.js';
 
@@ -25,22 +25,15 @@ export function tagsOf(url: SiteUrl, types: readonly string[], lang: string | nu
     ...types.map((type) => tag('type', type)),
     ...[...new Set(languages)].map((language) => tag('lang', language)),
     tag('protocol', url.scheme),
-    tag('site', siteOf(url)),
+    tag('site', siteIdOf(url)),
   ];
 }
 
-/** Each user's folder on a shared host is a site of its own. */
-export function siteOf(url: SiteUrl): number {
-  return digestOf(originOf(url) + (userFolderOf(url) ?? '/'));
-}
-
-/** Whether it is the first page of a host, or of a user's folder. */
-export function isFrontPage(url: SiteUrl): boolean {
-  const folder = url.path.replace(/\/index\.(gmi|gemini|gph)$/, '').replace(/\/?$/, '/');
-  return url.query === null && (url.scheme === 'gemini' || url.type === '1') && folder === (userFolderOf(url) ?? '/');
+export function siteIdOf(url: SiteUrl): number {
+  return hash48(originOf(url) + siteFolderOf(url));
 }
 
 /** 48 bits, which SQLite and JavaScript both hold exactly. */
-export function digestOf(text: string): number {
+export function hash48(text: string): number {
   return Number.parseInt(hash('sha256', text).slice(0, 12), 16);
 }

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { PorchlightError } from '../../errors/error.js';
 import { parseMediaType } from '../../formats/media-type.js';
-import { userFolderOf } from '../../formats/robots-match.js';
-import { siteUrlAt } from '../../formats/scope.js';
 import { folderOfIndex, INDEX_NAME, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Fetched, Visit } from '../../gate/visit.js';
 import { hasContent, readPage, type StatusPage } from '../../page/page.js';

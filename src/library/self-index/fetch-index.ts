@@ -1,4 +1,4 @@
-import { PATIENCE_SECONDS } from '../../crawl/ask.js';
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import { PorchlightError } from '../../errors/error.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { crawlDelayOf } from '../../gate/consent.js';
@@ -42,7 +42,7 @@ export async function fetchIndex(
   const { gate } = library.core;
   const { signal, onRobotsRead } = options;
   const ask = async (url: SiteUrl): Promise<{ file?: IndexFile; page?: StatusPage; heldForMs?: number }> => {
-    const visit = gate.begin(url, { roles: ['search'], signal, onRobotsRead, patienceSeconds: PATIENCE_SECONDS });
+    const visit = gate.begin(url, { roles: ['search'], signal, onRobotsRead, queueSeconds: QUEUE_SECONDS });
     await options.permit(url, visit);
     const answer = await downloadUnlessStalled(library, url, visit, spool, options);
     return 'page' in answer ? answer : { file: answer };
@@ -60,7 +60,7 @@ async function downloadUnlessStalled(
   url: SiteUrl,
   { routes, robots }: Visit,
   spool: Spool,
-  { signal, quota, quietSeconds = PATIENCE_SECONDS, onBytes }: FetchIndexOptions,
+  { signal, quota, quietSeconds = QUEUE_SECONDS, onBytes }: FetchIndexOptions,
 ): ReturnType<typeof download> {
   const { gate, settings } = library.core;
   const timeoutSeconds = settings.library.indexTimeoutSeconds;

@@ -1,10 +1,11 @@
 import { decodeText } from '../../formats/charset.js';
 import { cleanBody } from '../../formats/clean-text.js';
-import { GOPHERMAP_FILE, mediaTypeOfFile } from '../../formats/file-types.js';
+import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { Menu } from '../../formats/gopher-menu.js';
 import { absoluteSelector, type GophermapLine, parseGophermap } from '../../formats/gophermap.js';
 import { decodeToText } from '../../formats/percent.js';
 import { UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import { GOPHERMAP_FILE } from '../../formats/site.js';
 import { sniffMediaType } from '../../formats/sniff.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { MenuPage, TextPage } from '../../page/page.js';

@@ -2,8 +2,7 @@ import { type FolderEntry, readEntry } from '../../crawl/folder.js';
 import { decodeText } from '../../formats/charset.js';
 import { encodePath, utf8Bytes } from '../../formats/percent.js';
 import { parseRobots } from '../../formats/robots.js';
-import { userFolderOf } from '../../formats/robots-match.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { type FolderRules, type Role, refusalOf } from '../../gate/consent.js';
 

@@ -1,7 +1,7 @@
-import { PATIENCE_SECONDS } from '../../crawl/ask.js';
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import { followLink, schemeOf } from '../../formats/resolve-link.js';
-import { userFolderOf } from '../../formats/robots-match.js';
 import { isUnderFolder } from '../../formats/self-index.js';
+import { siteFolderOf, userFolderOf } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
 import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
@@ -58,14 +58,14 @@ export class IndexFilter {
   /** A site's index cannot overrule the robots.txt in a user's folder. Says whether that file is known. */
   async #learnUsersWishes(url: SiteUrl): Promise<boolean> {
     const { core, rules } = this.#library;
-    const folder = userFolderOf(url) ?? '/';
+    const folder = siteFolderOf(url);
     const asked = `${url.path.startsWith('/')} ${folder}`;
     if (!this.#foldersAsked.has(asked) && this.#foldersAsked.size < MAX_USER_FOLDERS) {
       this.#foldersAsked.add(asked);
       const visit = core.gate.begin(url, {
         roles: ['search'],
         signal: this.#signal,
-        patienceSeconds: PATIENCE_SECONDS,
+        queueSeconds: QUEUE_SECONDS,
       });
       await learnRules(this.#library, url, visit).catch(siteError);
     }

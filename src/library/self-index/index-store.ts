@@ -11,12 +11,12 @@ export interface SelfIndexRecord {
   /** Unpacked. */
   readonly size: number;
   /** 1 where a stranger submitted it, so that each refresh has to fit the quota too. */
-  readonly isRationed: 0 | 1;
+  readonly hasQuota: 0 | 1;
   readonly readAt: number;
 }
 
 const SELECT =
-  'SELECT url, origin, host, folder, digest, size, is_rationed AS isRationed, read_at AS readAt FROM self_indexes';
+  'SELECT url, origin, host, folder, digest, size, is_rationed AS hasQuota, read_at AS readAt FROM self_indexes';
 
 export class SelfIndexStore {
   readonly #database: Sqlite;
@@ -46,8 +46,8 @@ export class SelfIndexStore {
     return this.#database.get(sql, place.host, place.origin, place.folder) ?? { onHost: 0, inAll: 0 };
   }
 
-  save({ url, origin, host, folder, digest, size, isRationed, readAt }: SelfIndexRecord): void {
-    const row = [origin, folder, host, url, digest, size, isRationed, readAt];
+  save({ url, origin, host, folder, digest, size, hasQuota, readAt }: SelfIndexRecord): void {
+    const row = [origin, folder, host, url, digest, size, hasQuota, readAt];
     this.#database.run('INSERT OR REPLACE INTO self_indexes VALUES (?, ?, ?, ?, ?, ?, ?, ?)', ...row);
   }
 

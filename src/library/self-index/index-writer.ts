@@ -1,10 +1,10 @@
-import { resolvedPath } from '../../formats/robots-match.js';
 import { formatIndexEntry, uniqueWords } from '../../formats/self-index.js';
+import { resolvedPath } from '../../formats/site.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { linksOf } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
-import { textOf } from '../search/page-text.js';
-import { cutAtWord, type OwnTitle, titleFromText, wordsOfName } from '../search/title.js';
+import { readPageText } from '../../page/text/page-text.js';
+import { cutAtWord, type OwnTitle, titleFromText, wordsOfName } from '../../page/text/title.js';
 
 interface ListedPage extends OwnTitle {
   readonly url: SiteUrl;
@@ -25,7 +25,7 @@ export class IndexWriter {
   }
 
   add(page: TextPage | MenuPage): void {
-    const { title, titleConfidence, lines, prose } = textOf(page);
+    const { title, titleConfidence, lines, prose } = readPageText(page);
     const words = uniqueWords([titleConfidence === 'stated' ? title : '', ...lines].join('\n'));
     const summary = cutAtWord(prose.slice(0, SUMMARY_LENGTH).join(' '), SUMMARY_LENGTH);
     this.#pages.push({

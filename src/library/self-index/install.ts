@@ -55,7 +55,7 @@ export async function installIndex(library: Library, file: IndexFile, options: I
   const staged = library.search.beginSelfIndex(url.href, fetchedAt);
   try {
     const { dropped, newPages, shortened } = await stagePages(library, { file, size, filter, staged }, options);
-    const isRationed = options.quota ? 1 : 0;
+    const hasQuota = options.quota ? 1 : 0;
     const record = {
       url: url.href,
       origin,
@@ -63,7 +63,7 @@ export async function installIndex(library: Library, file: IndexFile, options: I
       folder,
       digest,
       size,
-      isRationed,
+      hasQuota,
       readAt: fetchedAt,
     } as const;
     staged.flush();

@@ -30,7 +30,7 @@ export interface RefreshOptions
 export async function refreshIndex(library: Library, url: SiteUrl, given: RefreshOptions): Promise<Refreshed> {
   const { settings } = library.core;
   const known = library.selfIndexes.on(originOf(url)).find((index) => index.url === url.href);
-  const options = known ? { ...given, quota: known.isRationed ? quotaFrom(settings) : undefined } : given;
+  const options = known ? { ...given, quota: known.hasQuota ? quotaFrom(settings) : undefined } : given;
   const permit = async (hop: SiteUrl, visit: Visit): Promise<void> => {
     if (hop !== url && options.mayFollow?.(hop) === false) throw new PorchlightError('INVALID_REDIRECT');
     if (!options.dryRun) await admit(library, hop, visit, options);

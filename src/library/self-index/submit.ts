@@ -32,7 +32,7 @@ async function submitTo(library: Library, given: SiteUrl, options: SubmitOptions
   const url = indexUrlOf(given);
   const known = library.selfIndexes.on(originOf(url)).find((index) => index.url === url.href);
   // A stranger who submits the operator's own choice again does not put it on rations.
-  const quota = known?.isRationed === 0 ? undefined : options.quota;
+  const quota = known?.hasQuota === 0 ? undefined : options.quota;
   const spool = new Spool(library.core.settings.places.dataDir);
   try {
     const file = await fetchIndex(library, url, spool, {

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { PorchlightError } from '../../errors/error.js';
 import { followLink } from '../../formats/resolve-link.js';
-import { userFolderOf } from '../../formats/robots-match.js';
 import { isUnderFolder } from '../../formats/self-index.js';
+import { siteFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { unlessAborted } from '../../gate/shared-work.js';
@@ -108,7 +108,7 @@ export class MemoryIndex {
   }
 
   #note(url: SiteUrl): void {
-    for (const name of new Set(['/', userFolderOf(url) ?? '/'])) {
+    for (const name of new Set(['/', siteFolderOf(url)])) {
       const folder = this.#folders.get(name) ?? { pages: [] };
       this.#folders.set(name, folder);
       folder.pages.push(url.href);

@@ -1,6 +1,5 @@
-import { userFolderOf } from '../../formats/robots-match.js';
-import { siteUrlAt } from '../../formats/scope.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
+import { siteFolderOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { RobotsFile } from '../../gate/visit.js';
@@ -59,7 +58,7 @@ export async function searchSite(
   query: string,
   options: SiteSearchOptions,
 ): Promise<SiteSearchResults> {
-  const home = siteUrlAt(url, userFolderOf(url) ?? '/');
+  const home = siteUrlAt(url, siteFolderOf(url));
   const scope = folderNamedBy(url) ?? home;
   const [question, site] = [{ ...options, scope, query }, scope.href];
   const library = viewFor(core, options.audience);

@@ -6,7 +6,7 @@ import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import { newRecordId, warcRecord } from '../../formats/warc-writer.js';
 import type { Reply } from '../../page/reply.js';
 import { VERSION } from '../../settings/version.js';
-import { digestOf } from '../archive/body-store.js';
+import { bodyDigest } from '../archive/body-store.js';
 import type { Capture } from '../archive/capture.js';
 import type { ArchiveView } from '../archive/copies.js';
 import { formatMoment } from '../archive/moment.js';
@@ -125,7 +125,7 @@ function robotsExchange(href: string, text: string, at: number): Exchange {
   const header = url.scheme === 'gopher' ? null : text === '' ? MISSING_HEADER : ROBOTS_HEADER;
   return {
     reply: { url, header, body, incomplete: null },
-    digest: digestOf(body),
+    digest: bodyDigest(body),
     capturedAt: at,
     lastSeenAt: at,
     keptAs: 'rules',

@@ -1,12 +1,12 @@
 import { parseGeminiHeader, statusClass } from '../../formats/gemini-header.js';
-import { resolvedPath, userFolderOf } from '../../formats/robots-match.js';
+import { resolvedPath, siteFolderOf } from '../../formats/site.js';
 import { DAY_MS, parseIsoTime } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
 import { canonicalDigest, matchesDigest } from '../../formats/warc-digest.js';
 import type { WarcEntry, WarcFields } from '../../formats/warc-reader.js';
 import { readPage } from '../../page/page.js';
 import { INCOMPLETE_REASONS, type Incomplete, type Reply } from '../../page/reply.js';
-import { digestOf, packBody } from '../archive/body-store.js';
+import { bodyDigest, packBody } from '../archive/body-store.js';
 import { captureKindOf } from '../archive/capture.js';
 import type { ImportSkipReason } from '../archive/results.js';
 import { absenceOf } from '../removal.js';
@@ -84,7 +84,7 @@ function parseWarcDate(text = ''): number | null {
 }
 
 function describeRecord(fields: WarcFields, url: SiteUrl, record: number, at: number): StagedRecord {
-  const folder = userFolderOf(url) ?? '/';
+  const folder = siteFolderOf(url);
   const path = resolvedPath(url);
   // Kennedy names itself in a query. The server answers with the file all the same.
   const isRobots = /^(\/~[^/]+|\/users\/[^/]+)?\/robots\.txt$/.test(path);
@@ -135,7 +135,7 @@ function stageReply(
     incomplete: known.incomplete,
   });
   if (!kind) return passOver(stage, known, header);
-  const digest = digestOf(body);
+  const digest = bodyDigest(body);
   stage.bodies.put(digest, () => packBody(body));
   const names = { recordId: fields.get('warc-record-id') ?? null, payloadDigest: payloadDigest ?? digest };
   stage.put({ ...known, kind, header: header?.raw ?? null, digest, ...names });

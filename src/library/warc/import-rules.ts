@@ -3,7 +3,7 @@ import { decodeText } from '../../formats/charset.js';
 import { parseGeminiHeader } from '../../formats/gemini-header.js';
 import { parseMediaType } from '../../formats/media-type.js';
 import { followLink } from '../../formats/resolve-link.js';
-import { userFolderOf } from '../../formats/robots-match.js';
+import { siteFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { FolderRules } from '../../gate/consent.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
@@ -63,7 +63,7 @@ export class ImportedRules {
 
   /** A capture must pass the rules of its own day, and every later no. Rules that could not be read are not a yes. */
   allows(url: SiteUrl, at: number): boolean {
-    return [...new Set(['/', userFolderOf(url) ?? '/'])].every((folder) => {
+    return [...new Set(['/', siteFolderOf(url)])].every((folder) => {
       const { versions, gap: ownGap } = this.#historyOf(originOf(url) + folder);
       // A large crawl comes as many files, and an earlier one may have held the request that failed.
       const since = versions.length > 0 ? undefined : this.#kept.unreadableSince(originOf(url), folder);
@@ -90,7 +90,7 @@ export class ImportedRules {
     for (const place of this.#stage.robotsPlaces()) {
       const { versions, gap } = this.#historyOf(place);
       const url = parseUrl(this.#stage.robotsFiles(place)[0]?.url ?? '');
-      const folder = userFolderOf(url) ?? '/';
+      const folder = siteFolderOf(url);
       const real = versions.filter(({ groups }) => groups.length > 0);
       const end = Math.max(...real.map(({ until }) => until));
       const whole = real.length > 0 ? real.filter(({ until }) => until === end) : versions.slice(-1);
@@ -126,7 +126,7 @@ export class ImportedRules {
       const url = withQuery(parseUrl(file.url), null);
       const { text, isWhole } = this.#read(file);
       const groups = realGroupsOf(text);
-      const version = { url, folder: userFolderOf(url) ?? '/', text, groups, readAt: file.at, until: Infinity };
+      const version = { url, folder: siteFolderOf(url), text, groups, readAt: file.at, until: Infinity };
       const inForce = versions.filter((each) => each.until === Infinity && each.url.href === url.href);
       if (!isWhole) {
         gaps.set(url.href, gapAfter(gaps.get(url.href), inForce, version));

@@ -1,7 +1,7 @@
 import { splitLines } from '../../formats/clean-text.js';
 import { parseIsoTime } from '../../formats/time.js';
 import { parseRfc3339 } from '../dates.js';
-import { type LintDocument, textOf } from '../document.js';
+import { type LintDocument, sourceOf } from '../document.js';
 import { advice, type Report, warning } from '../rule.js';
 
 const NO_SUCH_DAY = warning(
@@ -31,7 +31,7 @@ export function checkGemlog({ at, links, lines }: LintDocument, report: Report):
 }
 
 export function checkTwtxt(document: LintDocument, report: Report): void {
-  splitLines(textOf(document)).forEach((content, index) => {
+  splitLines(sourceOf(document)).forEach((content, index) => {
     if (content.trim() === '' || content.startsWith('#')) return;
     const [stamp = '', text] = content.split('\t', 2);
     // Clients take a time with no seconds, and the format's own examples have some.

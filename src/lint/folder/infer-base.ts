@@ -1,5 +1,5 @@
 import { decodeToText } from '../../formats/percent.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { siteUrlAt } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Site, SiteFolder, Target } from '../site.js';
 

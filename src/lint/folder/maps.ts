@@ -6,14 +6,14 @@ import { parsePort } from '../../formats/host.js';
 import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import { type LintDocument, type LintLink, textOf } from '../document.js';
+import { type LintDocument, type LintLink, sourceOf } from '../document.js';
 
 type MapItem = GophermapLine & { readonly kind: 'item' };
 
 /** Reads a text as the source of a menu. Its relative selectors start from the folder of its `url`. */
 export function asMap(document: LintDocument, syntax: 'gophermap' | 'gph', ownPort = GOPHER_PORT): LintDocument {
   const [gophermap, links]: [GophermapLine[], LintLink[]] = [[], []];
-  for (const line of parseMap(textOf(document), syntax)) {
+  for (const line of parseMap(sourceOf(document), syntax)) {
     if (line.content.trim() !== '') gophermap.push(line);
     if (!isFollowable(line)) continue;
     const { type, title: label, selector: reference, host } = line;

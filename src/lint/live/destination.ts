@@ -2,7 +2,7 @@ import type { CrawledReply } from '../../crawl/ask.js';
 import type { UrlOutcome } from '../../crawl/site-walk.js';
 import { MAY_BE_LINK } from '../../formats/gopher-menu.js';
 import type { Page } from '../../page/page.js';
-import { textOf } from '../document.js';
+import { sourceOf } from '../document.js';
 import type { Destination } from '../site.js';
 
 /** Some servers answer a missing text file in prose, since a client would show an error line raw. */
@@ -31,7 +31,7 @@ export function destinationOfAnswer({ page }: Pick<CrawledReply, 'page'>): Desti
 
 function isGopherRefusal(page: Page): boolean {
   if (page.url.scheme !== 'gopher') return false;
-  if (page.kind !== 'menu') return NOT_FOUND_IN_PROSE.test(textOf({ page }).slice(0, 200));
+  if (page.kind !== 'menu') return NOT_FOUND_IN_PROSE.test(sourceOf({ page }).slice(0, 200));
   let hasError = false;
   for (const { item } of page.menu.entries(0, { line: ERROR_OR_LINK })) {
     if (item.url) return false;

@@ -1,10 +1,10 @@
 import { MemoryFrontier } from '../../crawl/frontier.js';
 import { walk } from '../../crawl/walk.js';
 import { hasKind } from '../../errors/error.js';
+import { actionPrefix } from '../../formats/action-link.js';
 import { originOf } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
-import { actionPrefix } from '../endpoints.js';
 import type { LintOptions, LintRun } from '../lint-run.js';
 import type { Target } from '../site.js';
 import { destinationOf } from './destination.js';

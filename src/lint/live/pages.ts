@@ -1,15 +1,15 @@
 import { MemoryFrontier } from '../../crawl/frontier.js';
-import { isUnder } from '../../crawl/scope.js';
 import type { UrlOutcome } from '../../crawl/site-walk.js';
 import { walk } from '../../crawl/walk.js';
+import { actionPrefix } from '../../formats/action-link.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
-import { userFolderOf } from '../../formats/robots-match.js';
+import { isUnder } from '../../formats/scope.js';
+import { siteFolderOf } from '../../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { SendOptions } from '../../gate/send.js';
 import { isSelfIndex } from '../document.js';
-import { actionPrefix } from '../endpoints.js';
 import type { LintRun } from '../lint-run.js';
 import { destinationOf } from './destination.js';
 import { type LiveOptions, LONGEST_HOLD_SECONDS } from './external-links.js';
@@ -43,7 +43,7 @@ export async function walkPages(
     // The walker follows gemtext and menus. A feed's entries are for the linter to add.
     const entries = outcome.targets.length === 0 ? links.flatMap(({ href }) => tryParseUrl(href) ?? []) : [];
     frontier.add(entries.filter(follows).map((entry) => ({ url: entry, from: url.href, via: [] })));
-    if (site.robots.every(({ folder }) => folder !== (userFolderOf(url) ?? '/')))
+    if (site.robots.every(({ folder }) => folder !== siteFolderOf(url)))
       noteRobots(run, await core.gate.robotsFor(url, core.gate.begin(url, { roles, signal })));
   };
 

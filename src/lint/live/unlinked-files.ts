@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import { ask, type CrawledReply } from '../../crawl/ask.js';
-import { isUnder } from '../../crawl/scope.js';
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { systemCode } from '../../errors/system.js';
 import { decodeToBytes } from '../../formats/percent.js';
+import { isUnder } from '../../formats/scope.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';

@@ -1,5 +1,6 @@
 import type { RobotsGroup, RobotsRule } from '../../formats/robots.js';
-import { RuleSet, spellingsOf, userFolderOf } from '../../formats/robots-match.js';
+import { RuleSet, spellingsOf } from '../../formats/robots-match.js';
+import { userFolderOf } from '../../formats/site.js';
 import type { Scheme, SiteUrl } from '../../formats/url.js';
 import { agentsOf, type FolderRules, type Role } from '../../gate/consent.js';
 import { quote } from '../findings.js';

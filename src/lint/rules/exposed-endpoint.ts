@@ -1,6 +1,7 @@
-import { SCRIPT_INDEX_FILES } from '../../formats/file-types.js';
+import { actionPrefix, scriptPrefix } from '../../formats/action-link.js';
+import { SCRIPT_INDEX_FILES } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { actionPrefix, asRule, scriptPrefix, treePrefix } from '../endpoints.js';
+import { asRule, treePrefix } from '../endpoints.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import { advice, error, type Fault, type Place, type Report, type Rule, warning } from '../rule.js';
 import { holdsPrivateKey, isLeftover, isNamedLikeKey, repositoryOf } from '../secrets.js';

@@ -1,5 +1,5 @@
 import { splitLines } from '../../formats/clean-text.js';
-import { textOf } from '../document.js';
+import { sourceOf } from '../document.js';
 import { advice, type Rule, warning } from '../rule.js';
 
 const MISSING = advice('There is no caps.txt.', 'Publish one, to tell clients your charset and how to go up a folder.');
@@ -16,7 +16,7 @@ export const gopherCaps: Rule = {
   site({ wellKnown, scheme, at, folder }, report) {
     if (!wellKnown.has('caps.txt')) return;
     const file = wellKnown.get('caps.txt');
-    const text = file ? textOf(file) : '';
+    const text = file ? sourceOf(file) : '';
     // Several servers make up their own, so a folder needs none.
     if (!file || !/^(CAPS\s*$|\w+=)/m.test(text))
       return scheme === 'gopher' && !folder ? report(MISSING, { at }) : undefined;

@@ -1,7 +1,7 @@
 import { lineNumberAt, nextMatchingLine } from '../../formats/clean-text.js';
 import type { GophermapLine } from '../../formats/gophermap.js';
 import { tryParseUrl } from '../../formats/url.js';
-import { hasBareCrs, type LintDocument, type Mend, textOf } from '../document.js';
+import { hasBareCrs, type LintDocument, type Mend, sourceOf } from '../document.js';
 import { hrefOfSelector } from '../folder/maps.js';
 import { faultOfItem, faultOfTitle } from '../gopher-items.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
@@ -118,7 +118,7 @@ function fitsType(type: string, destination: Destination | undefined): boolean {
 /** Text that the server will not show. Each kind of loss is reported once for a map, and only the worst. */
 function checkLostLines(document: LintDocument, lines: readonly GophermapLine[], report: Report): void {
   const { at } = document;
-  const text = textOf(document);
+  const text = sourceOf(document);
   const endAt = text.search(/^[.*]$/m);
   const unreachedAt = endAt < 0 ? Infinity : nextMatchingLine(text, WRITTEN_LINE, endAt + 1);
   if (unreachedAt < Infinity) report(UNREACHED, { at, line: lineNumberAt(text, unreachedAt) });

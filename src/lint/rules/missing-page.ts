@@ -1,4 +1,4 @@
-import { textOf } from '../document.js';
+import { sourceOf } from '../document.js';
 import { type Rule, warning } from '../rule.js';
 
 const CATCH_ALL = warning(
@@ -11,7 +11,7 @@ export const missingPage: Rule = {
   reason: 'Crawlers and link checkers know a missing page only by its status.',
   site({ wellKnown }, report) {
     const answer = wellKnown.get('security.txt');
-    if (answer?.reply && answer.page.kind === 'gemtext' && !/^contact:/im.test(textOf(answer)))
+    if (answer?.reply && answer.page.kind === 'gemtext' && !/^contact:/im.test(sourceOf(answer)))
       report(CATCH_ALL, answer);
   },
 };

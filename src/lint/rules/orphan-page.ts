@@ -1,5 +1,5 @@
+import { scriptPrefix } from '../../formats/action-link.js';
 import { UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
-import { scriptPrefix } from '../endpoints.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import { advice, type Rule } from '../rule.js';
 

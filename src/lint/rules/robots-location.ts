@@ -1,6 +1,6 @@
 import { parseRobots } from '../../formats/robots.js';
-import { userFolderOf } from '../../formats/robots-match.js';
-import { textOf } from '../document.js';
+import { userFolderOf } from '../../formats/site.js';
+import { sourceOf } from '../document.js';
 import { error, type Rule, warning } from '../rule.js';
 
 const MISNAMED = error(
@@ -28,7 +28,7 @@ export const robotsLocation: Rule = {
     if (!folder || !/\/robots?\.(txt|txt\.txt|gmi)$/i.test(path)) return;
     // A page about robots.txt has its examples in preformatted blocks, and a heading.
     if (document.lines.some(({ type }) => type === 'fence')) return;
-    if (!parseRobots(textOf(document)).some(({ agents, disallows }) => agents.length > 0 && disallows.length > 0))
+    if (!parseRobots(sourceOf(document)).some(({ agents, disallows }) => agents.length > 0 && disallows.length > 0))
       return;
     const parent = path.slice(0, path.lastIndexOf('/') + 1);
     const isNamedRight = path.endsWith('/robots.txt');

@@ -4,7 +4,7 @@ import { parseSecurityTxt, type SecurityField } from '../../formats/security-txt
 import { DAY_MS, dayOf } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
 import { parseRfc3339 } from '../dates.js';
-import { type LintDocument, textOf } from '../document.js';
+import { type LintDocument, sourceOf } from '../document.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
 
 const RENEW = 'Write one Expires line, with a time less than a year ahead.';
@@ -48,7 +48,7 @@ export const securityTxt: Rule = {
     if (!file) return scheme === 'gemini' ? report(MISSING, { at }) : undefined;
     if (!current) report(OLD_PLACE, file);
     if (file.reply?.header && !isPlainText(file)) report(WRONG_TYPE, file, { evidence: file.reply.header.meta });
-    const fields = parseSecurityTxt(textOf(file));
+    const fields = parseSecurityTxt(sourceOf(file));
     checkFields(file, fields, report);
     checkExpiry(file.at, fields, now, report);
   },
@@ -57,7 +57,7 @@ export const securityTxt: Rule = {
 /** A server that answers anything sends one of its pages here. */
 function ifGenuine(file: LintDocument | null | undefined): LintDocument | null {
   if (!file) return null;
-  const hasFields = /^(contact|expires|canonical|encryption|policy|preferred-languages):/im.test(textOf(file));
+  const hasFields = /^(contact|expires|canonical|encryption|policy|preferred-languages):/im.test(sourceOf(file));
   return !file.reply || hasFields || (file.reply.header && isPlainText(file)) ? file : null;
 }
 

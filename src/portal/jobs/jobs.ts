@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { PorchlightError } from '../../errors/error.js';
 import { formatDuration } from '../../formats/quantities.js';
 import { covers } from '../../formats/scope.js';
+import { siteOf } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
@@ -10,7 +11,7 @@ import { jobPage, type ReportHidden, submissionPage } from '../pages/job.js';
 import type { JobRoute, Medium, Route } from '../routes.js';
 import type { WorkerPool } from '../workers/pool.js';
 import { type Job, JobQueue, type JobRefusal } from './queue.js';
-import { JOB_SECONDS, type JobRequest, jobTargetOf, siteOf } from './request.js';
+import { JOB_SECONDS, type JobRequest, jobTargetOf } from './request.js';
 import type { JobResult } from './result.js';
 import { ReviewQueue, submissionIdOf } from './review.js';
 

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { covers } from '../../formats/scope.js';
+import { siteOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { JobRoute } from '../routes.js';
-import { type JobRequest, jobTargetOf, siteOf } from './request.js';
+import { type JobRequest, jobTargetOf } from './request.js';
 import type { JobResult } from './result.js';
 
 export interface Job {

@@ -1,5 +1,6 @@
 import { counted } from '../../formats/quantities.js';
 import { covers } from '../../formats/scope.js';
+import { siteOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { KeptPages } from '../../library/recheck/holdings.js';
@@ -7,7 +8,7 @@ import { recheck } from '../../library/recheck/recheck.js';
 import type { SiteReport } from '../../library/recheck/recheck-site.js';
 import { type Block, list, notice, text } from '../document.js';
 import { HOW_TO_LEAVE } from '../pages/forms.js';
-import { type JobContext, robotsFileOf, siteOf } from './request.js';
+import { type JobContext, robotsFileOf } from './request.js';
 import { explain, type JobResult } from './result.js';
 
 /** Reads a site's robots.txt and self-indexes again, and the page that was given. It says what changed and what is left. */

@@ -1,5 +1,4 @@
-import { userFolderOf } from '../../formats/robots-match.js';
-import { siteUrlAt } from '../../formats/scope.js';
+import { siteFolderOf, siteOf } from '../../formats/site.js';
 import { type SiteUrl, withQuery } from '../../formats/url.js';
 import type { JobRoute } from '../routes.js';
 
@@ -25,14 +24,9 @@ export interface JobContext extends JobTask {
 
 export const JOB_SECONDS: Readonly<Record<JobRoute, number>> = { lint: 300, submit: 600, remove: 600 };
 
-/** The whole site, or the user's folder that the URL is in. */
-export function siteOf(url: SiteUrl): SiteUrl {
-  return siteUrlAt(url, userFolderOf(url) ?? '/');
-}
-
 /** The robots.txt that the owner of the URL can change. */
 export function robotsFileOf(url: SiteUrl): string {
-  return `${userFolderOf(url) ?? '/'}robots.txt`;
+  return `${siteFolderOf(url)}robots.txt`;
 }
 
 /** The URL that a job works on, and what cools off after it: for a check the whole site, and else that URL. */

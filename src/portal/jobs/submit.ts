@@ -2,6 +2,7 @@ import { ERRORS } from '../../errors/codes.js';
 import { hasCode, hasKind, type PorchlightError } from '../../errors/error.js';
 import { counted, formatDuration } from '../../formats/quantities.js';
 import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import { siteOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { crawlInvited } from '../../library/crawler/crawl.js';
@@ -12,7 +13,7 @@ import { quotaFrom } from '../../library/self-index/limits.js';
 import { submitIndex } from '../../library/self-index/submit.js';
 import { actions, type Block, list, notice, text } from '../document.js';
 import { HOW_TO_WELCOME } from '../pages/forms.js';
-import { type JobContext, robotsFileOf, siteOf } from './request.js';
+import { type JobContext, robotsFileOf } from './request.js';
 import { describeFindable, explain, type JobResult } from './result.js';
 
 const DROPPED: Readonly<Record<keyof SubmitReport['dropped'], string>> = {

@@ -102,12 +102,12 @@ export class Worker {
 
   #nextMessage(): Promise<WorkerMessage> {
     return new Promise((resolve) => {
-      const settle = (message: WorkerMessage): void => {
-        this.#child.off('message', settle).off('exit', giveUp).off('error', giveUp);
+      const finish = (message: WorkerMessage): void => {
+        this.#child.off('message', finish).off('exit', giveUp).off('error', giveUp);
         resolve(message);
       };
-      const giveUp = (): void => settle({ result: null });
-      this.#child.on('message', settle).on('exit', giveUp).on('error', giveUp);
+      const giveUp = (): void => finish({ result: null });
+      this.#child.on('message', finish).on('exit', giveUp).on('error', giveUp);
     });
   }
 }

@@ -1,14 +1,15 @@
 import { hasKind, PorchlightError } from '../../errors/error.js';
+import { isPlainLink } from '../../formats/action-link.js';
 import type { Feed } from '../../formats/feed.js';
-import { userFolderOf } from '../../formats/robots-match.js';
+import { siteFolderOf, userFolderOf } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import type { TextOrMenuPage } from '../../page/entries.js';
 import { failureOf } from '../../page/failure.js';
+import { feedOf } from '../../page/feed.js';
 import { hasContent, type StatusPage } from '../../page/page.js';
-import { feedOf } from '../feed.js';
-import { type LabelledLink, type LogLink, linksOn, logLinksAmong, mayAct } from '../log-links.js';
+import { type LabelledLink, type LogLink, linksOn, logLinksAmong } from '../log-links.js';
 import type { Reader } from '../reader.js';
 
 /** The page on which a site's posts are listed, or failing that the page to watch. */
@@ -145,7 +146,7 @@ class LogFinder {
       throw new PorchlightError('INVALID_REDIRECT', 'The redirects go round in a loop, or there are too many.');
     const isElsewhere = next?.scheme === 'gemini' && originOf(next) !== originOf(url);
     const isSignedIn = isElsewhere && (await this.#reader.core.identities.forUrl(next)) !== null;
-    if (next && !isSignedIn && !(mayAct(next) && next.href !== `${url.href}/`)) return next;
+    if (next && !isSignedIn && (isPlainLink(next) || next.href === `${url.href}/`)) return next;
     throw new PorchlightError('INVALID_REDIRECT', 'The page redirects to a URL that is not visited unasked.', {
       nextStep: 'If that is where the site now is, give that URL instead.',
       details: { meta: target.replace(/\?.*/, '') },
@@ -179,7 +180,7 @@ function ownLinkCount({ links, page }: LogPage): number {
 function isSurelyLog(log: LogPage): boolean {
   const { url } = log.page;
   const folder = url.path.replace(/^\/?/, '/').replace(/\/(index\.gmi)?$/, '');
-  const isFrontPage = `${folder}/` === (userFolderOf(url) ?? '/');
+  const isFrontPage = `${folder}/` === siteFolderOf(url);
   return postCount(log) > (isFrontPage ? MAX_TEASERS : 0);
 }
 

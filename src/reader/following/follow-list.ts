@@ -1,5 +1,6 @@
 // The list of followed sites. Changing it sends no request.
 import { PorchlightError } from '../../errors/error.js';
+import { isQuestion } from '../../formats/action-link.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl, tryParseUrl } from '../../formats/url.js';
@@ -8,7 +9,6 @@ import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
 import type { FollowedSite, FollowList } from '../../page/results/following.js';
 import { type Follow, FollowStore, withFollows } from '../../store/state/follow-store.js';
-import { isQuestion } from '../log-links.js';
 import { publicText } from '../request-info.js';
 
 export const MAX_FOLLOWS = 1000;

@@ -11,12 +11,12 @@ import { type Post, type Posts, postsOf, ruledOutDigest } from './posts.js';
 import {
   askEach,
   type CheckOutcome,
+  duplicateKey,
   failure,
   type NewsCall,
   type NewsRequest,
   presentNews,
   type SiteCounts,
-  sameness,
   statusOf,
   withoutDoubles,
 } from './round.js';
@@ -92,10 +92,10 @@ export class FollowedSites {
     { limit, offset = 0, peek = false }: NewsRequest,
     { fit, signal }: NewsCall,
   ): Promise<News> {
-    const settled = [];
-    for (const answer of answers) settled.push(await settle(store, answer, since));
-    const sites = settled.flatMap((each) => each?.progress ?? []);
-    const reports = settled.flatMap((each) => each?.report ?? []);
+    const recorded = [];
+    for (const answer of answers) recorded.push(await recordAnswer(store, answer, since));
+    const sites = recorded.flatMap((each) => each?.progress ?? []);
+    const reports = recorded.flatMap((each) => each?.report ?? []);
     const entries = sites.flatMap(({ follow, wanted }) => wanted.map((post) => ({ ...post, site: follow.url })));
     const distinct = withoutDoubles(entries.sort(newestFirst));
     const { named, counts } = summaryOf(turns, answers, reports);
@@ -107,7 +107,7 @@ export class FollowedSites {
       fit,
     });
 
-    const given = new Set(distinct.slice(0, peek ? 0 : news.entries.length).map(sameness));
+    const given = new Set(distinct.slice(0, peek ? 0 : news.entries.length).map(duplicateKey));
     for (const site of sites) await this.#save(store, site, given);
     signal.throwIfAborted();
     return news;
@@ -153,7 +153,7 @@ export class FollowedSites {
     { follow, reading, seen, wanted }: CheckProgress,
     given: ReadonlySet<string>,
   ): Promise<void> {
-    const handedOver = wanted.filter((post) => given.has(sameness({ ...post, site: follow.url })));
+    const handedOver = wanted.filter((post) => given.has(duplicateKey({ ...post, site: follow.url })));
     seen.mark(handedOver);
     await store.saveSeen(follow.url, seen.toStore());
     await store.update({ ...follow, waiting: wanted.length - handedOver.length });
@@ -175,7 +175,7 @@ function readingOf(log: FoundLog, now: number): Reading {
 }
 
 /** Records how asking a site went, and works out what is unseen there. Null if it has been unfollowed meanwhile. */
-async function settle(
+async function recordAnswer(
   store: FollowStore,
   { follow: before, outcome, wasAsked }: Answer,
   since: number | null,

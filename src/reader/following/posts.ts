@@ -32,8 +32,8 @@ export function postsOf({ feed, page, links, ruledOut }: FoundLog, now: number):
   const folder = base.slice(0, base.lastIndexOf('/') + 1);
   const place = (url: string | null): string => (url?.startsWith(folder) ? url.slice(folder.length) : (url ?? ''));
   const linkPosts = links.map(({ url, label }): Post => {
-    const key = digestOf('link', place(url));
-    const digests = [key, digestOf('title', place(url), label)];
+    const key = postKey('link', place(url));
+    const digests = [key, postKey('title', place(url), label)];
     return { title: label || null, url, updated: null, change: 'new_link', keys: [key], digests };
   });
   const tried = ruledOut.map((link) => ruledOutDigest(link, now));
@@ -48,7 +48,7 @@ export function postsOf({ feed, page, links, ruledOut }: FoundLog, now: number):
 
 /** It differs each week, so that a link which led nowhere is tried again. */
 export function ruledOutDigest(link: string, now: number): string {
-  return digestOf('ruled out', link, Math.floor(now / (7 * DAY_MS)));
+  return postKey('ruled out', link, Math.floor(now / (7 * DAY_MS)));
 }
 
 /**
@@ -59,12 +59,12 @@ function entryPosts(entries: readonly FeedEntry[], base: string, place: (url: st
   const uses = new Map<string, number>();
   const described = entries.map((entry) => {
     const { id, url, title, updated } = entry;
-    const whole = digestOf('entry', place(url), title, updated);
+    const whole = postKey('entry', place(url), title, updated);
     const pairs = [
-      id && digestOf('id', id),
-      url && url !== base && title && digestOf('title', place(url), title),
-      url && digestOf('date', place(url), updated),
-      title && updated !== null && digestOf('moved', title, updated),
+      id && postKey('id', id),
+      url && url !== base && title && postKey('title', place(url), title),
+      url && postKey('date', place(url), updated),
+      title && updated !== null && postKey('moved', title, updated),
     ].filter((digest): digest is string => Boolean(digest));
     for (const digest of pairs) uses.set(digest, (uses.get(digest) ?? 0) + 1);
     return { entry, whole, pairs };
@@ -92,12 +92,12 @@ function besideEntries(entries: readonly FeedEntry[], base: string): (link: Feed
 function changeOf(page: TextOrMenuPage): Post[] {
   if (page.incomplete === 'time' || page.incomplete === 'disconnect') return [];
   const text = page.kind === 'menu' ? page.menu.titles : page.text;
-  const keys = [digestOf('page', text.replace(/\s+/g, ' '))];
+  const keys = [postKey('page', text.replace(/\s+/g, ' '))];
   const title = page.kind === 'gemtext' ? (/^# *([^#\s].*)/m.exec(text)?.[1] ?? null) : null;
   return [{ title, url: page.url.href, updated: null, change: 'page_changed', keys, digests: keys }];
 }
 
 /** 48 bits, which is ample to tell the posts of one site apart. */
-function digestOf(...parts: readonly (string | number | null)[]): string {
+function postKey(...parts: readonly (string | number | null)[]): string {
   return sha256(parts.join('\n')).slice(0, 12);
 }

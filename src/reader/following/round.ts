@@ -95,13 +95,13 @@ export function failure(cause: PorchlightError): Required<Pick<FollowedSiteRepor
 }
 
 /** The same for a post that two of the sites lead to, such as a front page and its log. */
-export function sameness({ url, title, updated, site }: SiteEntry): string {
+export function duplicateKey({ url, title, updated, site }: SiteEntry): string {
   return `${url ?? site} ${updated} ${title}`;
 }
 
 export function withoutDoubles<Entry extends SiteEntry>(entries: readonly Entry[]): Entry[] {
   const seen = new Set<string>();
-  return entries.filter((entry) => seen.size < seen.add(sameness(entry)).size);
+  return entries.filter((entry) => seen.size < seen.add(duplicateKey(entry)).size);
 }
 
 /** One window of `entries`, from `start`. It is cut to fit, so the caller reads from it how many were given. */

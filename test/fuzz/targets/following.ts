@@ -1,8 +1,8 @@
 import { parseFeedList } from '../../../src/formats/feed-list.js';
 import { findPostDate } from '../../../src/formats/feed-post.js';
 import { parseUrl } from '../../../src/formats/url.js';
+import { feedOf } from '../../../src/page/feed.js';
 import { readPage } from '../../../src/page/page.js';
-import { feedOf } from '../../../src/reader/feed.js';
 import { postsOf } from '../../../src/reader/following/posts.js';
 import { linksOn, logLinksAmong } from '../../../src/reader/log-links.js';
 import type { FuzzTarget } from '../target.js';

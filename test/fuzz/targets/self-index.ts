@@ -1,9 +1,9 @@
 import { folderOfIndex, formatIndexEntry, uniqueWords } from '../../../src/formats/self-index.js';
 import { SelfIndexReader } from '../../../src/formats/self-index-reader.js';
 import { parseUrl } from '../../../src/formats/url.js';
-import { chooseSiteName, chooseTitle } from '../../../src/library/search/title.js';
 import { readPageFile } from '../../../src/library/self-index/file-text.js';
 import { IndexWriter } from '../../../src/library/self-index/index-writer.js';
+import { chooseSiteName, chooseTitle } from '../../../src/page/text/title.js';
 import type { FuzzTarget } from '../target.js';
 
 const INDEX = '# Quince\r\n=> gemini://example.org/a.gmi jelly quince\n> Boil it.\n```\n=> no\n```\n=>\tb 梨\n';

@@ -23,7 +23,7 @@ test('after any adds, changes and removals the index answers as one built afresh
     const changed = shelf();
     const last: Record<string, string> = {};
     for (const [url, text] of changes) {
-      if (url === 'c/1') changed.index.settle();
+      if (url === 'c/1') changed.index.flushPending();
       if (text === null) changed.library.write(() => changed.index.remove(urlOf(url).href));
       else changed.put({ [url]: text });
       last[url] = text;
@@ -84,7 +84,7 @@ test('merging segments and scrubbing them changes no answer', () => {
   const kept = [];
   for (let round = 0; round < 45; round++) {
     put(many(2, (n) => [`s${round}/${n}`, `# ${round} ${n}\nripe fig${' pear'.repeat(n * 200)}`]));
-    index.settle();
+    index.flushPending();
     if (round % 4 === 0) library.write(() => index.removeUnder(`gemini://s${round}/`));
     else kept.push(`s${round}/0`, `s${round}/1`);
   }
@@ -122,12 +122,12 @@ test('after a scrub no word of a removed or changed page is in the file', () => 
   };
   for (let round = 0; round < 5; round++) {
     put(many(20, (n) => [`kept/${round}/${n}`, `# Fig ${round} ${n}`]));
-    index.settle();
+    index.flushPending();
     put(many(20, (n) => [`gone/${round}/${n}`, `# Qzxtitlex ${round} ${n}\nqzxbodyx qzxbodyxes\n=> //kept/ qzxlinkx`]));
   }
   put({ 'kept/changed': '# qzxoldx' });
   beginIndex('self/i.gz', { 'self/qzxpathx': 'qzxbagx' }).commit();
-  index.settle();
+  index.flushPending();
   const removals: [() => unknown, string[]][] = [
     [() => library.write(() => index.removeUnder('gemini://gone/')), ['qzxtitlex', 'qzxbodyx', 'qzxlinkx']],
     [() => library.write(() => index.removeSelfIndex('gemini://self/i.gz')), ['qzxbagx', 'qzxpathx']],

@@ -1,6 +1,6 @@
 // What the top of a page says about it: its title, its date, and the lines that are only labels.
 import { findDate } from '../../formats/feed-dates.js';
-import { type PageLine, withoutMarkup } from './page-lines.js';
+import { type PageLine, withoutMarkup } from './lines.js';
 import { cutAtWord, type OwnTitle } from './title.js';
 import { isGeneric, wordsOn } from './wording.js';
 

@@ -5,9 +5,9 @@ import { parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
 import { readFrontMatter } from '../../formats/front-matter.js';
 import { startsLikeXml } from '../../formats/sniff.js';
 import type { SiteUrl } from '../../formats/url.js';
-import type { MenuPage, TextPage } from '../../page/page.js';
-import { readHead } from './page-head.js';
-import { gemtextLines, menuLines, type PageLine, plainLines, withoutMarkup } from './page-lines.js';
+import type { MenuPage, TextPage } from '../page.js';
+import { readHead } from './head.js';
+import { gemtextLines, menuLines, type PageLine, plainLines, withoutMarkup } from './lines.js';
 import { type OwnTitle, wordsOfName } from './title.js';
 import { isGeneric, wordsOn } from './wording.js';
 
@@ -45,7 +45,7 @@ const DATE_FIELD = /(?<!\S)(?:date|published|pub_?date|created) ?[:=] ?["']?(.*)
 const NO_PROSE = /^(?:\[?\d{1,3}[\]:] ?)?[a-z]{2,10}:\/\/\S+$|^[!-/:-@[-`{-~]{0,9}[a-z][!-/:-@[-`{-~]{1,9}$/i;
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
-export function textOf(whole: TextPage | MenuPage): PageText {
+export function readPageText(whole: TextPage | MenuPage): PageText {
   const { url } = whole;
   if (whole.kind === 'menu') {
     const { start, laterWords } = splitLongText(whole.menu.titles);

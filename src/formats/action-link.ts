@@ -1,0 +1,107 @@
+// What asking for a URL may do besides reading it. Only whole segments count, so a post about voting is no vote.
+import type { SiteUrl } from './url.js';
+
+const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.replaceAll(' ', '|')})$`, 'i');
+
+/** Nobody calls a page this. */
+const CERTAIN = 'delete (?:log|sign)[-_]?(?:out|off) (?:up|down)vote un(?:like|vote|follow|subscribe|mute|block)';
+/** What a visitor does to a post or a person. */
+const SOCIAL = '(?:dis)?like vote follow subscribe reply mute remove';
+/** Ordinary words, which act only where something else shows that a program answers. */
+const POSSIBLE =
+  'edit submit notify move flag add clear reset react thanks? ban approve publish join leave buy purchase sell ' +
+  'confirm cancel toggle send save water harvest fertilize shake';
+const [CERTAIN_VERB, SOCIAL_VERB] = [anyOf(CERTAIN), anyOf(SOCIAL)];
+const VERB = anyOf(`${CERTAIN} ${SOCIAL} ${POSSIBLE}`);
+const VERB_PARAMETER = /^(?:action|do|cmd|op|a)$/i;
+
+const SCRIPT = /^(.*?(?:^|\/)(?:cgi-bin|cgi|scgi|fcgi)\/)|^(.*?\.(?:cgi|dcgi|scgi|fcgi))(?=$|[/?])/i;
+const SCRIPT_EXTENSION = /\.(?:[dsf]?cgi|php|py|pl|rb|lua|sh)$/i;
+const FILE_EXTENSION = /\.[a-z][a-z\d]{1,5}$/i;
+const ID = /^(?:\d+|(?=\D*\d)(?:[\da-f-]{8,}|[a-z\d]{10,}))$/i;
+const DATE_FOLDERS = /\/(?:19|20)\d\d[/-]\d\d\b/;
+
+/** Some servers give a page's feed at such a query. */
+const FEED_QUERY = /^(?:(?:format|type|view|feed)=)?(?:feed|atom|rss|tinylog|twtxt)$/i;
+const FORM_NAME = anyOf(
+  'search find query (?:log|sign)[-_]?(?:in|up) sign register new create compose write comment edit submit add',
+);
+const FORM_LABEL =
+  /^\W*(?:(?:\S+ )?search|log ?(?:in|out)|sign|submit|add|create|write|post|edit|delete|new (?:post|entry))\b/i;
+
+/** Whether asking for the URL may change something on its site, as /post/12/like and /logout do. */
+export function isActionLink(url: SiteUrl): boolean {
+  return actionPrefix(url) !== null;
+}
+
+/** What robots.txt should bar to cover an action link and its like. Null for any other URL. */
+export function actionPrefix(url: SiteUrl): string | null {
+  const { path, query } = pathAndQueryOf(url);
+  if (query !== null && queryActs(query)) return `${path}?`;
+  if (query === null && namesFile(path)) return null;
+  const segments = path.replace(/\/$/, '').split('/');
+  const at = segments.findIndex((_, index) => segmentActs(url, segments, index, query !== null));
+  if (at < 0) return null;
+  const beforeId = ID.test(segments[at - 1] ?? '') ? `${segments.slice(0, at - 1).join('/')}/` : '/';
+  // Barring "/" would bar the whole site.
+  return beforeId === '/' ? segments.slice(0, at + 1).join('/') : beforeId;
+}
+
+/** The folder or file of the script that answers the URL, or null if its name shows none. */
+export function scriptPrefix({ path }: Pick<SiteUrl, 'path'>): string | null {
+  const [, folder, file] = (/cgi/i.test(path) && SCRIPT.exec(path)) || [];
+  return folder ?? file ?? null;
+}
+
+/** Whether the URL is a search, or carries what may be the answer to a prompt. */
+export function isQuestion(url: SiteUrl): boolean {
+  if (url.scheme === 'gopher') return url.type === '7' || url.query !== null;
+  return url.query !== null && !FEED_QUERY.test(url.query);
+}
+
+/**
+ * Whether a link may be opened on a guess, with nobody having asked for it. It does not act, carries no words, and
+ * leads to no script, search or form.
+ */
+export function isPlainLink(url: SiteUrl, label = ''): boolean {
+  if (isQuestion(url) || url.path.includes('%3F') || scriptPrefix(url) !== null || isActionLink(url)) return false;
+  if (namesFile(url.path)) return true;
+  const name = url.path.slice(url.path.lastIndexOf('/') + 1).replace(SCRIPT_EXTENSION, '');
+  return !FORM_NAME.test(name) && !url.path.endsWith('/search/') && !FORM_LABEL.test(label);
+}
+
+/** On Gopher a script's arguments follow a `?` in the selector. */
+function pathAndQueryOf({ scheme, path, query }: SiteUrl): Pick<SiteUrl, 'path' | 'query'> {
+  const mark = scheme === 'gopher' ? path.indexOf('%3F') : -1;
+  return mark < 0 ? { path, query } : { path: path.slice(0, mark), query: path.slice(mark + '%3F'.length) };
+}
+
+function namesFile(path: string): boolean {
+  return FILE_EXTENSION.test(path) && !SCRIPT_EXTENSION.test(path);
+}
+
+function queryActs(query: string): boolean {
+  return query.split(/[&;]/).some((parameter) => {
+    const [name = '', value] = parameter.split('=');
+    if (value === undefined) return CERTAIN_VERB.test(name);
+    return VERB.test(VERB_PARAMETER.test(name) ? value : name);
+  });
+}
+
+function segmentActs(url: SiteUrl, segments: readonly string[], at: number, hasQuery: boolean): boolean {
+  const name = (segments[at] ?? '').replace(SCRIPT_EXTENSION, '');
+  const isLast = at === segments.length - 1;
+  const takesArgument = isLast ? hasQuery : ID.test(segments[at + 1] ?? '');
+  // As in /delete-post/5. A longer name is a title.
+  if (!VERB.test(name)) return takesArgument && /^[a-z]+[-_][a-z]+$/i.test(name) && name.split(/[-_]/).some(isSureVerb);
+  if (takesArgument || CERTAIN_VERB.test(name)) return true;
+  if (DATE_FOLDERS.test(url.path)) return false;
+  const isProgram = scriptPrefix(url) !== null || SCRIPT_EXTENSION.test(url.path) || segments.includes('app');
+  if (isLast && (isProgram || ID.test(segments[at - 1] ?? ''))) return true;
+  // Any folder's name may end a Gopher selector, where on Gemini a slash would follow it.
+  return url.scheme === 'gemini' && !url.path.endsWith('/') && SOCIAL_VERB.test(name);
+}
+
+function isSureVerb(word: string): boolean {
+  return CERTAIN_VERB.test(word) || SOCIAL_VERB.test(word);
+}
