@@ -2,7 +2,6 @@ import { decodeAs } from './charset.js';
 import { type ByteString, decodeToBytes, utf8Bytes } from './percent.js';
 import type { RobotsRule } from './robots.js';
 import { resolvedPath } from './site.js';
-import { SubstringFinder } from './substring-finder.js';
 import type { SiteUrl } from './url.js';
 
 /** A rule split at its wildcards. */
@@ -11,21 +10,15 @@ interface RulePattern {
   readonly anchored: boolean;
 }
 
-/** A pattern in a `RuleSet`. It can match only a URL that holds all of its `needles`. */
-interface IndexedPattern extends RulePattern {
+interface OrderedPattern extends RulePattern {
   /** The place of its rule in the set. */
   readonly order: number;
-  readonly needles: readonly string[];
 }
 
-/** No byte has these values, so they can mark a URL's two ends, and the pieces that must stand there. */
-const [START, END] = ['\u0100', '\u0101'];
-/** The characters that may be compared for one URL. Only hundreds of rules that all nearly match it come near this. */
+/** The characters that may be compared for one URL. It takes hundreds of wildcard rules and a long URL to come near. */
 const MAX_EFFORT = 3_000_000;
 /** Starting the search for a piece takes about as long as comparing this many characters. */
 const EFFORT_PER_PIECE = 8;
-
-const patternsOfRule = new WeakMap<RobotsRule, readonly RulePattern[]>();
 
 /** Every way in which an owner might have written this URL in a rule of the robots.txt in `folder`. */
 export function spellingsOf(url: SiteUrl, folder = '/'): ByteString[] {
@@ -43,72 +36,47 @@ export function spellingsOf(url: SiteUrl, folder = '/'): ByteString[] {
   return [...new Set([...paths, ...asked])];
 }
 
-/**
- * Whether a rule covers any of a URL's spellings, read literally or with `*` and `$`, escaped or not.
- * To try many rules, use a `RuleSet`.
- */
-export function ruleMatches(rule: RobotsRule, spellings: readonly ByteString[]): boolean {
-  let patterns = patternsOfRule.get(rule);
-  if (!patterns) {
-    patterns = readings(rule.path).flatMap(patternsOf);
-    patternsOfRule.set(rule, patterns);
-  }
-  return patterns.some((pattern) => spellings.some((spelling) => matches(pattern, spelling)));
-}
-
-/** Rules compiled once, so that a URL is compared only with those whose every piece it holds. */
+/** Rules compiled once, so that a URL is compared only with those that start as it does. */
 export class RuleSet<Rule extends RobotsRule> {
   readonly #rules: readonly Rule[];
-  readonly #finder: SubstringFinder;
-  /** Each pattern is filed under the needle of its own that the fewest others share. */
-  readonly #byNeedle = new Map<string, IndexedPattern[]>();
+  /** By what stands before the first wildcard, and then in order. */
+  readonly #byPrefix = new Map<ByteString, OrderedPattern[]>();
+  readonly #prefixLengths = new Set<number>();
 
   constructor(rules: readonly Rule[]) {
-    const patterns = indexedPatterns(rules);
-    const counts = new Map<string, number>();
-    for (const { needles } of patterns) for (const needle of needles) counts.set(needle, (counts.get(needle) ?? 0) + 1);
-    for (const pattern of patterns) {
-      const rarest = pattern.needles.reduce((a, b) => ((counts.get(a) ?? 0) < (counts.get(b) ?? 0) ? a : b));
-      const filed = this.#byNeedle.get(rarest);
-      if (filed) filed.push(pattern);
-      else this.#byNeedle.set(rarest, [pattern]);
-    }
     this.#rules = rules;
-    this.#finder = new SubstringFinder(counts.keys());
+    const seen = new Set<string>();
+    for (const [order, { path }] of rules.entries()) {
+      const unseen = readings(path).filter((reading) => !seen.has(reading) && seen.add(reading));
+      for (const { pieces, anchored } of unseen.flatMap(patternsOf)) {
+        const prefix = pieces[0] ?? '';
+        const filed = this.#byPrefix.get(prefix) ?? [];
+        filed.push({ pieces, anchored, order });
+        this.#byPrefix.set(prefix, filed);
+        this.#prefixLengths.add(prefix.length);
+      }
+    }
   }
 
   /**
-   * The first rule for which `ruleMatches` holds. Past `MAX_EFFORT`, a rule whose pieces are all in the URL counts as
-   * matching whatever their order, which errs on the side of the owner's no.
+   * The first rule that covers any of a URL's spellings, read literally or with `*` and `$`, escaped or not.
+   * Past `MAX_EFFORT`, a rule counts as matching if its prefix does, which errs on the side of the owner's no.
    */
   firstMatch(spellings: readonly ByteString[]): Rule | undefined {
-    const found = this.#finder.foundIn(spellings.map((spelling) => START + spelling + END));
-    const isFound = (needle: string): boolean => found.has(needle);
-    const candidates = [...found]
-      .flatMap((needle) => this.#byNeedle.get(needle)?.filter(({ needles }) => needles.every(isFound)) ?? [])
-      .sort((a, b) => a.order - b.order);
+    let first = this.#rules.length;
     let effort = 0;
-    const match = candidates.find((pattern) =>
-      spellings.some((spelling) => {
-        effort += spelling.length + EFFORT_PER_PIECE * Math.min(pattern.pieces.length, spelling.length);
-        return effort > MAX_EFFORT || matches(pattern, spelling);
-      }),
-    );
-    return match && this.#rules[match.order];
+    for (const spelling of spellings) {
+      for (const length of this.#prefixLengths) {
+        if (length > spelling.length) continue;
+        const match = this.#byPrefix.get(spelling.slice(0, length))?.find((pattern) => {
+          effort += spelling.length + EFFORT_PER_PIECE * Math.min(pattern.pieces.length, spelling.length);
+          return pattern.order >= first || effort > MAX_EFFORT || matches(pattern, spelling);
+        });
+        first = Math.min(first, match?.order ?? first);
+      }
+    }
+    return this.#rules[first];
   }
-}
-
-function indexedPatterns(rules: readonly RobotsRule[]): IndexedPattern[] {
-  const seen = new Set<string>();
-  return rules.flatMap(({ path }, order) => {
-    const unseen = readings(path).filter((reading) => !seen.has(reading) && seen.add(reading));
-    return unseen.flatMap(patternsOf).map(({ pieces, anchored }) => {
-      const marked = pieces.map(
-        (piece, index) => (index === 0 ? START : '') + piece + (anchored && index === pieces.length - 1 ? END : ''),
-      );
-      return { pieces, anchored, order, needles: [...new Set(marked)].filter((needle) => needle !== '') };
-    });
-  });
 }
 
 /** A robots.txt and the file names beside it need not share a charset, nor a way of writing accents. */

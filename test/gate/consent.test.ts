@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseRobots } from '../../src/formats/robots.js';
-import { ruleMatches, spellingsOf } from '../../src/formats/robots-match.js';
+import { RuleSet, spellingsOf } from '../../src/formats/robots-match.js';
 import { userFolderOf } from '../../src/formats/site.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { crawlDelayOf, ROLES, refusalOf } from '../../src/gate/consent.js';
@@ -155,7 +155,9 @@ describe('compiled rules', () => {
       const rules = file(written.join(''));
       const bound = rules.groups.filter(({ agents }) => agents.length === 0 || agents.some((name) => name !== 'tlgs'));
       for (const each of urls) {
-        const naive = bound.flatMap(({ disallows }) => disallows).find((one) => ruleMatches(one, spellingsOf(each)));
+        const naive = bound
+          .flatMap(({ disallows }) => disallows)
+          .find((one) => new RuleSet([one]).firstMatch(spellingsOf(each)));
         expect(refusalOf([rules], each, ['search'])?.line).toBe(naive?.line);
       }
     });
@@ -172,11 +174,26 @@ describe('compiled rules', () => {
     expect(reads).toBe(1);
   });
 
-  test('bar a URL that too many of them nearly match, and no other', () => {
-    const text = many(5000, (n) => `Disallow: /*${[...n.toString(2)].join('*')}*z*y\n`);
+  test('bar a URL that costs too much to compare with them, and no other', () => {
+    const text = many(5000, (n) => `Disallow: /a/*${[...n.toString(2)].join('*')}*z*y\n`);
     const rules = [file(text)];
-    const paths = [`${'01'.repeat(450)}yz`, `${'01'.repeat(450)}y`, `${'01'.repeat(20)}yz`];
+    const paths = [`a/${'01'.repeat(450)}yz`, `b/${'01'.repeat(450)}yz`, `a/${'01'.repeat(20)}yz`];
     const barred = paths.map((path) => refusalOf(rules, parseUrl(`gemini://h/${path}`), ['search']) !== null);
     expect(barred).toEqual([true, false, false]);
   });
+
+  test.each(['gemini://h', 'gopher://h/0'])(
+    'of an honest file of the largest size bar only what they name on %s',
+    (site) => {
+      const plain = many(16_000, (n) => `Disallow: /~user${n}/tmp/\n`);
+      const rules = [file(plain + many(2000, (n) => `Disallow: /*/draft${n}/*.gmi$\n`))];
+      const lineFor = (path) => refusalOf(rules, parseUrl(site + path), ['search'])?.line;
+      const paths = [
+        '/~user15999/tmp/a',
+        '/~ash/draft1999/a.gmi',
+        '/~user15999/log/2026-01-01-a-long-walk-in-the-hills.gmi',
+      ];
+      expect(paths.map(lineFor)).toEqual([16_000, 18_000, undefined]);
+    },
+  );
 });
