@@ -5,7 +5,8 @@ export const INTERRUPTED = 130;
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
   const stop = (): void => {
-    process.off('SIGINT', stop).off('SIGTERM', stop);
+    // Not at once: write-file-atomic listens too, and ends the process if it finds itself the only listener.
+    process.nextTick(() => process.off('SIGINT', stop).off('SIGTERM', stop));
     controller.abort();
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
