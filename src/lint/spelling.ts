@@ -1,3 +1,5 @@
+import editDistance from 'damerau-levenshtein';
+
 /** The word that `written` is one typing mistake away from, if it is none of them. */
 export function misspelt(written: string, words: readonly string[]): string | null {
   if (words.includes(written) || written.length > 30) return null;
@@ -7,9 +9,6 @@ export function misspelt(written: string, words: readonly string[]): string | nu
 
 /** One letter added, dropped or changed, or two swapped. */
 export function isOneEditApart(a: string, b: string): boolean {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  const [restA, restB] = [a.slice(at), b.slice(at)];
-  const isSwap = restA[0] === restB[1] && restA[1] === restB[0] && restA.slice(2) === restB.slice(2);
-  return isSwap || restA.slice(1) === restB.slice(1) || restA.slice(1) === restB || restA === restB.slice(1);
+  // Paths can be long, and the distance takes time for every pair of letters.
+  return Math.abs(a.length - b.length) <= 1 && editDistance(a, b).steps <= 1;
 }
