@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
+import type * as Encoding from '@exodus/bytes/encoding.js';
 import type Iconv from 'iconv-lite';
 
 export interface DecodedText {
@@ -17,35 +18,46 @@ export interface CharsetHints {
   readonly cut?: boolean;
 }
 
-type Decoder = (bytes: Buffer) => string;
-
-const LATIN_1 = /^(iso[-_]?8859[-_]?1|latin-?1|l1)$/;
+/** Old ANSI art is in code page 437 or a close relative, which the Encoding Standard leaves out. */
+const DOS_CODE_PAGE = /^(cp|ibm)(437|850|852)$/;
+/** Servers say this of any text, so it counts as no declaration. */
 const ASCII = /^(us-)?ascii$/;
-const NOT_CHARSETS = /^(base64|hex|binary)$/;
 
-let iconv: typeof Iconv | undefined;
+const load = createRequire(import.meta.url);
+let library: typeof Encoding | undefined;
 
+/** The Encoding Standard, loaded at first use. The build puts it in the bundle. */
+function standard(): typeof Encoding {
+  library ??= load('@exodus/bytes/encoding.js') as typeof Encoding;
+  return library;
+}
+
+/** The standard's `replacement` encoding does not count, since it turns a whole text into one character. */
 export function isKnownCharset(name: string): boolean {
-  return decoderFor(name.trim().toLowerCase()) !== null;
+  const encoding = standard().normalizeEncoding(name);
+  return encoding ? encoding !== 'replacement' : DOS_CODE_PAGE.test(name.trim().toLowerCase());
+}
+
+/** The charset that a byte order mark names, if the bytes start with one. */
+export function markedCharset(bytes: Buffer): string | null {
+  return standard().getBOMEncoding(bytes);
 }
 
 /** Undeclared text is UTF-8, else Windows-1252. */
 export function decodeText(bytes: Buffer, hints: CharsetHints = {}): DecodedText {
   const charset = chooseCharset(bytes, hints);
-  const text = decodeAs(bytes, charset).replace(/^\ufeff/, '');
+  const text = decodeAs(bytes, charset);
   return { text: hints.cut ? text.replace(/\ufffd$/, '') : text, charset };
 }
 
 export function decodeAs(bytes: Buffer, charset: string): string {
-  return decoderFor(charset)?.(bytes) ?? bytes.toString();
+  if (DOS_CODE_PAGE.test(charset)) return (load('iconv-lite') as typeof Iconv).decode(bytes, charset);
+  return new (standard().TextDecoder)(charset).decode(bytes);
 }
 
 export function chooseCharset(bytes: Buffer, { override, declared, cut }: CharsetHints): string {
-  if (override) return override.trim().toLowerCase();
-  const marked = charsetOfMark(bytes);
-  if (marked) return marked;
-  const named = declared ?? xmlEncoding(bytes);
-  if (named && decoderFor(named) && !ASCII.test(named)) return named;
+  const named = override?.trim().toLowerCase() || markedCharset(bytes) || declared || xmlEncoding(bytes);
+  if (named && isKnownCharset(named) && !ASCII.test(named)) return named;
   return isUtf8(bytes) || isNearlyUtf8(bytes, cut) ? 'utf-8' : 'windows-1252';
 }
 
@@ -54,12 +66,6 @@ function xmlEncoding(bytes: Buffer): string | null {
   const start = bytes.toString('latin1', 0, 1024);
   if (!start.trimStart().startsWith('<')) return null;
   return /<\?xml\s[^<>]*encoding\s*=\s*["']([\w.:-]+)/.exec(start)?.[1]?.toLowerCase() ?? null;
-}
-
-function charsetOfMark(bytes: Buffer): string | null {
-  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return 'utf-8';
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : null;
 }
 
 /** One bad byte should not turn a page of good UTF-8 into mojibake. */
@@ -72,21 +78,4 @@ function isNearlyUtf8(bytes: Buffer, cut = false): boolean {
     else if (unit > 0x7f) sound++;
   }
   return damaged * 4 <= sound;
-}
-
-function decoderFor(charset: string): Decoder | null {
-  if (charset === 'utf-8' || charset === 'utf8') return (bytes) => bytes.toString();
-  if (NOT_CHARSETS.test(charset)) return null;
-  // Most sessions meet nothing but UTF-8, so the tables are loaded on first need.
-  iconv ??= createRequire(import.meta.url)('iconv-lite') as typeof Iconv;
-  const { decode, encodingExists } = iconv;
-  // Text that claims Latin-1 is in practice its superset, with curly quotes in place of control codes.
-  const name = LATIN_1.test(charset) ? 'windows-1252' : charset;
-  if (encodingExists(name)) return (bytes) => decode(bytes, name);
-  try {
-    const decoder = new TextDecoder(charset);
-    return (bytes) => decoder.decode(bytes);
-  } catch {
-    return null;
-  }
 }

@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { chooseCharset, decodeAs } from './charset.js';
+import { chooseCharset, decodeAs, markedCharset } from './charset.js';
 import { cleanBody, cleanLine, eachLine, lineEndAt, nextMatchingLine, replaceEvery } from './clean-text.js';
 import { formatAuthority, normaliseHost, parsePort } from './host.js';
 import { type ByteString, encodePath } from './percent.js';
@@ -69,7 +69,7 @@ export class Menu {
   #lastHost: { field: ByteString; shown: string; name: string | null } = { field: '', shown: '', name: null };
 
   constructor(body: Buffer, { charset = 'utf-8', maxLines = MAX_MENU_LINES, isCut = false }: MenuOptions = {}) {
-    const content = body.subarray(body.toString('latin1', 0, 3) === '\xef\xbb\xbf' ? 3 : 0);
+    const content = withoutMark(body);
     const bytes = content.toString('latin1');
     const dotAt = closingDotIn(bytes);
     const end = dotAt >= 0 ? dotAt : isCut ? bytes.lastIndexOf('\n') + 1 : bytes.length;
@@ -167,6 +167,11 @@ export class Menu {
   }
 }
 
+/** Selectors must keep their bytes, so a menu is split before it is decoded. */
+function withoutMark(body: Buffer): Buffer {
+  return markedCharset(body) === 'utf-8' ? body.subarray(3) : body;
+}
+
 /** Where the line that holds only a dot begins, or -1. */
 export function closingDotIn(bytes: ByteString): number {
   return bytes.search(CLOSING_DOT);
@@ -174,7 +179,7 @@ export function closingDotIn(bytes: ByteString): number {
 
 /** The lines of a menu before its closing dot, still as bytes. */
 export function* eachMenuLine(body: Buffer): Generator<ByteString> {
-  for (const each of eachLine(body.toString('latin1').replace(/^\xef\xbb\xbf/, ''))) {
+  for (const each of eachLine(withoutMark(body).toString('latin1'))) {
     const line = each.endsWith('\r') ? each.slice(0, -1) : each;
     if (line === '.') return;
     yield line;

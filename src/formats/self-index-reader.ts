@@ -1,6 +1,6 @@
 import { TextDecoder } from 'node:util';
 import { PorchlightError } from '../errors/error.js';
-import { decodeText } from './charset.js';
+import { decodeText, markedCharset } from './charset.js';
 import { cleanLine, shorten } from './clean-text.js';
 import { parseGemtextLine } from './gemtext.js';
 import type { ByteString } from './percent.js';
@@ -80,8 +80,8 @@ export class SelfIndexReader<Words extends WordSink> {
     if (this.#wide !== undefined) return Buffer.concat([this.#pending, this.#narrowed(chunk)]);
     this.#pending = Buffer.concat([this.#pending, chunk]);
     if (this.#pending.length < 2) return null;
-    const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[this.#pending.toString('hex', 0, 2)];
-    this.#wide = encoding ? new TextDecoder(encoding) : null;
+    const encoding = markedCharset(this.#pending);
+    this.#wide = encoding?.startsWith('utf-16') ? new TextDecoder(encoding) : null;
     return this.#narrowed(this.#pending);
   }
 

@@ -1,3 +1,5 @@
+import { markedCharset } from './charset.js';
+
 const SIGNATURES: readonly (readonly [RegExp, string])[] = [
   [/^\x89PNG\r\n/, 'image/png'],
   [/^\xff\xd8\xff/, 'image/jpeg'],
@@ -24,8 +26,8 @@ export function sniffMediaType(body: Buffer): string | null {
 
 /** Whether a file starts as text does, in any charset. Old files have colour codes, form feeds and a closing Ctrl-Z. */
 export function looksLikeText(body: Buffer): boolean {
+  if (markedCharset(body)?.startsWith('utf-16')) return true;
   const start = body.toString('latin1', 0, 1024);
-  if (/^(\xff\xfe|\xfe\xff)/.test(start)) return true;
   const controls = start.match(/[\x01-\x06\x0e-\x19\x1c-\x1f]/g)?.length ?? 0;
   return !start.includes('\0') && controls <= start.length / 32;
 }

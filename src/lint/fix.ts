@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { readEntry } from '../crawl/folder.js';
-import { chooseCharset } from '../formats/charset.js';
+import { decodeAs, decodeText, markedCharset } from '../formats/charset.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { writeWhole } from '../store/whole-file.js';
 import type { FaultOccurrence } from './findings.js';
@@ -66,7 +66,7 @@ function mendableByFile(folder: SiteFolder | null, faults: readonly FaultOccurre
 /** Changes those lines and no other byte. A file that would not be written back as it was read stays as it is. */
 function mendFile(bytes: Buffer, faults: readonly FaultOccurrence[]): Buffer {
   const { charset, parts } = splitFile(bytes);
-  if (!iconv.encode(parts.join(''), charset).equals(bytes)) return bytes;
+  if (!iconv.encodingExists(charset) || !iconv.encode(parts.join(''), charset).equals(bytes)) return bytes;
   const done = new Set<number>();
   for (const { line, mend } of faults) {
     const index = 2 * (line ?? 0);
@@ -74,7 +74,7 @@ function mendFile(bytes: Buffer, faults: readonly FaultOccurrence[]): Buffer {
     // Each mend was made for the line as it was, so a second waits for the next pass.
     if (!line || !mend || before === undefined || done.has(line)) continue;
     const after = mend(before);
-    if (after === before || iconv.decode(iconv.encode(after, charset), charset) !== after) continue;
+    if (after === before || decodeAs(iconv.encode(after, charset), charset) !== after) continue;
     parts[index] = after;
     done.add(line);
   }
@@ -83,10 +83,9 @@ function mendFile(bytes: Buffer, faults: readonly FaultOccurrence[]): Buffer {
 
 /** Line n is part 2n. The part before it is the end of the line above, or for the first line the byte order mark. */
 function splitFile(bytes: Buffer): { charset: string; parts: string[] } {
-  const charset = chooseCharset(bytes, {});
-  const text = iconv.decode(bytes, charset, { stripBOM: false });
-  const mark = text.startsWith('\ufeff') ? '\ufeff' : '';
-  return { charset, parts: ['', mark, ...text.slice(mark.length).split(text.includes('\n') ? /(\r?\n)/ : /(\r)/)] };
+  const { text, charset } = decodeText(bytes);
+  const mark = markedCharset(bytes) ? '\ufeff' : '';
+  return { charset, parts: ['', mark, ...text.split(text.includes('\n') ? /(\r?\n)/ : /(\r)/)] };
 }
 
 function changesIn(file: string, original: Buffer, mended: Buffer): Fix[] {

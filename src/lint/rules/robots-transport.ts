@@ -1,4 +1,4 @@
-import { chooseCharset } from '../../formats/charset.js';
+import { chooseCharset, markedCharset } from '../../formats/charset.js';
 import { statusClass } from '../../formats/gemini-header.js';
 import { originOf } from '../../formats/url.js';
 import { advice, error, type Report, type Rule, warning } from '../rule.js';
@@ -52,5 +52,5 @@ function checkFile(file: Robots, report: Report): void {
   const charset = chooseCharset(body, {});
   if (charset.startsWith('utf-16') || body.includes(0)) report(WIDE, file, { edit: 'rewrite' });
   else if (charset !== 'utf-8' && /^[^#\r\n]*[^\0-\x7f]/m.test(text)) report(LEGACY, file, { edit: 'rewrite' });
-  else if (body[0] === 0xef && /^\w/.test(text)) report(MARKED, { at, line: 1 });
+  else if (markedCharset(body) && /^\w/.test(text)) report(MARKED, { at, line: 1 });
 }
