@@ -1,10 +1,10 @@
 import { cleanLine, splitLines } from './clean-text.js';
-import { baseOf, type Feed, type FeedEntry, resolveAgainst } from './feed.js';
+import type { Feed, FeedEntry } from './feed.js';
 import { NOON } from './feed-dates.js';
 import { entriesIn, type LogLine } from './feed-log.js';
 import { type GemtextLine, parseGemtext } from './gemtext.js';
 import type { MenuItem } from './gopher-menu.js';
-import { schemeOf } from './resolve-link.js';
+import { resolveLink, schemeOf } from './resolve-link.js';
 import { parseIsoTime } from './time.js';
 import { originOf, type SiteUrl } from './url.js';
 
@@ -14,12 +14,12 @@ const SERVER_CREDIT =
 /** Reads a gemlog, a tinylog or a folder listing. A page that follows the subscription specification is read by it. */
 export function parseGemtextFeed(text: string, page: SiteUrl): Feed {
   const lines = parseGemtext(text);
-  const [base, origin] = [baseOf(page), `${originOf(page)}/`];
+  const [base, origin] = [resolveLink(page, ''), `${originOf(page)}/`];
   const toLogLine = (line: GemtextLine): LogLine => {
     if (line.type === 'link') {
       const { label, target } = line;
       const isOnSite = target.startsWith(origin) || (schemeOf(target) === null && !target.startsWith('//'));
-      return { type: 'link', text: label ?? '', target, isOnSite, url: () => resolveAgainst(base, target, page) };
+      return { type: 'link', text: label ?? '', target, isOnSite, url: () => resolveLink(page, target) };
     }
     if (line.type === 'heading') return { type: 'heading', text: line.text, level: line.level };
     const words = 'text' in line ? line.text : line.type === 'text' ? line.content.trim() : '';

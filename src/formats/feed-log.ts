@@ -1,8 +1,9 @@
 // Finds the posts on a page that a person wrote by hand. Each way of dating them is tried in turn, the surest first.
-import { type Feed, type FeedEntry, withoutRepeats } from './feed.js';
+import { type Feed, type FeedEntry, mayBePost, withoutRepeats } from './feed.js';
 import { type DateOrder, dateOrderOf, hasYear, NOON } from './feed-dates.js';
 import { type DatedTitle, isNameOf, readLabel, readPath, splitListing, tidy } from './feed-post.js';
 import { decodeToText } from './percent.js';
+import { isIndexFile } from './site.js';
 import { parseIsoTime } from './time.js';
 
 /** A line of gemtext or of a menu that is not blank. */
@@ -32,8 +33,6 @@ interface Link {
   readonly changed: number | null;
 }
 
-const NOT_A_POST = /\.(png|jpe?g|gif|webp|svg|avif|ico|zip|gz|xz|xml|atom|rss)$/i;
-const NOT_A_LISTED_POST = /^(\.\.?|gophermap|index\.\w+|robots\.txt)?$/;
 /** A date, or a date and a time, with nothing joined to it but punctuation. */
 const SUBSCRIPTION_LABEL = /^\d{4}-\d\d-\d\d(?:T[\d:.+-]*Z?)?[^\s\p{L}\d]*(?:\s|$)/u;
 const YEAR_LINE = /^\W{0,40}(?:\p{L}+ )?((?:19|20)\d\d)\W{0,40}$/u;
@@ -106,7 +105,7 @@ function mistyped({ label, path }: Link): DatedTitle | null {
 /** Links to other sites are left out: a date in those belongs to a page that the author cites. */
 function byFileNames(links: readonly Link[], order: DateOrder | null): FeedEntry[] {
   return links.flatMap(({ line, path, label, isBare }) => {
-    const read = line.isOnSite && !NOT_A_POST.test(path) ? readPath(path, order) : null;
+    const read = line.isOnSite && mayBePost(path) ? readPath(path, order) : null;
     return read ? entryOf(line, isBare ? read : { ...read, title: tidy(label) }) : [];
   });
 }
@@ -168,7 +167,9 @@ function byYears(lines: readonly LogLine[]): FeedEntry[] {
 
 /** The files of a folder listing that are not among `found`, by the day that they last changed. */
 function byListing(links: readonly Link[], found: readonly FeedEntry[]): FeedEntry[] {
-  const listed = links.filter(({ label, changed }) => changed !== null && !NOT_A_LISTED_POST.test(label));
+  const listed = links.filter(
+    ({ label, changed }) => changed !== null && !/^\.*$/.test(label) && !isIndexFile(label) && label !== 'robots.txt',
+  );
   const known = new Set(listed.length > 0 ? found.map(({ url }) => url) : []);
   return listed
     .map(({ line, label, changed }) => entryOf(line, { title: tidy(label), updated: changed }))

@@ -2,6 +2,7 @@
 import { cleanLine } from './clean-text.js';
 import { type DateHints, type DateOrder, type FoundDate, findDate } from './feed-dates.js';
 import { decodeToText } from './percent.js';
+import { barePath } from './site.js';
 
 export interface DatedTitle {
   readonly title: string | null;
@@ -36,7 +37,7 @@ export function readLabel(label: string, order: DateOrder | null): DatedTitle | 
 /** As `readLabel`, for the last segments of a path: `2026-03-01-pears.gmi`, or `2026/03/01/pears/index.gmi`. */
 export function readPath(path: string, order: DateOrder | null): DatedTitle | null {
   const hints: DateHints = { order, isFileName: true };
-  const whole = decodeToText(path.slice(-MAX_PATH_CHARS)).replace(/\/(index\.\w+)?$/, '');
+  const whole = barePath(decodeToText(path.slice(-MAX_PATH_CHARS)));
   const name = whole.slice(whole.lastIndexOf('/') + 1);
   const inName = findDate(name, hints);
   if (inName) {

@@ -1,7 +1,7 @@
 import { cleanLine } from './clean-text.js';
-import { baseOf, type Feed, type FeedEntry, resolveAgainst, withoutRepeats } from './feed.js';
+import { type Feed, type FeedEntry, withoutRepeats } from './feed.js';
 import { parseFeedTime } from './feed-dates.js';
-import { schemeOf } from './resolve-link.js';
+import { type LinkBase, resolveLink, schemeOf } from './resolve-link.js';
 import type { SiteUrl } from './url.js';
 import { childrenNamed, localName, parseXml, type XmlElement } from './xml.js';
 
@@ -15,31 +15,31 @@ const ENTITIES: ReadonlyMap<string, string> = new Map(
 export function parseXmlFeed(text: string, page: SiteUrl): Feed | null {
   const { root } = parseXml(text.trimStart());
   if (!root) return null;
-  const base = rebased(baseOf(page), root, page);
+  const base = rebased(page, root);
   if (localName(root) === 'feed') {
-    const entries = childrenNamed(root, 'entry').map((entry) => atomEntry(entry, rebased(base, entry, page), page));
+    const entries = childrenNamed(root, 'entry').map((entry) => atomEntry(entry, rebased(base, entry), page));
     return { format: 'atom', title: childText(root, 'title'), entries: distinct(entries) };
   }
-  const [channel] = ['rss', 'RDF'].includes(localName(root)) ? childrenNamed(root, 'channel') : [];
-  if (!channel) return null;
-  const channelBase = rebased(base, channel, page);
+  if (!['rss', 'RDF'].includes(localName(root))) return null;
+  const [channel = root] = childrenNamed(root, 'channel');
+  const channelBase = rebased(base, channel);
   // RSS 1.0 has its items beside the channel, and 2.0 within it.
-  const items = [channel, root].flatMap((parent) => childrenNamed(parent, 'item'));
-  const entries = items.map((item) => rssEntry(item, rebased(channelBase, item, page), page));
+  const items = [...new Set([channel, root])].flatMap((parent) => childrenNamed(parent, 'item'));
+  const entries = items.map((item) => rssEntry(item, rebased(channelBase, item)));
   return { format: 'rss', title: childText(channel, 'title'), entries: distinct(entries) };
 }
 
-function atomEntry(entry: XmlElement, base: string, page: SiteUrl): FeedEntry {
+function atomEntry(entry: XmlElement, base: LinkBase, page: SiteUrl): FeedEntry {
   const urls = childrenNamed(entry, 'link')
     .filter(({ attributes: { rel = 'alternate', href } }) => rel === 'alternate' && href?.trim())
-    .map((link) => resolveAgainst(rebased(base, link, page), cleanLine(link.attributes.href ?? '').trim(), page));
+    .map((link) => resolveLink(rebased(base, link), cleanLine(link.attributes.href ?? '').trim()));
   const url = urls.find((each) => schemeOf(each) === page.scheme) ?? urls[0];
   return entryOf(entry, url, childText(entry, 'id'), ['updated', 'published', 'modified', 'issued']);
 }
 
-function rssEntry(item: XmlElement, base: string, page: SiteUrl): FeedEntry {
+function rssEntry(item: XmlElement, base: LinkBase): FeedEntry {
   const link = childText(item, 'link');
-  const url = link ? resolveAgainst(base, link, page) : undefined;
+  const url = link ? resolveLink(base, link) : undefined;
   return entryOf(item, url, childText(item, 'guid'), ['pubDate', 'date', 'updated']);
 }
 
@@ -83,17 +83,10 @@ function timeOf(parent: XmlElement, names: readonly string[]): number | null {
   return null;
 }
 
-function rebased(base: string, { attributes }: XmlElement, page: SiteUrl): string {
+function rebased(base: LinkBase, { attributes }: XmlElement): LinkBase {
   const written = attributes['xml:base'];
   if (!written || written.length > MAX_BASE_CHARS) return base;
-  const resolved = resolveAgainst(
-    base,
-    cleanLine(written)
-      .trim()
-      .replace(/[?#].*/, ''),
-    page,
-  );
-  const [origin] = /^[a-z][a-z\d+.-]*:\/\/[^/]+/i.exec(resolved) ?? [];
-  if (!origin || resolved.length > MAX_BASE_CHARS) return base;
-  return resolved === origin ? `${origin}/` : resolved;
+  const resolved = resolveLink(base, cleanLine(written).trim());
+  const [, origin, scheme, path = '/'] = /^(([a-z][a-z\d+.-]*):\/\/[^/?#]+)(\/[^?#]*)?/i.exec(resolved) ?? [];
+  return origin && scheme && resolved.length <= MAX_BASE_CHARS ? { scheme, origin, path } : base;
 }

@@ -1,8 +1,3 @@
-import { removeDotSegments } from './dot-segments.js';
-import { encodeLoosely, normaliseEscapes } from './percent.js';
-import { resolveLink, schemeOf } from './resolve-link.js';
-import { MAX_URL_LENGTH, type SiteUrl } from './url.js';
-
 export type FeedFormat = 'atom' | 'rss' | 'gemtext' | 'menu' | 'twtxt';
 
 /** A field that is missing or cannot be read is null: a bad entry loses a field, never the feed. */
@@ -35,36 +30,22 @@ export function newestFirst(a: Pick<FeedEntry, 'updated'>, b: Pick<FeedEntry, 'u
   return (b.updated ?? -Number.MAX_VALUE) - (a.updated ?? -Number.MAX_VALUE);
 }
 
-/** What the links of a page are relative to, for `resolveAgainst`. */
-export function baseOf(page: SiteUrl): string {
-  return resolveLink(page, '');
+/** The feed that a file's name promises: Atom or RSS, or twtxt. */
+export function feedByName(path: string): 'xml' | 'twtxt' | null {
+  if (/(^|\/)twtxt\.txt$/i.test(path)) return 'twtxt';
+  return /(^|\/)(atom|rss|feed)\.xml$|\.(atom|rss)$/i.test(path) ? 'xml' : null;
 }
 
-/**
- * As `resolveLink`, with two differences that feeds need. The base may be of any scheme, since `xml:base` often
- * names a web site. And it is not parsed again for each link, so a long base does not multiply the work.
- */
-export function resolveAgainst(base: string, reference: string, page: SiteUrl): string {
-  if (reference.length > MAX_URL_LENGTH || schemeOf(reference) !== null) return resolveLink(page, reference);
-  if (reference.startsWith('//')) return resolveLink(page, `${schemeOf(base)}:${reference}`);
-  const [, path = '', query = '', fragment = ''] = /^([^?#]*)([^#]*)(.*)$/s.exec(reference) ?? [];
-  const ending = encodeLoosely(query) + fragment;
-  if (path === '') return base + ending;
-
-  const root = base.indexOf('/', base.indexOf('//') + 2);
-  const encoded = normaliseEscapes(encodeLoosely(path));
-  let folderEnd = path.startsWith('/') ? root : base.lastIndexOf('/');
-  for (let ups = stepsUp(encoded); ups > 0 && folderEnd > root; ups--) folderEnd = base.lastIndexOf('/', folderEnd - 1);
-  return base.slice(0, folderEnd) + removeDotSegments(path.startsWith('/') ? encoded : `/${encoded}`) + ending;
+/** False for the files that lie among a log's posts and are none: pictures, archives, feeds and robots.txt. */
+export function mayBePost(path: string): boolean {
+  return !/\.(png|jpe?g|gif|webp|svg|avif|ico|zip|gz|xz|xml)$|(^|\/)robots\.txt$/i.test(path) && !feedByName(path);
 }
 
-/** How far a relative path climbs above the folder in which it starts. */
-function stepsUp(path: string): number {
-  if (!path.includes('..')) return 0;
-  let [depth, highest] = [0, 0];
-  for (const segment of path.split('/')) {
-    if (segment !== '.') depth += segment === '..' ? -1 : 1;
-    highest = Math.max(highest, -depth);
+/** By the name of a text's first element, so that other markup need not be parsed. */
+export function xmlFormatOf(text: string): 'atom' | 'rss' | null {
+  if (!/^\s*</.test(text)) return null;
+  for (const [, name] of text.matchAll(/<!--.*?(?:-->|$)|<(?:\w{1,20}:)?(\w+)/gs)) {
+    if (name) return name === 'feed' ? 'atom' : name === 'rss' || name === 'RDF' ? 'rss' : null;
   }
-  return highest;
+  return null;
 }

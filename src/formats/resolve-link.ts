@@ -2,8 +2,11 @@ import { removeDotSegments } from './dot-segments.js';
 import { encodeLoosely, normaliseEscapes } from './percent.js';
 import { MAX_URL_LENGTH, originOf, type SiteUrl, tryParseUrl } from './url.js';
 
+/** What links are relative to: a page, or a feed's `xml:base`, which often names a web site. */
+export type LinkBase = SiteUrl | { readonly scheme: string; readonly origin: string; readonly path: string };
+
 /** A page's links are resolved one after another, against one base. */
-let lastFolder: { readonly base: SiteUrl; readonly path: string } | undefined;
+let lastFolder: { readonly base: LinkBase; readonly path: string } | undefined;
 
 /** The scheme of an absolute URL in lower case, or null for a relative reference. */
 export function schemeOf(reference: string): string | null {
@@ -14,7 +17,7 @@ export function schemeOf(reference: string): string | null {
  * Makes a link absolute by RFC 3986. It never fails: a link of another scheme, or one too broken to read,
  * comes back as it was written. The base's query is never carried over, since it may be the answer to a prompt.
  */
-export function resolveLink(base: SiteUrl, reference: string): string {
+export function resolveLink(base: LinkBase, reference: string): string {
   if (reference.length > MAX_URL_LENGTH) return reference;
   const mark = reference.indexOf('#');
   const [target, fragment] = mark < 0 ? [reference, ''] : [reference.slice(0, mark), reference.slice(mark)];
@@ -28,15 +31,14 @@ export function followLink(base: SiteUrl, reference: string): SiteUrl | null {
   return tryParseUrl(resolveLink(base, reference));
 }
 
-function resolveWithinSite(base: SiteUrl, target: string): string {
+function resolveWithinSite(base: LinkBase, target: string): string {
   const encoded = encodeLoosely(target);
   const mark = encoded.indexOf('?');
   const [path, query] = mark < 0 ? [encoded, ''] : [encoded.slice(0, mark), encoded.slice(mark)];
-  if (path === '') return originOf(base) + pathOf(base) + query;
+  const origin = 'origin' in base ? base.origin : originOf(base);
+  if (path === '') return origin + pathOf(base) + query;
   const normal = normaliseEscapes(path);
-  return (
-    originOf(base) + (path.startsWith('/') ? removeDotSegments(normal) : joinPaths(folderOf(base), normal)) + query
-  );
+  return origin + (path.startsWith('/') ? removeDotSegments(normal) : joinPaths(folderOf(base), normal)) + query;
 }
 
 /** The result shares the folder's text and never reads it through, so a link costs its own length, not its page's URL's. */
@@ -50,7 +52,7 @@ function joinPaths(folder: string, relative: string): string {
 }
 
 /** With a slash at each end. */
-function folderOf(base: SiteUrl): string {
+function folderOf(base: LinkBase): string {
   if (lastFolder?.base !== base) {
     const path = pathOf(base);
     lastFolder = { base, path: removeDotSegments(normaliseEscapes(path.slice(0, path.lastIndexOf('/') + 1))) };
@@ -58,6 +60,6 @@ function folderOf(base: SiteUrl): string {
   return lastFolder.path;
 }
 
-function pathOf(url: SiteUrl): string {
-  return url.scheme === 'gopher' ? `/${url.type}${url.path}` : url.path;
+function pathOf(base: LinkBase): string {
+  return 'type' in base ? `/${base.type}${base.path}` : base.path;
 }

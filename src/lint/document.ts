@@ -1,3 +1,4 @@
+import { xmlFormatOf } from '../formats/feed.js';
 import { parseXmlFeed } from '../formats/feed-xml.js';
 import { type GemtextLine, parseGemtext } from '../formats/gemtext.js';
 import { MAY_BE_LINK } from '../formats/gopher-menu.js';
@@ -119,7 +120,7 @@ function otherLinks(at: string, page: Page): LintLink[] {
     return links;
   }
   const text = sourceOf({ page });
-  const entries = (startsLikeXml(text) && parseXmlFeed(text, page.url)?.entries) || [];
+  const entries = (xmlFormatOf(text) && parseXmlFeed(text, page.url)?.entries) || [];
   return entries.flatMap(({ url, title }) => {
     if (!url) return [];
     const reference = withoutUnknownHost(url);

@@ -1,11 +1,10 @@
 // Which links of a page may lead to the site's log.
 import { isPlainLink } from '../formats/action-link.js';
-import { baseOf, resolveAgainst } from '../formats/feed.js';
 import { findPostDate } from '../formats/feed-post.js';
-import { parseGemtext } from '../formats/gemtext.js';
 import { pageNameOf } from '../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { TextOrMenuPage } from '../page/entries.js';
+import { linksOf } from '../page/links.js';
 
 export interface LabelledLink {
   readonly url: string;
@@ -31,13 +30,14 @@ const anyOf = (words: string): RegExp => new RegExp(`(?<![a-z])(?:${words.replac
 const LOG = anyOf('(?:gem|ph|g|b|web|tiny|micro|microb)?logs? posts journal diary twtxt atom rss feed gemfeed');
 const PERHAPS_LOG = anyOf('news articles writings? notes updates entries essays thoughts musings archives? billets');
 const OLD = anyOf('old older archives? archived comments commits');
-const FEED_FILE = /\.(?:xml|atom|rss)$/i;
 const PAGE_FILE = /(?:^|\/)[^./]*$|\.(?:gmi|gemini|gph|txt|xml|atom|rss)$/i;
 
 /** The first links of a page, each URL once. */
 export function linksOn(page: TextOrMenuPage): LabelledLink[] {
   const links = new Map<string, LabelledLink>();
-  for (const link of firstLinks(page)) if (!links.has(link.url)) links.set(link.url, link);
+  for (const { url, text } of linksOf(page).slice(0, MAX_LINKS)) {
+    if (!links.has(url)) links.set(url, { url, label: text?.trim() ?? '' });
+  }
   return [...links.values()];
 }
 
@@ -47,7 +47,9 @@ export function logLinksAmong(links: readonly LabelledLink[]): LogLink[] {
     .map(({ url, label }) => ({ url, label: label.slice(0, MAX_NAME_CHARS), name: lastNameIn(url) }))
     .filter(
       ({ label, name }) =>
-        yearIn(label, name) || [LOG, PERHAPS_LOG, FEED_FILE].some((words) => words.test(`${label} ${name}`)),
+        yearIn(label, name) ||
+        name.endsWith('.xml') ||
+        [LOG, PERHAPS_LOG].some((words) => words.test(`${label} ${name}`)),
     )
     .filter(({ url, label }) => findPostDate(label) === null && findPostDate(url.slice(-MAX_NAME_CHARS)) === null)
     .slice(0, MAX_LOG_LINKS)
@@ -65,19 +67,6 @@ export function logLinksAmong(links: readonly LabelledLink[]): LogLink[] {
 function isPage(url: SiteUrl): boolean {
   if (url.scheme === 'gopher') return url.type === '1' || (url.type === '0' && PAGE_FILE.test(url.path));
   return PAGE_FILE.test(url.path);
-}
-
-function firstLinks(page: TextOrMenuPage): LabelledLink[] {
-  if (page.kind === 'menu') {
-    const items = page.items.filter(({ url }) => url !== '').slice(0, MAX_LINKS);
-    return items.map(({ url, title }) => ({ url, label: title.trim() }));
-  }
-  if (page.kind !== 'gemtext') return [];
-  const base = baseOf(page.url);
-  return parseGemtext(page.text)
-    .filter((line) => line.type === 'link')
-    .slice(0, MAX_LINKS)
-    .map(({ target, label }) => ({ url: resolveAgainst(base, target, page.url), label: label ?? '' }));
 }
 
 /** The last segment of a URL's path, or the one before an index file. */

@@ -1,17 +1,13 @@
 // Logs as people really write them.
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeText } from '../../src/formats/charset.js';
-import { baseOf, resolveAgainst } from '../../src/formats/feed.js';
 import { parseFeedTime } from '../../src/formats/feed-dates.js';
 import { parseGemtextFeed, parseMenuFeed } from '../../src/formats/feed-lines.js';
 import { findPostDate } from '../../src/formats/feed-post.js';
 import { parseXmlFeed } from '../../src/formats/feed-xml.js';
 import { parseGopherMenu } from '../../src/formats/gopher-menu.js';
-import { resolveLink } from '../../src/formats/resolve-link.js';
 import { parseSince } from '../../src/formats/time.js';
 import { parseUrl } from '../../src/formats/url.js';
-import { SEEDED } from '../support/reader.js';
 
 const PAGE = parseUrl('gemini://h/log/');
 const when = (time) => (time === null ? null : new Date(time).toISOString().slice(0, 16).replace('T12:00', ''));
@@ -163,6 +159,7 @@ test.each([
 test.each([
   ['https://example.org/log/', 'https://example.org/log/a.html'],
   ['https://example.org', 'https://example.org/a.html'],
+  ['gopher://h/1/log/', 'gopher://h/1/log/a.html'],
   ['../old/?x', 'gemini://h/old/a.html'],
   ['a/'.repeat(2000), 'gemini://h/log/a.html'],
 ])('xml:base %#', (base, url) => {
@@ -184,15 +181,6 @@ test('items that share a link are all kept, and true repeats are not', () => {
 test.each(['\n\n', '<!-- made by a script -->\n'])('an encoding that is declared after %j', (lead) => {
   const bytes = Buffer.from(`${lead}<?xml version="1.0" encoding="KOI8-R"?><a>\xd3\xc1\xc4</a>`, 'latin1');
   expect(decodeText(bytes).text).toContain('сад');
-});
-
-test('links resolve as they do on any page', () => {
-  const reference = fc.array(fc.constantFrom('a', '/', '.', '..', '../', '%2e', '%7e', 'é', '?', '#', ' ', ':'));
-  const page = fc.constantFrom('gemini://h/', 'gemini://h/a/b/c?q', 'gopher://h', 'gopher://h/0/a//b').map(parseUrl);
-  const property = fc.property(page, reference, (url, parts) => {
-    expect(resolveAgainst(baseOf(url), parts.join(''), url)).toBe(resolveLink(url, parts.join('')));
-  });
-  fc.assert(property, SEEDED);
 });
 
 test('since is a date, or a span back from now', () => {

@@ -1,15 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { UrlOutcome } from '../../crawl/site-walk.js';
-import { findPostDate } from '../../formats/feed-post.js';
 import { statusClass } from '../../formats/gemini-header.js';
 import { DAY_MS } from '../../formats/time.js';
+import { logOf } from '../../page/feed.js';
 import type { Page } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
 import { LONGEST_REST_MS, type VisitHistory } from './crawl-store.js';
 
 export const PROMPT = 'prompt';
-
-const DATED_LINKS_OF_A_LOG = 2;
 
 export interface VisitFacts {
   readonly now: number;
@@ -35,7 +33,7 @@ export function nextVisit(
   };
   if (outcome.kind === 'trapped') return { ...known, dueAt: now + LONGEST_REST_MS };
   const answer = answerOf(outcome);
-  const isWatched = isStart || (outcome.kind === 'answered' && looksLikeFeed(outcome.page));
+  const isWatched = isStart || (outcome.kind === 'answered' && isLog(outcome.page));
   // A feed's readers expect a new post within a day. Another page is not worth more than a daily request on a schedule.
   const [shortest, longest] = isWatched ? [1, DAY_MS] : [isScheduled ? DAY_MS : 1, LONGEST_REST_MS];
   if (answer === null) return { ...known, dueAt: isScheduled ? now + shortest : now };
@@ -45,21 +43,8 @@ export function nextVisit(
   return { answer, unchangedSince, size, dueAt: now + restMs };
 }
 
-/** A glance at the start of the page is enough, since a wrong guess costs only a request a day. */
-function looksLikeFeed(page: Page): boolean {
-  if (page.kind === 'text') return /<(feed|rss|rdf:RDF)[\s>]|^\d{4}-\d\d-\d\dT\S+\t/m.test(page.text.slice(0, 2000));
-  const labels =
-    page.kind === 'menu'
-      ? page.menu.first(100).flatMap(({ url, title }) => (url ? title : []))
-      : page.kind === 'gemtext'
-        ? (page.text.slice(0, 8000).match(/^(?:=>|##).*/gm) ?? [])
-        : [];
-  return (
-    labels.filter(
-      (label) =>
-        /(?:19|20)\d\d/.test(label) && findPostDate(label.replace(/^(?:=>\s*\S+(?=\s)|#+|=>)\s*/, '')) !== null,
-    ).length >= DATED_LINKS_OF_A_LOG
-  );
+function isLog(page: Page): boolean {
+  return (page.kind === 'menu' || page.kind === 'gemtext' || page.kind === 'text') && logOf(page) !== null;
 }
 
 /** Null where nothing was learnt of the page. */

@@ -1,9 +1,7 @@
 import type { FeedEntry, FeedFormat } from '../../formats/feed.js';
-import { hasYear } from '../../formats/feed-dates.js';
-import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
 import { findPostDate, readPath, splitListing } from '../../formats/feed-post.js';
-import { parseXmlFeed } from '../../formats/feed-xml.js';
-import { type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
+import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { logOf } from '../../page/feed.js';
 import { linksOf, type PageLink } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 import { type PageText, readPageText } from '../../page/text/page-text.js';
@@ -18,7 +16,7 @@ import { wordsOf } from './terms.js';
 
 const MAX_LINKS = 5000;
 const MAX_LINK_WORDS = 20;
-/** A post may link to the one before it and the one after it. A page with more dated entries is a log. */
+/** A page that dates this many others has no date of its own. */
 const MIN_POSTS = 3;
 /** Later words are found, but not shown in a snippet. */
 export const MAX_SNIPPET_SOURCE = 100_000;
@@ -33,13 +31,11 @@ export interface PageContent extends PageText {
   readonly type: PageType;
   readonly lang: string | null;
   readonly links: readonly Pick<PageLink, 'url' | 'text'>[];
-  /** If it is a feed. */
+  readonly feed: FeedFormat | null;
   readonly posts: readonly FeedEntry[];
   /** They follow `lines`. */
   readonly stems?: BareStems;
 }
-
-const MAX_FEED_LINES = 50_000;
 
 /** Changes whenever the page's entry would. */
 export function checksumOf(page: ReadablePage): number {
@@ -53,14 +49,12 @@ export function crawledEntry(page: ReadablePage, fetchedAt: number): IndexEntryR
 }
 
 export function contentOf(page: ReadablePage): PageContent {
-  const text = readPageText(page);
-  const format = text.feed ?? (page.kind === 'gemtext' && hasYear(page.text) ? 'gemtext' : null);
-  const found = format ? postsOf(page, format) : [];
-  const feed = text.feed ?? (isLog(page.url, found) ? format : null);
-  const posts = feed ? found : [];
-  const isXml = text.feed === 'atom' || text.feed === 'rss';
+  const { format: feed = null, entries: posts = [], title = null } = logOf(page) ?? {};
+  const isXml = feed === 'atom' || feed === 'rss';
   return {
-    ...text,
+    ...readPageText(page),
+    // A twtxt file's comments look like headings.
+    ...(feed === 'twtxt' && { title, titleConfidence: title ? 'stated' : 'guess' }),
     feed,
     url: page.url,
     type: page.kind,
@@ -112,22 +106,6 @@ export function judged(entry: IndexEntryRow, judge: Judge): IndexEntryRow {
   const links = entry.links?.map((link) => ({ ...link, hiddenFrom: bitsOf(link.target) }));
   const images = entry.images?.map((image) => ({ ...image, hiddenFrom: bitsOf(image.url) | hiddenFrom }));
   return { ...entry, hiddenFrom, links: links?.filter(isAllowed), images: images?.filter(isAllowed) };
-}
-
-/** Dated sections of the page itself may be the comments on a post, so they count only if its name says otherwise. */
-function isLog(url: SiteUrl, entries: readonly FeedEntry[]): boolean {
-  const isJournal = /(log|journal|diary|news)(\.\w+|\/|\/index\.\w+)?$/i.test(url.path);
-  return entries.filter((entry) => isJournal || tryParseUrl(entry.url ?? '')?.path !== url.path).length >= MIN_POSTS;
-}
-
-/** The dates of a folder listing are only when its files last changed. */
-function postsOf(page: ReadablePage, format: FeedFormat): readonly FeedEntry[] {
-  const parseText = { atom: parseXmlFeed, rss: parseXmlFeed, twtxt: parseTwtxt, gemtext: parseGemtextFeed, menu: null };
-  const feed =
-    page.kind === 'menu'
-      ? parseMenuFeed(page.menu.first(MAX_FEED_LINES))
-      : parseText[format]?.(page.text, withQuery(page.url, null));
-  return feed && !feed.isListing ? feed.entries : [];
 }
 
 function linksAndImages(content: PageContent, fetchedAt: number): { links: EntryLink[]; images: IndexEntryRow[] } {

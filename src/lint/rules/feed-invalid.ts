@@ -1,5 +1,5 @@
+import { feedByName, xmlFormatOf } from '../../formats/feed.js';
 import { essenceOf } from '../../formats/media-type.js';
-import { startsLikeXml } from '../../formats/sniff.js';
 import { localName, parseXml } from '../../formats/xml.js';
 import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
@@ -28,21 +28,19 @@ export const feedInvalid: Rule = {
     const { page, url, lines } = document;
     if (page.kind !== 'gemtext' && page.kind !== 'text') return;
     if (lines.length > 0) return checkGemlog(document, report);
-    if (/(^|\/)twtxt\.txt$/.test(url.path)) return checkTwtxt(document, report);
-    const isMeant =
-      /^(atom|rss)\+xml$/.test(page.mediaType.subtype) || /(^|\/)(atom|rss|feed)\.xml$|\.(atom|rss)$/i.test(url.path);
-    if ((isMeant || startsLikeXml(page.text)) && !isCut(page)) checkXml(document, page, isMeant, now, report);
+    const named = feedByName(url.path);
+    if (named === 'twtxt') return checkTwtxt(document, report);
+    const isMeant = named === 'xml' || /^(atom|rss)\+xml$/.test(page.mediaType.subtype);
+    if ((isMeant || xmlFormatOf(page.text)) && !isCut(page)) checkXml(document, page, now, report);
   },
 };
 
-function checkXml({ at, reply }: LintDocument, page: TextPage, isMeant: boolean, now: number, report: Report): void {
+function checkXml({ at, reply }: LintDocument, page: TextPage, now: number, report: Report): void {
   const {
     root,
     faults: [fault],
   } = parseXml(page.text);
-  const format = root && localName(root);
-  const isFeed = format === 'feed' || format === 'rss' || format === 'RDF';
-  if (!isFeed && !isMeant) return;
+  const isFeed = xmlFormatOf(page.text) !== null;
   if (fault) report(ILL_FORMED, { at, line: fault.line }, { evidence: fault.message, cause: at });
   else if (!isFeed) report(NOT_A_FEED, { at });
   const essence = essenceOf(page.mediaType);
@@ -50,6 +48,6 @@ function checkXml({ at, reply }: LintDocument, page: TextPage, isMeant: boolean,
   // What follows a fault may have been misread.
   if (!root || fault) return;
   const reportAt: ElementReport = (found, { line }, details) => report(found, { at, line }, details);
-  if (format === 'feed') checkAtom(root, now, reportAt);
-  if (format === 'rss') checkRss(root, now, reportAt);
+  if (localName(root) === 'feed') checkAtom(root, now, reportAt);
+  if (localName(root) === 'rss') checkRss(root, now, reportAt);
 }

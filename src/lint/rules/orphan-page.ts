@@ -1,4 +1,5 @@
 import { scriptPrefix } from '../../formats/action-link.js';
+import { feedByName } from '../../formats/feed.js';
 import { UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import { advice, type Rule } from '../rule.js';
@@ -15,7 +16,7 @@ export const orphanPage: Rule = {
   site({ folder, robots }, report) {
     if (!folder) return;
     for (const { kind, path, location } of folder.entries) {
-      const fault = path.endsWith('.gmi') ? PAGE : /(^|\/)(atom|rss|feed)\.xml$/.test(path) && FEED;
+      const fault = path.endsWith('.gmi') ? PAGE : feedByName(path) === 'xml' && FEED;
       if (kind !== 'file' || !fault || folder.isLinked(path)) continue;
       if (path === UNPACKED_INDEX_NAME) continue;
       const url = folder.urlOf(path);

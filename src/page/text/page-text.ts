@@ -1,7 +1,5 @@
 import { cleanLine } from '../../formats/clean-text.js';
-import type { FeedFormat } from '../../formats/feed.js';
 import { findDate } from '../../formats/feed-dates.js';
-import { parseMenuFeed, parseTwtxt } from '../../formats/feed-lines.js';
 import { readFrontMatter } from '../../formats/front-matter.js';
 import { startsLikeXml } from '../../formats/sniff.js';
 import type { SiteUrl } from '../../formats/url.js';
@@ -20,7 +18,6 @@ export interface PageText extends OwnTitle {
   readonly prose: readonly string[];
   /** When the page itself says that it was published. */
   readonly published: number | null;
-  readonly feed: FeedFormat | null;
 }
 
 /** What is known of a page before its lines are read. */
@@ -30,7 +27,6 @@ interface Declared {
   /** To be found by, but not shown. */
   readonly keywords?: readonly string[];
   readonly laterWords?: readonly string[];
-  readonly feed?: FeedFormat | null;
 }
 
 /** Later words are found, but not shown in a snippet. */
@@ -53,27 +49,16 @@ export function readPageText(whole: TextPage | MenuPage): PageText {
     const items = first.map((item) =>
       item.title.length > start.length ? { ...item, title: item.title.slice(0, start.length) } : item,
     );
-    // Many a menu has a date in one title and is no phlog.
-    const isPhlog = parseMenuFeed(items).entries.length > 1;
     const { lineCount, declared } = splitFrontMatter(start);
-    return textOfLines(menuLines(items.slice(lineCount)), url, {
-      ...declared,
-      laterWords,
-      feed: isPhlog ? 'menu' : null,
-    });
+    return textOfLines(menuLines(items.slice(lineCount)), url, { ...declared, laterWords });
   }
   const { start, laterWords } = splitLongText(whole.text);
   const page = { ...whole, text: start };
   if (page.kind === 'text' && (/html|xml/.test(page.mediaType.subtype) || startsLikeXml(page.text)))
     return markup(page, laterWords);
   const { body, declared } = splitFrontMatter(page.text);
-  if (page.kind === 'text') {
-    const isTwtxt = url.path.endsWith('twtxt.txt') && parseTwtxt(page.text, url) !== null;
-    return textOfLines(plainLines(body), url, { ...declared, laterWords, feed: isTwtxt ? 'twtxt' : null });
-  }
-  const lines = gemtextLines(body);
-  const hasDatedLink = lines.some(({ kind, text }) => kind === 'link' && /^\d{4}-\d\d-\d\d/.test(text));
-  return textOfLines(lines, url, { ...declared, laterWords, feed: hasDatedLink ? 'gemtext' : null });
+  const lines = page.kind === 'text' ? plainLines(body) : gemtextLines(body);
+  return textOfLines(lines, url, { ...declared, laterWords });
 }
 
 /** Lines and words cost many times their bytes. So past a very long page's start, each word is taken only once. */
@@ -102,7 +87,6 @@ function textOfLines(all: readonly PageLine[], url: SiteUrl, declared: Declared)
     lines: [...(declared.keywords ?? []), ...lines.map(({ text }) => text), ...(declared.laterWords ?? [])],
     prose: proseAmong(all.filter((line) => line !== titleLine && !head.labelLines.has(line))),
     published: declared.published ?? head.published,
-    feed: declared.feed ?? null,
   };
 }
 
@@ -138,15 +122,13 @@ function splitFrontMatter(text: string): { body: string; lineCount: number; decl
 /** Only the words are wanted, so a file that no XML parser would take is read as well as any. */
 function markup(page: TextPage, laterWords: readonly string[]): PageText {
   const text = page.text.replace(/<!\[CDATA\[|\]\]>/g, '');
-  const root = /<([a-z][\w:]*)/i.exec(text)?.[1]?.toLowerCase();
   const title = unescaped(/<title(?:\s[^<>]{0,200})?>([^<]*)/i.exec(text)?.[1] ?? '').trim();
-  const feed = root === 'feed' ? 'atom' : root === 'rss' || root === 'rdf:rdf' ? 'rss' : null;
   // What follows one of these tags is the title or code, and no part of the text.
   const parts = text
     .replace(/<title(?:\s[^<>]{0,200})?>[^<]*/i, '')
     .replace(/<(?:script|style)\b[^<>]{0,200}>[^<]*/gi, '');
   const lines = parts.split(/<[^<>]*>/).map((part): PageLine => ({ kind: 'text', text: unescaped(part) }));
-  return textOfLines(lines, page.url, { title, feed, laterWords });
+  return textOfLines(lines, page.url, { title, laterWords });
 }
 
 function unescaped(text: string): string {

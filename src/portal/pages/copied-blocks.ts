@@ -1,10 +1,9 @@
 import { shorten, splitLines } from '../../formats/clean-text.js';
-import { type Feed, newestFirst } from '../../formats/feed.js';
-import { parseXmlFeed } from '../../formats/feed-xml.js';
+import { type Feed, newestFirst, xmlFormatOf } from '../../formats/feed.js';
 import { type GemtextLine, parseGemtext } from '../../formats/gemtext.js';
 import { resolveLink } from '../../formats/resolve-link.js';
-import { startsLikeXml } from '../../formats/sniff.js';
 import { dayOf } from '../../formats/time.js';
+import { feedOf } from '../../page/feed.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 import { type Block, heading } from '../document.js';
 import type { Route } from '../routes.js';
@@ -29,8 +28,7 @@ export function copiedBlocks(page: TextPage | MenuPage, relink: Relink): { block
       .map(({ title, url }): Block => (url ? link(url, title || url) : { kind: 'plain-text', lines: [title] }));
     return { blocks: joinRuns(blocks), isCut: page.menu.length > MAX_LINES };
   }
-  const mayBeFeed = page.text.length <= MAX_CHARACTERS && startsLikeXml(page.text);
-  const feed = mayBeFeed ? parseXmlFeed(page.text, page.url) : null;
+  const feed = page.text.length <= MAX_CHARACTERS && xmlFormatOf(page.text) ? feedOf(page) : null;
   if (feed) return { blocks: feedBlocks(feed, link), isCut: feed.entries.length > MAX_LINES };
   const lines = splitLines(shorten(page.text, MAX_CHARACTERS));
   const isCut = lines.length > MAX_LINES || page.text.length > MAX_CHARACTERS;

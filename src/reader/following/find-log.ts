@@ -1,7 +1,7 @@
 import { hasKind, PorchlightError } from '../../errors/error.js';
 import { isPlainLink } from '../../formats/action-link.js';
 import type { Feed } from '../../formats/feed.js';
-import { siteFolderOf, userFolderOf } from '../../formats/site.js';
+import { isFrontPage, userFolderOf } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
@@ -178,10 +178,7 @@ function ownLinkCount({ links, page }: LogPage): number {
 }
 
 function isSurelyLog(log: LogPage): boolean {
-  const { url } = log.page;
-  const folder = url.path.replace(/^\/?/, '/').replace(/\/(index\.gmi)?$/, '');
-  const isFrontPage = `${folder}/` === siteFolderOf(url);
-  return postCount(log) > (isFrontPage ? MAX_TEASERS : 0);
+  return postCount(log) > (isFrontPage(log.page.url) ? MAX_TEASERS : 0);
 }
 
 function isBetter(there: LogPage, here: LogPage): boolean {

@@ -1,10 +1,13 @@
 // Tells one post from another by digests, so that nothing a site wrote has to be stored.
 import { sha256 } from '../../formats/digest.js';
-import { baseOf, type FeedEntry, newestFirst } from '../../formats/feed.js';
+import { type FeedEntry, mayBePost, newestFirst } from '../../formats/feed.js';
 import { findPostDate } from '../../formats/feed-post.js';
+import { resolveLink } from '../../formats/resolve-link.js';
+import { barePath, pageNameOf, withoutIndexFile } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
-import type { TextOrMenuPage } from '../../page/entries.js';
+import { type TextOrMenuPage, textOf } from '../../page/entries.js';
 import type { NewsEntry } from '../../page/results/following.js';
+import { readPageText } from '../../page/text/page-text.js';
 import { MAX_LINKS } from '../log-links.js';
 import type { FoundLog } from './find-log.js';
 
@@ -24,10 +27,8 @@ export interface Posts {
   readonly background: readonly string[];
 }
 
-const NOT_A_POST = /(?:\/|\/index\.\w+|\/20\d\d\/?|\.(?:png|jpe?g|gif|webp|svg|xml|atom|rss)|twtxt\.txt)$/i;
-
 export function postsOf({ feed, page, links, ruledOut }: FoundLog, now: number): Posts {
-  const base = baseOf(page.url);
+  const base = resolveLink(page.url, '');
   // Links are known by where they lead from the page, so that they are not new again when the site moves.
   const folder = base.slice(0, base.lastIndexOf('/') + 1);
   const place = (url: string | null): string => (url?.startsWith(folder) ? url.slice(folder.length) : (url ?? ''));
@@ -86,14 +87,16 @@ function besideEntries(entries: readonly FeedEntry[], base: string): (link: Feed
     url !== null &&
     !urls.has(url) &&
     folders.has(folderOf(url)) &&
-    !NOT_A_POST.test(arePostsFolders ? url.replace(/\/(index\.\w+)?$/, '') : url);
+    (arePostsFolders || !withoutIndexFile(url).endsWith('/')) &&
+    !/^20\d\d$/.test(pageNameOf(url)) &&
+    mayBePost(barePath(url));
 }
 
 function changeOf(page: TextOrMenuPage): Post[] {
   if (page.incomplete === 'time' || page.incomplete === 'disconnect') return [];
-  const text = page.kind === 'menu' ? page.menu.titles : page.text;
-  const keys = [postKey('page', text.replace(/\s+/g, ' '))];
-  const title = page.kind === 'gemtext' ? (/^# *([^#\s].*)/m.exec(text)?.[1] ?? null) : null;
+  const keys = [postKey('page', textOf(page).replace(/\s+/g, ' '))];
+  const own = readPageText(page);
+  const title = own.titleConfidence === 'stated' ? own.title : null;
   return [{ title, url: page.url.href, updated: null, change: 'page_changed', keys, digests: keys }];
 }
 
