@@ -1,6 +1,10 @@
 import type * as z from 'zod';
 import { PorchlightError } from '../errors/error.js';
+import { cleanLine, shorten } from '../formats/clean-text.js';
 import { inputSchemaOf, type JsonSchema } from './json-schema.js';
+
+const MAX_IGNORED = 20;
+const MAX_NAME_CHARS = 40;
 
 /**
  * Checks a call's arguments, after taking each for what it plainly means. Some clients send every value as a string,
@@ -9,7 +13,7 @@ import { inputSchemaOf, type JsonSchema } from './json-schema.js';
 export function readArguments<Input extends z.ZodObject>(input: Input, given: Record<string, unknown>): z.infer<Input> {
   const { properties = {}, required = [] } = inputSchemaOf(input);
   const values = Object.entries(properties).flatMap(([name, schema]) => {
-    const value = converted(given[name] ?? underOtherSpelling(name, given), schema as JsonSchema);
+    const value = converted(given[keyFor(name, given)], schema as JsonSchema);
     const isUnset = value == null || (!required.includes(name) && isFiller(name, value, schema as JsonSchema));
     return isUnset ? [] : [[name, value]];
   });
@@ -27,10 +31,18 @@ export function readArguments<Input extends z.ZodObject>(input: Input, given: Re
   });
 }
 
-/** `maxChars` for `max_chars`, or `url` for `urls`. To ignore one would quietly do something else than was asked. */
-function underOtherSpelling(name: string, given: Record<string, unknown>): unknown {
+/** The arguments that play no part in a call. They do not fail it, since some clients add their own. */
+export function ignoredArguments(input: z.ZodObject, given: Record<string, unknown>): string[] {
+  const used = new Set(Object.keys(input.shape).map((name) => keyFor(name, given)));
+  const ignored = Object.keys(given).filter((key) => given[key] != null && !used.has(key));
+  return ignored.slice(0, MAX_IGNORED).map((key) => shorten(cleanLine(key), MAX_NAME_CHARS));
+}
+
+/** Also `maxChars` for `max_chars`, or `url` for `urls`. To ignore one would do something else than was asked. */
+function keyFor(name: string, given: Record<string, unknown>): string {
+  if (given[name] != null) return name;
   const stem = (key: string): string => key.toLowerCase().replace(/[_-]|s$/g, '');
-  return Object.entries(given).find(([key, value]) => value != null && stem(key) === stem(name))?.[1];
+  return Object.keys(given).find((key) => given[key] != null && stem(key) === stem(name)) ?? name;
 }
 
 /** The value in the type that the schema wants, or as it came if it has no plain meaning in that type. */

@@ -1,10 +1,17 @@
 import { setMaxListeners } from 'node:events';
-import type { CallToolResult, InputRequiredResult, McpServer, ServerContext } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  CLIENT_INFO_META_KEY,
+  type Implementation,
+  type InputRequiredResult,
+  type McpServer,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { PorchlightError } from '../errors/error.js';
 import type { Core } from '../gate/core.js';
 import { toErrorResult } from '../page/results/error.js';
-import { readArguments } from './arguments.js';
-import { type Budget, resultBudget } from './budget.js';
+import { ignoredArguments, readArguments } from './arguments.js';
+import { type Budget, clientBudget, resultBudget } from './budget.js';
 import { confirm, QuestionPending } from './confirmation.js';
 import type { Tool, ToolCall } from './tool.js';
 
@@ -26,17 +33,20 @@ export async function callTool(
   caller: CallContext,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { log, settings } = caller.core;
+  const ignored = ignoredArguments(tool.input, given);
+  const remarks = ignored.length > 0 ? { ignored_arguments: ignored } : {};
   let args: Record<string, unknown> | undefined;
   try {
     args = readArguments(tool.input, given);
-    const result = envelopeOf(await runWithinLimits(tool, args, tool.budget?.(args) ?? resultBudget(settings), caller));
+    const budget = clientBudget(settings, clientNameOf(caller)) ?? tool.budget?.(args) ?? resultBudget(settings);
+    const result = envelopeOf({ ...(await runWithinLimits(tool, args, budget.after(remarks), caller)), ...remarks });
     log('DEBUG', 'Tool called', { tool: tool.name, failed: result.isError });
     return result;
   } catch (error) {
     if (error instanceof QuestionPending) return error.result;
     if (error instanceof PorchlightError) {
       if (error.location) log('ERROR', error.message, { file: error.location });
-      return envelopeOf(toErrorResult(error, args && tool.about?.(args)));
+      return envelopeOf({ ...toErrorResult(error, args && tool.about?.(args)), ...remarks });
     }
     caller.context.mcpReq.signal.throwIfAborted();
     log('ERROR', 'A tool failed within Porchlight', {
@@ -45,6 +55,13 @@ export async function callTool(
     });
     throw new Error("Porchlight itself failed. The cause is in the server's log.");
   }
+}
+
+/** The 2026 revision names the client with each request, and earlier ones once. */
+function clientNameOf({ server, context }: CallContext): string {
+  const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
+  const client = (envelope[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? server.server.getClientVersion();
+  return client?.name ?? '';
 }
 
 async function runWithinLimits(
@@ -82,14 +99,16 @@ async function runWithinLimits(
   }
 }
 
-/** The result is repeated as text for clients that read nothing else: a batch as one block for each URL. */
-function envelopeOf(result: object): CallToolResult {
-  const batch = 'result' in result && Array.isArray(result.result) ? result.result.map(withPagingFirst) : null;
-  const structuredContent = batch ? { result: batch } : withPagingFirst(result);
+/** The result is repeated as text for clients that read nothing else: a batch as one block for each URL, then the rest. */
+function envelopeOf(whole: Record<string, unknown>): CallToolResult {
+  const { result, ...rest } = whole;
+  const batch = Array.isArray(result) ? result.map(withPagingFirst) : null;
+  const structuredContent = batch ? { ...rest, result: batch } : withPagingFirst(whole);
+  const parts = batch ? [...batch, ...(Object.keys(rest).length > 0 ? [rest] : [])] : [structuredContent];
   return {
-    content: (batch ?? [structuredContent]).map((part) => ({ type: 'text', text: JSON.stringify(part) })),
+    content: parts.map((part) => ({ type: 'text', text: JSON.stringify(part) })),
     structuredContent,
-    isError: 'kind' in result && result.kind === 'error',
+    isError: whole.kind === 'error',
   };
 }
 

@@ -41,7 +41,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   /** Includes `errorResult` among its kinds. */
   readonly output: Output;
   readonly annotations: ToolAnnotations;
-  /** In place of the usual budget. */
+  /** In place of the usual budget, though not of a client's own. */
   budget?(args: z.infer<Input>): Budget;
   /** The `request_info` of an error that `run` throws. */
   about?(args: z.infer<Input>): RequestInfo;

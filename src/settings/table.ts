@@ -57,10 +57,10 @@ export const GENERAL_SETTINGS = {
   defaultView: choice<View>('lines', VIEWS, 'The view of a fetch that names none.'),
   followRedirects: flag(false, 'Follow redirects within a site when a fetch does not say whether to.'),
   maxResultChars: integer(
-    45_000,
+    36_000,
     0,
     104_857_600,
-    "The most characters in an MCP tool's result, with 4 tokens allowed for each 9. 0 is no limit.",
+    "The most bytes of UTF-8 in an MCP tool's result, with 5 tokens allowed for each 9. 0 is no limit. If set, it also replaces the lower limit that some clients get.",
   ),
   maxCacheBytes: integer(
     33_554_432,

@@ -16,17 +16,18 @@ const noise = (from: number, to: number, count = 1000) =>
 const PROSE = 'The fruit is hard and sour until it is cooked, and then it turns red.\n';
 
 /** The tools in this process, called as the server calls them. */
-function tools(env = {}) {
+function tools(env = {}, clientName = 'test') {
   const core = testCore(env);
   const all = toolsFor(core, true);
-  const caller = () => ({ core, context: { mcpReq: { signal: new AbortController().signal } } });
+  const server = { server: { getClientVersion: () => ({ name: clientName }) } };
+  const caller = () => ({ core, server, context: { mcpReq: { signal: new AbortController().signal } } });
   const raw = (tool, args) => callTool(all.find(({ name }) => name === tool) ?? tool, args, caller());
   return { all, call: async (tool, args) => (await raw(tool, args)).structuredContent };
 }
 
-function expectToFit(result: object) {
+function expectToFit(result: object, maxBytes = 36_000) {
   const json = JSON.stringify(result);
-  expect(json.length).toBeLessThanOrEqual(45_000);
+  expect(Buffer.byteLength(json)).toBeLessThanOrEqual(maxBytes);
   expect(encode(json).length).toBeLessThanOrEqual(20_000);
 }
 
@@ -38,6 +39,10 @@ test.each([
   ['letters', noise(0x61, 0x7b)],
   ['ASCII art', noise(0x20, 0x7f)],
   ['Cyrillic', noise(0x410, 0x450)],
+  ['Greek', noise(0x391, 0x3c9)],
+  ['Arabic', noise(0x621, 0x64b)],
+  ['the scripts of India', noise(0x900, 0xe00)],
+  ['kana', noise(0x3041, 0x30fc)],
   ['Thai', noise(0xe01, 0xe30)],
   ['Ethiopic', noise(0x1200, 0x1248)],
   ['box drawing', noise(0x2500, 0x25a0)],
@@ -51,13 +56,13 @@ test.each([
 });
 
 test.each([
-  ['English', PROSE],
-  ['Russian', 'В этом году айва созрела поздно, и почти вся она пошла на варенье до первых морозов.\n'],
-  ['Chinese', '今年我们家的果子成熟得比较晚，大部分都在天气变冷之前做成了果酱。\n'],
-])('prose in %s is estimated at under twice its real count', (_, text) => {
-  const ratio = estimateTokens(text) / encode(text).length;
-  expect(ratio).toBeGreaterThanOrEqual(1);
-  expect(ratio).toBeLessThan(2);
+  ['English', PROSE, 35_000],
+  ['Russian', 'В этом году айва созрела поздно, и почти вся она пошла на варенье до первых морозов.\n', 33_000],
+  ['Chinese', '今年我们家的果子成熟得比较晚，大部分都在天气变冷之前做成了果酱。\n', 23_000],
+])('the estimate leaves prose in %s most of the bytes', (_, text, least) => {
+  const result = new Budget(36_000).fit(1000, (count) => [text.repeat(count)]);
+  expectToFit(result);
+  expect(Buffer.byteLength(JSON.stringify(result))).toBeGreaterThan(least);
 });
 
 test('an even page is fitted in a few tries, and an uneven one as closely', () => {
@@ -104,17 +109,49 @@ test('windows of every view fit, begin with their paging fields, and lose nothin
 });
 
 test.each([
-  [{}, 35_000, 45_000],
+  [{}, 34_000, 36_000],
   [{ PORCHLIGHT_MAX_RESULT_CHARS: '5000' }, 3500, 5000],
+  [{ PORCHLIGHT_MAX_RESULT_CHARS: '45000' }, 42_000, 45_000],
   [{ PORCHLIGHT_MAX_RESULT_CHARS: '0' }, 50_000, 50_000],
   [{ GEMINI_MAX_RENDERED_CHARS: '80000' }, 80_000, 80_000],
-  [{ GOPHER_MAX_RENDERED_CHARS: '80000' }, 35_000, 45_000],
+  [{ GOPHER_MAX_RENDERED_CHARS: '80000' }, 34_000, 36_000],
   [{ GEMINI_MAX_RENDERED_CHARS: '80000', PORCHLIGHT_MAX_RESULT_CHARS: '5000' }, 3500, 5000],
 ])('with %j a window of prose has from %i to %i characters', async (env, least, most) => {
   const site = await capsule({ '/': plain(PROSE.repeat(2000)) });
   const { content } = await tools(env).call('gemini_fetch', { url: site.url });
   expect(content.length).toBeGreaterThanOrEqual(least);
   expect(content.length).toBeLessThanOrEqual(most);
+});
+
+test.each([
+  ['Visual Studio Code - Insiders', {}, 8192],
+  ['Code - OSS', { GEMINI_MAX_RENDERED_CHARS: '80000' }, 8192],
+  ['codex-mcp-client', {}, 11_800],
+  ['gemini-cli-mcp-client', { GEMINI_MAX_RENDERED_CHARS: '80000' }, 36_000],
+  ['Visual Studio Code', { PORCHLIGHT_MAX_RESULT_CHARS: '20000' }, 20_000],
+])('%s with %j gets every word, in results of up to %i bytes', async (client, env, maxBytes) => {
+  const page = `${many(300, (n) => `${n} Мушмула лежит на соломе.\n`)}${'🌱 "one long line" '.repeat(1500)}\n${PROSE.repeat(600)}`;
+  const site = await capsule({ '/': gemtext(page) });
+  const { call } = tools(env, client);
+  const windows = [];
+  for (let offset = 0; offset !== null; offset = windows.at(-1).next_offset)
+    windows.push(await call('gemini_fetch', { url: site.url, view: 'text', offset, sessionId: 'a' }));
+  for (const window of windows) expectToFit(window, maxBytes);
+  expect(windows.map(({ text }) => text).join('')).toBe(page);
+  expect(Math.max(...windows.map((window) => Buffer.byteLength(JSON.stringify(window))))).toBeGreaterThan(
+    0.9 * maxBytes,
+  );
+});
+
+test('an argument that a tool does not know is named, in a page, a batch and an error', async () => {
+  const site = await hole({ '*': 'ok\r\n' });
+  const { call } = tools();
+  const [url, extra] = [`${site.url}/0/a`, { toolCallId: 'a', follow_redirects: true, until: null, maxChars: 9 }];
+  const ignored_arguments = ['toolCallId', 'follow_redirects'];
+  expect(await call('gopher_fetch', { url, ...extra })).toMatchObject({ text: 'ok\n', ignored_arguments });
+  expect(await call('gopher_batch_fetch', { url, ...extra })).toMatchObject({ result: [{}], ignored_arguments });
+  expect(await call('gopher_fetch', extra)).toMatchObject({ kind: 'error', ignored_arguments });
+  expect(await call('gopher_fetch', { url })).not.toHaveProperty('ignored_arguments');
 });
 
 test('a batch gives short pages whole, and equal shares of the rest to long ones', async () => {
@@ -124,13 +161,13 @@ test('a batch gives short pages whole, and equal shares of the rest to long ones
   const batch = await call('gemini_batch_fetch', { urls, view: 'text' });
   expectToFit(batch);
   const [a, short, b] = batch.result;
-  expect([short.next_offset, a.next_offset > 9000, Math.abs(a.next_offset - b.next_offset) < 500]).toEqual([
+  expect([short.next_offset, a.next_offset > 8000, Math.abs(a.next_offset - b.next_offset) < 500]).toEqual([
     null,
     true,
     true,
   ]);
   const rest = await call('gemini_fetch', { url: urls[0], view: 'text', offset: a.next_offset });
-  expect((a.text + rest.text).startsWith(PROSE.repeat(600))).toBe(true);
+  expect((a.text + rest.text).startsWith(PROSE.repeat(550))).toBe(true);
   expect(site.pages()).toHaveLength(4);
 });
 

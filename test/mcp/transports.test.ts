@@ -5,7 +5,7 @@ import { connect, product } from '../support/product.js';
 import { capsule, gemtext, hole, plain } from '../support/sites.js';
 
 async function open(transport: string, mode: string, capabilities = {}) {
-  const options = { capabilities, versionNegotiation: { mode } };
+  const options = { clientName: 'Visual Studio Code', capabilities, versionNegotiation: { mode } };
   if (transport === 'stdio') return product().mcp({}, options);
   const [url] = await product()
     .start(['--transport', transport, '--port', 0])
@@ -21,12 +21,18 @@ describe.each([
   ['sse', 'legacy', '2025'],
   ['sse', 'auto', '2026'],
 ])('%s, negotiating as %s', (transport, mode, year) => {
-  test('reads, reports progress, cancels, and does not ask a client that cannot answer', async () => {
-    const site = await capsule({ '/': gemtext('# Hi\n'), '/slow': () => undefined, '/gone': '52 Gone\r\n' });
+  test('reads as much as the client shows, reports progress, cancels, and does not ask a client that cannot answer', async () => {
+    const site = await capsule({
+      '/': gemtext('# Hi\n'),
+      '/long': plain('a word '.repeat(2000)),
+      '/slow': () => undefined,
+      '/gone': '52 Gone\r\n',
+    });
     const gopher = await hole({ '*': 'ok\r\n' });
     const { client, call, fetch } = await open(transport, mode);
     expect(client.getNegotiatedProtocolVersion()).toMatch(year);
     expect((await fetch(site.url)).document.lines).toEqual([{ type: 'heading1', content: '# Hi', level: 1 }]);
+    expect(JSON.stringify(await fetch(`${site.url}/long`)).length).toBeLessThanOrEqual(8192);
     const failure = await client.callTool({ name: 'gemini_fetch', arguments: { url: `${site.url}/gone` } });
     expect([failure.isError, JSON.parse(failure.content[0].text)]).toEqual([true, failure.structuredContent]);
 

@@ -63,8 +63,8 @@ export function product(userEnv: Env = {}) {
   return { env, home: env.HOME as string, start, run, json, mcp };
 }
 
-export async function connect(transport, clientOptions = {}) {
-  const client = new Client({ name: 'test', version: '1' }, clientOptions);
+export async function connect(transport, { clientName = 'test', ...clientOptions } = {}) {
+  const client = new Client({ name: clientName, version: '1' }, clientOptions);
   await client.connect(transport);
   onTestFinished(() => client.close());
   // Once it has the list, the client checks every result against its outputSchema.

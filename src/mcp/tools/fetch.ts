@@ -82,7 +82,6 @@ export function fetchTools(reader: Reader): Tool[] {
         search: z.string().optional().describe('Terms for a type 7 item'),
         ...viewArguments,
         refresh,
-        follow_redirects: flag.describe('No effect on Gopher'),
       }),
       output: gopherResult,
       annotations: READS_THE_NETWORK,
