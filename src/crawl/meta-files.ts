@@ -1,5 +1,5 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { join, posix, sep } from 'node:path';
+import { join, posix } from 'node:path';
 import {
   META_FILE,
   type MetaFile,
@@ -11,6 +11,7 @@ import {
 import { decodeText } from '../formats/charset.js';
 import { cleanBody, withLineFeeds } from '../formats/clean-text.js';
 import { statusClass } from '../formats/gemini-header.js';
+import { contains, versionOf } from './real-path.js';
 
 const NONE: MetaFile = { rules: [], badLines: [] };
 /** A visitor chooses the path, and each folder in it costs a look-up. */
@@ -19,16 +20,14 @@ const MAX_DEPTH = 16;
 /** What the .meta files of a folder say about its paths. A path is from that folder, with no slash before it. */
 export class MetaFiles {
   readonly #root: string;
-  readonly #followsChanges: boolean;
   readonly #known = new Map<string, { readonly version: string; readonly file: MetaFile }>();
 
-  constructor(root: string, { followsChanges = false } = {}) {
+  constructor(root: string) {
     this.#root = root;
-    this.#followsChanges = followsChanges;
   }
 
   /** The .meta nearest to the path that has a line for it decides. */
-  presetFor(path: string): Preset | null {
+  #presetFor(path: string): Preset | null {
     const names = path.split('/');
     for (let depth = Math.min(names.length - 1, MAX_DEPTH); depth >= 0; depth--) {
       const { rules } = this.fileIn(names.slice(0, depth).join('/'));
@@ -39,14 +38,14 @@ export class MetaFiles {
   }
 
   typeOf(path: string): TypePreset | null {
-    const preset = this.presetFor(path);
+    const preset = this.#presetFor(path);
     return preset && 'mediaType' in preset ? preset : null;
   }
 
   /** The header that answers a request, whether or not there is a file. A folder's path ends in a slash. */
   statusOf(path: string): StatusPreset | null {
     const statusOf = (name: string): StatusPreset | null => {
-      const preset = name === '' ? null : this.presetFor(name);
+      const preset = name === '' ? null : this.#presetFor(name);
       return preset && 'status' in preset ? preset : null;
     };
     if (path !== '' && !path.endsWith('/')) return statusOf(path);
@@ -56,26 +55,20 @@ export class MetaFiles {
     return own && `${target}/` !== `/${path}` ? own : statusOf(`${path}index.gmi`);
   }
 
-  /** The .meta of one folder. One that is missing, cannot be read or lies outside has no rules. */
+  /** The .meta of one folder, as it is now. One that is missing, cannot be read or lies outside has no rules. */
   fileIn(folder: string): MetaFile {
-    const known = this.#known.get(folder);
-    if (known && !this.#followsChanges) return known.file;
     try {
       const location = join(this.#root, folder, META_FILE);
       const stats = statSync(location, { throwIfNoEntry: false });
-      if (!stats && this.#followsChanges) return NONE;
-      const version = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
-      if (version === known?.version) return known.file;
-      const file = stats?.isFile() ? this.#read(location) : NONE;
-      this.#known.set(folder, { version, file });
+      if (!stats?.isFile()) return NONE;
+      const known = this.#known.get(folder);
+      if (known?.version === versionOf(stats)) return known.file;
+      if (!contains(realpathSync(this.#root), realpathSync(location))) return NONE;
+      const file = parseAgateMeta(cleanBody(withLineFeeds(decodeText(readFileSync(location)).text)));
+      this.#known.set(folder, { version: versionOf(stats), file });
       return file;
     } catch {
       return NONE;
     }
-  }
-
-  #read(location: string): MetaFile {
-    if (!realpathSync(location).startsWith(join(realpathSync(this.#root), sep))) return NONE;
-    return parseAgateMeta(cleanBody(withLineFeeds(decodeText(readFileSync(location)).text)));
   }
 }

@@ -35,15 +35,22 @@ export interface MetaFile {
 }
 
 const MAX_HEADER_BYTES = 1024;
-const SHELL_GLOBS = { dot: true, nobrace: true, noextglob: true, nonegate: true };
+const SHELL_GLOBS = { posix: true, nobrace: true, noextglob: true, nonegate: true };
 
-/** Reads the cleaned text of Agate's .meta: lines of `pattern: value`. */
+/** A name, and then a colon or `=` with a value. The value may be left out, and a `#` in it starts a comment. */
+const RULE = /^(?:([^:=#]+)[:=]([^#]*)|\s*([^\s:=#]+)(?=\s*$|\s+#))/;
+
+/** Reads the cleaned text of Agate's .meta. Agate takes it for an INI file, of which only the section `mime` counts. */
 export function parseAgateMeta(text: string): MetaFile {
   const rules: MetaRule[] = [];
   const badLines: { line: number; content: string }[] = [];
+  let section = 'mime';
   for (const [index, content] of splitLines(text).entries()) {
-    if (/^\s*(#|$)/.test(content)) continue;
-    const rule = Buffer.byteLength(content) > 2 * MAX_HEADER_BYTES ? null : parseRule(content, index + 1);
+    const heading = /^\s*\[([^\]]*)\]\s*(#|$)/.exec(content)?.[1];
+    section = heading?.trim() ?? section;
+    if (heading !== undefined || /^\s*(#|$)/.test(content)) continue;
+    const isRead = section === 'mime' && Buffer.byteLength(content) <= 2 * MAX_HEADER_BYTES;
+    const rule = isRead ? parseRule(content, index + 1) : null;
     if (rule) rules.push(rule);
     else badLines.push({ line: index + 1, content });
   }
@@ -51,10 +58,10 @@ export function parseAgateMeta(text: string): MetaFile {
 }
 
 function parseRule(content: string, line: number): MetaRule | null {
-  const colon = content.indexOf(':');
-  const written = content.slice(0, Math.max(0, colon)).trim();
+  const [, name, value = '', bareName = ''] = RULE.exec(content) ?? [];
+  const written = (name ?? bareName).trim();
   const pattern = written.replace(/^\.?\/|\/$/g, '');
-  const preset = parsePreset(content.slice(colon + 1).trim());
+  const preset = parsePreset(value.trim());
   if (!pattern || !preset) return null;
   const glob = /[*?[]/.test(pattern) ? picomatch(pattern.replace(/[()|]/g, '\\$&'), SHELL_GLOBS) : null;
   return { line, pattern, preset, matches: (path) => path === pattern || glob?.(path) === true };

@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream, openSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
-import { firstBytes } from '../crawl/scripts.js';
+import { readStart, type ServedFile } from '../crawl/folder.js';
+import { unlessAbsent } from '../crawl/real-path.js';
 import { decodeText } from '../formats/charset.js';
 import { cleanBody, withLineFeeds } from '../formats/clean-text.js';
 import { mediaTypeOfContent } from '../formats/file-types.js';
 import { parseMediaType } from '../formats/media-type.js';
-import type { ServedFile } from './folder.js';
 
 export interface FileContent {
   readonly mediaType: string;
@@ -16,12 +16,16 @@ export interface FileContent {
   readonly body: Buffer | Readable;
 }
 
+const SNIFFED_BYTES = 1024;
 const READ_AT_ONCE_BYTES = 65_536;
 /** Text up to this size is held whole, so that it can be recoded, framed or turned into a menu. */
 const MAX_TEXT_BYTES = 4 * 1024 * 1024;
 
 export function mediaTypeOf({ path, file, preset }: ServedFile): string {
-  return preset?.mediaType ?? mediaTypeOfContent(path, () => firstBytes(file));
+  return (
+    preset?.mediaType ??
+    mediaTypeOfContent(path, () => unlessAbsent(() => readStart(file, SNIFFED_BYTES)) ?? Buffer.alloc(0))
+  );
 }
 
 export function isHeldWhole({ stats }: ServedFile): boolean {

@@ -1,3 +1,5 @@
+import type { PublishedFolder, ServedFile } from '../crawl/folder.js';
+import { nullIfAbsent, readPath } from '../crawl/real-path.js';
 import type { StatusPreset } from '../formats/agate-meta.js';
 import { removeDotSegments } from '../formats/dot-segments.js';
 import { mapSyntaxOf } from '../formats/file-types.js';
@@ -7,7 +9,6 @@ import { INDEX_FILES, MAP_FILES } from '../formats/site.js';
 import type { ResponseBody } from '../serve/exchange.js';
 import { errorMenu, framedText, MENU_END } from '../serve/menu.js';
 import { isHeldWhole, mediaTypeOf, readContent, readSource } from './content.js';
-import { isAbsence, type PublicFolder, readPath, type ServedFile } from './folder.js';
 import { listingPage } from './listing.js';
 import { MenuWriter } from './menus.js';
 
@@ -19,22 +20,15 @@ export function pathOfSelector({ path }: GopherUrl): string {
 }
 
 /** Answers a Gopher request from a folder. */
-export async function answerGopher(site: PublicFolder, url: GopherUrl): Promise<ResponseBody> {
+export async function answerGopher(site: PublishedFolder, url: GopherUrl): Promise<ResponseBody> {
   const path = pathOfSelector(url);
   const entry = site.find(path);
   const menus = new MenuWriter(site, url);
-  const preset = entry?.stats.isFile() ? null : site.presetStatus(entry?.path ?? path);
+  const preset = entry?.stats.isFile() ? null : site.statusOf(entry?.path ?? path);
   if (preset) return presetMenu(preset, path, menus);
   if (!entry) return NOT_FOUND;
-  try {
-    const menu = await (entry.stats.isDirectory() ? folderMenu(site, entry, menus) : fileMenu(entry, menus));
-    if (menu !== null) return menu + MENU_END;
-    const { mediaType, body } = await readContent(entry);
-    return mediaType === 'text/plain' && Buffer.isBuffer(body) ? framedText(body) : body;
-  } catch (error) {
-    if (isAbsence(error)) return NOT_FOUND;
-    throw error;
-  }
+  const reply = entry.stats.isDirectory() ? folderMenu(site, entry, menus) : fileReply(entry, menus);
+  return (await reply.catch(nullIfAbsent)) ?? NOT_FOUND;
 }
 
 /** Gopher has no statuses. A redirect becomes a menu with one link, and any other an error line. */
@@ -45,16 +39,17 @@ function presetMenu({ status, meta }: StatusPreset, path: string, menus: MenuWri
   return meta ? errorMenu(meta) : NOT_FOUND;
 }
 
-/** Null for a file that is sent as it is. */
-async function fileMenu(file: ServedFile, menus: MenuWriter): Promise<string | null> {
-  if (!isHeldWhole(file)) return null;
-  if (mapSyntaxOf(file.path)) return menus.fromMap(file);
-  return mediaTypeOf(file) === 'text/gemini' ? menus.fromGemtext(await readSource(file), file.path) : null;
+async function fileReply(file: ServedFile, menus: MenuWriter): Promise<ResponseBody> {
+  if (isHeldWhole(file) && mapSyntaxOf(file.path)) return (await menus.fromMap(file)) + MENU_END;
+  if (isHeldWhole(file) && mediaTypeOf(file) === 'text/gemini')
+    return menus.fromGemtext(await readSource(file), file.path) + MENU_END;
+  const { mediaType, body } = await readContent(file);
+  return mediaType === 'text/plain' && Buffer.isBuffer(body) ? framedText(body) : body;
 }
 
-async function folderMenu(site: PublicFolder, folder: ServedFile, menus: MenuWriter): Promise<string> {
+async function folderMenu(site: PublishedFolder, folder: ServedFile, menus: MenuWriter): Promise<string> {
   const map = site.fileIn(folder, MAP_FILES);
-  if (map) return menus.fromMap(map);
+  if (map) return (await menus.fromMap(map)) + MENU_END;
   const index = site.fileIn(folder, INDEX_FILES);
-  return menus.fromGemtext(await (index ? readSource(index) : listingPage(site, folder)), folder.path);
+  return menus.fromGemtext(await (index ? readSource(index) : listingPage(site, folder)), folder.path) + MENU_END;
 }

@@ -1,18 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { PublishedFolder } from '../crawl/folder.js';
+import { unlessAbsent, versionOf } from '../crawl/real-path.js';
 import { decodeText } from '../formats/charset.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
 import { parseRobots, type RobotsGroup } from '../formats/robots.js';
 import { INDEX_NAME } from '../formats/self-index.js';
 import type { Core } from '../gate/core.js';
+import { banFilePath } from '../serve/ban-file.js';
 import type { ResponseBody } from '../serve/exchange.js';
 import type { GeminiAnswer } from '../serve/gemini-listener.js';
 import { signalReader } from '../serve/request-signals.js';
 import { type Server, type ServerOptions, startServer } from '../serve/server.js';
 import { certificateFolder } from '../serve/server-certificate.js';
 import { answerGemini, success } from './capsule.js';
-import { isAbsence, PublicFolder } from './folder.js';
 import { answerGopher, pathOfSelector } from './hole.js';
 import { OwnIndex } from './own-index.js';
 import { warnOfWhatIsLeftOut } from './warnings.js';
@@ -35,13 +37,13 @@ export async function hostFolder(
   root: string,
   options: HostOptions,
 ): Promise<Server> {
-  const site = new PublicFolder(root);
-  await site.check();
   const { dataDir, stateFile, libraryFile } = core.settings.places;
-  const databases = [stateFile, libraryFile].flatMap((file) => [file, `${file}-wal`, `${file}-shm`]);
-  for (const secret of [dataDir, certificateFolder(dataDir), ...databases, options.key ?? options.cert]) {
-    if (secret) site.withhold(secret);
-  }
+  const databases = [stateFile, libraryFile, banFilePath(dataDir)].flatMap((file) => [
+    file,
+    `${file}-wal`,
+    `${file}-shm`,
+  ]);
+  const site = new PublishedFolder(root, [dataDir, certificateFolder(dataDir), ...databases]);
   const closing = new AbortController();
   const index = options.index ? new OwnIndex(site, closing.signal) : null;
   const selectors = new Map(Object.entries(options.selectors ?? {}));
@@ -68,19 +70,15 @@ export async function hostFolder(
 }
 
 /** Gives the rules of the folder's robots.txt as they are now, reading it again only when it has changed. */
-function ownRobots(site: PublicFolder): () => readonly RobotsGroup[] {
+function ownRobots(site: PublishedFolder): () => readonly RobotsGroup[] {
   let known = { version: '', groups: [] as readonly RobotsGroup[] };
   return () => {
     const entry = site.find('/robots.txt');
     if (!entry) return [];
-    const version = `${entry.stats.ctimeMs} ${entry.stats.size}`;
-    try {
-      if (version !== known.version)
-        known = { version, groups: parseRobots(decodeText(readFileSync(entry.file)).text) };
-      return known.groups;
-    } catch (error) {
-      if (isAbsence(error)) return [];
-      throw error;
+    if (versionOf(entry.stats) !== known.version) {
+      const bytes = unlessAbsent(() => readFileSync(entry.file));
+      known = { version: versionOf(entry.stats), groups: bytes ? parseRobots(decodeText(bytes).text) : [] };
     }
+    return known.groups;
   };
 }

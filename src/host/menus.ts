@@ -1,3 +1,5 @@
+import type { PublishedFolder, ServedFile } from '../crawl/folder.js';
+import { nullIfAbsent, readPath } from '../crawl/real-path.js';
 import { itemTypeOfMedia, mapSyntaxOf, mediaTypeOfFile } from '../formats/file-types.js';
 import { type GeminiUrl, geminiUrl } from '../formats/gemini-url.js';
 import { type GemtextLine, parseGemtext } from '../formats/gemtext.js';
@@ -17,7 +19,6 @@ import { encodePath, utf8Bytes } from '../formats/percent.js';
 import { followLink, resolveLink, schemeOf } from '../formats/resolve-link.js';
 import { headingLines, infoLine, infoParagraph, linkLine } from '../serve/menu.js';
 import { isHeldWhole, mediaTypeOf, readSource } from './content.js';
-import { isAbsence, type PublicFolder, readPath, type ServedFile } from './folder.js';
 import { listingLinks } from './listing.js';
 
 /** Files that include each other many times over would multiply. */
@@ -25,11 +26,11 @@ const MAX_INCLUDES = 256;
 
 /** Turns a folder's gemtext and gophermaps into the lines of one menu. `here` is the server as visitors reach it. */
 export class MenuWriter {
-  readonly #site: PublicFolder;
+  readonly #site: PublishedFolder;
   readonly #here: Endpoint;
   #includesLeft = MAX_INCLUDES;
 
-  constructor(site: PublicFolder, { host, port }: Endpoint) {
+  constructor(site: PublishedFolder, { host, port }: Endpoint) {
     this.#site = site;
     this.#here = { host, port };
   }
@@ -80,7 +81,7 @@ export class MenuWriter {
     if (outer.length > MAX_INCLUDE_DEPTH || this.#includesLeft-- <= 0) return [];
     const entry = findInclude(this.#site, written, folder);
     if (!entry || outer.some(({ file }) => file.equals(entry.file))) return [];
-    return this.#readMap(entry, folder, outer).catch((error) => (isAbsence(error) ? [] : Promise.reject(error)));
+    return (await this.#readMap(entry, folder, outer).catch(nullIfAbsent)) ?? [];
   }
 
   #gemtextLine(line: GemtextLine, base: GeminiUrl): string {
@@ -133,7 +134,7 @@ export class MenuWriter {
 }
 
 /** A map may include only text that a visitor could ask for anyway. */
-export function findInclude(site: PublicFolder, written: string, folder: string): ServedFile | null {
+export function findInclude(site: PublishedFolder, written: string, folder: string): ServedFile | null {
   const path = includedPath(written, folder);
   const entry = path === null ? null : site.find(path);
   return entry?.stats.isFile() && isHeldWhole(entry) && mediaTypeOf(entry).startsWith('text/') ? entry : null;

@@ -1,5 +1,4 @@
-import { type FolderEntry, walkFolder } from '../crawl/folder.js';
-import { MetaFiles } from '../crawl/meta-files.js';
+import { PublishedFolder } from '../crawl/folder.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { inferBase } from './folder/infer-base.js';
@@ -31,10 +30,10 @@ export async function checkFolder(
   drafts: Drafts = new Map(),
 ): Promise<LintRun> {
   const { external, maxPages = DEFAULT_MAX_PAGES, now = Date.now() } = options;
-  const entries: FolderEntry[] = [...walkFolder(folder)];
-  const metaFiles = new MetaFiles(folder);
+  const published = new PublishedFolder(folder);
+  const entries = await published.walk(options.signal);
   const readAs = async (base: SiteUrl | undefined): Promise<LintRun> => {
-    const tree = new FolderTree(base, entries, metaFiles);
+    const tree = new FolderTree(base, entries, published.metaFiles);
     const run = new LintRun({ ...emptySite(tree.root, folder, now), folder: tree }, options);
     run.inferredBase = options.base ? null : (base ?? null);
     await readFolder(run, tree, options, drafts);

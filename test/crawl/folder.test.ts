@@ -1,14 +1,15 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { walkFolder } from '../../src/crawl/folder.js';
+import { PublishedFolder } from '../../src/crawl/folder.js';
 import { folder } from '../support/folders.js';
 
-const listed = (root: string) => [...walkFolder(root)].map(({ kind, path }) => `${kind} ${path}`);
+const listed = async (root: string) =>
+  (await new PublishedFolder(root).walk()).map(({ kind, path }) => `${kind} ${path}`);
 
-test('a folder is listed in order, and hidden names are reported but not entered', () => {
+test('a folder is listed in order, and hidden names are reported but not entered', async () => {
   const root = folder({ 'b/z': '', 'b/A': '', a: '', '.git/config': '', '.well-known/security.txt': '' });
-  expect(listed(root)).toEqual([
+  expect(await listed(root)).toEqual([
     'hidden .git',
     'folder .well-known',
     'file .well-known/security.txt',
@@ -19,11 +20,11 @@ test('a folder is listed in order, and hidden names are reported but not entered
   ]);
 });
 
-test.skipIf(process.platform === 'win32')('symbolic links are followed unless they loop, dangle or leave', () => {
+test.skipIf(process.platform === 'win32')('symbolic links are followed unless they loop, dangle or leave', async () => {
   const root = folder({ 'real/page': '' });
   const links = { alias: 'real', 'real/up': '..', dangling: 'nowhere', itself: 'itself', out: folder() };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(root, name));
-  expect(listed(root)).toEqual([
+  expect(await listed(root)).toEqual([
     'folder alias',
     'file alias/page',
     'loop alias/up',
@@ -38,6 +39,6 @@ test.skipIf(process.platform === 'win32')('symbolic links are followed unless th
 
 test('a missing folder, or a file in its place, is a clear error', () => {
   const root = folder({ page: '' });
-  expect(() => listed(join(root, 'none'))).toThrow('There is no such file or folder.');
-  expect(() => listed(join(root, 'page'))).toThrow('That is a file');
+  expect(() => new PublishedFolder(join(root, 'none'))).toThrow('There is no such file or folder.');
+  expect(() => new PublishedFolder(join(root, 'page'))).toThrow('That is a file');
 });

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { walkFolder } from '../../src/crawl/folder.js';
+import { PublishedFolder } from '../../src/crawl/folder.js';
 import { exchange } from '../serve/clients.js';
 import { testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
@@ -55,7 +55,7 @@ describe.runIf(onUnix)('scripts', () => {
       expect((await site.gemini(path)) + (await site.gopher(path))).not.toMatch(/hunter2|cgi-bin|dcgi|mole/);
     const index = String(gunzipSync(await exchange(site.gopherPort, '/search-index.gmi.gz\r\n')));
     expect([index.includes('quinces'), index.includes('hunter2')]).toEqual([true, false]);
-    const published = [...walkFolder(root)].filter(({ kind }) => kind === 'file');
+    const published = (await new PublishedFolder(root).walk()).filter(({ kind }) => kind === 'file');
     expect(published.map(({ path }) => path)).toEqual(['gophermap', 'page.txt']);
   });
 
@@ -167,7 +167,7 @@ describe("Agate's .meta", () => {
     expect(await site.gopher('/old.gmi')).toBe(`${site.item('1', 'Moved to /index.gmi', '/index.gmi')}.\r\n`);
     expect(await site.gopher('/gone.gmi')).toMatch(/^3Gone for good\t/);
     expect(await site.gopher('/latin.gmi')).toBe(`${info('café')}.\r\n`);
-    expect([...walkFolder(site.root)].find(({ path }) => path === 'gone.gmi').kind).toBe('replaced');
+    expect((await new PublishedFolder(site.root).walk()).find(({ path }) => path === 'gone.gmi').kind).toBe('replaced');
     writeFileSync(join(site.root, '.meta'), 'index.gmi: 41 Back soon');
     expect([await site.gemini('/'), await site.gemini('/gone.gmi')]).toEqual([
       '41 Back soon\r\n',

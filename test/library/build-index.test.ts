@@ -2,11 +2,14 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
+import { PublishedFolder } from '../../src/crawl/folder.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { buildIndex, writeIndex } from '../../src/library/self-index/build.js';
 import { folder } from '../support/folders.js';
 
-const build = (files, base = 'gemini://h/', options = {}) => buildIndex(folder(files), parseUrl(base), options);
+const walk = (root: string) => new PublishedFolder(root).walk();
+const build = async (files, base = 'gemini://h/', options = {}) =>
+  buildIndex(await walk(folder(files)), parseUrl(base), options);
 const textOf = async (...args: Parameters<typeof build>) => String(gunzipSync((await build(...args)).gzip));
 const urlsOf = async (...args: Parameters<typeof build>) => (await textOf(...args)).match(/(?<=^=> )\S+/gm);
 
@@ -66,16 +69,16 @@ it('leaves out what is hidden, binary, a script, a backup or for machines', asyn
   expect(await urlsOf(files)).toEqual(['gemini://h/a.gmi']);
 });
 
-it('leaves out what a server says that it withholds', async () => {
-  const isPublished = (path: string) => path !== 'data/a.txt';
-  expect(await urlsOf({ 'a.txt': '', 'data/a.txt': '' }, 'gemini://h/', { isPublished })).toEqual(['gemini://h/a.txt']);
+it("lists geomyidae's menus, and maps under other names", async () => {
+  const files = { 'a/index.gph': '[0|Notes|n.txt|server|port]', 'more.gophermap': 'More' };
+  expect(await urlsOf(files, 'gopher://h')).toEqual(['gopher://h/1/a/', 'gopher://h/1/more.gophermap']);
 });
 
 it.skipIf(process.platform === 'win32')('does not follow a link out of the folder, or to a hidden file', async () => {
   const root = folder({ '.secret': 'x' });
   symlinkSync('.secret', join(root, 'notes.txt'));
   symlinkSync(folder({ 'private.txt': 'x' }), join(root, 'out'));
-  expect((await buildIndex(root, parseUrl('gemini://h/'))).pages).toBe(0);
+  expect((await buildIndex(await walk(root), parseUrl('gemini://h/'))).pages).toBe(0);
 });
 
 it.each([
@@ -116,10 +119,9 @@ it('gives the same bytes for the same text, however it was saved', async () => {
   expect(new Set(built.map(({ gzip }) => gzip.toString('hex'))).size).toBe(1);
 });
 
-it('writes unpacked only under the one name, and replaces no page', async () => {
-  const [root, { gzip }] = [folder({ 'index.gmi': 'mine' }), await build({ 'a.txt': 'a' })];
-  await writeIndex(join(root, 'search-index.gmi'), gzip);
-  expect(readFileSync(join(root, 'search-index.gmi'), 'utf8')).toBe('=> gemini://h/a.txt a\n> a\n');
-  await expect(writeIndex(join(root, 'index.gmi'), gzip)).rejects.toMatchObject({ code: 'FILE_ERROR' });
-  expect(readFileSync(join(root, 'index.gmi'), 'utf8')).toBe('mine');
+it('writes no unpacked index, and replaces no page', async () => {
+  const [root, { gzip }] = [folder({ 'notes.txt': 'mine' }), await build({ 'a.txt': 'a' })];
+  await expect(writeIndex(join(root, 'search-index.gmi'), gzip)).rejects.toThrow('only a gzipped');
+  await expect(writeIndex(join(root, 'notes.txt'), gzip)).rejects.toMatchObject({ code: 'FILE_ERROR' });
+  expect(readFileSync(join(root, 'notes.txt'), 'utf8')).toBe('mine');
 });

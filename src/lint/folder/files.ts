@@ -1,5 +1,5 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import { fileError } from '../../errors/system.js';
+import { statSync } from 'node:fs';
+import { orFileError, readStart, SAMPLE_BYTES } from '../../crawl/folder.js';
 import type { TypePreset } from '../../formats/agate-meta.js';
 import { mapSyntaxOf, mediaTypeOfContent, mediaTypeOfFile } from '../../formats/file-types.js';
 import { isTextual, parseMediaType } from '../../formats/media-type.js';
@@ -8,10 +8,7 @@ import { readPage } from '../../page/page.js';
 import { documentOf, isSelfIndex, type LintDocument } from '../document.js';
 
 const MAX_TEXT_BYTES = 32 * 2 ** 20;
-/** Enough of a picture or an archive to tell what it is. */
-const SAMPLE_BYTES = 16_384;
 const NO_HEADER = Buffer.alloc(0);
-const scratch = Buffer.allocUnsafe(65_536);
 
 interface Start {
   readonly body: Buffer;
@@ -29,8 +26,12 @@ export function readDocument(
     mapSyntaxOf(url.path) ||
     isSelfIndex(url) ||
     isText(preset?.mediaType ?? mediaTypeOfFile(url.path));
-  const start = draft ? { body: draft, isCut: false } : readStart(location, isWanted ? MAX_TEXT_BYTES : SAMPLE_BYTES);
-  return documentOfFile(location, url, start, preset);
+  if (draft) return documentOfFile(location, url, { body: draft, isCut: false }, preset);
+  const { size } = orFileError(location, () => statSync(location));
+  const body = orFileError(location, () =>
+    readStart(location, Math.min(size, isWanted ? MAX_TEXT_BYTES : SAMPLE_BYTES)),
+  );
+  return documentOfFile(location, url, { body, isCut: body.length < size }, preset);
 }
 
 /** A file as the reply that a server would make of it. */
@@ -45,25 +46,6 @@ export function documentOfFile(
     : (preset?.mediaType ?? mediaTypeOfContent(url.path, () => body));
   const header = { status: 20, meta: mediaType + (preset?.parameters ?? ''), raw: NO_HEADER };
   return documentOf(location, readPage({ url, header, body, incomplete: isCut ? 'size' : null }), body, null);
-}
-
-export function readStart(location: string, limit: number): Start {
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(location, 'r');
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for (let got = scratch.length; got === scratch.length && size <= limit; size += got) {
-      got = readSync(descriptor, scratch);
-      chunks.push(Buffer.from(scratch.subarray(0, got)));
-    }
-    const [only] = chunks;
-    return { body: only && chunks.length === 1 ? only : Buffer.concat(chunks), isCut: size > limit };
-  } catch (error) {
-    throw fileError(error, location);
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
 }
 
 function isText(essence: string | null): boolean {

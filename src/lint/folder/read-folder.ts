@@ -1,6 +1,8 @@
-import { posix } from 'node:path';
+import { lstatSync, readdirSync, statSync } from 'node:fs';
+import { basename, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { FolderEntry } from '../../crawl/folder.js';
+import { ENTRIES_AT_A_TIME, type FolderEntry, readStart, SAMPLE_BYTES } from '../../crawl/folder.js';
+import { unlessAbsent } from '../../crawl/real-path.js';
 import { PorchlightError } from '../../errors/error.js';
 import { scriptPrefix } from '../../formats/action-link.js';
 import { META_FILE } from '../../formats/agate-meta.js';
@@ -9,6 +11,7 @@ import { isForeignSettings, mapSyntaxOf } from '../../formats/file-types.js';
 import { statusClass } from '../../formats/gemini-header.js';
 import { includedPath, includeOn, MAX_INCLUDE_DEPTH } from '../../formats/gophermap.js';
 import { essenceOf } from '../../formats/media-type.js';
+import { holdsPrivateKey, repositoryOf } from '../../formats/private-file.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import { parseRobots } from '../../formats/robots.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
@@ -20,9 +23,8 @@ import type { LintOptions, LintRun } from '../lint-run.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import type { Site, Target, WellKnown } from '../site.js';
 import { readDocument } from './files.js';
-import { hiddenKeys } from './hidden-keys.js';
 import { asMap } from './maps.js';
-import type { FolderTree } from './tree.js';
+import { type FolderTree, isReadable } from './tree.js';
 
 /** Contents to read in place of those on disk, by location. */
 export type Drafts = ReadonlyMap<string, Buffer>;
@@ -32,7 +34,7 @@ const WELL_KNOWN: Readonly<Record<string, WellKnown>> = {
   'security.txt': 'old security.txt',
   'caps.txt': 'caps.txt',
 };
-const FILES_AT_A_TIME = 200;
+const MAX_HIDDEN_FILES = 2000;
 
 /** Shows the rules every file of a folder, then looks up where each link leads. */
 export async function readFolder(run: LintRun, tree: FolderTree, options: LintOptions, drafts: Drafts): Promise<void> {
@@ -46,7 +48,7 @@ export async function readFolder(run: LintRun, tree: FolderTree, options: LintOp
   const reader = new EntryReader(run, tree, drafts);
   for (const [index, entry] of inReadingOrder(tree.entries).entries()) {
     reader.read(entry);
-    if (index % FILES_AT_A_TIME !== 0) continue;
+    if (index % ENTRIES_AT_A_TIME !== 0) continue;
     options.onProgress?.(index, tree.entries.length, entry.location);
     await setImmediate();
     options.signal?.throwIfAborted();
@@ -79,10 +81,10 @@ class EntryReader {
     const { site, omissions } = this.#run;
     const { kind, path, location } = entry;
     try {
-      if (kind === 'file' || kind === 'script') this.#readFile(entry);
+      if (isReadable(entry)) this.#readFile(entry);
       else if (kind === 'outside') omissions.add('linkedOut', location);
       else if (entry.kind === 'unreadable') site.unreadable.push(entry);
-      else if (posix.basename(path) === META_FILE) this.#readMeta(entry);
+      else if (basename(path) === META_FILE) this.#readMeta(entry);
       else if (isForeignSettings(path)) omissions.add('settings', location);
     } catch (error) {
       if (!(error instanceof PorchlightError)) throw error;
@@ -159,6 +161,22 @@ class EntryReader {
   }
 }
 
+/** Private keys under hidden names such as .certificates/, which some servers refuse to serve and others do not. */
+function hiddenKeys(entries: readonly FolderEntry[]): string[] {
+  const queue = entries.flatMap(({ kind, location }) => (kind === 'hidden' || kind === 'replaced' ? location : []));
+  const keys: string[] = [];
+  for (const [index, location] of queue.entries()) {
+    if (index === MAX_HIDDEN_FILES) break;
+    if (repositoryOf(basename(location))) continue;
+    unlessAbsent(() => {
+      if (lstatSync(location).isDirectory())
+        for (const name of readdirSync(location)) queue.push(location + sep + name);
+      else if (statSync(location).isFile() && holdsPrivateKey(readStart(location, SAMPLE_BYTES))) keys.push(location);
+    });
+  }
+  return keys;
+}
+
 /** The address is only a guess, so the links that name it are reported and are not rewritten. */
 function withoutMendsInFull(document: LintDocument): LintDocument {
   const isInFull = ({ reference, from }: LintLink): boolean => reference.includes('//') || from !== document.url;
@@ -170,7 +188,7 @@ function isRobots(path: string): boolean {
 }
 
 function isIndexMap(path: string): boolean {
-  return MAP_FILES.includes(path.slice(path.lastIndexOf('/') + 1));
+  return MAP_FILES.includes(basename(path));
 }
 
 function addRobots({ robots }: Site, { at, url, body }: LintDocument): void {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type FolderEntry, hasLostBytes, isHidden } from '../../crawl/folder.js';
+import { type FolderEntry, hasLostBytes } from '../../crawl/folder.js';
 import type { MetaFiles } from '../../crawl/meta-files.js';
 import type { StatusPreset } from '../../formats/agate-meta.js';
 import { statusClass } from '../../formats/gemini-header.js';
@@ -63,20 +63,19 @@ export class FolderTree implements SiteFolder {
     const kind = name === '' ? 'folder' : this.#byPath.get(name)?.kind;
     const preset = kind === 'file' && name === path ? null : this.metaFiles.statusOf(path);
     if (preset) return this.#destinationOfPreset(preset, path);
-    if ((kind === 'file' || kind === 'script') && name === path)
-      return { kind: 'page', mediaType: this.#mediaTypes.get(path) };
+    if (isReadable(this.#byPath.get(path))) return { kind: 'page', mediaType: this.#mediaTypes.get(path) };
+    if (kind === 'replaced' && name === path) return { kind: 'refused', status: 51 };
     if (kind === 'folder') return { kind: 'folder', hasIndex: this.#hasIndex(name) };
     const steps = name.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
     const last = steps.map((step) => this.#byPath.get(step)).findLast(Boolean);
     if (last?.kind === 'outside' || last?.kind === 'loop') return UNCHECKED;
     if (last?.kind === 'unreadable') return hasLostBytes(last.path) ? UNCHECKED : { kind: 'unreadable', entry: last };
-    return { kind: 'no-file', isHidden: last?.kind === 'hidden' && name.split('/').some(isHidden) };
+    return { kind: 'no-file', isHidden: last?.kind === 'hidden' };
   }
 
   /** Whether a step of the path is a file, which may be a script that takes the rest as its argument. */
   passesThroughFile(path: string): boolean {
-    const isFile = (step: string): boolean => ['file', 'script'].includes(this.#byPath.get(step)?.kind ?? '');
-    return [...path.matchAll(/\/(?=.)/g)].some(({ index }) => isFile(path.slice(0, index)));
+    return [...path.matchAll(/\/(?=.)/g)].some(({ index }) => isReadable(this.#byPath.get(path.slice(0, index))));
   }
 
   noteMediaType(path: string, mediaType: string): void {
@@ -109,6 +108,13 @@ export class FolderTree implements SiteFolder {
     if (kind !== 'redirect') return { kind: 'refused', status };
     return { kind, to: resolveLink(this.urlOf(path) ?? this.root, meta), permanent: status === 31 };
   }
+}
+
+/** A public file, or a private one that most other servers would hand out or run. */
+export function isReadable(entry: FolderEntry | undefined): boolean {
+  return (
+    !!entry && ['file', 'script', 'leftover', 'key'].includes(entry.kind) && 'stats' in entry && entry.stats.isFile()
+  );
 }
 
 function withoutSlash(path: string): string {

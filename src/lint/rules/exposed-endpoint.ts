@@ -1,10 +1,10 @@
 import { actionPrefix, scriptPrefix } from '../../formats/action-link.js';
+import { holdsPrivateKey, isLeftover, repositoryOf } from '../../formats/private-file.js';
 import { SCRIPT_INDEX_FILES } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { asRule, treePrefix } from '../endpoints.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import { advice, error, type Fault, type Place, type Report, type Rule, warning } from '../rule.js';
-import { holdsPrivateKey, isLeftover, isNamedLikeKey, repositoryOf } from '../secrets.js';
 import { firstReply, ownTargets, type Site, type Target } from '../site.js';
 
 const BAR_IT = 'Bar it in robots.txt.';
@@ -34,6 +34,8 @@ const ACTION = warning(
 const TREE = warning('This history or gateway has more pages than a crawler should ask for.', BAR_IT);
 const SEARCH = advice('This search is open to crawlers.', BAR_IT);
 const SLOW_MS = 2000;
+const KEY_NAME =
+  /(^|[/.-])(id_(rsa|dsa|ecdsa|ed25519)|(priv(ate)?[-_]?key|private|key)\.(pem|der|rsa|key)|server\.key)$/i;
 
 export const exposedEndpoint: Rule = {
   name: 'exposed-endpoint',
@@ -49,7 +51,7 @@ export const exposedEndpoint: Rule = {
   site(site, report) {
     for (const at of site.hiddenKeys) report(HIDDEN_KEY, { at }, { cause: at });
     for (const { path, location: at, kind } of site.folder?.entries ?? []) {
-      const fault = kind === 'folder' ? null : secretByName(path, true);
+      const fault = kind === 'folder' || kind === 'key' ? null : secretByName(path, true);
       if (fault) report(fault, { at });
     }
     for (const target of ownTargets(site)) checkTarget(site, target, report);
@@ -68,11 +70,11 @@ function checkTarget(site: Site, target: Target, report: Report): void {
   else if (exposure) reportOpen(site, exposure, url, place, report);
 }
 
-/** Where the bytes were read, they have already told whether it is a key. Those of a .p12 file do not tell. */
+/** Where the bytes were read, they have already told whether it is a key. A .p12 file is suspect whatever they are. */
 function secretByName(path: string, wasRead: boolean): Fault | null {
   if (repositoryOf(path)) return REPOSITORY;
   if (isLeftover(path)) return LEFTOVER;
-  return /\.(p12|pfx)$/i.test(path) || (!wasRead && isNamedLikeKey(path)) ? KEY_BY_NAME : null;
+  return /\.(p12|pfx)$/i.test(path) || (!wasRead && KEY_NAME.test(path)) ? KEY_BY_NAME : null;
 }
 
 function exposureOf(site: Site, { url, destination, elapsedMs = 0, links }: Target): Exposure | null {

@@ -6,13 +6,18 @@ import { folderOfIndex, isUnderFolder } from '../../formats/self-index.js';
 import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { isCut } from '../../page/reply.js';
-import { type LintDocument, UNKNOWN_HOST } from '../document.js';
+import { type LintDocument, sourceOf, UNKNOWN_HOST } from '../document.js';
 import { isOpenToCrawlers } from '../robots/access.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
 import type { Site } from '../site.js';
+import { catchAllPage } from './missing-page.js';
 
 const REBUILD = 'Build it again with `porchlight index`.';
 const DAMAGED = warning('The self-index is not valid gzipped text, so search engines refuse it.', REBUILD);
+const NOT_GZIPPED = warning(
+  'This self-index is not gzipped, so search engines refuse it.',
+  `${REBUILD} Then remove this file.`,
+);
 const EMPTY = warning('The self-index lists no page.', REBUILD);
 const TOO_LARGE = advice(
   'The self-index unpacks to more than the linter reads, so its entries were not checked.',
@@ -39,9 +44,18 @@ export const selfIndex: Rule = {
   name: 'self-index',
   reason: 'A search engine that takes a self-index reads nothing else of the site.',
   site(site, report) {
-    for (const index of site.selfIndexes) checkIndex(site, index, report);
+    for (const index of site.selfIndexes) {
+      if (index.url.path.endsWith('.gz')) checkIndex(site, index, report);
+      else if (isUnpackedIndex(site, index)) report(NOT_GZIPPED, index);
+    }
   },
 };
+
+/** A server that answers any path sends a page here, whose links have labels where an index has lower-case words. */
+function isUnpackedIndex(site: Site, index: LintDocument): boolean {
+  const text = sourceOf(index);
+  return /^=>/m.test(text) && (!index.reply || (!catchAllPage(site) && !/^=>\s*\S+[ \t].*\p{Lu}/mu.test(text)));
+}
 
 function checkIndex(site: Site, index: LintDocument, report: Report): void {
   const { at, url, page, reply } = index;
@@ -55,12 +69,12 @@ function checkIndex(site: Site, index: LintDocument, report: Report): void {
   }
 }
 
-function entriesOf({ url, body, page }: LintDocument): IndexEntry<Words>[] | Fault {
+function entriesOf({ body, page }: LintDocument): IndexEntry<Words>[] | Fault {
   const isPart = 'incomplete' in page && isCut(page);
   try {
     const options = { maxOutputLength: MAX_UNPACKED_BYTES, ...(isPart && { finishFlush: constants.Z_SYNC_FLUSH }) };
     const reader = new SelfIndexReader(() => new Words());
-    const entries = reader.take(url.path.endsWith('.gz') ? gunzipSync(body, options) : body);
+    const entries = reader.take(gunzipSync(body, options));
     return isPart ? entries : [...entries, ...reader.end()];
   } catch (error) {
     if (systemCode(error) === 'ERR_BUFFER_TOO_LARGE') return TOO_LARGE;

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { parseUrl } from '../../../src/formats/url.js';
-import { type Cases, forAll, home, inFolder, onCapsule } from '../linting.js';
+import { gemtext } from '../../support/sites.js';
+import { type Cases, forAll, home, inFolder, onCapsule, serving } from '../linting.js';
 
 const base = parseUrl('gemini://h/');
 const indexed = (text: string, files = {}) => inFolder({ 'search-index.gmi.gz': gzipSync(text), ...files }, { base });
@@ -18,10 +19,13 @@ export const cases: Cases = {
     "another site's page": [indexed('=> gemini://other/ word\n'), 'warning', 'outside'],
     'a barred page': [indexed('=> /a.gmi word\n', { 'a.gmi': home(), 'robots.txt': forAll('/a') }), 'warning', 'bars'],
     'a page that is gone': [indexed('=> gemini://h/gone.gmi word\n'), 'warning', 'not there'],
+    'one that is not gzipped': [inFolder({ 'search-index.gmi': '=> / home\n' }), 'warning', 'not gzipped'],
+    'one that is served so': [serving('/search-index.gmi', gemtext('# Home\n=> / home\n')), 'warning', 'not gzipped'],
     'no language': [served('application/gzip'), 'advice', 'language'],
   },
   passes: {
     'a sound one': served('text/gemini+gzip; lang=en'),
-    'one in a folder with no address': inFolder({ 'search-index.gmi': '=> gemini://h/ home\n' }),
+    'one in a folder with no address': inFolder({ 'search-index.gmi.gz': gzipSync('=> gemini://h/ home\n') }),
+    'a page in its place': serving('/search-index.gmi', gemtext('# Not here\n=> / Home\n')),
   },
 };
