@@ -35,7 +35,6 @@ await withHosts({ capsules, holes, pagesEach }, async ({ urls, traffic }) => {
   const { times, mostSockets } = await traffic();
   reportFigure('pages in search', result.indexed ?? 0, { atLeast: urls.length * pagesEach });
   reportRatio('requests a second, over what pacing allows', ...ratesOf(times), { atLeast: 0.9 });
-  if (result.limited_by_processor) console.log('The crawl says that the processor was the limit.');
   reportRatio("processor ms a request, over the bare client's", (cpuSeconds * 1000) / times.flat().length, bareMs);
   reportFigure('most requests to one host in 60 s', Math.max(...times.map((each) => mostWithin(each, 60_000))), {
     atMost: 60,

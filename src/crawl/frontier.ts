@@ -12,14 +12,9 @@ export interface QueuedUrl {
 /** What a walk has yet to do. A site is named by its origin. */
 export interface Frontier {
   /** The sites that have a URL waiting. */
-  sites(): Promise<string[]>;
-  /**
-   * The site's oldest waiting URL. It stays waiting until it is settled, so a walk that dies loses nothing.
-   * `later` means that the frontier has used this turn for a request of its own.
-   */
-  next(site: string): Promise<QueuedUrl | 'later' | null>;
-  /** Marks a URL done and queues those of `found` whose URL was never queued before, as one step. */
-  markDone(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void>;
+  sites(): string[];
+  /** The site's oldest waiting URL. It stays waiting until it is committed, so a walk that dies loses nothing. */
+  next(site: string): QueuedUrl | null;
 }
 
 export function startAt(url: SiteUrl): QueuedUrl {
@@ -51,16 +46,16 @@ export class MemoryFrontier implements Frontier {
     }
   }
 
-  async sites(): Promise<string[]> {
+  sites(): string[] {
     return [...this.#waiting].flatMap(([site, queue]) => (queue.size > 0 ? site : []));
   }
 
-  async next(site: string): Promise<QueuedUrl | null> {
+  next(site: string): QueuedUrl | null {
     const [oldest = null] = this.#waiting.get(site) ?? [];
     return oldest;
   }
 
-  async markDone(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
+  markDone(queued: QueuedUrl, found: readonly QueuedUrl[]): void {
     this.#waiting.get(originOf(queued.url))?.delete(queued);
     this.add(found);
   }

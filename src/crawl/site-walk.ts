@@ -1,4 +1,5 @@
-import { hasKind, PorchlightError } from '../errors/error.js';
+import { PorchlightError } from '../errors/error.js';
+import { isActionLink } from '../formats/action-link.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { userFolderOf } from '../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
@@ -11,12 +12,15 @@ import type { Frontier, QueuedUrl } from './frontier.js';
 import type { Trap } from './traps/trap.js';
 import { TrapDetector } from './traps/trap-detector.js';
 
-/** What became of a URL. `skipped` is a search, a session or an answer to a prompt, none of which is sent. */
+/** What became of a URL. `needs_input` is a search, a session or an answer to a prompt, none of which is sent. */
 export type UrlOutcome = { readonly queued: QueuedUrl } & (
   | ({ readonly kind: 'answered' } & CrawledReply)
   | { readonly kind: 'failed'; readonly error: PorchlightError }
-  | { readonly kind: 'barred' | 'skipped' | 'trapped' }
+  | { readonly kind: 'barred' | 'needs_input' | 'action' | 'trapped' }
 );
+
+/** Ask for the URL, take the site's `next` one instead, or come back `later`, since this turn was used for a request. */
+export type Preparation = 'ask' | 'next' | 'later';
 
 /** A site that was left with URLs still waiting. `error` is null where its budget ran out. */
 export interface UnfinishedSite {
@@ -26,34 +30,33 @@ export interface UnfinishedSite {
 
 export interface WalkOptions extends AskOptions {
   readonly frontier: Frontier;
+  /** The URLs that a person named. No other action link is asked for. */
+  readonly named?: ReadonlySet<string>;
   /** Whether to queue a link or a redirect that was found at `source`. */
   follows(url: SiteUrl, source: QueuedUrl, by: 'link' | 'redirect'): boolean;
-  /** Called before the URL is settled, so after a crash it may be called again for the same URL. */
-  onOutcome(outcome: UrlOutcome): void | Promise<void>;
+  /** Called before a URL is asked for. */
+  prepare?(queued: QueuedUrl): Promise<Preparation>;
+  /** Must take the URL off the frontier, and queue what was found there. */
+  commit(outcome: UrlOutcome, found: readonly QueuedUrl[]): void | Promise<void>;
   onTrap?(trap: Trap): void;
   onSetAside?(setAside: UnfinishedSite): void;
   sendOptions?(url: SiteUrl): Omit<SendOptions, 'identity'>;
   /** The most pages asked of one host name in this walk. */
-  readonly pagesPerHost?: number;
+  pagesAt?(host: string): number;
   readonly maxSockets?: number;
   /** A 44 that asks for longer than this sets its site aside. */
   readonly longestHoldSeconds?: number;
 }
 
-/** After `retry` and `stop` the URL is still waiting. */
+/** With no `outcome` there is nothing to commit. With no `restMs` nothing was asked, and the site's turn goes on. */
 export type WalkStep =
-  | {
-      readonly kind: 'done';
-      readonly outcome: UrlOutcome;
-      readonly found: readonly QueuedUrl[];
-      readonly restMs: number;
-    }
-  | { readonly kind: 'retry'; readonly restMs: number }
-  | { readonly kind: 'stop'; readonly error: PorchlightError | null };
+  | { readonly outcome?: UrlOutcome; readonly found?: readonly QueuedUrl[]; readonly restMs?: number }
+  | { readonly stoppedBy: PorchlightError | null };
 
 const LONGEST_HOLD_SECONDS = 60;
 const MAX_HOLDS_IN_A_ROW = 3;
 const MAX_FAILURES_IN_A_ROW = 5;
+const STOPS_ALL_SITES: readonly PorchlightError['kind'][] = ['store', 'locked', 'system'];
 
 /** One site's part in a walk: what to make of each of its URLs, and when to leave the site alone. */
 export class SiteWalk {
@@ -73,15 +76,19 @@ export class SiteWalk {
   }
 
   async take(queued: QueuedUrl): Promise<WalkStep> {
-    if (this.#needsInput(queued.url)) return done({ queued, kind: 'skipped' });
-    if (this.#traps.covers(queued)) return done({ queued, kind: 'trapped' });
-    if (this.#failures >= MAX_FAILURES_IN_A_ROW) return { kind: 'stop', error: this.#lastFailure };
-    if (this.#budget.left <= 0) return { kind: 'stop', error: null };
+    const kind = this.#reasonToSkip(queued.url) ?? (this.#traps.covers(queued) && 'trapped');
+    if (kind) return { outcome: { queued, kind } };
+    if (this.#failures >= MAX_FAILURES_IN_A_ROW) return { stoppedBy: this.#lastFailure };
+    const preparation = this.#budget.left > 0 ? await this.#options.prepare?.(queued) : 'ask';
+    if (preparation === 'next') return {};
+    if (preparation === 'later') return { restMs: 0 };
+    if (this.#budget.left <= 0) return { stoppedBy: null };
     this.#budget.left--;
     try {
       return await this.#visit(queued);
     } catch (error) {
       if (!(error instanceof PorchlightError) || this.#options.signal?.aborted) throw error;
+      if (STOPS_ALL_SITES.includes(error.kind)) throw error;
       return this.#afterFailure(queued, error);
     }
   }
@@ -93,7 +100,7 @@ export class SiteWalk {
     const found =
       answer.page.kind === 'redirect' ? this.#redirected(queued, answer) : await this.#linked(queued, answer);
     this.#holds = 0;
-    return { kind: 'done', outcome: { queued, kind: 'answered', ...answer }, found, restMs: answer.delayMs };
+    return { outcome: { queued, kind: 'answered', ...answer }, found, restMs: answer.delayMs };
   }
 
   async #ask(url: SiteUrl): Promise<CrawledReply> {
@@ -103,7 +110,7 @@ export class SiteWalk {
   }
 
   async #probe(url: SiteUrl): Promise<CrawledReply | null> {
-    if (this.#needsInput(url) || this.#budget.left <= 0) return null;
+    if (this.#reasonToSkip(url) || this.#budget.left <= 0) return null;
     this.#budget.left--;
     try {
       return await this.#ask(url);
@@ -124,45 +131,29 @@ export class SiteWalk {
 
   async #linked(queued: QueuedUrl, { page, targets }: CrawledReply): Promise<QueuedUrl[]> {
     const followed = targets.filter((url) => this.#options.follows(url, queued, 'link'));
-    const links = followed.filter((url) => originOf(url) === originOf(queued.url)).map(({ href }) => href);
+    const site = originOf(queued.url);
+    const links = followed.filter((url) => originOf(url) === site && !isActionLink(url)).map(({ href }) => href);
     const trap = await this.#traps.watch({ href: queued.url.href, from: queued.from, page, links });
     if (trap) this.#options.onTrap?.(trap);
     return followed.map((url) => ({ url, from: queued.url.href, via: [] })).filter((next) => !this.#traps.covers(next));
   }
 
   async #afterFailure(queued: QueuedUrl, error: PorchlightError): Promise<WalkStep> {
+    const failed: WalkStep = { outcome: { queued, kind: 'failed', error }, restMs: 0 };
     if (error.kind === 'connection') {
       this.#failures++;
       this.#lastFailure = error;
-      return done({ queued, kind: 'failed', error });
     }
-    if (error.kind === 'malformed' || error.code === 'CONTENT_FILTERED') return done({ queued, kind: 'failed', error });
-    return this.#afterRefusal(queued, error);
-  }
-
-  /** The page was not served, so it costs nothing of the budget. */
-  async #afterRefusal(queued: QueuedUrl, error: PorchlightError): Promise<WalkStep> {
+    if (error.kind === 'connection' || error.kind === 'malformed' || error.code === 'CONTENT_FILTERED') return failed;
+    // The page was not served, so it costs nothing of the budget.
     this.#budget.left++;
-    switch (error.code) {
-      case 'BLOCKED_BY_ROBOTS':
-        return done({ queued, kind: 'barred' });
-      case 'INVALID_REQUEST':
-        return done({ queued, kind: 'failed', error });
-      case 'ROBOTS_UNAVAILABLE':
-        return (await this.#concernsOneUser(queued.url))
-          ? done({ queued, kind: 'failed', error })
-          : { kind: 'stop', error };
-      case 'SLOW_DOWN': {
-        const seconds = error.details.retry_after_seconds ?? 0;
-        const isBearable = seconds <= (this.#options.longestHoldSeconds ?? LONGEST_HOLD_SECONDS);
-        return isBearable && ++this.#holds < MAX_HOLDS_IN_A_ROW
-          ? { kind: 'retry', restMs: seconds * 1000 }
-          : { kind: 'stop', error };
-      }
-      default:
-        if (hasKind(error, 'store', 'locked', 'system')) throw error;
-        return { kind: 'stop', error };
-    }
+    if (error.code === 'BLOCKED_BY_ROBOTS') return { outcome: { queued, kind: 'barred' }, restMs: 0 };
+    if (error.code === 'INVALID_REQUEST') return failed;
+    if (error.code === 'ROBOTS_UNAVAILABLE' && (await this.#concernsOneUser(queued.url))) return failed;
+    if (error.code !== 'SLOW_DOWN') return { stoppedBy: error };
+    const seconds = error.details.retry_after_seconds ?? 0;
+    const isBearable = seconds <= (this.#options.longestHoldSeconds ?? LONGEST_HOLD_SECONDS);
+    return isBearable && ++this.#holds < MAX_HOLDS_IN_A_ROW ? { restMs: seconds * 1000 } : { stoppedBy: error };
   }
 
   /** One user's unreadable robots.txt says nothing about the neighbours. */
@@ -174,12 +165,10 @@ export class SiteWalk {
     return gate.robotsFor(root, visit).then(Boolean, () => false);
   }
 
-  #needsInput(url: SiteUrl): boolean {
-    if (url.scheme === 'gemini') return url.query !== null && this.#prompts.has(url.path);
-    return url.query !== null || url.type === '7' || itemKind(url.type) === 'interactive';
+  /** Every request of the walk passes here, whether a link, a redirect, a stored queue or a probe gave its URL. */
+  #reasonToSkip(url: SiteUrl): 'action' | 'needs_input' | null {
+    if (isActionLink(url) && !this.#options.named?.has(url.href)) return 'action';
+    if (url.scheme === 'gemini') return url.query !== null && this.#prompts.has(url.path) ? 'needs_input' : null;
+    return url.query !== null || url.type === '7' || itemKind(url.type) === 'interactive' ? 'needs_input' : null;
   }
-}
-
-function done(outcome: UrlOutcome): WalkStep {
-  return { kind: 'done', outcome, found: [], restMs: 0 };
 }

@@ -1,4 +1,5 @@
 import { hasKind, PorchlightError } from '../errors/error.js';
+import { isActionLink } from '../formats/action-link.js';
 import { decodeText } from '../formats/charset.js';
 import { statusClass } from '../formats/gemini-header.js';
 import { geminiUrl } from '../formats/gemini-url.js';
@@ -72,7 +73,7 @@ async function fromCapsule(
     if (statusClass(status) !== 'redirect') return fileFrom(url, folder, reply, requests);
 
     const next = followLink(at, meta);
-    if (!next || next.href === at.href) break;
+    if (!next || next.href === at.href || isActionLink(next)) break;
     const folders = foldersToAsk(url, folder, next);
     if (folders.length > 0 && !(mayLeave && (await isOpenTo(visit, next, folders, parts)))) break;
     at = next;

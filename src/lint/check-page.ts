@@ -1,5 +1,6 @@
 import { type CrawledReply, pageOf } from '../crawl/ask.js';
 import { hasCode, hasKind, PorchlightError } from '../errors/error.js';
+import { isActionLink } from '../formats/action-link.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
@@ -65,6 +66,7 @@ async function readPage(core: Core, run: LintRun, visit: Visit): Promise<void> {
   const asked = new Set<string>();
   for (let url: SiteUrl | null = root; url && !asked.has(url.href); ) {
     if (originOf(url) !== originOf(root)) return run.omissions.add('movedAway', url.href);
+    if (url !== root && isActionLink(url)) return run.omissions.add('action', url.href);
     asked.add(url.href);
     const answer = await fetch(core, url, visit);
     notePage(run, answer);

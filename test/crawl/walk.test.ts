@@ -47,7 +47,40 @@ test('no prompt is answered and no search is made', async () => {
   const burrow = await hole({});
   burrow.routes[''] = `${burrow.item('7', 'Search', '/s')}${burrow.item('8', 'Telnet', '/t')}.\r\n`;
   const { kinds } = await walked([site.url, burrow.url]);
-  expect([site.pages(), burrow.pages(), kinds['/s'], kinds['/t']]).toEqual([['/', '/ask'], [''], 'skipped', 'skipped']);
+  expect([site.pages(), burrow.pages(), kinds['/s'], kinds['/t']]).toEqual([
+    ['/', '/ask'],
+    [''],
+    'needs_input',
+    'needs_input',
+  ]);
+});
+
+test('no link that acts is asked for, however it is come by, unless it was named', async () => {
+  const site = await capsule({
+    '/': linking('/post/12/like', '/out', '/things-i-like.gmi'),
+    '/out': '30 /logout\r\n',
+    '*': plain('Done'),
+  });
+  const { kinds } = await walked([site.url, `${site.url}/delete/5`]);
+  expect(site.pages()).toEqual(['/', '/delete/5', '/out', '/things-i-like.gmi']);
+  expect([kinds['/post/12/like'], kinds['/logout']]).toEqual(['action', 'action']);
+});
+
+test('a probe for a trap follows no link that acts', async () => {
+  const site = await capsule({
+    '*': ({ target }) => {
+      const number = Number(target.slice('/post/'.length));
+      return linking(`/post/${number}/like`, ...(number < 30 ? [`/post/${number + 1}`] : []));
+    },
+  });
+  await walked(`${site.url}/post/1`, { follows: () => true });
+  const wasAsked = (pattern: RegExp) => site.pages().some((target) => pattern.test(target));
+  expect([wasAsked(/\d{7}$/), wasAsked(/like/)]).toEqual([true, false]);
+});
+
+test('a robots.txt that redirects to an action is not followed there', async () => {
+  const site = await capsule({ '/robots.txt': '30 /logout\r\n' });
+  expect([(await walked(site.url)).setAside[0].error.code, site.pages()]).toEqual(['ROBOTS_UNAVAILABLE', []]);
 });
 
 test('five redirects in a row are followed, and no more', async () => {
@@ -118,7 +151,7 @@ test.skipIf(lacksSecondHost)('many sites at one address do not keep the others w
   const stop = new AbortController();
   const resolver = async (host: string) => [host === 'other.test' ? SECOND_HOST : '127.0.0.1'];
   const starts = [...letters.map((_, n) => `gopher://u${n}.test:${crowded.port}`), `gopher://other.test:${other.port}`];
-  const options = { maxSockets: 6, signal: stop.signal, onOutcome: () => stop.abort(new Error('served')) };
+  const options = { maxSockets: 6, signal: stop.signal, commit: () => stop.abort(new Error('served')) };
   await expect(walked(starts, options, testCore({}, { resolver }))).rejects.toThrow('served');
   expect([other.pages(), crowded.pages().length <= 4]).toEqual([[''], true]);
 });
@@ -126,8 +159,8 @@ test.skipIf(lacksSecondHost)('many sites at one address do not keep the others w
 test('an abort closes the socket and leaves the URL waiting', async () => {
   const stop = new AbortController();
   const site = await capsule({ '/': () => void stop.abort(new Error('stopped')) });
-  const onOutcome = vi.fn();
-  await expect(walked(site.url, { signal: stop.signal, onOutcome })).rejects.toThrow('stopped');
+  const commit = vi.fn();
+  await expect(walked(site.url, { signal: stop.signal, commit })).rejects.toThrow('stopped');
   await vi.waitFor(() => expect(site.open.size).toBe(0));
-  expect(onOutcome).not.toHaveBeenCalled();
+  expect(commit).not.toHaveBeenCalled();
 });

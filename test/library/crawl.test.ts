@@ -95,6 +95,34 @@ it('answers no prompt, even where only a link with the answer shows it, and send
   expect([copies(), host.identitiesSeen]).toEqual([['/', '/list', '/list?2'], []]);
 });
 
+describe('a link that acts', () => {
+  it('is counted once and not asked for, even without its query', async () => {
+    const host = await site({ '/': links('post/12/like', 'a', 'note?action=delete'), '/a': links('post/12/like') });
+    const report = await testLibrary().crawl(host.url, { archive: true });
+    expect([asked(host), report.skipped.action, report.waiting]).toEqual([['/', '/a'], 2, 0]);
+  });
+
+  it('is left alone in the queue of an older library, where its referrer may be gone', async () => {
+    const [{ crawl, library }, host] = [testLibrary(), await garden()];
+    await crawl(host.url);
+    const insert = `INSERT INTO crawl_leads (crawl, origin, url, via, is_waiting, due_at) VALUES (1, ?, ?, '[]', 1, 0)`;
+    library.write(() => library.database.run(insert, host.url, `${host.url}/logout`));
+    expect([(await crawl([])).skipped.action, asked(host).includes('/logout')]).toEqual([1, false]);
+  });
+
+  it('is read if it was named, and nothing is looked for below it', async () => {
+    const host = await site({ '/post/12/like': plain('Liked') });
+    await testLibrary().crawl(`${host.url}/post/12/like`);
+    expect(host.pages()).toEqual(['/post/12/like']);
+  });
+});
+
+it('asks once for a named page that is gone, although a link to it has a query', async () => {
+  const host = await site({ '/': links('old?2'), '/old': '52\r\n' });
+  await testLibrary().crawl([`${host.url}/old`, host.url]);
+  expect(asked(host)).toEqual(['/old', '/']);
+});
+
 it('asks for files that are not text only to archive them', async () => {
   const { crawl, copies, found } = testLibrary();
   const host = await site({
@@ -223,6 +251,7 @@ describe('a later run', () => {
 it.each([
   ['51 No\r\n', 'PERMANENT_ERROR'],
   ['10 Name\r\n', 'INVALID_REQUEST'],
+  ['30 /logout\r\n', 'INVALID_REDIRECT'],
   ['31 gemini://elsewhere.invalid/\r\n', 'INVALID_REDIRECT'],
 ])('says why a start that answers %j led nowhere', async (reply, code) => {
   expect((await testLibrary().crawl((await site({ '/': reply })).url)).refused).toMatchObject([{ error: { code } }]);

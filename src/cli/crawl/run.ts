@@ -22,6 +22,7 @@ const SKIPPED: Readonly<Record<SkipReason, string>> = {
   self_indexed: 'covered by a self-index',
   not_text: 'not text',
   needs_input: 'needing input or an identity',
+  action: 'that may change something on the site',
   trapped: 'in a trap',
   over_quota: 'past the quota of an invited site',
 };
@@ -124,7 +125,6 @@ function describe(result: CrawlReport, namesFailures = false): string {
         `The links of ${url} lead to ${site} instead. If that is the same site, crawl it by that name.`,
     ),
     ...listed(result.uninvited, (url) => `${url} no longer invites the crawler, and will not be revisited.`),
-    result.limited_by_processor && "This computer's processor was the limit, not the sites' pace.",
     !result.finished && 'Stopped.',
     waiting > 0 &&
       `${counted(waiting, 'URL is', 'URLs are')} waiting. ${cameToNothing(result) ? 'Once the cause is mended, run' : 'Run'} the same command to go on.`,

@@ -1,4 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { resolvedPath, siteFolderOf } from '../../formats/site.js';
+import type { SiteUrl } from '../../formats/url.js';
 import { grownFar, type Insertion, insertionBetween, repetitionIn } from './insertion.js';
 import { type Detector, type Probe, splitHref, type Trap, type VisitedPage } from './trap.js';
 
@@ -47,7 +49,7 @@ export class GrowthDetector implements Detector {
 
     const repeating = onward.find((growth) => repetitionIn(growth.href));
     const suspect = repeating ?? first;
-    const isDue = this.#isDue(href, depth) || (repeating && this.#falseAlarms < MAX_FALSE_ALARMS);
+    const isDue = this.#isDue(visited.page.url, depth) || (repeating && this.#falseAlarms < MAX_FALSE_ALARMS);
     if (depth >= MAX_DEPTH) this.#endlessPrefixes.push(href.slice(0, suspect.at));
     else if (!isDue || !(await this.#confirm(visited, from, suspect, onward))) return null;
     return { shape: repeating ? 'repeating' : 'growing', url: href, example: suspect.href };
@@ -65,9 +67,9 @@ export class GrowthDetector implements Detector {
     return isDeepInside || this.#repeatingPages.size >= MAX_ENTRANCES;
   }
 
-  #isDue(href: string, depth: number): boolean {
+  #isDue(url: SiteUrl, depth: number): boolean {
     if (depth < 2) return false;
-    const branch = branchOf(href);
+    const branch = branchOf(url);
     const count = (this.#counts.get(branch) ?? 0) + 1;
     this.#counts.set(branch, count);
     if (!DEPTHS_TO_PROBE.has(depth)) return COUNTS_TO_PROBE.has(count);
@@ -118,6 +120,7 @@ function repeatsAgain(cycle: Insertion, texts: ReadonlySet<string>): boolean {
   return [...texts].some((text) => `${cycle.text}/`.includes(text));
 }
 
-function branchOf(href: string): string {
-  return /^\/?(~[^/]*\/|users\/[^/]*\/)?[^/?]*/.exec(splitHref(href)[1])?.[0] ?? '';
+/** The first folder or file within the URL's site. */
+function branchOf(url: SiteUrl): string {
+  return resolvedPath(url).split('/', siteFolderOf(url).split('/').length).join('/');
 }

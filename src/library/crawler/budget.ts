@@ -1,24 +1,20 @@
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
-import type { CrawlPlan } from './plan.js';
-import { NamedSiteStore } from './site-store.js';
+import { type KeptSite, NamedSiteStore } from './site-store.js';
 
 /** How much a run may still ask of each host. */
 export class CrawlBudget {
-  readonly #settings: Library['core']['settings']['library'];
   readonly #pageLimits = new Map<string, number>();
   readonly #discoveredLimit: number;
   readonly #mostSites: number;
   readonly #sites: Set<string>;
-  readonly #spent = new Map<string, number>();
   /** For the hosts that only their owners named: the bytes left of each one's quota, and of the library's. */
   readonly #roomOnHost = new Map<string, number>();
   #roomInAll = Infinity;
 
-  constructor(library: Library, { sites }: CrawlPlan, knownSites: readonly string[]) {
+  constructor(library: Library, sites: readonly KeptSite[], knownSites: readonly string[]) {
     const settings = library.core.settings.library;
     const { crawlMaxPages, crawlMaxDiscoveredPages, crawlMaxDiscoveredSites } = settings;
-    this.#settings = settings;
     for (const { url, maxPages, invited } of sites) {
       const limit = invited ? Math.min(crawlMaxPages, crawlMaxDiscoveredPages) : (maxPages ?? crawlMaxPages);
       this.#pageLimits.set(url.host, Math.max(limit, this.#pageLimits.get(url.host) ?? 0));
@@ -29,12 +25,17 @@ export class CrawlBudget {
     this.#mostSites = new Set(sites.map(({ url }) => originOf(url))).size + crawlMaxDiscoveredSites;
     this.#sites = new Set([...knownSites, ...sites.map(({ url }) => originOf(url))]);
     const operatorsHosts = new Set(sites.flatMap(({ url, invited }) => (invited ? [] : url.host)));
-    for (const host of this.#pageLimits.keys()) if (!operatorsHosts.has(host)) this.#ration(library, host);
+    for (const host of this.#pageLimits.keys()) {
+      if (operatorsHosts.has(host)) continue;
+      const crawled = new NamedSiteStore(library.database).invitedBytes(host);
+      const indexed = library.selfIndexes.sizesBeside({ origin: '', folder: '', host });
+      this.#roomOnHost.set(host, settings.submitSiteQuota - crawled.onHost - indexed.onHost);
+      this.#roomInAll = settings.submitTotalQuota - crawled.inAll - indexed.inAll;
+    }
   }
 
-  /** How many hosts have been asked for a page. */
-  get hosts(): number {
-    return this.#spent.size;
+  get sites(): number {
+    return this.#sites.size;
   }
 
   /** Takes the URL's site into the crawl, if there is room for one more. */
@@ -43,8 +44,8 @@ export class CrawlBudget {
     return this.#sites.has(originOf(url));
   }
 
-  hasRoomAt({ host }: SiteUrl): boolean {
-    return (this.#spent.get(host) ?? 0) < (this.#pageLimits.get(host) ?? this.#discoveredLimit);
+  pagesAt(host: string): number {
+    return this.#pageLimits.get(host) ?? this.#discoveredLimit;
   }
 
   /** Whether an invited site may have one more page. Those that it has are still revisited. */
@@ -55,17 +56,9 @@ export class CrawlBudget {
 
   /** `growth` is how many more bytes the page has than when it was last read. */
   spendAt({ host }: SiteUrl, growth: number): void {
-    this.#spent.set(host, (this.#spent.get(host) ?? 0) + 1);
     const room = this.#roomOnHost.get(host);
     if (room === undefined) return;
     this.#roomOnHost.set(host, room - growth);
     this.#roomInAll -= growth;
-  }
-
-  #ration({ database, selfIndexes }: Library, host: string): void {
-    const crawled = new NamedSiteStore(database).invitedBytes(host);
-    const indexed = selfIndexes.sizesBeside({ origin: '', folder: '', host });
-    this.#roomOnHost.set(host, this.#settings.submitSiteQuota - crawled.onHost - indexed.onHost);
-    this.#roomInAll = this.#settings.submitTotalQuota - crawled.inAll - indexed.inAll;
   }
 }

@@ -1,17 +1,8 @@
-import { systemCode } from '../../errors/system.js';
 import { sha256 } from '../../formats/digest.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { Sqlite } from '../../store/sqlite.js';
 
-/** A URL that a crawl has come across. */
-export interface QueuedUrlRow {
-  /** The named site whose crawl found it. */
-  readonly crawl: number;
-  readonly url: string;
-  readonly referrer: string | null;
-  /** A JSON array of the redirects that led here. */
-  readonly via: string;
-  readonly isWaiting: 0 | 1;
+export interface VisitHistory {
   /** Stands for the last answer, so that a change is noticed. Null if there was none. */
   readonly answer: string | null;
   readonly unchangedSince: number | null;
@@ -19,17 +10,13 @@ export interface QueuedUrlRow {
   readonly size: number;
 }
 
-export type VisitHistory = Pick<QueuedUrlRow, 'answer' | 'unchangedSince' | 'size'>;
-
 /** The longest that a known page goes without a visit. */
 export const LONGEST_REST_MS: number = 30 * DAY_MS;
-const SILENT_RUN_MS = 15 * 60_000;
+/** SQL that holds for the rows of one run, whose number is its parameter. */
+export const IN_RUN = 'EXISTS (SELECT 1 FROM crawls WHERE crawls.id = crawl AND run = ?)';
 const TABLES_OF_URLS = ['crawl_leads', 'crawl_probes'];
-const IN_RUN = 'EXISTS (SELECT 1 FROM crawls WHERE crawls.id = crawl AND run = ?)';
-const SELECT = `SELECT crawl, url, referrer, via, size, is_waiting AS isWaiting, answer, unchanged_since AS unchangedSince
-                FROM crawl_leads`;
 
-/** Each named site's queue, which is also its schedule. A run works through those of several sites as one. */
+/** The URLs that all crawls know, for the rest of the library. A run works through its own as a `StoredFrontier`. */
 export class CrawlStore {
   readonly #database: Sqlite;
 
@@ -37,89 +24,8 @@ export class CrawlStore {
     this.#database = database;
   }
 
-  /** Takes crawls into a new run. One that was cut short is resumed, and any other has all that is due queued again. Those that another process is crawling are `busy`, and are left to it. */
-  begin(wanted: readonly number[], now: number): { run: number; resumed: Set<number>; busy: Set<number> } {
-    const database = this.#database;
-    const busy = new Set(wanted.filter((id) => this.#isInAnotherRun(id, now)));
-    const crawls = wanted.filter((id) => !busy.has(id));
-    const run = database.get<{ run: number }>('SELECT coalesce(max(run), 0) + 1 AS run FROM crawls')?.run ?? 1;
-    const resumed = new Set(
-      crawls.filter((id) => database.get('SELECT 1 FROM crawls WHERE id = ? AND is_running', id)),
-    );
-    for (const id of crawls) {
-      database.run(
-        'UPDATE crawls SET is_running = 1, run = ?, pid = ?, active_at = ? WHERE id = ?',
-        run,
-        process.pid,
-        now,
-        id,
-      );
-      if (resumed.has(id)) continue;
-      // No page rests longer than this, so a later time shows that the clock has been set back.
-      const queueDue = 'UPDATE crawl_leads SET is_waiting = 1 WHERE crawl = ? AND due_at NOT BETWEEN ? AND ?';
-      database.run(queueDue, id, now + 1, now + LONGEST_REST_MS);
-      database.run('DELETE FROM crawl_probes WHERE crawl = ?', id);
-    }
-    return { run, resumed, busy };
-  }
-
-  markActive(run: number, now: number): void {
-    this.#database.run('UPDATE crawls SET active_at = ? WHERE run = ?', now, run);
-  }
-
-  finish(run: number, now: number): void {
-    this.#database.run('UPDATE crawls SET is_running = 0, pid = NULL WHERE run = ?', run);
-    const wasRead =
-      'SELECT 1 FROM crawl_leads WHERE crawl = crawls.id AND crawl_leads.url = crawls.url AND NOT is_waiting';
-    this.#database.run(`UPDATE crawls SET crawled_at = ? WHERE run = ? AND EXISTS (${wasRead})`, now, run);
-  }
-
-  /** Queues a URL unless its crawl has seen it, and says whether it did. */
-  add(origin: string, queued: Pick<QueuedUrlRow, 'crawl' | 'url' | 'referrer' | 'via'>, now: number): boolean {
-    const sql = `INSERT OR IGNORE INTO crawl_leads (crawl, origin, url, referrer, via, is_waiting, due_at)
-                 VALUES (?, ?, ?, ?, ?, 1, ?)`;
-    return this.#database.run(sql, queued.crawl, origin, queued.url, queued.referrer, queued.via, now).changes > 0;
-  }
-
-  putFirst(crawl: number, url: string): void {
-    this.#database.run('UPDATE crawl_leads SET is_waiting = 1, due_at = 0 WHERE url = ? AND crawl = ?', url, crawl);
-  }
-
-  queued(run: number, url: string): QueuedUrlRow | undefined {
-    return this.#database.get(`${SELECT} WHERE url = ? AND ${IN_RUN} ORDER BY is_waiting DESC`, url, run);
-  }
-
-  longestDue(run: number, origin: string): QueuedUrlRow | undefined {
-    const sql = `${SELECT} WHERE origin = ? AND is_waiting AND ${IN_RUN} ORDER BY due_at, id LIMIT 1`;
-    return this.#database.get(sql, origin, run);
-  }
-
-  /** Every site of the run, with how many of its URLs wait and how many there are. */
-  sites(run: number): { origin: string; waiting: number; known: number }[] {
-    const sql = `SELECT origin, count(DISTINCT url) FILTER (WHERE is_waiting) AS waiting, count(DISTINCT url) AS known
-                 FROM crawl_leads WHERE crawl IN (SELECT id FROM crawls WHERE run = ?) GROUP BY origin ORDER BY min(id)`;
-    return this.#database.all(sql, run);
-  }
-
-  schedule(run: number, url: string, next: VisitHistory & { dueAt: number }): void {
-    const sql = `UPDATE crawl_leads SET answer = ?, unchanged_since = ?, size = ?, due_at = ? WHERE url = ? AND ${IN_RUN}`;
-    this.#database.run(sql, next.answer, next.unchangedSince, next.size, next.dueAt, url, run);
-  }
-
-  markDone(run: number, url: string): void {
-    this.#database.run(`UPDATE crawl_leads SET is_waiting = 0 WHERE url = ? AND ${IN_RUN}`, url, run);
-  }
-
   remove(url: string): void {
     for (const table of TABLES_OF_URLS) this.#database.run(`DELETE FROM ${table} WHERE url = ?`, url);
-  }
-
-  wasProbed(run: number, url: string): boolean {
-    return this.#database.get(`SELECT 1 FROM crawl_probes WHERE url = ? AND ${IN_RUN}`, url, run) !== undefined;
-  }
-
-  markProbed(crawl: number, url: string): void {
-    this.#database.run('INSERT OR IGNORE INTO crawl_probes VALUES (?, ?)', url, crawl);
   }
 
   /** Makes every page of a site due at the next run of each crawl. */
@@ -155,17 +61,6 @@ export class CrawlStore {
   isGone(url: string, now: number): boolean {
     const sql = 'SELECT 1 FROM crawl_gone WHERE digest = ? AND gone_at BETWEEN ? AND ?';
     return this.#database.get(sql, sha256(url), now - LONGEST_REST_MS, now) !== undefined;
-  }
-
-  /** A process id can be used again, so a run that has long been silent counts as dead. */
-  #isInAnotherRun(id: number, now: number): boolean {
-    const sql = 'SELECT pid FROM crawls WHERE id = ? AND pid != ? AND abs(active_at - ?) < ?';
-    const row = this.#database.get<{ pid: number }>(sql, id, process.pid, now, SILENT_RUN_MS);
-    try {
-      return row !== undefined && process.kill(row.pid, 0);
-    } catch (error) {
-      return systemCode(error) === 'EPERM';
-    }
   }
 
   /** Deletes URLs, also where they stand as the way to another, and has their bytes erased. */

@@ -1,20 +1,14 @@
 import { QUEUE_SECONDS } from '../../crawl/ask.js';
-import { walk } from '../../crawl/walk.js';
 import { PorchlightError } from '../../errors/error.js';
-import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
-import { isTextual, parseMediaType } from '../../formats/media-type.js';
 import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { Library } from '../library.js';
 import { changeLibrary, type Erased } from '../library.js';
-import { admit, keepRules } from '../rules/keep-rules.js';
+import { admit } from '../rules/keep-rules.js';
 import { invitesCrawler, namedSitesOf } from './named-sites.js';
-import { CrawlPlan } from './plan.js';
-import { ProcessorWatch } from './processor-watch.js';
 import type { CrawlReport } from './report.js';
 import { CrawlRun, type RunOptions } from './run.js';
-import type { KeptSite } from './site-store.js';
 
 export interface CrawlOptions extends RunOptions {
   /** They are remembered, with the options below. With none, every site that was named before is revisited. */
@@ -35,14 +29,14 @@ export async function crawlInto(library: Library, options: CrawlOptions): Promis
   const store = namedSitesOf(library);
   if (urls.length === 0) {
     const sites = store.list().map((site) => ({ ...site, maxPages: maxPages ?? site.maxPages }));
-    return { ...(await runSites(library, sites, options)), uninvited: dropUninvited(library) };
+    return { ...(await new CrawlRun(library, sites, options).run()), uninvited: dropUninvited(library) };
   }
   const distinct = [...new Map(urls.map((url) => [url.href, url])).values()];
   const sites = library.write(() =>
     distinct.map((url) => store.save({ url, discover, archive, maxPages, invited: false })),
   );
   try {
-    return await runSites(library, sites, options);
+    return await new CrawlRun(library, sites, options).run();
   } finally {
     const forgotten = distinct.filter((url) => library.forgotten.covers(url)).map(({ href }) => href);
     if (forgotten.length > 0) library.write(() => store.removeWhere(({ href }) => forgotten.includes(href)));
@@ -56,11 +50,7 @@ export async function crawlInto(library: Library, options: CrawlOptions): Promis
 export function crawlInvited(core: Core, given: SiteUrl, options: RunOptions = {}): Promise<CrawlReport & Erased> {
   const url = siteUrlAt(given, userFolderOf(given) ?? (given.scheme === 'gopher' ? '' : '/'));
   return changeLibrary(core, { create: true }, async (library) => {
-    const visit = core.gate.begin(url, {
-      roles: ['search'],
-      signal: options.signal,
-      queueSeconds: QUEUE_SECONDS,
-    });
+    const visit = core.gate.begin(url, { roles: ['search'], signal: options.signal, queueSeconds: QUEUE_SECONDS });
     await admit(library, url, visit, { fresh: true });
     if (!invitesCrawler(library, url)) throw new PorchlightError('NOT_INVITED');
     const store = namedSitesOf(library);
@@ -73,7 +63,7 @@ export function crawlInvited(core: Core, given: SiteUrl, options: RunOptions = {
     }
     const site =
       known ?? library.write(() => store.save({ url, discover: false, archive: false, maxPages: null, invited: true }));
-    return runSites(library, [site], options);
+    return new CrawlRun(library, [site], options).run();
   });
 }
 
@@ -82,44 +72,4 @@ function dropUninvited(library: Library): string[] {
   const store = namedSitesOf(library);
   const ended = store.list().flatMap(({ url, invited }) => (invited && !invitesCrawler(library, url) ? url.href : []));
   return ended.length === 0 ? [] : library.write(() => store.removeWhere(({ href }) => ended.includes(href)));
-}
-
-async function runSites(library: Library, sites: readonly KeptSite[], options: RunOptions): Promise<CrawlReport> {
-  const { signal } = options;
-  const settings = library.core.settings.library;
-  const plan = new CrawlPlan(library, sites);
-  const run = new CrawlRun(library, plan, options);
-  const { report, frontier } = run;
-  const processor = new ProcessorWatch();
-  try {
-    await walk(library.core, {
-      roles: ['search'],
-      onRobotsRead: (file) => keepRules(library, file, run.ruleOptions),
-      frontier,
-      signal,
-      maxSockets: settings.crawlMaxSockets,
-      follows: (url, source) => run.follows(url, source.url),
-      sendOptions: (url) =>
-        plan.keepsVersions(url) ? { maxBytes: settings.archiveMaxSize } : { onHeader: takeOnlyText },
-      onTrap: ({ shape, url }) => report.traps.push({ shape, url }),
-      onSetAside: (setAside) => run.onSetAside(setAside),
-      async onOutcome(outcome) {
-        await run.onOutcome(outcome);
-        processor.look();
-      },
-    });
-    library.write(() => library.crawls.finish(frontier.run, library.core.clock.now()));
-    report.finished = true;
-  } catch (error) {
-    if (!signal?.aborted || error !== signal.reason) throw error;
-  }
-  report.limited_by_processor = processor.wasTheLimit;
-  report.waiting = library.crawls.sites(frontier.run).reduce((sum, { waiting }) => sum + waiting, 0);
-  return report;
-}
-
-/** Hangs up on a download that would not be kept. */
-function takeOnlyText({ status, meta }: GeminiHeader): void {
-  const mediaType = statusClass(status) === 'success' ? parseMediaType(meta) : null;
-  if (mediaType && !isTextual(mediaType)) throw new PorchlightError('CONTENT_FILTERED');
 }

@@ -2,8 +2,7 @@ import type { CrawledReply } from '../../crawl/ask.js';
 import { hasContent } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
 import type { Library } from '../library.js';
-import type { Removed } from '../removal.js';
-import { absenceOf, applyAbsence } from '../removal.js';
+import { absenceOf, applyAbsence, type Removed } from '../removal.js';
 import type { CrawlPlan } from './plan.js';
 
 export interface KeptAnswer {

@@ -1,26 +1,26 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import type { QueuedUrl } from '../../crawl/frontier.js';
-import type { UnfinishedSite, UrlOutcome } from '../../crawl/site-walk.js';
+import type { Preparation, UnfinishedSite, UrlOutcome } from '../../crawl/site-walk.js';
+import { walk } from '../../crawl/walk.js';
 import { PorchlightError } from '../../errors/error.js';
-import { originOf, type SiteUrl } from '../../formats/url.js';
+import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
+import { isTextual, parseMediaType } from '../../formats/media-type.js';
+import { type SiteUrl, withQuery } from '../../formats/url.js';
 import { crawlDelayOf } from '../../gate/consent.js';
-import { failureOf } from '../../page/failure.js';
-import { hasContent } from '../../page/page.js';
 import type { Library } from '../library.js';
 import { meansUnreachable, problemOf, siteError } from '../problem.js';
 import type { Removed } from '../removal.js';
-import { type KeepRulesOptions, learnRules } from '../rules/keep-rules.js';
+import { type KeepRulesOptions, keepRules, learnRules } from '../rules/keep-rules.js';
 import { quotaFrom } from '../self-index/limits.js';
 import { refreshIndex } from '../self-index/refresh.js';
 import { CrawlBudget } from './budget.js';
-import type { VisitHistory } from './crawl-store.js';
 import { type KeptAnswer, prepareAnswer } from './keep-answer.js';
-import type { CrawlPlan } from './plan.js';
-import { likelyIndexFor } from './plan.js';
-import { type CrawlReport, emptyReport, type SkipReason } from './report.js';
-import { nextVisit } from './revisit.js';
-import { failureAtStart, otherHostOf, passedAtStart } from './start-failure.js';
-import { type FrontierHooks, type PendingChange, StoredFrontier } from './stored-frontier.js';
+import { CrawlPlan } from './plan.js';
+import { type CrawlOutcome, CrawlReport, countOutcome, type SkipReason } from './report.js';
+import { nextVisit, PROMPT } from './revisit.js';
+import type { KeptSite } from './site-store.js';
+import { StoredFrontier } from './stored-frontier.js';
 
 export interface RunOptions {
   /** Aborting ends the run with a report that is not `finished`. The next run of the same sites resumes it. */
@@ -31,145 +31,195 @@ export interface RunOptions {
   onProgress?(report: CrawlReport): void;
 }
 
-const MAX_LISTED_FAILURES = 1000;
-/** With this many hosts taking turns, pages come often enough to be worth waiting for. */
-const HOSTS_TO_GROUP = 16;
+/** With this many sites taking turns, pages come often enough to be worth waiting for. */
+const SITES_TO_GROUP = 16;
 const GROUP_MS = 100;
 
-/** One run of a crawl: it takes what the walker brings into the library, and keeps count. */
-export class CrawlRun implements FrontierHooks {
-  readonly report: CrawlReport = emptyReport();
-  readonly frontier: StoredFrontier;
+/** One run of a crawl: it walks the sites, commits what comes of each URL to the library, and keeps count. */
+export class CrawlRun {
+  readonly #report = new CrawlReport();
   readonly #library: Library;
-  readonly #plan: CrawlPlan;
-  readonly #budget: CrawlBudget;
-  readonly #probed = new Set<string>();
   readonly #options: RunOptions;
-  readonly #pending = new WeakMap<QueuedUrl, PendingChange>();
+  readonly #plan: CrawlPlan;
+  readonly #frontier: StoredFrontier;
+  readonly #budget: CrawlBudget;
+  readonly #ruleOptions: KeepRulesOptions;
+  /** Barred URLs are not stored, and must still be tried only once. */
+  readonly #barred = new Set<string>();
+  readonly #probed = new Set<string>();
+  #group: { readonly changes: (() => void)[]; readonly committed: Promise<void> } | null = null;
 
-  constructor(library: Library, plan: CrawlPlan, options: RunOptions) {
+  constructor(library: Library, sites: readonly KeptSite[], options: RunOptions) {
     this.#library = library;
-    this.#plan = plan;
     this.#options = options;
-    this.frontier = new StoredFrontier(library, plan, this.report, this, options.isScheduled ?? false);
-    const sites = library.crawls.sites(this.frontier.run).map(({ origin }) => origin);
-    this.#budget = new CrawlBudget(library, plan, sites);
+    this.#plan = new CrawlPlan(library, sites);
+    this.#frontier = library.write(() => new StoredFrontier(library, sites, options.isScheduled ?? false));
+    const origins = this.#frontier.counts().map(({ origin }) => origin);
+    this.#budget = new CrawlBudget(library, sites, origins);
+    this.#ruleOptions = { run: this.#frontier.run, onRemoved: (removed) => this.#countRemoved(removed) };
   }
 
-  /** For each robots.txt that the run reads. */
-  get ruleOptions(): KeepRulesOptions {
-    return { run: this.frontier.run, onRemoved: (removed) => this.#count(removed) };
+  async run(): Promise<CrawlReport> {
+    const [report, frontier, { signal }] = [this.#report, this.#frontier, this.#options];
+    const total = (count: 'waiting' | 'known'): number => frontier.counts().reduce((sum, site) => sum + site[count], 0);
+    const busy = problemOf(new PorchlightError('STORE_BUSY', 'Another process is crawling it now.'));
+    for (const { url } of frontier.busy) report.refused.push({ url: url.href, error: busy });
+    report.resumed = frontier.isResumed;
+    report.waiting = total('waiting');
+    if (!report.resumed) report.not_due = total('known') - report.waiting;
+    try {
+      await this.#walk();
+      this.#library.write(() => frontier.finish());
+      report.finished = true;
+    } catch (error) {
+      if (!signal?.aborted || error !== signal.reason) throw error;
+    }
+    report.waiting = total('waiting');
+    return report;
   }
 
-  follows(url: SiteUrl, source: SiteUrl): boolean {
-    return this.#plan.reaches(url, source) && !this.#library.forgotten.covers(url) && this.#budget.takeIn(url);
+  async #walk(): Promise<void> {
+    const [library, plan, budget] = [this.#library, this.#plan, this.#budget];
+    const { crawlMaxSockets, archiveMaxSize } = library.core.settings.library;
+    await walk(library.core, {
+      roles: ['search'],
+      signal: this.#options.signal,
+      frontier: this.#frontier,
+      named: plan.named,
+      maxSockets: crawlMaxSockets,
+      pagesAt: (host) => budget.pagesAt(host),
+      follows: (url, source) => plan.reaches(url, source.url) && !library.forgotten.covers(url) && budget.takeIn(url),
+      sendOptions: (url) => (plan.keepsVersions(url) ? { maxBytes: archiveMaxSize } : { onHeader: takeOnlyText }),
+      prepare: (queued) => this.#prepare(queued),
+      commit: (outcome, found) => this.#keep(outcome, found),
+      onRobotsRead: (file) => keepRules(library, file, this.#ruleOptions),
+      onTrap: ({ shape, url }) => this.#report.traps.push({ shape, url }),
+      onSetAside: (site) => this.#setAside(site),
+    });
   }
 
-  hasBudgetFor(url: SiteUrl): boolean {
-    if (this.#budget.hasRoomAt(url)) return true;
-    this.onSetAside({ site: originOf(url), error: null });
-    return false;
+  async #prepare(queued: QueuedUrl): Promise<Preparation> {
+    const { url } = queued;
+    const known = this.#frontier.get(url);
+    if (!known) return 'next';
+    // The page would now wait at the gate for seconds, in a place that another site could use.
+    if (await this.#lookForIndex(url, known.crawl)) return 'later';
+    let reason: SkipReason | null = null;
+    if (url.scheme === 'gemini' && url.query !== null) {
+      // Only the URL without its query can show whether the query answers a prompt.
+      const bare = { ...queued, url: withQuery(url, null), via: [] };
+      const isUntried = !this.#frontier.get(bare.url) && !this.#library.forgotten.covers(bare.url);
+      if (isUntried && this.#library.write(() => this.#queue(bare, known.crawl))) return 'next';
+      if ((this.#frontier.get(bare.url)?.answer ?? PROMPT) === PROMPT) reason = 'needs_input';
+    }
+    reason ??= this.#plan.reasonToSkip(url);
+    if (known.answer === null && !this.#budget.isWithinQuota(url)) reason ??= 'over_quota';
+    if (!reason) return 'ask';
+    await this.#commit({ queued, kind: reason });
+    return 'next';
   }
 
-  /** One download spares a site the whole crawl, so each run asks once in each place. */
-  async lookForIndex(page: SiteUrl, crawl: number): Promise<boolean> {
-    const { crawls, core, forgotten } = this.#library;
-    const url = likelyIndexFor(this.#library, this.#plan, page);
+  /** One download spares a site the whole crawl, so each run asks once in each place. Says whether it asked. */
+  async #lookForIndex(page: SiteUrl, crawl: number): Promise<boolean> {
+    const { core, forgotten, policy } = this.#library;
+    const url = this.#plan.likelyIndexFor(page);
     if (!url || this.#probed.has(url.href) || forgotten.covers(page)) return false;
     this.#probed.add(url.href);
-    if (crawls.wasProbed(this.frontier.run, url.href)) return false;
+    if (this.#frontier.wasProbed(url)) return false;
     const refreshed = await refreshIndex(this.#library, url, {
       signal: this.#options.signal,
       quota: this.#plan.sitesOver(page).some(({ invited }) => !invited) ? undefined : quotaFrom(core.settings),
       quietSeconds: core.settings[url.scheme].timeoutSeconds,
       mayFollow: (hop) => this.#plan.reaches(hop, page),
-      ...this.ruleOptions,
+      ...this.#ruleOptions,
     });
-    if ('pages' in refreshed) this.report.self_indexes.push({ url: refreshed.url, pages: refreshed.pages });
-    if (this.#library.policy.mayKeep(url, 'search')) this.#library.write(() => crawls.markProbed(crawl, url.href));
+    if ('pages' in refreshed) this.#report.self_indexes.push({ url: refreshed.url, pages: refreshed.pages });
+    if (policy.mayKeep(url, 'search')) this.#library.write(() => this.#frontier.markProbed(url, crawl));
     return true;
   }
 
-  onPassed(queued: QueuedUrl, reason: SkipReason): void {
-    this.report.skipped[reason]++;
-    if (this.#isStart(queued)) this.#refuse(queued, passedAtStart(reason));
-  }
-
-  reasonToPass(url: SiteUrl, { answer }: VisitHistory): SkipReason | null {
-    return this.#plan.reasonToPass(url) ?? (answer === null && !this.#budget.isWithinQuota(url) ? 'over_quota' : null);
-  }
-
-  /** Prepares what is to be saved of a URL. Nothing is counted until it has been. */
-  async onOutcome(outcome: UrlOutcome): Promise<void> {
+  /** Parses and judges what came of a URL, with no lock held, and commits it. */
+  async #keep(outcome: UrlOutcome, found: readonly QueuedUrl[]): Promise<void> {
     const { queued, kind } = outcome;
-    const { crawls, core } = this.#library;
-    const { run } = this.frontier;
-    const before = crawls.queued(run, queued.url.href);
-    const facts = {
-      now: core.clock.now(),
-      isStart: this.#isStart(queued),
-      isScheduled: this.#options.isScheduled ?? false,
-    };
-    const next = nextVisit(before, outcome, facts);
-    if (kind === 'answered' || kind === 'failed') this.#budget.spendAt(queued.url, next.size - (before?.size ?? 0));
-    const knowsRules = (kind === 'answered' || kind === 'barred') && (await this.#rememberRules(queued.url));
+    if (kind === 'action' || kind === 'needs_input') return this.#commit(outcome);
+    const { url } = queued;
+    const before = this.#frontier.get(url);
+    const now = this.#library.core.clock.now();
+    const isScheduled = this.#options.isScheduled ?? false;
+    const next = nextVisit(before, outcome, { now, isStart: this.#plan.isStart(queued), isScheduled });
+    this.#budget.spendAt(url, next.size - (before?.size ?? 0));
+    const knowsRules = (kind === 'answered' || kind === 'barred') && (await this.#rememberRules(url));
     // A page whose rules could not be kept is left for the next run.
-    if (kind === 'answered' && !knowsRules) return this.#fail(queued, new PorchlightError('ROBOTS_UNAVAILABLE'));
-    if (kind === 'barred') this.frontier.markBarred(queued);
-    const keep = outcome.kind === 'answered' ? prepareAnswer(this.#library, this.#plan, outcome) : null;
-    let kept: KeptAnswer | undefined;
-    this.#pending.set(queued, {
-      change() {
-        crawls.schedule(run, queued.url.href, next);
-        kept = keep?.();
-      },
-      waitMs: keep && this.#budget.hosts >= HOSTS_TO_GROUP ? GROUP_MS : 0,
-      saved: async () => {
-        this.#tally(outcome, kept);
-        if (facts.isStart) this.#judgeStart(outcome);
-        this.#options.onProgress?.(this.report);
-        if (outcome.kind === 'answered') await this.#waitAsArchiver(queued.url, outcome.delayMs);
-      },
+    if (kind === 'answered' && !knowsRules)
+      return this.#commit({ queued, kind: 'failed', error: new PorchlightError('ROBOTS_UNAVAILABLE') }, found);
+    if (kind === 'barred') this.#barred.add(url.href);
+    const keep = kind === 'answered' ? prepareAnswer(this.#library, this.#plan, outcome) : undefined;
+    await this.#commit(outcome, found, () => {
+      this.#frontier.schedule(url, next);
+      return keep?.();
     });
+    if (kind === 'answered') await this.#waitAsArchiver(url, outcome.delayMs);
   }
 
-  pendingFor(queued: QueuedUrl): PendingChange | undefined {
-    return this.#pending.get(queued);
+  /** Saves a page together with the links found on it, so that neither is kept alone. Only then is it counted. */
+  async #commit(
+    outcome: CrawlOutcome,
+    found: readonly QueuedUrl[] = [],
+    save?: () => KeptAnswer | undefined,
+  ): Promise<void> {
+    const [report, { url }, { crawls, forgotten }] = [this.#report, outcome.queued, this.#library];
+    const finder = this.#frontier.get(url)?.crawl;
+    const links = found.flatMap((link) => this.#plan.crawlsOf(link.url, finder).map((crawl) => ({ link, crawl })));
+    const waitMs = outcome.kind === 'answered' && this.#budget.sites >= SITES_TO_GROUP ? GROUP_MS : 0;
+    let kept: KeptAnswer | undefined;
+    await this.#writeInGroup(waitMs, () => {
+      kept = save?.();
+      if (this.#barred.has(url.href) || forgotten.covers(url)) crawls.remove(url.href);
+      else this.#frontier.markDone(url);
+      for (const { link, crawl } of links) this.#queue(link, crawl);
+    });
+    report.waiting--;
+    countOutcome(report, this.#plan, outcome);
+    if (kept?.isIndexed) report.indexed++;
+    if (kept?.isCaptured) report.captured++;
+    if (kept) this.#countRemoved(kept.removed);
+    this.#options.onProgress?.(report);
   }
 
-  onSetAside({ site, error }: UnfinishedSite): void {
-    if (this.report.set_aside.some((each) => each.site === site)) return;
-    this.report.set_aside.push({ site, error: error && problemOf(error) });
+  /** Changes that arrive close together share a transaction, as a commit costs as much as several pages. */
+  #writeInGroup(waitMs: number, change: () => void): Promise<void> {
+    if (!this.#group) {
+      const changes: (() => void)[] = [];
+      const committed = (waitMs > 0 ? setTimeout(waitMs) : setImmediate()).then(() => {
+        this.#group = null;
+        this.#library.write(() => changes.map((each) => each()));
+      });
+      this.#group = { changes, committed };
+    }
+    this.#group.changes.push(change);
+    return this.#group.committed;
+  }
+
+  /** Says whether the URL is new to the run. */
+  #queue(queued: QueuedUrl, crawl: number): boolean {
+    const isNew = !this.#barred.has(queued.url.href) && this.#frontier.add(queued, crawl);
+    if (isNew) this.#report.waiting++;
+    return isNew;
+  }
+
+  #setAside({ site, error }: UnfinishedSite): void {
+    this.#report.set_aside.push({ site, error: error && problemOf(error) });
     const { unreachable, rules, core } = this.#library;
     const isKnown = rules.foldersOf(site).length > 0;
     if (error && isKnown && meansUnreachable(error))
       this.#library.write(() => unreachable.mark(site, core.clock.now()));
   }
 
-  #tally(outcome: UrlOutcome, kept: KeptAnswer | undefined): void {
-    const { report } = this;
-    if (outcome.kind === 'failed') {
-      if (outcome.error.code === 'CONTENT_FILTERED') report.skipped.not_text++;
-      else this.#fail(outcome.queued, outcome.error);
-    } else if (outcome.kind === 'answered') {
-      if (hasContent(outcome.page)) report.read++;
-      else if (outcome.page.kind === 'failure') this.#fail(outcome.queued, failureOf(outcome.page));
-      else if (outcome.page.kind !== 'redirect') report.skipped.needs_input++;
-      if (kept?.isIndexed) report.indexed++;
-      if (kept?.isCaptured) report.captured++;
-      if (kept) this.#count(kept.removed);
-    } else report.skipped[outcome.kind === 'skipped' ? 'needs_input' : outcome.kind]++;
-  }
-
   /** The gate has just used these files, so as a rule this makes no request. */
   async #rememberRules(url: SiteUrl): Promise<boolean> {
-    const { gate } = this.#library.core;
-    const visit = gate.begin(url, {
-      roles: ['search'],
-      signal: this.#options.signal,
-      queueSeconds: QUEUE_SECONDS,
-    });
-    return (await learnRules(this.#library, url, visit, this.ruleOptions).catch(siteError)) === undefined;
+    const { signal } = this.#options;
+    const visit = this.#library.core.gate.begin(url, { roles: ['search'], signal, queueSeconds: QUEUE_SECONDS });
+    return (await learnRules(this.#library, url, visit, this.#ruleOptions).catch(siteError)) === undefined;
   }
 
   /** The walker obeys the indexer's Crawl-delay. The archiver's may be longer. */
@@ -180,27 +230,14 @@ export class CrawlRun implements FrontierHooks {
     if (extraMs > 0) await this.#library.core.clock.sleep(Math.min(extraMs, 2 ** 31 - 1), this.#options.signal);
   }
 
-  #fail({ url, from }: QueuedUrl, error: PorchlightError): void {
-    if (++this.report.failed <= MAX_LISTED_FAILURES)
-      this.report.failures.push({ url: url.href, linked_from: from, error: problemOf(error) });
+  #countRemoved({ fromSearch, fromArchive }: Removed): void {
+    this.#report.removed_from_search += fromSearch;
+    this.#report.removed_from_archive += fromArchive;
   }
+}
 
-  #judgeStart(outcome: UrlOutcome): void {
-    this.#refuse(outcome.queued, failureAtStart(this.#plan, outcome));
-    const site = outcome.kind === 'answered' && otherHostOf(this.#plan, outcome);
-    if (site) this.report.links_elsewhere.push({ url: outcome.queued.url.href, site });
-  }
-
-  #isStart({ url, via }: QueuedUrl): boolean {
-    return this.#plan.isGiven(via[0] ?? url.href);
-  }
-
-  #refuse({ url }: QueuedUrl, error: PorchlightError | null): void {
-    if (error) this.report.refused.push({ url: url.href, error: problemOf(error) });
-  }
-
-  #count({ fromSearch, fromArchive }: Removed): void {
-    this.report.removed_from_search += fromSearch;
-    this.report.removed_from_archive += fromArchive;
-  }
+/** Hangs up on a download that would not be kept. */
+function takeOnlyText({ status, meta }: GeminiHeader): void {
+  const mediaType = statusClass(status) === 'success' ? parseMediaType(meta) : null;
+  if (mediaType && !isTextual(mediaType)) throw new PorchlightError('CONTENT_FILTERED');
 }

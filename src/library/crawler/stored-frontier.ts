@@ -1,166 +1,146 @@
 import { type Frontier, type QueuedUrl, startAt } from '../../crawl/frontier.js';
-import { PorchlightError } from '../../errors/error.js';
+import { systemCode } from '../../errors/system.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
+import type { Sqlite } from '../../store/sqlite.js';
 import type { Library } from '../library.js';
-import { problemOf } from '../problem.js';
-import type { QueuedUrlRow, VisitHistory } from './crawl-store.js';
-import { GroupCommit } from './group-commit.js';
-import type { CrawlPlan } from './plan.js';
-import type { CrawlReport, SkipReason } from './report.js';
-import { PROMPT } from './revisit.js';
+import { IN_RUN, LONGEST_REST_MS, type VisitHistory } from './crawl-store.js';
+import type { KeptSite } from './site-store.js';
 
-/** What is to be saved when a URL is settled. */
-export interface PendingChange {
-  change(): void;
-  /** How long it may wait for others to share its transaction. */
-  readonly waitMs: number;
-  saved(): Promise<void>;
-}
-
-/** What the frontier asks of the run. */
-export interface FrontierHooks {
-  /** False leaves the site's URLs waiting for the next run. */
-  hasBudgetFor(url: SiteUrl): boolean;
-  /** True if it asked the site. */
-  lookForIndex(url: SiteUrl, crawl: number): Promise<boolean>;
-  reasonToPass(url: SiteUrl, history: VisitHistory): SkipReason | null;
-  pendingFor(queued: QueuedUrl): PendingChange | undefined;
-  onPassed(queued: QueuedUrl, reason: SkipReason): void;
+/** A URL that a run has come across. */
+export interface KnownUrl extends VisitHistory {
+  /** The named site whose crawl found it. */
+  readonly crawl: number;
+  readonly url: string;
+  readonly referrer: string | null;
+  /** A JSON array of the redirects that led here. */
+  readonly via: string;
+  readonly isWaiting: 0 | 1;
 }
 
 const ACTIVE_EVERY_MS = 60_000;
+const SILENT_RUN_MS = 15 * 60_000;
+const SELECT = `SELECT crawl, url, referrer, via, size, is_waiting AS isWaiting, answer, unchanged_since AS unchangedSince
+                FROM crawl_leads`;
 
-/** A crawl's queue in library.db. It gives out only what is worth a request. */
+/** The queues of a run's sites in library.db, as one. Make it and change it within `library.write`. */
 export class StoredFrontier implements Frontier {
   readonly run: number;
+  /** The sites that are left to another process, which is crawling them. */
+  readonly busy: KeptSite[] = [];
+  isResumed = false;
   readonly #library: Library;
-  readonly #plan: CrawlPlan;
-  readonly #report: CrawlReport;
-  readonly #hooks: FrontierHooks;
-  readonly #commits: GroupCommit;
-  /** Barred URLs are not stored, and must still be counted only once. */
-  readonly #barred = new Set<string>();
-  /** The crawl of each URL that has been given out. It also takes the other sites that the URL leads to. */
-  readonly #crawlOf = new WeakMap<QueuedUrl, number>();
+  readonly #database: Sqlite;
   #activeAt = 0;
 
   /** Unless `onlyDue`, the URLs that were named are read whether or not they are due. */
-  constructor(library: Library, plan: CrawlPlan, report: CrawlReport, hooks: FrontierHooks, onlyDue: boolean) {
+  constructor(library: Library, sites: readonly KeptSite[], onlyDue: boolean) {
     this.#library = library;
-    this.#plan = plan;
-    this.#report = report;
-    this.#hooks = hooks;
-    this.#commits = new GroupCommit(library);
-    const { crawls, core } = library;
-    const { run, resumed, busy } = library.write(() =>
-      crawls.begin(
-        plan.sites.map(({ id }) => id),
-        core.clock.now(),
-      ),
-    );
-    this.run = run;
-    library.write(() => {
-      for (const { id, url } of plan.sites.filter((site) => !busy.has(site.id))) {
-        const isNew = this.#add(startAt(url), id);
-        if (isNew || !(onlyDue || resumed.has(id))) crawls.putFirst(id, url.href);
-      }
-    });
-    for (const { url } of plan.sites.filter(({ id }) => busy.has(id))) {
-      const error = new PorchlightError('STORE_BUSY', 'Another process is crawling it now.');
-      report.refused.push({ url: url.href, error: problemOf(error) });
-    }
-    const sites = crawls.sites(run);
-    report.resumed = resumed.size > 0;
-    report.waiting = sites.reduce((sum, { waiting }) => sum + waiting, 0);
-    if (!report.resumed) report.not_due = sites.reduce((sum, { known }) => sum + known, 0) - report.waiting;
-  }
-
-  async sites(): Promise<string[]> {
-    return this.#library.crawls.sites(this.run).flatMap(({ origin, waiting }) => (waiting > 0 ? origin : []));
-  }
-
-  async next(site: string): Promise<QueuedUrl | 'later' | null> {
-    for (;;) {
-      const row = this.#library.crawls.longestDue(this.run, site);
-      if (!row) return null;
-      const queued = this.#bareFirst(queuedUrlOf(row), row.crawl);
-      this.#crawlOf.set(queued, row.crawl);
-      if (!this.#hooks.hasBudgetFor(queued.url)) return null;
-      // The page would now wait at the gate for seconds, in a place that another site could use.
-      if (await this.#hooks.lookForIndex(queued.url, row.crawl)) return 'later';
-      const reason = this.#mayAnswerPrompt(queued.url) ? 'needs_input' : this.#hooks.reasonToPass(queued.url, row);
-      if (!reason) return queued;
-      this.#hooks.onPassed(queued, reason);
-      await this.markDone(queued, []);
+    this.#database = library.database;
+    this.run = this.#database.get<{ run: number }>('SELECT max(run) + 1 AS run FROM crawls')?.run ?? 1;
+    for (const site of sites) {
+      if (this.#isInAnotherRun(site)) this.busy.push(site);
+      else this.#begin(site, onlyDue);
     }
   }
 
-  /** Saves what was learnt of the URL together with the links that were found, so that neither is kept alone. */
-  async markDone(queued: QueuedUrl, found: readonly QueuedUrl[]): Promise<void> {
-    const { crawls, forgotten } = this.#library;
-    const { change, waitMs = 0, saved } = this.#hooks.pendingFor(queued) ?? {};
-    const crawl = this.#crawlOf.get(queued) ?? 0;
-    const links = found.map((next) => [next, this.#crawlsFor(next.url, crawl)] as const);
-    await this.#commits.write(() => {
-      change?.();
-      this.#markActive();
-      if (this.#barred.has(queued.url.href) || forgotten.covers(queued.url)) crawls.remove(queued.url.href);
-      else crawls.markDone(this.run, queued.url.href);
-      this.#report.waiting--;
-      for (const [next, owners] of links) for (const owner of owners) this.#add(next, owner);
-    }, waitMs);
-    await saved?.();
+  sites(): string[] {
+    return this.counts().flatMap(({ origin, waiting }) => (waiting > 0 ? origin : []));
   }
 
-  markBarred({ url }: QueuedUrl): void {
-    this.#barred.add(url.href);
+  /** Every site of the run, with how many of its URLs wait and how many there are. */
+  counts(): { origin: string; waiting: number; known: number }[] {
+    const sql = `SELECT origin, count(DISTINCT url) FILTER (WHERE is_waiting) AS waiting, count(DISTINCT url) AS known
+                 FROM crawl_leads WHERE crawl IN (SELECT id FROM crawls WHERE run = ?) GROUP BY origin ORDER BY min(id)`;
+    return this.#database.all(sql, this.run);
   }
 
-  #markActive(): void {
-    const now = this.#library.core.clock.now();
-    if (Math.abs(now - this.#activeAt) < ACTIVE_EVERY_MS) return;
-    this.#library.crawls.markActive(this.run, now);
-    this.#activeAt = now;
+  /** The URL that has been due for longest. If it has a query, the same URL without one goes first. */
+  next(site: string): QueuedUrl | null {
+    const sql = `${SELECT} WHERE origin = ? AND is_waiting AND ${IN_RUN} ORDER BY due_at, id LIMIT 1`;
+    const longestDue = this.#database.get<KnownUrl>(sql, site, this.run);
+    if (!longestDue) return null;
+    const bare = longestDue.url.includes('?') ? this.get(withQuery(parseUrl(longestDue.url), null)) : undefined;
+    const { url, referrer, via } = bare?.isWaiting ? bare : longestDue;
+    return { url: parseUrl(url), from: referrer, via: JSON.parse(via) };
   }
 
-  #crawlsFor(url: SiteUrl, finder: number): number[] {
-    const sites = this.#plan.sitesOver(url);
-    return sites.length > 0 ? sites.map(({ id }) => id) : [finder];
+  get({ href }: SiteUrl): KnownUrl | undefined {
+    return this.#database.get(`${SELECT} WHERE url = ? AND ${IN_RUN} ORDER BY is_waiting DESC`, href, this.run);
   }
 
-  /** Says whether the run had never seen the URL. */
-  #add({ url, from, via }: QueuedUrl, crawl: number): boolean {
-    const { crawls, core } = this.#library;
-    const [href, now] = [url.href, core.clock.now()];
-    if (this.#barred.has(href)) return false;
-    const known = crawls.queued(this.run, href);
-    if (known?.crawl === crawl || (!known && !this.#plan.isGiven(href) && crawls.isGone(href, now))) return false;
+  /** Says whether the URL is new to the run. A link to a page that lately answered 52 is not queued. */
+  add(queued: QueuedUrl, crawl: number): boolean {
+    const known = this.get(queued.url);
+    if (known?.crawl === crawl || (!known && this.#library.crawls.isGone(queued.url.href, this.#now))) return false;
     // Where two named sites overlap, each has the URL for when it is crawled alone, and the run still asks once.
-    const isAdded = crawls.add(originOf(url), { crawl, url: href, referrer: from, via: JSON.stringify(via) }, now);
-    if (isAdded && known && !known.isWaiting) crawls.markDone(this.run, href);
-    if (!known) this.#report.waiting++;
+    this.#insert(queued, crawl, known?.isWaiting ?? 1);
     return !known;
   }
 
-  /** Only the URL without its query can show whether the query answers a prompt, so that one goes first. */
-  #bareFirst(queued: QueuedUrl, crawl: number): QueuedUrl {
-    if (!hasGeminiQuery(queued.url)) return queued;
-    const bare = { ...queued, url: withQuery(queued.url, null), via: [] };
-    if (this.#library.forgotten.covers(bare.url)) return queued;
-    this.#library.write(() => this.#add(bare, crawl));
-    return this.#library.crawls.queued(this.run, bare.url.href)?.isWaiting ? bare : queued;
+  markDone({ href }: SiteUrl): void {
+    this.#database.run(`UPDATE crawl_leads SET is_waiting = 0 WHERE url = ? AND ${IN_RUN}`, href, this.run);
+    if (Math.abs(this.#now - this.#activeAt) < ACTIVE_EVERY_MS) return;
+    this.#activeAt = this.#now;
+    this.#database.run('UPDATE crawls SET active_at = ? WHERE run = ?', this.#activeAt, this.run);
   }
 
-  #mayAnswerPrompt(url: SiteUrl): boolean {
-    if (!hasGeminiQuery(url)) return false;
-    return (this.#library.crawls.queued(this.run, withQuery(url, null).href)?.answer ?? PROMPT) === PROMPT;
+  schedule({ href }: SiteUrl, next: VisitHistory & { dueAt: number }): void {
+    const sql = `UPDATE crawl_leads SET answer = ?, unchanged_since = ?, size = ?, due_at = ? WHERE url = ? AND ${IN_RUN}`;
+    this.#database.run(sql, next.answer, next.unchangedSince, next.size, next.dueAt, href, this.run);
   }
-}
 
-function hasGeminiQuery({ scheme, query }: SiteUrl): boolean {
-  return scheme === 'gemini' && query !== null;
-}
+  /** Whether a self-index was looked for there, in this run or in the one that it resumes. */
+  wasProbed({ href }: SiteUrl): boolean {
+    return this.#database.get(`SELECT 1 FROM crawl_probes WHERE url = ? AND ${IN_RUN}`, href, this.run) !== undefined;
+  }
 
-function queuedUrlOf({ url, referrer, via }: QueuedUrlRow): QueuedUrl {
-  return { url: parseUrl(url), from: referrer, via: JSON.parse(via) };
+  markProbed({ href }: SiteUrl, crawl: number): void {
+    this.#database.run('INSERT OR IGNORE INTO crawl_probes VALUES (?, ?)', href, crawl);
+  }
+
+  finish(): void {
+    this.#database.run('UPDATE crawls SET is_running = 0, pid = NULL WHERE run = ?', this.run);
+    const wasRead =
+      'SELECT 1 FROM crawl_leads WHERE crawl = crawls.id AND crawl_leads.url = crawls.url AND NOT is_waiting';
+    this.#database.run(`UPDATE crawls SET crawled_at = ? WHERE run = ? AND EXISTS (${wasRead})`, this.#now, this.run);
+  }
+
+  get #now(): number {
+    return this.#library.core.clock.now();
+  }
+
+  /** A crawl that was cut short is resumed. Any other has all that is due queued again. */
+  #begin({ id, url }: KeptSite, onlyDue: boolean): void {
+    const [database, now] = [this.#database, this.#now];
+    const wasCutShort = database.get('SELECT 1 FROM crawls WHERE id = ? AND is_running', id) !== undefined;
+    const claim = 'UPDATE crawls SET is_running = 1, run = ?, pid = ?, active_at = ? WHERE id = ?';
+    database.run(claim, this.run, process.pid, now, id);
+    const isNew = this.#insert(startAt(url), id, 1);
+    if (isNew || !(onlyDue || wasCutShort))
+      database.run('UPDATE crawl_leads SET is_waiting = 1, due_at = 0 WHERE url = ? AND crawl = ?', url.href, id);
+    this.isResumed ||= wasCutShort;
+    if (wasCutShort) return;
+    // No page rests longer than this, so a later time shows that the clock has been set back.
+    const queueDue = 'UPDATE crawl_leads SET is_waiting = 1 WHERE crawl = ? AND due_at NOT BETWEEN ? AND ?';
+    database.run(queueDue, id, now + 1, now + LONGEST_REST_MS);
+    database.run('DELETE FROM crawl_probes WHERE crawl = ?', id);
+  }
+
+  #insert({ url, from, via }: QueuedUrl, crawl: number, isWaiting: 0 | 1): boolean {
+    const sql = `INSERT OR IGNORE INTO crawl_leads (crawl, origin, url, referrer, via, is_waiting, due_at)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)`;
+    const values = [crawl, originOf(url), url.href, from, JSON.stringify(via), isWaiting, this.#now];
+    return this.#database.run(sql, ...values).changes > 0;
+  }
+
+  /** A process id can be used again, so a run that has long been silent counts as dead. */
+  #isInAnotherRun({ id }: KeptSite): boolean {
+    const sql = 'SELECT pid FROM crawls WHERE id = ? AND pid != ? AND abs(active_at - ?) < ?';
+    const row = this.#database.get<{ pid: number }>(sql, id, process.pid, this.#now, SILENT_RUN_MS);
+    try {
+      return row !== undefined && process.kill(row.pid, 0);
+    } catch (error) {
+      return systemCode(error) === 'EPERM';
+    }
+  }
 }

@@ -1,7 +1,6 @@
 import { MemoryFrontier } from '../../crawl/frontier.js';
 import { walk } from '../../crawl/walk.js';
 import { hasKind } from '../../errors/error.js';
-import { actionPrefix } from '../../formats/action-link.js';
 import { originOf } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
@@ -33,10 +32,8 @@ export async function checkExternalLinks(
 ): Promise<void> {
   const { omissions } = run;
   const urls = targets.map(({ url }) => url);
-  for (const url of urls.filter(actionPrefix)) omissions.add('action', url.href);
-  const harmless = urls.filter((url) => !actionPrefix(url));
-  for (const { href } of harmless.slice(maxPages)) omissions.add('limit', href);
-  const frontier = new MemoryFrontier(harmless.slice(0, maxPages));
+  for (const { href } of urls.slice(maxPages)) omissions.add('limit', href);
+  const frontier = new MemoryFrontier(urls.slice(0, maxPages));
   let done = 0;
   const setAside = await walk(core, {
     frontier,
@@ -45,12 +42,13 @@ export async function checkExternalLinks(
     longestHoldSeconds: LONGEST_HOLD_SECONDS,
     follows: (_url, _source, by) => by === 'redirect',
     sendOptions: () => ({ maxBytes: SAMPLE_BYTES }),
-    onOutcome(outcome) {
+    commit(outcome, found) {
+      frontier.markDone(outcome.queued, found);
       const { url } = outcome.queued;
       run.targetAt(url).destination = destinationOf(outcome);
-      if (outcome.kind === 'barred') omissions.add('barred', url.href);
-      if (outcome.kind === 'skipped') omissions.add('input', url.href);
-      onProgress?.(++done, done + frontier.size - 1, url.href);
+      if (outcome.kind === 'barred' || outcome.kind === 'action') omissions.add(outcome.kind, url.href);
+      if (outcome.kind === 'needs_input') omissions.add('input', url.href);
+      onProgress?.(++done, done + frontier.size, url.href);
     },
   });
 

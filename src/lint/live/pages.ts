@@ -1,7 +1,6 @@
-import { MemoryFrontier } from '../../crawl/frontier.js';
+import { MemoryFrontier, type QueuedUrl } from '../../crawl/frontier.js';
 import type { UrlOutcome } from '../../crawl/site-walk.js';
 import { walk } from '../../crawl/walk.js';
-import { actionPrefix } from '../../formats/action-link.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { isUnder } from '../../formats/scope.js';
@@ -17,7 +16,7 @@ import { notePage, noteRobots } from './replies.js';
 
 /** Enough of a picture or an archive to tell what it is. The rest would only cost its owner bandwidth. */
 const SAMPLE_BYTES = 65_536;
-const LEFT_OUT = { barred: 'uninvited', skipped: 'input', trapped: 'trapped' } as const;
+const LEFT_OUT = { barred: 'uninvited', needs_input: 'input', action: 'action', trapped: 'trapped' } as const;
 
 /** Reads the pages under the site's root. Says how that ended. */
 export async function walkPages(
@@ -28,12 +27,13 @@ export async function walkPages(
   const { site, omissions } = run;
   const { roles, signal, maxPages, onProgress } = options;
   const frontier = new MemoryFrontier([site.root]);
-  const follows = (url: SiteUrl): boolean => isUnder(site.root, url) && !actionPrefix(url);
+  const follows = (url: SiteUrl): boolean => isUnder(site.root, url);
   let [done, closesPromptly] = [0, true];
 
-  const onOutcome = async (outcome: UrlOutcome): Promise<void> => {
+  const commit = async (outcome: UrlOutcome, found: readonly QueuedUrl[]): Promise<void> => {
+    frontier.markDone(outcome.queued, found);
     const { url } = outcome.queued;
-    onProgress?.(++done, done + frontier.size - 1, url.href);
+    onProgress?.(++done, done + frontier.size, url.href);
     if (outcome.kind === 'failed') run.targetAt(url).destination = destinationOf(outcome);
     else if (outcome.kind !== 'answered') omissions.add(LEFT_OUT[outcome.kind], url.href);
     if (outcome.kind !== 'answered') return;
@@ -60,14 +60,13 @@ export async function walkPages(
     roles,
     signal,
     follows,
-    onOutcome,
+    commit,
+    named: new Set([site.root.href]),
     sendOptions,
     onTrap: (trap) => site.traps.push(trap),
-    pagesPerHost: maxPages,
+    pagesAt: () => maxPages,
     longestHoldSeconds: LONGEST_HOLD_SECONDS,
   });
-  for (const { url } of site.targets.values())
-    if (isUnder(site.root, url) && !follows(url) && url !== site.root) omissions.add('action', url.href);
   if (site.traps.some(({ shape }) => shape !== 'redirects')) omissions.add('trapped');
   if (!left) return 'finished';
   if (left.error && done === 0 && site.slowDowns.length === 0) throw left.error;
