@@ -1,7 +1,6 @@
-import { LRUCache } from 'lru-cache';
 import { type ChainStep, chainStep, changeBetween, countsUp } from './chain-step.js';
 import { invented } from './pattern.js';
-import { type Detector, type Probe, type Trap, type VisitedPage, wordsOf } from './trap.js';
+import { type Detector, makesUpMembers, type Probe, recent, type Trap, type VisitedPage, wordsOf } from './trap.js';
 
 /** Pages of one shape, each of which was first linked from another of them. */
 interface Chain {
@@ -31,9 +30,8 @@ const COUNTER_STEPS = 1_000_000;
 export class ChainDetector implements Detector {
   readonly #probe: Probe;
   /** For each page, how steadily the links that led to it were steps of a chain. */
-  readonly #depths = new LRUCache<string, number>({ maxSize: 2000, sizeCalculation: () => 1 });
-  readonly #chains = new LRUCache<string, Chain>({ maxSize: 50, sizeCalculation: () => 1 });
-  readonly #linked = new LRUCache<string, true>({ maxSize: 5000, sizeCalculation: () => 1 });
+  readonly #depths = recent<number>(2000);
+  readonly #chains = recent<Chain>(50);
   readonly #closed = new Set<string>();
 
   constructor(probe: Probe) {
@@ -41,16 +39,14 @@ export class ChainDetector implements Detector {
   }
 
   async watch(visited: VisitedPage): Promise<Trap | null> {
-    const { href, from, links } = visited;
+    const { href, from, newLinks } = visited;
     const step = from === null ? null : chainStep(from, href);
-    const unseen = links.filter((link) => link !== href && !this.#linked.has(link));
-    for (const link of links) this.#linked.set(link, true);
     // A random name now and then looks like a word, so one such link does not end a chain.
     const depth = Math.min(2 * MIN_DEPTH, (this.#depths.get(from ?? '') ?? 0) + (step ? 1 : -2));
     if (depth > 0) this.#depths.set(href, depth);
     if (!step) return null;
     const key = keyOf(step);
-    if (depth < MIN_DEPTH || unseen.length === 0 || this.#closed.has(key)) return null;
+    if (depth < MIN_DEPTH || newLinks.length === 0 || this.#closed.has(key)) return null;
 
     const chain = this.#chains.get(key) ?? newChain(step);
     this.#chains.set(key, chain);
@@ -60,7 +56,7 @@ export class ChainDetector implements Detector {
       : this.#takesAnyCursor(chain, step));
     if (!isEndless && !(chain.isBudgeted && isOverBudget(chain, visited))) return null;
     this.#closed.add(key);
-    const example = unseen.find((link) => this.covers(link, href)) ?? unseen[0] ?? href;
+    const example = newLinks.find((link) => this.covers(link, href)) ?? newLinks[0] ?? href;
     return { shape: isEndless && step.kind === 'count' ? 'counter' : 'tokens', url: href, example };
   }
 
@@ -85,14 +81,12 @@ export class ChainDetector implements Detector {
   /** An answer is not enough, since many servers answer anything. The far page has to count on too. */
   async #probeCounter(chain: Chain, step: ChainStep): Promise<boolean> {
     for (const href of farValues(step, [...chain.digits].sort()).map(step.hrefWith)) {
-      const links = await this.#newLinksAt(href);
-      if (!links) continue;
-      if (links.flatMap((link) => chainStep(href, link) ?? []).some(countsUp)) return true;
+      const far = await this.#probe(href);
+      if (!far) continue;
+      if (far.newLinks.flatMap((link) => chainStep(href, link) ?? []).some(countsUp)) return true;
       chain.isBudgeted = false;
-      // Some servers count by themselves, whatever the URL says. Asked again, they hand out yet another number.
       const isMember = (link: string): boolean => chainStep(step.hrefWith(step.after), link)?.shape === step.shape;
-      const again = links.some(isMember) ? await this.#newLinksAt(href) : null;
-      if (again?.some((link) => isMember(link) && !links.includes(link))) return true;
+      if (await makesUpMembers(this.#probe, far, isMember)) return true;
     }
     return false;
   }
@@ -105,12 +99,7 @@ export class ChainDetector implements Detector {
       step.before.includes(word) || word[0] === '%' ? word : invented(word),
     );
     const href = step.hrefWith(madeUp);
-    return (await this.#newLinksAt(href))?.some((link) => chainStep(href, link)?.shape === step.shape) ?? false;
-  }
-
-  /** Null if the server refuses the URL. */
-  async #newLinksAt(href: string): Promise<string[] | null> {
-    return (await this.#probe(href))?.links.filter((link) => !this.#linked.has(link)) ?? null;
+    return (await this.#probe(href))?.newLinks.some((link) => chainStep(href, link)?.shape === step.shape) ?? false;
   }
 }
 

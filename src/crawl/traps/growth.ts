@@ -1,8 +1,7 @@
-import { LRUCache } from 'lru-cache';
 import { resolvedPath, siteFolderOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { grownFar, type Insertion, insertionBetween, repetitionIn } from './insertion.js';
-import { type Detector, type Probe, splitHref, type Trap, type VisitedPage } from './trap.js';
+import { type Detector, type Probe, recent, splitHref, type Trap, type VisitedPage } from './trap.js';
 
 interface Growth extends Insertion {
   readonly href: string;
@@ -22,7 +21,7 @@ const MAX_ENTRANCES = 15;
 export class GrowthDetector implements Detector {
   readonly #probe: Probe;
   /** For each page, how many links in a row made its URL longer. */
-  readonly #depths = new LRUCache<string, number>({ maxSize: 2000, sizeCalculation: () => 1 });
+  readonly #depths = recent<number>(2000);
   readonly #counts = new Map<string, number>();
   /** Insertions that work at any depth. */
   readonly #endless = new Set<string>();

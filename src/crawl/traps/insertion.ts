@@ -1,3 +1,4 @@
+import { changeBetween } from './chain-step.js';
 import { splitHref } from './trap.js';
 
 /** Text put into a URL at one place. */
@@ -10,15 +11,12 @@ const LONGEST_CYCLE = 4;
 
 /** What was put into `from` to make `to`, if nothing else changed. A number that only got longer is left to the counters. */
 export function insertionBetween(from: string, to: string): Insertion | null {
-  if (to.length <= from.length) return null;
-  let at = 0;
-  while (at < from.length && from[at] === to[at]) at++;
-  if (!to.endsWith(from.slice(at))) return null;
+  const change = changeBetween(from, to);
+  if (change.removed !== '' || change.added === '') return null;
   // "/d/a.gmi" becomes "/d/ab/a.gmi" by a whole segment, although the two agree a little further.
-  const length = to.length - from.length;
-  const segment = from.lastIndexOf('/', at - 1) + 1;
-  if (to.endsWith(from.slice(segment))) at = segment;
-  const text = to.slice(at, at + length);
+  const segment = from.lastIndexOf('/', change.at - 1) + 1;
+  const at = to.endsWith(from.slice(segment)) ? segment : change.at;
+  const text = to.slice(at, at + change.added.length);
   return /^\d+$/.test(text) && /\d/.test(from.charAt(at - 1)) ? null : { at, text };
 }
 

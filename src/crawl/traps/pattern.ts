@@ -60,12 +60,8 @@ export function yearIndex({ values }: UrlPattern): number {
 /** A word of the same length and alphabet that no server has handed out. */
 export function invented(word: string): string {
   const next = (character: string): string =>
-    ({ 9: '0', f: 'a', z: 'g', F: 'A', Z: 'G' })[character] ?? shifted(character);
+    ({ 9: '0', f: 'a', z: 'g', F: 'A', Z: 'G' })[character] ?? String.fromCharCode(character.charCodeAt(0) + 1);
   return word.replace(/[a-z\d]/gi, next);
-}
-
-function shifted(character: string): string {
-  return String.fromCharCode(character.charCodeAt(0) + 1);
 }
 
 function addValues(values: UrlValue[], word: string, at: number): void {

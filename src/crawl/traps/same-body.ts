@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
 import { invented, patternOf } from './pattern.js';
-import { type Detector, type Probe, splitHref, type Trap, type VisitedPage, wordsOf } from './trap.js';
+import { type Detector, type Probe, recent, splitHref, type Trap, type VisitedPage, wordsOf } from './trap.js';
 
 const COPIES_BEFORE_JUDGING = 16;
 
 /** One body at ever new URLs, each of which leads to more. */
 export class SameBodyDetector implements Detector {
   readonly #probe: Probe;
-  readonly #bodyAt = new LRUCache<string, string>({ maxSize: 2000, sizeCalculation: () => 1 });
-  readonly #firstSeenAt = new LRUCache<string, string>({ maxSize: 2000, sizeCalculation: () => 1 });
+  readonly #bodyAt = recent<string>(2000);
+  readonly #firstSeenAt = recent<string>(2000);
   /** The bodies that were met again since the last verdict, once for each time. */
   readonly #copies: string[] = [];
   readonly #endless = new Set<string>();

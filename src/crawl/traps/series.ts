@@ -1,7 +1,6 @@
-import { LRUCache } from 'lru-cache';
 import { direction, patternOf } from './pattern.js';
 import { type ProbeUrl, probeUrls } from './probe-urls.js';
-import type { Detector, Probe, Trap, VisitedPage } from './trap.js';
+import { type Detector, makesUpMembers, type Probe, recent, type Trap, type VisitedPage } from './trap.js';
 
 /** URLs that differ only in their numbers, dates or tokens. */
 interface Family {
@@ -28,22 +27,20 @@ const MAX_HOPS = 3;
 /** Counters, calendars and session tokens. Only a far-off member tells these from a series that is merely long. */
 export class SeriesDetector implements Detector {
   readonly #probe: Probe;
-  readonly #families = new LRUCache<string, Family>({ maxSize: 2000, sizeCalculation: () => 1 });
-  readonly #linked = new LRUCache<string, true>({ maxSize: 5000, sizeCalculation: () => 1 });
+  readonly #families = recent<Family>(2000);
   readonly #endless = new Set<string>();
 
   constructor(probe: Probe) {
     this.#probe = probe;
   }
 
-  async watch(visited: VisitedPage): Promise<Trap | null> {
+  async watch(visited: VisitedPage, wasLinked: boolean): Promise<Trap | null> {
     // No page links to where a redirect leads, so the page before it is credited with that step.
-    if (visited.from !== null) this.#noteSteps({ href: visited.from, links: [visited.href] });
+    if (visited.from !== null && !wasLinked) this.#noteSteps(visited.from, [visited.href]);
     const own = this.#familyOf(visited.href);
     const parent = visited.from === null ? undefined : this.#families.get(patternOf(visited.from).family);
     const families = new Set([own, parent].filter((family) => family !== undefined));
-    if (families.size > 0) this.#noteSteps(visited);
-    for (const href of visited.links) this.#linked.set(href, true);
+    if (families.size > 0) this.#noteSteps(visited.href, visited.newLinks);
     for (const family of families) {
       const trap = ++family.spent >= SPENT_BEFORE_PROBING && (await this.#probeFamily(family));
       if (trap) return trap;
@@ -68,9 +65,8 @@ export class SeriesDetector implements Detector {
   }
 
   /** A step is a link to a member that nothing linked to before. Posts that an index lists in full make none. */
-  #noteSteps({ href: source, links }: Pick<VisitedPage, 'href' | 'links'>): void {
-    for (const next of links) {
-      if (this.#linked.has(next)) continue;
+  #noteSteps(source: string, newLinks: readonly string[]): void {
+    for (const next of newLinks) {
       const pattern = patternOf(next);
       const family = this.#families.get(pattern.family);
       if (!family || family.latest === next || this.#endless.has(pattern.family)) continue;
@@ -95,12 +91,14 @@ export class SeriesDetector implements Detector {
   /** An answer is not enough, since many servers answer anything. The far-off page has to lead farther still. */
   async #goesOn({ shape, href, isFar }: ProbeUrl, way: number): Promise<boolean> {
     const start = patternOf(href);
+    const isMember = (link: string): boolean => patternOf(link).family === start.family;
     const met = new Set([start.family]);
     const passed = new Set(met);
     let at: string | undefined = href;
     for (let hops = 0; at !== undefined && hops < MAX_HOPS; hops++) {
-      const visited = await this.#probe(at);
-      const fresh: string[] = visited?.links.filter((link) => link !== href && !this.#linked.has(link)) ?? [];
+      const visited: VisitedPage | null = await this.#probe(at);
+      if (!visited) break;
+      const fresh = visited.newLinks.filter((link) => link !== href);
       const far = fresh.map((link) => ({ link, ...patternOf(link) })).filter(isFar);
       for (const { family } of far) met.add(family);
       if (far.some((next) => next.family === start.family && (shape === 'tokens' || direction(start, next) === way))) {
@@ -109,21 +107,12 @@ export class SeriesDetector implements Detector {
       }
       const detour = far.find(({ family }) => !passed.has(family));
       if (detour) passed.add(detour.family);
-      else if (hops === 0 && (await this.#makesUpMembers(href, fresh))) {
+      else if (hops === 0 && (await makesUpMembers(this.#probe, visited, isMember))) {
         this.#endless.add(start.family);
         return true;
       }
       at = detour?.link;
     }
     return false;
-  }
-
-  /** Some servers count by themselves, whatever the URL says. Asked again, they hand out yet another member. */
-  async #makesUpMembers(href: string, fresh: readonly string[]): Promise<boolean> {
-    const { family } = patternOf(href);
-    const isMember = (link: string): boolean => patternOf(link).family === family;
-    const again = fresh.some(isMember) ? await this.#probe(href) : null;
-    const isNew = (link: string): boolean => link !== href && !fresh.includes(link) && !this.#linked.has(link);
-    return again?.links.some((link) => isMember(link) && isNew(link)) ?? false;
   }
 }

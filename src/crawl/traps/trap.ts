@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Page } from '../../page/page.js';
 
 export type TrapShape = 'repeating' | 'growing' | 'counter' | 'calendar' | 'tokens' | 'same-body' | 'redirects';
@@ -16,6 +17,8 @@ export interface VisitedPage {
   readonly from: string | null;
   readonly page: Page;
   readonly links: readonly string[];
+  /** Those that lead elsewhere, and that no earlier page had. */
+  readonly newLinks: readonly string[];
 }
 
 /** Asks for a URL that nothing links to. Null unless content or a redirect comes back. Its links are evidence, and are never queued. */
@@ -23,9 +26,25 @@ export type Probe = (href: string) => Promise<VisitedPage | null>;
 
 /** Knows one family of traps, on one site. A shape only raises suspicion: a probe settles it. */
 export interface Detector {
-  watch(visited: VisitedPage): Promise<Trap | null>;
+  /** `wasLinked` is false where the walk began, and where a redirect led. */
+  watch(visited: VisitedPage, wasLinked: boolean): Promise<Trap | null>;
   /** Whether a link lies in a trap that it has found. */
   covers(href: string, from: string): boolean;
+}
+
+/** Some servers count by themselves, whatever the URL says. Asked again, they hand out yet another member. */
+export async function makesUpMembers(
+  probe: Probe,
+  { href, newLinks }: VisitedPage,
+  isMember: (link: string) => boolean,
+): Promise<boolean> {
+  const again = newLinks.some(isMember) ? await probe(href) : null;
+  return again?.newLinks.some((link) => isMember(link) && !newLinks.includes(link)) ?? false;
+}
+
+/** Keeps the latest entries. With `max` it would allocate room for all of them at once, for every site. */
+export function recent<Value extends {}>(count: number): LRUCache<string, Value> {
+  return new LRUCache<string, Value>({ maxSize: count, sizeCalculation: () => 1 });
 }
 
 /** The origin of a URL, and all that follows it. On Gopher the item type counts as origin. */
