@@ -34,7 +34,8 @@ try {
 }
 
 function open(folder: string): Library {
-  return new Library(createCore(loadSettings({ PORCHLIGHT_DATA_DIR: folder })), { create: true });
+  const core = createCore(loadSettings({ PORCHLIGHT_DATA_DIR: folder }));
+  return new Library(core, core.settings.places.libraryFile);
 }
 
 function build(captures: number): Sample {

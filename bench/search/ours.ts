@@ -18,7 +18,8 @@ export interface OurBuild {
 const GEMTEXT = { type: 'text', subtype: 'gemini', charset: null, lang: 'en' };
 
 export function openOurs(name: string): Library {
-  return new Library(createCore(loadSettings({ PORCHLIGHT_DATA_DIR: cachePath(name) })), { create: true });
+  const core = createCore(loadSettings({ PORCHLIGHT_DATA_DIR: cachePath(name) }));
+  return new Library(core, core.settings.places.libraryFile);
 }
 
 /** Times all that follows a fetch: parsing, asking the kept consent, stemming, and storing text, links and index. */

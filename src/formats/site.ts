@@ -60,7 +60,7 @@ export function siteOf(url: SiteUrl): SiteUrl {
 
 /** Whether it is the first page of a host or of a user's folder, under any of its names. */
 export function isFrontPage(url: SiteUrl): boolean {
-  return pageKey(url) === pageKey(siteOf(url));
+  return isSamePage(url, siteOf(url));
 }
 
 /** Another place on the same site, by its percent-encoded path. The item type is for Gopher, and is a menu unless given. */
@@ -71,6 +71,11 @@ export function siteUrlAt(site: SiteUrl, path: string, itemType = '1'): SiteUrl 
 /** Equal for the URLs that most servers answer with one page. A server need not, so it is no reason to merge content. */
 export function pageKey(url: SiteUrl): string {
   return namesOf(url)[0]?.href ?? url.href;
+}
+
+/** Whether two URLs are names of one page, by `pageKey`. */
+export function isSamePage(a: SiteUrl, b: SiteUrl): boolean {
+  return pageNameOf(a.path) === pageNameOf(b.path) && pageKey(a) === pageKey(b);
 }
 
 /** The other URLs at which most servers give the same page, the likeliest first. */

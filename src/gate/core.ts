@@ -20,9 +20,13 @@ export interface Core {
   readonly pins: Pins;
   readonly identities: Identities;
   readonly gate: Gate;
-  /** Has `close` release something that a feature keeps open. */
-  onClose(release: () => void): void;
+  /** This core's one instance of what a feature keeps between calls. It is made at first use, and closed with the core. */
+  shared<Kept extends Closable>(kind: new (core: Core) => Kept): Kept;
   close(): Promise<void>;
+}
+
+interface Closable {
+  close(): void;
 }
 
 /** The outside world, for tests and embedders to replace. */
@@ -45,10 +49,15 @@ export function createCore(settings: Settings, surroundings: Surroundings = {}):
   // Replicas that each fell back to their own memory would together break the ceiling.
   const pacer = new Pacer(databaseUrl ? state.pacing : withMemoryFallback(state.pacing, now, log));
   const gate = new Gate({ settings, pacer, pins, clock, resolver, connector });
-  const releases: (() => void)[] = [];
+  const instances = new Map<unknown, Closable>();
+  const shared = <Kept extends Closable>(kind: new (core: Core) => Kept): Kept => {
+    if (!instances.has(kind)) instances.set(kind, new kind(core));
+    return instances.get(kind) as Kept;
+  };
   const close = (): Promise<void> => {
-    for (const release of releases.splice(0)) release();
+    for (const instance of instances.values()) instance.close();
     return state.sql.close();
   };
-  return { settings, clock, log, state, pins, identities, gate, onClose: (release) => releases.push(release), close };
+  const core = { settings, clock, log, state, pins, identities, gate, shared, close };
+  return core;
 }

@@ -44,11 +44,6 @@ export function erase(database: Sqlite, { effort, prepare }: { effort: EraseEffo
   }
 }
 
-/** Unless told, libsql keeps its undo log and VACUUM's copy in memory. */
-export function spillToDisk(database: Sqlite): void {
-  database.exec('PRAGMA temp_store = FILE');
-}
-
 function sizeOf(database: Sqlite): number {
   const sql = 'SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size';
   return database.get<{ bytes: number }>(sql)?.bytes ?? 0;

@@ -1,11 +1,12 @@
-// The door for writing. For reading, see view.ts.
-import { existsSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import type { SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
+import type { RobotsFile } from '../gate/visit.js';
 import { IN_MEMORY, Sqlite } from '../store/sqlite.js';
 import { CaptureStore } from './archive/capture-store.js';
 import { CrawlStore } from './crawler/crawl-store.js';
-import { erase, spillToDisk } from './erase.js';
+import { NamedSiteStore } from './crawler/site-store.js';
+import { type EraseEffort, erase } from './erase.js';
 import { Policy } from './policy.js';
 import { UnreachableStore } from './recheck/unreachable-store.js';
 import { ForgottenStore } from './rules/forgotten-store.js';
@@ -36,12 +37,16 @@ export class Library {
   readonly selfIndexes: SelfIndexStore;
   readonly unreachable: UnreachableStore;
   readonly crawls: CrawlStore;
+  readonly namedSites: NamedSiteStore;
+  /** The gate gives out a robots.txt from its cache many times, and it is news only once. */
+  readonly savedRobots = new WeakSet<RobotsFile>();
   #upgradeLoggedAt = -Infinity;
 
-  /** Without `create`, a library that does not exist reads as empty and no file is made. */
-  constructor(core: Core, { create }: { create: boolean }) {
-    const file = core.settings.places.libraryFile;
-    const database = Sqlite.open(create || existsSync(file) ? file : IN_MEMORY, MIGRATIONS);
+  /** The file is made if it does not exist. It may be `IN_MEMORY`. */
+  constructor(core: Core, file: string) {
+    const database = Sqlite.open(file, MIGRATIONS);
+    // Unless told, libsql keeps its undo log and VACUUM's copy in memory.
+    database.exec(`PRAGMA temp_store = ${file === IN_MEMORY ? 'MEMORY' : 'FILE'}`);
     database.requireTransactions();
     this.core = core;
     this.database = database;
@@ -58,26 +63,23 @@ export class Library {
     this.selfIndexes = new SelfIndexStore(database);
     this.unreachable = new UnreachableStore(database);
     this.crawls = new CrawlStore(database);
-    if (this.search.upgrade.isPending) {
-      spillToDisk(database);
-      // The pages of an older library are indexed again later, because a mere fetch opens it to save a robots.txt.
-      if (this.search.upgrade.isTrivial) this.upgradeFor(Infinity, () => {});
-    }
+    this.namedSites = new NamedSiteStore(database);
+    // The pages of an older library are indexed again later, because a mere fetch opens it to save a robots.txt.
+    while (this.search.upgrade.isTrivial) this.search.upgrade.step();
   }
 
-  /** Works on the search index of an older library for about so long, and says whether it is now up to date. */
-  upgradeFor(ms: number, onProgress: UpgradeOptions['onProgress'] = (done) => this.#logUpgrade(done)): boolean {
-    const [{ upgrade }, end] = [this.search, performance.now() + ms];
-    while (upgrade.isPending) {
-      onProgress(upgrade.step());
-      if (performance.now() >= end) break;
-    }
-    return !upgrade.isPending;
+  /** False if it is only in memory. */
+  get exists(): boolean {
+    return this.database.file !== IN_MEMORY;
   }
 
-  /** As `upgradeFor`, until it is done or `signal` aborts. The process's other work has its turn meanwhile. */
-  async upgrade({ signal, onProgress }: UpgradeOptions = {}): Promise<void> {
-    while (!this.upgradeFor(0, onProgress) && !signal?.aborted) await setImmediate();
+  /** Does the migrations that are too slow for opening, until `signal` aborts. Other work has its turn meanwhile. */
+  async upgrade({ signal, onProgress = (done) => this.#logUpgrade(done) }: UpgradeOptions = {}): Promise<void> {
+    if (this.namedSites.hasOldCrawls()) this.write(() => this.namedSites.adoptOldCrawls());
+    while (this.search.upgrade.isPending && !signal?.aborted) {
+      onProgress(this.search.upgrade.step());
+      await setImmediate();
+    }
   }
 
   /** Saves all of `work` or none. Other writers wait meanwhile, so parse and judge before calling it. */
@@ -89,7 +91,7 @@ export class Library {
   writeAtOnce<Result>(work: () => Result): Result {
     return this.database.waitingAtMost(BRIEF_WAIT_MS, () => {
       const result = this.write(work);
-      erase(this.database, { effort: 'brief', prepare: () => dropLeftovers(this) });
+      this.erase('brief');
       return result;
     });
   }
@@ -102,6 +104,20 @@ export class Library {
     } finally {
       this.database.rollBack();
     }
+  }
+
+  /** Clears what was deleted out of the files, and says whether it could. */
+  erase(effort: EraseEffort): boolean {
+    return erase(this.database, { effort, prepare: () => this.#dropLeftovers() });
+  }
+
+  /** Whether it holds one page under both URLs. Null where it has not the two to compare. */
+  isSameContent(a: SiteUrl, b: SiteUrl): boolean | null {
+    const digestOf = ({ href }: SiteUrl): string | undefined =>
+      this.captures.timeline.contentAtOrBefore(href, Number.MAX_SAFE_INTEGER)?.digest;
+    const compared = [[a, b].map(digestOf), [a, b].map(({ href }) => this.search.checksumOf(href))];
+    const pair = compared.find((values) => values.every((value) => value !== undefined));
+    return pair ? pair[0] === pair[1] : null;
   }
 
   holdsAnyOf(origin: string): boolean {
@@ -117,82 +133,17 @@ export class Library {
     this.database.close();
   }
 
+  /** What outlives a deletion: a crawl's memory of a site of which nothing is left, and words in the search index. */
+  #dropLeftovers(): void {
+    for (const origin of this.crawls.finishedSites()) {
+      if (!this.holdsAnyOf(origin)) this.write(() => this.crawls.removeWhere(origin, () => true));
+    }
+    this.search.scrub();
+  }
+
   #logUpgrade(done: number): void {
     if (performance.now() - this.#upgradeLoggedAt < UPGRADE_LOG_INTERVAL_MS) return;
     this.#upgradeLoggedAt = performance.now();
     this.core.log('INFO', `Upgrading the library's search index: ${Math.floor(done * 100)}% done.`);
   }
-}
-
-export interface ChangeOptions {
-  /** Make the library if there is none. */
-  readonly create: boolean;
-  /** `always` rewrites even a very large file, and `never` is for a dry run. */
-  readonly erase?: 'always' | 'never';
-}
-
-export interface Erased {
-  /** False if a full disk or another process kept deleted bytes from being cleared out of the files. */
-  readonly erased: boolean;
-}
-
-/** Opens the library for one command. However the command ends, what it deleted is then erased from the files. */
-export async function changeLibrary<Report extends object>(
-  core: Core,
-  options: ChangeOptions,
-  work: (library: Library) => Report | Promise<Report>,
-): Promise<Report & Erased> {
-  const library = new Library(core, options);
-  const finish = (): boolean =>
-    options.erase === 'never' ||
-    erase(library.database, { effort: options.erase ?? 'usual', prepare: () => dropLeftovers(library) });
-  try {
-    spillToDisk(library.database);
-    await library.upgrade();
-    const report = await (async () => work(library))().catch((error: unknown) => {
-      finish();
-      throw error;
-    });
-    if (options.erase !== 'never') library.search.flushPending();
-    return { ...report, erased: finish() };
-  } finally {
-    library.close();
-  }
-}
-
-/** What outlives a deletion: a crawl's memory of a site of which nothing is left, and words in the search index. */
-function dropLeftovers(library: Library): void {
-  for (const origin of library.crawls.finishedSites()) {
-    if (!library.holdsAnyOf(origin)) library.write(() => library.crawls.removeWhere(origin, () => true));
-  }
-  library.search.scrub();
-}
-
-const shared = new WeakMap<
-  Core,
-  { library: Library; inode: bigint | undefined; changedAt: bigint | undefined; version: string }
->();
-
-/**
- * The library of a process that reads, which the core closes. Opening one for each call would run out of files, as
- * libsql lets go of them only when it is garbage-collected. It follows a file that is made, replaced or removed.
- */
-export function sharedLibrary(core: Core): Library {
-  const { ino: inode, ctimeNs: changedAt } =
-    statSync(core.settings.places.libraryFile, { bigint: true, throwIfNoEntry: false }) ?? {};
-  const known = shared.get(core);
-  if (known && known.inode === inode) {
-    const version = known.library.database.dataVersion();
-    // A file that is copied over keeps its inode. It shows by changing while SQLite knows of no write.
-    if (known.changedAt === changedAt || known.version !== version) {
-      shared.set(core, { ...known, changedAt, version });
-      return known.library;
-    }
-  }
-  shared.delete(core);
-  known?.library.close();
-  const library = new Library(core, { create: false });
-  shared.set(core, { library, inode, changedAt, version: library.database.dataVersion() });
-  core.onClose(() => shared.get(core)?.library === library && library.close());
-  return library;
 }

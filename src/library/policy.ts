@@ -1,11 +1,10 @@
 // The one place that says what the library may keep, and who may see it.
 import { PorchlightError } from '../errors/error.js';
-import { covers } from '../formats/scope.js';
 import { siteFolderOf } from '../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import { type FolderRules, type Role, refusalOf } from '../gate/consent.js';
 import { blockedByRobots } from '../gate/gate.js';
-import type { ForgottenStore } from './rules/forgotten-store.js';
+import { type ForgottenScope, type ForgottenStore, takesIn } from './rules/forgotten-store.js';
 import type { KeptRules, RulesStore } from './rules/rules-store.js';
 
 /** Who is looking: someone at a terminal or on Gemini or Gopher, a model, or a web browser. */
@@ -96,7 +95,7 @@ export interface AssumedRules {
   readonly origin: string;
   readonly folder?: string;
   readonly files?: readonly KeptRules[];
-  readonly forgotten?: SiteUrl;
+  readonly forgotten?: ForgottenScope;
 }
 
 interface SiteRules {
@@ -104,7 +103,7 @@ interface SiteRules {
   readonly signature: string;
   readonly inForce: readonly KeptRules[];
   readonly lapsed: readonly KeptRules[];
-  readonly forgotten: readonly SiteUrl[];
+  readonly forgotten: readonly ForgottenScope[];
 }
 
 /**
@@ -131,7 +130,7 @@ export class Judge {
     const url = typeof given === 'string' ? parseUrl(given) : given;
     const [origin, folder] = [originOf(url), siteFolderOf(url)];
     const { signature, inForce, lapsed, forgotten } = this.#site(origin, folder);
-    const isForgotten = forgotten.some((scope) => covers(scope, url));
+    const isForgotten = forgotten.some((scope) => takesIn(scope, url));
     const hiddenFrom = hiddenUnder(inForce, url) | (isForgotten ? HIDDEN_FROM.search | HIDDEN_FROM.archive : 0);
     const verdict = { hiddenFrom, lapsed: hiddenUnder(lapsed, url), isForgotten, origin, folder, signature };
     this.#verdicts.set(href, verdict);
@@ -157,7 +156,11 @@ export class Judge {
     const forgotten = this.#forgotten.scopesOn(origin).concat(assumed?.forgotten ?? []);
     const marks = files.map((file) => `${file.folder} ${file.digest} ${file.missingSince === null}`);
     const site = {
-      signature: [...new Set([...marks, ...forgotten.map(({ href }) => href)])].sort().join('\n'),
+      signature: [
+        ...new Set([...marks, ...forgotten.map(({ url, withOtherNames }) => `${url.href} ${withOtherNames}`)]),
+      ]
+        .sort()
+        .join('\n'),
       inForce: files.filter(({ missingSince }) => missingSince === null),
       lapsed: files.filter(({ missingSince }) => missingSince !== null),
       forgotten,

@@ -1,4 +1,5 @@
 import { soundsTemporary } from '../formats/gopher-trouble.js';
+import { otherNamesOf } from '../formats/site.js';
 import type { Page } from '../page/page.js';
 import type { Library } from './library.js';
 import type { SelfIndexRecord } from './self-index/index-store.js';
@@ -30,10 +31,16 @@ export function applyAbsence(library: Library, page: Page): Removed {
   // A page that now asks for an identity is no longer what a search result would lead to.
   if (!absence && page.kind !== 'certificate') return NOTHING_REMOVED;
   const url = page.url.href;
-  const fromSearch = absence || library.search.has(url) ? library.search.remove(url) : 0;
-  if (absence !== 'gone') return { fromSearch, fromArchive: 0 };
-  library.crawls.markGone(url, library.core.clock.now());
-  return { fromSearch, fromArchive: library.captures.delete({ url }).pages };
+  if (absence !== 'gone') {
+    return { fromSearch: absence || library.search.has(url) ? library.search.remove(url) : 0, fromArchive: 0 };
+  }
+  const twins = otherNamesOf(page.url).filter((other) => library.isSameContent(page.url, other));
+  return totalRemoved([page.url, ...twins].map(({ href }) => removeForGood(library, href)));
+}
+
+function removeForGood({ captures, core, crawls, search }: Library, url: string): Removed {
+  crawls.markGone(url, core.clock.now());
+  return { fromSearch: search.remove(url), fromArchive: captures.delete({ url }).pages };
 }
 
 /** Takes a self-index and all its pages out of search. */

@@ -75,9 +75,12 @@ ${['search_links', 'search_redirects'].map(erasureTrigger).join('\n')}
 UPDATE self_indexes SET digest = NULL;
 `;
 
+const FORGOTTEN_NAMES = 'ALTER TABLE forgotten ADD COLUMN with_other_names INTEGER NOT NULL DEFAULT 0;';
+
 /** A released migration never changes. */
 export const MIGRATIONS: readonly string[] = [
   [SITES_SCHEMA, SEARCH_SCHEMA, ARCHIVE_SCHEMA].join('\n'),
   LASTING_RULES + CRAWLER_SCHEMA,
   NEW_SEARCH_INDEX,
+  [FORGOTTEN_NAMES].join('\n'),
 ];

@@ -7,8 +7,6 @@ import { type Audience, maskOf } from './policy.js';
 
 const MEDIA_TYPE_OF = { gemtext: 'text/gemini', text: 'text/plain' };
 
-const closedSites = new WeakMap<Library, { version: string; origins: readonly string[] }>();
-
 /**
  * The policy as it applies to one audience at one moment. What the operator keeps from the live reader, a model does
  * not get from the library either.
@@ -70,11 +68,8 @@ export class Visibility {
 
   #closedSites(): readonly string[] {
     if (this.#audience !== 'model') return [];
-    const version = this.#library.database.dataVersion();
-    const known = closedSites.get(this.#library);
-    if (known?.version === version) return known.origins;
-    const origins = this.#library.search.origins().filter((origin) => this.#operatorsRefusal(parseUrl(origin)));
-    closedSites.set(this.#library, { version, origins });
-    return origins;
+    const { database, search } = this.#library;
+    const isClosed = (origin: string): boolean => this.#operatorsRefusal(parseUrl(origin)) !== null;
+    return database.cached('sites closed to a model', () => search.origins().filter(isClosed));
   }
 }

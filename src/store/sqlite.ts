@@ -18,6 +18,7 @@ const MAX_CACHED_STATEMENTS = 500;
 export class Sqlite {
   readonly file: string;
   readonly #statements = new Map<string, NativeStatement>();
+  readonly #cache = new Map<string, { readonly version: string; readonly value: unknown }>();
   #native: NativeDatabase;
   /** The disk is too full for SQLite's shared memory, so the file is read as if nobody could change it. */
   #isFrozen: boolean;
@@ -88,6 +89,13 @@ export class Sqlite {
   /** Changes whenever any connection has written. */
   dataVersion(): string {
     return `${this.get<{ data_version: number }>('PRAGMA data_version')?.data_version} ${this.#writes}`;
+  }
+
+  /** Keeps what `read` gives under a name, until any connection has written. */
+  cached<Value>(name: string, read: () => Value): Value {
+    const version = this.dataVersion();
+    if (this.#cache.get(name)?.version !== version) this.#cache.set(name, { version, value: read() });
+    return this.#cache.get(name)?.value as Value;
   }
 
   /** All of `work` is saved or none. Transactions nest. */

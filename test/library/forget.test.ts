@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { covers } from '../../src/formats/scope.js';
 import { parseUrl } from '../../src/formats/url.js';
-import { forget, listForgotten, unforget } from '../../src/library/forget.js';
+import { forget, unforget } from '../../src/library/forget.js';
+import { viewFor } from '../../src/library/view.js';
 import { lacksSecondHost } from '../support/loopback.js';
 import { gemtext, plain } from '../support/sites.js';
 import { garden, INDEX, packed, site, testLibrary } from './support.js';
@@ -37,7 +38,7 @@ it('deletes a page, and keeps it out until that is undone', async () => {
   await crawl(host.url, { archive: true });
   expect((await crawl(diary.href)).refused).toMatchObject([{ error: { code: 'FORGOTTEN' } }]);
   expect([found('medlar'), copies(), host.pages().includes('/diary.gmi')]).toEqual([[], ['/', '/quince.gmi'], false]);
-  expect(await listForgotten(library.core)).toMatchObject([{ url: diary.href }]);
+  expect(viewFor(library.core, 'person').inventory.forgotten()).toMatchObject([{ url: diary.href }]);
   expect((await submit(`${host.url}/i.gz`)).dropped.forgotten).toBe(1);
   await unforget(library.core, diary);
   await submit(`${host.url}/i.gz`);

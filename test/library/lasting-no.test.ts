@@ -1,7 +1,8 @@
 import { copyFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
-import { sharedLibrary } from '../../src/library/library.js';
+import { saveWaitingRules } from '../../src/library/change.js';
+import { OpenLibrary } from '../../src/library/open-library.js';
 import { withLibraryRules } from '../../src/library/rules/watch-rules.js';
 import { MIGRATIONS } from '../../src/library/schema.js';
 import { viewFor } from '../../src/library/view.js';
@@ -92,13 +93,16 @@ describe('a no that the reader reads', () => {
     expect(isOnDisk('zqxjkvw')).toBe(false);
   });
 
-  it('counts for other processes while the library is locked, and is saved afterwards', async () => {
+  it('counts for other processes while the library is locked, and is saved afterwards, though not by a view', async () => {
     const { host, anew, library, versions, diary } = await crawled('51\r\n');
     host.routes['/robots.txt'] = rules('ClaudeBot', '/diary');
     library.database.begin();
     await new Reader(withLibraryRules(anew())).fetch(diary.href);
     expect(versions('model', anew())).toBe(0);
     library.database.rollBack();
+    const before = library.database.dataVersion();
+    expect([versions('person', anew()), library.database.dataVersion()]).toEqual([0, before]);
+    saveWaitingRules(anew());
     expect([versions('model', anew()), versions('person', anew())]).toEqual([0, 1]);
   });
 
@@ -113,17 +117,21 @@ describe('a no that the reader reads', () => {
     const [core, host] = [withLibraryRules(testCore()), await garden({ '/robots.txt': NO_AI_OR_WEB })];
     await new Reader(core).fetch(host.url);
     await importWarc(core, [response(`${host.url}/`, day(1), gemtext('# Garden'))]);
-    expect(() => viewFor(core, 'model').archive.copyOf(parseUrl(host.url))).toThrow(/Line 3/);
+    const read = () => viewFor(core, 'model').archive.copyOf(parseUrl(host.url));
+    expect(read).toThrow(/robots.txt has changed/);
+    saveWaitingRules(core);
+    expect(read).toThrow(/Line 3/);
   });
 
   it('withholds the site while it cannot be saved', async () => {
     const { host, anew, versions, diary } = await crawled('51\r\n');
     const core = withLibraryRules(anew());
-    sharedLibrary(core).database.exec('PRAGMA query_only = ON');
+    core.shared(OpenLibrary).current().database.exec('PRAGMA query_only = ON');
     host.routes['/robots.txt'] = rules('ClaudeBot', '/diary');
     expect(await new Reader(core).fetch(`${host.url}/quince.gmi`)).toMatchObject({ kind: 'gemtext' });
     expect([viewFor(core, 'model').index.search('jelly').total, versions('model', core)]).toEqual([0, 0]);
-    sharedLibrary(core).database.exec('PRAGMA query_only = OFF');
+    core.shared(OpenLibrary).current().database.exec('PRAGMA query_only = OFF');
+    saveWaitingRules(core);
     expect(viewFor(core, 'model').index.search('jelly').total).toBe(1);
     expect(() => viewFor(core, 'model').archive.copyOf(diary)).toThrow(/Line 2/);
   });

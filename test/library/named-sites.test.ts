@@ -1,13 +1,17 @@
 import { expect, it, vi } from 'vitest';
 import { sha256 } from '../../src/formats/digest.js';
 import { parseUrl } from '../../src/formats/url.js';
+import { upgradeLibrary } from '../../src/library/change.js';
 import { crawlInvited } from '../../src/library/crawler/crawl.js';
-import { dropNamedSites, listNamedSites } from '../../src/library/crawler/named-sites.js';
+import { dropNamedSites } from '../../src/library/crawler/named-sites.js';
 import { forget } from '../../src/library/forget.js';
+import { viewFor } from '../../src/library/view.js';
 import { product } from '../support/product.js';
 import { gemtext, plain } from '../support/sites.js';
 import { replyOf } from './archive/support.js';
 import { asked, DAY, garden, rules, site, testLibrary } from './support.js';
+
+const namedSites = (core) => viewFor(core, 'person').inventory.namedSites();
 
 const HOUR = DAY / 24;
 const WELCOME = plain('User-agent: porchlight\nDisallow:\n');
@@ -34,7 +38,7 @@ it('revisits the sites that were named, each with its own options, until it is d
   expect([first, second].map(({ url }) => kept.library.captures.timeline.history(`${url}/quince.gmi`).length)).toEqual([
     2, 1,
   ]);
-  expect(await listNamedSites(kept.anew())).toMatchObject([
+  expect(namedSites(kept.anew())).toMatchObject([
     { archive: true, max_pages: null },
     { archive: false, max_pages: 2 },
   ]);
@@ -43,7 +47,7 @@ it('revisits the sites that were named, each with its own options, until it is d
   await expect(dropNamedSites(kept.anew(), [parseUrl(first.url)])).rejects.toThrow(/not on the list/);
   expect([await requests(first, () => kept.crawl([])), kept.copies().length]).toEqual([[], 6]);
   await forget(kept.anew(), parseUrl(second.url));
-  expect(await listNamedSites(kept.anew())).toEqual([]);
+  expect(namedSites(kept.anew())).toEqual([]);
 });
 
 it("does not restart a site's schedule when another URL is added, and asks once where two overlap", async () => {
@@ -102,9 +106,8 @@ it('takes in the crawls of a version 1 library, with their options and schedules
     for (const href of hrefs) database.run(insert, href.slice(0, -1), href, null, 0);
     database.run(insert, second.url, `${second.url}/diary.gmi`, hrefs[1], kept.clock.now() + DAY);
   });
-  expect(await listNamedSites(kept.anew())).toMatchObject(
-    hrefs.map((url) => ({ url, archive: true, discover: false })),
-  );
+  await upgradeLibrary(kept.anew());
+  expect(namedSites(kept.anew())).toMatchObject(hrefs.map((url) => ({ url, archive: true, discover: false })));
   expect(await requests(second, () => kept.crawl([]))).toEqual(['/', '/quince.gmi']);
 });
 
@@ -115,10 +118,10 @@ it('crawls for a stranger only where robots.txt says yes by name, and for as lon
   await expect(invite()).rejects.toMatchObject({ code: 'NOT_INVITED' });
   host.routes['/robots.txt'] = WELCOME;
   expect(await requests(host, invite)).toEqual(['/', '/diary.gmi', '/quince.gmi']);
-  expect(await listNamedSites(kept.anew())).toMatchObject([{ url: `${host.url}/`, invited: true }]);
+  expect(namedSites(kept.anew())).toMatchObject([{ url: `${host.url}/`, invited: true }]);
   host.routes['/robots.txt'] = '51\r\n';
   kept.clock.advance(DAY);
-  expect([await requests(host, () => kept.crawl([])), await listNamedSites(kept.anew())]).toEqual([[], []]);
+  expect([await requests(host, () => kept.crawl([])), namedSites(kept.anew())]).toEqual([[], []]);
 });
 
 it('holds an invited site to the quota, over all runs', async () => {

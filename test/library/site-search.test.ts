@@ -104,7 +104,7 @@ describe('with a self-index', () => {
   it('lets other work run while it reads a large one, and goes on from where it was stopped', async () => {
     const text = Array.from({ length: 350 }, (_, page) => `=> p${page} fig`).join('\n');
     const url = parseUrl(`gemini://h${INDEX}`);
-    const file = { url, folder: '/', lang: null, fetchedAt: 0, isPacked: false, chunks: () => [Buffer.from(text)] };
+    const file = { url, folder: '/', lang: null, fetchedAt: 0, chunks: () => [gzipSync(text)] };
     const [index, stop] = [new MemoryIndex(testLibrary().anew(), file, []), new AbortController()];
     setImmediate(() => stop.abort(new Error('Stopped')));
     await expect(index.load(stop.signal)).rejects.toThrow('Stopped');

@@ -81,8 +81,23 @@ describe('consent', () => {
     for (const path of ['/quince.gmi', '/search-index.gmi', INDEX, '/echo?x']) {
       await expect(submit(host.url + path)).rejects.toMatchObject({ code: 'INVALID_INDEX' });
     }
-    host.routes['/search-index.gmi'] = gemtext('=> b one');
+    expect(found('one')).toEqual([]);
+  });
+
+  it('is not given by a server that answers every path with a page of links', async () => {
+    const [{ crawl, submit, found }, host] = [testLibrary(), await garden({ '*': gemtext('=> / Home\n'.repeat(999)) })];
+    await crawl(host.url);
+    await expect(submit(`${host.url}/search-index.gmi`)).rejects.toThrow(/not gzipped/);
+    expect(found('medlar')).toEqual(['/diary.gmi']);
+  });
+
+  it('that was taken from an unpacked file lasts until a gzipped one replaces it', async () => {
+    const [{ submit, recheck, found }, host] = [testLibrary(), await site({ '/search-index.gmi': packed('=> a one') })];
     await submit(`${host.url}/search-index.gmi`);
+    Object.assign(host.routes, { '/search-index.gmi': gemtext('=> a one'), [INDEX]: packed('=> b one') });
+    await recheck();
+    expect(found('one')).toEqual(['/a']);
+    await submit(host.url);
     expect(found('one')).toEqual(['/b']);
   });
 

@@ -63,9 +63,16 @@ test('the library has one door for reading and one for writing', () => {
   const inside = sources.filter(({ folder }) => folder === 'library');
   const outside = sources.filter(({ folder }) => folder !== 'library');
   const behindDoors =
-    /^import (?!type )[^;]*library\/(library|policy|erase|[\w/-]*(store|search-index|searcher))\.js'/m;
+    /^import (?!type )[^;]*library\/(library|open-library|policy|erase|[\w/-]*(store|search-index|searcher))\.js'/m;
   expect(using(behindDoors, outside)).toEqual([]);
   expect(using(/library\/library\.js/, outside)).toEqual([]);
+  expect(using(/\bOpenLibrary\)/)).toEqual(['library/change.ts', 'library/open-library.ts', 'library/view.ts']);
+  expect(using(/\bnew Library\(/)).toEqual([
+    'library/change.ts',
+    'library/open-library.ts',
+    'library/site-search/memory-index.ts',
+  ]);
+  expect(using(/^(const|let) \w+.* = new Weak(Map|Set)/m, inside)).toEqual([]);
   expect(using(/\.(transaction|begin)\(\(?(work)?\)/, inside)).toEqual(['library/erase.ts', 'library/library.ts']);
   expect(using(/\berase\.js'/, inside)).toEqual(['library/library.ts', 'library/schema.ts']);
   // The other one applies a folder's own robots.txt while its owner builds an index, with no library.

@@ -6,13 +6,13 @@ import { Library } from '../../src/library/library.js';
 import { prepareRules } from '../../src/library/rules/keep-rules.js';
 
 export function openLibrary(core: Core): Library {
-  const library = new Library(core, { create: true });
+  const library = new Library(core, core.settings.places.libraryFile);
   onTestFinished(() => library.close());
   return library;
 }
 
 export async function inLibrary<Result>(core: Core, work: (library: Library) => Result) {
-  const library = new Library(core, { create: true });
+  const library = new Library(core, core.settings.places.libraryFile);
   try {
     return await work(library);
   } finally {

@@ -7,12 +7,12 @@ import { type HistoryResult, historyResult, otherUrlOf } from '../../library/arc
 import { parseMoment } from '../../library/archive/moment.js';
 import { describeCapture, presentCopy, type SaveResult } from '../../library/archive/results.js';
 import { savePage } from '../../library/archive/save.js';
-import { viewFor } from '../../library/view.js';
 import { isCut } from '../../page/reply.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
+import { personsView } from '../terminal/library-changes.js';
 import { paint, print, printJson, remark, usesColour } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
 import { table } from '../terminal/table.js';
@@ -42,7 +42,7 @@ export async function show({ core, options, signal, report }: Invocation<ShowFla
   const url = typedUrl(typed);
   const view = viewOptionsFor({ charset: options.charset }, url.scheme, core.settings);
   const request = { at: momentOf(options.at), charset: view.charset };
-  const copy = viewFor(core, 'person').archive.copyOf(url, request);
+  const copy = personsView(core).archive.copyOf(url, request);
   const { output: file, json } = options;
   if (!json) remark(describeCopy(copy));
   if (file !== undefined) {
@@ -55,7 +55,7 @@ export async function show({ core, options, signal, report }: Invocation<ShowFla
 }
 
 export async function history({ core, report }: Invocation<object>, typed: string): Promise<void> {
-  report(historyResult(viewFor(core, 'person').archive, typedUrl(typed)), ({ captures }) => {
+  report(historyResult(personsView(core).archive, typedUrl(typed)), ({ captures }) => {
     if (captures.length === 0) return 'The archive holds no capture of that page.';
     return table(['Captured', 'Last seen', 'Status', 'Size', 'Digest', 'Notes'], captures.map(historyRow));
   });
@@ -64,7 +64,7 @@ export async function history({ core, report }: Invocation<object>, typed: strin
 export async function diff({ core, options }: Invocation<DiffFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
   const request = { from: momentOf(options.from), to: momentOf(options.to) };
-  const found = viewFor(core, 'person').diff(url, request);
+  const found = personsView(core).diff(url, request);
   const text = unifiedDiff(found);
   const { from, to, binary, coarse } = found;
   if (options.json) {

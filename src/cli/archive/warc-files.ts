@@ -6,12 +6,11 @@ import { hasCode, PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import type { ImportReport, ImportSkipReason } from '../../library/archive/results.js';
-import { viewFor } from '../../library/view.js';
 import { importWarc } from '../../library/warc/import.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
-import { remarkIfNotErased } from '../terminal/library-changes.js';
+import { personsView, remarkIfNotErased } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
 import { type Progress, startProgress } from '../terminal/progress.js';
 
@@ -42,7 +41,7 @@ export async function exportFile(
   }
   const sites = options.site?.map(typedUrl);
   const progress = startProgress();
-  const warc = viewFor(core, 'person').exportWarc({ gzip: /\.gz$/i.test(file), sites });
+  const warc = personsView(core).exportWarc({ gzip: /\.gz$/i.test(file), sites });
   async function* shown(): AsyncGenerator<Buffer> {
     for (const chunk of warc.chunks) {
       progress.update(`${counted(warc.report.captures, 'capture')}, ${formatBytes(warc.report.bytes)}`);

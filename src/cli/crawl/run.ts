@@ -3,11 +3,11 @@ import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { crawl } from '../../library/crawler/crawl.js';
-import { dropNamedSites, listNamedSites } from '../../library/crawler/named-sites.js';
+import { dropNamedSites } from '../../library/crawler/named-sites.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
 import type { Invocation } from '../action.js';
 import { INTERRUPTED } from '../stop-signal.js';
-import { describeProblem, remarkIfNotErased, removalsOf } from '../terminal/library-changes.js';
+import { describeProblem, remarkIfNotErased, removalsOf, upgradedView } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { table } from '../terminal/table.js';
@@ -31,7 +31,7 @@ export async function runCrawl(
   { core, options, signal, report }: Invocation<CrawlFlags>,
   urls: SiteUrl[],
 ): Promise<void> {
-  const named = await listNamedSites(core);
+  const named = (await upgradedView({ core, signal })).inventory.namedSites();
   if (urls.length === 0 && named.length === 0) {
     throw new PorchlightError('INVALID_REQUEST', NONE_NAMED, {
       nextStep: 'Give a URL: `porchlight crawl example.org`.',
@@ -66,8 +66,8 @@ export async function runCrawl(
   }
 }
 
-export async function runList({ core, report }: Invocation<object>): Promise<void> {
-  const sites = await listNamedSites(core);
+export async function runList({ core, signal, report }: Invocation<object>): Promise<void> {
+  const sites = (await upgradedView({ core, signal })).inventory.namedSites();
   const rows = sites.map(({ url, archive, discover, max_pages: most, invited, crawled_at: at }) => {
     const options = [
       archive && '--archive',

@@ -1,10 +1,11 @@
 import { PorchlightError } from '../../errors/error.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { forget, type Holdings, holdingsOf, listForgotten, unforget } from '../../library/forget.js';
+import { forget, unforget } from '../../library/forget.js';
+import type { HeldAmounts } from '../../library/inventory.js';
 import type { Invocation } from '../action.js';
 import { ask, canAsk } from '../terminal/ask.js';
-import { remarkIfNotErased } from '../terminal/library-changes.js';
+import { personsView, remarkIfNotErased } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
 import { shellWord } from '../terminal/shell-word.js';
 import { table } from '../terminal/table.js';
@@ -13,7 +14,7 @@ export async function runForget(
   { core, options, signal, report }: Invocation<{ yes?: boolean }>,
   url: SiteUrl,
 ): Promise<void> {
-  const held = holdingsOf(core, url);
+  const held = personsView(core).inventory.heldAt(url);
   const summary = `At and beneath ${url.href} the library holds ${amountOf(held)}.`;
   if (!options.yes) await confirm(summary, signal);
   else if (!options.json) remark(summary);
@@ -32,12 +33,12 @@ export async function runUndoForget({ core, report }: Invocation<object>, url: S
 }
 
 export async function runListForgotten({ core, report }: Invocation<object>): Promise<void> {
-  const forgotten = listForgotten(core);
+  const forgotten = personsView(core).inventory.forgotten();
   const rows = forgotten.map(({ url, forgotten_at }) => [url, forgotten_at]);
   report({ forgotten }, () => (rows.length > 0 ? table(['URL', 'Forgotten'], rows) : 'Nothing has been forgotten.'));
 }
 
-function amountOf({ search_pages, archive_pages, captures, bytes, self_indexes }: Holdings): string {
+function amountOf({ search_pages, archive_pages, captures, bytes, self_indexes }: HeldAmounts): string {
   const parts = [
     search_pages > 0 && `${counted(search_pages, 'page')} in search`,
     captures > 0 && `${counted(captures, 'capture')} of ${counted(archive_pages, 'page')} (${formatBytes(bytes)})`,

@@ -1,9 +1,9 @@
 import { searchSite } from '../../library/site-search/site-search.js';
-import { type LibraryView, viewFor } from '../../library/view.js';
+import type { LibraryView } from '../../library/view.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
+import { upgradedView } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
-import { type Progress, startProgress } from '../terminal/progress.js';
 import {
   type LibraryStats,
   renderBacklinks,
@@ -54,7 +54,10 @@ export async function sites(call: Invocation<Paging>): Promise<void> {
 }
 
 export async function stats(call: Invocation<object>): Promise<void> {
-  const counts = await ask(call, ({ index, storage }): LibraryStats => ({ ...index.stats(), ...storage() }));
+  const counts = await ask(
+    call,
+    ({ index, inventory }): LibraryStats => ({ ...index.stats(), ...inventory.storage() }),
+  );
   call.report(counts, renderStats);
 }
 
@@ -68,16 +71,4 @@ async function ask<Result>(
     remark('Your library is empty. Add a site with `porchlight submit URL` or `porchlight crawl URL`.');
   }
   return question(view, { offset, limit });
-}
-
-async function upgradedView({ core, signal }: Invocation<object>): Promise<LibraryView> {
-  const view = viewFor(core, 'person');
-  let progress: Progress | undefined;
-  const onProgress = (done: number): void => {
-    progress ??= startProgress();
-    progress.update(`Upgrading the library's search index: ${Math.floor(done * 100)}%. It is safe to stop.`, done);
-  };
-  await view.upgrade({ signal, onProgress }).finally(() => progress?.stop());
-  signal.throwIfAborted();
-  return view;
 }

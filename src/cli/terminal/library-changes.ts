@@ -1,7 +1,11 @@
 import { counted } from '../../formats/quantities.js';
+import type { Core } from '../../gate/core.js';
+import { saveWaitingRules, upgradeLibrary } from '../../library/change.js';
 import type { SiteProblem } from '../../library/problem.js';
+import { type LibraryView, viewFor } from '../../library/view.js';
 import { adviceFor } from './advice.js';
 import { remark } from './output.js';
+import { type Progress, startProgress } from './progress.js';
 
 export interface Removals {
   readonly removed_from_search: number;
@@ -26,4 +30,22 @@ export function remarkIfNotErased({ erased }: { erased: boolean }, command = '`p
   remark(
     `What was deleted is not erased from the files yet: the disk is full, or another process is using the library. Run ${command} again.`,
   );
+}
+
+/** The library as the person may see it. The sites of a robots.txt that still waits to be saved are withheld. */
+export function personsView(core: Core): LibraryView {
+  saveWaitingRules(core);
+  return viewFor(core, 'person');
+}
+
+/** As `personsView`, once the library of an older version has been upgraded, with a progress bar. */
+export async function upgradedView({ core, signal }: { core: Core; signal: AbortSignal }): Promise<LibraryView> {
+  let progress: Progress | undefined;
+  const onProgress = (done: number): void => {
+    progress ??= startProgress();
+    progress.update(`Upgrading the library's search index: ${Math.floor(done * 100)}%. It is safe to stop.`, done);
+  };
+  await upgradeLibrary(core, { signal, onProgress }).finally(() => progress?.stop());
+  signal.throwIfAborted();
+  return personsView(core);
 }

@@ -1,7 +1,7 @@
 import { PorchlightError } from '../../errors/error.js';
 import { parseMediaType } from '../../formats/media-type.js';
 import { followLink } from '../../formats/resolve-link.js';
-import { siteUrlAt } from '../../formats/site.js';
+import { otherNamesOf } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
@@ -73,8 +73,8 @@ export class ArchiveView {
         return this.#ofAllowedType({ capture: current, missingSince: null, redirectedFrom });
       const capture = this.#visible.contentAtOrBefore(here.href, at);
       if (capture) lastText = { capture, missingSince: current.capturedAt, redirectedFrom };
-      here = current.kind === 'redirect' ? followLink(here, current.meta) : null;
-      if (here && this.#visibility.refusalOf(here)) break;
+      const target: SiteUrl | null = current.kind === 'redirect' ? followLink(here, current.meta) : null;
+      here = target && !this.#visibility.refusalOf(target) ? this.#keptAs(target) : null;
     }
     if (lastText) return this.#ofAllowedType(lastText);
     throw this.noCopy(url, at);
@@ -134,13 +134,10 @@ export class ArchiveView {
     return [...(hadText && first >= 0 ? onward.slice(0, first + 1) : onward), ...own];
   }
 
-  /** A hole's front page has two selectors, the empty one and a slash, and may have been kept under the other. */
+  /** A page that has no capture under the name that was asked for may have been kept under another. */
   #keptAs(url: SiteUrl): SiteUrl {
-    if (url.scheme !== 'gopher' || url.type !== '1' || url.query !== null || !['', '/'].includes(url.path)) return url;
-    const isKept = ({ href }: SiteUrl): boolean =>
-      this.#captures.timeline.atOrBefore(href, Number.MAX_SAFE_INTEGER) !== null;
-    const other = siteUrlAt(url, url.path === '' ? '/' : '');
-    return !isKept(url) && isKept(other) && !this.#visibility.refusalOf(other) ? other : url;
+    if (this.#captures.latest(url.href)) return url;
+    return otherNamesOf(url).find((other) => this.hasCopy(other.href) && !this.#visibility.refusalOf(other)) ?? url;
   }
 
   #ofAllowedType(located: LocatedCopy): LocatedCopy {

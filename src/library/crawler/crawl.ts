@@ -3,10 +3,10 @@ import { PorchlightError } from '../../errors/error.js';
 import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import { changeLibrary, type Erased } from '../change.js';
 import type { Library } from '../library.js';
-import { changeLibrary, type Erased } from '../library.js';
 import { admit } from '../rules/keep-rules.js';
-import { invitesCrawler, namedSitesOf } from './named-sites.js';
+import { invitesCrawler } from './named-sites.js';
 import type { CrawlReport } from './report.js';
 import { CrawlRun, type RunOptions } from './run.js';
 
@@ -26,7 +26,7 @@ export function crawl(core: Core, options: CrawlOptions = {}): Promise<CrawlRepo
 
 export async function crawlInto(library: Library, options: CrawlOptions): Promise<CrawlReport> {
   const { urls = [], discover = false, archive = false, maxPages = null } = options;
-  const store = namedSitesOf(library);
+  const store = library.namedSites;
   if (urls.length === 0) {
     const sites = store.list().map((site) => ({ ...site, maxPages: maxPages ?? site.maxPages }));
     return { ...(await new CrawlRun(library, sites, options).run()), uninvited: dropUninvited(library) };
@@ -53,7 +53,7 @@ export function crawlInvited(core: Core, given: SiteUrl, options: RunOptions = {
     const visit = core.gate.begin(url, { roles: ['search'], signal: options.signal, queueSeconds: QUEUE_SECONDS });
     await admit(library, url, visit, { fresh: true });
     if (!invitesCrawler(library, url)) throw new PorchlightError('NOT_INVITED');
-    const store = namedSitesOf(library);
+    const store = library.namedSites;
     const named = store.list();
     const known = named.find((site) => site.url.href === url.href);
     if (!known && named.filter(({ invited }) => invited).length >= core.settings.library.crawlMaxDiscoveredSites) {
@@ -69,7 +69,7 @@ export function crawlInvited(core: Core, given: SiteUrl, options: RunOptions = {
 
 /** An invitation lasts for as long as the site's robots.txt gives it, by the last reading of that file. */
 function dropUninvited(library: Library): string[] {
-  const store = namedSitesOf(library);
+  const store = library.namedSites;
   const ended = store.list().flatMap(({ url, invited }) => (invited && !invitesCrawler(library, url) ? url.href : []));
   return ended.length === 0 ? [] : library.write(() => store.removeWhere(({ href }) => ended.includes(href)));
 }

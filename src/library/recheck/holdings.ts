@@ -1,9 +1,9 @@
 // What the library holds of one site, and who is shown it.
+
 import { covers } from '../../formats/scope.js';
-import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
-import type { FolderRules } from '../../gate/consent.js';
-import type { Core } from '../../gate/core.js';
-import { type Library, sharedLibrary } from '../library.js';
+import { isSamePage } from '../../formats/site.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { Library } from '../library.js';
 import { HIDDEN_FROM } from '../policy.js';
 import { PageStore } from '../search/page-store.js';
 
@@ -52,10 +52,15 @@ export function holdingsOf({ captures, database, policy }: Library, origin: stri
   return holdings;
 }
 
+/** Whether a page is beneath one of the URLs, or is one of them by any of its names. */
+export function isInScope(url: SiteUrl, scopes: readonly SiteUrl[]): boolean {
+  return scopes.some((scope) => covers(scope, url) || isSamePage(scope, url));
+}
+
 export function countKept(holdings: SiteHoldings, scopes: readonly SiteUrl[]): KeptPages {
   const kept = { pages: 0, in_search: 0, in_archive: 0, on_web: 0, for_assistants: 0 };
   for (const [url, { isInSearch, isInArchive, hiddenFrom }] of holdings) {
-    if (!scopes.some((scope) => covers(scope, parseUrl(url)))) continue;
+    if (!isInScope(parseUrl(url), scopes)) continue;
     kept.pages++;
     if (isInSearch) kept.in_search++;
     if (isInArchive) kept.in_archive++;
@@ -73,15 +78,4 @@ export function countNewlyHidden(before: SiteHoldings, after: SiteHoldings): New
     if (added & HIDDEN_FROM.model) hidden.hidden_from_assistants++;
   }
   return hidden;
-}
-
-/** Counts the pages under a URL that are in search. */
-export function findableUnder(core: Core, scope: SiteUrl): KeptPages {
-  const holdings = [...holdingsOf(sharedLibrary(core), originOf(scope))];
-  return countKept(new Map(holdings.filter(([, { isInSearch }]) => isInSearch)), [scope]);
-}
-
-/** The robots.txt files that bind a URL, as the library last read them. No request is made. */
-export function keptRulesFor(core: Core, url: SiteUrl): FolderRules[] {
-  return sharedLibrary(core).policy.rulesInForce(url);
 }

@@ -1,5 +1,5 @@
 import { covers } from '../../formats/scope.js';
-import { siteFolderOf, siteUrlAt } from '../../formats/site.js';
+import { isSamePage, siteOf, siteUrlAt } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
@@ -10,7 +10,7 @@ import type { Refreshed } from '../self-index/refresh.js';
 import { refreshIndex } from '../self-index/refresh.js';
 import { Changes } from './changes.js';
 import { isAbsent, type PageCheck, PageChecker, pagesToCheck } from './check-pages.js';
-import { countKept, holdingsOf, type KeptPages, type NewlyHidden } from './holdings.js';
+import { countKept, holdingsOf, isInScope, type KeptPages, type NewlyHidden } from './holdings.js';
 import { readRules } from './read-rules.js';
 import { expireUnreachable } from './retention.js';
 
@@ -88,13 +88,15 @@ async function checkPages(
   for (const given of request.given) {
     const beneath = fetched.filter((url) => covers(given, url));
     // The URL of a whole site does not single out a page of its self-index.
-    const isWholeSite = covers(given, siteUrlAt(given, siteFolderOf(given)));
-    const spellings = (isWholeSite ? beneath : all).filter((url) => covers(given, url) && covers(url, given));
-    const page = spellings.find(({ href }) => href === given.href) ?? spellings[0] ?? (beneath[0] && given);
+    const isWholeSite = covers(given, siteOf(given));
+    const isGiven = (url: SiteUrl): boolean => isSamePage(given, url) || (covers(given, url) && covers(url, given));
+    const names = (isWholeSite ? beneath : all).filter(isGiven);
+    const page = names.find(({ href }) => href === given.href) ?? names[0] ?? (beneath[0] && given);
     if (!page) continue;
     const check = await checker.check(page);
     given_pages.push(check);
-    if (isAbsent(check)) for (const url of beneath.slice(0, MAX_PAGES_BENEATH)) await checker.check(url);
+    if (!isAbsent(check)) continue;
+    for (const url of [...names, ...beneath.slice(0, MAX_PAGES_BENEATH)]) await checker.check(url);
   }
   for (const url of pagesToCheck(library, fetched, request.sampleSize)) await checker.check(url);
   return { pages_checked: checker.answered, given_pages, absent_pages: [...checker.checks.values()].filter(isAbsent) };
@@ -127,7 +129,7 @@ function heldUrls(
     [...hrefs]
       .sort()
       .map(parseUrl)
-      .filter((url) => scopes.some((scope) => covers(scope, url)));
+      .filter((url) => isInScope(url, scopes));
   const own = inScope(fetched);
   return { all: [...own, ...inScope(listed)], fetched: own };
 }

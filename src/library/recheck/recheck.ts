@@ -1,8 +1,8 @@
 import { SiteScheduler } from '../../crawl/site-scheduler.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import { changeLibrary, type Erased } from '../change.js';
 import type { Library } from '../library.js';
-import { changeLibrary, type Erased } from '../library.js';
 import type { RecheckReport, SiteReport } from './recheck-site.js';
 import { recheckSite } from './recheck-site.js';
 

@@ -19,18 +19,15 @@ interface LearnRulesOptions extends KeepRulesOptions {
   readonly fresh?: boolean;
 }
 
-/** The gate gives out a file from its cache many times, and it is news only once. */
-const kept = new WeakSet<RobotsFile>();
-
 export function readingOf({ url, folder, text, reply }: RobotsFile): RulesReading {
   return { url, folder, text, readAt: reply.fetchedAt, imported: false };
 }
 
 /** Keeps a file and deletes what it bars, both or neither. Give this to a visit as its `onRobotsRead`. */
 export function keepRules(library: Library, file: RobotsFile, options: KeepRulesOptions = {}): void {
-  if (kept.has(file) && library.rules.has(originOf(file.url), file.folder)) return;
+  if (library.savedRobots.has(file) && library.rules.has(originOf(file.url), file.folder)) return;
   const removed = library.write(prepareRules(library, readingOf(file), options.run));
-  kept.add(file);
+  library.savedRobots.add(file);
   options.onRemoved?.(removed);
 }
 

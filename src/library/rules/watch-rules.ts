@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { PorchlightError } from '../../errors/error.js';
 import type { Core } from '../../gate/core.js';
 
 /**
@@ -8,15 +7,7 @@ import type { Core } from '../../gate/core.js';
  */
 export function withLibraryRules(core: Core): Core {
   core.gate.onRobotsRead = async (file) => {
-    if (!existsSync(core.settings.places.libraryFile)) return;
-    const { obeyRules } = await import('./unsaved-rules.js');
-    try {
-      obeyRules(core, file);
-    } catch (error) {
-      // Trouble with the library is no reason to refuse a live page.
-      if (!(error instanceof PorchlightError)) throw error;
-      core.log('WARNING', `A robots.txt is not yet saved in the library. ${error.message} ${error.nextStep}`);
-    }
+    if (existsSync(core.settings.places.libraryFile)) (await import('../change.js')).obeyRules(core, file);
   };
   return core;
 }

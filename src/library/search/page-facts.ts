@@ -29,8 +29,6 @@ export const LENGTHS: readonly number[] = Array.from(
   (_, code) => 2 ** (code / CODES_PER_DOUBLING) - 1,
 );
 
-const latest = new WeakMap<Sqlite, { version: string; facts: PageFacts }>();
-
 /** The few facts of every page that a search needs for each match. They are read again only when the file has changed. */
 export class PageFacts {
   readonly pages: number;
@@ -44,11 +42,7 @@ export class PageFacts {
 
   /** Use them only within the snapshot in which they were got. */
   static of(database: Sqlite): PageFacts {
-    const version = database.dataVersion();
-    const known = latest.get(database);
-    const facts = known?.version === version ? known.facts : new PageFacts(database);
-    latest.set(database, { version, facts });
-    return facts;
+    return database.cached('page facts', () => new PageFacts(database));
   }
 
   private constructor(database: Sqlite) {

@@ -125,6 +125,11 @@ export class SearchIndex {
     return this.#writer.pages.find(url) !== undefined;
   }
 
+  /** Undefined for a page that is not in search, or is known only from a self-index. */
+  checksumOf(url: string): number | undefined {
+    return this.#writer.pages.find(url)?.checksum ?? undefined;
+  }
+
   /** Pages may be removed meanwhile. */
   *pagesOf(origin: string): Generator<HeldPage> {
     for (const { url, selfIndex, fetchedAt, parent, hiddenFrom } of this.#writer.pages.under(`${origin}/`)) {

@@ -1,98 +1,151 @@
+// The one download of a self-index, for the library and for a site search alike.
 import { createHash } from 'node:crypto';
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import { PorchlightError } from '../../errors/error.js';
 import { parseMediaType } from '../../formats/media-type.js';
-import { folderOfIndex, INDEX_NAME, isGzip, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
-import { siteUrlAt, userFolderOf } from '../../formats/site.js';
+import { folderOfIndex, isGzip } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
-import type { Fetched, Visit } from '../../gate/visit.js';
-import { hasContent, readPage, type StatusPage } from '../../page/page.js';
-import type { Library } from '../library.js';
-import { invalidIndex, overQuota, type Quota, roomFor, tooLarge } from './limits.js';
+import { crawlDelayOf } from '../../gate/consent.js';
+import type { Core } from '../../gate/core.js';
+import { followingRedirects } from '../../gate/redirects.js';
+import type { Fetched, Visit, VisitOptions } from '../../gate/visit.js';
+import { failureOf } from '../../page/failure.js';
+import { hasContent, type Page, readPage } from '../../page/page.js';
+import { absenceOf } from '../removal.js';
+import { invalidIndex, overQuota, tooLarge } from './limits.js';
 import type { Spool } from './spool.js';
-import type { SentIndex } from './unpack.js';
 
-/** A self-index on disk, as it was sent. */
-export interface IndexFile extends SentIndex {
+/** A self-index, as it was sent. */
+export interface IndexFile {
   readonly url: SiteUrl;
   readonly folder: string;
   readonly digest: string;
+  /** The language of all the pages that it lists. */
   readonly lang: string | null;
   readonly fetchedAt: number;
+  /** From the start, as often as it is asked for. */
+  chunks(): AsyncIterable<Buffer>;
 }
 
-export interface DownloadOptions {
-  readonly quota?: Quota | undefined;
-  onBytes(received: number): void;
+/** The server has answered, and with no self-index. */
+export interface NoIndex {
+  readonly error: PorchlightError;
+  /** It says that there is no such file, which withdraws an index. Any other answer changes nothing. */
+  readonly isMissing: boolean;
 }
+
+export interface DownloadOptions extends Omit<VisitOptions, 'onRequest'> {
+  readonly maxBytes: number;
+  /** How long the server may send nothing. The download's own deadline may be far too long to wait for a dead one. */
+  readonly quietSeconds?: number | undefined;
+  /** What a quota leaves for the index of a folder. */
+  roomFor?(place: Pick<IndexFile, 'url' | 'folder'>): number;
+  /** Throws if a URL may not be asked for. It is called before each request. */
+  permit(url: SiteUrl, visit: Visit): Promise<void>;
+  /** Without it, a redirect must stay on the site. */
+  readonly mayFollow?: (target: SiteUrl) => boolean;
+  onBytes?(received: number): void;
+}
+
+type Answer = { readonly page?: Page; readonly outcome: IndexFile | NoIndex };
 
 /** Enough to hold a Gopher error line whole. */
-export const HEAD_BYTES = 4097;
+const HEAD_BYTES = 4097;
+/** Enough for the turns that the requests for robots.txt have used up. */
+const TURN_SECONDS = 6;
 
-/** What is asked for when a person gives this URL: a folder means the index in it. Gopher sends any file as type 9. */
-export function indexUrlOf(given: SiteUrl): SiteUrl {
-  if (given.query !== null) return given;
-  const path = userFolderOf(given) === `${given.path}/` ? `${given.path}/` : given.path;
-  return siteUrlAt(given, path.replace(/^$|\/$/, `/${INDEX_NAME}`), '9');
+/** After a redirect it is the index of the folder where it was found, and no other. A failure that may pass is thrown. */
+export async function downloadIndex(
+  core: Core,
+  first: SiteUrl,
+  spool: Spool,
+  options: DownloadOptions,
+): Promise<IndexFile | NoIndex> {
+  const { roles, signal, onRobotsRead, queueSeconds, mayFollow } = options;
+  const ask = async (url: SiteUrl): Promise<Answer> => {
+    const visit = core.gate.begin(url, { roles, signal, onRobotsRead, queueSeconds });
+    await options.permit(url, visit);
+    return downloadOnce(core, url, visit, spool, options);
+  };
+  return (await followingRedirects(first, [], ask, mayFollow)).outcome;
 }
 
-/** Makes one request. It gives the file, or what the server said in its place. */
-export async function download(
-  library: Library,
+async function downloadOnce(
+  core: Core,
   url: SiteUrl,
   visit: Visit,
   spool: Spool,
-  { quota, onBytes }: DownloadOptions,
-): Promise<IndexFile | { readonly page: StatusPage; readonly heldForMs: number }> {
+  options: DownloadOptions,
+): Promise<Answer> {
   const folder = folderOfIndex(url);
-  if (!folder) throw invalidIndex('The URL of a self-index must plainly name a file, with no query.');
-  const { gate, settings } = library.core;
-  const [limit, room] = [settings.library.indexMaxPackedSize, roomFor(library, { url, folder }, quota)];
+  if (!folder) return refused('The URL of a self-index must plainly name a file, with no query.');
+  const [limit, room] = [options.maxBytes, options.roomFor?.({ url, folder }) ?? Infinity];
   const hash = createHash('sha256');
+  // Some servers answer every path with a page, and a page of links must not pass for an index.
+  const notGzip = refused('The file is not gzipped, as a self-index must be.');
   let [head, received] = [Buffer.alloc(0), 0];
   const onBody = (chunk: Buffer): Promise<void> => {
     if (head.length < HEAD_BYTES) head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES - head.length)]);
-    if (head.length >= HEAD_BYTES) checkKind(url, head);
+    if (head.length >= HEAD_BYTES && !isGzip(head)) throw notGzip.outcome.error;
     received += chunk.length;
-    onBytes(received);
+    options.onBytes?.(received);
     hash.update(chunk);
     return spool.append(chunk);
   };
-  const reply = await gate.fetch(url, visit, { maxBytes: Math.min(limit, room + HEAD_BYTES), onBody });
+  const maxBytes = Math.min(limit, room + HEAD_BYTES);
+  const reply = await fetchUnlessStalled(core, url, visit, { ...options, maxBytes }, onBody).catch((error: unknown) => {
+    if (error !== notGzip.outcome.error) throw error;
+  });
+  if (!reply) return notGzip;
+
   const page = readPage({ ...reply, body: head });
-  if (!hasContent(page)) return { page, heldForMs: reply.heldForMs };
-  checkKind(url, head);
+  if (!hasContent(page)) return { page, outcome: noIndexIn(page, reply) };
+  if (!isGzip(head)) return notGzip;
   if (reply.incomplete === 'size') throw room < limit ? overQuota(room) : tooLarge(limit, 'as it is sent');
-  checkWhole(reply, isGzip(head));
-  const lang = langOf(reply);
+  // A gzip file proves itself whole, however else the connection ended.
+  if (reply.incomplete === 'time') throw cameTooSlowly();
+  const lang = (reply.header && parseMediaType(reply.header.meta)?.lang) ?? null;
   const digest = hash.update(lang ?? '').digest('hex');
-  return {
-    url,
-    folder,
-    chunks: () => spool.chunks(),
-    isPacked: isGzip(head),
-    digest,
-    lang,
-    fetchedAt: reply.fetchedAt,
+  return { outcome: { url, folder, digest, lang, fetchedAt: reply.fetchedAt, chunks: () => spool.chunks() } };
+}
+
+async function fetchUnlessStalled(
+  { gate }: Core,
+  url: SiteUrl,
+  { roles, routes, robots, signal, onRobotsRead }: Visit,
+  { maxBytes, timeoutSeconds, quietSeconds = QUEUE_SECONDS }: DownloadOptions,
+  onBody: (chunk: Buffer) => Promise<void>,
+): Promise<Fetched> {
+  const stall = new AbortController();
+  const silence = new PorchlightError('FETCH_ERROR', `Nothing of the self-index came for ${quietSeconds} s.`);
+  const delays = [...robots.values()].map((file) => crawlDelayOf(file, url.scheme, roles));
+  const turnSeconds = TURN_SECONDS + Math.min(2 * Math.max(0, ...delays), timeoutSeconds ?? Infinity);
+  const timer = setTimeout(() => stall.abort(silence), (quietSeconds + turnSeconds) * 1000);
+  const either = signal ? AbortSignal.any([signal, stall.signal]) : stall.signal;
+  const visit = { ...gate.begin(url, { roles, signal: either, timeoutSeconds, onRobotsRead }), routes, robots };
+  const onEachChunk = (chunk: Buffer): Promise<void> => {
+    timer.refresh();
+    return onBody(chunk);
   };
+  return gate.fetch(url, visit, { maxBytes, onBody: onEachChunk }).finally(() => clearTimeout(timer));
 }
 
-/** The language of all the pages that an index lists. */
-export function langOf({ header }: Fetched): string | null {
-  return (header && parseMediaType(header.meta)?.lang) ?? null;
+function noIndexIn(page: Page, { heldForMs }: Fetched): NoIndex {
+  if (page.kind === 'redirect') return { error: new PorchlightError('INVALID_REDIRECT'), isMissing: false };
+  if (page.kind !== 'failure')
+    return refused('The server asks for input or an identity, and an index is public.').outcome;
+  const [error, isMissing] = [failureOf(page, heldForMs), absenceOf(page) !== null];
+  if (!isMissing && (page.status ?? 0) < 50) throw error;
+  return { error, isMissing };
 }
 
-function checkKind(url: SiteUrl, head: Buffer): void {
-  if (isGzip(head) || url.path.split('/').at(-1) === UNPACKED_INDEX_NAME) return;
-  throw invalidIndex(`The file is not gzipped, and an unpacked one counts only under the name ${UNPACKED_INDEX_NAME}.`);
+function refused(why: string): { readonly outcome: NoIndex } {
+  return { outcome: { error: invalidIndex(why), isMissing: false } };
 }
 
-/** A gzip file proves itself whole, however the connection ended. */
-function checkWhole({ incomplete }: Fetched, isPacked: boolean): void {
-  if (incomplete === 'time') {
-    const nextStep = 'Try again later. The operator can raise PORCHLIGHT_INDEX_TIMEOUT_SECONDS.';
-    throw new PorchlightError('FETCH_ERROR', 'The self-index did not arrive in time. Nothing was changed.', {
-      nextStep,
-    });
-  }
-  if (incomplete && !isPacked) throw invalidIndex('The connection ended with no sign that the file is whole.');
+function cameTooSlowly(): PorchlightError {
+  const nextStep = 'Try again later. For `porchlight submit`, the operator can raise PORCHLIGHT_INDEX_TIMEOUT_SECONDS.';
+  return new PorchlightError('FETCH_ERROR', 'The self-index did not arrive in time. Nothing was changed.', {
+    nextStep,
+  });
 }

@@ -1,3 +1,4 @@
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import { PorchlightError } from '../../errors/error.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Visit } from '../../gate/visit.js';
@@ -5,11 +6,10 @@ import type { Library } from '../library.js';
 import { problemOf, type SiteProblem, siteError } from '../problem.js';
 import { withdrawIndex } from '../removal.js';
 import { admit, type KeepRulesOptions } from '../rules/keep-rules.js';
-import type { IndexFile } from './download.js';
-import { type FetchIndexOptions, fetchIndex } from './fetch-index.js';
+import { type DownloadOptions, downloadIndex, type IndexFile, type NoIndex } from './download.js';
 import type { SelfIndexRecord } from './index-store.js';
 import { checkedSize, installIndex } from './install.js';
-import { quotaFrom } from './limits.js';
+import { type Quota, quotaFrom, roomFor } from './limits.js';
 import { Spool } from './spool.js';
 
 export type Refreshed = { readonly url: string } & (
@@ -19,8 +19,9 @@ export type Refreshed = { readonly url: string } & (
 );
 
 export interface RefreshOptions
-  extends Pick<FetchIndexOptions, 'signal' | 'quota' | 'quietSeconds' | 'onRobotsRead'>,
+  extends Pick<DownloadOptions, 'signal' | 'quietSeconds' | 'onRobotsRead'>,
     KeepRulesOptions {
+  readonly quota?: Quota | undefined;
   /** Change nothing. A file that would replace the last one is then `outdated`. */
   readonly dryRun?: boolean | undefined;
   mayFollow?(redirect: SiteUrl): boolean;
@@ -32,14 +33,14 @@ export async function refreshIndex(library: Library, url: SiteUrl, given: Refres
   const known = library.selfIndexes.on(originOf(url)).find((index) => index.url === url.href);
   const options = known ? { ...given, quota: known.hasQuota ? quotaFrom(settings) : undefined } : given;
   const permit = async (hop: SiteUrl, visit: Visit): Promise<void> => {
-    if (hop !== url && options.mayFollow?.(hop) === false) throw new PorchlightError('INVALID_REDIRECT');
     if (!options.dryRun) await admit(library, hop, visit, options);
     else if (library.forgotten.covers(hop)) throw new PorchlightError('FORGOTTEN');
   };
   const spool = new Spool(settings.places.dataDir);
   try {
-    const file = await fetchIndex(library, url, spool, { ...options, permit });
-    if (!('missing' in file)) return await replace(library, known, file, options);
+    const file = await downloadForLibrary(library, url, spool, { ...options, permit });
+    if (!('error' in file)) return await replace(library, known, file, options);
+    if (!file.isMissing) throw file.error;
     const removed = known && !options.dryRun && library.write(() => withdrawIndex(library, known));
     if (removed) options.onRemoved?.(removed);
     return { url: url.href, state: 'withdrawn' };
@@ -48,6 +49,25 @@ export async function refreshIndex(library: Library, url: SiteUrl, given: Refres
   } finally {
     await spool.close();
   }
+}
+
+/** Downloads within the library's limits. A redirect may lead to another site, unless `mayFollow` says otherwise. */
+export function downloadForLibrary(
+  library: Library,
+  url: SiteUrl,
+  spool: Spool,
+  { quota, mayFollow = () => true, ...options }: RefreshOptions & Pick<DownloadOptions, 'permit' | 'onBytes'>,
+): Promise<IndexFile | NoIndex> {
+  const { indexMaxPackedSize: maxBytes, indexTimeoutSeconds: timeoutSeconds } = library.core.settings.library;
+  return downloadIndex(library.core, url, spool, {
+    ...options,
+    roles: ['search'],
+    maxBytes,
+    timeoutSeconds,
+    queueSeconds: QUEUE_SECONDS,
+    mayFollow,
+    roomFor: (place) => roomFor(library, place, quota),
+  });
 }
 
 async function replace(

@@ -1,14 +1,15 @@
 import { PorchlightError } from '../../errors/error.js';
+import { INDEX_NAME } from '../../formats/self-index.js';
+import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import { changeLibrary, type Erased } from '../change.js';
 import type { Library } from '../library.js';
-import { changeLibrary, type Erased } from '../library.js';
 import { withdrawIndex } from '../removal.js';
 import { admit } from '../rules/keep-rules.js';
-import { indexUrlOf } from './download.js';
-import { fetchIndex } from './fetch-index.js';
 import { installIndex, type SubmitReport } from './install.js';
 import type { Quota } from './limits.js';
+import { downloadForLibrary } from './refresh.js';
 import { Spool } from './spool.js';
 
 export type SubmitProgress =
@@ -31,26 +32,34 @@ async function submitTo(library: Library, given: SiteUrl, options: SubmitOptions
   const { signal, onProgress } = options;
   const url = indexUrlOf(given);
   const known = library.selfIndexes.on(originOf(url)).find((index) => index.url === url.href);
-  // A stranger who submits the operator's own choice again does not put it on rations.
+  // A stranger who submits the operator's own choice again does not put it under the quota.
   const quota = known?.hasQuota === 0 ? undefined : options.quota;
   const spool = new Spool(library.core.settings.places.dataDir);
   try {
-    const file = await fetchIndex(library, url, spool, {
+    const file = await downloadForLibrary(library, url, spool, {
       signal,
       quota,
       // The owner may have opened robots.txt a moment ago, just for this.
       permit: (hop, visit) => admit(library, hop, visit, { fresh: hop === url }),
       onBytes: (bytes) => onProgress?.({ step: 'downloading', bytes }),
     });
-    if ('missing' in file) {
+    if ('error' in file) {
+      if (!file.isMissing) throw file.error;
       if (known) library.write(() => withdrawIndex(library, known));
-      throw noIndexThere(file.missing, known !== undefined);
+      throw noIndexThere(file.error, known !== undefined);
     }
     const onIndexed = (pages: number, fraction: number): void => onProgress?.({ step: 'indexing', pages, fraction });
     return await installIndex(library, file, { signal, quota, onIndexed, movedFrom: known, force: !options.quota });
   } finally {
     await spool.close();
   }
+}
+
+/** What is asked for when a person gives this URL: a folder means the index in it. Gopher sends any file as type 9. */
+function indexUrlOf(given: SiteUrl): SiteUrl {
+  if (given.query !== null) return given;
+  const path = userFolderOf(given) === `${given.path}/` ? `${given.path}/` : given.path;
+  return siteUrlAt(given, path.replace(/^$|\/$/, `/${INDEX_NAME}`), '9');
 }
 
 function noIndexThere({ code, message, details }: PorchlightError, wasKnown: boolean): PorchlightError {

@@ -4,24 +4,16 @@ import { PorchlightError } from '../../errors/error.js';
 import { systemCode } from '../../errors/system.js';
 import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
 import { WordBag } from '../search/word-bag.js';
+import type { IndexFile } from './download.js';
 import { invalidIndex } from './limits.js';
-
-/** The bytes of a self-index, as they were sent. */
-export interface SentIndex {
-  readonly isPacked: boolean;
-  /** From the start, as often as it is asked for. */
-  chunks(): AsyncIterable<Buffer> | Iterable<Buffer>;
-}
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_ENTRIES = 1_000_000;
 
 /** The unpacked bytes, from the start. A damaged or cut file throws INVALID_INDEX, perhaps only at its end. */
-async function* unpacked(file: SentIndex, signal?: AbortSignal): AsyncGenerator<Buffer> {
+async function* unpacked(file: IndexFile, signal?: AbortSignal): AsyncGenerator<Buffer> {
   // Errors of either stream come out of the loop below.
-  const chunks = file.isPacked
-    ? pipeline(file.chunks(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
-    : file.chunks();
+  const chunks = pipeline(file.chunks(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
   try {
     for await (const chunk of chunks) {
       signal?.throwIfAborted();
@@ -35,7 +27,7 @@ async function* unpacked(file: SentIndex, signal?: AbortSignal): AsyncGenerator<
 }
 
 /** Unpacks the file without reading it, which is quick, to find any fault before the slow work. Stops past `limit`. */
-export async function unpackedSize(file: SentIndex, limit: number, signal?: AbortSignal): Promise<number> {
+export async function unpackedSize(file: IndexFile, limit: number, signal?: AbortSignal): Promise<number> {
   let size = 0;
   for await (const chunk of unpacked(file, signal)) {
     size += chunk.length;
@@ -46,7 +38,7 @@ export async function unpackedSize(file: SentIndex, limit: number, signal?: Abor
 
 /** Each entry, with the number of unpacked bytes that have been read so far. */
 export async function* entriesOf(
-  file: SentIndex,
+  file: IndexFile,
   signal?: AbortSignal,
   newBag = (): WordBag => new WordBag(),
 ): AsyncGenerator<[IndexEntry<WordBag>, number]> {

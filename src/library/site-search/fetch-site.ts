@@ -2,27 +2,17 @@
 import { PorchlightError } from '../../errors/error.js';
 import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { findPostDate } from '../../formats/feed-post.js';
-import { folderOfIndex, isGzip } from '../../formats/self-index.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { followingRedirects } from '../../gate/redirects.js';
 import type { RobotsFile, Visit } from '../../gate/visit.js';
-import { failureOf } from '../../page/failure.js';
 import { linksOf } from '../../page/links.js';
-import { hasContent, type Page, readPage } from '../../page/page.js';
+import { readPage } from '../../page/page.js';
 import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
-import { absenceOf } from '../removal.js';
-import { HEAD_BYTES, langOf } from '../self-index/download.js';
-import { type SentIndex, unpackedSize } from '../self-index/unpack.js';
+import { downloadIndex, type IndexFile } from '../self-index/download.js';
+import { Spool } from '../self-index/spool.js';
+import { unpackedSize } from '../self-index/unpack.js';
 import type { SearchLink } from './results.js';
-
-/** A self-index in memory, as it was sent. */
-export interface DownloadedIndex extends SentIndex {
-  readonly url: SiteUrl;
-  readonly folder: string;
-  readonly lang: string | null;
-  readonly fetchedAt: number;
-}
 
 export type SiteWithoutIndex = 'missing' | 'too large' | 'damaged';
 
@@ -42,29 +32,21 @@ export function isBarred(files: readonly RobotsFile[], url: SiteUrl): boolean {
   return (hiddenUnder(files, url) & (HIDDEN_FROM.model | HIDDEN_FROM.search)) !== 0;
 }
 
-export async function downloadIndex(
+/** Only into memory. */
+export async function downloadAsReader(
   core: Core,
   first: SiteUrl,
   signal: AbortSignal,
-): Promise<DownloadedIndex | SiteWithoutIndex> {
+): Promise<IndexFile | SiteWithoutIndex> {
   const { indexMaxPackedSize, indexMaxUnpackedSize } = core.settings.library;
-  const visit = visitAsReader(core, first, signal);
-  const { page, reply } = await followingRedirects(first, [], async (url) => {
-    if (isBarred(await core.gate.robotsFor(url, visit), url)) return {};
-    const reply = await core.gate.fetch(url, visit, { maxBytes: Math.min(MAX_PACKED_BYTES, indexMaxPackedSize) });
-    return { reply, page: readPage({ ...reply, body: reply.body.subarray(0, HEAD_BYTES) }) };
-  });
-  if (!page || !reply) return 'missing';
-  if (isPassingFailure(page)) throw failureOf(page, reply.heldForMs);
-  const folder = folderOfIndex(page.url);
-  // Some servers answer every path with a page, and a page of links must not pass for an index.
-  if (!hasContent(page) || !folder || !isGzip(reply.body)) return 'missing';
-  if (reply.incomplete === 'size') return 'too large';
-  if (reply.incomplete === 'time') throw new PorchlightError('FETCH_ERROR', 'The self-index did not arrive in time.');
-  const { body, fetchedAt } = reply;
-  const index = { url: page.url, folder, lang: langOf(reply), fetchedAt, isPacked: true, chunks: () => [body] };
+  const permit = async (url: SiteUrl, visit: Visit): Promise<void> => {
+    if (isBarred(await core.gate.robotsFor(url, visit), url)) throw new PorchlightError('BLOCKED_BY_ROBOTS');
+  };
+  const maxBytes = Math.min(MAX_PACKED_BYTES, indexMaxPackedSize);
+  const file = await downloadIndex(core, first, new Spool(null), { roles: ['reader'], signal, maxBytes, permit });
+  if ('error' in file) return 'missing';
   const limit = Math.min(MAX_UNPACKED_BYTES, indexMaxUnpackedSize);
-  return (await unpackedSize(index, limit, signal)) > limit ? 'too large' : index;
+  return (await unpackedSize(file, limit, signal)) > limit ? 'too large' : file;
 }
 
 /** The links on a front page that lead to a search on the same host. */
@@ -84,10 +66,6 @@ export async function searchLinksOn(
     links.set(url, { url, text: text && shorten(cleanLine(text), MAX_LINK_TEXT) });
   }
   return [...links.values()].slice(0, MAX_SEARCH_LINKS);
-}
-
-function isPassingFailure(page: Page): page is Page & { kind: 'failure' } {
-  return page.kind === 'failure' && !absenceOf(page) && (page.status ?? 0) < 50;
 }
 
 /** Gemini has no mark for a search, so the name has to tell. A dated post about searching is not one. */

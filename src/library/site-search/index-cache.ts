@@ -3,7 +3,7 @@ import { hasCode } from '../../errors/error.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { SharedWork } from '../../gate/shared-work.js';
-import { downloadIndex, type SiteWithoutIndex, visitAsReader } from './fetch-site.js';
+import { downloadAsReader, type SiteWithoutIndex, visitAsReader } from './fetch-site.js';
 import { MemoryIndex } from './memory-index.js';
 
 const KEEP_MS = 10 * 60_000;
@@ -31,7 +31,10 @@ export class IndexCache {
 
   constructor(core: Core) {
     this.#core = core;
-    core.onClose(() => this.#entries.clear());
+  }
+
+  close(): void {
+    this.#entries.clear();
   }
 
   /** Does `work` with the index at a URL, or says why there is none. */
@@ -60,7 +63,7 @@ export class IndexCache {
 
   async #download(url: SiteUrl, signal: AbortSignal): Promise<void> {
     const core = this.#core;
-    const file = await downloadIndex(core, url, signal).catch(faultOf);
+    const file = await downloadAsReader(core, url, signal).catch(faultOf);
     if (typeof file === 'string') return void this.#keep(url, file);
     const robots = await core.gate.robotsFor(file.url, visitAsReader(core, url, signal));
     this.#keep(url, new MemoryIndex(core, file, robots));
@@ -74,6 +77,7 @@ export class IndexCache {
 
 /** Throws again what is not the file's own fault. */
 function faultOf(error: unknown): SiteWithoutIndex {
+  if (hasCode(error, 'BLOCKED_BY_ROBOTS')) return 'missing';
   if (hasCode(error, 'INDEX_TOO_LARGE')) return 'too large';
   if (hasCode(error, 'INVALID_INDEX')) return 'damaged';
   throw error;

@@ -8,11 +8,12 @@ import type { Core } from '../../gate/core.js';
 import { unlessAborted } from '../../gate/shared-work.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
-import { type Library, sharedLibrary } from '../library.js';
+import { Library } from '../library.js';
 import { WordBag } from '../search/word-bag.js';
+import type { IndexFile } from '../self-index/download.js';
 import { entriesOf } from '../self-index/unpack.js';
-import { type LibraryView, viewFor } from '../view.js';
-import { type DownloadedIndex, isBarred } from './fetch-site.js';
+import { type LibraryView, viewOf } from '../view.js';
+import { isBarred } from './fetch-site.js';
 
 const MAX_ENTRIES = 100_000;
 const MAX_WORDS_PER_PAGE = 50_000;
@@ -28,7 +29,6 @@ class SmallWordBag extends WordBag {
 
 /** A site's self-index in a library of its own, which is only in memory. It is searched and ranked as any other. */
 export class MemoryIndex {
-  readonly #core: Core;
   readonly #library: Library;
   readonly #loading: AsyncGenerator<void>;
   /** The pages of each folder that may have its own robots.txt, and the text of that file once it has been applied. */
@@ -36,17 +36,14 @@ export class MemoryIndex {
   #failure: unknown;
   #users = 1;
 
-  constructor(core: Core, file: DownloadedIndex, robots: readonly RobotsFile[]) {
-    const places = { ...core.settings.places, libraryFile: IN_MEMORY };
-    this.#core = { ...core, settings: { ...core.settings, places }, onClose: () => {} };
-    this.#library = sharedLibrary(this.#core);
-    this.#library.database.exec('PRAGMA temp_store = MEMORY');
+  constructor(core: Core, file: IndexFile, robots: readonly RobotsFile[]) {
+    this.#library = new Library(core, IN_MEMORY);
     this.#loading = this.#load(file, robots);
   }
 
-  /** The model's view is the reader's. */
+  /** It was downloaded by the reader's rules, so a person too sees only what a model may. */
   get view(): LibraryView {
-    return viewFor(this.#core, 'model');
+    return viewOf(this.#library, 'model');
   }
 
   /** Whether it lists pages of a user whose robots.txt has not been read. */
@@ -85,7 +82,7 @@ export class MemoryIndex {
     if (--this.#users === 0) this.#library.close();
   }
 
-  async *#load(file: DownloadedIndex, robots: readonly RobotsFile[]): AsyncGenerator<void> {
+  async *#load(file: IndexFile, robots: readonly RobotsFile[]): AsyncGenerator<void> {
     const staged = this.#library.search.beginSelfIndex(file.url.href, file.fetchedAt);
     let [entries, words] = [0, 0];
     try {

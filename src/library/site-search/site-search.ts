@@ -3,6 +3,7 @@ import { siteFolderOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { RobotsFile } from '../../gate/visit.js';
+import { saveWaitingRules, upgradeLibrary } from '../change.js';
 import type { Audience } from '../policy.js';
 import { siteError } from '../problem.js';
 import type { SearchResults } from '../search/results.js';
@@ -46,8 +47,6 @@ const NO_RESULTS: SearchResults = {
   next_offset: null,
 };
 
-const caches = new WeakMap<Core, IndexCache>();
-
 /**
  * Searches one site: in the library if that holds it, else in the site's self-index. It never crawls, and writes no
  * page to disk. A folder's URL means that folder, and a page's URL means the site or user's folder that it is in.
@@ -61,12 +60,13 @@ export async function searchSite(
   const home = siteUrlAt(url, siteFolderOf(url));
   const scope = folderNamedBy(url) ?? home;
   const [question, site] = [{ ...options, scope, query }, scope.href];
+  saveWaitingRules(core);
+  await upgradeLibrary(core, { signal: options.signal });
   const library = viewFor(core, options.audience);
   if (holds(library, scope)) return { site, searched: 'library', ...searchWithin(library, question) };
 
   await core.gate.permit(scope, visitAsReader(core, scope, options.signal));
-  const cache = caches.get(core) ?? new IndexCache(core);
-  caches.set(core, cache);
+  const cache = core.shared(IndexCache);
   let why: SiteWithoutIndex = 'missing';
   // The innermost index speaks for a folder.
   for (const folder of new Set([scope.path, home.path, '/'])) {

@@ -54,5 +54,6 @@ export async function copyAdvice(core: Core, url: string): Promise<string | null
 /** The library as a model may see it. Its code is loaded at the first use. */
 export async function modelsView(core: Core): Promise<LibraryView> {
   if (!existsSync(core.settings.places.libraryFile)) throw new PorchlightError('NO_LIBRARY');
+  (await import('../../library/change.js')).saveWaitingRules(core);
   return (await import('../../library/view.js')).viewFor(core, 'model');
 }

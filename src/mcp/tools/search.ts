@@ -30,7 +30,6 @@ export function searchTools(core: Core): Tool[] {
     output: z.discriminatedUnion('kind', [found, errorResult]),
     annotations: READS_LOCAL_DATA,
     async run({ query, limit, offset = 0 }, { budget, timeUp, progress }) {
-      const view = await modelsView(core);
       let percent = -1;
       const onProgress = (done: number): void => {
         // Each notice must give a higher number than the last.
@@ -38,7 +37,8 @@ export function searchTools(core: Core): Tool[] {
         percent = Math.floor(done * 100);
         progress(percent, 100);
       };
-      await view.upgrade({ signal: timeUp, onProgress });
+      await (await import('../../library/change.js')).upgradeLibrary(core, { signal: timeUp, onProgress });
+      const view = await modelsView(core);
       const all = found.parse({ kind: 'search', ...view.index.search(query, { offset, limit }) });
       const { results, near_matches } = all;
       return budget.fit(results.length + near_matches.length, (count) => ({

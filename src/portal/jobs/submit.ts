@@ -1,16 +1,16 @@
 import { ERRORS } from '../../errors/codes.js';
 import { hasCode, hasKind, type PorchlightError } from '../../errors/error.js';
 import { counted, formatDuration } from '../../formats/quantities.js';
-import { INDEX_NAME, UNPACKED_INDEX_NAME } from '../../formats/self-index.js';
+import { INDEX_NAME } from '../../formats/self-index.js';
 import { siteOf } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { crawlInvited } from '../../library/crawler/crawl.js';
 import type { CrawlReport } from '../../library/crawler/report.js';
-import { findableUnder } from '../../library/recheck/holdings.js';
 import type { SubmitReport } from '../../library/self-index/install.js';
 import { quotaFrom } from '../../library/self-index/limits.js';
 import { submitIndex } from '../../library/self-index/submit.js';
+import { viewFor } from '../../library/view.js';
 import { actions, type Block, list, notice, text } from '../document.js';
 import { HOW_TO_WELCOME } from '../pages/forms.js';
 import { type JobContext, robotsFileOf } from './request.js';
@@ -37,7 +37,7 @@ export async function submit(core: Core, url: SiteUrl, context: JobContext): Pro
     const report = await submitIndex(core, url, { signal: context.signal, quota: quotaFrom(core.settings) });
     return { hasFailed: false, blocks: describeIndex(report, url) };
   } catch (error) {
-    if (url.path.endsWith('.gz') || url.path.endsWith(UNPACKED_INDEX_NAME) || !mayBeNoIndex(error)) throw error;
+    if (url.path.endsWith('.gz') || !mayBeNoIndex(error)) throw error;
     return crawlInstead(core, url, error, context);
   }
 }
@@ -99,7 +99,7 @@ function describeCrawl(
   noIndex: PorchlightError,
   { limitSeconds }: JobContext,
 ): JobResult {
-  const found = findableUnder(core, siteOf(url));
+  const found = viewFor(core, 'person').inventory.findableUnder(siteOf(url));
   const problem = report.refused[0]?.error ?? report.set_aside.find(({ error }) => error)?.error;
   if (problem && report.read === 0) return { hasFailed: true, blocks: explain(problem) };
   const waiting = counted(report.waiting, 'link is', 'links are');

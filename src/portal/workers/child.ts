@@ -3,10 +3,10 @@ import { setTimeout } from 'node:timers/promises';
 import { PorchlightError } from '../../errors/error.js';
 import { parseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import { emptyLog, saveWaitingRules, upgradeLibrary } from '../../library/change.js';
 import { crawl } from '../../library/crawler/crawl.js';
-import { keptRulesFor } from '../../library/recheck/holdings.js';
 import { recheck } from '../../library/recheck/recheck.js';
-import { emptyLog, viewFor } from '../../library/view.js';
+import { viewFor } from '../../library/view.js';
 import { refusalOfWebReport } from '../../lint/consent.js';
 import { logFault } from '../../serve/exchange.js';
 import { work } from '../jobs/work.js';
@@ -51,6 +51,8 @@ async function perform(core: Core, task: Task, signal: AbortSignal): Promise<Wor
   if (task.kind === 'recheck') return recheckAll(core, signal);
   if (task.kind === 'recrawl') return recrawl(core, signal);
   try {
+    saveWaitingRules(core);
+    await upgradeLibrary(core, { signal });
     return read(core, task);
   } catch (error) {
     // A query can fail in any way if a copy overwrites the file beneath it.
@@ -75,12 +77,13 @@ function read(core: Core, task: ReadTask): WorkerMessage['result'] {
       return render(libraryPage({ view, place: task.place }), task.place, task.view);
     }
     case 'isBarredFromWeb':
-      return task.urls.map(parseUrl).some((url) => refusalOfWebReport(keptRulesFor(core, url), url));
+      return task.urls
+        .map(parseUrl)
+        .some((url) => refusalOfWebReport(viewFor(core, 'web').inventory.rulesFor(url), url));
     case 'size':
       return viewFor(core, 'person').index.stats();
     case 'open':
-      // This task has no time limit, so it is the one to upgrade the index of an older library.
-      viewFor(core, 'person').index.stats();
+      // This task has no time limit, so it is the one in which an older library is upgraded.
       if (task.emptiesLog) emptyLog(core);
       return true;
   }

@@ -1,7 +1,8 @@
 // A library as version 1 left it.
 import { deflateRawSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
-import { changeLibrary, sharedLibrary } from '../../../src/library/library.js';
+import { changeLibrary, upgradeLibrary } from '../../../src/library/change.js';
+import { OpenLibrary } from '../../../src/library/open-library.js';
 import { withLibraryRules } from '../../../src/library/rules/watch-rules.js';
 import { MIGRATIONS } from '../../../src/library/schema.js';
 import { termsOf } from '../../../src/library/search/terms.js';
@@ -62,6 +63,8 @@ test('every page is found again, by what it was found by and by more, and stays 
     { url: 'a/de', title: 'Bericht', text: 'Alte Häuser', lang: 'de' },
     { url: 'self/p', title: 'Plums', words: 'greengages pruning 京東', edition: 1 },
   ]);
+  expect(() => find('quince')).toThrow(/still being upgraded/);
+  await upgradeLibrary(core);
   const cases = {
     '"boil the fruit"': ['a/recipes/p1'],
     'intitle:quince supper recipe after:2026': ['a/recipes/p1'],
@@ -87,25 +90,25 @@ test('every page is found again, by what it was found by and by more, and stays 
 test('a fetch obeys a robots.txt without waiting for the upgrade, and the no outlasts it', async () => {
   const host = await site({ '/robots.txt': rules('GPTBot', '/1'), '/0': gemtext('# Hello') });
   const { core, find } = released(numbered(3, host.url));
-  const library = sharedLibrary(core);
+  const library = core.shared(OpenLibrary).current();
   setRules(library, `${host.url}/robots.txt`, 'User-agent: indexer\nDisallow: /2', FETCHED_AT);
   await new Reader(withLibraryRules(core)).fetch(`${host.url}/0`);
   expect(library.search.upgrade.isPending).toBe(true);
+  await upgradeLibrary(core);
   expect([find('fig').length, find('fig', 'model').length]).toEqual([2, 1]);
 });
 
-test('two processes can share the upgrade', () => {
+test('two processes can share the upgrade', async () => {
   const { core, find } = released([...numbered(450), { url: 'self/p', title: 'P', words: 'fig', edition: 1 }]);
   const other = testCore({ PORCHLIGHT_DATA_DIR: core.settings.places.dataDir });
-  const libraries = [core, other].map(sharedLibrary);
-  while (libraries.filter((library) => !library.upgradeFor(0)).length > 0);
+  await Promise.all([upgradeLibrary(core), upgradeLibrary(other)]);
   expect([viewFor(core, 'person').index.search('fig').total, find('number449')]).toEqual([451, ['a/449']]);
 });
 
 test('an upgrade that is killed loses nothing, and the next command goes on with it', async () => {
   const user = product();
   const { core } = released([...numbered(1500), { url: 'self/p', title: 'P', words: 'fig', edition: 1 }], user.env);
-  const { database } = sharedLibrary(core);
+  const { database } = core.shared(OpenLibrary).current();
   const { child, ended, says } = user.start(['forget', 'gemini://elsewhere/', '--yes']);
   await says(/Upgrading the library's search index: \d+% done/);
   await vi.waitUntil(() => !database.get('SELECT 1 FROM search_pages WHERE id = 1'), { timeout: 30_000, interval: 5 });
