@@ -1,18 +1,27 @@
 // What asking for a URL may do besides reading it. Only whole segments count, so a post about voting is no vote.
-import type { SiteUrl } from './url.js';
+import { originOf, type SiteUrl } from './url.js';
 
 const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.replaceAll(' ', '|')})$`, 'i');
 
 /** Nobody calls a page this. */
-const CERTAIN = 'delete (?:log|sign)[-_]?(?:out|off) (?:up|down)vote un(?:like|vote|follow|subscribe|mute|block)';
+const CERTAIN =
+  'delete (?:log|sign)[-_]?(?:out|off) (?:up|down)vote ' +
+  'un(?:like|vote|follow|subscribe|mute|block|react|pin|star|boost|ban|equip)';
 /** What a visitor does to a post or a person. */
 const SOCIAL = '(?:dis)?like vote follow subscribe reply mute remove';
 /** Ordinary words, which act only where something else shows that a program answers. */
 const POSSIBLE =
   'edit submit notify move flag add clear reset react thanks? ban approve publish join leave buy purchase sell ' +
-  'confirm cancel toggle send save water harvest fertilize shake';
+  'confirm cancel toggle send save water harvest fertilize shake equip remind';
+/** These are as often nouns, as in /report/2023, so they count only for a visitor who is signed in. */
+const SIGNED_IN =
+  'report block (?:un)?lock pin accept reject dismiss enable disable boost repost star favou?rite bookmark ' +
+  'claim tribute';
 const [CERTAIN_VERB, SOCIAL_VERB] = [anyOf(CERTAIN), anyOf(SOCIAL)];
 const VERB = anyOf(`${CERTAIN} ${SOCIAL} ${POSSIBLE}`);
+const SIGNED_IN_VERB = anyOf(`${CERTAIN} ${SOCIAL} ${POSSIBLE} ${SIGNED_IN}`);
+/** As in /delete-account and /mark-all-read. A longer name is a title. */
+const COMMAND = /^(?:delete|remove|toggle|clear|mark(?=.*read$))(?:[-_][a-z]+){1,2}$/i;
 const VERB_PARAMETER = /^(?:action|do|cmd|op|a)$/i;
 
 const SCRIPT = /^(.*?(?:^|\/)(?:cgi-bin|cgi|scgi|fcgi)\/)|^(.*?\.(?:cgi|dcgi|scgi|fcgi))(?=$|[/?])/i;
@@ -29,9 +38,47 @@ const FORM_NAME = anyOf(
 const FORM_LABEL =
   /^\W*(?:(?:\S+ )?search|log ?(?:in|out)|sign|submit|add|create|write|post|edit|delete|new (?:post|entry))\b/i;
 
-/** Whether asking for the URL may change something on its site, as /post/12/like and /logout do. */
-export function isActionLink(url: SiteUrl): boolean {
-  return actionPrefix(url) !== null;
+/** Where a query is likely to be published. */
+const POSTING_NAME = anyOf('post say reply message guestbook');
+
+const PAGING_PARAMETER =
+  /^(?:p|pg|page|offset|start|skip|from|before|after|since|until|cursor|(?:max|min)_id)=[\w.:-]+$/i;
+const PAGING_LABEL =
+  /\b(?:next|prev|previous|older|newer|earlier|later|more|page|weiter|seite|suivante?|siguiente)\b|^[<>«»←→]+$/i;
+/** A number or a cursor, under any name. */
+const POSITION = /^(?:\w+=)?(?=\D*\d)[\w.:-]+$/;
+
+/**
+ * Whether asking for the URL may change something on its site, as /post/12/like and /logout do. An identity shows that
+ * a program answers, so for a visitor who is signed in an ordinary verb is enough, as in /notifications/clear.
+ */
+export function isActionLink(url: SiteUrl, { isSignedIn = false } = {}): boolean {
+  if (actionPrefix(url) !== null) return true;
+  if (!isSignedIn || DATE_FOLDERS.test(url.path)) return false;
+  const names = url.path.split('/').map((segment) => segment.replace(SCRIPT_EXTENSION, ''));
+  // A file may be what is acted on, as in /delete/notes.txt.
+  if (namesFile(url.path)) return names.some(isSureVerb);
+  return names.some((name) => SIGNED_IN_VERB.test(name) || COMMAND.test(name));
+}
+
+/**
+ * Whether a link with a query only leads to more of the listing at `from`. Other visitors write links on a board too,
+ * so a label is never enough: all that the query adds must be a position.
+ */
+export function isPagingLink(link: SiteUrl, label: string, from: SiteUrl): boolean {
+  if (link.query === null || link.href === from.href || originOf(link) !== originOf(from)) return false;
+  if (isActionLink(link, { isSignedIn: true })) return false;
+  const isSameListing = listingOf(link) === listingOf(from);
+  const name = lastNameOf(link);
+  if (!isSameListing && (FORM_NAME.test(name) || POSTING_NAME.test(name))) return false;
+
+  const isLabelled = PAGING_LABEL.test(label);
+  const repeated = isSameListing ? (from.query?.split('&') ?? []) : [];
+  const added = link.query.split('&').filter((parameter) => !repeated.includes(parameter));
+  // As from /search?pears to /search/2?pears.
+  if (added.length === 0) return isLabelled;
+  const isPosition = (parameter: string): boolean => (isSameListing ? POSITION : /^\d+$/).test(parameter);
+  return added.every((parameter) => PAGING_PARAMETER.test(parameter) || (isLabelled && isPosition(parameter)));
 }
 
 /** What robots.txt should bar to cover an action link and its like. Null for any other URL. */
@@ -56,7 +103,11 @@ export function scriptPrefix({ path }: Pick<SiteUrl, 'path'>): string | null {
 /** Whether the URL is a search, or carries what may be the answer to a prompt. */
 export function isQuestion(url: SiteUrl): boolean {
   if (url.scheme === 'gopher') return url.type === '7' || url.query !== null;
-  return url.query !== null && !FEED_QUERY.test(url.query);
+  return url.query !== null && !asksForFeed(url);
+}
+
+export function asksForFeed({ query }: SiteUrl): boolean {
+  return query !== null && FEED_QUERY.test(query);
 }
 
 /**
@@ -66,14 +117,22 @@ export function isQuestion(url: SiteUrl): boolean {
 export function isPlainLink(url: SiteUrl, label = ''): boolean {
   if (isQuestion(url) || url.path.includes('%3F') || scriptPrefix(url) !== null || isActionLink(url)) return false;
   if (namesFile(url.path)) return true;
-  const name = url.path.slice(url.path.lastIndexOf('/') + 1).replace(SCRIPT_EXTENSION, '');
-  return !FORM_NAME.test(name) && !url.path.endsWith('/search/') && !FORM_LABEL.test(label);
+  return !FORM_NAME.test(lastNameOf(url)) && !url.path.endsWith('/search/') && !FORM_LABEL.test(label);
 }
 
 /** On Gopher a script's arguments follow a `?` in the selector. */
 function pathAndQueryOf({ scheme, path, query }: SiteUrl): Pick<SiteUrl, 'path' | 'query'> {
   const mark = scheme === 'gopher' ? path.indexOf('%3F') : -1;
   return mark < 0 ? { path, query } : { path: path.slice(0, mark), query: path.slice(mark + '%3F'.length) };
+}
+
+/** The path, without a page number at its end. */
+function listingOf({ path }: SiteUrl): string {
+  return path.replace(/\/\d*$/, '');
+}
+
+function lastNameOf({ path }: SiteUrl): string {
+  return path.slice(path.lastIndexOf('/') + 1).replace(SCRIPT_EXTENSION, '');
 }
 
 function namesFile(path: string): boolean {

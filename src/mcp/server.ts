@@ -12,6 +12,7 @@ import { feedTools } from './tools/feed.js';
 import { fetchTools } from './tools/fetch.js';
 import { lintTools } from './tools/lint.js';
 import { searchTools } from './tools/search.js';
+import { sendTool } from './tools/send.js';
 import { siteSearchTool } from './tools/site-search.js';
 import { privilegedTools, trustListTool } from './tools/trust.js';
 
@@ -19,9 +20,10 @@ export type ServerFactory = () => McpServer;
 
 /** `isCallerKnown` is false where anyone on the network may call: they get no identity and cannot change a pin. */
 export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
-  const reader = new Reader(core, { sendsIdentities: isCallerKnown });
+  const reader = new Reader(core, { sendsIdentities: isCallerKnown, refusesActs: true });
   return [
     ...fetchTools(reader),
+    sendTool(reader),
     ...feedTools(reader, isCallerKnown),
     trustListTool(core),
     ...(isCallerKnown ? privilegedTools(core) : []),

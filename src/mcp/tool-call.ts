@@ -12,13 +12,13 @@ import type { Core } from '../gate/core.js';
 import { toErrorResult } from '../page/results/error.js';
 import { ignoredArguments, readArguments } from './arguments.js';
 import { type Budget, clientBudget, resultBudget } from './budget.js';
-import { confirm, QuestionPending } from './confirmation.js';
+import { confirmerFor, QuestionPending } from './confirmation.js';
 import type { Tool, ToolCall } from './tool.js';
 
 /** Leaves two of the promised 50 seconds for fitting and sending the result. */
 const TIME_LIMIT_MS = 48_000;
 /** These come first in a result, so that a client which shows only its start still shows how to go on. */
-const LEADING_FIELD = /^(copy|kind|truncated|next_offset|partial_line|total(_\w+)?)$/;
+const LEADING_FIELD = /^(copy|kind|sent|truncated|next_offset|partial_line|total(_\w+)?)$/;
 
 interface CallContext {
   readonly server: McpServer;
@@ -82,7 +82,7 @@ async function runWithinLimits(
     timeUp: timeUp.signal,
     endsAt: performance.now() + TIME_LIMIT_MS,
     budget,
-    confirm: (question) => confirm(question, server, context),
+    confirm: confirmerFor(server, context),
     progress(progress, total) {
       if (progressToken === undefined) return;
       // A client that has gone away needs no progress.
@@ -92,7 +92,7 @@ async function runWithinLimits(
   try {
     const result = await tool.run(args, call);
     // The report of a change is always given, since the change has been made.
-    if (tool.annotations.destructiveHint || budget.fits(result)) return result;
+    if (tool.annotations.destructiveHint || 'sent' in result || budget.fits(result)) return result;
     throw new PorchlightError('RESULT_TOO_LARGE');
   } finally {
     clearTimeout(timer);

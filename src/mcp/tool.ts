@@ -2,6 +2,7 @@ import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import type * as z from 'zod';
 import type { RequestInfo } from '../page/results/common.js';
 import type { ErrorResult } from '../page/results/error.js';
+import type { Confirm } from '../reader/pin-requests.js';
 import type { Budget } from './budget.js';
 
 export interface ToolCall {
@@ -13,8 +14,8 @@ export interface ToolCall {
   readonly endsAt: number;
   readonly budget: Budget;
   progress(done: number, total: number): void;
-  /** Returns if the person agrees, or if their client has no way to ask. Otherwise it ends the call. */
-  confirm(question: string): void;
+  /** Undefined if the person's client has no way to ask. */
+  readonly confirm: Confirm | undefined;
 }
 
 /**

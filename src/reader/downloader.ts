@@ -1,4 +1,5 @@
 import { PorchlightError } from '../errors/error.js';
+import { asksForFeed } from '../formats/action-link.js';
 import { type GeminiHeader, statusClass } from '../formats/gemini-header.js';
 import { isAmong, parseMediaType } from '../formats/media-type.js';
 import { type Scheme, type SiteUrl, tryParseUrl } from '../formats/url.js';
@@ -9,8 +10,19 @@ import type { Visit, VisitOptions } from '../gate/visit.js';
 import type { Page } from '../page/page.js';
 import type { Provenance } from '../page/present.js';
 import type { Identity } from '../store/state/identity-store.js';
+import { ActGuard, approvalNeeded, type Circumstances } from './acts.js';
 import { Download } from './download.js';
 import { type CacheQuery, PageCache } from './page-cache.js';
+
+export interface IdentityOptions {
+  readonly sendsIdentities?: boolean;
+  /** For a model's reader. Under an identity, words and action links are refused unless they go through `send`. */
+  readonly refusesActs?: boolean;
+}
+
+export interface Need extends CacheQuery, Circumstances {
+  readonly refresh: boolean;
+}
 
 export interface Obtained {
   readonly download: Download;
@@ -21,13 +33,15 @@ export interface Obtained {
 export class Downloader {
   readonly #core: Core;
   readonly #sendsIdentities: boolean;
+  readonly #guard: ActGuard | null;
   readonly #caches: Readonly<Record<Scheme, PageCache>>;
   readonly #inFlight = new SharedWork<Download>();
   readonly #latestByIdentity = new Map<string, WeakRef<Download>>();
 
-  constructor(core: Core, sendsIdentities: boolean) {
+  constructor(core: Core, { sendsIdentities = true, refusesActs = false }: IdentityOptions) {
     this.#core = core;
     this.#sendsIdentities = sendsIdentities;
+    this.#guard = refusesActs ? new ActGuard() : null;
     const { gemini, gopher, general } = core.settings;
     this.#caches = {
       gemini: new PageCache(gemini, general.maxCacheBytes),
@@ -41,31 +55,39 @@ export class Downloader {
     return { ...visit, identityFor: (each) => this.#identityFor(each) };
   }
 
-  async obtain(url: SiteUrl, visit: Visit, query: CacheQuery, refresh: boolean): Promise<Obtained> {
+  async obtain(url: SiteUrl, visit: Visit, need: Need): Promise<Obtained> {
     const { gate, clock } = this.#core;
     // Consent comes before the cache, so that a new no also holds for a page that is in hand.
     await gate.permit(url, visit);
-    const identity = await this.#identityFor(url);
+    const inScope = await this.#identityFor(url);
+    // A feed at a query is read as a stranger reads it, so that a followed site needs no approval each time.
+    const identity = this.#guard && !need.isAnswer && asksForFeed(url) ? null : inScope;
     const key = keyOf(url, identity);
-    const cache = this.#caches[url.scheme];
     const now = clock.now();
-    const found = refresh ? null : cache.get(key, query, now);
-    const kept = found && (query.continues || this.#isCurrent(found, identity)) ? found : null;
+    const found = need.refresh ? null : this.#caches[url.scheme].get(key, need, now);
+    const kept = found && (need.continues || this.#isCurrent(found, identity)) ? found : null;
+    if (!kept && identity && this.#guard?.isAct(url, need)) throw approvalNeeded(url, need);
 
-    const ask = async (signal: AbortSignal | undefined): Promise<Download> => {
-      if (identity) this.#latestByIdentity.delete(identity.fingerprint);
-      const fetched = await gate.fetch(url, { ...visit, signal }, { identity, onHeader: this.#refuseDeniedTypes });
-      const fresh = new Download(fetched, identity !== null);
-      cache.put(key, fresh);
-      if (identity) this.#latestByIdentity.set(identity.fingerprint, new WeakRef(fresh));
-      if (fresh.mayHaveActed && !fresh.hasContent) await this.#forgetChangedPage(fresh.page());
-      return fresh;
-    };
+    const ask = (signal: AbortSignal | undefined): Promise<Download> =>
+      this.#download(url, { ...visit, signal }, identity);
     // Two requests with an identity are two actions, even if they are made at once.
     const download = kept ?? (await (identity ? ask(visit.signal) : this.#inFlight.join(key, visit.signal, ask)));
-    if (download.shownAs.size < 100) download.shownAs.add(query.shownAs);
+    if (identity !== inScope && download.page().kind === 'certificate') throw approvalNeeded(url, need);
+    if (download.shownAs.size < 100) download.shownAs.add(need.shownAs);
     const { fetchedAt } = download.fetched;
     return { download, cached: kept && { at: fetchedAt, ageMs: now - fetchedAt } };
+  }
+
+  /** Makes a request that was approved, once. Any page of the site may then have changed, even if no reply came. */
+  async send(url: SiteUrl, visit: Visit, { shownAs }: CacheQuery, onSent: () => void): Promise<Obtained> {
+    let download: Download | undefined;
+    try {
+      download = await this.#download(url, visit, await this.#identityFor(url), onSent);
+      download.shownAs.add(shownAs);
+      return { download, cached: null };
+    } finally {
+      this.#caches[url.scheme].outdateSite(url, download);
+    }
   }
 
   /** Passes a body to `options.onBody` as it comes, and keeps none of it. */
@@ -76,6 +98,19 @@ export class Downloader {
   ): Promise<Download['fetched']> {
     const identity = await this.#identityFor(url);
     return this.#core.gate.fetch(url, visit, { ...options, identity, onHeader: this.#refuseDeniedTypes });
+  }
+
+  async #download(url: SiteUrl, visit: Visit, identity: Identity | null, onSent?: () => void): Promise<Download> {
+    if (identity) this.#latestByIdentity.delete(identity.fingerprint);
+    const fetched = await this.#core.gate.fetch(url, visit, { identity, onSent, onHeader: this.#refuseDeniedTypes });
+    const download = new Download(fetched, identity !== null);
+    this.#caches[url.scheme].put(keyOf(url, identity), download);
+    if (identity) {
+      this.#latestByIdentity.set(identity.fingerprint, new WeakRef(download));
+      this.#guard?.notePagingLinks(download.page());
+    }
+    if (download.mayHaveActed && !download.hasContent) await this.#forgetChangedPage(download.page());
+    return download;
   }
 
   /** Any later request with the same identity may have changed what the page shows. */

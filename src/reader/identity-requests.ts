@@ -1,5 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { type GeminiUrl, geminiUrl } from '../formats/gemini-url.js';
+import { shellWord } from '../formats/shell-word.js';
 import { formatTime } from '../formats/time.js';
 import { parseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
@@ -96,9 +97,10 @@ const create: IdentityChange = async (core, url, update, confirm) => {
   }
 
   const second = onCapsule.length > 0 ? ' It is a second account, as another identity is in use on this capsule.' : '';
-  confirm?.(
+  await confirm?.(
     `Create an identity${name ? ` named "${name}"` : ''} for ${url.href} and the pages below it? ` +
       `The capsule will recognise you by it on every visit.${second}`,
+    `porchlight identity create ${name ? shellWord(name) : 'NAME'} --url ${shellWord(url.href)}`,
   );
   const scope = name
     ? await identities.use(await identities.createNamed(name, NAMED_LIFETIME_DAYS), url)
@@ -119,9 +121,10 @@ const use: IdentityChange = async (core, url, update, confirm) => {
   if (current?.fingerprint === identity.fingerprint)
     return { scope: current, changed: false, message: 'That identity is already sent to this URL.' };
   if (current?.path === url.path) throw new PorchlightError('CERTIFICATE_EXISTS');
-  confirm?.(
+  await confirm?.(
     `Send the identity ${identity.name ? `"${identity.name}"` : identity.fingerprint} to ${url.href} and the pages ` +
       'below it too? Every capsule that gets it can tell that you are the same visitor.',
+    `porchlight identity use ${identity.fingerprint} ${shellWord(url.href)}`,
   );
   const scope = await core.identities.use(identity, url);
   return { scope, changed: true, message: 'The identity is now also sent to this URL and those below it.' };
@@ -137,7 +140,8 @@ const remove: IdentityChange = async (core, url, update, confirm) => {
     const uses = (await identities.scopes(null)).filter((scope) => scope.fingerprint === fingerprint);
     const isLost = current.name === null && uses.length === 1;
     const loss = isLost ? ' Its key is destroyed, and any account that goes by it is lost.' : '';
-    confirm?.(`Remove the identity from ${scopeUrl(current)}?${loss}`);
+    const command = `porchlight identity remove ${fingerprint} --url ${shellWord(url.href)}`;
+    await confirm?.(`Remove the identity from ${scopeUrl(current)}?${loss}`, command);
   }
   const scope = await identities.removeFrom(url, fingerprint);
   if (!scope) return { scope, changed: false, message: 'No identity covers that URL.' };

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { originOf, type SiteUrl } from '../formats/url.js';
 import type { ProtocolSettings } from '../settings/table.js';
 import { type Download, largestDownload } from './download.js';
 
@@ -15,6 +16,7 @@ export interface CacheQuery {
 /** The pages of one protocol that were fetched lately, in memory only. */
 export class PageCache {
   readonly #downloads: LRUCache<string, Download>;
+  readonly #outdated = new WeakSet<Download>();
   readonly #ttlMs: number;
   /** How long a download is held, for its later windows if for nothing else. */
   readonly #heldMs: number;
@@ -37,7 +39,7 @@ export class PageCache {
     if (!download) return null;
     const ageMs = now - download.fetched.fetchedAt;
     if (query.continues && ageMs < this.#heldMs) return download;
-    if (ageMs >= this.#ttlMs || !download.hasContent) return null;
+    if (ageMs >= this.#ttlMs || !download.hasContent || this.#outdated.has(download)) return null;
     // A repeated request may be an action, or the retry of a broken download, so it is sent again.
     return isReplayable(download) || !download.shownAs.has(query.shownAs) ? download : null;
   }
@@ -49,6 +51,13 @@ export class PageCache {
   put(key: string, download: Download): void {
     if (download.hasContent || download.page().kind === 'redirect') this.#downloads.set(key, download);
     else this.delete(key);
+  }
+
+  /** What is kept of the URL's site serves only for later windows from now on. */
+  outdateSite(url: SiteUrl, except?: Download): void {
+    for (const download of this.#downloads.values()) {
+      if (download !== except && originOf(download.fetched.url) === originOf(url)) this.#outdated.add(download);
+    }
   }
 
   delete(key: string): void {

@@ -2,14 +2,18 @@ import { PorchlightError } from '../errors/error.js';
 import { normaliseFingerprint } from '../formats/certificate.js';
 import { GEMINI_PORT } from '../formats/gemini-url.js';
 import { formatAuthority, normaliseHost } from '../formats/host.js';
+import { shellWord } from '../formats/shell-word.js';
 import { formatTime } from '../formats/time.js';
 import { tryParseUrl, withDefaultScheme } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { TrustListResult, TrustUpdateResult } from '../page/results/trust.js';
 import type { Pin } from '../store/state/pin-store.js';
 
-/** Puts a change to the person before it is made, and throws if they do not agree. */
-export type Confirm = (question: string) => void;
+/**
+ * Puts a change to the person before it is made, and rejects if they do not agree. `command` does the same at the
+ * terminal, for when they never see the question. It goes into `next_step`, so it holds no server's words.
+ */
+export type Confirm = (question: string, command: string) => Promise<void>;
 
 export interface PinUpdate {
   readonly action: 'remove' | 'pin';
@@ -48,11 +52,14 @@ export async function updatePin(
   const current = pinned.find((pin) => pin.port === port)?.fingerprint;
   if (named === undefined && !current && pinned.length > 0) throw portNeeded(pinned);
 
+  // Without its port, the command would refuse a host that is pinned only on other ports.
+  const command = `porchlight trust ${action} ${shellWord(named ? formatAuthority({ host, port }) : site)} ${fingerprint}`;
   // The person is asked only about what would change something.
   if (action === 'pin' && current !== fingerprint) {
-    confirm?.(`Trust the certificate ${fingerprint} for ${site}${current ? `, in place of ${current}` : ''}?`);
+    const question = `Trust the certificate ${fingerprint} for ${site}${current ? `, in place of ${current}` : ''}?`;
+    await confirm?.(question, command);
   } else if (action === 'remove' && current === fingerprint) {
-    confirm?.(`Forget the pinned certificate of ${site}? Whichever it shows next will be trusted.`);
+    await confirm?.(`Forget the pinned certificate of ${site}? Whichever it shows next will be trusted.`, command);
   }
   const changed = await pins[action]({ host, port }, fingerprint);
   const message = {

@@ -10,7 +10,7 @@ import type { FetchResult } from '../page/results/fetch.js';
 import { type ViewRequest, viewOptionsFor } from '../page/view-request.js';
 import { DeadlinePassed } from '../wire/exchange.js';
 import { type BatchOptions, MAX_BATCH_URLS, runBatch, tooManyUrls } from './batch.js';
-import { Downloader } from './downloader.js';
+import { Downloader, type IdentityOptions } from './downloader.js';
 import type { FeedRequest } from './feed.js';
 import { infoOf, type Opened, publicText, publicUrl } from './request-info.js';
 
@@ -30,6 +30,13 @@ export interface CallOptions {
   readonly only?: Scheme;
 }
 
+interface OpenOptions {
+  /** As for `fetchWindowed`. */
+  readonly seconds?: number;
+  /** Given for a request that was approved, and called as it leaves. The approval does not cover its redirects. */
+  readonly onSent?: () => void;
+}
+
 /** A fetched page, or what went wrong, as a result whose window has at most `maxChars`. */
 export type Windowed = (maxChars: number) => FetchResult;
 
@@ -38,9 +45,9 @@ export class Reader {
   readonly core: Core;
   readonly downloader: Downloader;
 
-  constructor(core: Core, { sendsIdentities = true } = {}) {
+  constructor(core: Core, options: IdentityOptions = {}) {
     this.core = core;
-    this.downloader = new Downloader(core, sendsIdentities);
+    this.downloader = new Downloader(core, options);
   }
 
   async fetch(url: string, request: FetchRequest = {}, call: CallOptions = {}): Promise<FetchResult> {
@@ -61,19 +68,34 @@ export class Reader {
    * As `fetch`, for a caller that chooses the window once it has seen how large the result is. If `seconds` is less
    * than the usual deadline, a server that takes longer gives ASK_AGAIN.
    */
-  async fetchWindowed(given: string, request: FetchRequest, call: CallOptions, seconds = Infinity): Promise<Windowed> {
+  fetchWindowed(given: string, request: FetchRequest, call: CallOptions, seconds = Infinity): Promise<Windowed> {
+    return this.#windowed(given, request, call, { seconds });
+  }
+
+  /**
+   * Makes one Gemini request that the person or their client has approved, and gives the page that follows. `sent`
+   * says whether the request left, whatever came of it.
+   */
+  async send(
+    given: string,
+    request: FetchRequest,
+    signal: AbortSignal,
+  ): Promise<{ sent: boolean; windowed: Windowed }> {
+    let sent = false;
+    const onSent = (): void => {
+      sent = true;
+    };
+    const windowed = await this.#windowed(given, request, { signal, only: 'gemini' }, { onSent });
+    return { sent, windowed };
+  }
+
+  async #windowed(given: string, request: FetchRequest, call: CallOptions, how: OpenOptions): Promise<Windowed> {
     const { settings } = this.core;
     const { follow_redirects = settings.general.followRedirects } = request;
     const followed: SiteUrl[] = [];
     const outcome = await this.#attempt(given, call, async (url): Promise<Windowed> => {
       const options = viewOptionsFor(request, url.scheme, settings);
-      const { page, provenance } = await this.open(
-        url,
-        { ...request, follow_redirects },
-        call.signal,
-        followed,
-        seconds,
-      );
+      const { page, provenance } = await this.open(url, { ...request, follow_redirects }, call.signal, followed, how);
       if (request.search && url.scheme === 'gopher' && url.type !== '7') provenance.info.search_ignored = true;
       return (maxChars) => present(page, { ...options, maxChars: Math.min(options.maxChars, maxChars) }, provenance);
     });
@@ -98,7 +120,7 @@ export class Reader {
     request: FetchRequest,
     signal?: AbortSignal,
     followed: SiteUrl[] = [],
-    seconds = Infinity,
+    { seconds = Infinity, onSent }: OpenOptions = {},
   ): Promise<Opened> {
     const { clock, settings } = this.core;
     const { view, find, charset, max_chars, offset = 0, refresh = false } = request;
@@ -111,9 +133,12 @@ export class Reader {
       ...(isHurried && { timeoutSeconds: seconds, queueSeconds }),
     });
     const shownAs = [view ?? settings.general.defaultView, find, charset, max_chars].join('\n');
-    const query = { continues: offset > 0, shownAs };
     const ask = async (url: SiteUrl): Promise<Opened> => {
-      const { download, cached } = await this.downloader.obtain(url, visit, query, refresh);
+      const isRedirect = url !== start;
+      const need = { continues: offset > 0, shownAs, refresh, isRedirect, isAnswer: !isRedirect && start !== given };
+      const { download, cached } = await (onSent && !isRedirect
+        ? this.downloader.send(url, visit, need, onSent)
+        : this.downloader.obtain(url, visit, need));
       const provenance = { info: infoOf(download, clock.now()), cached, heldForMs: download.fetched.heldForMs };
       return { page: download.page(charset || null), provenance };
     };

@@ -11,6 +11,8 @@ import { openTlsChannel, type TlsOptions } from './tls-channel.js';
 export interface ExchangeOptions extends ReceiveOptions {
   /** Sent in place of the URL's own request line, to see how a server takes a malformed one. */
   readonly rawRequest?: Buffer;
+  /** Called as the request leaves. From then on the server may have acted on it, whatever else happens. */
+  onSent?(): void;
   /** While a promise that it returns is pending, no more is read. */
   onBody?(chunk: Buffer): unknown;
 }
@@ -67,6 +69,7 @@ export async function exchange(
     };
     const send = (link: Channel): void => {
       if (settled) return;
+      options.onSent?.();
       link.send(options.rawRequest ?? requestLine(url), {
         data: (chunk) => step(() => receiver.take(chunk)),
         end: (ending) => step(() => receiver.end(ending)),

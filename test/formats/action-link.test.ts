@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { actionPrefix, isActionLink, isPlainLink } from '../../src/formats/action-link.js';
+import { actionPrefix, isActionLink, isPagingLink, isPlainLink } from '../../src/formats/action-link.js';
 import { parseUrl } from '../../src/formats/url.js';
 
 const at = (path: string) => parseUrl(path.startsWith('/') ? `gemini://h${path}` : `gopher://h/${path}`);
@@ -18,6 +18,8 @@ test.each([
   ['/follow/u/ash', '/follow'],
   ['/ash/9f86d081884c7d65/flag', '/ash/'],
   ['/app/plant/water', '/app/plant/water'],
+  ['/app/badges/equip/3', '/app/badges/equip'],
+  ['/unreact/12', '/unreact'],
   ['/edit?12', '/edit'],
   ['/cgi-bin/clear.py', '/cgi-bin/clear.py'],
   ['/page.gmi?id=3&action=delete', '/page.gmi?'],
@@ -60,4 +62,43 @@ test.each([
   ['7/log', '', false],
 ])('whether %s, labelled "%s", may be opened on a guess', (path, label, expected) => {
   expect(isPlainLink(at(path), label)).toBe(expected);
+});
+
+test.each([
+  ['/notif/clear', true],
+  ['/plant/water', true],
+  ['/app/pond/tribute/red', true],
+  ['/settings/toggle-ansi', true],
+  ['/mark-all-read', true],
+  ['/delete/notes.txt', true],
+  ['/lock/12', true],
+  ['/app/plant', false],
+  ['/app/message-board/2', false],
+  ['/s/Gemini/26031', false],
+  ['/u/mark-twain', false],
+  ['/likes', false],
+  ['/water/notes.gmi', false],
+  ['/2020/11/03/vote', false],
+])('whether %s acts for a visitor who is signed in', (path, expected) => {
+  expect([isActionLink(at(path)), isActionLink(at(path), { isSignedIn: true })]).toEqual([false, expected]);
+});
+
+test.each([
+  ['/', '/?2', 'Next page', true],
+  ['/', '/feed?page=2', '', true],
+  ['/', '/feed?2', 'Older posts', true],
+  ['/post', '/post?page=2', '2', true],
+  ['/s/Figs?2', '/s/Figs?1', '«', true],
+  ['/log', '/log?c=9f86d0', 'More', true],
+  ['/search?q=pears', '/search?q=pears&page=2', '', true],
+  ['/search?pears', '/search/2?pears', 'Next page', true],
+  ['/poll', '/poll?2', 'Damsons', false],
+  ['/', '/?hello', 'Next page', false],
+  ['/', '/?page=2&text=hello', 'Next page', false],
+  ['/', '/post?2', 'Next page', false],
+  ['/', '/vote?2', 'Next page', false],
+  ['/search?pears', '/wall?pears', 'Next page', false],
+  ['/wall?hello', '/wall?hello', 'Once more', false],
+])('whether on %s the link %s, labelled "%s", only turns the page', (from, link, label, expected) => {
+  expect(isPagingLink(at(link), label, at(from))).toBe(expected);
 });

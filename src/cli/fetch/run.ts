@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { PorchlightError } from '../../errors/error.js';
+import { shellWord } from '../../formats/shell-word.js';
 import { dayOf } from '../../formats/time.js';
 import { type SiteUrl, withDefaultScheme } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
@@ -18,7 +19,6 @@ import { ask, canAsk } from '../terminal/ask.js';
 import { reportFailure } from '../terminal/failure.js';
 import { paint, printJson, printPaged, remark } from '../terminal/output.js';
 import { renderPage } from '../terminal/page.js';
-import { shellWord } from '../terminal/shell-word.js';
 import { remarkOnGap, reportStatus } from '../terminal/status.js';
 import { type DownloadFlags, saveFile } from './save.js';
 

@@ -1,5 +1,6 @@
 import { PorchlightError } from '../../errors/error.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
+import { shellWord } from '../../formats/shell-word.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { forget, unforget } from '../../library/forget.js';
 import type { HeldAmounts } from '../../library/inventory.js';
@@ -7,7 +8,6 @@ import type { Invocation } from '../action.js';
 import { ask, canAsk } from '../terminal/ask.js';
 import { personsView, remarkIfNotErased } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
-import { shellWord } from '../terminal/shell-word.js';
 import { table } from '../terminal/table.js';
 
 export async function runForget(

@@ -3,6 +3,7 @@ import { PorchlightError } from '../../errors/error.js';
 import { fileError } from '../../errors/system.js';
 import { decodeText } from '../../formats/charset.js';
 import type { GeminiUrl } from '../../formats/gemini-url.js';
+import { shellWord } from '../../formats/shell-word.js';
 import { dayOf, formatTime } from '../../formats/time.js';
 import { withDefaultScheme } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
@@ -12,7 +13,6 @@ import type { Invocation } from '../action.js';
 import { STANDARD_STREAM } from '../destination.js';
 import { ask, canAsk } from '../terminal/ask.js';
 import { print } from '../terminal/output.js';
-import { shellWord } from '../terminal/shell-word.js';
 import { table } from '../terminal/table.js';
 
 interface Shown {

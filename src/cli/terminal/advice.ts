@@ -2,8 +2,8 @@ import { entryFor } from '../../errors/codes.js';
 import { GEMINI_PORT } from '../../formats/gemini-url.js';
 import { formatAuthority } from '../../formats/host.js';
 import { formatDuration } from '../../formats/quantities.js';
+import { shellWord } from '../../formats/shell-word.js';
 import type { ErrorResult } from '../../page/results/error.js';
-import { shellWord } from './shell-word.js';
 
 /** An error's next step for a person, who sees no fields and has commands in place of tools. */
 export function adviceFor(error: ErrorResult['error']): string {

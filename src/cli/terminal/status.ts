@@ -1,9 +1,9 @@
+import { shellWord } from '../../formats/shell-word.js';
 import { tryParseUrl } from '../../formats/url.js';
 import type { Incomplete } from '../../page/reply.js';
 import type { StatusResult } from '../../page/results/fetch.js';
 import { reportErrorResult } from './failure.js';
 import { print, printJson, remark } from './output.js';
-import { shellWord } from './shell-word.js';
 
 const GAPS: Readonly<Record<Incomplete, string>> = {
   size: 'The page is cut at the size limit. --output FILE saves all of it.',

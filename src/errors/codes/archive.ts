@@ -4,7 +4,7 @@ export const ARCHIVE_ERRORS = {
   NO_LIBRARY: {
     kind: 'absent',
     message: 'There is no library on this computer yet.',
-    nextStep: 'Read the live site instead. A person makes a library at the terminal, with `porchlight crawl URL`.',
+    nextStep: 'Nothing can be searched or read there until a person makes one, with `porchlight crawl URL`.',
   },
   NOT_INVITED: {
     kind: 'robots',
@@ -14,7 +14,7 @@ export const ARCHIVE_ERRORS = {
   NO_COPY: {
     kind: 'absent',
     message: 'The library holds no copy of that page.',
-    nextStep: 'Fetch the live page instead.',
+    nextStep: 'Only the site itself can give the page. If the site is down, the page cannot be read for now.',
   },
   NOTHING_TO_COMPARE: {
     kind: 'absent',

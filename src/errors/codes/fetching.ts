@@ -51,12 +51,13 @@ export const FETCHING_ERRORS = {
   PERMANENT_ERROR: {
     kind: 'permanent',
     message: 'The capsule reported a permanent failure.',
-    nextStep: "Do not repeat this request. Check the URL, or look for the page from the capsule's front page.",
+    nextStep:
+      "Do not repeat this request. Check the URL. Unless it is the capsule's front page, look for a link there.",
   },
   GOPHER_ERROR: {
     kind: 'permanent',
     message: 'The Gopher server answered with an error line.',
-    nextStep: "Check the selector and item type, or look for the item from the server's root menu.",
+    nextStep: "Check the selector and item type. Unless this is the server's root menu, look for the item there.",
   },
   SLOW_DOWN: {
     kind: 'wait',
@@ -88,7 +89,7 @@ export const FETCHING_ERRORS = {
   INVALID_REDIRECT: {
     kind: 'permanent',
     message: 'The redirect has no usable target, or leads back to where it began.',
-    nextStep: "The server is at fault. Look for the page from the capsule's front page.",
+    nextStep: "The server is at fault. Unless this is the capsule's front page, look for another link there.",
   },
   CONTENT_FILTERED: {
     kind: 'operator',

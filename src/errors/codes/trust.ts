@@ -85,9 +85,19 @@ export const TRUST_ERRORS = {
     message: 'An identity already covers this URL.',
     nextStep: 'Fetch the page to use it. To replace it, remove it first.',
   },
+  APPROVAL_NEEDED: {
+    kind: 'request',
+    message: "The request may post or change something under the person's identity, so it was not sent.",
+    nextStep: 'If the person wants it sent, call gemini_send with that url and any input.',
+  },
+  NOT_ANSWERED: {
+    kind: 'request',
+    message: 'The question was cancelled, or the client did not show it, so nothing was done.',
+    nextStep: 'Tell the person, who can do the same at the terminal.',
+  },
   USER_DECLINED: {
     kind: 'request',
-    message: 'The person did not agree, so nothing was changed.',
+    message: 'The person did not agree, so nothing was done.',
     nextStep: 'Do not try again unless they ask for it.',
   },
 } as const satisfies ErrorTable;
