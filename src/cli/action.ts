@@ -1,11 +1,10 @@
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Command } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { type Core, createCore } from '../gate/core.js';
 import { withLibraryRules } from '../library/rules/watch-rules.js';
 import { loadSettings } from '../settings/settings.js';
 import { environmentWith } from './env-file.js';
-import { createLog, warnOfUnusedProxy } from './log.js';
+import { createLog } from './log.js';
 import { INTERRUPTED, stopSignal } from './stop-signal.js';
 import { reportFailure } from './terminal/failure.js';
 import { print, printJson } from './terminal/output.js';
@@ -32,11 +31,9 @@ export function action<Options, Operands extends unknown[] = []>(
       options.json ? printJson(result) : print(forPerson(result));
     let core: Core | undefined;
     try {
-      const env = environmentWith(options.envFrom);
-      const settings = loadSettings(env);
+      const settings = loadSettings(environmentWith(options.envFrom));
       const log = createLog(settings, 'text');
       core = withLibraryRules(createCore(settings, { log }));
-      atFirstConnection(() => warnOfUnusedProxy(env, log));
       await run({ core, options, signal, report }, ...(this.processedArgs as Operands));
     } catch (error) {
       if (error instanceof PorchlightError) reportFailure(error, options.json);
@@ -46,12 +43,4 @@ export function action<Options, Operands extends unknown[] = []>(
       await core?.close();
     }
   };
-}
-
-/** Many commands never connect, and have no need of a warning about the network. */
-function atFirstConnection(listener: () => void): void {
-  subscribe('net.client.socket', function once() {
-    unsubscribe('net.client.socket', once);
-    listener();
-  });
 }

@@ -3,7 +3,6 @@ import { dirname } from 'node:path';
 import { LOG_LEVELS, type Log } from '../errors/log.js';
 import { fileError } from '../errors/system.js';
 import { cleanLine } from '../formats/clean-text.js';
-import type { Environment } from '../settings/places.js';
 import type { Settings } from '../settings/settings.js';
 
 /** A log on stderr, and in the log file if there is one. Stdout belongs to results and to the protocol. */
@@ -21,12 +20,6 @@ export function createLog({ general, places }: Settings, format: 'json' | 'text'
     process.stderr.write(`${line}\n`);
     append?.(format === 'json' ? line : `${timestamp} ${line}`);
   };
-}
-
-/** Someone who has set a proxy may be counting on it to hide their address. Its URL can hold a password, and is not shown. */
-export function warnOfUnusedProxy(env: Environment, log: Log): void {
-  const name = Object.keys(env).find((each) => /^(all_proxy|socks5?_(proxy|server))$/i.test(each) && env[each]);
-  if (name) log('WARNING', `${name} is set, but Porchlight uses no proxy. Sites will see this computer's address.`);
 }
 
 function appenderTo(file: string): (line: string) => void {

@@ -3,7 +3,7 @@ import { type Core, createCore } from '../gate/core.js';
 import { withLibraryRules } from '../library/rules/watch-rules.js';
 import type { Environment } from '../settings/places.js';
 import { loadSettings } from '../settings/settings.js';
-import { createLog, warnOfUnusedProxy } from './log.js';
+import { createLog } from './log.js';
 import { stopSignal } from './stop-signal.js';
 import { reportFailure } from './terminal/failure.js';
 
@@ -12,15 +12,15 @@ export async function runMcpProcess(
   env: () => Environment,
   serve: (core: Core, stop: AbortSignal) => Promise<void>,
 ): Promise<void> {
+  // A dependency's notice to programmers, such as pg's about .pgpass, would break the log's JSON lines.
+  Reflect.set(process, 'noDeprecation', true);
   try {
-    const variables = env();
-    const settings = loadSettings(variables);
+    const settings = loadSettings(env());
     const core = withLibraryRules(
       createCore(settings, {
         log: createLog(settings, settings.general.structuredLogging ? 'json' : 'text'),
       }),
     );
-    warnOfUnusedProxy(variables, core.log);
     await serve(core, stopSignal()).finally(() => core.close());
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;

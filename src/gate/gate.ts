@@ -79,7 +79,7 @@ export class Gate {
   /** The address at which a request for the URL would be paced. Nothing is sent to it. */
   async addressOf(url: SiteUrl, options: VisitOptions): Promise<string> {
     const { settings, resolver } = this.#parts;
-    const { addresses } = await resolveHost(url, this.begin(url, options), settings[url.scheme], resolver);
+    const { addresses } = await resolveHost(url, this.begin(url, options), settings, resolver);
     return addresses.toSorted()[0] ?? url.host;
   }
 

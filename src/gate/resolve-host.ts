@@ -2,8 +2,9 @@ import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { PorchlightError } from '../errors/error.js';
 import type { SiteUrl } from '../formats/url.js';
-import type { ProtocolSettings } from '../settings/table.js';
+import type { Settings } from '../settings/settings.js';
 import { checkDestination, checkReach, reachOf } from './address-guard.js';
+import { checkProxy } from './proxy-guard.js';
 import { unlessAborted } from './shared-work.js';
 import type { ResolvedHost, Visit } from './visit.js';
 
@@ -19,16 +20,17 @@ const MAX_ADDRESSES = 6;
 export async function resolveHost(
   url: SiteUrl,
   visit: Visit,
-  settings: ProtocolSettings,
+  settings: Settings,
   resolver: Resolver,
 ): Promise<ResolvedHost> {
-  checkDestination(url, settings);
+  checkDestination(url, settings[url.scheme]);
+  checkProxy(url, settings.proxy);
   const key = `${url.scheme} ${url.host}`;
   const known = visit.routes.get(key);
   if (known) return known;
   const found = isIP(url.host) ? [url.host] : await resolve(url.host, visit, resolver);
   const reaches = found.map(reachOf);
-  checkReach(reaches, url, settings);
+  checkReach(reaches, url, settings[url.scheme]);
   const route = { addresses: alternateFamilies(found), isLoopback: reaches.every((reach) => reach === 'loopback') };
   visit.routes.set(key, route);
   return route;

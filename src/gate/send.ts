@@ -37,7 +37,7 @@ export async function send(
   pacing: { readonly delays: readonly Delay[]; readonly isRobotsRequest: boolean },
 ): Promise<Fetched> {
   const settings = all[url.scheme];
-  const route = await resolveHost(url, visit, settings, resolver);
+  const route = await resolveHost(url, visit, all, resolver);
   const { family, identity, withoutTls, maxBytes = settings.maxResponseSize } = options;
   const addresses = family ? route.addresses.filter((address) => isIP(address) === family) : route.addresses;
   if (addresses.length === 0) throw new PorchlightError('DNS_ERROR', `The host has no IPv${family} address.`);

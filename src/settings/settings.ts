@@ -2,10 +2,12 @@ import { PorchlightError } from '../errors/error.js';
 import type { Setting, SettingTable } from './kinds.js';
 import { expandPlaceholders } from './placeholders.js';
 import { type Environment, type Places, placesFor } from './places.js';
+import { type ProxySetting, proxyIn } from './proxy.js';
 import { SECTIONS, type SettingValues, snakeCase } from './table.js';
 
 export interface Settings extends SettingValues {
   readonly places: Places;
+  readonly proxy: ProxySetting | null;
   /** The settings that were given a value, each as `section.key`. */
   readonly chosen: ReadonlySet<string>;
 }
@@ -37,7 +39,7 @@ export function loadSettings(env: Environment, overrides: SettingOverrides = {})
     Object.fromEntries(readSection(section, prefixes, table)),
   ]);
   const values = Object.fromEntries(sections) as SettingValues;
-  return { ...values, places: placesFor(values, env), chosen };
+  return { ...values, places: placesFor(values, env), proxy: proxyIn(env), chosen };
 }
 
 /** Overrides go through the same parsers as variables, so that there is one set of rules. */

@@ -39,7 +39,9 @@ export async function giveTurnBack(store: FollowStore, before: Follow): Promise<
 }
 
 /** Each failure in a row doubles the wait. A request that could not get its turn is no failure of the site's. */
-export function afterFailure(follow: Follow, { kind, details }: PorchlightError, now: number): Follow {
+export function afterFailure(follow: Follow, { code, kind, details }: PorchlightError, now: number): Follow {
+  // Nothing was sent, so the site can be asked as soon as the setting that ruled it out is changed.
+  if (code === 'BLOCKED') return { ...follow, dueAt: now };
   const failures = follow.failures + (kind === 'wait' ? 0 : 1);
   const backOffMs = Math.min(CHECK_INTERVAL_MS * 2 ** Math.max(0, failures - 1), LONGEST_INTERVAL_MS);
   return { ...follow, failures, dueAt: now + Math.max(backOffMs, (details.retry_after_seconds ?? 0) * 1000) };
