@@ -34,7 +34,8 @@ export const settingsPage = () =>
     'To change a setting, set its environment variable. Names may be in any case. A flag takes true/false, 1/0, yes/no or on/off. ' +
       'A list has commas between its items, or is a JSON array. An empty value is the same as none. A bad value stops start-up with one line that names it.',
     `A placeholder such as \`\${HOME}\` is filled in from the environment. One that names no variable is refused.`,
-    'A `.env` file is read only when `--env-from FILE` names it, because an assistant starts the server in folders that others wrote. The environment wins over the file.',
+    'A `.env` file is read only when `--env-from FILE` names it, because an assistant starts the server in folders that others wrote. The environment wins over the file. A line that names a setting but is not `NAME=VALUE` stops start-up. Put a value that holds `#` in quotes.',
+    '`ALL_PROXY` stops every request to a host that `NO_PROXY` does not name. See [If you use a proxy](install.md#if-you-use-a-proxy).',
     '## General',
     'Each of these can also start with `GOPHER_MCP_`.',
     rowsOf('PORCHLIGHT_', GENERAL_SETTINGS),
