@@ -51,12 +51,17 @@ function withoutLongLines(refuse: (head: string, tail: string) => void): Transfo
         }
         if (chunk[end - 1] !== 0x0a) break;
         if (isTooLong) refuse(String(pieces[0]), String(pieces[1]));
-        else this.push(Buffer.concat(pieces));
+        else this.push(withoutByteOrderMark(Buffer.concat(pieces)));
         [pieces, length] = [[], 0];
       }
       done();
     },
   });
+}
+
+/** Some Windows tools write one before their first message. */
+function withoutByteOrderMark(line: Buffer): Buffer {
+  return line.toString('utf8', 0, 3) === '\uFEFF' ? line.subarray(3) : line;
 }
 
 /** The id stands before or after the long `params`, with only plain members between it and that end of the message. */

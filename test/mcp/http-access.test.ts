@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { SSEClientTransport } from '@modelcontextprotocol/client';
 import { describe, expect, test } from 'vitest';
 import { Budget } from '../../src/mcp/budget.js';
-import { accessCheck } from '../../src/mcp/http/access.js';
+import { accessCheck, knowsItsCallers } from '../../src/mcp/http/access.js';
 import { toolsFor } from '../../src/mcp/server.js';
 import { updateIdentity } from '../../src/reader/identity-requests.js';
 import { testCore } from '../support/core.js';
@@ -28,6 +28,16 @@ test.each([
   ['0.0.0.0', ['mcp.example'], { host: 'anything.example' }, 421],
 ])('bound to %s and allowing %j, %j gets %s', (host, allowedHosts, headers, status) => {
   expect(accessCheck({ host, allowedHosts, token: null })(headers)?.status).toBe(status);
+});
+
+test.each([
+  ['127.0.0.1', [], null, true],
+  ['::1', ['localhost:9000', 'porch.localhost', '[::1]:*'], null, true],
+  ['127.0.0.1', ['localhost', 'mcp.example:443'], null, false],
+  ['127.0.0.1', ['mcp.example'], 'sesame', true],
+  ['0.0.0.0', ['localhost'], null, false],
+])('bound to %s, allowing %j and with the token %s, callers are known: %s', (host, allowedHosts, token, isKnown) => {
+  expect(knowsItsCallers({ host, allowedHosts, token })).toBe(isKnown);
 });
 
 test('an unknown caller has no identity tools, cannot change pins, and is sent with no identity', async () => {
@@ -96,6 +106,29 @@ const post = (url: string, message: object, headers = {}) =>
     headers: { 'content-type': 'application/json', ...headers },
     body: JSON.stringify({ jsonrpc: '2.0', id: 1, ...message }),
   });
+
+test('a public name with no token withholds the identity tools, and says so', async () => {
+  const server = product().start(['--transport', 'streamable-http', '--port', 0, '--allowed-host', 'mcp.example']);
+  const [url] = await server.says(/http:\/\/[^"]+/);
+  await server.says(/withheld. Set PORCHLIGHT_HTTP_TOKEN/);
+  const session = (await post(url, INITIALIZE)).headers.get('mcp-session-id');
+  const { result } = await (await post(url, { method: 'tools/list' }, { 'mcp-session-id': session })).json();
+  expect(result.tools.map(({ name }) => name).filter((name) => /cert|update|gemini_fetch/.test(name))).toEqual([
+    'gemini_fetch',
+  ]);
+});
+
+test('a message that starts with a byte order mark is answered, on stdio and over HTTP', async () => {
+  const body = `\uFEFF${JSON.stringify({ jsonrpc: '2.0', id: 1, ...INITIALIZE })}\r\n`;
+  const stdio = product().start([]);
+  stdio.child.stdin.write(body);
+  const [url] = await product()
+    .start(['--transport', 'streamable-http', '--port', 0])
+    .says(/http:\/\/[^"]+/);
+  const answer = await fetch(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  expect(await answer.text()).toContain('serverInfo');
+  await stdio.says(/serverInfo/);
+});
 
 test('a client with a loose Accept is answered in JSON', async () => {
   const [url] = await product()

@@ -20,8 +20,14 @@ export interface Denial {
 /** Stands for "none was written". It is a valid port that nothing serves MCP on. */
 const NO_PORT = 1;
 
-export function isLoopback(host: string): boolean {
+function isLoopback(host: string): boolean {
   return host === 'localhost' || reachOf(host) === 'loopback';
+}
+
+/** Whether every caller has the token or is on this computer. Any other name for a loopback port shows that a proxy is in front. */
+export function knowsItsCallers({ host, allowedHosts, token }: AccessRules): boolean {
+  const names = [host, ...allowedHosts.map((text) => parseAllowedHost(text).host)];
+  return token !== null || names.every((name) => isLoopback(name) || name.endsWith('.localhost'));
 }
 
 /** Judges a request by its headers. Host and Origin are checked so that a web page cannot reach a local server by DNS rebinding. */

@@ -10,7 +10,7 @@ import { formatAuthority } from '../../formats/host.js';
 import type { Core } from '../../gate/core.js';
 import { VERSION } from '../../settings/version.js';
 import { serverFactory } from '../server.js';
-import { accessCheck, isLoopback } from './access.js';
+import { accessCheck, knowsItsCallers } from './access.js';
 import { MAX_BODY_BYTES, type McpEndpoint } from './endpoint.js';
 import { sseEndpoint } from './sse.js';
 import { streamableEndpoint } from './streamable.js';
@@ -26,9 +26,9 @@ export interface HttpOptions {
 /** Serves MCP over HTTP until `stop` aborts. */
 export async function serveOverHttp(core: Core, options: HttpOptions, stop: AbortSignal): Promise<void> {
   const { transport, host, port, allowedHosts, mountPath } = options;
-  const token = core.settings.general.httpToken;
-  const isCallerKnown = token !== null || isLoopback(host);
-  const check = accessCheck({ host, allowedHosts, token });
+  const rules = { host, allowedHosts, token: core.settings.general.httpToken };
+  const isCallerKnown = knowsItsCallers(rules);
+  const check = accessCheck(rules);
   const factory = serverFactory(core, isCallerKnown);
   const endpoint = transport === 'sse' ? sseEndpoint(factory, mountPath, core.log) : streamableEndpoint(factory);
   const handle = getRequestListener(application(core, endpoint).fetch, { overrideGlobalObjects: false });
@@ -53,7 +53,7 @@ export async function serveOverHttp(core: Core, options: HttpOptions, stop: Abor
   if (!isCallerKnown) {
     core.log(
       'WARNING',
-      'Anyone who can reach this address may call it, so identities and changes to pins are withheld. Set PORCHLIGHT_HTTP_TOKEN.',
+      '--host or --allowed-host lets other computers call this server, so identities, followed sites and changes to pins are withheld. Set PORCHLIGHT_HTTP_TOKEN.',
     );
   }
 
