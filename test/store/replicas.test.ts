@@ -1,4 +1,6 @@
 // Several real processes on one state.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { fakeClock, testCore } from '../support/core.js';
@@ -148,6 +150,31 @@ describe.skipIf(lacksPostgres)('on PostgreSQL', () => {
       await expectRefusal(`${url}_missing`, /does not exist/, /createdb/);
     });
 
+    test('of a parameter that the driver would ignore', async () => {
+      const url = await cluster.newDatabase();
+      await expectRefusal(`${url}?sslmode=requires`, /that sslmode/, /verify-full/);
+      await expectRefusal(`${url}?sslmode=verify-full&sslcrl=list`, /not support sslcrl/, /out of the URL/);
+      await expectRefusal(`${url}?channel_binding=require`, /channel_binding/, /verify-full/);
+      await expectRefusal(`${url}?sslmode=prefer&sslrootcert=system`, /weak sslmode/, /verify-full/);
+      await expectRefusal(url.replace('@', '@127.0.0.1:1,'), /several hosts/, /one host/);
+    });
+
+    test('a URL that was written for psql means the same', async () => {
+      const url = await cluster.newDatabase();
+      const isEncrypted = async (query: string) => {
+        const { sql } = testCore({ PORCHLIGHT_DATABASE_URL: url + query }).state;
+        return (await sql.rows('SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()'))[0].ssl;
+      };
+      const modes = ['', '?sslmode=prefer', '?sslmode=allow', '?sslmode=disable'];
+      expect(await Promise.all(modes.map(isEncrypted))).toEqual([false, false, false, false]);
+      onTestFinished(() => cluster.useCertificate());
+      const file = await cluster.useCertificate(await makeCertificate({ commonName: 'db.test', hosts: ['db.test'] }));
+      expect(await Promise.all(modes.map(isEncrypted))).toEqual([true, true, false, false]);
+      expect(await isEncrypted(`?sslmode=verify-ca&sslrootcert=${file}`)).toBe(true);
+      expect(await isEncrypted('?sslmode=require&uselibpqcompat=true')).toBe(true);
+      await expectRefusal(`${url}?sslrootcert=system`, /self-signed/, /sslrootcert=FILE/);
+    });
+
     test('of a certificate, and each remedy works', async () => {
       const url = `${await cluster.newDatabase()}?sslmode=`;
       await expectRefusal(`${url}require`, /does not offer/, /ssl = on/);
@@ -162,6 +189,17 @@ describe.skipIf(lacksPostgres)('on PostgreSQL', () => {
       await cluster.useCertificate(await makeCertificate({ notBefore: 1e12, notAfter: 1.1e12 }));
       await expectRefusal(trusting, /expired/, /Renew/);
     });
+  });
+
+  test("the driver's warnings stay out of the JSON log", async () => {
+    const url = await cluster.newDatabase();
+    const user = product({ PORCHLIGHT_DATABASE_URL: `${url.replace(`:${PASSWORD}`, '')}?sslmode=prefer` });
+    writeFileSync(join(user.home, '.pgpass'), `*:*:*:*:${PASSWORD}\n`, { mode: 0o600 });
+    const server = user.start(['--transport', 'streamable-http', '--port', 0]);
+    const [origin] = await server.says(/http:\/\/[\d.:]+/);
+    expect((await fetch(`${origin}/health`)).status).toBe(200);
+    server.child.kill('SIGTERM');
+    expect((await server.ended).stderr).toMatch(/^(\{.*\}\n)+$/);
   });
 
   test('a wrong password is named and not shown, and one command copies the local state in', async () => {

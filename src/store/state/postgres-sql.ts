@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { PorchlightError } from '../../errors/error.js';
 import { systemCode } from '../../errors/system.js';
+import { type ConnectionOptions, connectionsFor } from './postgres-url.js';
 import { STATE_MIGRATIONS } from './schema.js';
 import type { Queries, Sql, SqlParameter } from './sql.js';
 
@@ -28,7 +29,7 @@ const REFUSALS: readonly (readonly [sign: RegExp, cause: string, remedy: string]
   [
     /^28000 /,
     'PostgreSQL refused the user in PORCHLIGHT_DATABASE_URL.',
-    "Check that the user may log in, and that the server's pg_hba.conf admits it from here. If that asks for TLS, add sslmode=verify-full to the URL.",
+    "Check that the user may log in, and that the server's pg_hba.conf admits it from here. If that asks for TLS, use sslmode=verify-full.",
   ],
   [
     /^3D000 /,
@@ -72,24 +73,17 @@ const REFUSALS: readonly (readonly [sign: RegExp, cause: string, remedy: string]
   ],
 ];
 
+const NO_TLS = /does not support SSL/;
+/** Failures that a connection with TLS may have and one without may not, or the reverse. */
+const WRONG_TRANSPORT = /does not support SSL|^28000 |^ERR_SSL_/;
+
 /** The state in a schema of its own in PostgreSQL. After a use that fails, the next one tries anew. */
 export function postgresSql(url: string): Sql {
-  const pool = new pg.Pool({
-    connectionString: url,
-    application_name: 'porchlight',
-    max: 5,
-    connectionTimeoutMillis: TIMEOUT_MS,
-    query_timeout: TIMEOUT_MS,
-    keepAlive: true,
-    allowExitOnIdle: true,
-  });
-  // A connection that dies shows at its next query. Without listeners it would end the process.
-  pool.on('error', () => {});
-  pool.on('connect', (client) => client.on('error', () => {}));
+  const pools = new Pools(url);
   let migrated = false;
 
   const withClient = async <Result>(work: (queries: Queries) => Promise<Result>): Promise<Result> => {
-    const client = await withOwnErrors(() => pool.connect());
+    const client = await withOwnErrors(() => pools.connect());
     try {
       const queries = queriesOn(client);
       if (!migrated) await transaction(queries, ['schema'], migrate);
@@ -111,8 +105,55 @@ export function postgresSql(url: string): Sql {
     exclusively: (locks, work) => withClient((queries) => transaction(queries, locks, work)),
     scrub: async () =>
       void (await withClient((queries) => queries.run(`VACUUM ${SCHEMA}.identities, ${SCHEMA}.follows`))),
-    close: () => pool.end(),
+    close: () => pools.end(),
   };
+}
+
+/** A pool for each way to connect that the URL allows. The one that last worked is tried first. */
+class Pools {
+  readonly #url: string;
+  #pools: pg.Pool[] | undefined;
+
+  constructor(url: string) {
+    this.#url = url;
+  }
+
+  async connect(): Promise<pg.PoolClient> {
+    this.#pools ??= connectionsFor(this.#url).map(openPool);
+    let failure: unknown;
+    for (const pool of this.#pools) {
+      try {
+        const client = await pool.connect();
+        this.#pools = [pool, ...this.#pools.filter((other) => other !== pool)];
+        return client;
+      } catch (error) {
+        if (!WRONG_TRANSPORT.test(signsOf(error))) throw error;
+        // That the server has no TLS says less than why it refused a connection.
+        if (!failure || NO_TLS.test(signsOf(failure))) failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  async end(): Promise<void> {
+    await Promise.all((this.#pools ?? []).map((pool) => pool.end()));
+  }
+}
+
+function openPool(connection: ConnectionOptions): pg.Pool {
+  const pool = new pg.Pool({
+    ...connection,
+    application_name: 'porchlight',
+    max: 5,
+    connectionTimeoutMillis: TIMEOUT_MS,
+    query_timeout: TIMEOUT_MS,
+    keepAlive: true,
+    allowExitOnIdle: true,
+  });
+  // A connection that dies shows at its next query. Without listeners it would end the process.
+  pool.on('error', () => {});
+  pool.on('connect', (client) => client.on('error', () => {}));
+  return pool;
 }
 
 function queriesOn(client: pg.PoolClient): Queries {
@@ -166,9 +207,13 @@ async function withOwnErrors<Result>(work: () => Promise<Result>): Promise<Resul
   try {
     return await work();
   } catch (error) {
-    const signs = `${systemCode(error)} ${error instanceof Error ? error.message : ''}`;
-    const [, cause, nextStep] = REFUSALS.find(([sign]) => sign.test(signs)) ?? [];
+    if (error instanceof PorchlightError) throw error;
+    const [, cause, nextStep] = REFUSALS.find(([sign]) => sign.test(signsOf(error))) ?? [];
     if (cause) throw new PorchlightError('STATE_REFUSED', cause, { nextStep, details: { temporary: false } });
     throw new PorchlightError('STATE_UNAVAILABLE', undefined, { details: { temporary: true } });
   }
+}
+
+function signsOf(error: unknown): string {
+  return `${systemCode(error)} ${error instanceof Error ? error.message : ''}`;
 }
