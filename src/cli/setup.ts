@@ -2,8 +2,10 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { stringify as asToml } from 'smol-toml';
 import { PorchlightError } from '../errors/error.js';
 import type { Environment } from '../settings/places.js';
+import { proxyIn } from '../settings/proxy.js';
 import { loadSettings } from '../settings/settings.js';
 import { sqliteDriver } from '../store/sqlite-driver.js';
 import { examples } from './arguments.js';
@@ -32,9 +34,12 @@ interface McpClient {
   settings(launch: Launch, computer: Computer): string;
 }
 
-/** These save an assistant tokens and calls. They are not the defaults, because released programs rely on those. */
+/** These save an assistant tokens and calls. The bare defaults, `lines` and reported redirects, stay because they are gopher-mcp's contract. */
 export const ASSISTANT_SETTINGS = { PORCHLIGHT_DEFAULT_VIEW: 'text', PORCHLIGHT_FOLLOW_REDIRECTS: 'true' } as const;
 
+const PROXY_VARIABLES = ['ALL_PROXY', 'all_proxy', 'NO_PROXY', 'no_proxy'];
+const PROXY_WARNING =
+  'Your shell has a proxy, which Porchlight cannot use. So that no site sees your address, these settings refuse every host that NO_PROXY does not name. To connect directly, take ALL_PROXY out of them.';
 const VERSIONED_PATH = /\d+\.\d+\.\d+|^\/snap\/node\/\d/;
 /** The caches of npx, pnpm dlx and bunx, and the links that fnm makes for each shell. */
 const TEMPORARY_PATH = /[\\/](_npx|dlx|bunx-[^\\/]+|fnm_multishells)[\\/]/;
@@ -66,6 +71,23 @@ export const MCP_CLIENTS = {
       `Merge this into ${pathsOn(platform).join(home, '.cursor', 'mcp.json')}, then restart Cursor.`,
     settings: (launch) => asJson({ mcpServers: { porchlight: { type: 'stdio', ...launch } } }),
   },
+  // `codex mcp add` would replace an earlier entry, with whatever the person had added to it.
+  codex: {
+    title: 'Codex',
+    instruction: ({ platform, home, env }) => {
+      const { join } = pathsOn(platform);
+      return `Merge this into ${join(env.CODEX_HOME || join(home, '.codex'), 'config.toml')}, then restart Codex.`;
+    },
+    // Codex hides the shell's variables from a server unless they are named.
+    settings: (launch) => asToml({ mcp_servers: { porchlight: { ...launch, env_vars: PROXY_VARIABLES } } }).trimEnd(),
+  },
+  // `gemini mcp add` would write out the value of each $VARIABLE in the other servers' settings, secrets included.
+  'gemini-cli': {
+    title: 'Gemini CLI',
+    instruction: ({ platform, home, env }) =>
+      `Merge this into ${pathsOn(platform).join(env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json')}, then restart Gemini CLI. It starts servers only in folders that you trust.`,
+    settings: (launch) => asJson({ mcpServers: { porchlight: launch } }),
+  },
 } as const satisfies Record<string, McpClient>;
 
 const CLIENT_NAMES = Object.keys(MCP_CLIENTS).join(', ');
@@ -89,10 +111,11 @@ export function addSetupCommand(program: Command): void {
     });
 }
 
-/** Takes "VS Code" and "claude_desktop" too. */
+/** Takes "VS Code", "claude_desktop" and "gemini" too. */
 function clientNamed(text: string): McpClient {
   const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
-  const [, client] = Object.entries(MCP_CLIENTS).find(([name]) => letters(name) === letters(text)) ?? [];
+  const isMeant = (name: string): boolean => [letters(text), `${letters(text)}cli`].includes(letters(name));
+  const [, client] = Object.entries(MCP_CLIENTS).find(([name]) => isMeant(name)) ?? [];
   if (!client) throw new InvalidArgumentError(`Give one of ${CLIENT_NAMES}.`);
   return client;
 }
@@ -110,13 +133,14 @@ function printSetup(client: McpClient | undefined, launch: Launch): void {
   }
   const warning = launchWarning(launch);
   if (warning) remark(`\n${warning}`);
+  if (launch.env.ALL_PROXY) remark(`\n${PROXY_WARNING}`);
 }
 
 function launchHere(envFile: string | undefined): Launch {
   return {
     command: lastingPath(process.execPath, process.env.PATH ?? ''),
     args: envFile === undefined ? [BIN] : [BIN, '--env-from', path.resolve(envFile)],
-    env: { ...ASSISTANT_SETTINGS, ...dataVariables(environmentWith(envFile)) },
+    env: { ...ASSISTANT_SETTINGS, ...dataVariables(environmentWith(envFile)), ...proxyVariables(process.env) },
   };
 }
 
@@ -149,6 +173,13 @@ function dataVariables(env: Environment): Record<string, string> {
     ...(env.XDG_DATA_HOME && { XDG_DATA_HOME: env.XDG_DATA_HOME }),
     ...(gemini.tofuStoragePath && { GEMINI_TOFU_STORAGE_PATH: pinFile }),
   };
+}
+
+/** A server that never heard of the shell's proxy would connect directly. The proxy's URL can hold a password, and is left out. */
+function proxyVariables(env: Environment): Record<string, string> {
+  const proxy = proxyIn(env);
+  if (!proxy) return {};
+  return { ALL_PROXY: 'set', ...(proxy.exceptions.length > 0 && { NO_PROXY: proxy.exceptions.join(',') }) };
 }
 
 function claudeDesktopFile({ platform, home, env }: Computer): string {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { lastingPath, launchWarning, MCP_CLIENTS } from '../../src/cli/setup.js';
 import { folder } from '../support/folders.js';
@@ -36,9 +37,26 @@ test.each([
   });
 });
 
+test("Codex gets TOML that can follow a person's own, with any path", () => {
+  const paths = launch('C:\\Program Files\\node.exe', `/home/o'neil/"é"/porchlight.cjs`);
+  const own = '# Mine\nmodel = "a"\n[mcp_servers.other]\ncommand = "b"\n';
+  expect(parseToml(own + MCP_CLIENTS.codex.settings(paths))).toEqual({
+    model: 'a',
+    mcp_servers: { other: { command: 'b' }, porchlight: { ...paths, env_vars: expect.arrayContaining(['ALL_PROXY']) } },
+  });
+});
+
+test("the shell's proxy is passed on, without its URL", async () => {
+  const user = product({ all_proxy: 'socks5://ash:sesame@127.0.0.1:1', no_proxy: 'a.test, b.test' });
+  const { stdout, stderr } = await user.run(['setup', 'gemini']);
+  expect(JSON.parse(stdout).mcpServers.porchlight.env).toMatchObject({ ALL_PROXY: 'set', NO_PROXY: 'a.test,b.test' });
+  expect(stderr).toMatch(/settings\.json.*Your shell has a proxy/s);
+  expect(stdout + stderr).not.toContain('sesame');
+});
+
 test('with no client all are shown, and an unknown one is wrong usage', async () => {
   const { stdout } = await product().run(['setup']);
-  expect(stdout).toMatch(/^Claude Desktop$.*^Claude Code$.*^VS Code$.*^Cursor$/ms);
+  expect(stdout).toMatch(/^Claude Desktop$.*^Claude Code$.*^VS Code$.*^Cursor$.*^Codex$.*^Gemini CLI$/ms);
   expect(await product().run(['setup', 'emacs'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('claude-desktop, claude-code, vscode, cursor'),
@@ -79,6 +97,8 @@ test('on Windows, paths and the separator are quoted', () => {
 test.each([
   ['claude-desktop', 'darwin', '/Users/a', '/Users/a/Library/Application Support/Claude/claude_desktop_config.json'],
   ['claude-desktop', 'win32', 'C:\\Users\\a', 'C:\\Users\\a\\AppData\\Roaming\\Claude\\claude_desktop_config.json'],
+  ['codex', 'linux', '/home/a', '/home/a/.codex/config.toml'],
+  ['gemini-cli', 'linux', '/home/a', '/home/a/.gemini/settings.json'],
   ['cursor', 'win32', 'C:\\Users\\a', 'C:\\Users\\a\\.cursor\\mcp.json'],
 ])("%s's file on %s is named", (client, platform, home, file) => {
   expect(MCP_CLIENTS[client].instruction({ platform, home, env: {} })).toContain(file);
