@@ -10,6 +10,7 @@ import { remarkOnGap, reportStatus } from './terminal/status.js';
 
 interface FeedFlags {
   readonly since?: string;
+  readonly until?: string;
   readonly limit?: number;
   readonly offset?: number;
   readonly pager: boolean;
@@ -21,12 +22,19 @@ export function addFeedCommand(program: Command): void {
     .summary('list the entries of a feed')
     .description('List the entries of a gemlog, a phlog menu, or an Atom, RSS or twtxt feed, newest first.')
     .argument('<url>')
-    .option('--since <when>', 'leave out entries before a date, or older than a span such as 7d or 2w')
+    .option('--since <when>', 'leave out entries before a date, or older than a span such as 7d, 2w, 3m or 1y')
+    .option('--until <when>', 'leave out entries after a date, or newer than a span')
     .option('--limit <number>', 'list no more than this (default: 50)', wholeNumber(1))
     .option('--offset <number>', 'skip this many', wholeNumber(0))
     .option('--no-pager', 'print a long list without $PAGER')
     .option('--json', "print the MCP tool's result")
-    .addHelpText('after', examples('feed geminiprotocol.net/news/ --since 2024-01-01'))
+    .addHelpText(
+      'after',
+      examples(
+        'feed geminiprotocol.net/news/ --since 2024-01-01',
+        'feed geminiprotocol.net/news/ --since 2023 --until 2023',
+      ),
+    )
     .action(action(runFeed));
 }
 

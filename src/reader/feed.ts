@@ -1,7 +1,7 @@
 import { PorchlightError } from '../errors/error.js';
 import { shorten } from '../formats/clean-text.js';
 import { newestFirst } from '../formats/feed.js';
-import { formatTime, parseSince } from '../formats/time.js';
+import { formatTime, isWithin, type Period, type PeriodRequest, parsePeriod } from '../formats/time.js';
 import type { TextOrMenuPage } from '../page/entries.js';
 import { isFeed, parseFeed } from '../page/feed.js';
 import { hasContent } from '../page/page.js';
@@ -12,16 +12,15 @@ import { fill } from '../page/window.js';
 import { linksOn, logLinksAmong } from './log-links.js';
 import type { Opened } from './request-info.js';
 
-export interface FeedRequest {
-  /** An ISO 8601 date or time, or a span such as `7d` or `2w`. Older and undated entries are left out. */
-  readonly since?: string | null;
+/** With `since` or `until`, undated entries are left out. */
+export interface FeedRequest extends PeriodRequest {
   readonly limit?: number | null;
   readonly offset?: number;
   readonly refresh?: boolean;
 }
 
 interface FeedOptions {
-  readonly since: number | null;
+  readonly period: Period;
   readonly limit: number;
   readonly offset: number;
 }
@@ -32,28 +31,16 @@ const MAX_TITLE_CHARS = 1000;
 const MAX_URL_CHARS = 2048;
 const MAX_FEED_LINKS = 5;
 
-export function feedOptionsFor({ since, limit, offset = 0 }: FeedRequest, now = Date.now()): FeedOptions {
-  return { since: sinceTime(since, now), limit: limit ?? DEFAULT_LIMIT, offset };
+export function feedOptionsFor(request: FeedRequest, now = Date.now()): FeedOptions {
+  return { period: parsePeriod(request, now), limit: request.limit ?? DEFAULT_LIMIT, offset: request.offset ?? 0 };
 }
 
-export function sinceTime(since: FeedRequest['since'], now: number): number | null {
-  const time = since ? parseSince(since, now) : null;
-  if (since && time === null) {
-    throw new PorchlightError('INVALID_REQUEST', 'since is neither a date nor a span of time.', {
-      nextStep: 'Write it as 2026-03-05, 2026-03-05T12:00Z, 7d or 2w.',
-    });
-  }
-  return time;
-}
-
-export function presentFeed({ page, provenance }: Opened, { since, limit, offset }: FeedOptions): FeedResult {
+export function presentFeed({ page, provenance }: Opened, { period, limit, offset }: FeedOptions): FeedResult {
   if (!hasContent(page)) return presentStatus(page, provenance);
   const feed = page.kind === 'binary' ? null : parseFeed(page);
   if (!feed || page.kind === 'binary') throw new PorchlightError('NOT_A_FEED');
 
-  const wanted = feed.entries
-    .filter(({ updated }) => since === null || (updated ?? -Infinity) >= since)
-    .sort(newestFirst);
+  const wanted = feed.entries.filter(({ updated }) => isWithin(updated, period)).sort(newestFirst);
   const candidates = wanted.slice(offset, offset + limit + 1).map(({ title, url, updated }, index) => {
     const item = {
       title: title && shorten(title, MAX_TITLE_CHARS),

@@ -35,7 +35,7 @@ test('Atom as it is really written', async () => {
     xml(`\n<?xml version="1.0"?><feed xmlns="http://purl.org/atom/ns#">
       <entry><title>Fish & chips</title><link rel="edit" href="no"/><link href="a?x=1&y=2"/><updated>2021-03-04 05:06:07Z</updated></entry>
       <entry><title type="html">&lt;b&gt;Bold&lt;/b&gt;</title><link href="https://example.org/b"/><link href="b"/><published>2021-03-04T01:00:00-08:00</published></entry>
-      <entry><title><![CDATA[a & b]]>&#x9b;</title><updated>soon</updated></entry>
+      <entry><title><![CDATA[a & b]]>&#x1b;</title><updated>soon</updated></entry>
       <entry xml:base="/old/"><link href="c"/><updated>2020-01-01</updated></entry>
     </feed>`),
   );
@@ -91,7 +91,7 @@ test('no entity is expanded', async () => {
   ]);
 });
 
-test('twtxt, with since, limit and offset', async () => {
+test('twtxt, with since, until, limit and offset', async () => {
   const posts = plain(
     `# nick = ash\n${[1, 2, 3, 4].map((day) => `2026-03-0${day}${day % 2 ? ' ' : 'T'}10:00:00+01:00\tDay ${day}\n`).join('')}yesterday\tUndated\n`,
   );
@@ -102,6 +102,7 @@ test('twtxt, with since, limit and offset', async () => {
     total_entries: 3,
     next_offset: 2,
   });
+  expect((await feedOf(posts, { until: '2026-03-02' })).entries.map(({ title }) => title)).toEqual(['Day 2', 'Day 1']);
   expect((await feedOf(posts, { since: 'last week' })).error.code).toBe('INVALID_REQUEST');
 });
 

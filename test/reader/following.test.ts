@@ -285,3 +285,43 @@ describe('a polite visitor', () => {
     expect(await me.list()).toEqual([]);
   });
 });
+
+describe('until', () => {
+  const titlesOf = async (news) => titles(await news);
+
+  test('ends the list of a named site, with the whole of its day', async () => {
+    const site = await siteOf({ '/log/': log(1, 2, 3, 4) });
+    const news = person().of([`${site.url}/log/`], { since: '2026-03-02', until: '2026-03-03' });
+    expect(await titlesOf(news)).toEqual(['Day 3', 'Day 2']);
+  });
+
+  test('leaves later posts unseen, at the first check too, and for another process', async () => {
+    const [site, me] = [await siteOf({ '/log/': log(1, 2, 3, 4, 5, 6, 7, 8, 9) }), person()];
+    await me.follow(`${site.url}/log/`);
+    expect(await titlesOf(me.news({ until: '2026-03-04' }))).toEqual(['Day 4', 'Day 3', 'Day 2']);
+    expect(await titlesOf(me.news({ until: '2026-03-06' }))).toEqual(['Day 6', 'Day 5']);
+    expect(await titlesOf(me.another().news())).toEqual(['Day 9', 'Day 8', 'Day 7']);
+    expect(await titlesOf(me.later())).toEqual([]);
+  });
+
+  test.each([
+    ['only lists its years', ''],
+    ['has the latest posts too', [1, 2, 3, 4, 5, 6].map((day) => `=> ${day}.gmi 2026-03-0${day} New\n`).join('')],
+  ])('reads the page of an earlier year, where the log %s', async (_, latest) => {
+    const years = [2025, 2024, 2023, 2022, 2021, 2020];
+    const site = await siteOf({
+      '/log/': gemtext(latest + years.map((year) => `=> ${year}/ ${year}\n`).join('')),
+      ...Object.fromEntries(years.map((year) => [`/log/${year}/`, gemtext(`=> a.gmi ${year}-05-01 In ${year}\n`)])),
+    });
+    expect(await titlesOf(person().of([`${site.url}/log/`], { since: '2021', until: '2021' }))).toEqual(['In 2021']);
+    expect(site.pages()).toEqual(['/log/', '/log/2021/']);
+  });
+});
+
+test('a check that a proxy setting ruled out does not make the site wait', async () => {
+  const [site, home] = [await siteOf({ '/log/': log(1) }), folder()];
+  const proxied = person({ ALL_PROXY: 'socks5://127.0.0.1:1' }, home);
+  await proxied.follow(`${site.url}/log/`);
+  expect(statuses(await proxied.news())).toEqual(['BLOCKED']);
+  expect(titles(await person({}, home).news())).toEqual(['Day 1']);
+});

@@ -14,7 +14,8 @@ export function addFollowingCommands(program: Command): void {
       'Show the posts that you have not seen on the sites that you follow, and mark them as seen. With URLs, show the posts of those sites and store nothing.',
     )
     .argument('[url...]')
-    .option('--since <when>', 'leave out posts before a date, or older than a span such as 7d or 2w')
+    .option('--since <when>', 'leave out posts before a date, or older than a span such as 7d, 2w, 3m or 1y')
+    .option('--until <when>', 'leave out posts after a date, or newer than a span; they stay unseen')
     .option('--limit <number>', 'show no more than this (default: all, or 50 with URLs)', wholeNumber(1))
     .option('--offset <number>', 'with --peek or URLs, skip this many', wholeNumber(0))
     .option('--refresh', 'also ask the sites that were asked within the last hour')

@@ -8,7 +8,8 @@ import type { Budget, Sized } from '../budget.js';
 import { defineTool, READS_THE_NETWORK, type Tool } from '../tool.js';
 
 const windowArguments = {
-  since: z.string().nullish().describe('ISO date or time, or 7d, 2w'),
+  since: z.string().nullish().describe('ISO date or time, or 7d, 2w, 3m, 1y'),
+  until: z.string().nullish(),
   limit: z.int().min(1).nullish().describe('Default 50'),
   offset: z.int().min(0).optional(),
   refresh: z.boolean().optional(),

@@ -2,7 +2,7 @@ import { hasKind, PorchlightError } from '../../errors/error.js';
 import { isPlainLink } from '../../formats/action-link.js';
 import type { Feed } from '../../formats/feed.js';
 import { isFrontPage, userFolderOf } from '../../formats/site.js';
-import { DAY_MS } from '../../formats/time.js';
+import { DAY_MS, type Period } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import type { TextOrMenuPage } from '../../page/entries.js';
@@ -38,8 +38,12 @@ export interface LogSearch {
   readonly offset: number;
   /** The oldest time of interest, for a log that has a page for each year. */
   readonly from: number | null;
+  /** What the caller asked for by date. The pages of those years are read, however old they are. */
+  readonly period?: Period;
   isRuledOut?(link: string): boolean;
 }
+
+type YearLink = LogLink & { readonly year: number };
 
 /** Beyond those for the URL that was given. Redirects count. */
 const MAX_MORE_REQUESTS = 3;
@@ -72,8 +76,9 @@ class LogFinder {
   }
 
   async #bestFrom(here: LogPage): Promise<LogPage> {
-    if (isSurelyLog(here)) return here;
     const links = logLinksAmong(here.links).filter(({ url }) => isSameSite(url, here.page.url));
+    const { period, from } = this.#search;
+    if (isSurelyLog(here)) return this.#withYears(here, yearsWithin(links, period && periodBefore(here, period)));
     const named = links.filter(({ url, year }) => year === null && !this.#search.isRuledOut?.(url.href));
     let toWatch: LogPage | undefined;
     for (const { url, isSure, isOld } of named) {
@@ -87,23 +92,26 @@ class LogFinder {
       // A log whose posts have no dates is still the page on which they appear.
       if (there && isSure && (there.feed || ownLinkCount(there) > 1)) toWatch ??= there;
     }
-    const withYears = await this.#withYears(here, links);
+    const asked = yearsWithin(links, period);
+    const withYears = await (asked.length > 0
+      ? this.#withYears(here, asked)
+      : this.#withYears(here, currentYears(here, links), from ?? Infinity));
     return postCount(withYears) > 0 ? withYears : (postCount(here) === 0 && toWatch) || here;
   }
 
-  /** Adds the posts of the latest years. The page that lists the years stays the log, since next year's will join it. */
-  async #withYears(here: LogPage, links: readonly LogLink[]): Promise<LogPage> {
-    const yearOf = (time: number): number => new Date(time).getUTCFullYear();
-    const own = postCount(here) > 0 ? here.feed : null;
-    let feed = own;
-    for (const { url, year } of links.toSorted((a, b) => (b.year ?? 0) - (a.year ?? 0))) {
-      if (year === null || (own && year < yearOf(newestIn(here)))) break;
+  /**
+   * Adds the posts of these years, the latest first, until a page reaches back to `from`. The page that lists the years
+   * stays the log, since next year's will join it.
+   */
+  async #withYears(here: LogPage, years: readonly YearLink[], from = -Infinity): Promise<LogPage> {
+    let feed = postCount(here) > 0 ? here.feed : null;
+    for (const { url, year } of years.toSorted((a, b) => b.year - a.year)) {
       const found = (await this.#try(url))?.feed;
       if (!found) continue;
       const known = new Set(feed?.entries.map((entry) => entry.url));
       const more = found.entries.filter((entry) => !known.has(entry.url));
       feed = { format: found.format, title: found.title, entries: [...(feed?.entries ?? []), ...more] };
-      if (year <= yearOf(this.#search.from ?? Date.UTC(year))) break;
+      if (Date.UTC(year) <= from) break;
     }
     return feed ? { ...here, feed } : here;
   }
@@ -171,6 +179,30 @@ function postCount({ feed }: LogPage): number {
 
 function newestIn({ feed }: LogPage): number {
   return feed?.entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), 0) ?? 0;
+}
+
+function isYearLink(link: LogLink): link is YearLink {
+  return link.year !== null;
+}
+
+/** The years that may hold posts as new as the page's own. */
+function currentYears(log: LogPage, links: readonly LogLink[]): YearLink[] {
+  const newest = postCount(log) > 0 ? newestIn(log) : 0;
+  return links.filter(isYearLink).filter(({ year }) => Date.UTC(year + 1) > newest);
+}
+
+/** None, where no dates were asked for. */
+function yearsWithin(links: readonly LogLink[], period: Period | undefined): YearLink[] {
+  if (!period || (period.since === null && period.until === null)) return [];
+  const [since, until] = [period.since ?? -Infinity, period.until ?? Infinity];
+  return links.filter(isYearLink).filter(({ year }) => Date.UTC(year + 1) > since && Date.UTC(year) <= until);
+}
+
+/** The part of a period that lies before a log's oldest post, if there is one. */
+function periodBefore({ feed }: LogPage, { since, until }: Period): Period | undefined {
+  const oldest = feed?.entries.reduce((time, { updated }) => Math.min(time, updated ?? time), Infinity) ?? Infinity;
+  const start = since ?? until;
+  return start !== null && start < oldest ? { since, until: Math.min(until ?? oldest, oldest) } : undefined;
 }
 
 function ownLinkCount({ links, page }: LogPage): number {

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { hasKind, PorchlightError } from '../../errors/error.js';
 import { newestFirst } from '../../formats/feed.js';
+import { type Period, parsePeriod } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import { type Follow, FollowStore, withFollows } from '../../store/state/follow-store.js';
-import { sinceTime } from '../feed.js';
 import type { Reader } from '../reader.js';
 import { type FoundLog, findLog, type LogSearch } from './find-log.js';
 import { type Post, type Posts, postsOf, ruledOutDigest } from './posts.js';
@@ -46,6 +46,8 @@ interface CheckProgress {
   readonly reading: Reading;
   readonly seen: SeenPosts;
   readonly wanted: readonly Post[];
+  /** How many more are unseen, but later than `until`. */
+  readonly heldBack: number;
 }
 
 const GONE = 52;
@@ -68,16 +70,16 @@ export class FollowedSites {
 
   async news(request: NewsRequest, call: NewsCall): Promise<News> {
     const { state, clock } = this.#reader.core;
-    const since = sinceTime(request.since, clock.now());
+    const period = parsePeriod(request, clock.now());
     const refresh = Boolean(request.refresh) && !request.offset;
     // Posts that another process found and did not hand over have to be read again. A peek could repeat that for ever.
     const isWanted = ({ url, waiting }: Follow): boolean =>
       refresh || (waiting > 0 && !request.peek && !this.#unseen.has(url));
     const turns = await withFollows(state.sql, (store) => takeTurns(store, isWanted));
     try {
-      const answers = await this.#ask(turns, { signal: call.timeUp, refresh, offset: 0, from: since }, call);
+      const answers = await this.#ask(turns, { signal: call.timeUp, refresh, offset: 0, from: period.since }, call);
       // One transaction, so that of two processes only one hands a post over.
-      return await withFollows(state.sql, (store) => this.#handOver(store, { turns, answers, since }, request, call));
+      return await withFollows(state.sql, (store) => this.#handOver(store, { turns, answers, period }, request, call));
     } catch (error) {
       await withFollows(state.sql, async (store) => {
         for (const follow of turns.toAsk) await giveTurnBack(store, follow);
@@ -88,12 +90,12 @@ export class FollowedSites {
 
   async #handOver(
     store: FollowStore,
-    { turns, answers, since }: { turns: Turns; answers: readonly Answer[]; since: number | null },
+    { turns, answers, period }: { turns: Turns; answers: readonly Answer[]; period: Period },
     { limit, offset = 0, peek = false }: NewsRequest,
     { fit, signal }: NewsCall,
   ): Promise<News> {
     const recorded = [];
-    for (const answer of answers) recorded.push(await recordAnswer(store, answer, since));
+    for (const answer of answers) recorded.push(await recordAnswer(store, answer, period));
     const sites = recorded.flatMap((each) => each?.progress ?? []);
     const reports = recorded.flatMap((each) => each?.report ?? []);
     const entries = sites.flatMap(({ follow, wanted }) => wanted.map((post) => ({ ...post, site: follow.url })));
@@ -150,13 +152,13 @@ export class FollowedSites {
 
   async #save(
     store: FollowStore,
-    { follow, reading, seen, wanted }: CheckProgress,
+    { follow, reading, seen, wanted, heldBack }: CheckProgress,
     given: ReadonlySet<string>,
   ): Promise<void> {
     const handedOver = wanted.filter((post) => given.has(duplicateKey({ ...post, site: follow.url })));
     seen.mark(handedOver);
     await store.saveSeen(follow.url, seen.toStore());
-    await store.update({ ...follow, waiting: wanted.length - handedOver.length });
+    await store.update({ ...follow, waiting: wanted.length - handedOver.length + heldBack });
     const posts = seen.unseen();
     if (posts.length > 0) this.#unseen.set(follow.url, { ...reading, posts, background: [] });
   }
@@ -178,7 +180,7 @@ function readingOf(log: FoundLog, now: number): Reading {
 async function recordAnswer(
   store: FollowStore,
   { follow: before, outcome, wasAsked }: Answer,
-  since: number | null,
+  period: Period,
 ): Promise<{ report: FollowedSiteReport; progress?: CheckProgress } | null> {
   const { url } = before;
   const [stored, now] = [await store.get(url), await store.now()];
@@ -196,9 +198,11 @@ async function recordAnswer(
   const { site, source } = outcome;
   if (site !== url) await store.move(url, site);
   const seen = new SeenPosts(await store.seen(site), outcome);
-  if (wasAsked && stored.source !== source) seen.startAfresh(stored.source === null, since);
-  // An undated post appeared after the last check, so `since` cannot rule it out.
-  const wanted = seen.unseen().filter(({ updated }) => since === null || updated === null || updated >= since);
+  if (wasAsked && stored.source !== source) seen.startAfresh(stored.source === null, period);
+  // An undated post appeared after the last check, so it counts as posted now.
+  const isTooNew = ({ updated }: Post): boolean => (updated ?? now) > (period.until ?? Infinity);
+  const recent = seen.unseen().filter(({ updated }) => updated === null || updated >= (period.since ?? updated));
+  const wanted = recent.filter((post) => !isTooNew(post));
   const follow = wasAsked ? { ...stored, url: site, source, readAt: now, failures: 0 } : stored;
   const report = {
     url: site,
@@ -206,7 +210,7 @@ async function recordAnswer(
     ...(wasAsked && source !== site && source !== stored.source && { feed: source }),
     ...(site !== url && { moved_from: url }),
   };
-  return { report, progress: { follow, reading: outcome, seen, wanted } };
+  return { report, progress: { follow, reading: outcome, seen, wanted, heldBack: recent.length - wanted.length } };
 }
 
 function goneReport(url: string, { code, details }: PorchlightError): FollowedSiteReport {

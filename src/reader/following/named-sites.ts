@@ -1,8 +1,8 @@
 import { PorchlightError } from '../../errors/error.js';
 import { newestFirst } from '../../formats/feed.js';
+import { isWithin, parsePeriod } from '../../formats/time.js';
 import { parseUrl, tryParseUrl } from '../../formats/url.js';
 import type { FollowedSiteReport, News } from '../../page/results/following.js';
-import { sinceTime } from '../feed.js';
 import { MAX_LINKS } from '../log-links.js';
 import type { Reader } from '../reader.js';
 import { publicText, publicUrl } from '../request-info.js';
@@ -26,8 +26,14 @@ export async function newsOfSites(
   { limit, offset = 0, ...request }: NewsRequest,
   call: NewsCall,
 ): Promise<News> {
-  const since = sinceTime(request.since, reader.core.clock.now());
-  const search = { signal: call.timeUp, refresh: Boolean(request.refresh) && offset === 0, offset, from: since };
+  const period = parsePeriod(request, reader.core.clock.now());
+  const search = {
+    signal: call.timeUp,
+    refresh: Boolean(request.refresh) && offset === 0,
+    offset,
+    from: period.since,
+    period,
+  };
   const distinct = [...new Set(urls)];
   const sites = distinct.slice(0, MAX_SITES_ASKED).map((given) => {
     const url = tryParseUrl(given);
@@ -41,9 +47,7 @@ export async function newsOfSites(
   const reports = answers.map(({ site: { url }, outcome }): FollowedSiteReport => {
     if (outcome === 'left') return { url, status: 'left' };
     if (outcome instanceof PorchlightError) return { url, ...failure(outcome) };
-    const wanted = (outcome.feed?.entries ?? []).filter(
-      ({ updated }) => since === null || (updated ?? -Infinity) >= since,
-    );
+    const wanted = (outcome.feed?.entries ?? []).filter(({ updated }) => isWithin(updated, period));
     for (const entry of wanted.sort(newestFirst).slice(0, MAX_LINKS)) entries.push({ ...entry, site: url });
     const feed = publicUrl(outcome.address);
     return {

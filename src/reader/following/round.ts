@@ -3,14 +3,12 @@ import { PorchlightError } from '../../errors/error.js';
 import { shorten } from '../../formats/clean-text.js';
 import type { FeedEntry } from '../../formats/feed.js';
 import { NOON } from '../../formats/feed-dates.js';
-import { formatTime } from '../../formats/time.js';
+import { formatTime, type PeriodRequest } from '../../formats/time.js';
 import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
 import { type FollowedSiteReport, type News, type NewsEntry, SITE_STATUSES } from '../../page/results/following.js';
 
-export interface NewsRequest {
-  /** An ISO 8601 date or time, or a span such as `7d` or `2w`. */
-  readonly since?: string | null;
+export interface NewsRequest extends PeriodRequest {
   readonly limit?: number | null;
   readonly offset?: number;
   readonly refresh?: boolean;

@@ -1,3 +1,4 @@
+import type { Period } from '../../formats/time.js';
 import type { Post, Posts } from './posts.js';
 
 /** How many posts the first check of a site gives. */
@@ -26,13 +27,14 @@ export class SeenPosts {
 
   /**
    * For a log that is read for the first time: all but its newest posts, and those from `since` on, count as seen.
-   * A log that has only moved is left as it is.
+   * Posts after `until` stay unseen, and are not counted among the newest. A log that has only moved is left as it is.
    */
-  startAfresh(isFirstCheck: boolean, since: number | null): void {
+  startAfresh(isFirstCheck: boolean, { since, until }: Period): void {
     if (!isFirstCheck && this.#knowsSome) return;
     const isWanted = ({ change, updated }: Post, index: number): boolean =>
       !change && (index < FIRST_POSTS || (since !== null && updated !== null && updated >= since));
-    this.mark(this.#unseen.filter((post, index) => !isWanted(post, index)));
+    const earlier = this.#unseen.filter(({ updated }) => updated === null || updated <= (until ?? updated));
+    this.mark(earlier.filter((post, index) => !isWanted(post, index)));
   }
 
   unseen(): readonly Post[] {
