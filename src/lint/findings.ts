@@ -48,6 +48,16 @@ export function groupByCause(occurrences: readonly FaultOccurrence[]): Finding[]
   return [...byCause.values()].sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || byPlace(a, b));
 }
 
+/** Map.groupBy, which Node 20 lacks. */
+export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
 export function placeOf({ at, line = null, evidence, replacement, mend }: FaultOccurrence): FindingPlace {
   return {
     url: cleanLine(at),

@@ -18,7 +18,7 @@ test('warnings fail a run only past --max-warnings, and an ignored rule gives no
   const flags = [[], ['--max-warnings', 0], ['--max-warnings', 0, '--ignore', 'orphan-page,exposed-endpoint']];
   const runs = await Promise.all(flags.map((more) => product().run(['lint', root, '--format', 'gemtext', ...more])));
   expect(runs.map(({ code }) => code)).toEqual([0, 1, 0]);
-  expect(runs[0].stdout).toMatch(/^# Lint report for .*### warning: exposed-endpoint/s);
+  expect(runs[0].stdout).toMatch(/^# Lint report for .*\[warning\] .* · exposed-endpoint/s);
 });
 
 test('a site with a past is mended, and the rest of its faults are recorded', async () => {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { reportAsGemtext } from '../../src/cli/lint/run.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { checkPage } from '../../src/lint/check-page.js';
 import { invitesFullLint } from '../../src/lint/consent.js';
+import { summaryInWords } from '../../src/lint/layout.js';
 import { lintSite } from '../../src/lint/lint-site.js';
-import { reportAsGemtext } from '../../src/lint/render-gemtext.js';
-import { summaryInWords } from '../../src/lint/wording.js';
 import { testCore } from '../support/core.js';
 import { capsule, freePort, gemtext, hole, plain } from '../support/sites.js';
 import { forAll, home, linking, menu, onHole, serious } from './linting.js';
@@ -51,7 +51,7 @@ describe('a whole site', () => {
     const report = await lint(site.url, { maxPages: 2 });
     expect([site.pages(), serious(report)]).toEqual([['/', '/a', '/.well-known/security.txt'], []]);
     expect(report.not_checked).toContainEqual(expect.objectContaining({ what: 'Pages past the limit', count: 3 }));
-    expect(reportAsGemtext(report).split('\n')[2]).toMatch(/^Only part of the site was checked.*--max-pages/);
+    expect(reportAsGemtext(report).split('\n')[4]).toMatch(/^Only part of the site was checked.*--max-pages/);
   });
 
   test('it can be worded with no flags', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { reportAsGemtext } from '../../src/cli/lint/run.js';
 import { parseGemtext } from '../../src/formats/gemtext.js';
-import { reportAsGemtext } from '../../src/lint/render-gemtext.js';
 import { lintReport } from '../../src/lint/report.js';
 import { Budget } from '../../src/mcp/budget.js';
 import { fitReport } from '../../src/mcp/tools/lint.js';

@@ -9,9 +9,11 @@ import { type Fix, fixFolder } from '../../lint/fix.js';
 import { lintFolder } from '../../lint/lint-folder.js';
 import type { LintOptions } from '../../lint/lint-run.js';
 import { lintSite } from '../../lint/lint-site.js';
-import { reportAsGemtext } from '../../lint/render-gemtext.js';
 import type { LintReport } from '../../lint/report.js';
 import { RULES } from '../../lint/rules/index.js';
+import { heading } from '../../portal/document.js';
+import { lintBlocks } from '../../portal/pages/lint-report.js';
+import { renderGemtext } from '../../portal/render/gemtext.js';
 import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
 import { INTERRUPTED } from '../stop-signal.js';
@@ -60,6 +62,10 @@ export async function runLint(invocation: Invocation<LintFlags>, target: string)
     if (warnings > maxWarnings) remark(`${counted(warnings, 'warning')}, and --max-warnings allows ${maxWarnings}.`);
     process.exitCode = 1;
   }
+}
+
+export function reportAsGemtext(report: LintReport): string {
+  return renderGemtext([heading(`Lint report for ${report.target}`, 1), ...lintBlocks(report)]);
 }
 
 async function lint(

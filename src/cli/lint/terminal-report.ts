@@ -1,25 +1,20 @@
 import { counted } from '../../formats/quantities.js';
-import { dayOf } from '../../formats/time.js';
-import { placesOf } from '../../lint/findings.js';
+import { groupBy, placesOf } from '../../lint/findings.js';
 import type { Fix } from '../../lint/fix.js';
-import type { Finding, LintReport, Severity } from '../../lint/report.js';
 import {
-  accessInWords,
-  CACHE_REMINDER,
   noticesInWords,
-  omissionInWords,
   otherPlaces,
   placeInWords,
-  robotInWords,
-  robotsCaveat,
+  type ReportBlock,
+  sectionsOf,
   summaryInWords,
-} from '../../lint/wording.js';
+} from '../../lint/layout.js';
+import type { Finding, LintReport, Severity } from '../../lint/report.js';
 import { paint } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 
 const COLOURS = { error: 'red', warning: 'yellow', advice: 'cyan' } as const satisfies Record<Severity, string>;
 const MARGIN = ' '.repeat(16);
-
 const MAX_LINKS_LISTED = 5;
 
 interface FixOutcome {
@@ -29,20 +24,15 @@ interface FixOutcome {
 
 /** Every string of a report has been cleaned already. */
 export function reportForTerminal(report: LintReport, fixed?: FixOutcome): string {
-  const { findings, robots, corrected_robots_txt: corrected, certificate, not_checked: omissions, summary } = report;
-  const access = table(
-    ['Robot', 'May read'],
-    robots.map((row) => [robotInWords(row.robot), accessInWords(row)]),
-  );
+  const { findings, summary } = report;
   const colour = summary.errors > 0 ? 'red' : summary.warnings > 0 || report.incomplete ? 'yellow' : 'green';
   const sections = [
     paint('yellow', noticesInWords(report).join('\n')),
-    ...byPlace(findings).map(([url, found]) => [paint('underline', url), ...found.flatMap(findingLines)].join('\n')),
-    robots.length > 0 && section('What robots may do', [...access.split('\n'), ...robotsCaveat(report)]),
-    corrected &&
-      `${section('A corrected robots.txt', corrected.trimEnd().split('\n'))}\n\n  ${paint('dim', CACHE_REMINDER)}`,
-    certificate && section('Certificate', certificateLines(certificate)),
-    omissions.length > 0 && section('Not checked', omissions.map(omissionInWords)),
+    ...Array.from(
+      groupBy(findings, ({ url }) => url),
+      (place) => placeLines(place).join('\n'),
+    ),
+    ...sectionsOf(report).map(([title, blocks]) => section(title, blocks.flatMap(blockLines))),
     fixed?.fixes.length && section(fixed.dryRun ? 'Would change' : 'Changed', fixed.fixes.flatMap(fixLines)),
     [paint(['bold', colour], summaryInWords(report)), ...(fixed ? [fixesInWords(fixed)] : hints(report))].join('\n'),
   ];
@@ -71,13 +61,8 @@ function hints({ findings, baseline, incomplete }: LintReport): string[] {
 }
 
 /** The place with the gravest finding comes first, and within a place they go by line. */
-function byPlace(findings: readonly Finding[]): [string, Finding[]][] {
-  const places = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    if (!places.has(finding.url)) places.set(finding.url, []);
-    places.get(finding.url)?.push(finding);
-  }
-  return [...places].map(([url, found]) => [url, found.sort((a, b) => (a.line ?? 0) - (b.line ?? 0))]);
+function placeLines([url, findings]: [string, Finding[]]): string[] {
+  return [paint('underline', url), ...findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).flatMap(findingLines)];
 }
 
 function findingLines(finding: Finding): string[] {
@@ -109,17 +94,10 @@ function whereLines(finding: Finding): (string | null)[] {
   ];
 }
 
-function certificateLines({
-  self_signed,
-  expires,
-  fingerprint,
-  key_fingerprint,
-}: NonNullable<LintReport['certificate']>): string[] {
-  return [
-    `${self_signed ? 'Self-signed' : 'Issued by an authority'}, valid until ${dayOf(expires)}`,
-    `SHA-256      ${fingerprint}`,
-    `Key SHA-256  ${key_fingerprint}`,
-  ];
+function blockLines(block: ReportBlock): readonly string[] {
+  if (block.kind === 'aside') return ['', paint('dim', block.text)];
+  if (block.kind === 'table') return table(block.head, block.rows).split('\n');
+  return block.kind === 'list' ? block.items : block.lines;
 }
 
 function section(title: string, lines: readonly string[]): string {

@@ -5,11 +5,13 @@ import { checkPage } from '../../lint/check-page.js';
 import { barredFromWeb, invitesFullLint, pagesIn, permitWebReport, WEB_LINT_ROLES } from '../../lint/consent.js';
 import { lintSite } from '../../lint/lint-site.js';
 import { text } from '../document.js';
+import { HOW_TO_INVITE } from '../pages/forms.js';
 import { lintBlocks } from '../pages/lint-report.js';
 import type { JobContext } from './request.js';
 import type { JobResult } from './result.js';
 
 const MAX_PAGES = 100;
+const SHOWN = { findings: 100, lines: 1000 };
 
 /** Checks one page, or the whole site where its robots.txt invites the linter. */
 export async function check(core: Core, url: SiteUrl, context: JobContext): Promise<JobResult> {
@@ -25,7 +27,8 @@ export async function check(core: Core, url: SiteUrl, context: JobContext): Prom
     ? `A check may take ${formatDuration(limitSeconds)} here.`
     : report.pages >= MAX_PAGES && `A check reads up to ${MAX_PAGES} pages here.`;
   const more = 'For the rest, check one folder at a time, or run `porchlight lint` on your own computer.';
-  const blocks = lintBlocks(report, { isWhole, remarks: limit ? [text(`${limit} ${more}`)] : [] });
+  const blocks = lintBlocks(report, limit ? [text(`${limit} ${more}`)] : [], SHOWN);
+  if (!isWhole) blocks.push(text('To have the whole site checked, add to its robots.txt:'), HOW_TO_INVITE);
   if (!isForWeb) return { hasFailed: false, blocks };
 
   // A finding may name a barred page that an open one links to. That is no reason to hide the report later.
