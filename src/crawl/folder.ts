@@ -76,11 +76,8 @@ export class PublishedFolder {
   constructor(root: string, withheld: readonly string[] = []) {
     const top = orFileError(root, () => realpathSync.native(root));
     if (!statSync(top).isDirectory()) {
-      const nextStep = 'Name the folder that holds it.';
-      throw new PorchlightError('FILE_ERROR', 'That is a file, where a folder is needed.', {
-        nextStep,
-        location: root,
-      });
+      const message = 'That is a file, where a folder is needed.';
+      throw new PorchlightError('FILE_ERROR', message, { nextStep: 'Name the folder that holds it.', location: root });
     }
     this.#root = root.replace(/(?<=.)[/\\]$/, '');
     this.metaFiles = new MetaFiles(root);

@@ -1,5 +1,5 @@
 // Which files of a published folder are not for visitors, as far as a name and some bytes can tell.
-import { decodeText } from './charset.js';
+import { decodeText, markedCharset } from './charset.js';
 import { mapSyntaxOf, mediaTypeOfFile } from './file-types.js';
 
 /** A `script` was meant to be run, so its source is private. A `leftover` is an editor's copy or a backup. */
@@ -74,7 +74,7 @@ export function repositoryOf(path: string): string | null {
 export function holdsPrivateKey(body: Buffer): boolean {
   const start = body.toString('hex', 0, 32);
   if (BINARY_KEYS.some((pattern) => pattern.test(start))) return true;
-  if (!hasByteOrderMark(body) && !body.includes(' KEY') && !body.includes('Private-Lines')) return false;
+  if (!markedCharset(body) && !body.includes(' KEY') && !body.includes('Private-Lines')) return false;
   const text = asAscii(body);
   for (const { 0: firstLine, index } of text.matchAll(KEY_START)) {
     const rest = text.slice(index + firstLine.length, index + KEY_BODY_LENGTH);
@@ -98,9 +98,5 @@ function isScript(path: string, start: Buffer, isExecutable: boolean): boolean {
 
 /** Text in which the ASCII characters are right, whatever the others are. */
 function asAscii(bytes: Buffer): string {
-  return hasByteOrderMark(bytes) ? decodeText(bytes).text : bytes.toString('latin1');
-}
-
-function hasByteOrderMark(bytes: Buffer): boolean {
-  return /^(efbb|fffe|feff)/.test(bytes.toString('hex', 0, 2));
+  return markedCharset(bytes) ? decodeText(bytes).text : bytes.toString('latin1');
 }

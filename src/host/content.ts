@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { readStart, type ServedFile } from '../crawl/folder.js';
 import { unlessAbsent } from '../crawl/real-path.js';
-import { decodeText } from '../formats/charset.js';
+import { decodeText, markedCharset } from '../formats/charset.js';
 import { cleanBody, withLineFeeds } from '../formats/clean-text.js';
 import { mediaTypeOfContent } from '../formats/file-types.js';
 import { parseMediaType } from '../formats/media-type.js';
@@ -57,7 +57,7 @@ function declaredCharset({ preset }: ServedFile): string | null {
 
 /** Clients need know only UTF-8, and many trip on a byte order mark. Plain text in a guessed charset keeps its bytes. */
 function asText(mediaType: string, saved: Buffer): FileContent & { body: Buffer } {
-  if (isUtf8(saved) && saved[0] !== 0xef) return { mediaType, body: withoutBareCrs(saved) };
+  if (isUtf8(saved) && !markedCharset(saved)) return { mediaType, body: withoutBareCrs(saved) };
   const { text, charset } = decodeText(saved);
   if (charset === 'windows-1252' && mediaType === 'text/plain')
     return { mediaType, charset, body: withoutBareCrs(saved) };

@@ -2,18 +2,14 @@ import { type CrawledReply, pageOf } from '../crawl/ask.js';
 import { hasCode, hasKind, PorchlightError } from '../errors/error.js';
 import { isActionLink } from '../formats/action-link.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
-import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import type { Visit } from '../gate/visit.js';
 import { failureOf } from '../page/failure.js';
-import { type LintOptions, LintRun } from './lint-run.js';
+import { LintRun } from './lint-run.js';
+import type { LiveOptions } from './live/external-links.js';
 import { notePage, noteRobots, noteRobotsError, noteWellKnown, wellKnownUrl } from './live/replies.js';
 import type { LintReport } from './report.js';
-import { emptySite } from './site.js';
-
-export interface PageOptions extends LintOptions {
-  readonly roles?: readonly Role[];
-}
+import { Site } from './site.js';
 
 const MAX_REQUESTS = 5;
 
@@ -27,9 +23,9 @@ class TooManyRequests extends PorchlightError {
  * Checks one page, robots.txt and security.txt, in five requests at most. Throws if the host cannot be reached. If the
  * signal aborts once robots.txt has been read, the report has the findings so far.
  */
-export async function checkPage(core: Core, url: SiteUrl, options: PageOptions = {}): Promise<LintReport> {
+export async function checkPage(core: Core, url: SiteUrl, options: Partial<LiveOptions> = {}): Promise<LintReport> {
   const { roles = ['linter'], signal } = options;
-  const run = new LintRun(emptySite(url, url.href, core.clock.now()), options);
+  const run = new LintRun(new Site(url, url.href, core.clock.now()), options);
   let left = MAX_REQUESTS;
   const onRequest = (): void => {
     if (left-- <= 0) throw new TooManyRequests();

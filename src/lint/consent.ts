@@ -1,10 +1,10 @@
 import type { AskOptions } from '../crawl/ask.js';
 import { PorchlightError } from '../errors/error.js';
-import type { SiteUrl } from '../formats/url.js';
-import { tryParseUrl } from '../formats/url.js';
+import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import { type FolderRules, invitesLinter, type Refusal, type Role, refusalOf } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import { blockedByRobots } from '../gate/gate.js';
+import { placesOf } from './findings.js';
 import type { LintReport } from './report.js';
 
 // What a site allows the portal: a full check, and a report that is shown over HTTP.
@@ -35,7 +35,7 @@ export async function barredFromWeb(core: Core, urls: readonly SiteUrl[], signal
 
 /** The pages that a report tells of. */
 export function pagesIn({ target, findings }: LintReport): SiteUrl[] {
-  const places = findings.flatMap((finding) => [finding, ...(finding.also ?? [])]);
+  const places = findings.flatMap(placesOf);
   return [...new Set([target, ...places.map(({ url }) => url)])].flatMap((url) => tryParseUrl(url) ?? []);
 }
 

@@ -1,13 +1,11 @@
-import { realpathSync } from 'node:fs';
 import iconv from 'iconv-lite';
-import { readEntry } from '../crawl/folder.js';
+import { type FolderEntry, readEntry } from '../crawl/folder.js';
 import { decodeAs, decodeText, markedCharset } from '../formats/charset.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { writeWhole } from '../store/whole-file.js';
-import type { FaultOccurrence } from './findings.js';
+import { type FaultOccurrence, groupBy } from './findings.js';
 import { checkFolder, type FolderOptions } from './lint-folder.js';
 import type { LintReport } from './report.js';
-import type { SiteFolder } from './site.js';
 
 /** One line that was changed, or would be. */
 export interface Fix {
@@ -33,7 +31,7 @@ export async function fixFolder(
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const run = await checkFolder(folder, { ...options, external: undefined }, drafts);
     let hasChanged = false;
-    for (const [file, faults] of mendableByFile(run.site.folder, run.occurrences().fresh)) {
+    for (const [file, faults] of mendableByFile(run.site.folder?.entries ?? [], run.occurrences().fresh)) {
       const bytes = drafts.get(file) ?? readEntry({ location: file });
       const mended = mendFile(bytes, faults);
       if (mended.equals(bytes)) continue;
@@ -49,18 +47,16 @@ export async function fixFolder(
 }
 
 /** A file that symbolic links show in several places is left alone: its relative links mean something else in each. */
-function mendableByFile(folder: SiteFolder | null, faults: readonly FaultOccurrence[]): [string, FaultOccurrence[]][] {
-  const byFile = new Map<string, FaultOccurrence[]>();
-  for (const fault of faults.filter(({ mend }) => mend)) {
-    if (!byFile.has(fault.at)) byFile.set(fault.at, []);
-    byFile.get(fault.at)?.push(fault);
-  }
-  const names = new Map<string, number>();
-  for (const { kind, location } of byFile.size > 0 ? (folder?.entries ?? []) : []) {
-    const real = kind === 'file' ? realpathSync.native(location) : '';
-    names.set(real, (names.get(real) ?? 0) + 1);
-  }
-  return [...byFile].filter(([file]) => names.get(realpathSync.native(file)) === 1);
+function mendableByFile(
+  entries: readonly FolderEntry[],
+  faults: readonly FaultOccurrence[],
+): [string, FaultOccurrence[]][] {
+  const byRealFile = groupBy(entries, (entry) => (entry.kind === 'file' ? entry.file.toString() : ''));
+  const shownOnce = new Set(
+    [...byRealFile].flatMap(([real, [entry, other]]) => (real && !other ? entry?.location : [])),
+  );
+  const mendable = faults.filter(({ at, mend }) => mend && shownOnce.has(at));
+  return [...groupBy(mendable, ({ at }) => at)];
 }
 
 /** Changes those lines and no other byte. A file that would not be written back as it was read stays as it is. */

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { groupBy } from './findings.js';
 import { isOneEditApart } from './spelling.js';
 
 /** The path that a broken link most likely means. */
@@ -21,21 +22,19 @@ const MAX_COMPARISONS = 5_000_000;
 /** Guesses among the paths of a site. They are not escaped, and start with a slash; a folder's also ends in one. */
 export class PathGuesser {
   readonly #paths: ReadonlySet<string>;
-  readonly #byLoosePath = new Map<string, string[]>();
-  readonly #byLooseName = new Map<string, string[]>();
-  readonly #byFolder = new Map<string, string[]>();
+  readonly #byLoosePath: Map<string, string[]>;
+  readonly #byLooseName: Map<string, string[]>;
+  readonly #byFolder: Map<string, string[]>;
   /** On a live site, a folder is known only by the pages below it. */
-  readonly #folders = new Set<string>();
+  readonly #folders: ReadonlySet<string>;
   #comparisonsLeft = MAX_COMPARISONS;
 
   constructor(paths: readonly string[]) {
     this.#paths = new Set(paths);
-    for (const path of this.#paths) {
-      append(this.#byLoosePath, loosely(path), path);
-      append(this.#byLooseName, loosely(posix.basename(path)), path);
-      append(this.#byFolder, folderOf(path), path);
-      for (const folder of foldersOn(path)) this.#folders.add(folder);
-    }
+    this.#byLoosePath = groupBy(this.#paths, loosely);
+    this.#byLooseName = groupBy(this.#paths, (path) => loosely(posix.basename(path)));
+    this.#byFolder = groupBy(this.#paths, folderOf);
+    this.#folders = new Set(paths.flatMap(foldersOn));
   }
 
   guess(path: string, label: string | null): Guess | null {
@@ -159,8 +158,4 @@ function loosely(path: string): string {
 
 function only(paths: readonly string[]): string | undefined {
   return paths.length === 1 ? paths[0] : undefined;
-}
-
-function append(lists: Map<string, string[]>, key: string, path: string): void {
-  if (!lists.get(key)?.push(path)) lists.set(key, [path]);
 }

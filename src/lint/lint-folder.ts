@@ -7,7 +7,7 @@ import { FolderTree } from './folder/tree.js';
 import { type LintOptions, LintRun } from './lint-run.js';
 import { checkExternalLinks, DEFAULT_MAX_PAGES, skipExternalLinks } from './live/external-links.js';
 import type { LintReport } from './report.js';
-import { emptySite } from './site.js';
+import { Site } from './site.js';
 
 export interface FolderOptions extends LintOptions {
   /** Where the folder will be served. Without it, it is inferred if the links that name the site in full make it plain. */
@@ -34,7 +34,7 @@ export async function checkFolder(
   const entries = await published.walk(options.signal);
   const readAs = async (base: SiteUrl | undefined): Promise<LintRun> => {
     const tree = new FolderTree(base, entries, published.metaFiles);
-    const run = new LintRun({ ...emptySite(tree.root, folder, now), folder: tree }, options);
+    const run = new LintRun(new Site(tree.root, folder, now, tree), options);
     run.inferredBase = options.base ? null : (base ?? null);
     await readFolder(run, tree, options, drafts);
     return run;

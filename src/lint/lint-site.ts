@@ -1,34 +1,23 @@
 import { isUnder } from '../formats/scope.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
-import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
-import { type LintOptions, LintRun } from './lint-run.js';
+import { LintRun } from './lint-run.js';
 import { testConformance } from './live/conformance.js';
 import { checkExternalLinks, DEFAULT_MAX_PAGES, type LiveOptions, skipExternalLinks } from './live/external-links.js';
 import { walkPages } from './live/pages.js';
 import { noteRobots, noteRobotsError } from './live/replies.js';
-import { UnlinkedFiles } from './live/unlinked-files.js';
+import { askForUnlinkedFiles } from './live/unlinked-files.js';
 import type { LintReport } from './report.js';
-import { emptySite, type Target } from './site.js';
-
-export interface SiteOptions extends LintOptions {
-  /** `linter`, and `webproxy` beside it where the report is shown over HTTP. */
-  readonly roles?: readonly Role[];
-  readonly maxPages?: number;
-  /** Check links to other sites too. */
-  readonly external?: boolean;
-  /** Send malformed requests. Only the server's owner may ask for this. */
-  readonly ownServer?: boolean;
-}
+import { Site, type Target } from './site.js';
 
 /**
  * Checks everything under a live URL. Throws a PorchlightError if the host cannot be reached at all. If the signal
  * aborts once robots.txt has been read, as at a time limit, the report has the findings so far and says that it is
  * incomplete.
  */
-export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {}): Promise<LintReport> {
+export async function lintSite(core: Core, root: SiteUrl, given: Partial<LiveOptions> = {}): Promise<LintReport> {
   const options = { ...given, roles: given.roles ?? ['linter'], maxPages: given.maxPages ?? DEFAULT_MAX_PAGES };
-  const run = new LintRun(emptySite(root, root.href, core.clock.now()), options);
+  const run = new LintRun(new Site(root, root.href, core.clock.now()), options);
   try {
     const visit = core.gate.begin(root, { roles: options.roles, signal: options.signal });
     // The owner may have just changed it, and is here to see the result.
@@ -47,12 +36,12 @@ export async function lintSite(core: Core, root: SiteUrl, given: SiteOptions = {
   return run.finish();
 }
 
-async function checkSite(core: Core, run: LintRun, options: SiteOptions & LiveOptions): Promise<void> {
+async function checkSite(core: Core, run: LintRun, options: LiveOptions): Promise<void> {
   const { site, omissions } = run;
   const { root } = site;
   run.targetAt(root);
   const end = await walkPages(core, run, options);
-  if (end !== 'stopped') await askForUnlinkedFiles(new UnlinkedFiles(core, run, options), run, options, end);
+  if (end !== 'stopped') await askForUnlinkedFiles(core, run, options, end === 'finished');
   const outside = [...site.targets.values()].filter(({ url }) => !isUnder(root, url));
   noteOtherName(run, outside);
   if (options.external) await checkExternalLinks(core, run, outside, options);
@@ -60,25 +49,6 @@ async function checkSite(core: Core, run: LintRun, options: SiteOptions & LiveOp
   if (!options.ownServer) omissions.add('conformance');
   else if (end === 'stopped') omissions.add('conformanceCut');
   else await testConformance(core, run, options);
-}
-
-/** A run that has used up its pages asks for security.txt and no more. */
-async function askForUnlinkedFiles(
-  files: UnlinkedFiles,
-  { site, omissions, pages }: LintRun,
-  { ownServer, maxPages }: SiteOptions & LiveOptions,
-  end: 'finished' | 'limit',
-): Promise<void> {
-  const hasPagesToSpare = end === 'finished' && pages + 3 <= maxPages;
-  if (hasPagesToSpare) await files.selfIndex();
-  if (!files.coversHost) return omissions.add('hostFiles');
-  const hasSecurityTxt = await files.wellKnown('security.txt');
-  if (hasSecurityTxt === null) omissions.add('securityTxt');
-  if (ownServer) await files.repository();
-  if (!hasPagesToSpare) return;
-  if (site.scheme === 'gopher') await files.wellKnown('caps.txt');
-  else if (hasSecurityTxt === false) await files.wellKnown('old security.txt');
-  await files.otherFamily();
 }
 
 /** A Gopher menu names its own host in every item, so by any other name a hole seems to have one page. */

@@ -1,21 +1,13 @@
 import type { FolderEntry } from '../crawl/folder.js';
 import type { Trap } from '../crawl/traps/trap.js';
 import type { PorchlightError } from '../errors/error.js';
-import type { Scheme, SiteUrl } from '../formats/url.js';
+import { type Scheme, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { FolderRules } from '../gate/consent.js';
+import { MAX_REDIRECTS } from '../gate/redirects.js';
 import type { Fetched } from '../gate/visit.js';
+import type { Destination } from './destination.js';
 import type { LintDocument, LintLink } from './document.js';
-
-/** What is at the other end of a link. */
-export type Destination =
-  | { readonly kind: 'page'; readonly mediaType?: string }
-  | { readonly kind: 'unreadable'; readonly entry: FolderEntry }
-  | { readonly kind: 'prompt' | 'sign-in' | 'unchecked' }
-  | { readonly kind: 'folder'; readonly hasIndex: boolean }
-  | { readonly kind: 'redirect'; readonly to: string; readonly permanent: boolean }
-  | { readonly kind: 'refused'; readonly status: number | null }
-  | { readonly kind: 'failed'; readonly error: PorchlightError }
-  | { readonly kind: 'no-file'; readonly isHidden: boolean };
+import type { FolderTree } from './folder/tree.js';
 
 /** A Gemini or Gopher URL that the site mentions. */
 export interface Target {
@@ -38,19 +30,6 @@ export interface Robots extends FolderRules {
   readonly reply: Fetched | null;
 }
 
-/** A folder as a server would show it. A path is relative to it, and is not escaped. */
-export interface SiteFolder {
-  readonly entries: readonly FolderEntry[];
-  urlOf(path: string): SiteUrl | null;
-  pathOf(url: SiteUrl): string | null;
-  entryAt(path: string): FolderEntry | undefined;
-  /** A folder is found with or without its last slash. */
-  has(path: string): boolean;
-  destinationOf(path: string): Destination;
-  /** Whether a link leads to the file, or to a folder that shows it. */
-  isLinked(path: string): boolean;
-}
-
 /** A line of a gophermap that includes something other than a plain file of the folder. */
 export interface UnmetInclude {
   readonly at: string;
@@ -60,77 +39,43 @@ export interface UnmetInclude {
   readonly entry: FolderEntry | undefined;
 }
 
-/** How the server took a request that was made to test it. A null reply means that it hung up or said nothing. */
-export interface ConformanceResult {
-  readonly name: ConformanceCase;
-  readonly reply: Fetched | null;
-}
-
-/** All that a run has gathered about one capsule or hole. */
-export interface Site {
-  readonly root: SiteUrl;
-  /** The URL or the folder that was given. */
-  readonly at: string;
-  /** In a folder, `gopher` if it has gophermaps and no gemtext. */
-  scheme: Scheme;
-  readonly now: number;
-  /** Null in a live run. */
-  folder: SiteFolder | null;
-  /** The site's own first, then those of users' folders. */
-  readonly robots: Robots[];
-  /** Why not even robots.txt could be read. */
-  robotsError: PorchlightError | null;
-  readonly targets: Map<string, Target>;
-  /** Files that are known by their place: null where one was looked for and is not there. */
-  readonly wellKnown: Map<WellKnown, LintDocument | null>;
-  readonly selfIndexes: LintDocument[];
-  readonly traps: Trap[];
-  readonly conformance: ConformanceResult[];
-  /** The replies with status 44, which the walker keeps to itself. */
-  readonly slowDowns: { readonly at: string; readonly meta: string }[];
-  readonly unreadable: { readonly location: string; readonly error: PorchlightError }[];
-  /** Hidden files that hold a private key. */
-  readonly hiddenKeys: string[];
-  readonly unmetIncludes: UnmetInclude[];
-  readonly badMetaLines: { readonly at: string; readonly line: number; readonly content: string }[];
-}
-
-export type ConformanceCase =
-  | 'no-slash'
-  | 'explicit-port'
-  | 'longest-url'
-  | 'too-long-url'
-  | 'foreign-host'
-  | 'foreign-port'
-  | 'foreign-scheme'
-  | 'empty'
-  | 'relative'
-  | 'not-a-url'
-  | 'bad-utf8'
-  | 'no-cr'
-  | 'escape'
-  | 'plaintext'
-  | 'concurrent'
-  | 'ipv4'
-  | 'ipv6';
-
 export type WellKnown = 'security.txt' | 'old security.txt' | 'caps.txt';
 
-export function emptySite(root: SiteUrl, at: string, now: number): Site {
-  const gathered = {
-    robots: [],
-    targets: new Map(),
-    wellKnown: new Map(),
-    selfIndexes: [],
-    traps: [],
-    conformance: [],
-    slowDowns: [],
-    unreadable: [],
-    hiddenKeys: [],
-    unmetIncludes: [],
-    badMetaLines: [],
-  };
-  return { root, at, scheme: root.scheme, now, folder: null, robotsError: null, ...gathered };
+/** All that a run has gathered about one capsule or hole. */
+export class Site {
+  /** In a folder, `gopher` if it has gophermaps and no gemtext. */
+  scheme: Scheme;
+  /** The site's own first, then those of users' folders. */
+  readonly robots: Robots[] = [];
+  /** Why not even robots.txt could be read. */
+  robotsError: PorchlightError | null = null;
+  readonly targets = new Map<string, Target>();
+  /** Files that are known by their place: null where one was looked for and is not there. */
+  readonly wellKnown = new Map<WellKnown, LintDocument | null>();
+  readonly selfIndexes: LintDocument[] = [];
+  readonly traps: Trap[] = [];
+  /** The reply to each request that tested the server, by its name. Null if the server hung up or said nothing. */
+  readonly conformance = new Map<string, Fetched | null>();
+  /** The IP version for which the host has an address, and the server refuses connections. */
+  refusedFamily: 4 | 6 | null = null;
+  /** The replies with status 44, which the walker keeps to itself. */
+  readonly slowDowns: { readonly at: string; readonly meta: string }[] = [];
+  readonly unreadable: { readonly location: string; readonly error: PorchlightError }[] = [];
+  /** Hidden files that hold a private key. */
+  readonly hiddenKeys: string[] = [];
+  readonly unmetIncludes: UnmetInclude[] = [];
+  readonly badMetaLines: { readonly at: string; readonly line: number; readonly content: string }[] = [];
+
+  constructor(
+    readonly root: SiteUrl,
+    /** The URL or the folder that was given. */
+    readonly at: string,
+    readonly now: number,
+    /** Null in a live run. */
+    readonly folder: FolderTree | null = null,
+  ) {
+    this.scheme = root.scheme;
+  }
 }
 
 /** The first reply of a live run, which tells of the server's TLS. */
@@ -140,4 +85,21 @@ export function firstReply({ robots }: Site): Fetched | null {
 
 export function ownTargets({ targets }: Site): Target[] {
   return [...targets.values()].filter(({ isOwn }) => isOwn);
+}
+
+/** Where a target's redirects end. Null if they loop, or are more than a client follows. */
+export function endOfRedirects({ targets }: Site, start: Target): Target | null {
+  let target = start;
+  for (let hops = 0; target.destination.kind === 'redirect'; hops++) {
+    if (hops === MAX_REDIRECTS) return null;
+    const next = targets.get(tryParseUrl(target.destination.to)?.href ?? '');
+    if (!next) break;
+    target = next;
+  }
+  return target;
+}
+
+/** Whether a target is one that a link or the user named, and not only a step of a redirect. */
+export function isLinkedOrRoot({ root }: Site, { links, url }: Target): boolean {
+  return links.length > 0 || url.href === root.href;
 }

@@ -1,7 +1,8 @@
 import { decodeToText } from '../../formats/percent.js';
-import { siteUrlAt } from '../../formats/site.js';
+import { barePath, siteUrlAt } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
-import type { Site, SiteFolder, Target } from '../site.js';
+import type { Site, Target } from '../site.js';
+import type { FolderTree } from './tree.js';
 
 /** Names that a friend's site is likely to have too. */
 const COMMON_NAME =
@@ -29,7 +30,7 @@ export function inferBase({ targets, folder }: Site): SiteUrl | null {
 }
 
 /** Tries each way to split the URL into a base and a path in the folder. */
-function count(candidates: Map<string, Candidate>, { url }: Target, folder: SiteFolder): void {
+function count(candidates: Map<string, Candidate>, { url }: Target, folder: FolderTree): void {
   const steps = url.path.replace(/^\//, '').split('/');
   for (let depth = 0; depth <= MAX_PREFIX_DEPTH && depth < steps.length; depth++) {
     const path = decodeToText(steps.slice(depth).join('/')).normalize();
@@ -40,7 +41,7 @@ function count(candidates: Map<string, Candidate>, { url }: Target, folder: Site
     const prefix = ['', ...steps.slice(0, depth), ''].join('/');
     const key = originOf(url) + prefix;
     const known = candidates.get(key) ?? { base: siteUrlAt(url, prefix), links: 0, named: new Set<string>() };
-    if (file !== undefined) known.named.add(file.replace(/\/(index\.gmi)?$/, ''));
+    if (file !== undefined) known.named.add(barePath(file));
     candidates.set(key, { ...known, links: known.links + 1 });
   }
 }

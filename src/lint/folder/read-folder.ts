@@ -24,7 +24,7 @@ import { isOpenToCrawlers } from '../robots/access.js';
 import type { Site, Target, WellKnown } from '../site.js';
 import { readDocument } from './files.js';
 import { asMap } from './maps.js';
-import { type FolderTree, isReadable } from './tree.js';
+import { type FolderTree, isReadable, type ReadableEntry } from './tree.js';
 
 /** Contents to read in place of those on disk, by location. */
 export type Drafts = ReadonlyMap<string, Buffer>;
@@ -92,12 +92,13 @@ class EntryReader {
     }
   }
 
-  #readFile({ kind, path, location }: FolderEntry): void {
+  #readFile(entry: ReadableEntry): void {
+    const { kind, path, location } = entry;
     const run = this.#run;
     const url = this.#tree.urlOf(path);
     if (!url) return;
     const preset = this.#tree.metaFiles.typeOf(path);
-    const document = readDocument(location, url, { preset, draft: this.#drafts.get(location) });
+    const document = readDocument(entry, url, { preset, draft: this.#drafts.get(location) });
     // What a script prints is not its source.
     if (kind === 'script') {
       run.omissions.add('program', location);
@@ -125,7 +126,8 @@ class EntryReader {
       if (written === null) continue;
       const path = includedPath(written, folder)?.slice(1);
       const entry = path === undefined ? undefined : this.#tree.entryAt(path);
-      if (entry?.kind !== 'file') this.#run.site.unmetIncludes.push({ at: map.at, line: line.line, written, entry });
+      if (!isReadable(entry) || entry.kind !== 'file')
+        this.#run.site.unmetIncludes.push({ at: map.at, line: line.line, written, entry });
       else if (!seen.has(entry.path)) {
         seen.add(entry.path);
         this.#readIncludes(this.#readIncluded(entry, map.url), folder, seen, depth + 1);
@@ -133,8 +135,9 @@ class EntryReader {
     }
   }
 
-  #readIncluded({ path, location }: FolderEntry, menu: SiteUrl): LintDocument {
-    const text = readDocument(location, menu, { preset: null, draft: this.#drafts.get(location) });
+  #readIncluded(entry: ReadableEntry, menu: SiteUrl): LintDocument {
+    const { path, location } = entry;
+    const text = readDocument(entry, menu, { preset: null, draft: this.#drafts.get(location) });
     const map = asMap(text, 'gophermap', this.#tree.gopherPort);
     if (!this.#included.has(path) && !isIndexMap(path)) this.#run.check(map);
     this.#included.add(path);

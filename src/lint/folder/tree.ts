@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { posix } from 'node:path';
 import { type FolderEntry, hasLostBytes } from '../../crawl/folder.js';
 import type { MetaFiles } from '../../crawl/meta-files.js';
@@ -9,16 +10,17 @@ import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import { INDEX_FILES, MAP_FILES, SCRIPT_INDEX_FILES } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
+import type { Destination } from '../destination.js';
 import { UNKNOWN_HOST } from '../document.js';
-import type { Destination, SiteFolder } from '../site.js';
 
 const UNCHECKED: Destination = { kind: 'unchecked' };
 
 /**
- * A folder as a server would show it. Names are matched exactly, so a run on macOS finds what breaks on Linux.
+ * A folder as a server would show it. Names are matched exactly, so a run on macOS finds what breaks on Linux. A path is relative to
+ * the folder, and is not escaped.
  * A hole's files have Gemini URLs too, so that one look-up serves both protocols.
  */
-export class FolderTree implements SiteFolder {
+export class FolderTree {
   readonly entries: readonly FolderEntry[];
   readonly metaFiles: MetaFiles;
   /** It ends in a slash. */
@@ -54,6 +56,7 @@ export class FolderTree implements SiteFolder {
     return this.#byPath.get(path.normalize());
   }
 
+  /** A folder is found with or without its last slash. */
   has(path: string): boolean {
     return this.#byPath.has(withoutSlash(path));
   }
@@ -86,6 +89,7 @@ export class FolderTree implements SiteFolder {
     this.#linked.add(withoutSlash(path));
   }
 
+  /** Whether a link leads to the file, or to a folder that shows it. */
   isLinked(path: string): boolean {
     const name = path.normalize();
     if (this.#linked.has(name)) return true;
@@ -110,11 +114,15 @@ export class FolderTree implements SiteFolder {
   }
 }
 
+export type ReadableEntry = FolderEntry & {
+  readonly kind: 'file' | 'script' | 'leftover' | 'key';
+  readonly stats: Stats;
+};
+
 /** A public file, or a private one that most other servers would hand out or run. */
-export function isReadable(entry: FolderEntry | undefined): boolean {
-  return (
-    !!entry && ['file', 'script', 'leftover', 'key'].includes(entry.kind) && 'stats' in entry && entry.stats.isFile()
-  );
+export function isReadable(entry: FolderEntry | undefined): entry is ReadableEntry {
+  if (!entry || entry.kind === 'unreadable') return false;
+  return entry.stats.isFile() && ['file', 'script', 'leftover', 'key'].includes(entry.kind);
 }
 
 function withoutSlash(path: string): string {

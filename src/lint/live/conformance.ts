@@ -8,7 +8,7 @@ import type { Core } from '../../gate/core.js';
 import type { SendOptions } from '../../gate/send.js';
 import type { Fetched } from '../../gate/visit.js';
 import type { LintRun } from '../lint-run.js';
-import type { ConformanceCase } from '../site.js';
+import type { ConformanceCase } from '../rules/server-conformance.js';
 
 const TIMEOUT_SECONDS = 3;
 const ESCAPE = `${'/..'.repeat(8)}/etc/passwd`;
@@ -18,23 +18,17 @@ const HEAD_START_MS = 200;
 /** Sends the requests that a server must refuse, and the odd ones that it must accept. For the owner's own server only. */
 export async function testConformance(core: Core, { site, omissions }: LintRun, options: AskOptions): Promise<void> {
   const home = parseUrl(originOf(site.root));
-  const send = (sending: SendOptions, signal = options.signal): Promise<Fetched | null> =>
-    ask(
-      core,
-      home,
-      { roles: options.roles, signal, timeoutSeconds: TIMEOUT_SECONDS },
-      { maxBytes: 4096, ...sending },
-    ).then(
+  const asking = { roles: options.roles, signal: options.signal, timeoutSeconds: TIMEOUT_SECONDS };
+  const send = (sending: SendOptions): Promise<Fetched | null> =>
+    ask(core, home, asking, { maxBytes: 4096, ...sending }).then(
       ({ reply }) => (reply.heldForMs > 0 ? Promise.reject(new PorchlightError('SLOW_DOWN')) : reply),
       (error: unknown) => (hasKind(error, 'connection', 'malformed') ? null : Promise.reject(error)),
     );
   try {
-    for (const [name, line] of requestLines(home)) {
-      const reply = await send({ rawRequest: Buffer.from(line, 'latin1') });
-      site.conformance.push({ name, reply });
-    }
-    if (home.scheme === 'gemini') site.conformance.push({ name: 'plaintext', reply: await send({ withoutTls: true }) });
-    site.conformance.push({ name: 'concurrent', reply: await besideAnIdleClient(core, home, options, () => send({})) });
+    for (const [name, line] of requestLines(home))
+      site.conformance.set(name, await send({ rawRequest: Buffer.from(line, 'latin1') }));
+    if (home.scheme === 'gemini') site.conformance.set('plaintext', await send({ withoutTls: true }));
+    site.conformance.set('concurrent', await besideAnIdleClient(core, home, options, () => send({})));
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;
     omissions.add('conformanceCut');

@@ -4,9 +4,9 @@ import { hasKind } from '../../errors/error.js';
 import { originOf } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
+import { destinationOf } from '../destination.js';
 import type { LintOptions, LintRun } from '../lint-run.js';
 import type { Target } from '../site.js';
-import { destinationOf } from './destination.js';
 
 export const DEFAULT_MAX_PAGES = 200;
 /** A person is waiting, so a longer pause ends the run. */
@@ -15,8 +15,13 @@ export const LONGEST_HOLD_SECONDS = 15;
 const SAMPLE_BYTES = 4096;
 
 export interface LiveOptions extends LintOptions {
+  /** `linter`, and `webproxy` beside it where the report is shown over HTTP. */
   readonly roles: readonly Role[];
   readonly maxPages: number;
+  /** Check links to other sites too. */
+  readonly external?: boolean;
+  /** Send malformed requests. Only the server's owner may ask for this. */
+  readonly ownServer?: boolean;
 }
 
 export function skipExternalLinks({ omissions }: LintRun, targets: readonly Target[]): void {
@@ -28,7 +33,7 @@ export async function checkExternalLinks(
   core: Core,
   run: LintRun,
   targets: readonly Target[],
-  { roles, signal, maxPages, onProgress }: LiveOptions,
+  { roles, signal, maxPages, onProgress }: Omit<LiveOptions, 'external'>,
 ): Promise<void> {
   const { omissions } = run;
   const urls = targets.map(({ url }) => url);

@@ -8,9 +8,9 @@ import { siteFolderOf } from '../../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { SendOptions } from '../../gate/send.js';
+import { destinationOf } from '../destination.js';
 import { isSelfIndex } from '../document.js';
 import type { LintRun } from '../lint-run.js';
-import { destinationOf } from './destination.js';
 import { type LiveOptions, LONGEST_HOLD_SECONDS } from './external-links.js';
 import { notePage, noteRobots } from './replies.js';
 

@@ -1,14 +1,13 @@
 import { type CrawledReply, pageOf } from '../../crawl/ask.js';
 import { hasKind, PorchlightError } from '../../errors/error.js';
-import { geminiUrl } from '../../formats/gemini-url.js';
-import { gopherUrl } from '../../formats/gopher-url.js';
+import { siteUrlAt } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { RobotsFile } from '../../gate/visit.js';
+import { destinationOfAnswer } from '../destination.js';
 import { documentOf, type LintDocument } from '../document.js';
 import { looksLikeMenu } from '../gopher-items.js';
 import type { LintRun } from '../lint-run.js';
 import type { WellKnown } from '../site.js';
-import { destinationOfAnswer } from './destination.js';
 
 // What a whole walk and the check of one page both do with a reply.
 
@@ -22,12 +21,8 @@ const PATHS: Readonly<Record<WellKnown, string>> = {
 /** Past this, a long reply may be only a slow line. */
 const SMALL_REPLY_BYTES = 65_536;
 
-export function urlOfFile(site: SiteUrl, path: string, type = '0'): SiteUrl {
-  return site.scheme === 'gemini' ? geminiUrl(site, path) : gopherUrl(site, type, path);
-}
-
 export function wellKnownUrl(site: SiteUrl, name: WellKnown): SiteUrl {
-  return urlOfFile(site, PATHS[name]);
+  return siteUrlAt(site, PATHS[name], '0');
 }
 
 export function noteRobots(run: LintRun, files: readonly RobotsFile[]): void {

@@ -1,3 +1,4 @@
+import { decodeToText } from '../../formats/percent.js';
 import type { RobotsGroup, RobotsRule } from '../../formats/robots.js';
 import { RuleSet, spellingsOf } from '../../formats/robots-match.js';
 import { userFolderOf } from '../../formats/site.js';
@@ -45,6 +46,11 @@ function crawlerRules(groups: readonly RobotsGroup[], scheme: Scheme): RuleSet<R
   const rules = compiled[scheme].get(groups) ?? new RuleSet(rulesFor(groups, agentsOf('search', scheme)));
   compiled[scheme].set(groups, rules);
   return rules;
+}
+
+/** A path as robots.txt should have it: on Gopher, the selector itself. */
+export function asRule({ scheme }: SiteUrl, path: string): string {
+  return scheme === 'gopher' ? decodeToText(path) : path;
 }
 
 export function isEverything(path: string): boolean {

@@ -1,11 +1,12 @@
 import { statusClass } from '../../formats/gemini-header.js';
 import { decodeToText } from '../../formats/percent.js';
+import { INDEX_FILES } from '../../formats/site.js';
+import type { Destination } from '../destination.js';
 import { type LintLink, mendLink } from '../document.js';
 import type { Guess } from '../likely-path.js';
 import { type Diagnosis, diagnose, referenceTo, type SharedCause } from '../link-causes.js';
-import { endOfRedirects, isLinkedOrRoot } from '../redirects.js';
 import { error, type Fault, type FindingDetails, type Report, type Rule, warning } from '../rule.js';
-import { type Destination, ownTargets, type Site, type Target } from '../site.js';
+import { endOfRedirects, isLinkedOrRoot, ownTargets, type Site, type Target } from '../site.js';
 
 /** Says what is wrong with a link, or with the URL that the run began at. */
 type Wording = (subject: 'link' | 'URL') => Fault;
@@ -128,6 +129,6 @@ function remedyFor(link: LintLink, guess: Guess | null): FindingDetails {
 /** The page that was meant, which nothing else may link to. */
 function filesAt({ folder, root }: Site, path: string): string[] {
   const name = path.slice(decodeToText(root.path).length);
-  const entry = folder?.entryAt(name.endsWith('/') ? `${name}index.gmi` : name);
-  return entry ? [entry.location] : [];
+  const names = name.endsWith('/') ? INDEX_FILES.map((index) => name + index) : [name];
+  return names.flatMap((each) => folder?.entryAt(each)?.location ?? []);
 }

@@ -2,8 +2,7 @@ import { actionPrefix, scriptPrefix } from '../../formats/action-link.js';
 import { holdsPrivateKey, isLeftover, repositoryOf } from '../../formats/private-file.js';
 import { SCRIPT_INDEX_FILES } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { asRule, treePrefix } from '../endpoints.js';
-import { isOpenToCrawlers } from '../robots/access.js';
+import { asRule, isOpenToCrawlers } from '../robots/access.js';
 import { advice, error, type Fault, type Place, type Report, type Rule, warning } from '../rule.js';
 import { firstReply, ownTargets, type Site, type Target } from '../site.js';
 
@@ -36,6 +35,12 @@ const SEARCH = advice('This search is open to crawlers.', BAR_IT);
 const SLOW_MS = 2000;
 const KEY_NAME =
   /(^|[/.-])(id_(rsa|dsa|ecdsa|ed25519)|(priv(ate)?[-_]?key|private|key)\.(pem|der|rsa|key)|server\.key)$/i;
+const TREES = [
+  /^(.*?\/)(?:commits?|tree|blob|diff|patch)\/[\da-f]{40}(?:$|[/?])/i,
+  /^(.*?\/(?:history|diff)\/)[^/]+\/\d+$/i,
+  /^([^?]*\?)(?:.*&)?(?:action|do)=(?:history|diff|revisions|raw)(?:&|$)/i,
+  /^(.*?\/(?:proxy|mirror|gateway)[/?])(?:https?|gopher|gemini)(?::|%3A|\/)/i,
+];
 
 export const exposedEndpoint: Rule = {
   name: 'exposed-endpoint',
@@ -89,6 +94,16 @@ function exposureOf(site: Site, { url, destination, elapsedMs = 0, links }: Targ
   if (site.folder && url.query !== null && destination.kind === 'unchecked') return [SCRIPT, url.path];
   // Against robots.txt, so that a distant server is not taken for a slow page.
   return elapsedMs - (firstReply(site)?.elapsedMs ?? 0) > SLOW_MS ? [SLOW, url.path] : null;
+}
+
+/** What robots.txt should bar of a Git front end, a wiki's history or a proxy, which have too many pages to crawl. */
+function treePrefix(url: SiteUrl): string | null {
+  const asked = url.scheme === 'gopher' ? url.path.replace('%3F', '?') : url.path;
+  if (url.query === null && /\.(gmi|txt)$/.test(asked) && !/[\da-f]{40}/.test(asked)) return null;
+  const whole = url.query === null ? asked : `${asked}?${url.query}`;
+  const prefix = TREES.map((pattern) => pattern.exec(whole)?.[1]).find(Boolean);
+  // Barring "/" would bar the whole site.
+  return prefix === '/' ? whole : (prefix ?? null);
 }
 
 function reportOpen(site: Site, [fault, prefix]: Exposure, url: SiteUrl, place: Place, report: Report): void {

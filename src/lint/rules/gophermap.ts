@@ -1,11 +1,13 @@
 import { lineNumberAt, nextMatchingLine } from '../../formats/clean-text.js';
+import { mapSyntaxOf } from '../../formats/file-types.js';
 import type { GophermapLine } from '../../formats/gophermap.js';
 import { tryParseUrl } from '../../formats/url.js';
+import type { Destination } from '../destination.js';
 import { hasBareCrs, type LintDocument, type Mend, sourceOf } from '../document.js';
 import { hrefOfSelector } from '../folder/maps.js';
 import { faultOfItem, faultOfTitle } from '../gopher-items.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
-import type { Destination, Site, UnmetInclude } from '../site.js';
+import type { Site, UnmetInclude } from '../site.js';
 
 const SPACES = warning(
   'This looks like an item with spaces where its tabs should be, so it is shown as text.',
@@ -47,7 +49,7 @@ export const gophermap: Rule = {
     const { at, url, gophermap: lines } = document;
     if (!lines) return;
     if (hasBareCrs(document)) return report(BARE_CR, { at });
-    const isGph = url.path.endsWith('.gph');
+    const isGph = mapSyntaxOf(url.path) === 'gph';
     for (const line of lines) {
       const [fault, mend] = (isGph ? faultInGph(line) : itemInSpaces(line, document, site)) ?? faultOf(line) ?? [];
       const place = { at, line: line.line };

@@ -1,9 +1,8 @@
 import type { Trap } from '../../crawl/traps/trap.js';
 import { parseUrl } from '../../formats/url.js';
-import { asRule } from '../endpoints.js';
-import { endOfRedirects, isLinkedOrRoot } from '../redirects.js';
+import { asRule } from '../robots/access.js';
 import { type Fault, type Rule, warning } from '../rule.js';
-import { ownTargets } from '../site.js';
+import { endOfRedirects, isLinkedOrRoot, ownTargets } from '../site.js';
 
 const END_IT = 'Leave the link out where there is nothing more to show, or bar these pages in robots.txt.';
 const FAULTS: Readonly<Record<Exclude<Trap['shape'], 'redirects'>, Fault>> = {

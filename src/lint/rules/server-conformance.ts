@@ -1,7 +1,6 @@
 import { statusClass } from '../../formats/gemini-header.js';
 import type { Fetched } from '../../gate/visit.js';
 import { advice, error, type Fault, type Rule, warning } from '../rule.js';
-import type { ConformanceCase } from '../site.js';
 
 type TrialCheck = (reply: Fetched | null) => Fault | false;
 
@@ -27,7 +26,7 @@ const mustAccept =
   (reply) =>
     (!reply || [53, 59].includes(reply.header?.status ?? 0)) && warning(`The server refuses ${request}.`, UPDATE);
 
-const VERDICTS: Readonly<Partial<Record<ConformanceCase, TrialCheck>>> = {
+const VERDICTS = {
   'no-slash': (reply) =>
     mustAccept('a URL with an empty path')(reply) ||
     (/^(gemini:\/\/[^/]+)?\/$/.test(reply?.header?.meta ?? '') &&
@@ -54,14 +53,17 @@ const VERDICTS: Readonly<Partial<Record<ConformanceCase, TrialCheck>>> = {
       'One idle connection keeps the server from answering another.',
       'Have it serve several connections at once.',
     ),
-};
+} satisfies Record<string, TrialCheck>;
+
+export type ConformanceCase = keyof typeof VERDICTS;
 
 export const serverConformance: Rule = {
   name: 'server-conformance',
   reason: 'A server that takes malformed requests for sound ones may give away more than its pages.',
   site(site, report) {
-    for (const { name, reply } of site.conformance) {
-      const fault = VERDICTS[name]?.(reply);
+    for (const [name, verdictOn] of Object.entries(VERDICTS)) {
+      const reply = site.conformance.get(name);
+      const fault = reply !== undefined && verdictOn(reply);
       if (fault) report(fault, site, { evidence: reply?.header?.raw.toString().trim() });
     }
   },

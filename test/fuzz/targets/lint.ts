@@ -9,7 +9,7 @@ import { documentOf } from '../../../src/lint/document.js';
 import { documentOfFile } from '../../../src/lint/folder/files.js';
 import { asMap } from '../../../src/lint/folder/maps.js';
 import { LintRun } from '../../../src/lint/lint-run.js';
-import { emptySite } from '../../../src/lint/site.js';
+import { Site } from '../../../src/lint/site.js';
 import { readPage } from '../../../src/page/page.js';
 import type { FuzzTarget } from '../target.js';
 
@@ -23,7 +23,7 @@ function linted(href: string, ...samples: string[]): FuzzTarget {
     name: `lint ${url.path}`,
     samples,
     parse(body) {
-      const run = new LintRun(emptySite(url, href, 0), {});
+      const run = new LintRun(new Site(url, href, 0), {});
       const document =
         url.scheme === 'gemini'
           ? documentOfFile(href, url, { body, isCut: false })

@@ -1,9 +1,21 @@
-import type { CrawledReply } from '../../crawl/ask.js';
-import type { UrlOutcome } from '../../crawl/site-walk.js';
-import { MAY_BE_LINK } from '../../formats/gopher-menu.js';
-import type { Page } from '../../page/page.js';
-import { sourceOf } from '../document.js';
-import type { Destination } from '../site.js';
+import type { CrawledReply } from '../crawl/ask.js';
+import type { FolderEntry } from '../crawl/folder.js';
+import type { UrlOutcome } from '../crawl/site-walk.js';
+import type { PorchlightError } from '../errors/error.js';
+import { MAY_BE_LINK } from '../formats/gopher-menu.js';
+import type { Page } from '../page/page.js';
+import { sourceOf } from './document.js';
+
+/** What is at the other end of a link. */
+export type Destination =
+  | { readonly kind: 'page'; readonly mediaType?: string }
+  | { readonly kind: 'unreadable'; readonly entry: FolderEntry }
+  | { readonly kind: 'prompt' | 'sign-in' | 'unchecked' }
+  | { readonly kind: 'folder'; readonly hasIndex: boolean }
+  | { readonly kind: 'redirect'; readonly to: string; readonly permanent: boolean }
+  | { readonly kind: 'refused'; readonly status: number | null }
+  | { readonly kind: 'failed'; readonly error: PorchlightError }
+  | { readonly kind: 'no-file'; readonly isHidden: boolean };
 
 /** Some servers answer a missing text file in prose, since a client would show an error line raw. */
 const NOT_FOUND_IN_PROSE = /^\s*(error: [^\n]*(not found|denied)|(404 )?(file )?not found)[.!]?\s*$/i;
