@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import {
   META_FILE,
@@ -11,6 +11,7 @@ import {
 import { decodeText } from '../formats/charset.js';
 import { cleanBody, withLineFeeds } from '../formats/clean-text.js';
 import { statusClass } from '../formats/gemini-header.js';
+import { INDEX_FILES } from '../formats/site.js';
 import { contains, versionOf } from './real-path.js';
 
 const NONE: MetaFile = { rules: [], badLines: [] };
@@ -52,7 +53,10 @@ export class MetaFiles {
     const own = statusOf(path.slice(0, -1));
     // "log: 31 /log/" is for the name without its slash, and would send the folder to itself.
     const target = own && statusClass(own.status) === 'redirect' && posix.resolve('/', path, '..', own.meta);
-    return own && `${target}/` !== `/${path}` ? own : statusOf(`${path}index.gmi`);
+    if (own && `${target}/` !== `/${path}`) return own;
+    // A status for the usual index file holds even if there is none.
+    const shown = INDEX_FILES.find((name) => existsSync(join(this.#root, path, name))) ?? '';
+    return statusOf(path + INDEX_FILES[0]) ?? (shown ? statusOf(path + shown) : null);
   }
 
   /** The .meta of one folder, as it is now. One that is missing, cannot be read or lies outside has no rules. */

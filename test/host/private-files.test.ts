@@ -127,3 +127,8 @@ it.each([
   const site = await hosted({ 'a.gmi': '', '.meta': meta });
   expect(await site.gemini('/a.gmi')).toBe(`${header}\r\n`);
 });
+
+it('shows no listing in place of a closed index file', async () => {
+  const site = await hosted({ 'club/index.gemini': '', 'club/.meta': 'index.gemini: 60 Members' });
+  expect(await site.gemini('/club/')).toBe('60 Members\r\n');
+});
