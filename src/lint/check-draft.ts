@@ -7,7 +7,7 @@ import { LintRun } from './lint-run.js';
 import type { LintReport } from './report.js';
 import { RULES } from './rules/index.js';
 import { linkHost } from './rules/link-host.js';
-import { emptySite } from './site.js';
+import { Site } from './site.js';
 
 const DRAFT = 'draft';
 const NOT_CHECKED = {
@@ -20,7 +20,7 @@ const SITE_RULES = RULES.filter((rule) => !rule.document && rule !== linkHost).m
 /** Checks gemtext, a gophermap or an XML feed that is not published yet. It makes no request and reads no file. */
 export function checkDraft(text: string, now: number): LintReport {
   const document = documentOfDraft(Buffer.from(text));
-  const site = emptySite(parseUrl(`gemini://${UNKNOWN_HOST}/`), DRAFT, now);
+  const site = new Site(parseUrl(`gemini://${UNKNOWN_HOST}/`), DRAFT, now);
   if (document.gophermap) site.scheme = 'gopher';
   const run = new LintRun(site, { ignore: SITE_RULES, withoutFlags: true });
   run.read(document);
