@@ -1,4 +1,5 @@
 import { PorchlightError } from '../errors/error.js';
+import { isActionLink } from '../formats/action-link.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Page } from '../page/page.js';
 
@@ -12,7 +13,7 @@ export async function followingRedirects<Step extends { readonly page?: Page }>(
   start: SiteUrl,
   followed: SiteUrl[],
   ask: (url: SiteUrl) => Promise<Step>,
-  mayFollow = (target: SiteUrl): boolean => originOf(target) === originOf(start),
+  mayFollow: (target: SiteUrl) => boolean = staysOn(start),
 ): Promise<Step> {
   for (let url = start; ; ) {
     const step = await ask(url);
@@ -27,4 +28,12 @@ export async function followingRedirects<Step extends { readonly page?: Page }>(
     followed.push(next);
     url = next;
   }
+}
+
+/** As `followingRedirects`, but never to an action link. It is for the library, which must change nothing on a site. */
+export const followingSafeRedirects: typeof followingRedirects = (start, followed, ask, mayFollow = staysOn(start)) =>
+  followingRedirects(start, followed, ask, (target) => !isActionLink(target) && mayFollow(target));
+
+function staysOn(site: SiteUrl): (target: SiteUrl) => boolean {
+  return (target) => originOf(target) === originOf(site);
 }

@@ -181,6 +181,11 @@ describe('a self-index', () => {
     ]);
   });
 
+  it('is not looked for at a link that acts', async () => {
+    const host = await garden({ [INDEX]: '30 /logout\r\n' });
+    expect([(await testLibrary().crawl(host.url)).read, host.pages().includes('/logout')]).toEqual([3, false]);
+  });
+
   it.skipIf(lacksSecondHost)('is not looked for beyond a redirect that leaves the crawl', async () => {
     const other = await site({ [INDEX]: packed('=> a pear') }, '127.0.0.2');
     const report = await testLibrary().crawl((await garden({ [INDEX]: `30 ${other.url}${INDEX}\r\n` })).url);

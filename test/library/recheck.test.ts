@@ -239,6 +239,19 @@ it.skipIf(lacksSecondHost)('counts in a dry run what the real one then removes, 
   expect(await recheck()).toMatchObject(counts);
 });
 
+it('asks for a held link that acts only if it is given, and still lets its copies expire', async () => {
+  const [kept, host] = [testLibrary(), await site({ '/post/12/like': plain('Liked') })];
+  const url = `${host.url}/post/12/like`;
+  await kept.crawl(url, { archive: true });
+  host.requests.length = 0;
+  expect([(await kept.recheck()).sites[0].actions_skipped, host.pages()]).toEqual([1, []]);
+  delete host.routes['/post/12/like'];
+  await kept.recheck(url);
+  kept.clock.advance(31 * DAY);
+  await kept.recheck();
+  expect([host.pages(), kept.copies()]).toEqual([['/post/12/like'], []]);
+});
+
 it('asks nothing of a site that the library never met', async () => {
   const host = await garden();
   expect([(await testLibrary().recheck(host.url)).sites[0].state, host.connections]).toEqual(['not_held', 0]);

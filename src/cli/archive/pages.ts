@@ -89,7 +89,8 @@ function momentOf(text: string | undefined): number | undefined {
 
 function describeSave({ url, outcome, capture }: SaveResult): string {
   if (capture.kind === 'missing') return `${url} is missing, and its history now says so.`;
-  if (capture.kind === 'redirect') return `Saved ${url}, a redirect to another site: ${capture.redirect_to}`;
+  if (capture.kind === 'redirect')
+    return `Saved ${url}, a redirect to another site or an action, which was not followed: ${capture.redirect_to}`;
   if (outcome === 'unchanged') return `${url} is unchanged since ${capture.captured_at}.`;
   return `Saved a version of ${url} (${formatBytes(capture.size)}).`;
 }

@@ -42,7 +42,7 @@ function describe(result: RecheckReport): string {
 
 /** A site where all is as it was has none. */
 function newsOf(site: SiteReport, isDryRun: boolean): string[] {
-  const { state, error, unreachable_since: since, kept } = site;
+  const { state, error, unreachable_since: since, kept, actions_skipped: actions } = site;
   const [removals, hidden] = [removalsOf(site), hiddenOf(site)];
   const unanswered = site.given_pages.filter((page) => page.state === 'unknown');
   return [
@@ -51,6 +51,7 @@ function newsOf(site: SiteReport, isDryRun: boolean): string[] {
     ...(state === 'unknown' ? [`left as it is. ${error?.message} [${error?.code}]`] : []),
     ...site.self_indexes.flatMap((index) => newsOfIndex(index, isDryRun)),
     ...[...site.absent_pages, ...unanswered].map(newsOfPage),
+    ...(actions > 0 ? [`did not ask for ${counted(actions, 'link')} that may change something.`] : []),
     ...(removals ? [`${isDryRun ? 'would remove' : 'removed'} ${removals}.`] : []),
     ...(hidden ? [`${isDryRun ? 'would hide' : 'hid'} ${hidden}.`] : []),
     ...(kept && state !== 'not_held' ? [`${isDryRun ? 'would keep' : 'kept'} ${keptInWords(kept)}.`] : []),

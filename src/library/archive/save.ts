@@ -1,8 +1,9 @@
 import { PorchlightError } from '../../errors/error.js';
+import { isActionLink } from '../../formats/action-link.js';
 import { statusClass } from '../../formats/gemini-header.js';
 import { originOf, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import { followingRedirects } from '../../gate/redirects.js';
+import { followingSafeRedirects } from '../../gate/redirects.js';
 import type { Fetched, Visit } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import { hasContent, type Page, readPage } from '../../page/page.js';
@@ -18,7 +19,7 @@ export interface SaveOptions {
   readonly timeoutSeconds?: number;
 }
 
-/** Fetches a page and keeps it as a version. Redirects are kept too, and followed as far as they stay on the site. */
+/** Fetches a page and keeps it as a version. Redirects are kept too, and followed within the site, except to an action link. */
 export function savePage(core: Core, start: SiteUrl, options: SaveOptions = {}): Promise<SaveResult & Erased> {
   return changeLibrary(core, { create: true }, (library) => saveInto(library, start, options));
 }
@@ -27,7 +28,7 @@ export async function saveInto(library: Library, start: SiteUrl, options: SaveOp
   const { core } = library;
   const visit = core.gate.begin(start, { roles: ['archive'], ...options });
   const followed: SiteUrl[] = [];
-  const { saved } = await followingRedirects(start, followed, async (url) => {
+  const { saved } = await followingSafeRedirects(start, followed, async (url) => {
     await admit(library, url, visit);
     await refuseAnswers(core, url, visit);
     const reply = await core.gate.fetch(url, visit, { maxBytes: core.settings.library.archiveMaxSize });
@@ -44,6 +45,8 @@ async function refuseAnswers(core: Core, url: SiteUrl, visit: Visit): Promise<vo
 
 /** Some links have a query of their own. Only the URL without it can tell such a link from a person's answer. */
 async function prompts({ gate }: Core, bare: SiteUrl, visit: Visit): Promise<boolean> {
+  // Nobody named that link, so it is not asked for, and the query is taken for an answer.
+  if (isActionLink(bare)) return true;
   const ask = async (url: SiteUrl): Promise<{ page: Page }> => {
     const reply = await gate.fetch(url, visit, { maxBytes: 1024 });
     const page = readPage({ ...reply, body: Buffer.alloc(0) });
@@ -52,7 +55,7 @@ async function prompts({ gate }: Core, bare: SiteUrl, visit: Visit): Promise<boo
     return { page };
   };
   const isBareToo = (target: SiteUrl): boolean => originOf(target) === originOf(bare) && target.query === null;
-  return (await followingRedirects(bare, [], ask, isBareToo)).page.kind === 'input';
+  return (await followingSafeRedirects(bare, [], ask, isBareToo)).page.kind === 'input';
 }
 
 function keepVersion(library: Library, reply: Fetched, page: Page): Omit<SaveResult, 'redirects'> {

@@ -1,4 +1,5 @@
 import { ask, type CrawledReply } from '../../crawl/ask.js';
+import { isActionLink } from '../../formats/action-link.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
@@ -23,7 +24,7 @@ export function pagesToCheck(library: Library, held: readonly SiteUrl[], sampleS
 
 /** `missing` is a 51 or its like on Gopher, and `gone` a 52. `unknown` is any other failure, or no answer. */
 export type PageCheck =
-  | { readonly url: string; readonly state: 'present' | 'missing' | 'gone' | 'barred' }
+  | { readonly url: string; readonly state: 'present' | 'missing' | 'gone' | 'barred' | 'action' }
   | { readonly url: string; readonly state: 'unknown'; readonly error: SiteProblem };
 
 /** Asks one site for pages, each once, and applies retention to the answers. It stops at a sign of trouble. */
@@ -34,12 +35,15 @@ export class PageChecker {
   readonly #library: Library;
   readonly #changes: Changes;
   readonly #signal: AbortSignal;
+  readonly #named: readonly SiteUrl[];
   #trouble: SiteProblem | undefined;
 
-  constructor(library: Library, changes: Changes, signal: AbortSignal) {
+  /** It asks for no action link but those that were `named`. An older library may hold others. */
+  constructor(library: Library, changes: Changes, signal: AbortSignal, named: readonly SiteUrl[]) {
     this.#library = library;
     this.#changes = changes;
     this.#signal = signal;
+    this.#named = named;
   }
 
   async check(url: SiteUrl): Promise<PageCheck> {
@@ -57,6 +61,10 @@ export class PageChecker {
   }
 
   async #ask(url: SiteUrl): Promise<PageCheck> {
+    if (isActionLink(url) && this.#named.every(({ href }) => href !== url.href)) {
+      this.#changes.make(() => deleteIfLongMissing(this.#library, url.href));
+      return { url: url.href, state: 'action' };
+    }
     const { core, captures, policy } = this.#library;
     const latest = captures.latest(url.href);
     const roles: Role[] = latest && policy.mayKeep(url, 'archive') ? ['archive'] : ['search'];
@@ -85,7 +93,12 @@ function applyAnswer(library: Library, { page, reply }: CrawledReply): Removed {
   const isBack = latest?.kind === 'missing' && (hasContent(page) || page.kind === 'redirect');
   if (latest && (isMissing || isBack))
     library.captures.keep(reply, reply.fetchedAt, latest.isVersion ? 'version' : 'copy');
-  const fromArchive = isMissing && isLongMissing(library, url) ? library.captures.delete({ url }).pages : 0;
+  const expired = isMissing ? deleteIfLongMissing(library, url) : {};
+  return totalRemoved([applyAbsence(library, page), expired]);
+}
+
+function deleteIfLongMissing(library: Library, url: string): Partial<Removed> {
+  const fromArchive = isLongMissing(library, url) ? library.captures.delete({ url }).pages : 0;
   if (fromArchive > 0) library.crawls.markGone(url, library.core.clock.now());
-  return totalRemoved([applyAbsence(library, page), { fromArchive }]);
+  return { fromArchive };
 }

@@ -38,7 +38,7 @@ export async function recheckSite(library: Library, request: SiteRecheck): Promi
   const { removed, hidden, seen } = changes.total(() =>
     given.length > 0 ? countKept(holdingsOf(library, origin), scopes) : null,
   );
-  const blank = { error: null, unreachable_since: null, self_indexes: [], pages_checked: 0 };
+  const blank = { error: null, unreachable_since: null, self_indexes: [], pages_checked: 0, actions_skipped: 0 };
   return {
     site: origin,
     state,
@@ -81,9 +81,9 @@ async function checkPages(
   library: Library,
   request: SiteRecheck,
   changes: Changes,
-): Promise<Pick<SiteReport, 'pages_checked' | 'given_pages' | 'absent_pages'>> {
+): Promise<Pick<SiteReport, 'pages_checked' | 'actions_skipped' | 'given_pages' | 'absent_pages'>> {
   const { all, fetched } = heldUrls(library, request);
-  const checker = new PageChecker(library, changes, request.signal);
+  const checker = new PageChecker(library, changes, request.signal, request.given);
   const given_pages: PageCheck[] = [];
   for (const given of request.given) {
     const beneath = fetched.filter((url) => covers(given, url));
@@ -99,7 +99,9 @@ async function checkPages(
     for (const url of [...names, ...beneath.slice(0, MAX_PAGES_BENEATH)]) await checker.check(url);
   }
   for (const url of pagesToCheck(library, fetched, request.sampleSize)) await checker.check(url);
-  return { pages_checked: checker.answered, given_pages, absent_pages: [...checker.checks.values()].filter(isAbsent) };
+  const checks = [...checker.checks.values()];
+  const actions_skipped = checks.filter(({ state }) => state === 'action').length;
+  return { pages_checked: checker.answered, actions_skipped, given_pages, absent_pages: checks.filter(isAbsent) };
 }
 
 async function refreshIndexes(library: Library, request: SiteRecheck, changes: Changes): Promise<Refreshed[]> {
@@ -151,6 +153,8 @@ export interface SiteReport extends NewlyHidden {
   readonly self_indexes: readonly Refreshed[];
   /** How many held pages were asked for, to see whether they are still there. */
   readonly pages_checked: number;
+  /** How many were not, because asking for them may change something on the site. */
+  readonly actions_skipped: number;
   /** What each URL that was given now answers. One with no page at or beneath it in the library is not asked for. */
   readonly given_pages: readonly PageCheck[];
   /** The pages asked for that were missing or gone. */

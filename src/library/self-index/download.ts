@@ -7,7 +7,7 @@ import { folderOfIndex, isGzip } from '../../formats/self-index.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { crawlDelayOf } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
-import { followingRedirects } from '../../gate/redirects.js';
+import { followingSafeRedirects } from '../../gate/redirects.js';
 import type { Fetched, Visit, VisitOptions } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import { hasContent, type Page, readPage } from '../../page/page.js';
@@ -67,7 +67,7 @@ export async function downloadIndex(
     await options.permit(url, visit);
     return downloadOnce(core, url, visit, spool, options);
   };
-  return (await followingRedirects(first, [], ask, mayFollow)).outcome;
+  return (await followingSafeRedirects(first, [], ask, mayFollow)).outcome;
 }
 
 async function downloadOnce(

@@ -4,7 +4,7 @@ import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { findPostDate } from '../../formats/feed-post.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import { followingRedirects } from '../../gate/redirects.js';
+import { followingSafeRedirects } from '../../gate/redirects.js';
 import type { RobotsFile, Visit } from '../../gate/visit.js';
 import { linksOf } from '../../page/links.js';
 import { readPage } from '../../page/page.js';
@@ -56,7 +56,7 @@ export async function searchLinksOn(
   signal: AbortSignal | undefined,
 ): Promise<SearchLink[]> {
   const visit = visitAsReader(core, front, signal);
-  const { page } = await followingRedirects(front, [], async (url) => ({
+  const { page } = await followingSafeRedirects(front, [], async (url) => ({
     page: readPage(await core.gate.fetch(url, visit)),
   }));
   const links = new Map<string, SearchLink>();

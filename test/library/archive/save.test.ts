@@ -28,6 +28,14 @@ it('follows redirects within the site, and only records one that leaves it', asy
   expect(other.connections).toBe(0);
 });
 
+it('asks for a link that acts only if that very URL was given', async () => {
+  const { site, save } = await setUp({ '/out': '30 /logout\r\n', '*': gemtext('Done') });
+  expect((await save('/out')).capture).toMatchObject({ kind: 'redirect', redirect_to: `${site.url}/logout` });
+  await expect(save('/delete/5?sure')).rejects.toMatchObject({ code: 'NOT_ARCHIVED' });
+  await save('/post/12/like');
+  expect(site.pages()).toEqual(['/out', '/post/12/like']);
+});
+
 it('records a 51, keeps everything through a 4x, and deletes at a 52', async () => {
   const { site, save, statuses, archive } = await setUp({ '/p': gemtext('a') });
   await save('/p');
