@@ -1,5 +1,5 @@
 import { ARCHIVE_SCHEMA } from './archive/schema.js';
-import { CRAWLER_SCHEMA } from './crawler/schema.js';
+import { CRAWLER_SCHEMA, CRAWLER_SCHEMA_4 } from './crawler/schema.js';
 import { erasureTrigger } from './erase.js';
 import { SEARCH_SCHEMA, SEARCH_SCHEMA_3 } from './search/schema.js';
 
@@ -82,5 +82,5 @@ export const MIGRATIONS: readonly string[] = [
   [SITES_SCHEMA, SEARCH_SCHEMA, ARCHIVE_SCHEMA].join('\n'),
   LASTING_RULES + CRAWLER_SCHEMA,
   NEW_SEARCH_INDEX,
-  [FORGOTTEN_NAMES].join('\n'),
+  [CRAWLER_SCHEMA_4, FORGOTTEN_NAMES].join('\n'),
 ];

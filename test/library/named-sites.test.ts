@@ -2,8 +2,7 @@ import { expect, it, vi } from 'vitest';
 import { sha256 } from '../../src/formats/digest.js';
 import { parseUrl } from '../../src/formats/url.js';
 import { upgradeLibrary } from '../../src/library/change.js';
-import { crawlInvited } from '../../src/library/crawler/crawl.js';
-import { dropNamedSites } from '../../src/library/crawler/named-sites.js';
+import { crawlInvited, dropNamedSites } from '../../src/library/crawler/crawl.js';
 import { forget } from '../../src/library/forget.js';
 import { viewFor } from '../../src/library/view.js';
 import { product } from '../support/product.js';
@@ -34,6 +33,7 @@ it('revisits the sites that were named, each with its own options, until it is d
   await kept.crawl(first.url, { archive: true });
   await kept.crawl(second.url, { maxPages: 2 });
   for (const host of [first, second]) host.routes['/quince.gmi'] = gemtext('# Sloes\n');
+  kept.clock.advance(DAY);
   expect(await kept.crawl([])).toMatchObject({ finished: true, read: 6 });
   expect([first, second].map(({ url }) => kept.library.captures.timeline.history(`${url}/quince.gmi`).length)).toEqual([
     2, 1,
@@ -75,6 +75,49 @@ it('on a schedule reads feeds daily, old pages seldom, and nothing that is not d
   expect([await after(HOUR), host.requests]).toEqual([[], []]);
   expect(await after(DAY)).toEqual(['/', '/log']);
   expect(await after(10 * DAY)).toEqual(['/', '/a', '/b', '/log']);
+});
+
+it('with no URL reads only logs and named pages within a day, and with the URL whatever may have changed', async () => {
+  const kept = testLibrary();
+  const host = await site({
+    '/': gemtext('=> log\n=> busy\n'),
+    '/log': gemtext('=> a 2024-01-01 A\n=> b 2024-02-01 B\n'),
+    '/a': plain('a'),
+    '/b': plain('b'),
+    '/busy': '41 Later\r\n',
+  });
+  const after = (ms: number, urls: string[] = []) => {
+    kept.clock.advance(ms);
+    return requests(host, () => kept.crawl(urls));
+  };
+  const all = await after(0, [host.url]);
+  expect([await after(HOUR / 6), await after(23 * HOUR)]).toEqual([
+    ['/', '/log'],
+    ['/', '/log'],
+  ]);
+  expect(await after(HOUR)).toEqual(['/', '/a', '/b', '/busy']);
+  expect(await after(13 * HOUR, [host.url])).toEqual(all);
+});
+
+it('keeps versions where they were asked for, in every crawl that comes there, until told to stop', async () => {
+  const [kept, host] = [testLibrary(), await site({ '/robots.txt': WELCOME, '/': gemtext('=> log/\n') })];
+  const log = `${host.url}/log/`;
+  const isKeptBy = async (crawl: () => Promise<unknown>) => {
+    kept.clock.advance(DAY);
+    const text = `At ${kept.clock.now()}`;
+    host.routes['/log/'] = plain(text);
+    await crawl();
+    const { isVersion, size } = kept.library.captures.latest(log);
+    expect([size, kept.found(text)]).toEqual([text.length, ['/log/']]);
+    return isVersion;
+  };
+  expect(await isKeptBy(() => kept.crawl(log, { archive: true }))).toBe(true);
+  expect(await isKeptBy(() => kept.crawl(log))).toBe(true);
+  expect(await isKeptBy(() => crawlInvited(kept.anew(), parseUrl(host.url)))).toBe(true);
+  expect(await isKeptBy(() => kept.crawl(host.url))).toBe(true);
+  expect(await isKeptBy(() => kept.crawl([], { isScheduled: true }))).toBe(true);
+  expect(await isKeptBy(() => kept.crawl(log, { archive: false }))).toBe(false);
+  expect(await isKeptBy(() => kept.crawl(log))).toBe(false);
 });
 
 it('names the pages that failed, and says when all links lead to another host name', async () => {

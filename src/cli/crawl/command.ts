@@ -13,7 +13,8 @@ export function addCrawlCommand(program: Command): void {
       'Read what is under the URLs into the library, as far as robots.txt allows an indexer, and remember them. With no URL, revisit what is due of all remembered sites. A crawl that was stopped goes on where it was.',
     )
     .argument('[url...]')
-    .option('--archive', 'keep versions of these sites, where robots.txt allows an archiver')
+    .option('--archive', 'keep versions of these sites from now on, where robots.txt allows an archiver')
+    .option('--no-archive', 'stop keeping new versions of these sites')
     .option('--discover', 'also follow links to other sites')
     .option('--max-pages <number>', 'the most pages to ask of one host in a run', wholeNumber(1))
     .option('--failures', 'name the pages that failed, and where they are linked')
@@ -28,7 +29,7 @@ export function addCrawlCommand(program: Command): void {
       action<CrawlFlags & { list?: boolean; drop?: boolean }, [string[]]>(async (invocation, urls) => {
         const { archive, discover, list, drop } = invocation.options;
         if (list && urls.length > 0) crawl.error('error: --list takes no URL');
-        if (urls.length === 0 && (archive || discover || drop))
+        if (urls.length === 0 && (archive !== undefined || discover || drop))
           crawl.error('error: name the URLs that this option is for');
         const { runCrawl, runDrop, runList } = await import('./run.js');
         await (list ? runList : drop ? runDrop : runCrawl)(invocation, urls.map(typedUrl));

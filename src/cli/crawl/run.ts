@@ -1,9 +1,9 @@
 import { PorchlightError } from '../../errors/error.js';
 import { counted } from '../../formats/quantities.js';
+import { isUnder } from '../../formats/scope.js';
 import { dayOf } from '../../formats/time.js';
-import type { SiteUrl } from '../../formats/url.js';
-import { crawl } from '../../library/crawler/crawl.js';
-import { dropNamedSites } from '../../library/crawler/named-sites.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import { crawl, dropNamedSites } from '../../library/crawler/crawl.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
 import type { Invocation } from '../action.js';
 import { INTERRUPTED } from '../stop-signal.js';
@@ -37,10 +37,10 @@ export async function runCrawl(
       nextStep: 'Give a URL: `porchlight crawl example.org`.',
     });
   }
-  for (const { url } of named.filter(
-    (site) => site.archive && !options.archive && urls.some(({ href }) => href === site.url),
-  )) {
-    remark(`${url} was last crawled with --archive. Without it, this run and later revisits keep no new versions.`);
+  const stillArchived = named.filter((site) => site.archive && urls.every(({ href }) => href !== site.url));
+  for (const site of options.archive === false ? stillArchived : []) {
+    if (urls.some((url) => isUnder(parseUrl(site.url), url) || isUnder(url, parseUrl(site.url))))
+      remark(`Versions are still kept under ${site.url}. To stop that too, crawl that URL with --no-archive.`);
   }
   let done = 0;
   const result = await withProgress((progress) =>

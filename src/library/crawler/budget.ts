@@ -1,6 +1,6 @@
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Library } from '../library.js';
-import { type KeptSite, NamedSiteStore } from './site-store.js';
+import type { KeptSite } from './site-store.js';
 
 /** How much a run may still ask of each host. */
 export class CrawlBudget {
@@ -27,7 +27,7 @@ export class CrawlBudget {
     const operatorsHosts = new Set(sites.flatMap(({ url, invited }) => (invited ? [] : url.host)));
     for (const host of this.#pageLimits.keys()) {
       if (operatorsHosts.has(host)) continue;
-      const crawled = new NamedSiteStore(library.database).invitedBytes(host);
+      const crawled = library.namedSites.invitedBytes(host);
       const indexed = library.selfIndexes.sizesBeside({ origin: '', folder: '', host });
       this.#roomOnHost.set(host, settings.submitSiteQuota - crawled.onHost - indexed.onHost);
       this.#roomInAll = settings.submitTotalQuota - crawled.inAll - indexed.inAll;

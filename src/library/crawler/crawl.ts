@@ -6,17 +6,21 @@ import type { Core } from '../../gate/core.js';
 import { changeLibrary, type Erased } from '../change.js';
 import type { Library } from '../library.js';
 import { admit } from '../rules/keep-rules.js';
-import { invitesCrawler } from './named-sites.js';
+import { invitesCrawler } from './plan.js';
 import type { CrawlReport } from './report.js';
 import { CrawlRun, type RunOptions } from './run.js';
+import type { KeptSite } from './site-store.js';
 
 export interface CrawlOptions extends RunOptions {
   /** They are remembered, with the options below. With none, every site that was named before is revisited. */
   readonly urls?: readonly SiteUrl[];
   readonly discover?: boolean | undefined;
+  /** Whether to keep versions. If it is not given, each URL keeps the choice that was last made for it. */
   readonly archive?: boolean | undefined;
   /** The most pages asked of one host in a run, in place of the setting. */
   readonly maxPages?: number | undefined;
+  /** For a run with no URL that a timer started. It reads only what is due. */
+  readonly isScheduled?: boolean;
 }
 
 /** Reads what is under the URLs into the library, or what is due of it if they were crawled before. */
@@ -25,18 +29,20 @@ export function crawl(core: Core, options: CrawlOptions = {}): Promise<CrawlRepo
 }
 
 export async function crawlInto(library: Library, options: CrawlOptions): Promise<CrawlReport> {
-  const { urls = [], discover = false, archive = false, maxPages = null } = options;
+  const { urls = [], discover = false, maxPages = null } = options;
   const store = library.namedSites;
   if (urls.length === 0) {
     const sites = store.list().map((site) => ({ ...site, maxPages: maxPages ?? site.maxPages }));
-    return { ...(await new CrawlRun(library, sites, options).run()), uninvited: dropUninvited(library) };
+    const report = await new CrawlRun(library, sites, options.isScheduled ? 'scheduled' : 'revisit', options).run();
+    return { ...report, uninvited: dropUninvited(library) };
   }
   const distinct = [...new Map(urls.map((url) => [url.href, url])).values()];
-  const sites = library.write(() =>
-    distinct.map((url) => store.save({ url, discover, archive, maxPages, invited: false })),
-  );
+  const archived = new Set(store.list().flatMap(({ url, archive }) => (archive ? url.href : [])));
+  const save = (url: SiteUrl): KeptSite =>
+    store.save({ url, discover, archive: options.archive ?? archived.has(url.href), maxPages, invited: false });
+  const sites = library.write(() => distinct.map(save));
   try {
-    return await new CrawlRun(library, sites, options).run();
+    return await new CrawlRun(library, sites, 'named', options).run();
   } finally {
     const forgotten = distinct.filter((url) => library.forgotten.covers(url)).map(({ href }) => href);
     if (forgotten.length > 0) library.write(() => store.removeWhere(({ href }) => forgotten.includes(href)));
@@ -63,7 +69,20 @@ export function crawlInvited(core: Core, given: SiteUrl, options: RunOptions = {
     }
     const site =
       known ?? library.write(() => store.save({ url, discover: false, archive: false, maxPages: null, invited: true }));
-    return new CrawlRun(library, [site], options).run();
+    return new CrawlRun(library, [site], 'named', options).run();
+  });
+}
+
+/** Stops revisiting these URLs, all or none. What the library holds of them stays. */
+export function dropNamedSites(core: Core, urls: readonly SiteUrl[]): Promise<{ dropped: string[] } & Erased> {
+  return changeLibrary(core, { create: false }, (library) => {
+    const store = library.namedSites;
+    const named = new Set(store.list().map(({ url }) => url.href));
+    if (!urls.every(({ href }) => named.has(href))) {
+      const nextStep = 'See the list with `porchlight crawl --list`, and give the URL as it stands there.';
+      throw new PorchlightError('INVALID_REQUEST', 'That URL is not on the list of sites to crawl.', { nextStep });
+    }
+    return { dropped: library.write(() => store.removeWhere((url) => urls.some(({ href }) => href === url.href))) };
   });
 }
 

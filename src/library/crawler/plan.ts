@@ -4,10 +4,11 @@ import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { isUnder } from '../../formats/scope.js';
 import { INDEX_NAME, isUnderFolder } from '../../formats/self-index.js';
-import { barePath, siteUrlAt, userFolderOf } from '../../formats/site.js';
+import { barePath, siteFolderOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import { welcomesPorchlight } from '../../gate/consent.js';
 import type { Library } from '../library.js';
-import { invitesCrawler } from './named-sites.js';
+import { IMPORTED } from '../rules/rules-store.js';
 import type { KeptSite } from './site-store.js';
 
 /** A name such as "example.com" implies a type too, so only these are passed over unasked. */
@@ -23,12 +24,16 @@ export class CrawlPlan {
   readonly #library: Library;
   readonly #sites: readonly KeptSite[];
   readonly #byOrigin = new Map<string, KeptSite[]>();
+  /** By origin, where versions were asked for. That holds in every run that comes there, whichever URL it was given. */
+  readonly #archived = new Map<string, SiteUrl[]>();
 
   constructor(library: Library, sites: readonly KeptSite[]) {
     this.#library = library;
     this.#sites = sites;
     this.named = new Set(sites.map(({ url }) => url.href));
     for (const site of sites) this.#byOrigin.set(originOf(site.url), [...this.#sitesBeside(site.url), site]);
+    for (const { url, archive } of library.namedSites.list())
+      if (archive) this.#archived.set(originOf(url), [...(this.#archived.get(originOf(url)) ?? []), url]);
   }
 
   /** Whether the URL was named, or a named one redirects to it. */
@@ -59,7 +64,8 @@ export class CrawlPlan {
   }
 
   keepsVersions(url: SiteUrl): boolean {
-    return this.sitesOver(url).some(({ archive }) => archive) && this.#library.policy.mayKeep(url, 'archive');
+    const roots = this.#archived.get(originOf(url)) ?? [];
+    return roots.some((root) => isUnder(root, url)) && this.#library.policy.mayKeep(url, 'archive');
   }
 
   isSelfIndexed(url: SiteUrl): boolean {
@@ -99,4 +105,12 @@ export class CrawlPlan {
   #sitesBeside(url: SiteUrl): KeptSite[] {
     return this.#byOrigin.get(originOf(url)) ?? [];
   }
+}
+
+/** Whether the robots.txt that speaks for the URL says yes to Porchlight by name. In a user's folder, that is the user's. */
+export function invitesCrawler({ policy }: Library, url: SiteUrl): boolean {
+  const folder = siteFolderOf(url);
+  return policy
+    .rulesInForce(url)
+    .some((file) => file.folder === folder && file.slot !== IMPORTED && welcomesPorchlight(file));
 }

@@ -9,38 +9,35 @@ import { LONGEST_REST_MS, type VisitHistory } from './crawl-store.js';
 
 export const PROMPT = 'prompt';
 
-export interface VisitFacts {
-  readonly now: number;
-  /** The URL was named, so new pages are likely to be linked from it. */
-  readonly isStart: boolean;
-  /** Nobody asked for this run: it is one of many that the portal starts. */
-  readonly isScheduled: boolean;
+export interface NextVisit extends VisitHistory {
+  readonly dueAt: number;
+  /** Until then it is not due in a crawl that was given no URL. */
+  readonly restsUntil: number;
 }
 
 /**
- * When a page is next due. It rests for half as long as it has been seen unchanged, so one that changes often is read at
- * every run, and one that never does about once a month. A feed rests for a day at most.
+ * When a page is next due. It rests for half as long as it has been seen unchanged, so one that never changes is read
+ * about once a month. New posts show up on logs and on the page where a crawl starts, so those rest for a day at most.
  */
 export function nextVisit(
   before: VisitHistory | undefined,
   outcome: UrlOutcome,
-  { now, isStart, isScheduled }: VisitFacts,
-): VisitHistory & { dueAt: number } {
+  now: number,
+  isStart: boolean,
+): NextVisit {
   const known = {
     answer: before?.answer ?? null,
     unchangedSince: before?.unchangedSince ?? null,
     size: before?.size ?? 0,
   };
-  if (outcome.kind === 'trapped') return { ...known, dueAt: now + LONGEST_REST_MS };
-  const answer = answerOf(outcome);
   const isWatched = isStart || (outcome.kind === 'answered' && isLog(outcome.page));
-  // A feed's readers expect a new post within a day. Another page is not worth more than a daily request on a schedule.
-  const [shortest, longest] = isWatched ? [1, DAY_MS] : [isScheduled ? DAY_MS : 1, LONGEST_REST_MS];
-  if (answer === null) return { ...known, dueAt: isScheduled ? now + shortest : now };
+  const restsUntil = isWatched ? now : now + DAY_MS;
+  const answer = answerOf(outcome);
+  if (answer === null) return { ...known, restsUntil, dueAt: outcome.kind === 'trapped' ? now + LONGEST_REST_MS : now };
   const unchangedSince = Math.min(now, (answer === known.answer ? known.unchangedSince : null) ?? now);
   const size = outcome.kind === 'answered' ? outcome.reply.body.length : 0;
-  const restMs = Math.max(shortest, Math.min(longest, Math.round((now - unchangedSince) / 2)));
-  return { answer, unchangedSince, size, dueAt: now + restMs };
+  const restMs = Math.min(isWatched ? DAY_MS : LONGEST_REST_MS, Math.round((now - unchangedSince) / 2));
+  return { answer, unchangedSince, size, restsUntil, dueAt: now + Math.max(1, restMs) };
 }
 
 function isLog(page: Page): boolean {

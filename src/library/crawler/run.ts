@@ -20,13 +20,11 @@ import { CrawlPlan } from './plan.js';
 import { type CrawlOutcome, CrawlReport, countOutcome, type SkipReason } from './report.js';
 import { nextVisit, PROMPT } from './revisit.js';
 import type { KeptSite } from './site-store.js';
-import { StoredFrontier } from './stored-frontier.js';
+import { type RunKind, StoredFrontier } from './stored-frontier.js';
 
 export interface RunOptions {
   /** Aborting ends the run with a report that is not `finished`. The next run of the same sites resumes it. */
   readonly signal?: AbortSignal;
-  /** For a run that a timer started. It reads only what is due, and an ordinary page at most once a day. */
-  readonly isScheduled?: boolean;
   /** Called when a page has been saved. */
   onProgress?(report: CrawlReport): void;
 }
@@ -49,11 +47,11 @@ export class CrawlRun {
   readonly #probed = new Set<string>();
   #group: { readonly changes: (() => void)[]; readonly committed: Promise<void> } | null = null;
 
-  constructor(library: Library, sites: readonly KeptSite[], options: RunOptions) {
+  constructor(library: Library, sites: readonly KeptSite[], kind: RunKind, options: RunOptions) {
     this.#library = library;
     this.#options = options;
     this.#plan = new CrawlPlan(library, sites);
-    this.#frontier = library.write(() => new StoredFrontier(library, sites, options.isScheduled ?? false));
+    this.#frontier = library.write(() => new StoredFrontier(library, sites, kind));
     const origins = this.#frontier.counts().map(({ origin }) => origin);
     this.#budget = new CrawlBudget(library, sites, origins);
     this.#ruleOptions = { run: this.#frontier.run, onRemoved: (removed) => this.#countRemoved(removed) };
@@ -144,9 +142,7 @@ export class CrawlRun {
     if (kind === 'action' || kind === 'needs_input') return this.#commit(outcome);
     const { url } = queued;
     const before = this.#frontier.get(url);
-    const now = this.#library.core.clock.now();
-    const isScheduled = this.#options.isScheduled ?? false;
-    const next = nextVisit(before, outcome, { now, isStart: this.#plan.isStart(queued), isScheduled });
+    const next = nextVisit(before, outcome, this.#library.core.clock.now(), this.#plan.isStart(queued));
     this.#budget.spendAt(url, next.size - (before?.size ?? 0));
     const knowsRules = (kind === 'answered' || kind === 'barred') && (await this.#rememberRules(url));
     // A page whose rules could not be kept is left for the next run.

@@ -23,3 +23,5 @@ DROP INDEX crawl_queue;
 CREATE INDEX crawl_queue ON crawl_leads (origin, due_at) WHERE is_waiting;
 CREATE INDEX crawl_leads_by_crawl ON crawl_leads (crawl);
 `;
+
+export const CRAWLER_SCHEMA_4 = 'ALTER TABLE crawl_leads ADD COLUMN rests_until INTEGER NOT NULL DEFAULT 0;';

@@ -1,9 +1,11 @@
 import { type Frontier, type QueuedUrl, startAt } from '../../crawl/frontier.js';
 import { systemCode } from '../../errors/system.js';
+import { DAY_MS } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Sqlite } from '../../store/sqlite.js';
 import type { Library } from '../library.js';
 import { IN_RUN, LONGEST_REST_MS, type VisitHistory } from './crawl-store.js';
+import type { NextVisit } from './revisit.js';
 import type { KeptSite } from './site-store.js';
 
 /** A URL that a run has come across. */
@@ -16,6 +18,12 @@ export interface KnownUrl extends VisitHistory {
   readonly via: string;
   readonly isWaiting: 0 | 1;
 }
+
+/**
+ * Why a run was started. It is `named` if it was given its URLs. A `revisit` was given none, and reads an ordinary page
+ * at most once a day. A `scheduled` run is a revisit that leaves even the named pages alone until they are due.
+ */
+export type RunKind = 'named' | 'revisit' | 'scheduled';
 
 const ACTIVE_EVERY_MS = 60_000;
 const SILENT_RUN_MS = 15 * 60_000;
@@ -32,14 +40,13 @@ export class StoredFrontier implements Frontier {
   readonly #database: Sqlite;
   #activeAt = 0;
 
-  /** Unless `onlyDue`, the URLs that were named are read whether or not they are due. */
-  constructor(library: Library, sites: readonly KeptSite[], onlyDue: boolean) {
+  constructor(library: Library, sites: readonly KeptSite[], kind: RunKind) {
     this.#library = library;
     this.#database = library.database;
     this.run = this.#database.get<{ run: number }>('SELECT max(run) + 1 AS run FROM crawls')?.run ?? 1;
     for (const site of sites) {
       if (this.#isInAnotherRun(site)) this.busy.push(site);
-      else this.#begin(site, onlyDue);
+      else this.#begin(site, kind);
     }
   }
 
@@ -84,9 +91,10 @@ export class StoredFrontier implements Frontier {
     this.#database.run('UPDATE crawls SET active_at = ? WHERE run = ?', this.#activeAt, this.run);
   }
 
-  schedule({ href }: SiteUrl, next: VisitHistory & { dueAt: number }): void {
-    const sql = `UPDATE crawl_leads SET answer = ?, unchanged_since = ?, size = ?, due_at = ? WHERE url = ? AND ${IN_RUN}`;
-    this.#database.run(sql, next.answer, next.unchangedSince, next.size, next.dueAt, href, this.run);
+  schedule({ href }: SiteUrl, { answer, unchangedSince, size, dueAt, restsUntil }: NextVisit): void {
+    const sql = `UPDATE crawl_leads SET answer = ?, unchanged_since = ?, size = ?, due_at = ?, rests_until = ?
+                 WHERE url = ? AND ${IN_RUN}`;
+    this.#database.run(sql, answer, unchangedSince, size, dueAt, restsUntil, href, this.run);
   }
 
   /** Whether a self-index was looked for there, in this run or in the one that it resumes. */
@@ -110,19 +118,20 @@ export class StoredFrontier implements Frontier {
   }
 
   /** A crawl that was cut short is resumed. Any other has all that is due queued again. */
-  #begin({ id, url }: KeptSite, onlyDue: boolean): void {
+  #begin({ id, url }: KeptSite, kind: RunKind): void {
     const [database, now] = [this.#database, this.#now];
     const wasCutShort = database.get('SELECT 1 FROM crawls WHERE id = ? AND is_running', id) !== undefined;
     const claim = 'UPDATE crawls SET is_running = 1, run = ?, pid = ?, active_at = ? WHERE id = ?';
     database.run(claim, this.run, process.pid, now, id);
     const isNew = this.#insert(startAt(url), id, 1);
-    if (isNew || !(onlyDue || wasCutShort))
+    if (isNew || !(kind === 'scheduled' || wasCutShort))
       database.run('UPDATE crawl_leads SET is_waiting = 1, due_at = 0 WHERE url = ? AND crawl = ?', url.href, id);
     this.isResumed ||= wasCutShort;
     if (wasCutShort) return;
     // No page rests longer than this, so a later time shows that the clock has been set back.
-    const queueDue = 'UPDATE crawl_leads SET is_waiting = 1 WHERE crawl = ? AND due_at NOT BETWEEN ? AND ?';
-    database.run(queueDue, id, now + 1, now + LONGEST_REST_MS);
+    const queueDue = `UPDATE crawl_leads SET is_waiting = 1
+                      WHERE crawl = ? AND due_at NOT BETWEEN ? AND ? AND (? OR rests_until NOT BETWEEN ? AND ?)`;
+    database.run(queueDue, id, now + 1, now + LONGEST_REST_MS, Number(kind === 'named'), now + 1, now + DAY_MS);
     database.run('DELETE FROM crawl_probes WHERE crawl = ?', id);
   }
 
