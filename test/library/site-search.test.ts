@@ -161,6 +161,16 @@ describe('with neither', () => {
     expect(host.pages().filter((path) => path !== '/')).toEqual([INDEX]);
   });
 
+  it('offers no search that robots.txt bars', async () => {
+    const some = await site({ '/': front, '/robots.txt': rules('*', '/search?') });
+    expect((await searcher().ask(some.url, 'fig')).search_links).toMatchObject([{ url: `${some.url}/cgi/q` }]);
+    const none = await site({ '/': gemtext('=> /search'), '/robots.txt': rules('ClaudeBot', '/search') });
+    expect(await searcher().ask(none.url, 'fig')).toMatchObject({
+      search_links: [],
+      message: expect.stringContaining('search is closed'),
+    });
+  });
+
   it("gives a hole's search items", async () => {
     const host = await hole({});
     const menu = `7Ask\t/q\t127.0.0.1\t${host.port}\r\n7Veronica\t/v\th\t70\r\n.\r\n`;

@@ -1,6 +1,7 @@
+import { PorchlightError } from '../../errors/error.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
 import { siteFolderOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
-import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import { parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { saveWaitingRules, upgradeLibrary } from '../change.js';
@@ -11,7 +12,7 @@ import { type LibraryView, viewFor } from '../view.js';
 import { isBarred, type SiteWithoutIndex, searchLinksOn, visitAsReader } from './fetch-site.js';
 import { IndexCache } from './index-cache.js';
 import type { MemoryIndex } from './memory-index.js';
-import type { SiteSearchResults } from './results.js';
+import type { SearchLink, SiteSearchResults } from './results.js';
 
 export interface SiteSearchOptions {
   /** A portal makes no request for a visitor, so the web is not among them. */
@@ -76,11 +77,29 @@ export async function searchSite(
     why = found;
     if (why !== 'missing') break;
   }
-  const links = await searchLinksOn(core, home, options.signal);
-  const advice =
-    links.length > 0 ? 'Its front page links to a search of its own.' : 'Its front page links to no search.';
+  const offered = await searchLinksOn(core, home, options.signal);
+  const links = await withoutBarred(core, offered, options.signal);
+  const unusable =
+    offered.length > 0 ? 'Its own search is closed to this kind of visitor.' : 'Its front page links to no search.';
+  const advice = links.length > 0 ? 'Its front page links to a search of its own.' : unusable;
   const message = `The library does not hold this site, and ${WHY_NOT[why]}. ${advice}`;
   return { site, searched: 'nothing', ...NO_RESULTS, message, search_links: links };
+}
+
+/** Each link is judged with words added, since `Disallow: /search?` leaves the prompt open and bars every answer. */
+async function withoutBarred(core: Core, links: readonly SearchLink[], signal?: AbortSignal): Promise<SearchLink[]> {
+  const open: SearchLink[] = [];
+  for (const link of links) {
+    const url = parseUrl(link.url);
+    const visit = visitAsReader(core, url, signal);
+    try {
+      for (const asked of [url, withQuery(url, 'words')]) await core.gate.permit(asked, visit);
+      open.push(link);
+    } catch (error) {
+      if (signal?.aborted || !(error instanceof PorchlightError)) throw error;
+    }
+  }
+  return open;
 }
 
 /** Null for a page. A Gopher menu is a folder unless it is named like a file. */
