@@ -16,7 +16,7 @@ const BARE_URL = /^(?:[*-] +)?([a-z]+:\/\/\S+)/i;
 /** The URLs in OPML, in the links of gemtext, or at the start of the lines of plain text. They may be of any scheme. */
 export function parseFeedList(written: string): string[] {
   const text = cleanBody(withLineFeeds(written)).trimStart();
-  if (/^<[?!a-z]/i.test(text)) return urlsIn(parseXml(text).root);
+  if (/^<[?!a-z]/i.test(text)) return urlsIn(parseXml(text));
   return parseGemtext(text).flatMap((line) => {
     if (line.type === 'link') return line.target;
     return line.type === 'preformatted' ? [] : (BARE_URL.exec(line.content.trim())?.[1] ?? []);

@@ -1,3 +1,4 @@
+import { decodeHTMLStrict } from 'entities/decode';
 import { cleanLine } from './clean-text.js';
 import { type Feed, type FeedEntry, withoutRepeats } from './feed.js';
 import { parseFeedTime } from './feed-dates.js';
@@ -7,13 +8,10 @@ import { childrenNamed, localName, parseXml, type XmlElement } from './xml.js';
 
 /** As long as a Gemini URL may be. A longer `xml:base` is passed over, since every link would repeat it. */
 const MAX_BASE_CHARS = 1024;
-const ENTITIES: ReadonlyMap<string, string> = new Map(
-  Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'", nbsp: ' ' }),
-);
 
 /** Reads Atom, of any version, or RSS. Null for other XML. */
 export function parseXmlFeed(text: string, page: SiteUrl): Feed | null {
-  const { root } = parseXml(text.trimStart());
+  const root = parseXml(text);
   if (!root) return null;
   const base = rebased(page, root);
   if (localName(root) === 'feed') {
@@ -67,11 +65,7 @@ function childText(parent: XmlElement, name: string): string | null {
 }
 
 function withoutMarkup(html: string): string {
-  return html
-    .replace(/<[/!]?[a-z-][^<>]*>/gi, '')
-    .replace(/&(?:#(\d{1,6}|x[\da-f]{1,5})|([a-z]{2,4}));/gi, (found, code?: string, name = '') =>
-      code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES.get(name) ?? found),
-    );
+  return decodeHTMLStrict(html.replace(/<[/!]?[a-z-][^<>]*>/gi, ''));
 }
 
 function timeOf(parent: XmlElement, names: readonly string[]): number | null {

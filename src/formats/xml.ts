@@ -1,71 +1,85 @@
-import { SaxesParser } from 'saxes';
-import { mendXml, withinRepairLimit } from './xml-mend.js';
+import { decodeHTMLStrict } from 'entities/decode';
+import { Tokenizer } from 'htmlparser2';
 
 export interface XmlElement {
   /** With its prefix, if it has one: `dc:date`. */
   readonly name: string;
-  readonly attributes: Readonly<Record<string, string>>;
+  readonly attributes: Record<string, string>;
   readonly children: XmlElement[];
   readonly line: number;
   /** Its own text, and that of the elements within it where it holds markup such as XHTML. */
   text: string;
 }
 
-export interface XmlFault {
-  readonly line: number;
-  /** The parser's words. They may quote the document. */
-  readonly message: string;
-}
-
-export interface XmlDocument {
-  readonly root: XmlElement | null;
-  readonly faults: readonly XmlFault[];
-}
-
 const MAX_DEPTH = 32;
-const MAX_FAULTS = 500;
-const CDATA_OR_STRAY_AMPERSAND =
-  /<!\[CDATA\[.*?(?:\]\]>|$)|<!--.*?(?:-->|$)|&(?!#\d{1,7};|#x[\da-fA-F]{1,6};|\w{1,32};)/gs;
+/** Far more than a real feed has. Reading stops there. */
+const MAX_UNCLOSED_ENTRIES = 15_000;
+const NEVER_CLOSED_IN_HTML = /^(br|hr|img|meta|input|wbr)$/i;
+/** CDATA, a comment, or a `<` that begins no whole tag, as in "I <3 it" or where a quote is left open. */
+const SECTION_OR_STRAY_BRACKET =
+  /<!\[CDATA\[.*?(?:\]\]>|$)|<!--.*?(?:-->|$)|<(?!![^<>]*>|\?[^<>]*\?>|\/?[a-z_\xc0-\uffff][^<>=]*(?:=\s*(?:"[^<"]*"|'[^<']*'|(?!["'\s]))[^<>=]*){0,64}>)/gis;
 
-class TooBroken extends Error {}
-
-/** Reads as much as it can of XML that may be ill-formed, and lists the faults. No entity of a DTD is expanded. */
-export function parseXml(source: string): XmlDocument {
-  const faults: XmlFault[] = [];
-  const root = readStrictly(escapeStrayAmpersands(source, faults), faults);
-  return { root: faults.length === 0 ? root : readStrictly(mendXml(source, MAX_DEPTH), []), faults };
-}
-
-function readStrictly(source: string, faults: XmlFault[]): XmlElement | null {
-  const top: XmlElement = { name: '', attributes: {}, children: [], line: 0, text: '' };
+/**
+ * The root element of XML that may be ill-formed. The usual cause is HTML pasted into a feed, so each fault stays within
+ * its element, and HTML's entities are known. No entity of a DTD is expanded.
+ */
+export function parseXml(written: string): XmlElement | null {
+  // The tokenizer would take all up to the next bracket or quote for a tag, and with it the end of the element.
+  const source = written.replace(SECTION_OR_STRAY_BRACKET, (found) => (found === '<' ? '&lt;' : found));
+  const top: XmlElement = { name: '', attributes: {}, children: [], line: 1, text: '' };
   const open = [top];
-  const parser = new SaxesParser();
-  const addText = (text: string): void => {
+  let [element, attribute, counted, unclosed] = [top, '', 0, 0];
+
+  function startTag(start: number, end: number): void {
+    let { line } = element;
+    for (; counted < start; counted++) if (source[counted] === '\n') line++;
+    element = { name: source.slice(start, end), attributes: {}, children: [], line, text: '' };
+  }
+  function addElement(isEmpty: boolean): void {
+    const { name, attributes } = element;
+    // An entry within an entry means that the first was left open.
+    if ((name === 'entry' || name === 'item') && close(name) && ++unclosed > MAX_UNCLOSED_ENTRIES) tokenizer.pause();
+    open.at(-1)?.children.push(element);
+    const holdsNothing = isEmpty || NEVER_CLOSED_IN_HTML.test(name) || (name === 'link' && 'href' in attributes);
+    if (!holdsNothing && open.length <= MAX_DEPTH) open.push(element);
+  }
+  function close(name: string): boolean {
+    const depth = open.findLastIndex((each) => each.name === name);
+    return depth > 0 && open.splice(depth).length > 0;
+  }
+  function addText(text: string): void {
     const holder = open.find(({ attributes }) => attributes.type === 'xhtml') ?? open.at(-1) ?? top;
     holder.text += text;
-  };
-  parser.on('text', addText);
-  parser.on('cdata', addText);
-  parser.on('opentag', ({ name, attributes }) => {
-    if (open.length > MAX_DEPTH + 1) throw new TooBroken();
-    const element = { name, attributes, children: [], line: parser.line, text: '' };
-    open.at(-1)?.children.push(element);
-    open.push(element);
-  });
-  parser.on('closetag', () => {
-    if (open.length > 1) open.pop();
-  });
-  parser.on('error', ({ message }) => {
-    faults.push({ line: parser.line, message: message.replace(/^\d+:\d+: /, '') });
-    if (faults.length > MAX_FAULTS) throw new TooBroken();
-  });
-
-  try {
-    parser.write(source).close();
-  } catch (error) {
-    if (!(error instanceof TooBroken)) throw error;
-    faults.push({ line: parser.line, message: 'too deeply nested or too broken to read further.' });
   }
+  const ignore = (): void => {};
+
+  // htmlparser2's Parser is not used, because its stack of open elements has no limit and takes quadratic time.
+  const tokenizer = new Tokenizer(
+    { xmlMode: true, decodeEntities: false },
+    {
+      onopentagname: startTag,
+      onattribname(start, end) {
+        attribute = source.slice(start, end);
+      },
+      onattribdata(start, end) {
+        element.attributes[attribute] = decodeHTMLStrict(source.slice(start, end));
+      },
+      onopentagend: () => addElement(false),
+      onselfclosingtag: () => addElement(true),
+      onclosetag: (start, end) => close(source.slice(start, end)),
+      ontext: (start, end) => addText(decodeHTMLStrict(source.slice(start, end))),
+      oncdata: (start, end, closingLength) => addText(source.slice(start, end - closingLength)),
+      onattribend: ignore,
+      onattribentity: ignore,
+      ontextentity: ignore,
+      oncomment: ignore,
+      ondeclaration: ignore,
+      onprocessinginstruction: ignore,
+      onend: ignore,
+    },
+  );
+  tokenizer.write(source);
+  tokenizer.end();
   return top.children[0] ?? null;
 }
 
@@ -75,15 +89,4 @@ export function childrenNamed(parent: XmlElement, name: string): XmlElement[] {
 
 export function localName({ name }: XmlElement): string {
   return name.slice(name.indexOf(':') + 1);
-}
-
-/** The parser would take all up to the next semicolon for an entity's name, and report the fault far from its place. */
-function escapeStrayAmpersands(source: string, faults: XmlFault[]): string {
-  return withinRepairLimit(source, CDATA_OR_STRAY_AMPERSAND).replace(CDATA_OR_STRAY_AMPERSAND, (found, at: number) => {
-    if (found !== '&') return found;
-    if (faults.length === 0) {
-      faults.push({ line: source.slice(0, at).split('\n').length, message: 'an ampersand is not written as &amp;.' });
-    }
-    return '&amp;';
-  });
 }

@@ -3,7 +3,7 @@ import { parseGemtextFeed, parseMenuFeed } from '../../src/formats/feed-lines.js
 import { parseXmlFeed } from '../../src/formats/feed-xml.js';
 import { parseGopherMenu } from '../../src/formats/gopher-menu.js';
 import { parseUrl } from '../../src/formats/url.js';
-import { parseXml } from '../../src/formats/xml.js';
+import { firstXmlFault } from '../../src/lint/feeds/xml.js';
 import { openPortal } from './portal.js';
 
 const PORTAL = parseUrl('gemini://localhost/latest');
@@ -29,7 +29,7 @@ describe('the latest posts', () => {
       expect(urlsOf(parseXmlFeed(atom, PORTAL))).toEqual(posts);
     }
     const { headers, text } = await web('/latest/atom.xml');
-    expect([headers['content-type'], parseXml(text).faults]).toEqual(['application/atom+xml', []]);
+    expect([headers['content-type'], firstXmlFault(text)]).toEqual(['application/atom+xml', null]);
     expect(parseXmlFeed(text, PORTAL).entries.map(({ id }) => id)).toEqual(posts.slice(1));
     expect((await web(/<entry>[\s\S]*?<link href="([^"]+)"/.exec(text)[1])).text).toContain(
       '&lt;Pears&gt; &amp; plums',

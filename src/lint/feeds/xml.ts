@@ -1,3 +1,5 @@
+import { SaxesParser } from 'saxes';
+import { lineNumberAt } from '../../formats/clean-text.js';
 import { parseFeedTime } from '../../formats/feed-dates.js';
 import { DAY_MS, formatTime } from '../../formats/time.js';
 import { childrenNamed, type XmlElement } from '../../formats/xml.js';
@@ -26,6 +28,22 @@ const RSS_DATE = warning('This is not an RFC 822 time.', 'Write it like "Wed, 04
 const FUTURE = warning('This time is in the future, which keeps the entry at the top of every reader.', 'Correct it.');
 const EMPTY_ITEM = warning('This item has neither a title nor a description.', 'Add a <title>.');
 const RFC_822 = /^(\w{3}, )?\d\d? \w{3} \d{2,4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|[A-Z]{1,3})$/;
+const SECTION_OR_STRAY_AMPERSAND =
+  /<!\[CDATA\[.*?(?:\]\]>|$)|<!--.*?(?:-->|$)|&(?!#\d{1,7};|#x[\da-fA-F]{1,6};|\w{1,32};)/gs;
+
+/** What stops a strict parser, or null for well-formed XML. The message may quote the document. */
+export function firstXmlFault(source: string): { line: number; message: string } | null {
+  // The parser would take all up to the next semicolon for an entity's name, and report the fault far from its place.
+  for (const { 0: found, index } of source.matchAll(SECTION_OR_STRAY_AMPERSAND))
+    if (found === '&') return { line: lineNumberAt(source, index), message: 'an ampersand is not written as &amp;.' };
+  const parser = new SaxesParser();
+  try {
+    parser.write(source).close();
+    return null;
+  } catch (error) {
+    return { line: parser.line, message: (error as Error).message.replace(/^\d+:\d+: /, '') };
+  }
+}
 
 export function checkAtom(feed: XmlElement, now: number, reportAt: ElementReport): void {
   const prefix = feed.name.includes(':') ? `:${feed.name.split(':')[0]}` : '';

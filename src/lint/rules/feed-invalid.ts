@@ -5,7 +5,7 @@ import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
 import type { LintDocument } from '../document.js';
 import { checkGemlog, checkTwtxt } from '../feeds/lines.js';
-import { checkAtom, checkRss, type ElementReport } from '../feeds/xml.js';
+import { checkAtom, checkRss, type ElementReport, firstXmlFault } from '../feeds/xml.js';
 import { type Report, type Rule, warning } from '../rule.js';
 
 const ILL_FORMED = warning(
@@ -36,17 +36,15 @@ export const feedInvalid: Rule = {
 };
 
 function checkXml({ at, reply }: LintDocument, page: TextPage, now: number, report: Report): void {
-  const {
-    root,
-    faults: [fault],
-  } = parseXml(page.text);
+  const fault = firstXmlFault(page.text);
   const isFeed = xmlFormatOf(page.text) !== null;
   if (fault) report(ILL_FORMED, { at, line: fault.line }, { evidence: fault.message, cause: at });
   else if (!isFeed) report(NOT_A_FEED, { at });
   const essence = essenceOf(page.mediaType);
   if (isFeed && reply?.header && !essence.endsWith('xml')) report(WRONG_TYPE, { at }, { evidence: essence });
   // What follows a fault may have been misread.
-  if (!root || fault) return;
+  const root = fault ? null : parseXml(page.text);
+  if (!root) return;
   const reportAt: ElementReport = (found, { line }, details) => report(found, { at, line }, details);
   if (localName(root) === 'feed') checkAtom(root, now, reportAt);
   if (localName(root) === 'rss') checkRss(root, now, reportAt);
