@@ -30,7 +30,7 @@ export function addStateCommands(program: Command): void {
         const local = sqliteState(location, clock.now).sql;
         report(
           await copyState(local, state.sql).finally(() => local.close()),
-          ({ pins, identities, holds, follows = 0, conflicts }) => {
+          ({ pins, identities, holds, follows, conflicts }) => {
             const copied = `Copied ${counted(pins, 'pin')}, ${counted(identities, 'identity', 'identities')}, ${counted(holds, 'hold')} and ${counted(follows, 'followed site')}.`;
             return [copied, ...conflicts.map((conflict) => `In the database, ${conflict}.`)].join('\n');
           },

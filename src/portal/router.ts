@@ -104,7 +104,7 @@ export class Router {
     const { jobs, pool } = this.#options;
     const own = route.route === 'job' ? ((await jobs.page(route, client.medium)) ?? NO_SUCH_JOB) : this.#ownPage(route);
     if (own) return render(own, route, client);
-    const read = await pool.read({ kind: 'page', place: route, view: client }, visitor);
+    const read = await pool.read({ kind: 'page', route, client }, visitor);
     return typeof read === 'string' ? render(WORKER_FAILURES[read], route, client) : read;
   }
 

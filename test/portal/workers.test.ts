@@ -6,7 +6,7 @@ import { folder } from '../support/folders.js';
 
 // A stand-in for the library: one query blocks its process for ever, as SQLite can, and one crashes it.
 const WORKER = `
-process.on('message', ({ place: { argument } }) => {
+process.on('message', ({ route: { argument } }) => {
   if (argument === 'slow') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   if (argument === 'crash') process.exit(1);
   process.send({ result: { body: argument } });
@@ -20,7 +20,7 @@ function openPool(limitMs: number, source = WORKER) {
   const pool = new WorkerPool({ startWorker, queryLimitMs: limitMs, libraryFile: `${script}.db`, log() {} });
   onTestFinished(() => pool.close());
   const read = (argument: string, visitor = 'someone') =>
-    pool.read({ kind: 'page', place: { route: 'search', argument }, view: { medium: 'gemini' } }, visitor);
+    pool.read({ kind: 'page', route: { route: 'search', argument }, client: { medium: 'gemini' } }, visitor);
   return { pool, read, children };
 }
 

@@ -116,7 +116,7 @@ function behavesAsState(create) {
     await shared.identities.addIdentity(identity('other', 'ash'));
 
     const conflicts = ['a.test:1965 has another pin', expect.stringContaining('ash-12345678')];
-    expect(await copyState(local.sql, shared.sql)).toEqual({ pins: 1, identities: 1, holds: 1, conflicts });
+    expect(await copyState(local.sql, shared.sql)).toEqual({ pins: 1, identities: 1, holds: 1, follows: 0, conflicts });
     expect(await copyState(local.sql, shared.sql)).toMatchObject({ pins: 0, identities: 0, holds: 0 });
     expect((await shared.pins.listPins(null)).map(({ fingerprint }) => fingerprint)).toEqual(['shared', 'local']);
     expect(await shared.identities.listScopes(null)).toMatchObject([{ name: 'ash-12345678' }]);

@@ -1,4 +1,5 @@
 import { parseGeminiHeader, statusClass } from '../../formats/gemini-header.js';
+import { decodeToBytes } from '../../formats/percent.js';
 import { resolvedPath, siteFolderOf } from '../../formats/site.js';
 import { DAY_MS, parseIsoTime } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl, withQuery } from '../../formats/url.js';
@@ -85,9 +86,8 @@ function parseWarcDate(text = ''): number | null {
 
 function describeRecord(fields: WarcFields, url: SiteUrl, record: number, at: number): StagedRecord {
   const folder = siteFolderOf(url);
-  const path = resolvedPath(url);
   // Kennedy names itself in a query. The server answers with the file all the same.
-  const isRobots = /^(\/~[^/]+|\/users\/[^/]+)?\/robots\.txt$/.test(path);
+  const isRobots = resolvedPath(url) === `${decodeToBytes(folder)}robots.txt`;
   const said = fields.get(KEPT_AS_FIELD.toLowerCase());
   // Our own export carries the rules in force apart from any old versions of robots.txt that were saved as pages.
   const isRules = isRobots && said !== 'copy' && said !== 'version';

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileError, systemCode } from '../../errors/system.js';
+import { sha256 } from '../../formats/digest.js';
 import { DAY_MS } from '../../formats/time.js';
 import { parseUrl, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
@@ -22,7 +22,7 @@ const ID = /^[0-9a-f]{32}$/;
 
 /** The name of a submission's file, and the id of its page. */
 export function submissionIdOf(url: string): string {
-  return createHash('sha256').update(url).digest('hex').slice(0, 32);
+  return sha256(url).slice(0, 32);
 }
 
 /**

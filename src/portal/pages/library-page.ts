@@ -31,7 +31,7 @@ const PAGES: Partial<Record<RouteName, (view: LibraryView, route: Route) => Port
 };
 
 /** Any page that is read from the library. It blocks its process while it does so. */
-export function libraryPage({ view, place: route }: { view: LibraryView; place: Route }): PortalDocument {
+export function libraryPage(view: LibraryView, route: Route): PortalDocument {
   try {
     return PAGES[route.route]?.(view, route) ?? NO_SUCH_PAGE;
   } catch (error) {

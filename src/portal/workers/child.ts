@@ -73,8 +73,8 @@ async function waitForCopyToStart(file: string): Promise<number | undefined> {
 function read(core: Core, task: ReadTask): WorkerMessage['result'] {
   switch (task.kind) {
     case 'page': {
-      const view = viewFor(core, task.view.medium === 'web' ? 'web' : 'person');
-      return render(libraryPage({ view, place: task.place }), task.place, task.view);
+      const view = viewFor(core, task.client.medium === 'web' ? 'web' : 'person');
+      return render(libraryPage(view, task.route), task.route, task.client);
     }
     case 'isBarredFromWeb':
       return task.urls

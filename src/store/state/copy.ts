@@ -5,8 +5,7 @@ export interface Copied {
   readonly pins: number;
   readonly identities: number;
   readonly holds: number;
-  /** Left out where there were none. */
-  readonly follows?: number;
+  readonly follows: number;
   /** Where the target had something else, which it kept. */
   readonly conflicts: readonly string[];
 }
@@ -51,7 +50,7 @@ export function copyState(source: Sql, target: Sql): Promise<Copied> {
       pins: pins.length,
       identities: identities.length,
       holds: new Set(holds.map(({ host }) => host)).size,
-      ...(follows.length > 0 && { follows: follows.length }),
+      follows: follows.length,
       conflicts,
     };
   });

@@ -23,30 +23,17 @@ export interface IdentityScope extends Endpoint {
 
 export interface ScopedIdentity extends IdentityScope, IdentityInfo {}
 
-export interface IdentityStore {
-  /** The scopes on one host, or all, ordered by host, port and path. */
-  listScopes(host: string | null): Promise<ScopedIdentity[]>;
-  listIdentities(): Promise<IdentityInfo[]>;
-  identityWith(fingerprint: string): Promise<Identity | null>;
-  /** Stores an identity, or names the same one if it had no name. False if the name is taken, or it has another. */
-  addIdentity(identity: Identity): Promise<boolean>;
-  /** Stores the identity if it is new and gives it the scope. False, with nothing stored, if the scope is taken. */
-  addScope(scope: IdentityScope, identity: Identity): Promise<boolean>;
-  /** Takes a scope away. An identity that is left with neither scope nor name is destroyed. */
-  removeScope(scope: IdentityScope, fingerprint: string): Promise<boolean>;
-  destroyIdentity(fingerprint: string): Promise<boolean>;
-}
-
 const CARD = 'fingerprint, name, not_before AS "notBefore", not_after AS "notAfter"';
 const LOCK = ['identities'];
 
-export class SqlIdentityStore implements IdentityStore {
+export class IdentityStore {
   readonly #sql: Sql;
 
   constructor(sql: Sql) {
     this.#sql = sql;
   }
 
+  /** The scopes on one host, or all, ordered by host, port and path. */
   listScopes(host: string | null): Promise<ScopedIdentity[]> {
     const select = `SELECT host, port, path, ${CARD} FROM scopes JOIN identities USING (fingerprint)`;
     if (host === null) return this.#sql.rows(`${select} ORDER BY host, port, path`);
@@ -62,6 +49,7 @@ export class SqlIdentityStore implements IdentityStore {
     return (await this.#sql.rows<Identity>(select, fingerprint))[0] ?? null;
   }
 
+  /** Stores an identity, or names the same one if it had no name. False if the name is taken, or it has another. */
   addIdentity(identity: Identity): Promise<boolean> {
     const { name, fingerprint } = identity;
     return this.#sql.exclusively(LOCK, async (queries) => {
@@ -77,10 +65,12 @@ export class SqlIdentityStore implements IdentityStore {
     });
   }
 
+  /** Stores the identity if it is new and gives it the scope. False, with nothing stored, if the scope is taken. */
   addScope(scope: IdentityScope, identity: Identity): Promise<boolean> {
     return this.#sql.exclusively(LOCK, (queries) => insertScope(queries, scope, identity));
   }
 
+  /** Takes a scope away. An identity that is left with neither scope nor name is destroyed. */
   async removeScope({ host, port, path }: IdentityScope, fingerprint: string): Promise<boolean> {
     const removed = await this.#sql.exclusively(LOCK, async (queries) => {
       const where = 'host = ? AND port = ? AND path = ? AND fingerprint = ?';

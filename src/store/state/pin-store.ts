@@ -10,21 +10,10 @@ export interface Pin extends Endpoint {
   readonly expires: number | null;
 }
 
-export interface PinStore {
-  pinFor(endpoint: Endpoint): Promise<Pin | null>;
-  /** Stores the pin unless the endpoint has one, and gives whichever stands, so that racing first contacts agree. */
-  pinIfFirst(pin: Pin): Promise<Pin>;
-  replacePin(pin: Pin): Promise<void>;
-  /** Updates a pin's dates and key, unless it has been replaced meanwhile. */
-  refreshPin(pin: Pin): Promise<void>;
-  removePin(endpoint: Endpoint, fingerprint: string): Promise<boolean>;
-  listPins(host: string | null): Promise<Pin[]>;
-}
-
 const SELECT =
   'SELECT host, port, fingerprint, key_fingerprint AS "keyFingerprint", first_seen AS "firstSeen", last_seen AS "lastSeen", expires FROM pins';
 
-export class SqlPinStore implements PinStore {
+export class PinStore {
   readonly #sql: Sql;
 
   constructor(sql: Sql) {
@@ -35,6 +24,7 @@ export class SqlPinStore implements PinStore {
     return (await this.#sql.rows<Pin>(`${SELECT} WHERE host = ? AND port = ?`, host, port))[0] ?? null;
   }
 
+  /** Stores the pin unless the endpoint has one, and gives whichever stands, so that racing first contacts agree. */
   async pinIfFirst(pin: Pin): Promise<Pin> {
     return (await insertPin(this.#sql, pin)) ? pin : ((await this.pinFor(pin)) ?? this.pinIfFirst(pin));
   }
@@ -47,6 +37,7 @@ export class SqlPinStore implements PinStore {
     });
   }
 
+  /** Updates a pin's dates and key, unless it has been replaced meanwhile. */
   async refreshPin({ host, port, fingerprint, keyFingerprint, lastSeen, expires }: Pin): Promise<void> {
     await this.#sql.run(
       'UPDATE pins SET key_fingerprint = ?, last_seen = ?, expires = ? WHERE host = ? AND port = ? AND fingerprint = ?',

@@ -1,12 +1,6 @@
-import {
-  type Identity,
-  type IdentityScope,
-  type IdentityStore,
-  insertScope,
-  SqlIdentityStore,
-} from './identity-store.js';
+import { type Identity, type IdentityScope, IdentityStore, insertScope } from './identity-store.js';
 import { type PacingStore, SqlPacingStore } from './pacing-store.js';
-import { insertPin, type Pin, type PinStore, SqlPinStore } from './pin-store.js';
+import { insertPin, type Pin, PinStore } from './pin-store.js';
 import type { Sql } from './sql.js';
 import { sqliteSql } from './sqlite-sql.js';
 
@@ -37,8 +31,8 @@ function stateOn(sql: Sql): State {
   return {
     sql,
     pacing: new SqlPacingStore(sql),
-    pins: new SqlPinStore(sql),
-    identities: new SqlIdentityStore(sql),
+    pins: new PinStore(sql),
+    identities: new IdentityStore(sql),
     importOnce: (source, read) =>
       sql.exclusively(['identities'], async (queries) => {
         if ((await queries.run('INSERT INTO imports VALUES (?) ON CONFLICT DO NOTHING', source)) === 0) return;
