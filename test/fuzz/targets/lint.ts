@@ -1,4 +1,4 @@
-import { insertionBetween, repetitionIn } from '../../../src/crawl/traps/insertion.js';
+import { insertionBetween, repetitionIn } from '../../../src/crawl/traps/growth.js';
 import { probeUrls } from '../../../src/crawl/traps/probe-urls.js';
 import { parseAgateMeta } from '../../../src/formats/agate-meta.js';
 import { decodeText } from '../../../src/formats/charset.js';
