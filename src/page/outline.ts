@@ -1,10 +1,18 @@
 import { shorten } from '../formats/clean-text.js';
+import { countCodePoints } from './code-points.js';
 import { entriesOf, type PageEntry, type TextOrMenuPage } from './entries.js';
+import { wordStartPattern } from './phrase.js';
 
-export interface Heading {
+interface Heading {
   readonly level: number;
   readonly text: string;
   readonly offset: number;
+}
+
+/** A heading with its part of the page, which runs to the next heading that is not below it. */
+export interface Section extends Heading {
+  /** Counted as offsets are. */
+  length: number;
 }
 
 const MAX_HEADING_CHARS = 200;
@@ -17,10 +25,41 @@ const MAY_BE_HEADING = new RegExp(
   'gmu',
 );
 
+/** Fitting a window to a budget asks for these many times. They can outweigh their page, so they are not kept longer. */
+const outlines = new WeakMap<TextOrMenuPage, WeakRef<Section[]>>();
+
+export function sectionsOf(page: TextOrMenuPage): Section[] {
+  const known = outlines.get(page)?.deref();
+  if (known) return known;
+  const pageEnd = page.kind === 'menu' ? page.menu.length : countCodePoints(page.text);
+  const sections: Section[] = [];
+  const open: Section[] = [];
+  for (const { level, text, offset } of headingsOf(page)) {
+    for (let last = open.at(-1); last && last.level >= level; last = open.at(-1)) {
+      last.length = offset - last.offset;
+      open.pop();
+    }
+    const section = { level, text, offset, length: pageEnd - offset };
+    sections.push(section);
+    open.push(section);
+  }
+  outlines.set(page, new WeakRef(sections));
+  return sections;
+}
+
+/** The section with that heading, or else one whose heading has those words. Of several, the first that reaches `from`. */
+export function sectionNamed(page: TextOrMenuPage, name: string, from: number): Section | undefined {
+  const pattern = wordStartPattern(name.trim().replace(/^#+\s+/, ''));
+  const having = sectionsOf(page).filter(({ text }) => pattern.test(text));
+  const exact = having.filter(({ text }) => pattern.exec(text)?.[0] === text);
+  const named = exact.length > 0 ? exact : having;
+  return named.find(({ offset, length }) => offset + length > from) ?? named.at(-1);
+}
+
 /** The headings of gemtext; in plain text and menus, lines that are underlined or marked as in Markdown. */
-export function* headingsOf(page: TextOrMenuPage, from: number): Generator<Heading> {
+function* headingsOf(page: TextOrMenuPage): Generator<Heading> {
   let previous: PageEntry | undefined;
-  for (const entry of entriesOf(page, from, page.kind === 'gemtext' ? HEADING_LINE : MAY_BE_HEADING)) {
+  for (const entry of entriesOf(page, 0, page.kind === 'gemtext' ? HEADING_LINE : MAY_BE_HEADING)) {
     const above = previous && previous.index + previous.text.length + 1 === entry.index ? previous : undefined;
     const found =
       page.kind === 'gemtext'

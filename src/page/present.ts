@@ -1,3 +1,4 @@
+import { PorchlightError } from '../errors/error.js';
 import { essenceOf, type MediaType } from '../formats/media-type.js';
 import { schemeOf } from '../formats/resolve-link.js';
 import { formatTime } from '../formats/time.js';
@@ -8,9 +9,9 @@ import { failureOf } from './failure.js';
 import { type BinaryPage, hasContent, type Page, type StatusPage } from './page.js';
 import type { CacheFields, RequestInfo } from './results/common.js';
 import { toErrorResult } from './results/error.js';
-import type { FetchResult, StatusResult } from './results/fetch.js';
+import type { ContentResult, FetchResult, StatusResult } from './results/fetch.js';
 import { waysToSayHello } from './say-hello.js';
-import { type ViewOptions, viewOf } from './views.js';
+import { type Viewed, type ViewOptions, viewOf } from './views.js';
 
 /** How a page came to hand. */
 export interface Provenance {
@@ -32,20 +33,51 @@ const IDENTITY_NEEDED =
   'go by. Only if they agree, call gemini_client_cert_update and fetch again: with "use" if they have an identity ' +
   'on this capsule already, and else with "create".';
 
+/** What a lean view leaves out whatever its value, and what `find` leaves out besides. */
+const NOT_IN_LEAN_VIEWS = ['size', 'bytes', 'cached_at'];
+const NOT_WITH_MATCHES = [...NOT_IN_LEAN_VIEWS, 'total_chars', 'total_items', 'mime_type'];
+
 /** Fitting a window to a budget presents one page many times. */
 const lengths = new WeakMap<TextOrMenuPage, number>();
 
 /** A page as a tool returns it. */
 export function present(page: Page, options: ViewOptions, provenance: Provenance): FetchResult {
-  if (!hasContent(page)) return presentStatus(page, provenance);
-  const { info, cached } = provenance;
   const isLean = options.find !== null || (options.view !== 'lines' && options.view !== 'full');
-  return {
-    ...(page.kind === 'binary' ? describeBinary(page) : showWindow(page, options)),
+  const info = isLean ? leanInfo(provenance.info) : provenance.info;
+  if (!hasContent(page)) return presentStatus(page, { ...provenance, info });
+  const origin = {
     ...(page.incomplete && { incomplete: page.incomplete }),
-    ...cacheFieldsOf(cached),
-    request_info: isLean ? { url: info.url, ...(info.search_ignored && { search_ignored: true }) } : info,
+    ...cacheFieldsOf(provenance.cached),
+    request_info: info,
   };
+  if (page.kind === 'binary') {
+    const result = { ...describeBinary(page), ...origin };
+    return isLean ? lean(result, ['cached_at']) : result;
+  }
+  const viewed = viewOf(page, options);
+  if (!viewed) return toErrorResult(noSuchSection(), info);
+  const result = { ...describeWindow(page, viewed), ...origin };
+  return isLean ? lean(result, options.find === null ? NOT_IN_LEAN_VIEWS : NOT_WITH_MATCHES) : result;
+}
+
+/** The URL, and what the reader should be warned of. */
+function leanInfo({ url, search_ignored, tofu_warning, client_cert_warning }: RequestInfo): RequestInfo {
+  return lean({ url, search_ignored, tofu_warning, client_cert_warning });
+}
+
+/** Without the fields that say nothing. `next_offset` stays, since its null is how a reader knows to stop. */
+function lean<Fields extends object>(fields: Fields, unwanted: readonly string[] = []): Fields {
+  const saysNothing = (name: string, value: unknown): boolean =>
+    value == null || value === false || (name === 'charset' && value === 'utf-8') || unwanted.includes(name);
+  const kept = Object.entries(fields)
+    .filter(([name, value]) => name === 'next_offset' || !saysNothing(name, value))
+    .map(([name, value]) => [name, name === 'mime_type' && typeof value === 'object' ? lean(value) : value]);
+  return Object.fromEntries(kept);
+}
+
+function noSuchSection(): PorchlightError {
+  const nextStep = 'Ask for the outline view, which lists the headings.';
+  return new PorchlightError('INVALID_REQUEST', 'No heading of the page has that name.', { nextStep });
 }
 
 export function cacheFieldsOf(cached: Provenance['cached']): CacheFields {
@@ -53,12 +85,11 @@ export function cacheFieldsOf(cached: Provenance['cached']): CacheFields {
   return { cached: cached !== null, cached_at: cached && formatTime(cached.at), cache_age_seconds };
 }
 
-type ResultBody<Result = FetchResult> = Result extends { cached: boolean }
+type ResultBody<Result = ContentResult> = Result extends unknown
   ? Omit<Result, keyof CacheFields | 'request_info'>
   : never;
 
-function showWindow(page: TextOrMenuPage, options: ViewOptions): ResultBody {
-  const { fields, nextOffset, isPartial = false } = viewOf(page, options);
+function describeWindow(page: TextOrMenuPage, { fields, nextOffset, isPartial = false }: Viewed): ResultBody {
   const ways = waysToSayHello(page);
   const shown = {
     ...fields,

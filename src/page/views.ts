@@ -3,19 +3,23 @@ import type { MenuItem } from '../formats/gopher-menu.js';
 import type { View } from '../settings/table.js';
 import { countCodePoints } from './code-points.js';
 import { linkingEntriesOf, MAX_LINK_CHARS, type PageEntryLink, type TextOrMenuPage } from './entries.js';
-import { matchesOf } from './find.js';
-import { headingsOf } from './outline.js';
+import { matchesOf, placesWithWords } from './find.js';
+import { sectionNamed, sectionsOf } from './outline.js';
 import type { MenuPage, TextPage } from './page.js';
 import { itemAsText, lineAsText, resultLine } from './result-lines.js';
-import type { ResultLine, ViewFields } from './results/content.js';
-import { fill, gemtextWindow, maxLinesFor, textWindow, type Window, type WindowBounds } from './window.js';
+import type { ResultLine, ResultLink, ViewFields } from './results/content.js';
+import { before, fill, gemtextWindow, maxLinesFor, textWindow, type Window, type WindowBounds } from './window.js';
 
-export interface ViewOptions extends WindowBounds {
+export interface ViewOptions extends Omit<WindowBounds, 'end'> {
   readonly view: View;
   readonly find: string | null;
+  /** A heading's name. */
+  readonly section?: string | null;
   /** The items in a window of a menu; Infinity for no limit. */
   readonly maxItems: number;
 }
+
+type BoundedOptions = ViewOptions & WindowBounds;
 
 export type ResultItem = Omit<MenuItem, 'url'> & { next_url: string };
 
@@ -33,21 +37,17 @@ export interface Viewed {
 const MAX_MATCHES = 50;
 const MAX_HOST_CHARS = 255;
 
-export function viewOf(page: TextOrMenuPage, options: ViewOptions): Viewed {
+/** Null if the page has no such section. */
+export function viewOf(page: TextOrMenuPage, asked: ViewOptions): Viewed | null {
+  const section = asked.section ? sectionNamed(page, asked.section, asked.offset) : { offset: 0, length: Infinity };
+  if (!section) return null;
+  const options = { ...asked, offset: Math.max(asked.offset, section.offset), end: section.offset + section.length };
   const { view, find, offset, maxChars } = options;
-  const listed = <Item extends { offset: number; text: string }>(found: Iterable<Item>, most: number): Window<Item> =>
-    fill(
-      mapped(found, (item) => ({ offset: item.offset, size: item.text.length, item })),
-      maxChars,
-      most,
-    );
 
-  if (find !== null) {
-    const { items, nextOffset } = listed(matchesOf(page, find, offset), MAX_MATCHES);
-    return { fields: { matches: items }, nextOffset };
-  }
+  if (find !== null) return findView(page, find, section.offset, options);
   if (view === 'outline') {
-    const { items, nextOffset } = listed(headingsOf(page, offset), maxLinesFor(maxChars));
+    const sections = sectionsOf(page).filter((each) => each.offset >= offset);
+    const { items, nextOffset } = listed(sections, options, maxLinesFor(maxChars));
     return { fields: { outline: items }, nextOffset };
   }
   if (view === 'links') return linksView(page, options);
@@ -57,7 +57,27 @@ export function viewOf(page: TextOrMenuPage, options: ViewOptions): Viewed {
   return { fields: view === 'text' || page.url.scheme === 'gopher' ? { text } : { content: text }, nextOffset };
 }
 
-function gemtextView(page: TextPage, options: ViewOptions): Viewed {
+/** Where the phrase is nowhere from `start` on, every window gives the places that have all its words. */
+function findView(page: TextOrMenuPage, phrase: string, start: number, options: BoundedOptions): Viewed {
+  const { offset, end } = options;
+  const exact = listed(matchesOf(page, phrase, offset), options, MAX_MATCHES);
+  const isSomewhere =
+    exact.items.length > 0 || (offset > start && !before(end, matchesOf(page, phrase, start)).next().done);
+  if (isSomewhere) return { fields: { matches: exact.items }, nextOffset: exact.nextOffset };
+  const { items, nextOffset } = listed(placesWithWords(page, phrase, offset), options, MAX_MATCHES);
+  return { fields: { ...(items.length > 0 && { words_apart: true }), matches: items }, nextOffset };
+}
+
+function listed<Item extends { offset: number; text: string }>(
+  found: Iterable<Item>,
+  { end, maxChars }: WindowBounds,
+  most: number,
+): Window<Item> {
+  const entries = mapped(before(end, found), (item) => ({ offset: item.offset, size: item.text.length, item }));
+  return fill(entries, maxChars, most);
+}
+
+function gemtextView(page: TextPage, options: BoundedOptions): Viewed {
   const { view, maxChars } = options;
   const { items, nextOffset, isPartial } = gemtextWindow(page, options, view === 'text' ? 0 : maxChars);
   if (view === 'text') {
@@ -70,9 +90,9 @@ function gemtextView(page: TextPage, options: ViewOptions): Viewed {
   return { fields: { document: { lines, links } }, nextOffset, isPartial };
 }
 
-function menuView(page: MenuPage, { view, offset: from, maxChars, maxItems }: ViewOptions): Viewed {
+function menuView(page: MenuPage, { view, offset: from, end, maxChars, maxItems }: BoundedOptions): Viewed {
   const longest = Math.max(maxChars, MAX_LINK_CHARS);
-  const entries = mapped(page.menu.entries(from), ({ offset, item: whole }) => {
+  const entries = mapped(before(end, page.menu.entries(from)), ({ offset, item: whole }) => {
     const [title, selector, url] = [whole.title, whole.selector, whole.url].map((field) => shorten(field, longest));
     const item = { ...whole, title, selector, host: shorten(whole.host, MAX_HOST_CHARS), url } as MenuItem;
     const target = Math.max(item.selector.length + item.host.length, item.url.length);
@@ -84,16 +104,19 @@ function menuView(page: MenuPage, { view, offset: from, maxChars, maxItems }: Vi
   return { fields: { items: items.map(({ url, ...item }) => ({ ...item, next_url: url })) }, nextOffset };
 }
 
-function linksView(page: TextOrMenuPage, { offset, maxChars }: ViewOptions): Viewed {
-  function* found(): Generator<{ offset: number; size: number; item: PageEntryLink }> {
-    for (const entry of linkingEntriesOf(page, offset)) {
+function linksView(page: TextOrMenuPage, { offset, end, maxChars }: BoundedOptions): Viewed {
+  function* found(): Generator<{ offset: number; size: number; item: ResultLink }> {
+    for (const entry of before(end, linkingEntriesOf(page, offset))) {
       let [at, passed] = [entry.offset, 0];
       for (const { url, text } of entry.links()) {
-        const item = { url: shorten(url, MAX_LINK_CHARS), text: text && shorten(text, MAX_LINK_CHARS) };
+        const item = {
+          url: shorten(url, MAX_LINK_CHARS),
+          ...(text !== null && { text: shorten(text, MAX_LINK_CHARS) }),
+        };
         yield { offset: at, size: item.url.length + (item.text?.length ?? 0), item };
         // A line of plain text can hold many links, and a window may begin after any of them.
-        const end = entry.text.indexOf(url, passed) + url.length;
-        [at, passed] = [at + countCodePoints(entry.text.slice(passed, end)), end];
+        const urlEnd = entry.text.indexOf(url, passed) + url.length;
+        [at, passed] = [at + countCodePoints(entry.text.slice(passed, urlEnd)), urlEnd];
       }
     }
   }

@@ -8,6 +8,8 @@ export interface WindowBounds {
   readonly offset: number;
   /** Infinity for no limit. */
   readonly maxChars: number;
+  /** The offset at which reading stops. Infinity for the end of the page. */
+  readonly end: number;
 }
 
 export interface Window<Item> {
@@ -24,6 +26,14 @@ export interface WindowLine {
 /** A line costs some 30 characters of JSON even when empty, so a count of characters alone would bound nothing. */
 export function maxLinesFor(maxChars: number): number {
   return Math.max(2000, maxChars / 25);
+}
+
+/** The entries that begin before `end`. */
+export function* before<Entry extends { offset: number }>(end: number, entries: Iterable<Entry>): Generator<Entry> {
+  for (const entry of entries) {
+    if (entry.offset >= end) return;
+    yield entry;
+  }
 }
 
 /** Takes entries while they fit, and always the first. The next window starts at the first that did not. */
@@ -48,13 +58,13 @@ export function fill<Item>(
  */
 export function gemtextWindow(
   page: TextPage,
-  { offset, maxChars }: WindowBounds,
+  { offset, maxChars, end }: WindowBounds,
   urlAllowance: number,
 ): Window<WindowLine> & { isPartial: boolean } {
   const items: WindowLine[] = [];
   const maxLines = maxLinesFor(maxChars);
   let growth = 0;
-  for (const row of rowsOf(page, offset)) {
+  for (const row of before(end, rowsOf(page, offset))) {
     const { line } = row;
     if (items.length === 0 && line.content.length > maxChars && countCodePoints(line.content) > maxChars) {
       const piece = fragment(line.content.slice(0, advance(line.content, 0, maxChars)), line.type === 'preformatted');
@@ -72,15 +82,16 @@ export function gemtextWindow(
 /** A stretch of plain text, cut at exactly `maxChars` unless it is nearly all line ends. */
 export function textWindow(
   { text }: TextPage,
-  { offset, maxChars }: WindowBounds,
+  { offset, maxChars, end }: WindowBounds,
 ): { text: string; nextOffset: number | null } {
   const start = advance(text, 0, offset);
-  let piece = text.slice(start, advance(text, start, maxChars));
+  let piece = text.slice(start, advance(text, start, Math.max(0, Math.min(maxChars, end - offset))));
   let [lines, index] = [5 * maxLinesFor(maxChars), 0];
   if (piece.length > lines) {
     do index = piece.indexOf('\n', index) + 1;
     while (index > 0 && --lines > 0);
     if (index > 0) piece = piece.slice(0, index);
   }
-  return { text: piece, nextOffset: start + piece.length < text.length ? offset + countCodePoints(piece) : null };
+  const next = offset + countCodePoints(piece);
+  return { text: piece, nextOffset: start + piece.length < text.length && next < end ? next : null };
 }

@@ -123,7 +123,7 @@ export class Reader {
     { seconds = Infinity, onSent }: OpenOptions = {},
   ): Promise<Opened> {
     const { clock, settings } = this.core;
-    const { view, find, charset, max_chars, offset = 0, refresh = false } = request;
+    const { view, find, section, charset, max_chars, offset = 0, refresh = false } = request;
     const start = withAnswer(given, request);
     // Time that is taken from the deadline can still be spent on waiting for a turn.
     const queueSeconds = settings[start.scheme].timeoutSeconds - seconds;
@@ -132,7 +132,7 @@ export class Reader {
       signal,
       ...(isHurried && { timeoutSeconds: seconds, queueSeconds }),
     });
-    const shownAs = [view ?? settings.general.defaultView, find, charset, max_chars].join('\n');
+    const shownAs = [view ?? settings.general.defaultView, find, section, charset, max_chars].join('\n');
     const ask = async (url: SiteUrl): Promise<Opened> => {
       const isRedirect = url !== start;
       const need = { continues: offset > 0, shownAs, refresh, isRedirect, isAnswer: !isRedirect && start !== given };

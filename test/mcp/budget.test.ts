@@ -19,7 +19,7 @@ const PROSE = 'The fruit is hard and sour until it is cooked, and then it turns 
 function tools(env = {}, clientName = 'test') {
   const core = testCore(env);
   const all = toolsFor(core, true);
-  const server = { server: { getClientVersion: () => ({ name: clientName }) } };
+  const server = { server: { getClientVersion: () => ({ name: clientName }), getClientCapabilities: () => ({}) } };
   const caller = () => ({ core, server, context: { mcpReq: { signal: new AbortController().signal } } });
   const raw = (tool, args) => callTool(all.find(({ name }) => name === tool) ?? tool, args, caller());
   return { all, call: async (tool, args) => (await raw(tool, args)).structuredContent };

@@ -87,7 +87,15 @@ describe('paging', () => {
     ['long menu lines', `i${'a'.repeat(900)}\t\th\t1\n`.repeat(1000), 'menu'],
   ])('a page of %s gives a bounded result in every view', (_, source, kind) => {
     const page = pageOf(source, kind, `gemini://h/${'d'.repeat(900)}/`);
-    for (const options of [{}, { view: 'text' }, { view: 'outline' }, { view: 'links' }, { find: 'a' }]) {
+    for (const options of [
+      {},
+      { view: 'text' },
+      { view: 'outline' },
+      { view: 'links' },
+      { find: 'a' },
+      { find: 'a a' },
+      { section: 'a' },
+    ]) {
       expect(JSON.stringify(show(page, options)).length).toBeLessThan(200_000);
     }
   });
@@ -109,13 +117,66 @@ test('lines say nothing twice, and full is the shape that gopher-mcp gave', () =
   expect(full.lines.slice(0, 4).map((line) => line.text ?? line.link.text)).toEqual(['Log', 'First', 'one', 'said']);
 });
 
-test('the lean views carry only the URL, and only their own field', () => {
-  const result = show(pageOf(POST), { view: 'outline' });
-  expect(result.outline).toEqual([
-    { level: 1, text: 'Log', offset: 0 },
-    { level: 2, text: 'More', offset: POST.indexOf('## More') },
+test('the lean views leave out what says nothing, and keep every warning', () => {
+  const more = POST.indexOf('## More');
+  expect(show(pageOf(POST), { view: 'outline' })).toEqual({
+    kind: 'gemtext',
+    outline: [
+      { level: 1, text: 'Log', offset: 0, length: POST.length },
+      { level: 2, text: 'More', offset: more, length: POST.length - more },
+    ],
+    next_offset: null,
+    total_chars: POST.length,
+    request_info: { url: 'u' },
+  });
+  expect(Object.keys(show(pageOf(POST, 'plain'), { find: 'x' }))).toEqual([
+    'kind',
+    'matches',
+    'next_offset',
+    'request_info',
   ]);
-  expect([result.request_info, result.document]).toEqual([{ url: 'u' }, undefined]);
+
+  const warnings = { tofu_warning: 'Expired.', client_cert_warning: 'Unencrypted.' };
+  const provenance = { info: { url: 'u', host: 'h', ...warnings }, cached: { at: 0, ageMs: 2000 } };
+  for (const options of [{ view: 'text' }, { view: 'outline' }, { view: 'links' }, { find: 'a' }]) {
+    const result = present(pageOf(POST, 'gemini; charset=koi8-r; lang=ru'), { ...DEFAULTS, ...options }, provenance);
+    expect(result).toMatchObject({ charset: 'koi8-r', lang: 'ru', cached: true, cache_age_seconds: 2 });
+    expect(result.request_info).toEqual({ url: 'u', ...warnings });
+  }
+});
+
+describe('section', () => {
+  const PLUMS = '## Plums\n🌱 Damsons.\n=> gemini://h/d Stones\n### Drying\nPrunes.\n';
+  const FRUIT = `# Plums and figs\n## Pears\nWardens.\n${PLUMS}## 2. Café figs\n=> gemini://h/f Stones\n### Drying\nSun.\n`;
+  const asMenu = (text: string) => text.replace(/^.+$/gm, 'i$&\t\th\t1');
+
+  test.each(['gemini', 'plain', 'menu'])(
+    'of a %s page has its subsections and no more, in windows of any size',
+    (kind) => {
+      const page = pageOf(kind === 'menu' ? asMenu(FRUIT) : FRUIT, kind);
+      for (const maxChars of [3, 30, 9999]) {
+        const windows = windowsOf(page, { view: 'text', section: 'plums', maxChars });
+        expect(
+          windows
+            .map(({ text }) => text)
+            .join('')
+            .replace(/^ /m, ''),
+        ).toBe(PLUMS);
+      }
+      const { outline } = show(page, { view: 'outline', section: 'plums' });
+      expect(outline.map(({ length }) => length)).toEqual(kind === 'menu' ? [5, 2] : [[...PLUMS].length, 19]);
+      expect(show(page, { find: 'stones', section: 'plums' }).matches).toHaveLength(1);
+    },
+  );
+
+  test('is named by its heading or by words of it, and an offset tells two of one name apart', () => {
+    const textOf = (options) => show(pageOf(FRUIT), { view: 'text', ...options }).text;
+    expect(textOf({ section: 'cafe' })).toMatch(/^## 2. Café figs.*Sun.\n$/s);
+    expect(textOf({ section: '## Pears' })).toBe('## Pears\nWardens.\n');
+    expect(textOf({ section: 'Drying', offset: FRUIT.indexOf('## 2') })).toBe('### Drying\nSun.\n');
+    expect(show(pageOf(FRUIT), { view: 'links', section: 'plums' }).links).toHaveLength(1);
+    expect(show(pageOf(FRUIT), { section: 'ears' }).error.next_step).toMatch(/outline/);
+  });
 });
 
 test('plain text has an outline and links too', () => {
@@ -155,6 +216,59 @@ test('find is literal and blind to case, and its offsets lead to the match', () 
     expect(show(page, { offset, maxChars: 200, view: 'text' }).text).toMatch(/c\+\+ \(été\)/i);
   const many = windowsOf(pageOf('a hit\nnothing\n'.repeat(120)), { find: 'hit' });
   expect(many.map((window) => window.matches.length)).toEqual([50, 50, 20]);
+});
+
+test.each([
+  ['the flour\n   in a bowl', 'flour in a bowl', 'the flour in a bowl'],
+  ['> the flour  \n> in a bowl', 'flour in', '> the flour > in a bowl'],
+  ['the  flour', 'the flour', 'the  flour'],
+  ['mar-\nmalade', 'marmalade', 'mar- malade'],
+  ['pos-\nsible', 'possible', 'pos- sible'],
+  ['well-\nknown', 'well-known', 'well- known'],
+  ['今年の果\n物の話', '果物', '今年の果 物の話'],
+  ['Crème brûlée', 'creme brulee', 'Crème brûlée'],
+  ['creme', 'CRÈME', 'creme'],
+  ['cre\u0300me', 'crème', 'cre\u0300me'],
+  ['crème', 'cre\u0300me', 'crème'],
+  ['Straße in Łódź, poésie', 'strasse in lodz, poesie', 'Straße in Łódź, poésie'],
+  ['Strasse', 'straße', 'Strasse'],
+  ['ещё', 'ЕЩЕ', 'ещё'],
+  ['it’s [a-z]^', "it's [a-z]^", 'it’s [a-z]^'],
+])('in %j, find finds %j', (source, find, text) => {
+  const menu = `First\n${source}`.replace(/^.+$/gm, 'i$&\t\th\t1');
+  for (const [page, offset] of [
+    [pageOf(`First\n${source}\n`, 'plain'), 6],
+    [pageOf(menu, 'menu'), 1],
+  ]) {
+    const { matches, words_apart } = show(page, { find });
+    expect([matches, words_apart]).toEqual([[{ offset, text }], undefined]);
+  }
+});
+
+test('find finds any stretch of a line as it is written', () => {
+  const line = fc.string({ unit: 'grapheme', minLength: 1 }).map((text) => pageOf(text.replace(/\s/g, ''), 'plain'));
+  const property = fc.property(line, fc.string(), (page, ascii) => {
+    if (page.text) expect(show(page, { find: page.text }).matches).toHaveLength(1);
+    if (ascii) expect(show(pageOf(ascii, 'plain'), { find: ascii }).matches).toHaveLength(1);
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 40 });
+});
+
+test('where a phrase is nowhere, find gives the paragraphs that have all its words', () => {
+  const source = 'Pears are ripe.\n\nJelly of\nboiled pears.\n\nJelly will appear.\n\n';
+  expect(show(pageOf(source, 'plain'), { find: 'pear jelly' })).toMatchObject({
+    words_apart: true,
+    matches: [{ offset: 17, text: 'Jelly of boiled pears.' }],
+  });
+  expect(show(pageOf(source), { find: 'pear jelly' }).matches).toEqual([]);
+  expect(show(pageOf(source, 'plain'), { find: 'ripe. jelly' }).matches).toEqual([]);
+  expect(show(pageOf(`Jelly ${'and so on '.repeat(99)}pears`), { find: 'pear, jelly' }).matches[0].text).toMatch(
+    /^Jelly .{70,80}….{40}pears$/,
+  );
+  expect(
+    windowsOf(pageOf(source.repeat(60), 'plain'), { find: 'pear jelly' }).map(({ matches }) => matches.length),
+  ).toEqual([50, 10]);
+  expect(show(pageOf(`pear jelly\n${source}`, 'plain'), { find: 'pear jelly', offset: 11 }).matches).toEqual([]);
 });
 
 test('say_hello gathers ways to write from the whole page, and is absent without any', () => {
@@ -205,8 +319,10 @@ test('the links of a menu are all its items that lead somewhere, of every type',
 
 test('views that pass over lines still count their code points and their fences', () => {
   const source = '🌱\n```\n# no\n=> no\n```\n🌱\n# Yes\n=> yes\n';
-  expect(show(pageOf(source), { view: 'outline' }).outline).toEqual([{ level: 1, text: 'Yes', offset: 23 }]);
-  expect(show(pageOf(source), { view: 'links', offset: 3 }).links).toEqual([{ url: 'gemini://h/d/yes', text: null }]);
+  expect(show(pageOf(source), { view: 'outline' }).outline).toEqual([
+    { level: 1, text: 'Yes', offset: 23, length: 13 },
+  ]);
+  expect(show(pageOf(source), { view: 'links', offset: 3 }).links).toEqual([{ url: 'gemini://h/d/yes' }]);
 });
 
 test('one long line of control codes is cleaned as a short one is', () => {

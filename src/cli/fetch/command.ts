@@ -13,7 +13,8 @@ export function addFetchCommand(program: Command): void {
     .option('--input <text>', 'the answer to a Gemini prompt')
     .option('--search <terms>', 'the terms for a Gopher search')
     .addOption(new Option('--view <name>', 'what to show of the page').choices(VIEWS))
-    .option('--find <text>', 'show the lines that hold this, in any case')
+    .option('--find <text>', 'show the lines that hold this phrase, or else all its words')
+    .option('--section <heading>', 'show only the part under this heading')
     .option('--offset <number>', 'start from here', wholeNumber(0))
     .option('--max-chars <number>', 'show no more than this', wholeNumber(1))
     .option('--charset <name>', 'read the page as this charset, such as cp437')
@@ -23,6 +24,7 @@ export function addFetchCommand(program: Command): void {
       new Option('-o, --output <file>', 'save the body, byte for byte; - is standard output').conflicts([
         'view',
         'find',
+        'section',
         'offset',
         'maxChars',
         'charset',

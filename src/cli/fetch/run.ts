@@ -6,9 +6,10 @@ import { type SiteUrl, withDefaultScheme } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { hasContent } from '../../page/page.js';
 import { presentStatus } from '../../page/present.js';
+import type { RequestInfo } from '../../page/results/common.js';
 import type { ViewFields } from '../../page/results/content.js';
 import { meansSiteIsDown, toErrorResult } from '../../page/results/error.js';
-import type { StatusResult } from '../../page/results/fetch.js';
+import { isStatus, type StatusResult } from '../../page/results/fetch.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import { type FetchRequest, Reader, withAnswer } from '../../reader/reader.js';
 import { publicUrl } from '../../reader/request-info.js';
@@ -27,6 +28,7 @@ export interface FetchFlags extends DownloadFlags {
   readonly search?: string;
   readonly view?: View;
   readonly find?: string;
+  readonly section?: string;
   readonly offset?: number;
   readonly maxChars?: number;
   readonly charset?: string;
@@ -57,6 +59,7 @@ async function fetchAsAsked(invocation: FetchInvocation, typed: string): Promise
     output,
     view,
     find,
+    section,
     offset,
     maxChars,
     charset,
@@ -69,13 +72,14 @@ async function fetchAsAsked(invocation: FetchInvocation, typed: string): Promise
     search: answer,
     view,
     find,
+    section,
     offset,
     max_chars: maxChars,
     charset,
     follow_redirects: followRedirects,
   };
   const reader = new Reader(invocation.core);
-  const wantsPart = [view, find, offset, maxChars].some((option) => option !== undefined);
+  const wantsPart = [view, find, section, offset, maxChars].some((option) => option !== undefined);
   if (output === undefined && (json || wantsPart))
     return showResult(invocation, reader, withDefaultScheme(typed), request);
 
@@ -95,7 +99,7 @@ async function showPage(
   const followed: SiteUrl[] = [];
   const { page, provenance } = await reader.open(url, { ...request, charset }, signal, followed);
   if (followed.length > 0) remark(`Redirected to ${publicUrl(page.url)}`);
-  if (provenance.info.tofu_warning) remark(provenance.info.tofu_warning);
+  remarkOnWarnings(provenance.info);
   if (page.kind === 'input' && canAsk()) {
     const input = await ask(page.prompt, signal, { secret: page.sensitive });
     return showPage(invocation, reader, page.url, { ...request, input });
@@ -114,15 +118,21 @@ async function showResult(
 ): Promise<StatusResult | null> {
   const view = options.json || request.view === 'outline' || request.view === 'links' ? request.view : 'text';
   const result = await reader.fetch(url, { ...request, view }, { signal });
-  if (!('cached' in result)) return result;
+  if (isStatus(result)) return result;
   if (options.json) printJson(result);
   else {
+    remarkOnWarnings(result.request_info);
+    if ('words_apart' in result) remark('The phrase is not there. These places have all its words.');
     printPaged(result.kind === 'binary' ? result.note : renderView(result), options.pager);
     if (result.kind !== 'binary' && result.next_offset !== null)
       remark(`There is more: add --offset ${result.next_offset}`);
     remarkOnGap(result.incomplete);
   }
   return null;
+}
+
+function remarkOnWarnings({ tofu_warning, client_cert_warning }: RequestInfo): void {
+  for (const warning of [tofu_warning, client_cert_warning]) if (warning) remark(warning);
 }
 
 async function mentionCopy(core: Core, url: SiteUrl): Promise<void> {
@@ -146,8 +156,12 @@ function renderView(result: ViewFields): string {
     return result.matches.map(({ offset, text }) => `${at(offset)}  ${text}`).join('\n') || 'No match.';
   if (result.outline) {
     return (
-      result.outline.map(({ offset, level, text }) => `${at(offset)}${'  '.repeat(level)}${text}`).join('\n') ||
-      'No headings.'
+      result.outline
+        .map(
+          ({ offset, level, text, length }) =>
+            `${at(offset)}${'  '.repeat(level)}${text} ${paint('dim', `(${length})`)}`,
+        )
+        .join('\n') || 'No headings.'
     );
   }
   if (result.links) {

@@ -1,5 +1,6 @@
 // From a word as it was written to the terms under which the index knows it.
 import { stemmer } from 'stemmer';
+import { withoutAccents } from '../../formats/accents.js';
 import { type Language, stemIn } from './languages.js';
 
 export interface WordForms {
@@ -14,21 +15,6 @@ export interface WordForms {
 /** Begins the term of a word's spelling. */
 export const SPELLING = 'word:';
 
-// Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and variation selectors. Other marks make other letters.
-const ACCENTS = /\p{Variation_Selector}|[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/gu;
-const PLAIN_LETTERS: Readonly<Record<string, string>> = {
-  ß: 'ss',
-  æ: 'ae',
-  œ: 'oe',
-  þ: 'th',
-  ø: 'o',
-  ł: 'l',
-  đ: 'd',
-  ð: 'd',
-  ħ: 'h',
-  ı: 'i',
-  ς: 'σ',
-};
 const SPELT_OUT: Readonly<Record<string, string>> = { ä: 'ae', ö: 'oe', ü: 'ue', å: 'aa', ø: 'oe' };
 const UMLAUTS: Readonly<Record<string, string>> = { ae: 'ä', oe: 'ö', ue: 'ü' };
 const MAX_REMEMBERED = 50_000;
@@ -51,13 +37,7 @@ export function formsOf(word: string, language: Language | null = null): WordFor
 /** Without case, accents or a final 's. */
 export function fold(word: string): string {
   if (/^[a-z\d]+$/i.test(word)) return word.toLowerCase();
-  return word
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(ACCENTS, '')
-    .replace(/['’]s$|[^\p{L}\p{N}\p{M}+#]/gu, '')
-    .replace(/[ßæœþøłđðħıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
-    .normalize('NFC');
+  return withoutAccents(word).replace(/['’]s$|[^\p{L}\p{N}\p{M}+#]/gu, '');
 }
 
 /** Whether it is a word that can be misspelt. */

@@ -3,6 +3,9 @@ import { cacheFields, incompleteField, pagingFields, requestFields, untrusted } 
 
 const link = z.object({ url: untrusted('absolute URL'), text: untrusted('label').nullable() });
 
+const listedLink = link.extend({ text: untrusted('label').optional() });
+export type ResultLink = z.infer<typeof listedLink>;
+
 export const gemtextLine = z.object({
   type: z.enum(['text', 'link', 'heading1', 'heading2', 'heading3', 'list', 'quote', 'preformat']),
   content: untrusted('the line as written'),
@@ -14,13 +17,27 @@ export const gemtextLine = z.object({
 });
 export type ResultLine = z.infer<typeof gemtextLine>;
 
-const mimeType = z.object({ type: z.string(), subtype: z.string(), charset: z.string(), lang: z.string().nullable() });
+const mimeType = z.object({
+  type: z.string(),
+  subtype: z.string(),
+  charset: z.string().optional(),
+  lang: z.string().nullish(),
+});
 
 /** Each of these stands in place of the body. */
 const viewFields = {
   text: untrusted('the page as one string').optional(),
-  outline: z.array(z.object({ level: z.number(), text: untrusted('heading'), offset: z.number() })).optional(),
-  links: z.array(link).optional(),
+  outline: z
+    .array(
+      z.object({
+        level: z.number(),
+        text: untrusted('heading'),
+        offset: z.number(),
+        length: z.number().describe('Of its section, counted as offsets are'),
+      }),
+    )
+    .optional(),
+  links: z.array(listedLink).optional(),
   matches: z
     .array(
       z.object({
@@ -30,25 +47,31 @@ const viewFields = {
       }),
     )
     .optional(),
+  words_apart: z
+    .literal(true)
+    .optional()
+    .describe('The phrase is nowhere, and the matches are places with all its words'),
 };
 export type ViewFields = z.infer<z.ZodObject<typeof viewFields>>;
 
-const provenance = { ...incompleteField, ...cacheFields, ...requestFields };
+// The lean views leave out what says nothing, so most fields that describe a page are optional.
+const provenance = { ...incompleteField, ...z.object(cacheFields).partial().shape, ...requestFields };
 const readable = {
   ...viewFields,
   say_hello: z.array(untrusted('a URL')).optional().describe('Ways to write to the author'),
   ...pagingFields,
+  truncated: pagingFields.truncated.optional(),
 };
 
 export const gemtextResult = z.object({
   kind: z.literal('gemtext'),
   document: z.object({ lines: z.array(gemtextLine), links: z.array(link).optional() }).optional(),
   ...readable,
-  total_chars: z.number(),
-  partial_line: z.boolean().describe('The last line goes on in the next window'),
-  charset: z.string(),
-  lang: z.string().nullable(),
-  size: z.number(),
+  total_chars: z.number().optional(),
+  partial_line: z.boolean().optional().describe('The last line goes on in the next window'),
+  charset: z.string().optional(),
+  lang: z.string().nullish(),
+  size: z.number().optional(),
   ...provenance,
 });
 
@@ -56,9 +79,9 @@ export const geminiTextResult = z.object({
   kind: z.literal('success'),
   content: untrusted('the body').optional(),
   ...readable,
-  total_chars: z.number(),
-  mime_type: mimeType,
-  size: z.number(),
+  total_chars: z.number().optional(),
+  mime_type: mimeType.optional(),
+  size: z.number().optional(),
   ...provenance,
 });
 
@@ -85,22 +108,22 @@ export const menuResult = z.object({
     )
     .optional(),
   ...readable,
-  total_items: z.number(),
+  total_items: z.number().optional(),
   ...provenance,
 });
 
 export const gopherTextResult = z.object({
   kind: z.literal('text'),
   ...readable,
-  total_chars: z.number(),
-  charset: z.string(),
-  bytes: z.number(),
+  total_chars: z.number().optional(),
+  charset: z.string().optional(),
+  bytes: z.number().optional(),
   ...provenance,
 });
 
 export const gopherBinaryResult = z.object({
   kind: z.literal('binary'),
-  mime_type: z.string().nullable().describe('Told from the first bytes'),
+  mime_type: z.string().nullish().describe('Told from the first bytes'),
   bytes: z.number(),
   note: z.string(),
   ...provenance,

@@ -54,4 +54,12 @@ export const gopherResult = z.discriminatedUnion('kind', [
 export type GeminiResult = z.infer<typeof geminiResult>;
 export type GopherResult = z.infer<typeof gopherResult>;
 export type FetchResult = GeminiResult | GopherResult;
-export type StatusResult = Exclude<FetchResult, { cached: boolean }>;
+
+const STATUS_KINDS = ['input', 'redirect', 'certificate', 'error'] as const;
+/** What came in place of a page. */
+export type StatusResult = Extract<FetchResult, { kind: (typeof STATUS_KINDS)[number] }>;
+export type ContentResult = Exclude<FetchResult, StatusResult>;
+
+export function isStatus(result: FetchResult): result is StatusResult {
+  return STATUS_KINDS.some((kind) => kind === result.kind);
+}

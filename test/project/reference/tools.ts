@@ -7,7 +7,14 @@ import { code, page } from './markdown.js';
 
 /** Fields that many kinds of result have, by the title under which each group is described. */
 const GROUPS = Object.entries({
-  view: gemtextResult.pick({ text: true, outline: true, links: true, matches: true, say_hello: true }).shape,
+  view: gemtextResult.pick({
+    text: true,
+    outline: true,
+    links: true,
+    matches: true,
+    words_apart: true,
+    say_hello: true,
+  }).shape,
   paging: pagingFields,
   download: { ...incompleteField, ...cacheFields },
   request: requestFields,
@@ -76,8 +83,8 @@ export function toolsPage(tools): string {
   return page(
     'Tools and results',
     'Look up what an MCP tool takes and gives. A name that ends in `?` may be left out. A value is a string unless its type or its own fields are given. "Untrusted" marks what a stranger wrote. ' +
-      '[Reading](reading.md) explains views, windows and the cache. `library_search` and `archive_fetch` need a [library](library.md).',
-    "A result is the call's `structuredContent`, and is repeated as compact JSON in its text. `isError` is true when its `kind` is `error`, except for one URL of a batch. A batch that is refused as a whole gives one `error`.",
+      '[Reading](reading.md) explains windows and the cache, and which fields the lean views leave out. `library_search` and `archive_fetch` need a [library](library.md).',
+    "A result is the call's `structuredContent`, and is repeated as compact JSON in its text. `isError` is true when its `kind` is `error`, except for one URL of a batch. A batch that is refused as a whole gives one `error`. Any result may have `ignored_arguments`, which names the arguments that the tool does not know.",
     '## Tools',
     ...tools.map((tool) => toolSection(tool, kinds, lists)),
     '## Fields that results share',
