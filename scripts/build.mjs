@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { toolSchemas } from './tool-schemas.mjs';
 import { warmCodeCache } from './warm-code-cache.mjs';
 
 const ZOD = './node_modules/zod/v4/classic/external.js';
@@ -19,6 +20,7 @@ const bundleEncodings = {
 };
 
 rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
 const { outputFiles } = await build({
   entryPoints: { cli: 'src/cli/main.ts', stdio: 'src/cli/stdio-main.ts' },
   outdir: 'dist',
@@ -37,14 +39,13 @@ const { outputFiles } = await build({
   alias: { zod: ZOD, 'zod/v4': ZOD, '@modelcontextprotocol/server/_shims': './scripts/sdk-shims.mjs' },
   // The launcher runs a bundle as a vm.Script: one function, with no import() and no import.meta.
   supported: { 'dynamic-import': false },
-  define: { 'import.meta.url': 'bundleUrl' },
+  define: { 'import.meta.url': 'bundleUrl', BUILT_SCHEMAS: JSON.stringify(await toolSchemas()) },
   banner: {
     js: '(function(require,__filename){"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;',
   },
   footer: { js: '})' },
   logLevel: 'warning',
 });
-mkdirSync('dist');
 // esbuild leaves regular expressions unescaped, and one such character doubles the memory that the source takes.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 for (const { path, text } of outputFiles) writeFileSync(path, text.replace(/[^\0-\x7f]/g, escaped));

@@ -1,7 +1,7 @@
-import type * as z from 'zod';
 import { PorchlightError } from '../errors/error.js';
 import { cleanLine, shorten } from '../formats/clean-text.js';
-import { inputSchemaOf, type JsonSchema } from './json-schema.js';
+import type { Tool } from './tool.js';
+import { type JsonSchema, schemaOf } from './tool-schemas.js';
 
 const MAX_IGNORED = 20;
 const MAX_NAME_CHARS = 40;
@@ -10,15 +10,15 @@ const MAX_NAME_CHARS = 40;
  * Checks a call's arguments, after taking each for what it plainly means. Some clients send every value as a string,
  * some send null for each that is unset, and models fill those they do not need with "", 0 or [].
  */
-export function readArguments<Input extends z.ZodObject>(input: Input, given: Record<string, unknown>): z.infer<Input> {
-  const { properties = {}, required = [] } = inputSchemaOf(input);
+export function readArguments(tool: Tool, given: Record<string, unknown>): Record<string, unknown> {
+  const { properties = {}, required = [] } = schemaOf(tool, 'input');
   const values = Object.entries(properties).flatMap(([name, schema]) => {
     const value = converted(given[keyFor(name, given)], schema as JsonSchema);
     const isUnset = value == null || (!required.includes(name) && isFiller(name, value, schema as JsonSchema));
     return isUnset ? [] : [[name, value]];
   });
   const taken: Record<string, unknown> = Object.fromEntries(values);
-  const { data, error } = input.safeParse(taken);
+  const { data, error } = tool.input.safeParse(taken);
   if (!error) return data;
 
   // The values are not quoted, as one may be the answer to a prompt.
@@ -32,7 +32,7 @@ export function readArguments<Input extends z.ZodObject>(input: Input, given: Re
 }
 
 /** The arguments that play no part in a call. They do not fail it, since some clients add their own. */
-export function ignoredArguments(input: z.ZodObject, given: Record<string, unknown>): string[] {
+export function ignoredArguments({ input }: Tool, given: Record<string, unknown>): string[] {
   const used = new Set(Object.keys(input.shape).map((name) => keyFor(name, given)));
   const ignored = Object.keys(given).filter((key) => given[key] != null && !used.has(key));
   return ignored.slice(0, MAX_IGNORED).map((key) => shorten(cleanLine(key), MAX_NAME_CHARS));

@@ -1,12 +1,12 @@
-import { McpServer } from '@modelcontextprotocol/server';
+import { McpServer, type StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import type { Core } from '../gate/core.js';
 import { Reader } from '../reader/reader.js';
 import { VERSION } from '../settings/version.js';
 import { addPrompts, INSTRUCTIONS } from './guidance.js';
-import { inputSchemaOf, listedOnly, outputSchemaOf } from './json-schema.js';
 import { addPolicy } from './policy.js';
 import type { Tool } from './tool.js';
 import { callTool } from './tool-call.js';
+import { type JsonSchema, schemaOf } from './tool-schemas.js';
 import { archiveTools } from './tools/archive.js';
 import { feedTools } from './tools/feed.js';
 import { fetchTools } from './tools/fetch.js';
@@ -38,9 +38,9 @@ export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
 export function serverFactory(core: Core, isCallerKnown = true): ServerFactory {
   const { settings } = core;
   const tools = toolsFor(core, isCallerKnown).map((tool) => {
-    const { title, description, annotations, input, output } = tool;
-    const inputSchema = listedOnly(() => inputSchemaOf(input));
-    const outputSchema = listedOnly(() => outputSchemaOf(output));
+    const { title, description, annotations } = tool;
+    const inputSchema = listedOnly(schemaOf(tool, 'input'));
+    const outputSchema = listedOnly(schemaOf(tool, 'output'));
     return { tool, listing: { title, description, annotations, inputSchema, outputSchema } };
   });
   return () => {
@@ -57,4 +57,14 @@ export function serverFactory(core: Core, isCallerKnown = true): ServerFactory {
     addPolicy(server, settings);
     return server;
   };
+}
+
+/**
+ * A schema for the SDK to list but not to enforce. Its refusal of an argument is bare text with no next step, and
+ * results take their types from their schemas, so to check each again would only cost time.
+ */
+function listedOnly(schema: JsonSchema): StandardSchemaWithJSON {
+  const json = (): Record<string, unknown> => ({ type: 'object', ...schema });
+  const validate = (value: unknown): { value: unknown } => ({ value });
+  return { '~standard': { version: 1, vendor: 'porchlight', validate, jsonSchema: { input: json, output: json } } };
 }

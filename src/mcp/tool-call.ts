@@ -33,11 +33,11 @@ export async function callTool(
   caller: CallContext,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { log, settings } = caller.core;
-  const ignored = ignoredArguments(tool.input, given);
+  const ignored = ignoredArguments(tool, given);
   const remarks = ignored.length > 0 ? { ignored_arguments: ignored } : {};
   let args: Record<string, unknown> | undefined;
   try {
-    args = readArguments(tool.input, given);
+    args = readArguments(tool, given);
     const budget = clientBudget(settings, clientNameOf(caller)) ?? tool.budget?.(args) ?? resultBudget(settings);
     const result = envelopeOf({ ...(await runWithinLimits(tool, args, budget.after(remarks), caller)), ...remarks });
     log('DEBUG', 'Tool called', { tool: tool.name, failed: result.isError });

@@ -47,7 +47,7 @@ test.each([
     { max_chars: 1000, offset: 1000 },
   ],
 ])('%j is taken as %j', (given, taken) => {
-  expect(readArguments(input, { url: 'u', ...given })).toEqual({ url: 'u', ...taken });
+  expect(readArguments({ input }, { url: 'u', ...given })).toEqual({ url: 'u', ...taken });
 });
 
 test.each([
@@ -62,13 +62,13 @@ test.each([
     'view as one of text, lines, and refresh as true or false',
   ],
 ])('%j is refused, with the remedy', (given, message, remedy) => {
-  expect(() => readArguments(input, { url: 'u', ...given })).toThrow(
+  expect(() => readArguments({ input }, { url: 'u', ...given })).toThrow(
     expect.objectContaining({ code: 'INVALID_REQUEST', message, nextStep: `Call again with ${remedy}.` }),
   );
 });
 
 test('url and urls stand for each other, but several URLs are not one', () => {
-  expect(readArguments(z.object({ urls: z.array(z.string()) }), { url: 'u' })).toEqual({ urls: ['u'] });
-  expect(readArguments(input, { urls: ['u'] })).toEqual({ url: 'u' });
-  expect(() => readArguments(input, { urls: TWO })).toThrow('url is not valid.');
+  expect(readArguments({ input: z.object({ urls: z.array(z.string()) }) }, { url: 'u' })).toEqual({ urls: ['u'] });
+  expect(readArguments({ input }, { urls: ['u'] })).toEqual({ url: 'u' });
+  expect(() => readArguments({ input }, { urls: TWO })).toThrow('url is not valid.');
 });

@@ -2,9 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encode } from 'gpt-tokenizer';
 import { expect, test, vi } from 'vitest';
-import * as z from 'zod';
-import { outputSchemaOf } from '../../src/mcp/json-schema.js';
 import { toolsFor } from '../../src/mcp/server.js';
+import { schemaOf } from '../../src/mcp/tool-schemas.js';
 import { testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
@@ -26,18 +25,14 @@ test('every tool together costs a model at most 2,800 tokens', async () => {
   expect(encode(JSON.stringify(listed)).length).toBeLessThanOrEqual(2800);
 });
 
-test("the schemas of results say what zod's own converter says", () => {
-  // Both are brought to one way of writing "or null", and lose the bounds of a safe integer.
-  const normal = (json) =>
-    JSON.parse(JSON.stringify(json), (key, value) => {
-      if (key === '$schema' || (typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER))
-        return undefined;
-      if (Array.isArray(value?.type)) return { ...value, type: value.type[0], isNullable: true };
-      const { anyOf: [some, none] = [], ...rest } = value ?? {};
-      return none?.type === 'null' ? { ...some, ...rest, isNullable: true } : value;
-    });
-  for (const { output } of toolsFor(testCore(), true))
-    expect(normal(outputSchemaOf(output))).toEqual(normal(z.toJSONSchema(output, { io: 'input' })));
+test('the built server lists the schemas that the source gives', async () => {
+  const { tools } = await (await product().mcp()).client.listTools();
+  expect(tools.map(({ inputSchema, outputSchema }) => [inputSchema, outputSchema])).toEqual(
+    toolsFor(testCore(), true).map((tool) => [
+      schemaOf(tool, 'input'),
+      { type: 'object', ...schemaOf(tool, 'output') },
+    ]),
+  );
 });
 
 test('the policy, the prompts and the instructions', async () => {

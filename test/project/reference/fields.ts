@@ -6,7 +6,7 @@ const WORTH_A_LOOK_UP = 4;
 const EVIDENT = /^(label|title|heading|host|selector|a URL)$/;
 
 const objectIn = (json) => json.items ?? json.anyOf?.[0] ?? json;
-const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 function typeOf(json): string {
   if ('const' in json) return code(json.const);
@@ -22,7 +22,7 @@ function typeOf(json): string {
 
 /** A field's type in brackets, and its note. A plain string needs no type, nor does an object whose fields follow. */
 function describe(field) {
-  const [, untrusted, note] = /^(Untrusted: )?(.*)/.exec(field.description ?? field.items?.description ?? '');
+  const [, untrusted, note] = /^(Untrusted: )?(.*)/.exec(field.description ?? objectIn(field).description ?? '');
   const type = typeOf(field)
     .replace(/^(string|object)$/, '')
     .replace(/^(string|object) or null$/, 'nullable');

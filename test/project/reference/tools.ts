@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { inputSchemaOf, outputSchemaOf } from '../../../src/mcp/json-schema.js';
+import { schemaOf } from '../../../src/mcp/tool-schemas.js';
 import { cacheFields, incompleteField, pagingFields, requestFields } from '../../../src/page/results/common.js';
 import { gemtextResult } from '../../../src/page/results/content.js';
-import { FieldLists } from './fields.js';
+import { FieldLists, isSame } from './fields.js';
 import { code, page } from './markdown.js';
 
 /** Fields that many kinds of result have, by the title under which each group is described. */
@@ -18,7 +18,7 @@ const GROUPS = Object.entries({
   paging: pagingFields,
   download: { ...incompleteField, ...cacheFields },
   request: requestFields,
-}).map(([title, shape]) => ({ title, json: outputSchemaOf(z.object(shape)) }));
+}).map(([title, shape]) => ({ title, json: schemaOf({ output: z.object(shape) }, 'output') }));
 
 const only = (json, isWanted) => ({
   ...json,
@@ -34,7 +34,7 @@ class Kinds {
   /** The kind itself, or one met earlier that it only adds fields to. */
   baseOf(json, tool: string) {
     const isBase = (other) =>
-      Object.keys(other.properties).every((name) => other.properties[name] === json.properties[name]);
+      Object.keys(other.properties).every((name) => isSame(other.properties[name], json.properties[name]));
     const base = [...this.titles.keys()].find(isBase);
     const kind = json.properties.kind.const;
     if (!base) this.titles.set(json, [...this.titles.values()].includes(kind) ? `${kind} from ${tool}` : kind);
@@ -46,8 +46,9 @@ class Kinds {
   }
 }
 
-function toolSection({ name, description, input, output }, kinds: Kinds, lists: FieldLists): string {
-  const whole = outputSchemaOf(output);
+function toolSection(tool, kinds: Kinds, lists: FieldLists): string {
+  const { name, description } = tool;
+  const whole = schemaOf(tool, 'output');
   const json = whole.anyOf?.find(({ properties }) => properties?.result) ?? whole;
   const bases = kindsOf(json).map((kind) => kinds.baseOf(kind, name));
   const gives = json.properties?.result
@@ -58,15 +59,15 @@ function toolSection({ name, description, input, output }, kinds: Kinds, lists: 
   return [
     `### ${name}`,
     description,
-    lists.of(inputSchemaOf(input), linkTo(name)),
+    lists.of(schemaOf(tool, 'input'), linkTo(name)),
     `${gives} ${bases.map((base) => kinds.linkTo(base)).join(', ')}.`,
-    ...(first === bases[0] ? [] : ['A page also has:', lists.of(added, linkTo(name))]),
+    ...(Object.keys(added.properties).length === 0 ? [] : ['A page also has:', lists.of(added, linkTo(name))]),
   ].join('\n\n');
 }
 
 function kindSection(json, kinds: Kinds, lists: FieldLists): string {
   const groups = GROUPS.filter((group) =>
-    Object.entries(group.json.properties).every(([name, field]) => json.properties[name] === field),
+    Object.entries(group.json.properties).every(([name, field]) => isSame(json.properties[name], field)),
   );
   const own = only(json, (name) => name !== 'kind' && !groups.some((group) => group.json.properties[name]));
   const links = groups.map(({ title }) => `[${title}](#${title}-fields)`);
