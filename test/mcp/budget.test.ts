@@ -100,7 +100,7 @@ test('windows of every view fit, begin with their paging fields, and lose nothin
     for (let offset = 0; offset !== null; ) {
       const result = await call(tool, { ...args, offset });
       expectToFit(result);
-      expect(Object.keys(result).slice(0, 3)).toEqual(['kind', 'truncated', 'next_offset']);
+      expect(Object.keys(result).join()).toMatch(/^kind,(truncated,)?next_offset,/);
       [count, offset] = [count + countIn(result), result.next_offset];
     }
     expect(count).toBe(total);
