@@ -1,8 +1,8 @@
+import { itemTypeName } from '../formats/gopher-types.js';
 import { parseUrl } from '../formats/url.js';
 import { type LintDocument, UNKNOWN_HOST } from './document.js';
 import { documentOfFile } from './folder/files.js';
 import { asMap } from './folder/maps.js';
-import { looksLikeMenu } from './gopher-items.js';
 import { LintRun } from './lint-run.js';
 import type { LintReport } from './report.js';
 import { RULES } from './rules/index.js';
@@ -32,7 +32,13 @@ function documentOfDraft(body: Buffer): LintDocument {
   const asFile = (name: string): LintDocument =>
     documentOfFile(DRAFT, parseUrl(`gemini://${UNKNOWN_HOST}/${name}`), { body, isCut: false });
   const page = asFile('draft.gmi');
-  // A tab proves little where there are gemtext links, which may have one before their labels.
-  const isMenu = page.links.length === 0 && body.includes('\t') && looksLikeMenu(body);
-  return isMenu ? asMap(asFile('gophermap'), 'gophermap') : page;
+  return isGophermap(page) ? asMap(asFile('gophermap'), 'gophermap') : page;
+}
+
+/** Whether more of its lines, outside preformatted blocks, read as menu items than as gemtext links or headings. */
+function isGophermap({ lines }: LintDocument): boolean {
+  const items = lines.filter(
+    ({ type, content }) => type === 'text' && content.includes('\t') && itemTypeName(content.charAt(0)),
+  );
+  return items.length > lines.filter(({ type }) => type === 'link' || type === 'heading').length;
 }

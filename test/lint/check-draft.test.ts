@@ -6,7 +6,8 @@ test.each([
   ['a sound page', '# Home\n=> about.gmi\tAbout\n=> gemini://ash.test/ Ash\n', []],
   ['an open block', '# Home\r\n```\r\nnever closed\r\n', ['gemtext-preformatted:2']],
   ['links', '# Home\n=> www.ash.test Ash\n=> gemini://localhost/a Me\n', ['link-host:3', 'link-syntax:2']],
-  ['a sound gophermap', 'Welcome\n1Phlog\t/phlog\n0About\tabout.txt\n', []],
+  ['a sound gophermap', 'Welcome\n1Phlog\tphlog\n0About\tabout.txt\n', []],
+  ['a page with a table', '```Yields\n1990\t4\n1991\t5\n```\n', ['gemtext-title:null']],
   ['a gophermap with spaces for a tab', '1Phlog\t/phlog\n0About    /about.txt\n', ['gophermap:2']],
 ])('%s', (_, text, faults) => {
   const { findings, robots } = checkDraft(text, 0);
