@@ -41,7 +41,7 @@ export function diffLines(before: readonly string[], after: readonly string[]): 
   while (head < shorter && before[head] === after[head]) head++;
   while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
   const middle = { oldFrom: head, oldTo: before.length - tail, newFrom: head, newTo: after.length - tail };
-  const edits = align(before, after, middle);
+  const edits = align(before.slice(head, middle.oldTo), after.slice(head, middle.newTo), head);
   return { hunks: hunksOf(before, after, edits ?? [middle]), coarse: edits === null };
 }
 
@@ -53,15 +53,11 @@ export function markedLine({ change, text }: DiffLine): string {
   return { same: ' ', removed: '-', added: '+' }[change] + text;
 }
 
-/** The fewest edits that do the work of one large one, or null if finding them would take too long. */
-function align(
-  before: readonly string[],
-  after: readonly string[],
-  { oldFrom, oldTo, newFrom, newTo }: Edit,
-): Edit[] | null {
+/** The fewest edits between two stretches that begin at line `start`, or null if finding them would take too long. */
+function align(before: readonly string[], after: readonly string[], start: number): Edit[] | null {
   // A line that only one side has can match nothing. Without those, even a whole rewrite takes few edits.
-  const olds = positionsOf(distinct(after, newFrom, newTo), before, oldFrom, oldTo);
-  const news = positionsOf(distinct(before, oldFrom, oldTo), after, newFrom, newTo);
+  const olds = positionsOf(new Set(after), before);
+  const news = positionsOf(new Set(before), after);
   let comparisonsLeft = SPARE_COMPARISONS + olds.length;
   // The library only indexes and slices what it is given, which a typed array can do in half the room.
   const changes = diffArrays(olds as unknown as number[], news as unknown as number[], {
@@ -71,7 +67,7 @@ function align(
   if (!changes || comparisonsLeft < 0) return null;
 
   const edits: Edit[] = [];
-  let [oldNext, newNext] = [oldFrom, newFrom];
+  let [oldNext, newNext] = [start, start];
   const keep = (oldLine: number, newLine: number): void => {
     if (oldLine > oldNext || newLine > newNext)
       edits.push({ oldFrom: oldNext, oldTo: oldLine, newFrom: newNext, newTo: newLine });
@@ -81,29 +77,18 @@ function align(
   let [oldAt, newAt] = [0, 0];
   for (const { added, removed, count } of changes) {
     for (let step = 0; !added && !removed && step < count; step++)
-      keep(olds[oldAt + step] ?? 0, news[newAt + step] ?? 0);
+      keep(start + (olds[oldAt + step] ?? 0), start + (news[newAt + step] ?? 0));
     if (!added) oldAt += count;
     if (!removed) newAt += count;
   }
-  keep(oldTo, newTo);
+  keep(start + before.length, start + after.length);
   return edits;
 }
 
-function distinct(lines: readonly string[], from: number, to: number): Set<string | undefined> {
-  const texts = new Set<string | undefined>();
-  for (let index = from; index < to; index++) texts.add(lines[index]);
-  return texts;
-}
-
-function positionsOf(
-  wanted: ReadonlySet<string | undefined>,
-  lines: readonly string[],
-  from: number,
-  to: number,
-): Uint32Array {
-  const positions = new Uint32Array(to - from);
+function positionsOf(wanted: ReadonlySet<string>, lines: readonly string[]): Uint32Array {
+  const positions = new Uint32Array(lines.length);
   let count = 0;
-  for (let index = from; index < to; index++) if (wanted.has(lines[index])) positions[count++] = index;
+  for (const [index, line] of lines.entries()) if (wanted.has(line)) positions[count++] = index;
   return positions.subarray(0, count);
 }
 
