@@ -9,7 +9,7 @@ import { refusalOf } from '../../../src/gate/consent.js';
 import { crawledEntry } from '../../../src/library/search/crawled-entry.js';
 import { documentOf } from '../../../src/lint/document.js';
 import { LintRun } from '../../../src/lint/lint-run.js';
-import { emptySite } from '../../../src/lint/site.js';
+import { Site } from '../../../src/lint/site.js';
 import type { TextPage } from '../../../src/page/page.js';
 import type { FuzzTarget } from '../target.js';
 
@@ -46,7 +46,7 @@ async function watchPage(input: Buffer): Promise<unknown> {
 
 function lintPage(input: Buffer): unknown {
   const { page, body } = pageAtPath(input);
-  const run = new LintRun(emptySite(page.url, page.url.href, 0), {});
+  const run = new LintRun(new Site(page.url, page.url.href, 0), {});
   run.read(documentOf(page.url.href, page, body, null));
   return run.finish();
 }
