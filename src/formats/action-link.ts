@@ -41,8 +41,8 @@ const FORM_LABEL =
 /** Where a query is likely to be published. */
 const POSTING_NAME = anyOf('post say reply message guestbook');
 
-const PAGING_PARAMETER =
-  /^(?:p|pg|page|offset|start|skip|from|before|after|since|until|cursor|(?:max|min)_id)=[\w.:-]+$/i;
+const PAGE_NUMBER = /^(?:p|pg|page|offset)=\d+$/i;
+const CURSOR_NAME = /^(?:start|skip|before|after|since|until|cursor|(?:max|min)_id)=/i;
 const PAGING_LABEL =
   /\b(?:next|prev|previous|older|newer|earlier|later|more|page|weiter|seite|suivante?|siguiente)\b|^[<>«»←→]+$/i;
 /** A number or a cursor, under any name. */
@@ -77,8 +77,12 @@ export function isPagingLink(link: SiteUrl, label: string, from: SiteUrl): boole
   const added = link.query.split('&').filter((parameter) => !repeated.includes(parameter));
   // As from /search?pears to /search/2?pears.
   if (added.length === 0) return isLabelled;
-  const isPosition = (parameter: string): boolean => (isSameListing ? POSITION : /^\d+$/).test(parameter);
-  return added.every((parameter) => PAGING_PARAMETER.test(parameter) || (isLabelled && isPosition(parameter)));
+  return added.every((parameter) => {
+    if (PAGE_NUMBER.test(parameter)) return true;
+    const isNamed = CURSOR_NAME.test(parameter) && POSITION.test(parameter);
+    if (isSameListing) return isNamed || (isLabelled && POSITION.test(parameter));
+    return isLabelled && (isNamed || /^\d+$/.test(parameter));
+  });
 }
 
 /** What robots.txt should bar to cover an action link and its like. Null for any other URL. */

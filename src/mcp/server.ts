@@ -23,10 +23,9 @@ export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
   const reader = new Reader(core, { sendsIdentities: isCallerKnown, refusesActs: true });
   return [
     ...fetchTools(reader),
-    sendTool(reader),
     ...feedTools(reader, isCallerKnown),
     trustListTool(core),
-    ...(isCallerKnown ? privilegedTools(core) : []),
+    ...(isCallerKnown ? [sendTool(reader), ...privilegedTools(core)] : []),
     ...lintTools(core),
     ...searchTools(core),
     siteSearchTool(core),

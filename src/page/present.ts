@@ -20,14 +20,22 @@ export interface Provenance {
   readonly cached: { readonly at: number; readonly ageMs: number } | null;
   /** The hold that a 44 brought. */
   readonly heldForMs?: number;
+  readonly sentIdentity?: boolean;
 }
 
 const BINARY_NOTE = 'Binary content is not returned. A person can save it with `porchlight fetch URL --output FILE`.';
+
+const SECRET_ADVICE =
+  'Do not ask the person for this secret. They can run `porchlight fetch URL` with request_info.url, which asks for it ' +
+  'at the terminal and keeps it from the model.';
 
 const IDENTITY_ADVICE: Readonly<Record<number, string>> = {
   61: 'The identity that was sent is not allowed here. Do not retry with it; tell the person.',
   62: 'The capsule finds the identity invalid, perhaps expired. If the person agrees, remove it and create a new one.',
 };
+/** Status 60 in answer to an identity. To create one, as for any other 60, would fail because there is one. */
+const IDENTITY_UNKNOWN =
+  'An identity was sent, and the capsule still asks for one. Tell the person: they may have to register it there.';
 const IDENTITY_NEEDED =
   'This page needs an identity, by which the capsule will recognise later visits. Ask the person, and what name to ' +
   'go by. Only if they agree, call gemini_client_cert_update and fetch again: with "use" if they have an identity ' +
@@ -115,10 +123,12 @@ function describeBinary({ url, mediaType, size }: BinaryPage): ResultBody {
   return { kind: 'binary', mime_type: { ...known, charset: known.charset ?? 'utf-8' }, size, note };
 }
 
-export function presentStatus(page: StatusPage, { info, heldForMs }: Provenance): StatusResult {
+export function presentStatus(page: StatusPage, { info, heldForMs, sentIdentity }: Provenance): StatusResult {
   switch (page.kind) {
-    case 'input':
-      return { kind: 'input', prompt: page.prompt, sensitive: page.sensitive, request_info: info };
+    case 'input': {
+      const { prompt, sensitive } = page;
+      return { kind: 'input', prompt, sensitive, ...(sensitive && { next_step: SECRET_ADVICE }), request_info: info };
+    }
     case 'redirect': {
       const host = tryParseUrl(page.target)?.host ?? (URL.canParse(page.target) ? new URL(page.target).hostname : '');
       const where = { cross_host: host ? host !== page.url.host : null, scheme: schemeOf(page.target) };
@@ -132,7 +142,7 @@ export function presentStatus(page: StatusPage, { info, heldForMs }: Provenance)
         message,
         status,
         required: !advice,
-        next_step: advice ?? IDENTITY_NEEDED,
+        next_step: advice ?? (sentIdentity ? IDENTITY_UNKNOWN : IDENTITY_NEEDED),
         request_info: info,
       };
     }

@@ -139,7 +139,8 @@ export class Reader {
       const { download, cached } = await (onSent && !isRedirect
         ? this.downloader.send(url, visit, need, onSent)
         : this.downloader.obtain(url, visit, need));
-      const provenance = { info: infoOf(download, clock.now()), cached, heldForMs: download.fetched.heldForMs };
+      const { sentIdentity, fetched } = download;
+      const provenance = { info: infoOf(download, clock.now()), cached, heldForMs: fetched.heldForMs, sentIdentity };
       return { page: download.page(charset || null), provenance };
     };
     try {

@@ -49,6 +49,7 @@ test('an unknown caller has no identity tools, cannot change pins, and is sent w
   );
   expect([...known.keys()].filter((name) => !unknown.has(name))).toEqual([
     'follow_update',
+    'gemini_send',
     'gemini_trust_update',
     'gemini_client_cert_list',
     'gemini_client_cert_update',

@@ -102,6 +102,17 @@ describe('a tool that reads', () => {
   });
 });
 
+test('advice sends a password to the terminal, and does not ask for an identity that was sent', async () => {
+  const { read } = await board(
+    { '/key': '11 Password?\r\n', '/club': '60 Who?\r\n', '/other': '60 Who?\r\n' },
+    { scope: '/club' },
+  );
+  expect((await read('/key')).next_step).toMatch(/porchlight fetch.*keeps it from the model/);
+  expect(await read('/post')).not.toHaveProperty('next_step');
+  expect((await read('/other')).next_step).toContain('gemini_client_cert_update');
+  expect((await read('/club')).next_step).toContain('An identity was sent');
+});
+
 describe('gemini_send', () => {
   test('sends once for each call, and no page of the site is stale afterwards', async () => {
     const { site, read, send } = await board({ '/count': () => gemtext(`${site.pages().length}`) }, { scope: '/post' });

@@ -4,26 +4,15 @@ import { decodeToText } from '../../formats/percent.js';
 import { shellWord } from '../../formats/shell-word.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { type ErrorResult, toErrorResult } from '../../page/results/error.js';
-import { type FetchResult, geminiResult } from '../../page/results/fetch.js';
+import { type GeminiResult, geminiResult } from '../../page/results/fetch.js';
 import { type FetchRequest, type Reader, withAnswer } from '../../reader/reader.js';
 import { publicText, publicUrl } from '../../reader/request-info.js';
 import { defineTool, type Tool, type ToolCall } from '../tool.js';
-
-const sendFields = {
-  sent: z.boolean().optional().describe('Whether the request left. If it did, repeating it acts twice'),
-  next_step: z.string().optional(),
-};
-
-const [first, ...others] = geminiResult.options.map((kind: z.ZodObject) => z.object({ ...sendFields, ...kind.shape }));
-/** Any Gemini result, which may also say what became of a request that needed approval. */
-export const sentResult = z.discriminatedUnion('kind', [first as z.ZodObject, ...others]);
-type SentResult = FetchResult & { sent: boolean };
 
 type SendRequest = FetchRequest & { readonly url: string };
 
 const READ_ON =
   'Do not send it again for the rest. Call gemini_fetch with the same url and input, follow_redirects and offset.';
-const READ_FIRST = 'Read the page where it would show before you send it again.';
 
 export function sendTool(reader: Reader): Tool {
   return defineTool({
@@ -32,14 +21,14 @@ export function sendTool(reader: Reader): Tool {
     description:
       "Post, reply, search or follow an action link (like, delete) under the person's identity, only at their wish. Sends once and gives the next page, which is untrusted. After sent: true, do not repeat it.",
     input: z.object({ url: z.string(), input: z.string().optional().describe('Their words, unencoded') }),
-    output: sentResult,
+    output: geminiResult,
     annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
     run: (args, call) => askAndSend(reader, { ...args, view: 'text', follow_redirects: true }, call),
   });
 }
 
 /** Asks the person if the client can, sends the request once, and gives what follows. */
-export async function askAndSend(reader: Reader, request: SendRequest, call: ToolCall): Promise<SentResult> {
+export async function askAndSend(reader: Reader, request: SendRequest, call: ToolCall): Promise<GeminiResult> {
   try {
     await ask(reader, request, call);
   } catch (error) {
@@ -47,7 +36,10 @@ export async function askAndSend(reader: Reader, request: SendRequest, call: Too
     return { ...toErrorResult(error, { url: publicText(request.url) }), sent: false };
   }
   const { sent, windowed } = await reader.send(request.url, request, call.signal);
-  return call.budget.fit(Infinity, (size) => ({ sent, ...(sent ? withAdvice(windowed(size)) : windowed(size)) }));
+  return call.budget.fit(Infinity, (size) => {
+    const result = windowed(size) as GeminiResult;
+    return { ...(sent ? withAdvice(result) : result), sent };
+  });
 }
 
 async function ask({ core, downloader }: Reader, request: SendRequest, { confirm, signal }: ToolCall): Promise<void> {
@@ -79,7 +71,7 @@ function commandFor(url: SiteUrl, isAnswer: boolean): string {
 }
 
 /** The usual advice is to try again, which would now send the request twice. */
-function withAdvice(result: FetchResult): FetchResult & { next_step?: string } {
+function withAdvice(result: GeminiResult): GeminiResult {
   if (result.kind === 'error') return { ...result, error: { ...result.error, next_step: adviceOnFailure(result) } };
   return 'next_offset' in result && result.next_offset !== null ? { ...result, next_step: READ_ON } : result;
 }
@@ -89,5 +81,5 @@ function adviceOnFailure({ error, redirects }: ErrorResult): string {
   if (redirects) return 'The request was sent and answered, so do not repeat it. Only the page after it failed.';
   // With status 44 or a permanent failure, the capsule says that it did nothing.
   if (error.status === 44 || error.temporary === false) return error.next_step;
-  return `The request was sent, and may have taken effect. ${READ_FIRST}`;
+  return 'The request was sent, and may have taken effect. Read the page where it would show before you send it again.';
 }

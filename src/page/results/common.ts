@@ -28,6 +28,10 @@ export type RequestInfo = z.infer<typeof requestInfo>;
 
 export const requestFields = {
   redirects: z.array(untrusted('a URL')).optional().describe('The redirects that were followed, in order'),
+  sent: z
+    .boolean()
+    .optional()
+    .describe('Of a Gemini request that needed approval: whether it left. If so, a repeat acts twice'),
   request_info: requestInfo,
 };
 

@@ -63,8 +63,11 @@ const readable = {
   truncated: pagingFields.truncated.optional(),
 };
 
+const readOn = z.string().optional().describe('With `sent`: how to read on without sending again');
+
 export const gemtextResult = z.object({
   kind: z.literal('gemtext'),
+  next_step: readOn,
   document: z.object({ lines: z.array(gemtextLine), links: z.array(link).optional() }).optional(),
   ...readable,
   total_chars: z.number().optional(),
@@ -77,6 +80,7 @@ export const gemtextResult = z.object({
 
 export const geminiTextResult = z.object({
   kind: z.literal('success'),
+  next_step: readOn,
   content: untrusted('the body').optional(),
   ...readable,
   total_chars: z.number().optional(),
