@@ -1,33 +1,41 @@
-// Finds the posts on a page that a person wrote by hand. Each way of dating them is tried in turn, the surest first.
-import { type Feed, type FeedEntry, mayBePost, withoutRepeats } from './feed.js';
+// Finds the posts on a page that a person wrote by hand. Of the ways to date them, the one that finds most is taken.
+import { type FeedEntry, mayBePost } from './feed.js';
 import { type DateOrder, dateOrderOf, hasYear, NOON } from './feed-dates.js';
-import { type DatedTitle, isNameOf, readLabel, readPath, splitListing, tidy } from './feed-post.js';
+import { isNameOf, readLabel, readPath, splitListing, tidy } from './feed-post.js';
 import { decodeToText } from './percent.js';
-import { isIndexFile } from './site.js';
+import { barePath, isIndexFile } from './site.js';
 import { parseIsoTime } from './time.js';
 
-/** A line of gemtext or of a menu that is not blank. */
-export type LogLine =
-  | LinkLine
-  | { readonly type: 'text'; readonly text: string }
-  | { readonly type: 'heading'; readonly text: string; readonly level: number };
-
-interface LinkLine {
-  readonly type: 'link';
+/** A line of gemtext or of a menu. */
+export interface LogLine {
+  readonly type: 'link' | 'heading' | 'text';
   readonly text: string;
-  /** As it was written. */
-  readonly target: string;
-  readonly isOnSite: boolean;
-  /** Worked out only for the links that turn out to be posts. */
-  url(): string;
+  /** Of a link, as it was written. */
+  readonly target?: string;
+  readonly isOnSite?: boolean;
+  /** Of a heading. */
+  readonly level?: number;
 }
 
-interface Link {
-  readonly line: LinkLine;
+export interface LogPost extends Pick<FeedEntry, 'title' | 'updated'> {
+  /** The index of its link, or of its heading if it is on the page itself. */
+  readonly at: number;
+  /** Its label starts with the date. */
+  readonly startsWithDate?: boolean;
+}
+
+export interface LogReading {
+  readonly posts: readonly LogPost[];
+  /** `specification` is the one for subscribing to Gemini pages. In a `listing`, most files have no date of their own. */
+  readonly by: 'specification' | 'links' | 'sections' | 'listing';
+}
+
+interface Link extends LogLine {
+  readonly at: number;
   readonly path: string;
   /** Without the columns of a folder listing. */
   readonly label: string;
-  /** The label is missing, or only repeats the file's name. */
+  /** The label is missing, or only repeats the file's name or address. */
   readonly isBare: boolean;
   /** When a folder listing says that the file last changed. */
   readonly changed: number | null;
@@ -35,156 +43,176 @@ interface Link {
 
 /** A date, or a date and a time, with nothing joined to it but punctuation. */
 const SUBSCRIPTION_LABEL = /^\d{4}-\d\d-\d\d(?:T[\d:.+-]*Z?)?[^\s\p{L}\d]*(?:\s|$)/u;
+const DATED_ADDRESS = /\b[a-z]{2,10}:\/\/\S{0,200}?\d{4}\S*/g;
+const NUMBERED_ADDRESS = /^\[?\d{1,3}[\]:.)] ?(?:[a-z]{2,10}:\/)?\/\S*$/;
 const YEAR_LINE = /^\W{0,40}(?:\p{L}+ )?((?:19|20)\d\d)\W{0,40}$/u;
 const MONTH_AND_DAY = /^[[(]?(?:(\d\d[-/]\d\d)|(\p{L}+\.? \d\d?|\d\d? \p{L}+))\b[\])]?(.*)/u;
 /** Room for "Posted on" or "updated" beside a date. */
 const MAX_DATE_LINE_WORDS = 2;
+/** Room for a summary between a link and its date. */
+const MAX_LINES_TO_LINK = 8;
+/** A dated section often cites a dated page or two. */
+const LINKS_PER_SECTION = 3;
 
-/** `gemtext` is null for a menu, to which neither the subscription specification nor dated headings apply. */
-export function entriesIn(
-  lines: readonly LogLine[],
-  gemtext: { readonly pageUrl: string } | null,
-): Pick<Feed, 'entries' | 'isListing'> {
+/** Neither the subscription specification nor dated headings apply to a menu. */
+export function readLog(lines: readonly LogLine[], isGemtext: boolean): LogReading {
   const order = dateOrderOf(lines.map(({ text }) => text));
-  const links = lines
-    .filter((line) => line.type === 'link')
-    .filter(({ text, target }) => hasYear(text) || hasYear(target) || SUBSCRIPTION_LABEL.test(text))
-    .map(linkOf);
-  const labelled = byLabels(links, order, gemtext !== null);
-  const journal = gemtext ? byHeadings(lines, order, gemtext.pageUrl) : [];
-  if (journal.length > labelled.length) return { entries: journal };
+  const links = lines.flatMap((line, at) => (mayHaveDate(line) ? linkOf(line, at) : []));
+  const labelled = links.flatMap((link) => byLabel(link, order, isGemtext));
+  const named = links.flatMap((link) => byFileName(link, order));
+  const leading = labelled.filter(({ startsWithDate }) => startsWithDate);
+  const specified = isGemtext ? leading.filter(({ at }) => SUBSCRIPTION_LABEL.test(lines[at]?.text ?? '')) : [];
+  // On a page that follows the specification, a date within a label is seldom that of a post.
+  const labels = specified.length > 0 && specified.length * 2 >= labelled.length ? leading : labelled;
+  const best = [labels, named, byLinesNearby(lines, order), byYears(lines)].reduce((a, b) =>
+    b.length > a.length ? b : a,
+  );
 
-  let entries = labelled;
-  for (const find of [() => byFileNames(links, order), () => byLinesNearby(lines, order), () => byYears(lines)]) {
-    if (entries.length === 0) entries = distinct(find());
-  }
-  const listed = byListing(links, entries);
-  if (listed.length <= entries.length) return { entries };
-  return { entries: [...entries, ...listed], ...(entries.length === 0 && { isListing: true }) };
+  const sections = byHeadings(lines, order);
+  if (sections.length > labels.length && sections.length * LINKS_PER_SECTION >= best.length)
+    return { posts: sections, by: lines[sections[0]?.at ?? 0]?.type === 'link' ? 'links' : 'sections' };
+
+  // Authors change their habits, so a link among the posts may be dated in another way.
+  const isAmong = ({ at }: LogPost): boolean => at > (best[0]?.at ?? at) && at < (best.at(-1)?.at ?? at);
+  const others = [...leading, ...labelled.filter(isAmong), ...(best === leading ? named.filter(isAmong) : named)];
+  const posts = oncePerLine(best === named ? others : [...best, ...others]);
+  const files = posts.length > 0 ? lines.flatMap(linkOf) : links.filter(({ changed }) => changed !== null);
+  const withListed = oncePerLine([...posts, ...files.flatMap(byListing)]);
+  if (withListed.length > 2 * posts.length) return { posts: withListed, by: 'listing' };
+  return { posts, by: best === leading ? 'specification' : 'links' };
 }
 
-function linkOf(line: LinkLine): Link {
-  const path = line.target.replace(/^gopher:\/\/[^/]*\/.|^\w+:\/\/[^/]*/, '').replace(/[?#].*/s, '');
-  const inFolder = path.endsWith('/') ? path.slice(0, -1) : path;
-  const written = inFolder.slice(inFolder.lastIndexOf('/') + 1);
-  const fileName = written.includes('%') ? decodeToText(written) : written;
-  const listing = splitListing(line.text, fileName);
-  const label = listing?.name ?? line.text;
-  const isBare = label === '' || isNameOf(fileName, label);
-  return { line, path, label: isBare ? fileName : label, isBare, changed: listing?.changed ?? null };
+/** Keeps the first reading of each line, in the order of the page. */
+function oncePerLine(posts: readonly LogPost[]): LogPost[] {
+  return [...new Map(posts.toReversed().map((post) => [post.at, post])).values()].sort((a, b) => a.at - b.at);
 }
 
-function byLabels(links: readonly Link[], order: DateOrder | null, isGemtext: boolean): FeedEntry[] {
-  const dated = links.flatMap((link) => {
-    const specified = isGemtext ? bySpecification(link.line.text, link) : null;
-    const read = specified ?? (link.isBare ? null : (readLabel(link.label, order) ?? mistyped(link)));
-    return read ? { link, read, isSpecified: specified !== null } : [];
-  });
-  if (dated.length === 0) return [];
-  if (!dated.some(({ isSpecified }) => isSpecified)) {
-    const bare = links.filter(({ isBare, line }) => isBare && line.text !== '');
-    return distinct([...dated.map(({ link, read }) => entryOf(link.line, read)), ...byFileNames(bare, order)]);
-  }
-  // On a page that follows the specification, a date within a label is no post, and a URL stands for one post.
-  const entries = dated.filter(({ read }) => read.startsWithDate).map(({ link, read }) => entryOf(link.line, read));
-  return withoutRepeats(entries, () => '');
+function mayHaveDate({ text, target }: LogLine): boolean {
+  return target !== undefined && (hasYear(text) || hasYear(target) || SUBSCRIPTION_LABEL.test(text));
 }
 
-function bySpecification(text: string, { label }: Link): DatedTitle | null {
-  const updated = SUBSCRIPTION_LABEL.test(text) ? parseIsoTime(text.slice(0, 10), NOON) : null;
-  if (updated === null) return null;
-  return { title: tidy(label.replace(/^\S+/, '')), updated, startsWithDate: true };
+function linkOf(line: LogLine, at: number): Link | [] {
+  const { text, target } = line;
+  if (!target || NUMBERED_ADDRESS.test(text)) return [];
+  const path = pathOfLink(target);
+  const fileName = decodeToText(path.slice(path.lastIndexOf('/', path.length - 2) + 1).replace(/\/$/, ''));
+  const listing = splitListing(text, fileName);
+  const label = listing?.name ?? text;
+  const isBare = label === '' || label === target || isNameOf(fileName, label);
+  return { ...line, at, path, label: isBare ? fileName : label, isBare, changed: listing?.changed ?? null };
 }
 
-/** A label that starts with an impossible date, such as 2918-08-18, where the file's name has the right one. */
-function mistyped({ label, path }: Link): DatedTitle | null {
-  const inName = SUBSCRIPTION_LABEL.test(label) ? readPath(path, null) : null;
-  return inName && { title: tidy(label.replace(/^\S+/, '')), updated: inName.updated, startsWithDate: false };
+/** The path or selector in a link, whether it is absolute or not. */
+export function pathOfLink(target: string): string {
+  return target.replace(/^gopher:\/\/[^/]*\/.|^\w+:\/\/[^/]*/, '').replace(/[?#].*/s, '');
+}
+
+function byLabel({ at, text, label, path, isBare }: Link, order: DateOrder | null, isGemtext: boolean): LogPost | [] {
+  if (isBare) return [];
+  const isSpecified = SUBSCRIPTION_LABEL.test(text);
+  const title = isSpecified ? tidy(label.replace(/^\S+/, '')) : null;
+  const updated = isSpecified && isGemtext ? parseIsoTime(text.slice(0, 10), NOON) : null;
+  if (updated !== null) return { at, title, updated, startsWithDate: true };
+  const read = readLabel(label.replace(DATED_ADDRESS, ''), order);
+  if (read) return { at, ...read };
+  // The label starts with an impossible date, such as 2918-08-18, and the file's name may have the right one.
+  const inName = isSpecified ? readPath(path, null) : null;
+  return inName ? { at, title, updated: inName.updated } : [];
 }
 
 /** Links to other sites are left out: a date in those belongs to a page that the author cites. */
-function byFileNames(links: readonly Link[], order: DateOrder | null): FeedEntry[] {
-  return links.flatMap(({ line, path, label, isBare }) => {
-    const read = line.isOnSite && mayBePost(path) ? readPath(path, order) : null;
-    return read ? entryOf(line, isBare ? read : { ...read, title: tidy(label) }) : [];
-  });
+function byFileName({ at, isOnSite, path, label, isBare }: Link, order: DateOrder | null): LogPost | [] {
+  const read = isOnSite && mayBePost(path) ? readPath(path, order) : null;
+  return read ? { at, title: isBare ? read.title : tidy(label), updated: read.updated } : [];
+}
+
+function byListing({ at, text, label, isBare, isOnSite, changed }: Link): LogPost | [] {
+  const isListed = changed !== null || (isBare && isOnSite && text !== '');
+  const isPost = isListed && !/^(\.*|robots\.txt)$/.test(label) && !isIndexFile(label);
+  return isPost ? { at, title: tidy(label), updated: changed } : [];
 }
 
 /** A tinylog or a journal: each dated heading begins a post, which is on the page itself. */
-function byHeadings(lines: readonly LogLine[], order: DateOrder | null, pageUrl: string): FeedEntry[] {
-  const headings = lines.flatMap((line, index) => {
-    const read = line.type === 'heading' ? readLabel(line.text, order) : null;
-    return read && line.type === 'heading' ? { read, index, level: line.level } : [];
+function byHeadings(lines: readonly LogLine[], order: DateOrder | null): LogPost[] {
+  const dated = lines.flatMap(({ type, text, level }, at) => {
+    const read = type === 'heading' ? readLabel(text, order) : null;
+    return read ? { ...read, at, level } : [];
   });
-  // One heading with a date is more often the title of a single post, or says when a page was updated.
-  const [only] = headings;
-  if (headings.length === 1 && only && (only.level === 1 || !only.read.startsWithDate)) return [];
-  const sections = headings.map(({ read, index }, nth) => {
-    const body = lines.slice(index + 1, headings[nth + 1]?.index);
+  // A lone top heading is the page's title, and a lone date within a heading says when the page was updated.
+  const hasTitle = dated[0]?.level === 1 && dated[1]?.level !== 1;
+  const headings = dated.slice(Number(hasTitle));
+  if (headings.length === 1 && !headings[0]?.startsWithDate) return [];
+  const sections = headings.map((heading, nth) => {
+    const below = lines.slice(heading.at + 1, headings[nth + 1]?.at);
+    const body = below.flatMap((line, n) => (line.text || line.target ? { ...line, at: heading.at + 1 + n } : []));
     const end = body.findIndex(({ type }) => type === 'heading');
-    return { read, body: end > 0 ? body.slice(0, end) : body };
+    return { ...heading, body: end > 0 ? body.slice(0, end) : body };
   });
-  const onlyGroupsLinks = sections.every(({ read, body }) => !read.title && body.every(({ type }) => type === 'link'));
-  return sections.flatMap(({ read: { title, updated }, body }): FeedEntry[] => {
-    const links = onlyGroupsLinks ? body.filter((line) => line.type === 'link') : [];
-    if (links.length > 0) return links.map((link) => entryOf(link, { title: titleOf(link, order), updated }));
-    return [{ title: title ?? tidy(body[0]?.text ?? ''), url: pageUrl, updated }];
+  const onlyGroupsLinks = sections.every(({ title, body }) => !title && body.every(({ type }) => type === 'link'));
+  return sections.flatMap(({ at, title, updated, body }): LogPost[] => {
+    if (!onlyGroupsLinks || body.length === 0) return [{ at, title: title ?? tidy(body[0]?.text ?? ''), updated }];
+    return body.map((link) => ({ at: link.at, title: readLabel(link.text, order)?.title ?? tidy(link.text), updated }));
   });
 }
 
 /** Each link has its date on a line of its own, either all above or all below. */
-function byLinesNearby(lines: readonly LogLine[], order: DateOrder | null): FeedEntry[] {
-  const dateLines = lines.flatMap((line, index) => {
-    const isBesideLink = lines[index - 1]?.type === 'link' || lines[index + 1]?.type === 'link';
-    const read = line.type === 'text' && isBesideLink ? readLabel(line.text, order) : null;
-    const isDateLine = read?.startsWithDate || (read?.title?.split(' ').length ?? Infinity) <= MAX_DATE_LINE_WORDS;
-    return read && isDateLine ? { index, updated: read.updated } : [];
+function byLinesNearby(lines: readonly LogLine[], order: DateOrder | null): LogPost[] {
+  const all = lines.flatMap(({ type, text }, at) => {
+    const read = type === 'text' ? readLabel(text, order) : null;
+    const words = read?.startsWithDate ? '' : (read?.title ?? '');
+    return read && words.split(' ').length <= MAX_DATE_LINE_WORDS ? { at, words, updated: read.updated } : [];
   });
-  const pairedAt = (step: number): FeedEntry[] =>
-    dateLines.flatMap(({ index, updated }) => {
-      const link = lines[index + step];
-      return link?.type === 'link' ? entryOf(link, { title: tidy(link.text), updated }) : [];
-    });
-  const [below, above] = [pairedAt(1), pairedAt(-1)];
-  const entries = above.length > below.length ? above : below;
-  // One pair may be a footer that says when the page was updated.
-  return entries.length > 1 ? entries : [];
+  // A first or last date that is worded like no other says when the page was updated.
+  const isOdd = (date: (typeof all)[number]): boolean =>
+    all.every((other) => other === date || other.words !== date.words);
+  const dates = all.filter((date, n) => !(date.words && (n === 0 || n === all.length - 1) && isOdd(date)));
+  const dateLines = new Set(all.map(({ at }) => at));
+  const pairedBy = (step: 1 | -1): { posts: LogPost[]; fit: number } => {
+    const [posts, folders]: [LogPost[], Set<string>] = [[], new Set()];
+    let closeness = 0;
+    for (const { at, updated } of dates) {
+      const link = linkBeside(lines, at, step, dateLines);
+      if (!link) continue;
+      posts.push({ at: link.at, title: tidy(link.text), updated });
+      folders.add(barePath(link.target).replace(/[^/]+$/, ''));
+      closeness += link.closeness;
+    }
+    // Where nothing else tells the two apart, the wrong one takes in a link that leads elsewhere.
+    return { posts, fit: closeness - folders.size / (posts.length + 1) };
+  };
+  const [below, above] = [pairedBy(1), pairedBy(-1)];
+  const { posts } = above.fit > below.fit ? above : below;
+  // One pair may be a post's own date, beside any link.
+  return posts.length > 1 ? posts : [];
+}
+
+/** The nearest link on one side of a date. A blank line parts them, unless the date has no link in its paragraph. */
+function linkBeside(
+  lines: readonly LogLine[],
+  from: number,
+  step: 1 | -1,
+  dateLines: ReadonlySet<number>,
+): { at: number; text: string; target: string; closeness: number } | null {
+  let isParted = false;
+  for (let at = from + step, distance = 1; distance <= MAX_LINES_TO_LINK; at += step, distance++) {
+    const { type = 'heading', text = '', target } = lines[at] ?? {};
+    const isWayUp = target !== undefined && /^[./]*$/.test(barePath(pathOfLink(target))) && !target.includes('?');
+    if (target) return isWayUp ? null : { at, text, target, closeness: (isParted ? 0.1 : 1) / distance };
+    if (type === 'heading' || dateLines.has(at) || (isParted && text)) return null;
+    isParted ||= text === '';
+    if (isParted && lines[from - step]?.type === 'link') return null;
+  }
+  return null;
 }
 
 /** A line gives the year, and the labels beneath it start with a month and a day. */
-function byYears(lines: readonly LogLine[]): FeedEntry[] {
-  const entries: FeedEntry[] = [];
+function byYears(lines: readonly LogLine[]): LogPost[] {
   let year: string | undefined;
-  for (const line of lines) {
-    if (line.type !== 'link') year = YEAR_LINE.exec(line.text)?.[1] ?? year;
-    if (line.type !== 'link' || !year) continue;
-    const [, numeric, worded, rest = ''] = MONTH_AND_DAY.exec(line.text) ?? [];
+  return lines.flatMap(({ type, text }, at) => {
+    if (type !== 'link') year = YEAR_LINE.exec(text)?.[1] ?? year;
+    if (type !== 'link' || !year) return [];
+    const [, numeric, worded, rest = ''] = MONTH_AND_DAY.exec(text) ?? [];
     const read = (numeric ?? worded) && readLabel(numeric ? `${year}-${numeric}` : `${worded} ${year}`, null);
-    if (read) entries.push(entryOf(line, { title: tidy(rest), updated: read.updated }));
-  }
-  return entries;
-}
-
-/** The files of a folder listing that are not among `found`, by the day that they last changed. */
-function byListing(links: readonly Link[], found: readonly FeedEntry[]): FeedEntry[] {
-  const listed = links.filter(
-    ({ label, changed }) => changed !== null && !/^\.*$/.test(label) && !isIndexFile(label) && label !== 'robots.txt',
-  );
-  const known = new Set(listed.length > 0 ? found.map(({ url }) => url) : []);
-  return listed
-    .map(({ line, label, changed }) => entryOf(line, { title: tidy(label), updated: changed }))
-    .filter(({ url }) => !known.has(url));
-}
-
-function titleOf({ text }: LinkLine, order: DateOrder | null): string | null {
-  return readLabel(text, order)?.title ?? tidy(text);
-}
-
-function entryOf(link: LinkLine, { title, updated }: Pick<FeedEntry, 'title' | 'updated'>): FeedEntry {
-  return { title, url: link.url(), updated };
-}
-
-/** Posts of different days may share a link, as when they are all in one file. */
-function distinct(entries: readonly FeedEntry[]): FeedEntry[] {
-  return withoutRepeats(entries, ({ updated }) => updated);
+    return read ? { at, title: tidy(rest), updated: read.updated, startsWithDate: true } : [];
+  });
 }

@@ -43,7 +43,8 @@ export function readPath(path: string, order: DateOrder | null): DatedTitle | nu
   if (inName) {
     // The letters of `fs20260301` are no title by themselves.
     const isJoined = /\p{L}$/u.test(name.slice(0, inName.start));
-    return { ...splitAt(name, inName), ...(isJoined && { title: tidy(inWords(name)) }) };
+    const stem = name.replace(PAGE_EXTENSION, '');
+    return { ...splitAt(stem, inName), ...(isJoined && { title: tidy(inWords(stem)) }) };
   }
   const inFolders = findDate(whole, hints);
   if (!inFolders) return null;
@@ -80,9 +81,11 @@ export function tidy(text: string): string | null {
 
 function splitAt(text: string, { time, start, end }: FoundDate): DatedTitle {
   const before = text.slice(0, start).replace(/[[(]$/, '');
-  const after = text.slice(end).replace(/^[\]),]/, '');
+  const after = text.slice(end).replace(/^[\]),_-](?![-–—])/, '');
   const isOneWord = !(before + after).includes(' ');
-  const parts = [before.replace(/[,:] $/, ''), after].map((part) => tidy(isOneWord ? inWords(part) : part) ?? '');
+  const parts = [before.replace(/[,:] $|(?<=[\p{L}\d])[-_]$/u, ''), after].map(
+    (part) => tidy(isOneWord ? inWords(part) : part) ?? '',
+  );
   return { title: tidy(parts.join(' ')), updated: time, startsWithDate: !/[\p{L}\d]/u.test(before) };
 }
 

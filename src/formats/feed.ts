@@ -1,3 +1,5 @@
+import { pageNameOf } from './site.js';
+
 export type FeedFormat = 'atom' | 'rss' | 'gemtext' | 'menu' | 'twtxt';
 
 /** A field that is missing or cannot be read is null: a bad entry loses a field, never the feed. */
@@ -15,8 +17,10 @@ export interface Feed {
   readonly title: string | null;
   /** In the order of the source. */
   readonly entries: readonly FeedEntry[];
-  /** It is a server's listing of a folder, and its dates are only when the files last changed. */
+  /** It is a server's listing of a folder, and most of its dates are only when the files last changed. */
   readonly isListing?: true;
+  /** It may be an article or any folder, so it is a feed only to someone who asks for its posts. */
+  readonly isUnsure?: true;
 }
 
 /** Keeps the first of the entries that share a URL and are alike in `detail`. */
@@ -28,6 +32,12 @@ export function withoutRepeats(entries: readonly FeedEntry[], detail: (entry: Fe
 /** Sorts undated entries last. */
 export function newestFirst(a: Pick<FeedEntry, 'updated'>, b: Pick<FeedEntry, 'updated'>): number {
   return (b.updated ?? -Number.MAX_VALUE) - (a.updated ?? -Number.MAX_VALUE);
+}
+
+/** Such as `/gemlog/`, `/flightlog.gmi` or `/2026/`. */
+export function isNamedAsLog(path: string): boolean {
+  const name = pageNameOf(path).replace(/\.\w+$/, '');
+  return /(?<!cata|dia|ana)logs?$|(?<![a-z])(?:posts|journal|diary|news)$|^20\d\d$/i.test(name);
 }
 
 /** The feed that a file's name promises: Atom or RSS, or twtxt. */

@@ -2,30 +2,35 @@
 import { type Feed, xmlFormatOf } from '../formats/feed.js';
 import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../formats/feed-lines.js';
 import { parseXmlFeed } from '../formats/feed-xml.js';
-import { pageNameOf } from '../formats/site.js';
 import { withQuery } from '../formats/url.js';
 import type { TextOrMenuPage } from './entries.js';
+import { readPageText } from './text/page-text.js';
 
 const MAX_MENU_LINES = 50_000;
 
-/** Null if the page is no feed. A server's listing of a folder is one, since its new files can be followed. */
+/** For someone who asks for this page's posts, and so gives it the benefit of a doubt. Null if it has none. */
 export function feedOf(page: TextOrMenuPage): Feed | null {
-  const feed = mayHavePosts(page) ? parseFeed(page) : null;
+  const feed = mayHavePosts(page) ? readFeed(page) : null;
   return feed && isFeed(feed) ? feed : null;
 }
 
-/** As `feedOf`, but null for a listing whose only dates are when its files changed, which any folder has. */
+/** For a page that nobody said was a log. The days on which a folder's files changed are not those of its posts. */
 export function logOf(page: TextOrMenuPage): Feed | null {
   const feed = feedOf(page);
-  if (!feed || feed.isListing) return null;
-  // Dated sections of the page itself may be the comments on a post, so they count only if its name says otherwise.
-  const hasOnlySections = feed.format === 'gemtext' && feed.entries.every(({ url }) => url === page.url.href);
-  return hasOnlySections && !/(log|journal|diary|news)(\.\w+)?$/i.test(pageNameOf(page.url.path)) ? null : feed;
+  if (!feed || feed.isUnsure) return null;
+  return feed.isListing ? { ...feed, entries: feed.entries.map((entry) => ({ ...entry, updated: null })) } : feed;
+}
+
+/** As `feedOf`, but with a title where the format gives none, and also for a page that has no posts. */
+export function parseFeed(page: TextOrMenuPage): Feed | null {
+  const feed = readFeed(page);
+  if (feed?.format !== 'gemtext' && feed?.format !== 'menu') return feed;
+  return { ...feed, title: feed.title ?? readPageText(page).title };
 }
 
 /** Goes by the content: servers label feeds with all sorts of types, and Gopher with none. */
-export function parseFeed(page: TextOrMenuPage): Feed | null {
-  if (page.kind === 'menu') return parseMenuFeed(page.menu.first(MAX_MENU_LINES));
+function readFeed(page: TextOrMenuPage): Feed | null {
+  if (page.kind === 'menu') return parseMenuFeed(page.menu.first(MAX_MENU_LINES), page.url);
   const url = withQuery(page.url, null);
   if (xmlFormatOf(page.text)) return parseXmlFeed(page.text, url);
   const twtxt = parseTwtxt(page.text, url);

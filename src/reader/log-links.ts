@@ -1,5 +1,6 @@
 // Which links of a page may lead to the site's log.
 import { isPlainLink } from '../formats/action-link.js';
+import { pathOfLink } from '../formats/feed-log.js';
 import { findPostDate } from '../formats/feed-post.js';
 import { pageNameOf } from '../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
@@ -44,7 +45,11 @@ export function linksOn(page: TextOrMenuPage): LabelledLink[] {
 /** The links that sound like a log or a feed, on any site, the likeliest first. */
 export function logLinksAmong(links: readonly LabelledLink[]): LogLink[] {
   const found = links
-    .map(({ url, label }) => ({ url, label: label.slice(0, MAX_NAME_CHARS), name: lastNameIn(url) }))
+    .map(({ url, label }) => ({
+      url,
+      label: label.slice(0, MAX_NAME_CHARS),
+      name: pageNameOf(pathOfLink(url).slice(-MAX_NAME_CHARS)),
+    }))
     .filter(
       ({ label, name }) =>
         yearIn(label, name) ||
@@ -67,12 +72,6 @@ export function logLinksAmong(links: readonly LabelledLink[]): LogLink[] {
 function isPage(url: SiteUrl): boolean {
   if (url.scheme === 'gopher') return url.type === '1' || (url.type === '0' && PAGE_FILE.test(url.path));
   return PAGE_FILE.test(url.path);
-}
-
-/** The last segment of a URL's path, or the one before an index file. */
-function lastNameIn(url: string): string {
-  const path = url.replace(/^gopher:\/\/[^/]*\/.|^\w+:\/\/[^/]*/, '').slice(-MAX_NAME_CHARS);
-  return pageNameOf(path);
 }
 
 function yearIn(label: string, name: string): number | null {

@@ -113,6 +113,42 @@ test.each([
   ]);
 });
 
+test.each([
+  ['a blank line after each', ['=> a Pears', '2024-03-05', '', '=> b Plums', '2024-03-04', '', '=> c About']],
+  ['a blank line before each', ['=> c About', '', '2024-03-05', '=> a Pears', '', '2024-03-04', '=> b Plums']],
+  ['blank lines everywhere', ['2024-03-05', '', '=> a Pears', '', '2024-03-04', '', '=> b Plums']],
+  ['summaries', ['=> a Pears', 'Ripe.', '2024-03-05', '', '=> b Plums', 'Sour.', '2024-03-04', '', '=> c About']],
+  ['a link to elsewhere', ['=> a Pears', '2024-03-05', '=> b Plums', '2024-03-04', '=> /old/c Older']],
+  ['a footer', ['=> a Pears', '2024-03-05', '=> b Plums', '2024-03-04', '', '=> c About', 'Updated 2025-01-01']],
+  ['a way back', ['=> a Pears', '2024-03-05', '=> b Plums', '2024-03-04', '', '=> ../ Home', '2025-01-01']],
+])('dates are paired with their links on a page with %s', (_, lines) => {
+  expect(gemlog(...lines)).toEqual([
+    ['2024-03-05', 'Pears', 'a'],
+    ['2024-03-04', 'Plums', 'b'],
+  ]);
+});
+
+test('one title with a date hides no other post, and stays whole', () => {
+  const titles = ['Pears', 'Plums', 'Quince (updated 2023-05-12)', '2021-05-12 was wet'];
+  const found = rows(menu(...titles.flatMap((title, n) => [`0${title}\t/${n}`, `i  2022-01-0${n + 1}\t`, 'i\t'])));
+  expect(found).toEqual(titles.map((title, n) => [`2022-01-0${n + 1}`, title, String(n)]));
+});
+
+test('posts that are dated in different ways are all found', () => {
+  const titles = (...lines: string[]) => gemlog(...lines).map(([, title]) => title);
+  expect(titles('=> a 2024-03-05 A', '=> 2024-03-04.gmi B', '=> 2024-03-03.gmi C')).toEqual(['A', 'B', 'C']);
+  expect(titles('=> a 2024-03-05 A', '=> b B (4 March 2024)', '=> c 2024-03-03 C')).toEqual(['A', 'B', 'C']);
+});
+
+test('one dated name in a listing hides no other file', () => {
+  const names = ['pears/', 'fair-on-march-31st-2010/', 'plums/'];
+  expect(gemlog('=> ../ Parent folder', ...names.map((name) => `=> ${name} ${name}`))).toEqual([
+    [null, 'pears', 'pears/'],
+    ['2010-03-31', 'fair on', 'fair-on-march-31st-2010/'],
+    [null, 'plums', 'plums/'],
+  ]);
+});
+
 test("a footer's date makes no post", () => expect(gemlog('=> a About', 'Updated 2024-03-05')).toEqual([]));
 
 test("in a server's listing, a file's name dates it, and failing that the day it changed", () => {
@@ -121,6 +157,7 @@ test("in a server's listing, a file's name dates it, and failing that the day it
   expect(parseGemtextFeed(listing[1], PAGE)).toMatchObject({ isListing: true, entries: [{ title: 'x' }] });
   const long = 'pears-and-plums-and-quinces-and-medlars-and-sloes';
   expect(gemlog(`=> ${long}/ ${long.slice(0, 36)}.../    Dec 26 2026`)[0][1]).toBe(long);
+  expect(gemlog('=> 2022-01-22-Pears%20and%20off-cuts.gmi')[0][1]).toBe('Pears and off-cuts');
   expect(gemlog('=> fs20250828.txt')[0][1]).toBe('fs20250828');
   const name = '20240721-1116-a-very-long-name-that-is-cut-short';
   expect(rows(menu(`0${name.slice(0, 40)}  2026-Dec-26 08:45   1.2 KB\t/${name}`))).toEqual([
@@ -139,13 +176,6 @@ test('menus: joined dates, mail dates, dates in selectors, and posts that share 
 test('an old year stands in a gemlog, and a mistyped one gives way to the file name in a menu', () => {
   expect(gemlog('=> a 1660-01-01 A diary')).toEqual([['1660-01-01', 'A diary', 'a']]);
   expect(rows(menu('02918-08-18 Dolls\t/20180818.txt'))).toEqual([['2018-08-18', 'Dolls', '20180818.txt']]);
-});
-
-test("a server's footer is no title, and nor is a drawing", () => {
-  const footer = 'i    Gophered by Gophernicus/3.1.1 on Debian\t';
-  expect(menu('02024-03-05 A\t/a', footer).title).toBeNull();
-  expect(menu(footer).title).toBeNull();
-  expect(menu('iXMMMMM  MMMX\t', 'iMy phlog\t', '02024-03-05 A\t/a').title).toBe('My phlog');
 });
 
 test.each([
@@ -191,6 +221,6 @@ test('since is a date, or a span back from now', () => {
     '2026-03-15T09:00',
     '2026-03-01',
     null,
-    null,
+    '2026-02-15',
   ]);
 });
