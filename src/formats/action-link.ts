@@ -12,7 +12,7 @@ const SOCIAL = '(?:dis)?like vote follow subscribe reply mute remove';
 /** Ordinary words, which act only where something else shows that a program answers. */
 const POSSIBLE =
   'edit submit notify move flag add clear reset react thanks? ban approve publish join leave buy purchase sell ' +
-  'confirm cancel toggle send save water harvest fertilize shake equip remind';
+  'confirm cancel toggle send save equip remind';
 /** These are as often nouns, as in /report/2023, so they count only for a visitor who is signed in. */
 const SIGNED_IN =
   'report block (?:un)?lock pin accept reject dismiss enable disable boost repost star favou?rite bookmark ' +
@@ -22,6 +22,8 @@ const VERB = anyOf(`${CERTAIN} ${SOCIAL} ${POSSIBLE}`);
 const SIGNED_IN_VERB = anyOf(`${CERTAIN} ${SOCIAL} ${POSSIBLE} ${SIGNED_IN}`);
 /** As in /delete-account and /mark-all-read. A longer name is a title. */
 const COMMAND = /^(?:delete|remove|toggle|clear|mark(?=.*read$))(?:[-_][a-z]+){1,2}$/i;
+/** What players do to a plant in Astrobotany. Without the thing that they are done to, these words are topics. */
+const TENDING = /^\/app\/.+\/(?:water|harvest|fertilize|shake)$/;
 const VERB_PARAMETER = /^(?:action|do|cmd|op|a)$/i;
 
 const SCRIPT = /^(.*?(?:^|\/)(?:cgi-bin|cgi|scgi|fcgi)\/)|^(.*?\.(?:cgi|dcgi|scgi|fcgi))(?=$|[/?])/i;
@@ -90,6 +92,7 @@ export function actionPrefix(url: SiteUrl): string | null {
   const { path, query } = pathAndQueryOf(url);
   if (query !== null && queryActs(query)) return `${path}?`;
   if (query === null && namesFile(path)) return null;
+  if (TENDING.test(path)) return path;
   const segments = path.replace(/\/$/, '').split('/');
   const at = segments.findIndex((_, index) => segmentActs(url, segments, index, query !== null));
   if (at < 0) return null;
