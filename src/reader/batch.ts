@@ -1,14 +1,23 @@
 import { PorchlightError } from '../errors/error.js';
+import type { Log } from '../errors/log.js';
 import { tryParseUrl } from '../formats/url.js';
 
 export const MAX_BATCH_URLS = 50;
+/** More would only queue for their turns, and use up their deadlines there. */
 const WORKERS_PER_SITE = 5;
 
-export interface BatchOptions {
-  /** When the batch has to be over, on the clock of `performance.now()`. */
+export interface BatchCall {
+  /** Aborting rejects the call. */
+  readonly signal?: AbortSignal;
+  /** Aborts when it is time to answer with what there is, and when `signal` does. */
+  readonly timeUp?: AbortSignal;
+  /** When `timeUp` aborts, on the clock of `performance.now()`. */
   readonly endsAt?: number;
-  onProgress?(done: number, total: number): void;
+  progress?(done: number, total: number): void;
 }
+
+/** An answer, why there is none, or `left` where time ran out before the URL had a full turn. */
+export type Outcome<Answer> = Answer | PorchlightError | 'left';
 
 export function tooManyUrls(): PorchlightError {
   const nextStep = `Send at most ${MAX_BATCH_URLS} at a time.`;
@@ -16,38 +25,51 @@ export function tooManyUrls(): PorchlightError {
 }
 
 /**
- * Works through the URLs of each site apart, so that one which hangs holds up no other, and gives the results in order.
- * While more of its site's URLs wait, a request gets only its share of the time that is left, as `seconds`.
+ * Works through the URLs of each site apart, so that one which hangs or fails touches no other, and gives the outcomes
+ * in order. While more of its site's URLs wait, a request's share of the time that is left is given as `seconds`.
  */
-export async function runBatch<Result>(
-  urls: readonly string[],
-  { endsAt = Infinity, onProgress }: BatchOptions,
-  work: (url: string, seconds: number) => Promise<Result>,
-): Promise<Result[]> {
-  const queues = new Map<string, [index: number, url: string][]>();
-  for (const [index, url] of urls.entries()) {
-    const { host, port } = tryParseUrl(url) ?? {};
-    const site = `${host} ${port}`;
-    queues.set(site, [...(queues.get(site) ?? []), [index, url]]);
+export async function askEach<Job extends { readonly url: string }, Answer>(
+  log: Log,
+  jobs: readonly Job[],
+  { signal, timeUp = signal, endsAt = Infinity, progress }: BatchCall,
+  ask: (job: Job, seconds: number) => Promise<Answer>,
+): Promise<{ job: Job; outcome: Outcome<Answer> }[]> {
+  const results = jobs.map((job) => ({ job, outcome: 'left' as Outcome<Answer> }));
+  const queues = new Map<string, typeof results>();
+  for (const result of results) {
+    const { host, port } = tryParseUrl(result.job.url) ?? {};
+    queues.set(`${host} ${port}`, [...(queues.get(`${host} ${port}`) ?? []), result]);
   }
 
   // Less than this would cut off servers that are only slow.
   const shortestShareMs = (endsAt - performance.now()) / 5;
-  const results: Result[] = [];
   let done = 0;
-  const drain = async (queue: [index: number, url: string][]): Promise<void> => {
-    let idle = WORKERS_PER_SITE;
-    const worker = async (): Promise<void> => {
-      idle--;
-      for (let next = queue.shift(); next; next = queue.shift()) {
-        const laterRounds = Math.ceil((queue.length - idle) / WORKERS_PER_SITE);
-        const shareMs = laterRounds > 0 ? (endsAt - performance.now()) / (laterRounds + 1) : Infinity;
-        results[next[0]] = await work(next[1], Math.max(shortestShareMs, shareMs) / 1000);
-        onProgress?.(++done, urls.length);
-      }
-    };
-    await Promise.all(Array.from({ length: WORKERS_PER_SITE }, worker));
+  const work = async (queue: typeof results, worker: number): Promise<void> => {
+    for (let isFirst = true, next = queue.shift(); next && !timeUp?.aborted; isFirst = false, next = queue.shift()) {
+      const idle = isFirst ? WORKERS_PER_SITE - 1 - worker : 0;
+      const laterRounds = Math.ceil((queue.length - idle) / WORKERS_PER_SITE);
+      const shareMs = laterRounds > 0 ? (endsAt - performance.now()) / (laterRounds + 1) : Infinity;
+      next.outcome = await ask(next.job, Math.max(shortestShareMs, shareMs) / 1000).catch((error) => {
+        if (!timeUp?.aborted) return explained(error, log);
+        // A site that a whole call is too short for would otherwise be asked again at every call.
+        return isFirst ? new PorchlightError('FETCH_ERROR', 'The site took too long.') : 'left';
+      });
+      progress?.(++done, jobs.length);
+    }
   };
-  await Promise.all([...queues.values()].map(drain));
+  await Promise.all(
+    [...queues.values()].flatMap((queue) => Array.from({ length: WORKERS_PER_SITE }, (_, n) => work(queue, n))),
+  );
+  signal?.throwIfAborted();
   return results;
+}
+
+/** Any failure as one that a result can carry. What only the operator can mend goes to the log. */
+export function explained(error: unknown, log: Log): PorchlightError {
+  if (!(error instanceof PorchlightError)) {
+    log('ERROR', 'A fetch failed within Porchlight', { stack: error instanceof Error ? error.stack : String(error) });
+    return new PorchlightError('FETCH_ERROR', 'Porchlight itself failed.', { nextStep: 'Report it, with the log.' });
+  }
+  if (error.location) log('ERROR', error.message, { file: error.location });
+  return error;
 }

@@ -9,7 +9,7 @@ import type { FeedResult } from '../page/results/feed.js';
 import type { FetchResult } from '../page/results/fetch.js';
 import { type ViewRequest, viewOptionsFor } from '../page/view-request.js';
 import { DeadlinePassed } from '../wire/exchange.js';
-import { type BatchOptions, MAX_BATCH_URLS, runBatch, tooManyUrls } from './batch.js';
+import { askEach, explained, MAX_BATCH_URLS, tooManyUrls } from './batch.js';
 import { Downloader, type IdentityOptions } from './downloader.js';
 import type { FeedRequest } from './feed.js';
 import { infoOf, type Opened, publicText, publicUrl } from './request-info.js';
@@ -58,10 +58,16 @@ export class Reader {
   async fetchMany(
     urls: readonly string[],
     request: FetchRequest = {},
-    call: CallOptions & Pick<BatchOptions, 'onProgress'> = {},
+    call: CallOptions & { onProgress?(done: number, total: number): void } = {},
   ): Promise<FetchResult[]> {
     if (urls.length > MAX_BATCH_URLS) return urls.map((url) => toErrorResult(tooManyUrls(), { url: publicText(url) }));
-    return runBatch(urls, call, (url) => this.fetch(url, request, call));
+    const jobs = urls.map((url) => ({ url }));
+    const { signal, onProgress: progress } = call;
+    const answers = await askEach(this.core.log, jobs, { signal, progress }, ({ url }) =>
+      this.fetch(url, request, call),
+    );
+    // Only an abort ends a fetch without a result, and that rejects the call.
+    return answers.map(({ outcome }) => outcome as FetchResult);
   }
 
   /**
@@ -165,21 +171,8 @@ export class Reader {
       const info = url
         ? { url: publicUrl(url), timestamp: formatTime(this.core.clock.now()) }
         : { url: publicText(given) };
-      return toErrorResult(this.#explained(error), info);
+      return toErrorResult(explained(error, this.core.log), info);
     }
-  }
-
-  #explained(error: unknown): PorchlightError {
-    if (!(error instanceof PorchlightError)) {
-      this.core.log('ERROR', 'A fetch failed within Porchlight', {
-        stack: error instanceof Error ? error.stack : String(error),
-      });
-      return new PorchlightError('FETCH_ERROR', 'Porchlight itself failed.', {
-        nextStep: "Report it, with the server's log.",
-      });
-    }
-    if (error.location) this.core.log('ERROR', error.message, { file: error.location });
-    return error;
   }
 }
 

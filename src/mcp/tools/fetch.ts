@@ -11,7 +11,7 @@ import {
   gopherResult,
 } from '../../page/results/fetch.js';
 import { bareViewArguments, viewArguments } from '../../page/view-request.js';
-import { MAX_BATCH_URLS, runBatch, tooManyUrls } from '../../reader/batch.js';
+import { askEach, MAX_BATCH_URLS, tooManyUrls } from '../../reader/batch.js';
 import type { FetchRequest, Reader, Windowed } from '../../reader/reader.js';
 import { publicText } from '../../reader/request-info.js';
 import { type Budget, batchBudget, pageBudget } from '../budget.js';
@@ -43,7 +43,7 @@ export function fetchTools(reader: Reader): Tool[] {
 
   const batch = async <Result>(only: Scheme, request: BatchRequest, call: ToolCall): Promise<{ result: Result[] }> => {
     const { urls } = request;
-    const { signal, timeUp, endsAt, budget, progress } = call;
+    const { timeUp, budget } = call;
     const failure = (error: PorchlightError, url = ''): FetchResult => toErrorResult(error, { url: publicText(url) });
     if (urls.length > MOST_REFUSALS) throw tooManyUrls();
     if (urls.length > MAX_BATCH_URLS) {
@@ -52,16 +52,15 @@ export function fetchTools(reader: Reader): Tool[] {
       throw tooManyUrls();
     }
 
-    const pages = await runBatch(urls, { endsAt, onProgress: progress }, async (url, seconds): Promise<Windowed> => {
-      try {
-        const windowed = await reader.fetchWindowed(url, request, { signal: timeUp, only }, seconds);
-        const smallest = await withCopyAdvice(core, url, windowed(1));
-        return smallest.kind === 'error' ? () => smallest : windowed;
-      } catch (error) {
-        if (signal.aborted || !timeUp.aborted) throw error;
-        return () => failure(new PorchlightError('ASK_AGAIN'), url);
-      }
+    const jobs = urls.map((url) => ({ url }));
+    const answers = await askEach(core.log, jobs, call, async ({ url }, seconds): Promise<Windowed> => {
+      const windowed = await reader.fetchWindowed(url, request, { signal: timeUp, only }, seconds);
+      const smallest = await withCopyAdvice(core, url, windowed(1));
+      return smallest.kind === 'error' ? () => smallest : windowed;
     });
+    const pages = answers.map(({ job, outcome }) =>
+      typeof outcome === 'function' ? outcome : () => failure(new PorchlightError('ASK_AGAIN'), job.url),
+    );
     const crowdedOut = new PorchlightError('RESULT_TOO_LARGE', 'There is no room for this page in the batch.', {
       nextStep: 'Ask for it alone.',
     });

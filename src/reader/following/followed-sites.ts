@@ -5,12 +5,11 @@ import { type Period, parsePeriod } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import { type Follow, FollowStore, withFollows } from '../../store/state/follow-store.js';
+import { askEach, type Outcome } from '../batch.js';
 import type { Reader } from '../reader.js';
 import { type FoundLog, findLog, type LogSearch } from './find-log.js';
 import { type Post, type Posts, postsOf, ruledOutDigest } from './posts.js';
 import {
-  askEach,
-  type CheckOutcome,
   duplicateKey,
   failure,
   type NewsCall,
@@ -35,7 +34,7 @@ interface Reading extends Posts, Pick<FoundLog, 'missed'> {
 interface Answer {
   /** As it was before this call. */
   readonly follow: Follow;
-  readonly outcome: CheckOutcome<Reading>;
+  readonly outcome: Outcome<Reading>;
   /** False where the posts were still in memory. */
   readonly wasAsked: boolean;
 }
@@ -121,15 +120,15 @@ export class FollowedSites {
       .map((follow) => ({ follow, kept: this.#unseen.get(follow.url) }))
       .filter(({ kept }) => kept);
     const sites = [...inMemory, ...toAsk.map((follow) => ({ follow, kept: undefined }))];
-    const withHosts = sites.map((site) => ({ ...site, host: parseUrl(site.follow.url).host }));
-    const answers = await askEach(core, withHosts, call, async ({ follow, kept }) => {
+    const jobs = sites.map((site) => ({ ...site, url: site.follow.url }));
+    const answers = await askEach(core.log, jobs, call, async ({ follow, kept }) => {
       this.#unseen.delete(follow.url);
       if (!kept) return this.#read(follow, search);
       // A new no also holds for posts that are in hand.
       await core.gate.permit(kept.pageUrl, downloader.begin(kept.pageUrl, { signal: search.signal }));
       return kept;
     });
-    return answers.map(({ site: { follow, kept }, outcome }) => ({ follow, outcome, wasAsked: !kept }));
+    return answers.map(({ job: { follow, kept }, outcome }) => ({ follow, outcome, wasAsked: !kept }));
   }
 
   async #read({ url, source, readAt }: Follow, search: LogSearch): Promise<Reading> {

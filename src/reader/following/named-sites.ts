@@ -3,12 +3,12 @@ import { newestFirst } from '../../formats/feed.js';
 import { isWithin, parsePeriod } from '../../formats/time.js';
 import { parseUrl, tryParseUrl } from '../../formats/url.js';
 import type { FollowedSiteReport, News } from '../../page/results/following.js';
+import { askEach } from '../batch.js';
 import { MAX_LINKS } from '../log-links.js';
 import type { Reader } from '../reader.js';
 import { publicText, publicUrl } from '../request-info.js';
 import { findLog } from './find-log.js';
 import {
-  askEach,
   failure,
   MAX_SITES_ASKED,
   type NewsCall,
@@ -37,14 +37,14 @@ export async function newsOfSites(
   const distinct = [...new Set(urls)];
   const sites = distinct.slice(0, MAX_SITES_ASKED).map((given) => {
     const url = tryParseUrl(given);
-    return { given, host: url?.host ?? '', url: url ? publicUrl(url) : publicText(given) };
+    return { given, url: url ? publicUrl(url) : publicText(given) };
   });
-  const answers = await askEach(reader.core, sites, call, async ({ given }) =>
+  const answers = await askEach(reader.core.log, sites, call, async ({ given }) =>
     findLog(reader, parseUrl(given), search),
   );
 
   const entries: SiteEntry[] = [];
-  const reports = answers.map(({ site: { url }, outcome }): FollowedSiteReport => {
+  const reports = answers.map(({ job: { url }, outcome }): FollowedSiteReport => {
     if (outcome === 'left') return { url, status: 'left' };
     if (outcome instanceof PorchlightError) return { url, ...failure(outcome) };
     const wanted = (outcome.feed?.entries ?? []).filter(({ updated }) => isWithin(updated, period));

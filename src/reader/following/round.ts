@@ -1,12 +1,12 @@
-// What the two kinds of check share: asking many sites at once, and making one result of their answers.
-import { PorchlightError } from '../../errors/error.js';
+// What the two kinds of check share: making one result of many sites' answers.
+import type { PorchlightError } from '../../errors/error.js';
 import { shorten } from '../../formats/clean-text.js';
 import type { FeedEntry } from '../../formats/feed.js';
 import { NOON } from '../../formats/feed-dates.js';
 import { formatTime, type PeriodRequest } from '../../formats/time.js';
-import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
 import { type FollowedSiteReport, type News, type NewsEntry, SITE_STATUSES } from '../../page/results/following.js';
+import type { BatchCall } from '../batch.js';
 
 export interface NewsRequest extends PeriodRequest {
   readonly limit?: number | null;
@@ -19,17 +19,12 @@ export interface NewsRequest extends PeriodRequest {
 /** Gives the largest result that the caller can take, of those that `make` builds with up to `most` entries. */
 type Fit = (most: number, make: (size: number) => News) => News;
 
-export interface NewsCall {
-  /** Aborting rejects the call, and nothing is marked as seen. */
+/** If `signal` aborts, nothing is marked as seen. */
+export interface NewsCall extends BatchCall {
   readonly signal: AbortSignal;
-  /** Aborts when it is time to answer with what there is, and when `signal` does. */
   readonly timeUp: AbortSignal;
   readonly fit?: Fit;
-  progress?(done: number, total: number): void;
 }
-
-/** A site's answer, why there is none, or `left` where time ran out before it had its turn. */
-export type CheckOutcome<Answer> = Answer | PorchlightError | 'left';
 
 export interface SiteEntry extends FeedEntry {
   readonly site: string;
@@ -40,43 +35,9 @@ export type SiteCounts = Pick<News, 'sites_read' | 'sites_not_due' | 'sites_left
 
 export const MAX_SITES_ASKED = 50;
 const DEFAULT_LIMIT = 50;
-/** More would only queue for their turns, and use up their deadlines there. */
-const SITES_AT_ONCE_ON_A_HOST = 5;
 const MAX_TITLE_CHARS = 300;
 const MAX_URL_CHARS = 2048;
 const MAX_META_CHARS = 200;
-
-/** Asks all hosts at once. One site's failure is its outcome, and touches no other. */
-export async function askEach<Site extends { readonly host: string }, Answer>(
-  { log }: Core,
-  sites: readonly Site[],
-  { signal, timeUp, progress }: NewsCall,
-  ask: (site: Site) => Promise<Answer>,
-): Promise<{ site: Site; outcome: CheckOutcome<Answer> }[]> {
-  const results = sites.map((site) => ({ site, outcome: 'left' as CheckOutcome<Answer> }));
-  const explain = (error: unknown, hadWholeCall: boolean): CheckOutcome<Answer> => {
-    // A site that a whole call is too short for would otherwise be asked again at every call.
-    if (timeUp.aborted) return hadWholeCall ? new PorchlightError('FETCH_ERROR', 'The site took too long.') : 'left';
-    if (error instanceof PorchlightError) return error;
-    log('ERROR', 'A check failed within Porchlight', { stack: error instanceof Error ? error.stack : String(error) });
-    return new PorchlightError('FETCH_ERROR', 'Porchlight itself failed.', { nextStep: 'Report it, with the log.' });
-  };
-  let done = 0;
-  const work = async (queue: typeof results): Promise<void> => {
-    for (let isFirst = true; !timeUp.aborted; isFirst = false) {
-      const next = queue.shift();
-      if (!next) return;
-      next.outcome = await ask(next.site).catch((error) => explain(error, isFirst));
-      progress?.(++done, sites.length);
-    }
-  };
-  const queues = [...new Set(sites.map(({ host }) => host))].map((host) =>
-    results.filter(({ site }) => site.host === host),
-  );
-  await Promise.all(queues.flatMap((queue) => Array.from({ length: SITES_AT_ONCE_ON_A_HOST }, () => work(queue))));
-  signal.throwIfAborted();
-  return results;
-}
 
 export function statusOf(
   { isFeed, missed }: { isFeed: boolean; missed: PorchlightError | null },
