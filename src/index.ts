@@ -28,7 +28,7 @@ export type { Surroundings } from './gate/core.js';
 export type { FeedResult } from './page/results/feed.js';
 export type { FetchResult, GeminiResult, GopherResult } from './page/results/fetch.js';
 export type { FeedRequest } from './reader/feed.js';
-export type { CallOptions, FetchRequest } from './reader/reader.js';
+export type { BatchRequest, CallOptions, FetchRequest } from './reader/reader.js';
 export type { SettingOverrides } from './settings/settings.js';
 
 export interface PorchlightReader extends Pick<Reader, 'fetch' | 'fetchMany' | 'feed'> {

@@ -10,6 +10,9 @@ const TOKENS_PER_BYTE = MAX_TOKENS / 36_000;
 const WRAPPER_BYTES = 30;
 const COMMA_BYTES = 2;
 
+/** A smaller part of a budget holds little of a page but its fields. */
+export const SMALLEST_SHARE = 600;
+
 /** The bytes that a client is known to show its model whole, by the name that it gives itself. */
 const CLIENT_LIMITS: readonly (readonly [name: RegExp, maxBytes: number])[] = [
   // It writes more than 8,192 characters to a file, and reads only the start of each line from there.
@@ -104,6 +107,20 @@ export class Budget {
       const result = share.fits(fitted) ? fitted : standIn(index);
       results[index] = result;
       left -= costIn(result);
+    }
+    return results;
+  }
+
+  /** Fits the first of several results in this one budget, each as whole as it can be, for as long as there is room. */
+  fill<Result extends object>(parts: readonly Sized<Result>[]): Result[] {
+    const results: Result[] = [];
+    let left = this.maxBytes - WRAPPER_BYTES;
+    for (const make of parts) {
+      const room = new Budget(Math.max(1, left), this.#tokensPerByte);
+      const result = room.fit(Infinity, make);
+      if (results.length > 0 && (left < SMALLEST_SHARE || !room.fits(result))) break;
+      results.push(result);
+      left -= this.#costOf(result) + COMMA_BYTES;
     }
     return results;
   }

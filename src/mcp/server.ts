@@ -8,6 +8,7 @@ import type { Tool } from './tool.js';
 import { callTool } from './tool-call.js';
 import { type JsonSchema, schemaOf } from './tool-schemas.js';
 import { archiveTools } from './tools/archive.js';
+import { batchTools } from './tools/batch.js';
 import { feedTools } from './tools/feed.js';
 import { fetchTools } from './tools/fetch.js';
 import { lintTools } from './tools/lint.js';
@@ -23,6 +24,7 @@ export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
   const reader = new Reader(core, { sendsIdentities: isCallerKnown, refusesActs: true });
   return [
     ...fetchTools(reader),
+    ...batchTools(reader),
     ...feedTools(reader, isCallerKnown),
     trustListTool(core),
     ...(isCallerKnown ? [sendTool(reader), ...privilegedTools(core)] : []),

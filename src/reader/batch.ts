@@ -3,8 +3,15 @@ import type { Log } from '../errors/log.js';
 import { tryParseUrl } from '../formats/url.js';
 
 export const MAX_BATCH_URLS = 50;
+/** The offset of a URL that has no more to give. */
+export const FINISHED = -1;
 /** More would only queue for their turns, and use up their deadlines there. */
 const WORKERS_PER_SITE = 5;
+
+export interface BatchOffsets {
+  /** Where to go on in each URL. One with -1 is finished, and gets no result. */
+  readonly offsets?: readonly number[];
+}
 
 export interface BatchCall {
   /** Aborting rejects the call. */
@@ -19,9 +26,31 @@ export interface BatchCall {
 /** An answer, why there is none, or `left` where time ran out before the URL had a full turn. */
 export type Outcome<Answer> = Answer | PorchlightError | 'left';
 
-export function tooManyUrls(): PorchlightError {
-  const nextStep = `Send at most ${MAX_BATCH_URLS} at a time.`;
-  return new PorchlightError('INVALID_REQUEST', 'The batch has too many URLs, so none was fetched.', { nextStep });
+/** Why a batch cannot be fetched at all, or null. */
+export function refusalOf(urls: readonly string[], { offsets }: BatchOffsets): PorchlightError | null {
+  if (urls.length > MAX_BATCH_URLS) {
+    const nextStep = `Send at most ${MAX_BATCH_URLS} at a time.`;
+    return new PorchlightError('INVALID_REQUEST', 'The batch has too many URLs, so none was fetched.', { nextStep });
+  }
+  if (!offsets || offsets.length === urls.length) return null;
+  const nextStep = `Give one offset for each URL, in the same order, with ${FINISHED} for one that is finished.`;
+  return new PorchlightError('INVALID_REQUEST', 'urls and offsets differ in length.', { nextStep });
+}
+
+/** The fetches that a batch calls for. One that continues another passes over what is finished, and reads what is in hand. */
+export function jobsOf<Request extends BatchOffsets>(
+  urls: readonly string[],
+  request: Request,
+): { url: string; index: number; request: Request }[] {
+  return urls.flatMap((url, index) => {
+    const offset = request.offsets?.[index];
+    if (offset === FINISHED) return [];
+    return {
+      url,
+      index,
+      request: offset === undefined ? request : { ...request, offset, continues: true, refresh: false },
+    };
+  });
 }
 
 /**

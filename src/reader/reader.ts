@@ -9,7 +9,7 @@ import type { FeedResult } from '../page/results/feed.js';
 import type { FetchResult } from '../page/results/fetch.js';
 import { type ViewRequest, viewOptionsFor } from '../page/view-request.js';
 import { DeadlinePassed } from '../wire/exchange.js';
-import { askEach, explained, MAX_BATCH_URLS, tooManyUrls } from './batch.js';
+import { askEach, type BatchOffsets, explained, jobsOf, refusalOf } from './batch.js';
 import { Downloader, type IdentityOptions } from './downloader.js';
 import type { FeedRequest } from './feed.js';
 import { infoOf, type Opened, publicText, publicUrl } from './request-info.js';
@@ -21,7 +21,11 @@ export interface FetchRequest extends ViewRequest {
   readonly search?: string | null;
   readonly refresh?: boolean;
   readonly follow_redirects?: boolean;
+  /** Reads the download that is in hand, as any window after the first does. */
+  readonly continues?: boolean;
 }
+
+export type BatchRequest = FetchRequest & BatchOffsets;
 
 export interface CallOptions {
   /** Aborting closes the socket, and the call rejects with the signal's reason. */
@@ -57,14 +61,14 @@ export class Reader {
   /** One result for each URL, in order. */
   async fetchMany(
     urls: readonly string[],
-    request: FetchRequest = {},
+    request: BatchRequest = {},
     call: CallOptions & { onProgress?(done: number, total: number): void } = {},
   ): Promise<FetchResult[]> {
-    if (urls.length > MAX_BATCH_URLS) return urls.map((url) => toErrorResult(tooManyUrls(), { url: publicText(url) }));
-    const jobs = urls.map((url) => ({ url }));
+    const refusal = refusalOf(urls, request);
+    if (refusal) return urls.map((url) => toErrorResult(refusal, { url: publicText(url) }));
     const { signal, onProgress: progress } = call;
-    const answers = await askEach(this.core.log, jobs, { signal, progress }, ({ url }) =>
-      this.fetch(url, request, call),
+    const answers = await askEach(this.core.log, jobsOf(urls, request), { signal, progress }, (job) =>
+      this.fetch(job.url, job.request, call),
     );
     // Only an abort ends a fetch without a result, and that rejects the call.
     return answers.map(({ outcome }) => outcome as FetchResult);
@@ -129,7 +133,7 @@ export class Reader {
     { seconds = Infinity, onSent }: OpenOptions = {},
   ): Promise<Opened> {
     const { clock, settings } = this.core;
-    const { view, find, section, charset, max_chars, offset = 0, refresh = false } = request;
+    const { view, find, section, charset, max_chars, offset = 0, refresh = false, continues = offset > 0 } = request;
     const start = withAnswer(given, request);
     // Time that is taken from the deadline can still be spent on waiting for a turn.
     const queueSeconds = settings[start.scheme].timeoutSeconds - seconds;
@@ -141,7 +145,7 @@ export class Reader {
     const shownAs = [view ?? settings.general.defaultView, find, section, charset, max_chars].join('\n');
     const ask = async (url: SiteUrl): Promise<Opened> => {
       const isRedirect = url !== start;
-      const need = { continues: offset > 0, shownAs, refresh, isRedirect, isAnswer: !isRedirect && start !== given };
+      const need = { continues, shownAs, refresh, isRedirect, isAnswer: !isRedirect && start !== given };
       const { download, cached } = await (onSent && !isRedirect
         ? this.downloader.send(url, visit, need, onSent)
         : this.downloader.obtain(url, visit, need));

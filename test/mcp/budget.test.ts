@@ -171,6 +171,32 @@ test('a batch gives short pages whole, and equal shares of the rest to long ones
   expect(site.pages()).toHaveLength(4);
 });
 
+test.each([
+  ['test', 36_000, {}],
+  ['Visual Studio Code', 8192, { GEMINI_CACHE_ENABLED: 'false' }],
+])(
+  'for %s, a cut batch goes on as a batch to its last word, and asks for nothing twice',
+  async (client, maxBytes, env) => {
+    const textOf = (path: string) => `# ${path}\n${PROSE.repeat(10 * path.length)}`;
+    const site = await capsule({ '/gone': '52 Gone\r\n', '*': ({ target }) => gemtext(textOf(target)) });
+    const paths = [...Array.from({ length: 20 }, (_, n) => `/${'p'.repeat(n + 1)}`), '/gone'];
+    const urls = paths.map((path) => site.url + path);
+    const { call } = tools(env, client);
+    const read = Object.fromEntries(urls.map((url) => [url, '']));
+    let [calls, offsets] = [0, undefined];
+    do {
+      const batch = await call('gemini_batch_fetch', { urls, view: 'text', refresh: true, offsets });
+      expectToFit(batch, maxBytes);
+      for (const { request_info, text, error } of batch.result) read[request_info.url] += text ?? error.code;
+      [calls, offsets] = [calls + 1, batch.next_offsets];
+    } while (offsets);
+    expect(Object.values(read)).toEqual([...paths.slice(0, -1).map(textOf), 'PERMANENT_ERROR']);
+    expect(site.pages().toSorted()).toEqual(paths.toSorted());
+    expect(calls).toBeLessThan((1.4 * Object.values(read).join().length) / maxBytes);
+    expect((await call('gemini_batch_fetch', { urls, offsets: [0] })).error.next_step).toMatch(/one offset for each/);
+  },
+);
+
 test('fifty pages fit in the default view, and so do fifty results that cannot shrink', async () => {
   const site = await capsule({
     '*': ({ target }) => (target.length < 9 ? gemtext(PROSE.repeat(99)) : `51 ${noise(0x21, 0x7f)}\r\n`),

@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { PorchlightError } from '../../errors/error.js';
 import { type Scheme, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import { errorResult, meansSiteIsDown, toErrorResult } from '../../page/results/error.js';
+import { meansSiteIsDown } from '../../page/results/error.js';
 import {
   type FetchResult,
   type GeminiResult,
@@ -10,24 +9,17 @@ import {
   geminiResult,
   gopherResult,
 } from '../../page/results/fetch.js';
-import { bareViewArguments, viewArguments } from '../../page/view-request.js';
-import { askEach, MAX_BATCH_URLS, tooManyUrls } from '../../reader/batch.js';
-import type { FetchRequest, Reader, Windowed } from '../../reader/reader.js';
-import { publicText } from '../../reader/request-info.js';
-import { type Budget, batchBudget, pageBudget } from '../budget.js';
+import { viewArguments } from '../../page/view-request.js';
+import type { FetchRequest, Reader } from '../../reader/reader.js';
+import { type Budget, pageBudget } from '../budget.js';
 import { defineTool, READS_THE_NETWORK, type Tool, type ToolCall } from '../tool.js';
 import { copyAdvice } from './archive.js';
 import { askAndSend } from './send.js';
 
 type SingleRequest = FetchRequest & { readonly url: string };
-type BatchRequest = FetchRequest & { readonly urls: string[] };
 
 const flag = z.boolean().optional();
 const refresh = flag.describe('Skip the 5-minute cache');
-const { offset: _, ...batchView } = bareViewArguments;
-const batchArguments = { urls: z.array(z.string()), ...batchView, refresh: flag };
-/** Up to here a list that is too long gets a refusal for each URL, as gopher-mcp gave. Beyond, it gets one in all. */
-const MOST_REFUSALS = 2 * MAX_BATCH_URLS;
 
 export function fetchTools(reader: Reader): Tool[] {
   const { core } = reader;
@@ -41,35 +33,7 @@ export function fetchTools(reader: Reader): Tool[] {
     return (await withCopyAdvice(core, request.url, budget.fit(Infinity, windowed))) as Result;
   };
 
-  const batch = async <Result>(only: Scheme, request: BatchRequest, call: ToolCall): Promise<{ result: Result[] }> => {
-    const { urls } = request;
-    const { timeUp, budget } = call;
-    const failure = (error: PorchlightError, url = ''): FetchResult => toErrorResult(error, { url: publicText(url) });
-    if (urls.length > MOST_REFUSALS) throw tooManyUrls();
-    if (urls.length > MAX_BATCH_URLS) {
-      const refusals = { result: urls.map((url) => failure(tooManyUrls(), url) as Result) };
-      if (budget.fits(refusals)) return refusals;
-      throw tooManyUrls();
-    }
-
-    const jobs = urls.map((url) => ({ url }));
-    const answers = await askEach(core.log, jobs, call, async ({ url }, seconds): Promise<Windowed> => {
-      const windowed = await reader.fetchWindowed(url, request, { signal: timeUp, only }, seconds);
-      const smallest = await withCopyAdvice(core, url, windowed(1));
-      return smallest.kind === 'error' ? () => smallest : windowed;
-    });
-    const pages = answers.map(({ job, outcome }) =>
-      typeof outcome === 'function' ? outcome : () => failure(new PorchlightError('ASK_AGAIN'), job.url),
-    );
-    const crowdedOut = new PorchlightError('RESULT_TOO_LARGE', 'There is no room for this page in the batch.', {
-      nextStep: 'Ask for it alone.',
-    });
-    return { result: budget.share(pages, (index) => failure(crowdedOut, urls[index])) as Result[] };
-  };
-
   const forPage = ({ url }: SingleRequest): Budget => pageBudget(core.settings, tryParseUrl(url));
-  const forBatch = ({ urls }: BatchRequest): Budget =>
-    batchBudget(core.settings, urls.slice(0, MAX_BATCH_URLS).map(tryParseUrl));
 
   return [
     defineTool({
@@ -113,34 +77,10 @@ export function fetchTools(reader: Reader): Tool[] {
         return isRefused && call.confirm && !result.redirects && !args.offset ? askAndSend(reader, args, call) : result;
       },
     }),
-    defineTool({
-      name: 'gopher_batch_fetch',
-      title: 'Fetch several Gopher URLs',
-      description: batchDescription('gopher'),
-      input: z.object(batchArguments),
-      output: z.union([z.object({ result: z.array(gopherResult) }), errorResult]),
-      annotations: READS_THE_NETWORK,
-      budget: forBatch,
-      run: (args, call) => batch<GopherResult>('gopher', args, call),
-    }),
-    defineTool({
-      name: 'gemini_batch_fetch',
-      title: 'Fetch several Gemini URLs',
-      description: batchDescription('gemini'),
-      input: z.object({ ...batchArguments, follow_redirects: flag }),
-      output: z.union([z.object({ result: z.array(geminiResult) }), errorResult]),
-      annotations: READS_THE_NETWORK,
-      budget: forBatch,
-      run: (args, call) => batch<GeminiResult>('gemini', args, call),
-    }),
   ];
 }
 
-function batchDescription(scheme: Scheme): string {
-  return `As ${scheme}_fetch, for up to ${MAX_BATCH_URLS} URLs, at one a second per host. Long pages are cut: continue each with ${scheme}_fetch.`;
-}
-
-async function withCopyAdvice(core: Core, url: string, result: FetchResult): Promise<FetchResult> {
+export async function withCopyAdvice(core: Core, url: string, result: FetchResult): Promise<FetchResult> {
   if (result.kind !== 'error' || !meansSiteIsDown(result.error)) return result;
   const advice = await copyAdvice(core, url);
   return advice ? { ...result, error: { ...result.error, next_step: `${result.error.next_step} ${advice}` } } : result;

@@ -52,7 +52,7 @@ function toolSection(tool, kinds: Kinds, lists: FieldLists): string {
   const json = whole.anyOf?.find(({ properties }) => properties?.result) ?? whole;
   const bases = kindsOf(json).map((kind) => kinds.baseOf(kind, name));
   const gives = json.properties?.result
-    ? 'Gives `{"result": […]}`, with one of these for each URL, in order:'
+    ? 'Gives `result`, and `next_offsets` and `next_step` if [the batch was cut](reading.md#batches). `result` lists these, in the order of the URLs:'
     : 'Gives';
   const [first] = kindsOf(json);
   const added = only(first, (field) => !bases[0].properties[field]);
