@@ -66,7 +66,6 @@ test.each([
 
 test.each([
   ['/notif/clear', true],
-  ['/plant/water', true],
   ['/app/pond/tribute/red', true],
   ['/settings/toggle-ansi', true],
   ['/mark-all-read', true],
