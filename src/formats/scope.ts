@@ -1,4 +1,4 @@
-import { resolvedPath, withoutIndexFile } from './site.js';
+import { barePath, isSamePage, resolvedPath, siteUrlAt, withoutIndexFile } from './site.js';
 import { originOf, type SiteUrl } from './url.js';
 
 /**
@@ -14,6 +14,12 @@ export function covers(scope: SiteUrl, url: SiteUrl): boolean {
 /** Whether a path is a folder or lies in it, by whole segments. Neither needs a last slash. */
 export function isWithin(path: string, folder: string): boolean {
   return `${path}/`.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** Whether the URL is a folder, under any of its names. A query makes no difference. */
+export function namesFolder(url: SiteUrl): boolean {
+  if (url.scheme === 'gopher' && url.type !== '1') return false;
+  return isSamePage(siteUrlAt(url, withoutIndexFile(url.path)), siteUrlAt(url, `${barePath(url.path)}/`));
 }
 
 /** Whether a walk from `root` takes in `url`. A folder's index file stands for the folder. */

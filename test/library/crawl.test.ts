@@ -181,6 +181,17 @@ describe('a self-index', () => {
     ]);
   });
 
+  it.each([
+    ['/~ash.elm/', [`/~ash.elm${INDEX}`]],
+    ['/log/index.gmi', [`/log${INDEX}`]],
+    ['/log', [`/log${INDEX}`]],
+    ['/log/a.gmi', []],
+  ])('for a crawl of %s is looked for at %j', async (start, places) => {
+    const host = await site({});
+    await testLibrary().crawl(host.url + start);
+    expect(host.pages()).toEqual([...places, start]);
+  });
+
   it('is not looked for at a link that acts', async () => {
     const host = await garden({ [INDEX]: '30 /logout\r\n' });
     expect([(await testLibrary().crawl(host.url)).read, host.pages().includes('/logout')]).toEqual([3, false]);

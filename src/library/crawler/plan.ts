@@ -2,7 +2,7 @@ import type { QueuedUrl } from '../../crawl/frontier.js';
 import { isActionLink } from '../../formats/action-link.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
-import { isUnder } from '../../formats/scope.js';
+import { isUnder, namesFolder } from '../../formats/scope.js';
 import { INDEX_NAME, isUnderFolder } from '../../formats/self-index.js';
 import { barePath, siteFolderOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
@@ -94,9 +94,9 @@ export class CrawlPlan {
     const known = this.#library.selfIndexes.on(origin).findLast(({ folder }) => isUnderFolder(origin, folder, url));
     if (known) return parseUrl(known.url);
     const [site] = this.sitesOver(url);
-    const start = barePath(site?.url.path ?? '');
     // A program may take any path below an action for that action.
-    if (/\.\w{1,6}$/.test(start) || (site && isActionLink(site.url))) return null;
+    if (site && (!namesFolder(site.url) || isActionLink(site.url))) return null;
+    const start = barePath(site?.url.path ?? '');
     const own = userFolderOf(url) ?? '';
     const folder = own.length > start.length + 1 ? own : `${start}/`;
     return folder.length > MAX_FOLDER_LENGTH ? null : siteUrlAt(url, folder + INDEX_NAME, '9');
