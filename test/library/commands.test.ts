@@ -4,7 +4,7 @@ import { expect, it, vi } from 'vitest';
 import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
 import { hole, makeCertificate } from '../support/sites.js';
-import { garden, INDEX, rules, served, site } from './support.js';
+import { asked, garden, INDEX, rules, served, site } from './support.js';
 
 it('index and submit take a folder into search', async () => {
   const [user, host, root] = [product(), await site({}), folder({ 'a.gmi': '# Pears\nWarden' })];
@@ -23,6 +23,21 @@ it('crawl asks many sites for their self-index before their pages, and prints no
   const { stderr } = await product({ PORCHLIGHT_CRAWL_MAX_SOCKETS: '1' }).run(['crawl', hosts[0].url, hosts[1].url]);
   expect(order.filter((target) => !target.includes('robots'))).toEqual([INDEX, INDEX, '', '']);
   expect(stderr + (await product().run(['crawl', ...hosts.map(({ url }) => url)])).stderr).not.toContain('Warning');
+});
+
+it('crawl --followed reads the folders that are followed, as far as robots.txt allows', async () => {
+  const [user, host] = [
+    product(),
+    await site({ '/robots.txt': rules('indexer', '/shy/'), '*': '20 text/plain\r\nPear' }),
+  ];
+  expect(await user.run(['crawl', '--followed'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('follow URL'),
+  });
+  const followed = ['/log/atom.xml', '/log/index.gmi', '/~ash/?atom', '/shy/', '/post/12/like'];
+  await user.run(['follow', ...followed.map((path) => host.url + path)]);
+  expect(await user.json(['crawl', '--followed'])).toMatchObject({ indexed: 2, skipped: { barred: 1 } });
+  expect(asked(host)).toEqual(['/log/', '/~ash/']);
 });
 
 it('crawl exits 1 when it is refused, and says why', async () => {

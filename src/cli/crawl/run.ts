@@ -1,10 +1,14 @@
 import { PorchlightError } from '../../errors/error.js';
+import { isActionLink } from '../../formats/action-link.js';
 import { counted } from '../../formats/quantities.js';
-import { isUnder } from '../../formats/scope.js';
+import { isUnder, namesFolder } from '../../formats/scope.js';
+import { pageKey, siteUrlAt, withoutIndexFile } from '../../formats/site.js';
 import { dayOf } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
 import { crawl, dropNamedSites } from '../../library/crawler/crawl.js';
 import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
+import { listFollows } from '../../reader/following/follow-list.js';
 import type { Invocation } from '../action.js';
 import { INTERRUPTED } from '../stop-signal.js';
 import { describeProblem, remarkIfNotErased, removalsOf, upgradedView } from '../terminal/library-changes.js';
@@ -12,7 +16,13 @@ import { remark } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { table } from '../terminal/table.js';
 
-export type CrawlFlags = { archive?: boolean; discover?: boolean; maxPages?: number; failures?: boolean };
+export type CrawlFlags = {
+  followed?: boolean;
+  archive?: boolean;
+  discover?: boolean;
+  maxPages?: number;
+  failures?: boolean;
+};
 
 const NONE_NAMED = 'The library remembers no site to crawl.';
 const MOST_LISTED = 20;
@@ -29,9 +39,16 @@ const SKIPPED: Readonly<Record<SkipReason, string>> = {
 
 export async function runCrawl(
   { core, options, signal, report }: Invocation<CrawlFlags>,
-  urls: SiteUrl[],
+  typed: SiteUrl[],
 ): Promise<void> {
   const named = (await upgradedView({ core, signal })).inventory.namedSites();
+  const known = [...named.map(({ url }) => parseUrl(url)), ...typed];
+  const urls = options.followed ? [...typed, ...(await followedFolders(core, known))] : typed;
+  if (urls.length === 0 && options.followed) {
+    throw new PorchlightError('INVALID_REQUEST', 'You follow no site that can be crawled.', {
+      nextStep: 'Start with `porchlight follow URL`.',
+    });
+  }
   if (urls.length === 0 && named.length === 0) {
     throw new PorchlightError('INVALID_REQUEST', NONE_NAMED, {
       nextStep: 'Give a URL: `porchlight crawl example.org`.',
@@ -89,6 +106,19 @@ export async function runDrop({ core, report }: Invocation<object>, urls: SiteUr
       'What was read stays. `porchlight forget` deletes it.',
     ].join('\n'),
   );
+}
+
+/** A followed page or feed stands for the folder that it is in. A folder that is `known` keeps that spelling. */
+async function followedFolders(core: Core, known: readonly SiteUrl[]): Promise<SiteUrl[]> {
+  const folders = new Map<string, SiteUrl>();
+  const spellings = new Map(known.map((url) => [pageKey(url), url]));
+  for (const followed of (await listFollows(core)).sites) {
+    const url = parseUrl(followed.url);
+    const folder = siteUrlAt(url, namesFolder(url) ? withoutIndexFile(url.path) : url.path.replace(/[^/]*$/, ''));
+    // An assistant may have added it to the list, so it does not count as named by the person.
+    if (!isActionLink(folder)) folders.set(pageKey(folder), spellings.get(pageKey(folder)) ?? folder);
+  }
+  return [...folders.values()];
 }
 
 /** On the small internet some sites are always down, so a crawl fails only if it did nothing at all. */

@@ -4,7 +4,8 @@ export const ARCHIVE_ERRORS = {
   NO_LIBRARY: {
     kind: 'absent',
     message: 'There is no library on this computer yet.',
-    nextStep: 'Nothing can be searched or read there until a person makes one, with `porchlight crawl URL`.',
+    nextStep:
+      'Nothing can be searched or read there until a person makes one, with `porchlight crawl URL`, or `porchlight crawl --followed` for the sites that they follow.',
   },
   NOT_INVITED: {
     kind: 'robots',
