@@ -3,44 +3,55 @@ export interface FrontMatter {
   /** How many of the page's first lines it takes, its closing line included. */
   readonly lineCount: number;
   readonly title: string | null;
+  /** When the page was published, as written. */
+  readonly date: string | null;
+  /** All of it but the title and the names of the fields. */
+  readonly otherText: string;
 }
 
-const MAX_LINES = 100;
-/** Converters from Markdown take `---` for a rule, and draw it longer. */
-const DELIMITER = /^(\+{3}|-{3,})$/;
-const FIELD = /^[A-Za-z_][\w-]{0,40} ?[:=]( |$|["'[])/;
+export const MAX_FRONT_MATTER_LINES = 100;
+const MAX_LINE_LENGTH = 2000;
+/** Converters from Markdown take `---` for a rule, and draw it longer. They also join lines, and Gopher wraps them again. */
+const BLOCK = /^\n*(\+{3}|-{3,})([ \n].*?)[ \n]\1(?!\S)/s;
+const NAME = String.raw`[A-Za-z_][\w-]{0,40} ?[:=](?=[\s"'[]|$)`;
+const USUAL_NAME =
+  '(?:title|date|layout|tags|categories|draft|slug|permalink|description|author|updated|lastmod|published) ?[:=]';
+/** A converter may have dropped the backslash from a quote within it, so a value ends only where a field may. */
+const QUOTED = String.raw`(["'])(.{0,500}?)\2(?=\n|$| +(?:#|${NAME}))`;
+const BARE = String.raw`((?:(?!\s${USUAL_NAME})[^\n])*)`;
+/** A value may have been wrapped to the next line. */
+const GAP = String.raw`(?! ${USUAL_NAME})(?:\n(?!\s*${NAME})| *(?=\S))`;
+/** An indented field belongs to the one above it. */
+const FIELD = new RegExp(String.raw`(?<=^|\n|\S {1,9})(${NAME})(?:${GAP}(?:${QUOTED}|${BARE}))?`, 'gs');
+const ANY_NAME = new RegExp(String.raw`(?<!\S)${NAME}`, 'g');
+const STARTS_WITH_FIELD = new RegExp(`^${NAME}`);
 /** Tells settings from a letter's "Note: …" between two rules. */
-const USUAL_FIELD = /^(title|date|layout|tags|categories|draft|slug|permalink|description|author) ?[:=]/;
-const OPEN_QUOTE = /^title ?[:=] ?"[^"]*$/;
-const TITLE = /^title ?[:=] ?(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|(.+))/;
+const HAS_USUAL_FIELD = new RegExp(String.raw`(?<!\S)${USUAL_NAME}`);
 
-/** Finds YAML (`---`) or TOML (`+++`) front matter among the lines of a page. */
+/** Finds YAML (`---`) or TOML (`+++`) front matter among the lines of a page, also where it is all on one line. */
 export function readFrontMatter(lines: readonly string[]): FrontMatter | null {
-  const start = lines.slice(0, MAX_LINES).map((line) => line.trimEnd());
-  const opening = start.findIndex((line) => line !== '');
-  const delimiter = start[opening] ?? '';
-  const closing = DELIMITER.test(delimiter) ? start.indexOf(delimiter, opening + 1) : -1;
-  if (closing < 0) return null;
-  const fields = start.slice(opening + 1, closing).filter((line) => line !== '' && !line.startsWith('#'));
-  if (!FIELD.test(fields[0] ?? '') || !fields.some((line) => USUAL_FIELD.test(line))) return null;
-  return { lineCount: closing + 1, title: unwrapped(fields).map(titleOn).find(Boolean) ?? null };
+  const top = lines.slice(0, MAX_FRONT_MATTER_LINES).map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd());
+  const [block = '', , inside = ''] = BLOCK.exec(top.join('\n')) ?? [];
+  const text = inside.replace(/^#.*/gm, '').trim();
+  if (!STARTS_WITH_FIELD.test(text) || !HAS_USUAL_FIELD.test(text)) return null;
+  const fields = [...text.matchAll(FIELD)];
+  const title = fields.find(([, name = '']) => /^title ?[:=]/.test(name));
+  const date = fields.find(([, name = '']) => /^(?:date|published|pub_?date|created) ?[:=]/i.test(name));
+  // A rule with a date in it parts the entries of a journal.
+  if (!title && inside.startsWith(' ')) return null;
+  const lineCount = block.split('\n').length;
+  const whole = lines.slice(0, lineCount).join(' ');
+  return {
+    lineCount,
+    title: valueIn(title),
+    date: valueIn(date),
+    otherText: whole.replace(title?.[0].replaceAll('\n', ' ') ?? '', '').replace(ANY_NAME, ''),
+  };
 }
 
-/** A value in quotes may go on over the next lines, as it does where a page was wrapped for Gopher. */
-function unwrapped(fields: readonly string[]): string[] {
-  return fields.map((line, at) =>
-    OPEN_QUOTE.test(line)
-      ? fields
-          .slice(at, at + 4)
-          .map((each) => each.trim())
-          .join(' ')
-      : line,
-  );
-}
-
-function titleOn(line: string): string | undefined {
-  const [, doubleQuoted, singleQuoted, bare] = TITLE.exec(line.slice(0, 1000)) ?? [];
+function valueIn(field: RegExpExecArray | undefined): string | null {
+  const [, , quote, quoted = '', bare = ''] = field ?? [];
+  const value = quote === '"' ? quoted.replace(/\\(["\\])/g, '$1') : quote ? quoted.replaceAll("''", "'") : bare;
   // A lone > or | says that the value is on the lines below.
-  if (bare !== undefined) return /^\s*[>|][+-]?$/.test(bare) ? undefined : bare.trim();
-  return (doubleQuoted?.replace(/\\(["\\])/g, '$1') ?? singleQuoted?.replaceAll("''", "'"))?.trim();
+  return /^\s*[>|][+-]?$/.test(bare) ? null : value.replace(/\s+/g, ' ').trim() || null;
 }

@@ -1,7 +1,7 @@
 import { ARCHIVE_SCHEMA } from './archive/schema.js';
 import { CRAWLER_SCHEMA, CRAWLER_SCHEMA_4 } from './crawler/schema.js';
 import { erasureTrigger } from './erase.js';
-import { SEARCH_SCHEMA, SEARCH_SCHEMA_3 } from './search/schema.js';
+import { SEARCH_SCHEMA, SEARCH_SCHEMA_3, SEARCH_SCHEMA_4 } from './search/schema.js';
 
 /** What the library knows of sites, beside their content. Times are milliseconds since 1970. */
 const SITES_SCHEMA = `
@@ -82,5 +82,5 @@ export const MIGRATIONS: readonly string[] = [
   [SITES_SCHEMA, SEARCH_SCHEMA, ARCHIVE_SCHEMA].join('\n'),
   LASTING_RULES + CRAWLER_SCHEMA,
   NEW_SEARCH_INDEX,
-  [CRAWLER_SCHEMA_4, FORGOTTEN_NAMES].join('\n'),
+  [CRAWLER_SCHEMA_4, FORGOTTEN_NAMES, SEARCH_SCHEMA_4].join('\n'),
 ];

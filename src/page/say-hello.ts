@@ -1,4 +1,5 @@
-import { tryParseUrl } from '../formats/url.js';
+import { isFrontPage, pageNameOf } from '../formats/site.js';
+import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import {
   entriesOf,
   itemEntriesOf,
@@ -37,8 +38,7 @@ const SOMEONE_ELSE =
   /\b(his|her|their|its|\w+['’]s|sent|wrote|got|received|(had|tried|decided|told me) to)( +[\w-]+){0,2} +$/i;
 /** A quotation, or the head of a letter that the page reproduces. */
 const QUOTED = /^\s*(>|(from|to|cc|bcc|sender|reply-to|return-path|message-id|author|signed-off-by):)/i;
-const ABOUT_THE_OWNER =
-  /^(\/~[^/]+|\/users\/[^/]+)?\/?((index|gophermap)(\.\w+)?)?$|\/(about|contact|kontakt)[\w-]{0,8}(\.\w+|\/(index\.\w+)?)?$/i;
+const ABOUT_PAGE = /^(about|contact|kontakt)[\w-]{0,8}(\.\w+)?$/i;
 const CONTEXT_CHARS = 100;
 
 /** An address that stands alone is a signature only this near the end. */
@@ -96,9 +96,8 @@ function isWayToWrite({ url, text }: PageEntryLink): boolean {
 
 /** A file name counts only on the same host, since posts also link to other people's contact pages. */
 function isContactPage({ url, text }: PageEntryLink, page: TextOrMenuPage): boolean {
-  const name = /([^/]*)\/?(index\.\w+)?$/.exec(url.slice(-60))?.[1] ?? '';
   const isLabelled = text !== null && text.length < 60 && CONTACT_PAGE.test(text);
-  if (!isLabelled && !CONTACT_PAGE.test(name)) return false;
+  if (!isLabelled && !CONTACT_PAGE.test(pageNameOf(url).slice(-60))) return false;
   const target = tryParseUrl(url);
   return target?.href !== page.url.href && (isLabelled || target?.host === page.url.host);
 }
@@ -122,7 +121,11 @@ function authorsAddress({ 0: address, index }: RegExpExecArray, entry: PageEntry
 
   const isAlone = !/\w/.test(after) && /^\W*$|^[^<]{1,40}<$/.test(before);
   const isSignature = isAlone && text.length - entry.index < SIGNATURE_CHARS && !/@|:\s*$/.test(above);
-  return !entry.isPreformatted && (isSignature || ABOUT_THE_OWNER.test(page.url.path)) ? `mailto:${address}` : null;
+  return !entry.isPreformatted && (isSignature || isAboutOwner(page.url)) ? `mailto:${address}` : null;
+}
+
+function isAboutOwner(url: SiteUrl): boolean {
+  return isFrontPage(url) || ABOUT_PAGE.test(pageNameOf(url.path));
 }
 
 /** Whether a word such as "email" leads straight to the address at the end of `words`, or speaks of the author. */

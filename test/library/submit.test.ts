@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { gemtext, hole } from '../support/sites.js';
-import { garden, INDEX, packed, rules, served, site, testLibrary } from './support.js';
+import { DAY, garden, INDEX, packed, rules, served, site, testLibrary } from './support.js';
 
 it('makes pages searchable after one download, and counts what it drops', async () => {
   const { submit, search } = testLibrary();
@@ -27,6 +27,18 @@ it('makes pages searchable after one download, and counts what it drops', async 
     { url: `${host.url}/~ash/a`, title: 'Jelly', lang: 'en', source: 'self-index' },
   ]);
   expect(host.pages()).toEqual([`/~ash${INDEX}`]);
+});
+
+it('dates a post that was listed before its day, although the index has not changed', async () => {
+  const { submit, recheck, search, clock } = testLibrary();
+  const day = new Date(clock.now() + 5 * DAY).toISOString().slice(0, 10);
+  const host = await site({ [INDEX]: packed(`=> ${day}-soon.gmi quince`) });
+  await submit(host.url);
+  expect((await recheck()).sites[0].self_indexes).toMatchObject([{ state: 'unchanged' }]);
+  expect(search('quince')[0].published).toBeNull();
+  clock.advance(5 * DAY);
+  await recheck();
+  expect(search('quince')[0].published).toContain(day);
 });
 
 it('works on Gopher, under any item type, and an error line withdraws', async () => {

@@ -3,8 +3,11 @@ import { parseUrl } from '../../src/formats/url.js';
 import { parseQuery } from '../../src/library/search/query.js';
 import { snippetMaker } from '../../src/library/search/snippet.js';
 import { readPageFile } from '../../src/library/self-index/file-text.js';
-import { readPageText } from '../../src/page/text/page-text.js';
+import { IndexWriter } from '../../src/library/self-index/index-writer.js';
+import { readPage, type TextPage } from '../../src/page/page.js';
+import { readPageText, titleOfPage } from '../../src/page/text/page-text.js';
 import { chooseSiteName, chooseTitle } from '../../src/page/text/title.js';
+import { replyOf, shelf, urlOf } from './search/support.js';
 
 const PROSE =
   'The medlar is picked hard in November and is left to\nsoften in straw for some weeks, until it is brown\nand sweet.\n';
@@ -12,9 +15,10 @@ const BANNER = 'HHHHHHX  HHHX   HHH\n888 d8b 888\n / /_/ / ___/\n..x:\n\n';
 
 function read(kind, text: string | Buffer, path = '/p') {
   const url = parseUrl(`gemini://h${path}`);
-  return { url, ...readPageText(readPageFile(url, kind, Buffer.from(text))) };
+  return { url, namesakes: [], ...readPageText(readPageFile(url, kind, Buffer.from(text))) };
 }
-const titleOf = (kind, text, labels = [], path = undefined) => chooseTitle({ ...read(kind, text, path), labels });
+const titleOf = (kind, text, labels = [], path = undefined) =>
+  chooseTitle({ ...read(kind, text, path), labels: () => labels });
 
 describe("a page's own title", () => {
   it.each([
@@ -26,6 +30,11 @@ describe("a page's own title", () => {
       'stated',
     ],
     ['front matter in a menu', 'gophermap', '---\ntitle: "Bletting" date: 2026-01-02\n---\n0Pears\tp\n', 'stated'],
+    ['TOML on one line', 'gemtext', '+++ date = 2026-01-02 title = "Bletting" draft = false +++\n# Next\n', 'stated'],
+    ['YAML on one line', 'gemtext', '--- layout: post title: Bletting date: 2026-01-02 --- Text.\n', 'stated'],
+    ['one line that was wrapped', 'gophermap', "+++ tags = ['a'] title =\n'Bletting' +++\n0Pears\tp\n", 'stated'],
+    ['a field that is not nested', 'text', '---\nimage:\n  title: Fig\ntags:\ntitle: Bletting\n---\n', 'stated'],
+    ['a field that is not quoted', 'text', '--- description: "a title: b" title: Bletting ---\n', 'stated'],
     ['a label', 'text', `Author: Ash\nTitle: Bletting\n\n${PROSE}`, 'stated'],
     ['a label on the line above', 'text', `Title:\nBletting\n\n${PROSE}`, 'stated'],
     ['a mail', 'text', `Received: from a\n  by b\n  for c\nFrom: Ash\nSubject: Bletting\n\n${PROSE}`, 'stated'],
@@ -52,6 +61,7 @@ describe("a page's own title", () => {
     ['a section below the opening', 'gemtext', 'It rained all day.\n## Notes\n', 'It rained all day.'],
     ['a whole paragraph', 'text', PROSE, 'The medlar is picked hard in November and is left to soften in straw…'],
     ["a menu's first item", 'gophermap', '0Pears\tp\n0Figs\tf\nOlder posts\n', null],
+    ["the server's name", 'gophermap', 'Gophered by Gophernicus/3.1\n0Pears\tp\n', null],
     ['the row of a table', 'text', 'A.COM    128  05-02-91\nB.COM    256  05-02-91\n', null],
     ['binary data', 'text', 'ƒ¥q…¥p©L©‰ ab ¢©\n', null],
   ])('is not %s', (_, kind, text, title) => {
@@ -62,6 +72,27 @@ describe("a page's own title", () => {
     const text = "# Ash's capsule\n## Bletting medlars\nText.";
     expect(titleOf('gemtext', text, [], '/bletting-medlars.gmi')).toBe('Bletting medlars');
     expect(titleOf('gemtext', text, [], '/')).toBe("Ash's capsule");
+  });
+
+  it('keeps quotes that a converter left bare', () => {
+    const text = '---\ntitle: "The "best" pears" date: 2026-01-02\n---\n';
+    expect(read('gemtext', text).title).toBe('The "best" pears');
+  });
+
+  it.each([
+    [`\`\`\`\n${BANNER}\`\`\`\nI grow fruit here.\n# Pears\n=> a\n# Figs\n=> b\n`, null],
+    [`${BANNER}# Downloads\n=> a\n# Articles\n=> b\n`, null],
+    [`${BANNER}## Posts\n=> a\n`, null],
+    [`${BANNER}# The Orchard\n=> a\n# Links\n=> b\n`, 'The Orchard'],
+    [`Fruit for all\n# The Orchard\n## Links\n=> b\n`, 'The Orchard'],
+  ])('is not a section of the front page %j', (text, name) => {
+    expect(shelf({ 'a/': text }).searcher().site(urlOf('a/'))?.title).toBe(name);
+  });
+
+  it('is the nick of a twtxt file, and never its comment', () => {
+    const titleOfTwtxt = (comments) =>
+      titleOfPage(readPage(replyOf('a/tw.txt', `${comments}\n2026-01-02T10:00:00Z\tRain\n`, 'text/plain')) as TextPage);
+    expect(['# This file is a list of', '# A list\n# nick = ash'].map(titleOfTwtxt)).toEqual([null, 'ash']);
   });
 
   it('is the same with a BOM, CR LF and trailing space', () => {
@@ -96,8 +127,69 @@ describe('the choice', () => {
     ['# Welcome', ['Back to the front page'], null],
     ['This is a place for notes.', [], null],
   ])('names the site that begins "%s"', (text, labels, name) => {
-    expect(chooseSiteName({ ...read('gemtext', text, '/'), labels })).toBe(name);
+    expect(chooseSiteName({ ...read('gemtext', text, '/'), labels: () => labels }, () => [])).toBe(name);
   });
+});
+
+describe('a heading that many pages share', () => {
+  const pages = {
+    'a/': '# Orchard notes\n=> 2 2026-02-01 First frost\n=> log/ Diary',
+    'a/1': '# Orchard notes\nFruit for all\n=> / Home\n## A walk\nA heron.',
+    'a/2': '# Orchard notes\n## Weather\nIce.',
+    'a/winter-work': '# Orchard notes\n## Menu\nPruning.',
+    'a/log/': '# My days\n## 2026',
+    'a/log/1': '# My days\n## Summary\nWind.\n=> 2 Snow again',
+    'a/log/2': '# My days\n## Summary\nSnow.',
+    'a/log/my-days-again': '# My days\n## Summary\nHail.',
+    'a/orchard-notes.txt': '# Orchard notes\n## Why\nTo remember.',
+    'a/twice': '# Recipes\n## Jam\nBoil.',
+    'a/again': '# Recipes\n## Pie\nBake.',
+    'a/~ash/1': '# Orchard notes\n## Pears\nRipe.',
+  };
+  const titles = [
+    ...['Orchard notes', 'A walk', 'First frost', 'Winter work'],
+    ...['My days', 'My days', 'Snow again', 'My days again', 'Orchard notes'],
+    ...['Recipes', 'Recipes', 'Orchard notes'],
+  ];
+
+  it('names only the page above them in a crawl', () => {
+    const { search } = shelf(pages);
+    expect(Object.keys(pages).map((url) => search(`gemini://${url}`).results[0].title)).toEqual(titles);
+  });
+
+  it('names only the page above them in a self-index', () => {
+    const writer = new IndexWriter();
+    for (const [url, text] of Object.entries(pages)) {
+      const page = readPage(replyOf(url, text)) as TextPage;
+      writer.add(page);
+      writer.addLabels(page);
+    }
+    expect([...writer.entries()].map((entry) => /^# (.*)/.exec(entry)?.[1])).toEqual(titles);
+  });
+
+  it('names a site whose front page gives no name', () => {
+    const posts = Object.fromEntries(['a/1', 'a/2', 'a/winter-work'].map((url) => [url, pages[url]]));
+    expect(
+      shelf({ 'a/': '=> 1', ...posts })
+        .searcher()
+        .site(urlOf('a/'))?.title,
+    ).toBe('Orchard notes');
+  });
+
+  it('is not shown to be shared by pages that are hidden', () => {
+    const { search, setRobots } = shelf(pages);
+    setRobots('a/', 'User-agent: GPTBot\nDisallow: /$\nDisallow: /2\nDisallow: /winter');
+    const titleFor = (audience) => search('heron', { audience }).results[0].title;
+    expect(['person', 'model'].map(titleFor)).toEqual(['A walk', 'Orchard notes']);
+  });
+});
+
+it('reads the words of HTML, with its entities and without its code', () => {
+  const html = `<title>Caf&eacute; M&uuml;ller</title><script>if (a < b) secret()</script><!-- <p>note -->
+    <h2>Cr&egrave;me</h2><p title="a > b">G<b>&acirc;</b>teau &amp; <a href=x>tea</a>&#x21; 1 < 2`;
+  const { title, headings, prose } = readPageText(readPage(replyOf('a/', html, 'text/html')) as TextPage);
+  expect([title, headings]).toEqual(['Café Müller', ['Crème']]);
+  expect(prose).toEqual(['Crème', 'Gâteau & tea! 1 < 2']);
 });
 
 it('keeps all but prose out of snippets, and still finds it', () => {
@@ -110,6 +202,8 @@ it('keeps all but prose out of snippets, and still finds it', () => {
 
 it.each([
   ['+++\ntitle = "A"\nupdated = 2026-09-09\ndate = 2026-05-02\n+++\n', '2026-05-02'],
+  ['+++ title = "A date: 2020-01-01" date = "2026-05-02" +++\n', '2026-05-02'],
+  ['---\ntitle: "A" date:\n2026-05-02 tags:\n---\n', '2026-05-02'],
   ['# A\nUpdated: 2026-09-09\nPosted on 2 May 2026 by Ash\n', '2026-05-02'],
   ['   2026-05-02      /___/  \\\nText.', '2026-05-02'],
   ['# 2026-05-02 Pears\n', '2026-05-02'],

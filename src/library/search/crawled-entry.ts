@@ -1,12 +1,23 @@
 import type { FeedEntry, FeedFormat } from '../../formats/feed.js';
 import { findPostDate, readPath, splitListing } from '../../formats/feed-post.js';
+import { pageKey } from '../../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { logOf } from '../../page/feed.js';
 import { linksOf, type PageLink } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 import { type PageText, readPageText } from '../../page/text/page-text.js';
 import { HIDDEN_FROM, type Judge } from '../policy.js';
-import { addressOf, type BareStems, imageEntry, labelOf, publishedBy, typeByName, withNames } from './entries.js';
+import {
+  addressOf,
+  type BareStems,
+  firstDueAfter,
+  imageEntry,
+  labelOf,
+  publishedBy,
+  storedKeyOf,
+  typeByName,
+  withNames,
+} from './entries.js';
 import type { EntryLink, IndexEntryRow, PageType } from './entry-row.js';
 import { formsOf } from './fold.js';
 import { languageOf, smallWordsIn } from './languages.js';
@@ -73,27 +84,30 @@ export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow 
     .addTerms(stems, { mentions: 1, start: body.length })
     .addWords(wordsOf(content.headings.join('\n')), { mentions: HEADING_MENTIONS });
   const allWords = titleConfidence === 'stated' ? wordsOf(own.title ?? '').concat(body) : body;
-  const dated = linksAndImages(content, fetchedAt);
-  const postDates = [...content.posts.map(({ updated }) => updated), ...dated.links.map(({ published }) => published)];
+  const { links, images } = linksAndImages(content, fetchedAt);
+  const postDates = [...content.posts.map(({ updated }) => updated), ...links.map(({ published }) => published)];
   const latestFirst = feed ? [...new Set(postDates)].filter((date) => date !== null).sort((a, b) => b - a) : [];
   const address = addressOf(url);
   // The first date on a log or a front page is that of a post.
   const listsPosts = latestFirst.length >= MIN_POSTS || (feed && type === 'text');
-  const ownDate = listsPosts || address.isFrontPage ? null : content.published;
+  const ownDates = [readPath(url.path, null)?.updated, listsPosts || address.isFrontPage ? null : content.published];
   return {
     ...address,
     ...own,
-    ...dated,
+    subtitle: content.subtitle && labelOf(content.subtitle),
+    links: links.map((link) => ({ ...link, published: publishedBy([link.published], fetchedAt) })),
+    images,
     type,
     lang,
     feed,
     fetchedAt,
     hiddenFrom: 0,
-    published: publishedBy([readPath(url.path, null)?.updated, ownDate], fetchedAt),
+    published: publishedBy(ownDates, fetchedAt),
+    reindexAt: firstDueAfter([...ownDates, ...postDates], fetchedAt),
     lastPost: publishedBy(latestFirst, fetchedAt),
     text: content.prose.join('\n').slice(0, MAX_SNIPPET_SOURCE),
     length: body.length + stems.length,
-    fingerprint: hash48(allWords.concat(stems).join(' ').toLowerCase() || url.href),
+    fingerprint: hash48(allWords.concat(stems).join(' ').toLowerCase() || pageKey(url)),
     postings: withNames(postings, url, own, tagsOf(url, feed ? [type, 'feed'] : [type], lang)),
   };
 }
@@ -116,16 +130,9 @@ function linksAndImages(content: PageContent, fetchedAt: number): { links: Entry
     // Another site's images are not this one's to offer, nor its posts this one's to date.
     const isToOtherSite = siteIdOf(url) !== site;
     const isImage = typeByName(url) === 'image';
-    const date = isToOtherSite || isImage ? null : (dates.get(url.href) ?? findPostDate(text ?? ''));
+    const published = isToOtherSite || isImage ? null : (dates.get(url.href) ?? findPostDate(text ?? ''));
     const terms = text && !isImage ? termsOfLabel(text, content.lang) : [];
-    links.push({
-      target: url.href,
-      text,
-      terms,
-      isToOtherSite,
-      published: publishedBy([date], fetchedAt),
-      hiddenFrom: 0,
-    });
+    links.push({ target: url.href, pageKey: storedKeyOf(url), text, terms, isToOtherSite, published, hiddenFrom: 0 });
     if (isImage && !isToOtherSite) images.push(imageEntry(url, text, content.lang, fetchedAt));
   }
   return { links, images };

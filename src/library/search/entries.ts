@@ -3,7 +3,7 @@ import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { readPath } from '../../formats/feed-post.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { decodeToText } from '../../formats/percent.js';
-import { isFrontPage } from '../../formats/site.js';
+import { isFrontPage, pageKey, withoutIndexFile } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { OwnTitle, TitleConfidence } from '../../page/text/title.js';
 import { HIDDEN_FROM } from '../policy.js';
@@ -63,6 +63,8 @@ export function selfIndexedEntry(
   }
   const own = { title, titleConfidence: title ? 'stated' : 'guess' } as const;
   const length = bag.size + stems.length;
+  const content = [title, length, singles, runs, stems].join(' ');
+  const date = type === 'image' ? null : readPath(url.path, null)?.updated;
   return {
     ...addressOf(url),
     ...own,
@@ -73,8 +75,9 @@ export function selfIndexedEntry(
     stagedIndex,
     text,
     length,
-    published: type === 'image' ? null : publishedBy([readPath(url.path, null)?.updated], fetchedAt),
-    fingerprint: hash48(length < MIN_WORDS_TO_FOLD ? url.href : [title, length, singles, runs, stems].join(' ')),
+    published: publishedBy([date], fetchedAt),
+    reindexAt: firstDueAfter([date], fetchedAt),
+    fingerprint: hash48(length < MIN_WORDS_TO_FOLD ? `${pageKey(url)} ${content}` : content),
     postings: {
       ...withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, [type], lang)),
       overflow,
@@ -125,7 +128,7 @@ export function withNames(
 ): EncodedPostings {
   const title = wordsOf(own.title ?? '');
   const emphasis = TITLE_EMPHASIS[own.titleConfidence] / (0.4 + (0.6 * title.length) / USUAL_TITLE_LENGTH);
-  const path = decodeToText(url.path).replace(/\/index\.\w+$|\.[a-z]\w{0,5}$/i, '');
+  const path = decodeToText(withoutIndexFile(url.path)).replace(/\.[a-z]\w{0,5}$/i, '');
   const isFront = isFrontPage(url);
   // The last label of a host is no part of its name, and neither are the numbers of an address.
   const host = isFront ? url.host.replace(/\.[^.]*$|^(gemini|gopher|www)\.|\b\d+\b/g, ' ') : '';
@@ -143,8 +146,26 @@ export function publishedBy(dates: readonly (number | null | undefined)[], fetch
   return dates.find((date) => date && date <= fetchedAt + MOST_AHEAD_MS) ?? null;
 }
 
-export function addressOf(url: SiteUrl): Pick<IndexEntryRow, 'url' | 'origin' | 'site' | 'isFrontPage'> {
-  return { url: url.href, origin: originOf(url), site: siteIdOf(url), isFrontPage: isFrontPage(url) };
+/** When `publishedBy` will first accept another of the dates. Null if it accepts them all. */
+export function firstDueAfter(dates: readonly (number | null | undefined)[], fetchedAt: number): number | null {
+  const dueTimes = dates.map((date) => (date ?? 0) - MOST_AHEAD_MS).filter((due) => due > fetchedAt);
+  return dueTimes.length > 0 ? dueTimes.reduce((a, b) => Math.min(a, b)) : null;
+}
+
+export function addressOf(url: SiteUrl): Pick<IndexEntryRow, 'url' | 'pageKey' | 'origin' | 'site' | 'isFrontPage'> {
+  return {
+    url: url.href,
+    pageKey: storedKeyOf(url),
+    origin: originOf(url),
+    site: siteIdOf(url),
+    isFrontPage: isFrontPage(url),
+  };
+}
+
+/** Most URLs are their own key, and then none is stored. */
+export function storedKeyOf(url: SiteUrl): string | null {
+  const key = pageKey(url);
+  return key === url.href ? null : key;
 }
 
 export function typeByName(url: SiteUrl): PageType {

@@ -8,6 +8,7 @@ export type PageType = (typeof PAGE_TYPES)[number];
 
 export interface EntryLink {
   readonly target: string;
+  readonly pageKey: string | null;
   readonly text: string | null;
   /** Those by which the link's text finds its target. */
   readonly terms: readonly string[];
@@ -21,6 +22,8 @@ export interface EntryLink {
 /** All that is stored of one page or image. */
 export interface IndexEntryRow extends OwnTitle {
   readonly url: string;
+  /** Equal for all the names of a page. Null where it is the URL itself. */
+  readonly pageKey: string | null;
   readonly origin: string;
   /** Stands for an origin, or for one user's folder on it. */
   readonly site: number;
@@ -36,6 +39,9 @@ export interface IndexEntryRow extends OwnTitle {
   readonly length: number;
   /** By its file name or its text. */
   readonly published?: number | null;
+  /** When the first date comes that was still in the future as the page was read. */
+  readonly reindexAt?: number | null;
+  readonly subtitle?: string | null;
   readonly stagedIndex?: number | null;
   readonly checksum?: number | null;
   readonly feed?: FeedFormat | null;

@@ -1,32 +1,36 @@
 import { inflateRawSync } from 'node:zlib';
 import type { FeedFormat } from '../../formats/feed.js';
-import { siteUrlAt } from '../../formats/site.js';
+import { otherNamesOf } from '../../formats/site.js';
+import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
-import { chooseSiteName, chooseTitle, type TitleConfidence, type TitleSources } from '../../page/text/title.js';
+import {
+  chooseSiteName,
+  chooseTitle,
+  MAX_NAMESAKES,
+  type TitleConfidence,
+  type TitleSources,
+} from '../../page/text/title.js';
 import { asBuffer, type Sqlite, type SqlValue } from '../../store/sqlite.js';
 import type { Visibility } from '../visibility.js';
-import type { PageType } from './entry-row.js';
-import { anchorsTo, MAX_TWINS, pageAt, twinsOf } from './link-store.js';
+import { storedKeyOf } from './entries.js';
+import { type PageType, prefixRange } from './entry-row.js';
+import { anchorsTo, pageAt, twinsOf } from './link-store.js';
 import { visibleLinks } from './match-store.js';
+import type { BacklinkList, FeedList, Paged, SearchStats, SiteList } from './results.js';
+import { siteIdOf } from './tags.js';
 
 export interface Slice {
   readonly offset: number;
   readonly limit: number;
 }
 
-export interface Listing<Row> {
-  readonly rows: readonly Row[];
-  readonly total: number;
-}
-
 /** `title` is the page's own, or empty. */
-export interface TitledRow {
+interface ShownPage {
+  readonly id: number;
   readonly url: string;
   readonly title: string;
   readonly titleConfidence: TitleConfidence;
-}
-
-export interface ShownPage extends TitledRow {
+  readonly subtitle: string | null;
   readonly type: PageType;
   readonly lang: string | null;
   readonly stagedIndex: number | null;
@@ -35,36 +39,17 @@ export interface ShownPage extends TitledRow {
   readonly hiddenFrom: number;
 }
 
-export interface BacklinkRow extends TitledRow {
-  readonly text: string | null;
-  readonly isFromOtherSite: number;
-}
-
-export interface FeedRow extends TitledRow {
-  readonly format: FeedFormat;
-  readonly fetchedAt: number;
-  readonly lastPost: number | null;
-}
-
-export interface SiteRow {
-  readonly origin: string;
-  readonly crawled: number;
-  readonly selfIndexed: number;
-  readonly fetchedAt: number;
-}
-
-export interface Counts {
-  readonly crawled: number;
-  readonly selfIndexed: number;
-  readonly images: number;
-  readonly feeds: number;
-  readonly geminiSites: number;
-  readonly gopherSites: number;
-  readonly fetchedAt: number | null;
-}
-
-const TITLED = 'url, title, title_confidence AS titleConfidence';
+const SHOWN = `id, url, title, title_confidence AS titleConfidence, subtitle, type, lang, staged_index AS stagedIndex,
+  fetched_at AS fetchedAt, published, hidden_from AS hiddenFrom`;
+/** Lists a page once if it has the same words under several names. Beside min(url), SQLite gives that row's columns. */
+const ONCE_EACH = 'GROUP BY coalesce(page_key, url), fingerprint HAVING min(url) IS NOT NULL';
 const MAX_LABELS = 30;
+const TITLES_SAMPLED = 50;
+
+/** Only the first `most` of a list can be paged through. */
+export function paged({ offset, limit }: Slice, total: number, most: number = total): Paged {
+  return { total, next_offset: offset + limit < Math.min(total, most) ? offset + limit : null };
+}
 
 /** What one audience may be shown of the index. */
 export class ListingStore {
@@ -82,7 +67,8 @@ export class ListingStore {
     this.#mask = visibility.mask;
     this.#visibleLinks = visibleLinks(visibility.mask, condition);
     this.#isVisible = `NOT hidden_from & ${visibility.mask} AND ${condition ?? 'TRUE'}`;
-    this.#feeds = `FROM search_pages INDEXED BY search_pages_feeds WHERE feed IS NOT NULL AND ${this.#isVisible}`;
+    this.#feeds = `SELECT ${SHOWN}, feed AS format, last_post AS lastPost FROM search_pages INDEXED BY search_pages_feeds
+      WHERE feed IS NOT NULL AND ${this.#isVisible} ${ONCE_EACH}`;
     this.#sites = `SELECT origin, total(pages * (kind = 'crawl')) AS crawled,
       total(pages * (kind = 'self-index')) AS selfIndexed, max(fetched_at) AS fetchedAt FROM search_tallies
       WHERE kind != 'image' AND NOT hidden_from & ${visibility.mask} AND ${visibility.condition(false) ?? 'TRUE'}
@@ -91,9 +77,7 @@ export class ListingStore {
 
   /** For an id that a search has just found. */
   page(id: number): ShownPage {
-    const sql = `SELECT ${TITLED}, type, lang, staged_index AS stagedIndex, fetched_at AS fetchedAt, published,
-      hidden_from AS hiddenFrom FROM search_pages WHERE id = ?`;
-    return this.#database.get(sql, id) as ShownPage;
+    return this.#database.get(`SELECT ${SHOWN} FROM search_pages WHERE id = ?`, id) as ShownPage;
   }
 
   snippetSourceOf(id: number): string | null {
@@ -101,72 +85,123 @@ export class ListingStore {
     return row ? inflateRawSync(asBuffer(row.deflated)).toString() : null;
   }
 
-  /** It is chosen each time, since it may come from a link that another audience cannot see. */
-  titleOf(page: TitledRow): string {
-    return chooseTitle(this.#sourcesOf(page, page.titleConfidence !== 'stated'));
+  /** It is chosen each time, since it may depend on a link or a page that another audience cannot see. */
+  titleOf(page: ShownPage): string {
+    return chooseTitle(this.#sourcesOf(page));
   }
 
   /** `home` is the folder of a host or a user. */
   siteNameOf(home: SiteUrl): string | null {
-    const paths = [home.path.replace(/\/?$/, '/'), home.path.replace(/\/$/, ''), `${home.path}index.gmi`];
-    const sql = `SELECT ${TITLED} FROM search_pages WHERE url IN (?, ?, ?) AND ${this.#isVisible} ORDER BY length(url)`;
-    const front = this.#database.get<TitledRow>(sql, ...paths.map((path) => siteUrlAt(home, path).href));
-    return front ? chooseSiteName(this.#sourcesOf(front, true)) : null;
+    const names = JSON.stringify([home, ...otherNamesOf(home)].map(({ href }) => href));
+    const front = this.#database.get<ShownPage>(
+      `SELECT ${SHOWN} FROM search_pages WHERE url IN (SELECT value FROM json_each(?)) AND ${this.#isVisible}
+       ORDER BY length(url)`,
+      names,
+    );
+    const sample = `SELECT DISTINCT title, fingerprint FROM search_pages INDEXED BY search_pages_by_url
+      WHERE url BETWEEN ? AND ? AND site = ? AND parent IS NULL AND ${this.#isVisible} LIMIT ${TITLES_SAMPLED}`;
+    const titles = (): string[] =>
+      this.#database.all<ShownPage>(sample, ...prefixRange(home.href), siteIdOf(home)).map(({ title }) => title);
+    return front ? chooseSiteName(this.#sourcesOf(front), titles) : null;
   }
 
-  /** Links to a page's duplicates and to URLs that redirect to it are among them. Those from other sites come first. */
-  backlinks(target: string, site: number, slice: Slice): Listing<BacklinkRow> {
-    const page = `SELECT url, fingerprint, has_twin FROM search_pages
-      WHERE id = (SELECT ${pageAt('given.url')} FROM (SELECT ? AS url) AS given) AND ${this.#isVisible}`;
-    const twins = `SELECT json_group_array(url) FROM (${twinsOf('page', this.#isVisible)})`;
-    const found = this.#database.get<{ urls: string }>(`SELECT (${twins}) AS urls FROM (${page}) AS page`, target);
-    const urls = JSON.stringify([...new Set([target, ...(JSON.parse(found?.urls ?? '[]') as string[])])]);
-    const sql = `SELECT ${TITLED}, text, site != ${site} AS isFromOtherSite FROM (
-        SELECT link.page AS id, nullif(max(text), '') AS text FROM ${anchorsTo('SELECT value AS url FROM json_each(?)')}
+  /** Links to a page's other names, its duplicates and URLs that redirect to it are among them. Other sites come first. */
+  backlinks(target: SiteUrl, slice: Slice): BacklinkList {
+    const sql = `WITH given AS (SELECT ? AS target, ? AS page_key),
+      page AS (SELECT * FROM search_pages WHERE id = (SELECT ${pageAt('given')} FROM given) AND ${this.#isVisible}),
+      targets AS MATERIALIZED (
+        SELECT NULL AS id, target AS url, page_key FROM given
+        UNION SELECT twin.id, twin.url, twin.page_key FROM page CROSS JOIN search_pages AS twin
+        ON twin.id IN (SELECT id FROM (${twinsOf('page', this.#isVisible)})))
+      SELECT ${SHOWN}, text, site = ${siteIdOf(target)} AS isSameSite FROM (
+        SELECT link.page AS id, nullif(max(text), '') AS text FROM ${anchorsTo('SELECT * FROM targets')}
         CROSS JOIN search_links AS link ON link.anchor = anchor.id
         WHERE NOT anchor.hidden_from & ${this.#mask} GROUP BY link.page
-      ) CROSS JOIN search_pages USING (id) WHERE ${this.#isVisible} AND url NOT IN (SELECT value FROM json_each(?))`;
-    return this.#list(sql, [urls, urls], 'isFromOtherSite DESC, url', slice);
+      ) CROSS JOIN search_pages USING (id) WHERE ${this.#isVisible} AND url NOT IN (SELECT url FROM targets) ${ONCE_EACH}`;
+    type Row = ShownPage & { text: string | null; isSameSite: number };
+    const [rows, paging] = this.#list<Row>(sql, [target.href, storedKeyOf(target)], 'isSameSite, url', slice);
+    const backlinks = rows.map((row) => ({
+      url: row.url,
+      title: this.titleOf(row),
+      text: row.text,
+      same_site: Boolean(row.isSameSite),
+    }));
+    return { url: target.href, backlinks, ...paging };
   }
 
-  feeds(slice: Slice): Listing<FeedRow> {
-    const sql = `SELECT ${TITLED}, feed AS format, fetched_at AS fetchedAt, last_post AS lastPost ${this.#feeds}`;
-    return this.#list(sql, [], 'last_post DESC, url', slice);
+  /** Those with the newest posts come first. */
+  feeds(slice: Slice): FeedList {
+    type Row = ShownPage & { format: FeedFormat; lastPost: number | null };
+    const [rows, paging] = this.#list<Row>(this.#feeds, [], 'lastPost DESC, url', slice);
+    const feeds = rows.map((row) => ({
+      url: row.url,
+      title: this.titleOf(row),
+      format: row.format,
+      date: formatTime(row.fetchedAt),
+      last_post: row.lastPost === null ? null : formatTime(row.lastPost),
+    }));
+    return { feeds, ...paging };
   }
 
-  sites(slice: Slice): Listing<SiteRow> {
-    return this.#list(this.#sites, [], 'origin', slice);
+  sites(slice: Slice): SiteList {
+    type Row = { origin: string; crawled: number; selfIndexed: number; fetchedAt: number };
+    const [rows, paging] = this.#list<Row>(this.#sites, [], 'origin', slice);
+    const sites = rows.map(({ origin, crawled, selfIndexed, fetchedAt }): SiteList['sites'][number] => ({
+      url: `${origin}/`,
+      title: this.siteNameOf(parseUrl(origin)),
+      pages: crawled + selfIndexed,
+      source: selfIndexed === 0 ? 'crawl' : crawled === 0 ? 'self-index' : 'both',
+      date: formatTime(fetchedAt),
+    }));
+    return { sites, ...paging };
   }
 
   isEmpty(): boolean {
     return this.#database.get(`${this.#sites} LIMIT 1`) === undefined;
   }
 
-  counts(): Counts {
-    const sql = `SELECT total(crawled) AS crawled, total(selfIndexed) AS selfIndexed, max(fetchedAt) AS fetchedAt,
-      total(origin LIKE 'gemini:%') AS geminiSites, total(origin LIKE 'gopher:%') AS gopherSites,
+  stats(): SearchStats {
+    const sql = `SELECT total(crawled + selfIndexed) AS pages,
+      total(crawled) AS crawled_pages, total(selfIndexed) AS self_indexed_pages,
       (SELECT count(DISTINCT fingerprint) FROM search_pages INDEXED BY search_pages_by_parent
         WHERE parent IS NOT NULL AND ${this.#isVisible}) AS images,
-      (SELECT count(*) ${this.#feeds}) AS feeds FROM (${this.#sites})`;
-    return this.#database.get(sql) as Counts;
+      (SELECT count(*) FROM (${this.#feeds})) AS feeds, count(*) AS sites,
+      total(origin LIKE 'gemini:%') AS gemini_sites, total(origin LIKE 'gopher:%') AS gopher_sites,
+      max(fetchedAt) AS fetchedAt FROM (${this.#sites})`;
+    // With libsql, `get` would add a field of its own to the row.
+    const { fetchedAt, ...counts } = this.#database.all(sql)[0] as SearchStats & { fetchedAt: number | null };
+    return { ...counts, updated_at: fetchedAt === null ? null : formatTime(fetchedAt) };
+  }
+
+  #sourcesOf({ id, url, title, titleConfidence, subtitle, type }: ShownPage): TitleSources {
+    const namesakes = title && type !== 'image' ? this.#namesakesOf(id) : [];
+    return { url: parseUrl(url), title, titleConfidence, subtitle, namesakes, labels: () => this.#labelsOf(id) };
+  }
+
+  #namesakesOf(id: number): TitleSources['namesakes'] {
+    const sql = `WITH page AS (SELECT site, title, fingerprint FROM search_pages WHERE id = ?)
+      SELECT url, subtitle, max(is_front_page) FROM (
+        SELECT * FROM search_pages INDEXED BY search_pages_by_title
+        WHERE (site, title) = (SELECT site, title FROM page) AND fingerprint != (SELECT fingerprint FROM page)
+        AND parent IS NULL AND ${this.#isVisible} ORDER BY is_front_page DESC LIMIT ${MAX_NAMESAKES}
+      ) GROUP BY fingerprint`;
+    return this.#database.all<ShownPage>(sql, id).map(({ url, subtitle }) => ({ url: parseUrl(url), subtitle }));
   }
 
   /** Only a page's own site may name it, by links to it or to its duplicates there. */
-  #sourcesOf({ url, title, titleConfidence }: TitledRow, withLabels: boolean): TitleSources {
-    const twins = `SELECT ? AS url UNION SELECT url FROM (SELECT url FROM search_pages
-      WHERE (fingerprint, site) IN (SELECT fingerprint, site FROM search_pages WHERE url = ? AND has_twin)
-      AND ${this.#isVisible} LIMIT ${MAX_TWINS})`;
-    const sql = `SELECT text, ${this.#visibleLinks} AS links FROM ${anchorsTo(twins)}
-      WHERE from_site = 0 AND text != '' AND links > 0 LIMIT ${MAX_LABELS}`;
-    const anchors = withLabels ? this.#database.all<{ text: string; links: number }>(sql, url, url) : [];
-    const labels = anchors.flatMap(({ text, links }) => Array<string>(links).fill(text));
-    return { url: parseUrl(url), title: title || null, titleConfidence, labels };
+  #labelsOf(id: number): string[] {
+    const twins = twinsOf('page', `site = page.site AND ${this.#isVisible}`);
+    const sql = `SELECT text, ${this.#visibleLinks} AS links FROM search_pages AS page CROSS JOIN search_anchors AS anchor
+      ON anchor.id IN (SELECT anchor.id FROM ${anchorsTo(twins)} WHERE from_site = 0 AND text != '')
+      WHERE page.id = ? AND links > 0 LIMIT ${MAX_LABELS}`;
+    const anchors = this.#database.all<{ text: string; links: number }>(sql, id);
+    return anchors.flatMap(({ text, links }) => Array<string>(links).fill(text));
   }
 
-  #list<Row>(select: string, values: SqlValue[], order: string, { offset, limit }: Slice): Listing<Row> {
-    return {
-      rows: this.#database.all<Row>(`${select} ORDER BY ${order} LIMIT ? OFFSET ?`, ...values, limit, offset),
-      total: this.#database.get<{ n: number }>(`SELECT count(*) AS n FROM (${select})`, ...values)?.n ?? 0,
-    };
+  #list<Row>(select: string, values: SqlValue[], order: string, slice: Slice): [Row[], Paged] {
+    const { limit, offset } = slice;
+    const rows = this.#database.all<Row>(`${select} ORDER BY ${order} LIMIT ? OFFSET ?`, ...values, limit, offset);
+    const total = this.#database.get<{ n: number }>(`SELECT count(*) AS n FROM (${select})`, ...values)?.n ?? 0;
+    return [rows, paged(slice, total)];
   }
 }

@@ -1,3 +1,4 @@
+import { pageKey } from '../../formats/site.js';
 import { parseUrl } from '../../formats/url.js';
 import type { Sqlite, SqlValue } from '../../store/sqlite.js';
 import type { Visibility } from '../visibility.js';
@@ -58,7 +59,7 @@ export class MatchStore {
   /** Only links that the audience may see count. Each counts for its page's duplicates too. */
   linkedBy(terms: readonly string[]): LinkedPages {
     const rows = this.#numbers(
-      `SELECT group_concat(coalesce(${pageAt('anchor.target')}, 0) || ',' || ${visibleLinks(this.#mask, this.#condition)}) AS numbers
+      `SELECT group_concat(coalesce(${pageAt('anchor')}, 0) || ',' || ${visibleLinks(this.#mask, this.#condition)}) AS numbers
        FROM search_anchors AS anchor WHERE id IN (SELECT anchor FROM search_anchor_terms WHERE term IN (${terms.map(() => '?')}))`,
       ...terms,
     );
@@ -74,7 +75,8 @@ export class MatchStore {
 
   /** The page that a link to the URL would lead to. */
   at(url: string): IdList {
-    return this.#ids(`SELECT CAST(${pageAt('given.url')} AS TEXT) AS numbers FROM (SELECT ? AS url) AS given`, url);
+    const sql = `SELECT CAST(${pageAt('given')} AS TEXT) AS numbers FROM (SELECT ? AS target, ? AS page_key) AS given`;
+    return this.#ids(sql, url, pageKey(parseUrl(url)));
   }
 
   /** A path with no last slash also stands for its file: `/log` takes in `/log.gmi`, but not `/logbook`. */

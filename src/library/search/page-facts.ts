@@ -1,14 +1,11 @@
 import { asBuffer, type Sqlite } from '../../store/sqlite.js';
 import { type IdList, numbersIn } from './id-list.js';
 import type { Language } from './languages.js';
+import { EXISTS, HAS_TWIN, IS_FRONT_PAGE } from './schema.js';
 
 /** Links from more sites than this add nothing. */
 export const MOST_LINKING_SITES = 15;
 
-// The first byte of a page holds these and its `hiddenFrom` bits. schema.ts writes them.
-const EXISTS = 16;
-const HAS_TWIN = 32;
-const IS_FRONT_PAGE = 64;
 const BYTES_PER_PAGE = 3;
 const BLOCK_BYTES = 256 * BYTES_PER_PAGE;
 const CODES_PER_DOUBLING = 6;

@@ -14,11 +14,16 @@ export interface PageRow {
   readonly fetchedAt: number;
   readonly hiddenFrom: number;
   readonly checksum: number | null;
+  readonly reindexAt: number | null;
 }
 
 const ROWS_PER_READ = 500;
 const SELECT_ROWS = `SELECT id, url, parent, fetched_at AS fetchedAt, hidden_from AS hiddenFrom, checksum,
-  (SELECT index_url FROM search_staged_indexes WHERE id = staged_index) AS selfIndex FROM search_pages`;
+  reindex_at AS reindexAt, (SELECT index_url FROM search_staged_indexes WHERE id = staged_index) AS selfIndex
+  FROM search_pages`;
+/** SQL for the pages that are shown of the self-index whose URL is given. */
+export const IS_OF_SELF_INDEX =
+  'staged_index IN (SELECT id FROM search_staged_indexes WHERE index_url = ? AND is_live)';
 export const IS_LIVE_PAGE: string = `parent IS NULL AND NOT hidden_from & ${HIDDEN_FROM.everyone}`;
 
 /** The rows of pages and images. Deleting one deletes all that was taken from it. */
@@ -38,11 +43,13 @@ export class PageStore {
     if (twin) database.run('UPDATE search_pages SET has_twin = 1 WHERE id = ? AND NOT has_twin', twin.id);
     const columns = {
       url: entry.url,
+      page_key: entry.pageKey,
       origin: entry.origin,
       site: entry.site,
       type: entry.type,
       title: entry.title ?? '',
       title_confidence: entry.titleConfidence,
+      subtitle: entry.subtitle ?? null,
       lang: entry.lang,
       fetched_at: entry.fetchedAt,
       hidden_from: entry.hiddenFrom,
@@ -56,6 +63,7 @@ export class PageStore {
       staged_index: entry.stagedIndex ?? null,
       feed: entry.feed ?? null,
       checksum: entry.checksum ?? null,
+      reindex_at: entry.reindexAt ?? null,
       parent,
     };
     const values = Object.values(columns);
@@ -88,6 +96,15 @@ export class PageStore {
     return this.#count('url >= ? AND url < ?', prefixRange(prefix));
   }
 
+  countSelfIndex(indexUrl: string): number {
+    return this.#count(IS_OF_SELF_INDEX, [indexUrl]);
+  }
+
+  /** Whether the self-index has a page that would now be indexed differently. */
+  isSelfIndexDue(indexUrl: string, now: number): boolean {
+    return this.#count(`${IS_OF_SELF_INDEX} AND reindex_at <= ?`, [indexUrl, now]) > 0;
+  }
+
   origins(): string[] {
     const rows = this.#database.all<{ origin: string }>('SELECT DISTINCT origin FROM search_tallies');
     return rows.map(({ origin }) => origin);
@@ -118,10 +135,8 @@ export class PageStore {
   /** Which pages link to it is no longer known, so all of its site's are indexed anew when they are next read. */
   reviveImage(url: string, origin: string): void {
     if (this.#database.run('DELETE FROM search_dead_images WHERE url_digest = ?', hash48(url)).changes === 0) return;
-    this.#database.run(
-      'UPDATE search_pages SET checksum = NULL WHERE url BETWEEN ? AND ?',
-      ...prefixRange(`${origin}/`),
-    );
+    const sql = 'UPDATE search_pages SET reindex_at = 0 WHERE url BETWEEN ? AND ? AND staged_index IS NULL';
+    this.#database.run(sql, ...prefixRange(`${origin}/`));
   }
 
   delete(id: number): void {
@@ -133,6 +148,13 @@ export class PageStore {
     const count = this.#count('url BETWEEN ? AND ?', [from, to]);
     this.#database.run('DELETE FROM search_pages WHERE url BETWEEN ? AND ?', from, to);
     return count;
+  }
+
+  /** Deletes the downloads of self-indexes that meet an SQL condition, and their pages. */
+  deleteStaged(where: string, ...values: SqlValue[]): void {
+    const downloads = `FROM search_staged_indexes WHERE ${where}`;
+    this.#database.run(`DELETE FROM search_pages WHERE staged_index IN (SELECT id ${downloads})`, ...values);
+    this.#database.run(`DELETE ${downloads}`, ...values);
   }
 
   #count(where: string, values: SqlValue[]): number {

@@ -1,9 +1,7 @@
 import * as z from 'zod';
+import type { FeedFormat } from '../../formats/feed.js';
 import { untrusted } from '../../page/results/common.js';
 import { PAGE_TYPES } from './entry-row.js';
-
-const date = z.string().describe('When it was last fetched');
-const paging = { total: z.number(), next_offset: z.number().nullable().describe('Pass as offset to continue') };
 
 export const searchResult = z.object({
   url: untrusted('a URL'),
@@ -13,7 +11,7 @@ export const searchResult = z.object({
   source: z.enum(['crawl', 'self-index']),
   type: z.enum(PAGE_TYPES),
   lang: untrusted('its language tags').nullable(),
-  date,
+  date: z.string().describe('When it was last fetched'),
   published: z.string().nullable().describe('When it was posted, where that is known'),
   cached: z.boolean().describe('Whether the archive has a copy to show'),
   duplicates: z.number().describe('How many pages with the same words it stands for, besides itself'),
@@ -28,75 +26,48 @@ export const searchResults = z.object({
   near_matches: z.array(nearMatch).describe('Pages with some of the words, in the places that results leave empty'),
   suggestion: untrusted("the query respelt from the library's words").nullable(),
   empty_reason: z.string().nullable().describe('Why total is 0'),
-  ...paging,
+  total: z.number(),
+  next_offset: z.number().nullable().describe('Pass as offset to continue'),
   total_is_estimate: z.boolean(),
 });
 export type SearchResults = z.infer<typeof searchResults>;
 
-const backlinkList = z.object({
-  url: z.string(),
-  backlinks: z.array(
-    z.object({
-      url: untrusted('a URL'),
-      title: untrusted('its title'),
-      text: untrusted("the link's text").nullable(),
-      same_site: z.boolean(),
-    }),
-  ),
-  ...paging,
-});
-export type BacklinkList = z.infer<typeof backlinkList>;
+export type Paged = Pick<SearchResults, 'total' | 'next_offset'>;
+type NamedPage = Pick<SearchResult, 'url' | 'title'>;
+type NamedSite = { url: string; title: string | null };
 
-const feedList = z.object({
-  feeds: z.array(
-    z.object({
-      url: untrusted('a URL'),
-      title: untrusted('its title'),
-      format: z.enum(['atom', 'rss', 'gemtext', 'menu', 'twtxt']),
-      date,
-      last_post: z.string().nullable().describe('The date of its newest post'),
-    }),
-  ),
-  ...paging,
-});
-export type FeedList = z.infer<typeof feedList>;
+export interface BacklinkList extends Paged {
+  url: string;
+  /** `text` is the link's. */
+  backlinks: (NamedPage & { text: string | null; same_site: boolean })[];
+}
 
-const siteName = z.object({ url: untrusted('a URL'), title: untrusted('its name').nullable() });
+export interface FeedList extends Paged {
+  /** `date` is when it was last fetched. */
+  feeds: (NamedPage & { format: FeedFormat; date: string; last_post: string | null })[];
+}
 
-const postList = z.object({
-  posts: z.array(
-    z.object({ url: untrusted('a URL'), title: untrusted('its title'), published: z.string(), site: siteName }),
-  ),
-  ...paging,
-});
-export type PostList = z.infer<typeof postList>;
+export interface PostList extends Paged {
+  posts: (NamedPage & { published: string; site: NamedSite })[];
+}
 
-const siteSummary = siteName.extend({ pages: z.number() });
-export type SiteSummary = z.infer<typeof siteSummary>;
+export type SiteSummary = NamedSite & { pages: number };
 
-const siteList = z.object({
-  sites: z.array(
-    siteSummary.extend({
-      source: z.enum(['crawl', 'self-index', 'both']),
-      date,
-    }),
-  ),
-  ...paging,
-});
-export type SiteList = z.infer<typeof siteList>;
+export interface SiteList extends Paged {
+  sites: (SiteSummary & { source: SearchResult['source'] | 'both'; date: string })[];
+}
 
-const searchStats = z.object({
-  pages: z.number(),
-  crawled_pages: z.number(),
-  self_indexed_pages: z.number(),
-  images: z.number(),
-  feeds: z.number(),
-  sites: z.number(),
-  gemini_sites: z.number(),
-  gopher_sites: z.number(),
-  updated_at: z.string().nullable(),
-});
-export type SearchStats = z.infer<typeof searchStats>;
+export interface SearchStats {
+  pages: number;
+  crawled_pages: number;
+  self_indexed_pages: number;
+  images: number;
+  feeds: number;
+  sites: number;
+  gemini_sites: number;
+  gopher_sites: number;
+  updated_at: string | null;
+}
 
 /** Where a hit starts and ends in a snippet, in UTF-16 units. */
 export type Hit = [start: number, end: number];

@@ -1,3 +1,5 @@
+import { HIDDEN_FROM } from '../policy.js';
+
 /** Text is folded and stemmed before it comes here, so FTS5 has only to split it at spaces. */
 const TERMS_ONLY = `content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#:'"`;
 
@@ -110,9 +112,15 @@ CREATE TRIGGER search_link_removed AFTER DELETE ON search_links WHEN old.from_si
 END;
 `;
 
+/** The first byte of a page's facts holds these beside its `hiddenFrom` bits. They are stored, so they never change. */
+export const EXISTS = 16;
+export const HAS_TWIN = 32;
+export const IS_FRONT_PAGE = 64;
+const AUDIENCE_BITS = HIDDEN_FROM.model | HIDDEN_FROM.web | HIDDEN_FROM.everyone;
+const FLAGS = `(new.hidden_from & ${AUDIENCE_BITS}) + ${EXISTS} + new.has_twin * ${HAS_TWIN} + new.is_front_page * ${IS_FRONT_PAGE}`;
+
 /** Three bytes of a page's row that every search needs for every match. page-facts.ts reads them. */
-const FACTS =
-  'char((new.hidden_from & 11) + 16 + new.has_twin * 32 + new.is_front_page * 64, new.linking_sites, new.length)';
+const FACTS = `char(${FLAGS}, new.linking_sites, new.length)`;
 
 function setFacts(id: string, facts: string): string {
   return `UPDATE search_facts SET facts =
@@ -238,5 +246,24 @@ END;
 
 CREATE TRIGGER search_anchor_removed AFTER DELETE ON search_anchors BEGIN
   DELETE FROM search_anchor_terms WHERE anchor = old.id AND term IN (SELECT value FROM json_each(old.terms));
+END;
+`;
+
+export const SEARCH_SCHEMA_4: string = `
+-- From reindex_at on, a page is indexed again when it is read, although it has not changed. For older pages that is now.
+ALTER TABLE search_pages ADD reindex_at INTEGER DEFAULT 0;
+ALTER TABLE search_pages ADD subtitle TEXT;
+CREATE INDEX search_pages_by_title ON search_pages (site, title, is_front_page DESC) WHERE parent IS NULL;
+
+-- page_key is equal for all the names of a page, and null where it is the URL itself.
+ALTER TABLE search_pages ADD page_key TEXT;
+ALTER TABLE search_anchors ADD page_key TEXT;
+UPDATE search_anchors SET page_key = target || '/'
+  WHERE target IN (SELECT substr(url, 1, length(url) - 1) FROM search_pages WHERE url GLOB '*/');
+CREATE INDEX search_pages_by_page_key ON search_pages (page_key) WHERE page_key IS NOT NULL;
+CREATE INDEX search_anchors_by_page_key ON search_anchors (page_key) WHERE page_key IS NOT NULL;
+
+CREATE TRIGGER search_stale_added AFTER INSERT ON search_stale BEGIN
+  INSERT OR IGNORE INTO search_stale SELECT page_key FROM search_anchors WHERE target = new.url AND page_key IS NOT NULL LIMIT 1;
 END;
 `;

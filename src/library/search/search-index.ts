@@ -1,13 +1,12 @@
 import { originOf, parseUrl, tryParseUrl } from '../../formats/url.js';
 import type { ContentPage, Page } from '../../page/page.js';
-import { HIDDEN_FROM, type Judge, type Policy, stillHidden } from '../policy.js';
+import { HIDDEN_FROM, type Judge, stillHidden } from '../policy.js';
 import { checksumOf, crawledEntry, judged } from './crawled-entry.js';
 import { typeByName } from './entries.js';
-import { type IndexEntryRow, prefixRange, type WriteTransaction } from './entry-row.js';
+import { type IndexEntryRow, prefixRange } from './entry-row.js';
 import { EntryWriter } from './entry-writer.js';
 import type { PageRow } from './page-store.js';
-import { StagedIndex } from './staged-index.js';
-import { StagedIndexStore } from './staged-store.js';
+import { StagedIndex, type WritingParts } from './staged-index.js';
 import { IndexUpgrade, type UpgradeParts } from './upgrade.js';
 
 export interface FetchedPage {
@@ -24,16 +23,11 @@ export type HeldPage = Pick<PageRow, 'url' | 'selfIndex' | 'fetchedAt'>;
 export class SearchIndex {
   readonly upgrade: IndexUpgrade;
   readonly #writer: EntryWriter;
-  readonly #stagedIndexes: StagedIndexStore;
-  readonly #policy: Policy;
-  readonly #write: WriteTransaction;
+  readonly #parts: WritingParts;
 
   constructor(parts: Omit<UpgradeParts, 'writer'>) {
-    const { database, policy, write } = parts;
-    this.#writer = new EntryWriter(database);
-    this.#stagedIndexes = new StagedIndexStore(database);
-    this.#policy = policy;
-    this.#write = write;
+    this.#writer = new EntryWriter(parts.database);
+    this.#parts = { ...parts, writer: this.#writer };
     this.upgrade = new IndexUpgrade({ ...parts, writer: this.#writer });
   }
 
@@ -41,7 +35,7 @@ export class SearchIndex {
    * Parses and judges crawled pages, outside any transaction. The change that it gives adds or replaces them, and
    * counts those that are now in search: not those that are barred, are not text, or are in a self-index.
    */
-  prepare(pages: readonly FetchedPage[], judge: Judge = this.#policy.newJudge()): () => number {
+  prepare(pages: readonly FetchedPage[], judge: Judge = this.#parts.policy.newJudge()): () => number {
     const latest = new Map(pages.map((each) => [each.page.url.href, each]));
     const changes = [...latest.values()].map((each) => this.#prepareOne(each, judge));
     return () => {
@@ -52,8 +46,7 @@ export class SearchIndex {
 
   /** Call this outside any transaction. */
   beginSelfIndex(indexUrl: string, fetchedAt: number): StagedIndex {
-    const parts = { writer: this.#writer, indexes: this.#stagedIndexes, policy: this.#policy, write: this.#write };
-    return new StagedIndex(parts, indexUrl, fetchedAt);
+    return new StagedIndex(this.#parts, indexUrl, fetchedAt);
   }
 
   /** An image that is removed so stays out, whatever links to it, until it has been fetched. */
@@ -79,9 +72,9 @@ export class SearchIndex {
 
   removeSelfIndex(indexUrl: string): number {
     return this.#writer.write(() => {
-      const removed = this.#stagedIndexes.countLive(indexUrl);
-      this.#stagedIndexes.deleteLinksTo(indexUrl);
-      for (const id of this.#stagedIndexes.allOf(indexUrl)) this.#stagedIndexes.delete(id);
+      const removed = this.countSelfIndex(indexUrl);
+      this.#writer.links.deleteToSelfIndex(indexUrl);
+      this.#writer.pages.deleteStaged('index_url = ?', indexUrl);
       return removed;
     });
   }
@@ -112,13 +105,13 @@ export class SearchIndex {
 
   /** Call this outside any transaction. Afterwards no word of a removed page is left but in the write-ahead log. */
   scrub(): void {
-    this.#writer.postings.scrub(this.#write);
+    this.#writer.postings.scrub(this.#parts.write);
   }
 
   /** Call this outside any transaction, when no more pages are coming. Searches are a little quicker for it. */
   flushPending(): void {
     const { postings } = this.#writer;
-    if (postings.hasPending()) this.#write(() => postings.flush());
+    if (postings.hasPending()) this.#parts.write(() => postings.flush());
   }
 
   has(url: string): boolean {
@@ -146,14 +139,20 @@ export class SearchIndex {
   }
 
   countSelfIndex(indexUrl: string): number {
-    return this.#stagedIndexes.countLive(indexUrl);
+    return this.#writer.pages.countSelfIndex(indexUrl);
+  }
+
+  isSelfIndexDue(indexUrl: string, now: number): boolean {
+    return this.#writer.pages.isSelfIndexDue(indexUrl, now);
   }
 
   #prepareOne({ page, fetchedAt }: FetchedPage, judge: Judge): (add: (entry: IndexEntryRow) => void) => boolean {
     const { pages } = this.#writer;
     const checksum = page.kind === 'binary' ? null : checksumOf(page);
     const isSame = (old?: PageRow): boolean =>
-      old?.checksum === checksum && old.hiddenFrom === judge.verdictOn(page.url).hiddenFrom;
+      old?.checksum === checksum &&
+      fetchedAt < (old.reindexAt ?? Infinity) &&
+      old.hiddenFrom === judge.verdictOn(page.url).hiddenFrom;
     let parsed: IndexEntryRow | undefined;
     const entry = (): IndexEntryRow | null => {
       if (page.kind === 'binary' || !judge.mayKeep(page.url, 'search')) return null;

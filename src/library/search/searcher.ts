@@ -9,7 +9,7 @@ import { suggestionFor, whyNoResults } from './advice.js';
 import { arranged, distinctAmong } from './arrange.js';
 import { scopeAt } from './clauses.js';
 import { intersection, without } from './id-list.js';
-import { ListingStore, type Slice } from './listing-store.js';
+import { ListingStore, paged, type Slice } from './listing-store.js';
 import { MatchStore } from './match-store.js';
 import { Matcher } from './matcher.js';
 import { parseQuery, type Query } from './query.js';
@@ -26,7 +26,7 @@ import type {
 } from './results.js';
 import { byDate } from './scorer.js';
 import { snippetMaker } from './snippet.js';
-import { siteIdOf, tag } from './tags.js';
+import { tag } from './tags.js';
 
 export interface SearcherParts {
   readonly database: Sqlite;
@@ -77,9 +77,8 @@ export class Searcher {
         })),
         suggestion: suggestionFor(matcher, typed, total),
         empty_reason: total === 0 ? whyNoResults(matcher, listings.isEmpty()) : null,
-        total,
+        ...paged(slice, total, MAX_RESULTS),
         total_is_estimate: isEstimate,
-        next_offset: nextOffset(slice, Math.min(total, MAX_RESULTS)),
       };
     });
   }
@@ -103,37 +102,16 @@ export class Searcher {
           site: { url: home.href, title: listings.siteNameOf(home) },
         };
       });
-      const { total } = distinctAmong(store, ids);
-      return { posts, total, next_offset: nextOffset(slice, Math.min(total, MAX_RESULTS)) };
+      return { posts, ...paged(slice, distinctAmong(store, ids).total, MAX_RESULTS) };
     });
   }
 
   backlinks(target: SiteUrl, window: Partial<Slice> = {}): BacklinkList {
-    return this.#read(window, (listings, slice) => {
-      const { rows, total } = listings.backlinks(target.href, siteIdOf(target), slice);
-      const backlinks = rows.map((row) => ({
-        url: row.url,
-        title: listings.titleOf(row),
-        text: row.text,
-        same_site: !row.isFromOtherSite,
-      }));
-      return { url: target.href, backlinks, total, next_offset: nextOffset(slice, total) };
-    });
+    return this.#read(window, (listings, slice) => listings.backlinks(target, slice));
   }
 
-  /** Those with the newest posts come first. */
   feeds(window: Partial<Slice> = {}): FeedList {
-    return this.#read(window, (listings, slice) => {
-      const { rows, total } = listings.feeds(slice);
-      const feeds = rows.map((row) => ({
-        url: row.url,
-        title: listings.titleOf(row),
-        format: row.format,
-        date: formatTime(row.fetchedAt),
-        last_post: row.lastPost === null ? null : formatTime(row.lastPost),
-      }));
-      return { feeds, total, next_offset: nextOffset(slice, total) };
-    });
+    return this.#read(window, (listings, slice) => listings.feeds(slice));
   }
 
   /** Null if the library has no page of it. */
@@ -147,32 +125,11 @@ export class Searcher {
   }
 
   sites(window: Partial<Slice> = {}): SiteList {
-    return this.#read(window, (listings, slice) => {
-      const { rows, total } = listings.sites(slice);
-      const sites = rows.map(({ origin, crawled, selfIndexed, fetchedAt }): SiteList['sites'][number] => ({
-        url: `${origin}/`,
-        title: listings.siteNameOf(parseUrl(origin)),
-        pages: crawled + selfIndexed,
-        source: selfIndexed === 0 ? 'crawl' : crawled === 0 ? 'self-index' : 'both',
-        date: formatTime(fetchedAt),
-      }));
-      return { sites, total, next_offset: nextOffset(slice, total) };
-    });
+    return this.#read(window, (listings, slice) => listings.sites(slice));
   }
 
   stats(): SearchStats {
-    const counts = this.#read({}, (listings) => listings.counts());
-    return {
-      pages: counts.crawled + counts.selfIndexed,
-      crawled_pages: counts.crawled,
-      self_indexed_pages: counts.selfIndexed,
-      images: counts.images,
-      feeds: counts.feeds,
-      sites: counts.geminiSites + counts.gopherSites,
-      gemini_sites: counts.geminiSites,
-      gopher_sites: counts.gopherSites,
-      updated_at: counts.fetchedAt === null ? null : formatTime(counts.fetchedAt),
-    };
+    return this.#read({}, (listings) => listings.stats());
   }
 
   #resultMaker(listings: ListingStore, query: Query): (found: FoundPage) => SearchResult {
@@ -208,8 +165,4 @@ export class Searcher {
 function homeOf(url: SiteUrl): SiteUrl {
   const folder = userFolderOf(url);
   return folder ? siteUrlAt(url, folder) : parseUrl(originOf(url));
-}
-
-function nextOffset({ offset, limit }: Slice, total: number): number | null {
-  return offset + limit < total ? offset + limit : null;
 }

@@ -1,27 +1,28 @@
 import { PorchlightError } from '../../errors/error.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
+import type { Sqlite } from '../../store/sqlite.js';
 import { HIDDEN_FROM, type Judge, type Policy } from '../policy.js';
 import { type SelfIndexedPage, selfIndexedEntry } from './entries.js';
 import type { IndexEntryRow, WriteTransaction } from './entry-row.js';
 import type { EntryWriter } from './entry-writer.js';
-import type { StagedIndexStore } from './staged-store.js';
+import { IS_LIVE_PAGE } from './page-store.js';
 
 const BATCH_WORDS = 100_000;
 const BATCH_PAGES = 1000;
 /** No download takes this long, so the process that began it is dead. */
 const ABANDONED_AFTER_MS = DAY_MS;
 
-export interface StagedIndexParts {
+export interface WritingParts {
+  readonly database: Sqlite;
   readonly writer: EntryWriter;
-  readonly indexes: StagedIndexStore;
   readonly policy: Policy;
   readonly write: WriteTransaction;
 }
 
 /** A self-index being read. Its pages are written hidden, in short transactions, and shown all at once by `commit`. */
 export class StagedIndex {
-  readonly #parts: StagedIndexParts;
+  readonly #parts: WritingParts;
   readonly #indexUrl: string;
   readonly #fetchedAt: number;
   readonly #id: number;
@@ -29,16 +30,18 @@ export class StagedIndex {
   #batchWords = 0;
   #judge: Judge;
 
-  constructor(parts: StagedIndexParts, indexUrl: string, fetchedAt: number) {
-    const { writer, indexes } = parts;
+  constructor(parts: WritingParts, indexUrl: string, fetchedAt: number) {
+    const { writer, database } = parts;
     this.#parts = parts;
     this.#judge = parts.policy.newJudge();
     this.#indexUrl = indexUrl;
     this.#fetchedAt = fetchedAt;
     this.#id = parts.write(() =>
       writer.write(() => {
-        for (const id of indexes.unfinished(indexUrl, fetchedAt - ABANDONED_AFTER_MS)) indexes.delete(id);
-        return indexes.begin(indexUrl, fetchedAt);
+        const unfinished = 'NOT is_live AND (index_url = ? OR fetched_at < ?)';
+        writer.pages.deleteStaged(unfinished, indexUrl, fetchedAt - ABANDONED_AFTER_MS);
+        const insert = 'INSERT INTO search_staged_indexes (index_url, fetched_at) VALUES (?, ?)';
+        return database.run(insert, indexUrl, fetchedAt).lastRowId;
       }),
     );
   }
@@ -46,8 +49,9 @@ export class StagedIndex {
   /** False for a page that is barred to search, or was given before. */
   add(page: SelfIndexedPage): boolean {
     const { href } = page.url;
-    if (!this.#judge.mayKeep(page.url, 'search') || this.#batch.has(href) || this.#parts.indexes.lists(this.#id, href))
-      return false;
+    const written = 'SELECT 1 FROM search_pages INDEXED BY search_pages_by_url WHERE url = ? AND staged_index = ?';
+    if (!this.#judge.mayKeep(page.url, 'search')) return false;
+    if (this.#batch.has(href) || this.#parts.database.get(written, href, this.#id)) return false;
     const entry = selfIndexedEntry(page, this.#id, this.#fetchedAt);
     this.#batch.set(href, { url: page.url, entry });
     this.#batchWords += entry.length;
@@ -55,21 +59,28 @@ export class StagedIndex {
     return true;
   }
 
-  /** Call this within the transaction that records the index, after `flush`. Returns how many pages it now has. */
+  /**
+   * Shows its pages, in place of any others with their URLs, and returns how many it has. Call this within the
+   * transaction that records the index, after `flush`.
+   */
   commit(): number {
-    const { writer, indexes } = this.#parts;
+    const { writer, database } = this.#parts;
     return writer.write(() => {
       this.#checkCurrent();
-      for (const id of indexes.allOf(this.#indexUrl)) if (id !== this.#id) indexes.delete(id);
-      return indexes.publish(this.#id);
+      writer.pages.deleteStaged('index_url = ? AND id != ?', this.#indexUrl, this.#id);
+      const urls = 'SELECT url FROM search_pages WHERE staged_index = ?';
+      database.run(`DELETE FROM search_pages WHERE url IN (${urls}) AND ${IS_LIVE_PAGE}`, this.#id);
+      database.run('UPDATE search_staged_indexes SET is_live = 1 WHERE id = ?', this.#id);
+      const show = `UPDATE search_pages SET hidden_from = hidden_from & ~${HIDDEN_FROM.everyone} WHERE staged_index = ?`;
+      return database.run(show, this.#id).changes;
     });
   }
 
   /** Does nothing after a commit. */
   abort(): void {
-    const { writer, indexes } = this.#parts;
+    const { writer, write } = this.#parts;
     this.#batch.clear();
-    if (indexes.isUnfinished(this.#id)) this.#parts.write(() => writer.write(() => indexes.delete(this.#id)));
+    if (this.#isUnfinished()) write(() => writer.write(() => writer.pages.deleteStaged('id = ?', this.#id)));
   }
 
   flush(): void {
@@ -90,8 +101,13 @@ export class StagedIndex {
     this.#batchWords = 0;
   }
 
+  #isUnfinished(): boolean {
+    const sql = 'SELECT 1 FROM search_staged_indexes WHERE id = ? AND NOT is_live';
+    return this.#parts.database.get(sql, this.#id) !== undefined;
+  }
+
   #checkCurrent(): void {
-    if (this.#parts.indexes.isUnfinished(this.#id)) return;
+    if (this.#isUnfinished()) return;
     throw new PorchlightError('STORE_BUSY', 'Another command replaced or removed this self-index while it was read.');
   }
 }

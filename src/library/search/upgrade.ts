@@ -5,21 +5,17 @@ import type { FeedFormat } from '../../formats/feed.js';
 import { decodeToText } from '../../formats/percent.js';
 import { parseUrl, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { type Page, readPage, type TextPage } from '../../page/page.js';
-import { asBuffer, type Sqlite } from '../../store/sqlite.js';
+import { asBuffer } from '../../store/sqlite.js';
 import type { CaptureStore } from '../archive/capture-store.js';
-import { HIDDEN_FROM, type Judge, type Policy } from '../policy.js';
+import { HIDDEN_FROM, type Judge } from '../policy.js';
 import { checksumOf, contentOf, entryOf, MAX_SNIPPET_SOURCE, type PageContent } from './crawled-entry.js';
 import { labelOf, selfIndexedEntry } from './entries.js';
-import type { IndexEntryRow, PageType, WriteTransaction } from './entry-row.js';
-import type { EntryWriter } from './entry-writer.js';
+import type { IndexEntryRow, PageType } from './entry-row.js';
+import type { WritingParts } from './staged-index.js';
 import { termsOf } from './terms.js';
 
-export interface UpgradeParts {
-  readonly database: Sqlite;
-  readonly writer: EntryWriter;
-  readonly policy: Policy;
+export interface UpgradeParts extends WritingParts {
   readonly captures: CaptureStore;
-  readonly write: WriteTransaction;
 }
 
 interface OldPage {

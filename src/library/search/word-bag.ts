@@ -1,4 +1,4 @@
-import { isUnspaced, termsOf, wordsOf } from './terms.js';
+import { isUnspaced, wordsOf } from './terms.js';
 
 /** All the terms of one page are in memory while it is indexed. */
 const MAX_BAG_WORDS = 500_000;
@@ -33,11 +33,6 @@ export class WordBag {
   /** In lower case. The characters of a Chinese or Japanese word are one entry, with a space between each two. */
   get words(): ReadonlySet<string> {
     return this.#words;
-  }
-
-  /** Its terms, with a space between each two. */
-  toString(): string {
-    return [...new Set(Array.from(this.#words, (word) => termsOf(word).join(' ')))].join(' ');
   }
 
   #keep(word: string): void {

@@ -1,13 +1,19 @@
 import { formatIndexEntry, uniqueWords } from '../../formats/self-index.js';
-import { resolvedPath } from '../../formats/site.js';
+import { barePath, isFrontPage, resolvedPath, siteFolderOf } from '../../formats/site.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { linksOf } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 import { readPageText } from '../../page/text/page-text.js';
-import { cutAtWord, type OwnTitle, titleFromText, wordsOfName } from '../../page/text/title.js';
+import {
+  cutAtWord,
+  MAX_NAMESAKES,
+  type Namesake,
+  type OwnTitle,
+  titleFromText,
+  wordsOfName,
+} from '../../page/text/title.js';
 
-interface ListedPage extends OwnTitle {
-  readonly url: SiteUrl;
+interface ListedPage extends OwnTitle, Namesake {
   readonly summary: string;
   readonly words: string;
 }
@@ -25,13 +31,14 @@ export class IndexWriter {
   }
 
   add(page: TextPage | MenuPage): void {
-    const { title, titleConfidence, lines, prose } = readPageText(page);
+    const { title, titleConfidence, subtitle, lines, prose } = readPageText(page);
     const words = uniqueWords([titleConfidence === 'stated' ? title : '', ...lines].join('\n'));
     const summary = cutAtWord(prose.slice(0, SUMMARY_LENGTH).join(' '), SUMMARY_LENGTH);
     this.#pages.push({
       url: page.url,
       title: title && copyOf(title),
       titleConfidence,
+      subtitle: subtitle && copyOf(subtitle),
       summary: copyOf(summary),
       words,
     });
@@ -48,17 +55,33 @@ export class IndexWriter {
   }
 
   *entries(): Generator<string> {
+    const byTitle = this.#pagesByTitle();
     for (const page of this.#pages) {
-      const labels = this.#labels.get(placeOf(page.url)) ?? [];
-      const title = titleFromText({ ...page, labels }) ?? wordsOfName(page.url);
+      const labels = (): string[] => this.#labels.get(placeOf(page.url)) ?? [];
+      const namesakes = byTitle.get(titleKey(page))?.filter(({ words }) => words !== page.words) ?? [];
+      const title = titleFromText({ ...page, labels, namesakes }) ?? wordsOfName(page.url);
       yield formatIndexEntry({ url: page.url.href, title, summary: page.summary, words: page.words });
     }
   }
+
+  #pagesByTitle(): Map<string, ListedPage[]> {
+    const byTitle = new Map<string, ListedPage[]>();
+    for (const page of this.#pages.filter(({ title }) => title)) {
+      const pages = byTitle.get(titleKey(page)) ?? [];
+      const isNew = pages.length < MAX_NAMESAKES && pages.every(({ words }) => words !== page.words);
+      if (isNew || isFrontPage(page.url)) byTitle.set(titleKey(page), [...pages, page]);
+    }
+    return byTitle;
+  }
 }
 
-/** The same for a folder, with or without its last slash, and for its index file. */
+/** A file is one page under all its names, and under any Gopher item type. */
 function placeOf(url: SiteUrl): string {
-  return resolvedPath(url).replace(/\/(?:index\.\w+)?$/, '');
+  return barePath(resolvedPath(url));
+}
+
+function titleKey({ url, title }: ListedPage): string {
+  return `${siteFolderOf(url)} ${title}`;
 }
 
 /** A substring would keep its whole page in memory. */

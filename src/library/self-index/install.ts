@@ -44,7 +44,8 @@ export async function installIndex(library: Library, file: IndexFile, options: I
   const origin = originOf(url);
   const known = library.selfIndexes.of(origin, folder);
   const replaced = options.movedFrom?.url === url.href ? undefined : options.movedFrom;
-  if (!options.force && !replaced && known?.url === url.href && known.digest === digest) {
+  const isSame = !replaced && known?.url === url.href && known.digest === digest;
+  if (isSame && !options.force && !library.search.isSelfIndexDue(url.href, fetchedAt)) {
     library.write(() => library.selfIndexes.save({ ...known, readAt: fetchedAt }));
     return { ...pagesFrom(library, url), removed: 0, dropped: { ...NONE_DROPPED }, shortened: 0, unchanged: true };
   }

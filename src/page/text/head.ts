@@ -1,12 +1,16 @@
 // What the top of a page says about it: its title, its date, and the lines that are only labels.
 import { findDate } from '../../formats/feed-dates.js';
+import { isFrontPage } from '../../formats/site.js';
+import type { SiteUrl } from '../../formats/url.js';
 import { type PageLine, withoutMarkup } from './lines.js';
-import { cutAtWord, type OwnTitle } from './title.js';
+import { cutAtWord, type OwnTitle, wordsOfName } from './title.js';
 import { isGeneric, wordsOn } from './wording.js';
 
 export interface PageHead extends OwnTitle {
   /** The line that holds the title and nothing else. */
   readonly titleLine: PageLine | null;
+  /** What would be the title if the page began below that line. */
+  readonly subtitle: string | null;
   /** Such as "Author: Ash", a date alone, or the words in a drawing above the heading. */
   readonly labelLines: ReadonlySet<PageLine>;
   readonly published: number | null;
@@ -40,21 +44,27 @@ const BEFORE_DATE =
 const AFTER_DATE = /^(?:(?:by|in|tags?) .{1,60}|\d+ min.{0,12}|[a-z]{3,4})?$/i;
 /** A URL, a path or a printer's dot command. */
 const FOR_MACHINES = /^(?:\[?(?:[a-z]+:\/)?\/\S*$|=>|\.\.?[a-z@]|\{[{%]|<[!?])/i;
+const SERVER_CREDIT =
+  /^\W*(?:gophered|served|powered|generated|hosted) (?:by|with|using)\b|\b(?:gophernicus|bucktooth|pygopherd|geomyidae|motsognir)[/ ]v?\d/i;
 const OPEN_END = /(?:[,:&-]| (?:a|an|and|for|in|my|of|on|or|our|the|to|with))$/i;
 const READS_AS_PROSE = /[.,;:]$|\p{Ll}\. \p{Lu}\p{Ll}/u;
 /** An initial or "Dr." does not end it. */
 const FIRST_SENTENCE = /^.{8,}?(?:(?<! \p{Lu}\p{Ll}?)[.!?](?= |$)|。)/u;
+const SECTION_NAME =
+  /^(?:(?:my|latest|recent) )?(?:about(?: me)?|articles|blog|contact|downloads|(?:gem|ph)log|links|news|notes|posts|projects|software|writings?)\W*$/i;
+const NAMES_A_SITE = /\b(?:welcome to|capsule|gopher ?(?:hole|space))\b|['’]s /i;
 const NO_TITLE: TitleCandidate = { title: null, titleConfidence: 'guess', titleLine: null };
 
-/** `name` is the page's file name, in words. */
-export function readHead(lines: readonly PageLine[], name: string): PageHead {
+export function readHead(lines: readonly PageLine[], url: SiteUrl): PageHead {
   const rows = rowsOf(lines.slice(0, TOP_LINES));
   const labels = labelsAmong(rows);
   const isLeftOut = (row: HeadRow | undefined): boolean => !row || labels.includes(row) || FOR_MACHINES.test(row.words);
   const content = rows.flatMap((row, at) =>
     isLeftOut(row) ? [] : { ...row, endsParagraph: row.endsParagraph || isLeftOut(rows[at + 1]) },
   );
-  const found = fromField(labels, rows) ?? fromHeading(content, name) ?? fromFirstLine(content) ?? NO_TITLE;
+  const heading = fromHeading(content, wordsOfName(url) ?? '');
+  const isSection = heading && isFrontPage(url) && headsSection(heading, lines);
+  const found = fromField(labels, rows) ?? (isSection ? null : heading) ?? fromFirstLine(content) ?? NO_TITLE;
   const signature = rowsOf(lines.slice(-8)).filter(({ line }) => line.kind === 'text');
   const dated = [...labels, ...signature.slice(-3)].map(({ words }) => dateAlone(words)).find(Boolean);
   // Each entry of a journal has its date, and none is that of the page.
@@ -62,7 +72,28 @@ export function readHead(lines: readonly PageLine[], name: string): PageHead {
   const published = isJournal ? null : (dated ?? (found.titleLine && dateInTitle(found.title ?? '')));
   const aboveTitle = found.titleLine ? lines.slice(0, lines.indexOf(found.titleLine)) : [];
   const banner = aboveTitle.filter(({ kind }) => kind === 'preformatted');
-  return { ...found, labelLines: new Set([...banner, ...labels.map(({ line }) => line)]), published };
+  const below = content.filter(({ line }) => line !== found.titleLine && !aboveTitle.includes(line));
+  const subtitle = found.titleLine && !isJournal ? subtitleAmong(below) : null;
+  return { ...found, subtitle, labelLines: new Set([...banner, ...labels.map(({ line }) => line)]), published };
+}
+
+/** Where a front page draws its name as a banner, or opens with no name, its first heading is one of several sections. */
+function headsSection({ title, titleLine }: TitleCandidate, lines: readonly PageLine[]): boolean {
+  if (!title || !titleLine || NAMES_A_SITE.test(title)) return false;
+  const at = lines.indexOf(titleLine);
+  const above = lines.slice(0, at).filter(({ kind, text }) => kind !== 'link' && text.trim() !== '');
+  const hasSibling = lines.some(({ level }, index) => index > at && level === titleLine.level);
+  const hasIntroduction = above.some(({ kind, text }) => kind === 'text' && wordsOn(text).includes(' '));
+  return SECTION_NAME.test(title) ? hasSibling || above.length > 0 : hasSibling && hasIntroduction;
+}
+
+/** A site's name may have a motto and links beneath it, but a heading below a paragraph is that of a section. */
+function subtitleAmong(rows: readonly HeadRow[]): string | null {
+  const top = rows.filter(({ line }) => line.kind !== 'link').slice(0, MAX_LINES_ABOVE_TITLE);
+  const next = top.find(({ line, words }) => line.kind === 'heading' || words.length > MAX_LINE_TITLE);
+  if (next?.line.kind === 'heading') return isGeneric(next.words) ? null : next.words;
+  const line = fromFirstLine(top);
+  return line?.titleConfidence === 'likely' && !/^\p{Ll}/u.test(line.title ?? '') ? line.title : null;
 }
 
 function rowsOf(lines: readonly PageLine[]): HeadRow[] {
@@ -72,23 +103,23 @@ function rowsOf(lines: readonly PageLine[]): HeadRow[] {
   return lines.flatMap((line, at) => (words[at] ? { line, words: words[at], endsParagraph: !words[at + 1] } : []));
 }
 
-/** Fields, bylines and dates, down to where the text has plainly begun. */
+/** Fields, bylines, dates and a server's name, down to where the text has plainly begun. */
 function labelsAmong(rows: readonly HeadRow[]): HeadRow[] {
   const labels: HeadRow[] = [];
   let others = 0;
   for (const [at, row] of rows.entries()) {
-    const { line, words } = row;
-    if (line.kind === 'link') continue;
+    if (row.line.kind === 'link') continue;
     const above = rows[at - 1];
-    if (isLabel(words) || (above && above === labels.at(-1) && continuesField(above, row))) labels.push(row);
+    if (isLabel(row) || (above && above === labels.at(-1) && continuesField(above, row))) labels.push(row);
     else if (++others > MAX_LINES_ABOVE_TITLE) break;
   }
   return labels;
 }
 
-function isLabel(words: string): boolean {
+function isLabel({ line, words }: HeadRow): boolean {
   const isByline = words.length < MAX_LINE_TITLE && BYLINE.test(words);
-  return TITLE_FIELD.test(words) || OTHER_FIELD.test(words) || isByline || dateAlone(words) !== null;
+  const isCredit = line.kind === 'text' && SERVER_CREDIT.test(words);
+  return TITLE_FIELD.test(words) || OTHER_FIELD.test(words) || isByline || isCredit || dateAlone(words) !== null;
 }
 
 /** As in the header of a mail, where a long field goes on in indented lines. */

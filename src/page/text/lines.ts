@@ -1,4 +1,6 @@
-// Reads gemtext, menus, plain text and Markdown into one kind of line.
+// Reads gemtext, menus, plain text, Markdown and HTML into one kind of line.
+import { Tokenizer } from 'htmlparser2';
+import { cleanLine } from '../../formats/clean-text.js';
 import { parseGemtext } from '../../formats/gemtext.js';
 import type { MenuItem } from '../../formats/gopher-menu.js';
 
@@ -13,6 +15,10 @@ export interface PageLine {
 const HEADING = /^(#{1,6})[ \t]+(?=\S)/;
 const MARKDOWN_LINK = /!?\[([^[\]]{0,300})\]\([^()\s]{0,500}\)/g;
 const EMPHASIS = /(?<![\w*])(\*\*?|__?|`)(?=[^\s*_])([^*`_]{1,200})\1(?![\w*])/g;
+/** A word may go on across these tags. */
+const INLINE_TAG = /^(?:b|i|u|em|strong|code|abbr|small|span|sub|sup|mark|font|wbr)$/;
+/** These stand side by side on a line, often with no space between them. */
+const CELL_TAG = /^(?:a|td|th)$/;
 
 export function gemtextLines(text: string): PageLine[] {
   return parseGemtext(text).map((line): PageLine => {
@@ -39,6 +45,49 @@ export function plainLines(text: string): PageLine[] {
     isPreformatted = !isPreformatted;
     return { kind: 'alt', text: line.slice(3) };
   });
+}
+
+/** HTML or XML. Only the words are wanted, so tags are not paired, which on deep nesting takes quadratic time. */
+export function htmlLines(source: string): { title: string | null; lines: PageLine[] } {
+  const html = source.replace(/<!\[CDATA\[|\]\]>/g, '');
+  const lines: PageLine[] = [];
+  let [title, tag, pending] = [null as string | null, '', ''];
+  const endLine = (nextTag: string): void => {
+    const [text, level] = [cleanLine(pending).trim(), Number(/^h([1-6])$/.exec(tag)?.[1])];
+    if (tag === 'title' && title === null) title = text;
+    else if (text && level) lines.push({ kind: 'heading', text, level });
+    else if (text && tag !== 'script' && tag !== 'style') lines.push({ kind: 'text', text });
+    [tag, pending] = [nextTag, ''];
+  };
+  const onTag = (isOpening: boolean) => (start: number, end: number) => {
+    const name = html.slice(start, end).toLowerCase();
+    if (CELL_TAG.test(name)) pending += isOpening ? ' ' : '';
+    else if (!INLINE_TAG.test(name)) endLine(isOpening ? name : '');
+  };
+  const ignore = (): void => {};
+  const tokenizer = new Tokenizer(
+    { recognizeSelfClosing: true },
+    {
+      onopentagname: onTag(true),
+      onclosetag: onTag(false),
+      ontext: (start, end) => (pending += html.slice(start, end)),
+      ontextentity: (codePoint) => (pending += String.fromCodePoint(codePoint)),
+      onend: () => endLine(''),
+      onopentagend: ignore,
+      onselfclosingtag: ignore,
+      onattribname: ignore,
+      onattribdata: ignore,
+      onattribentity: ignore,
+      onattribend: ignore,
+      oncdata: ignore,
+      oncomment: ignore,
+      ondeclaration: ignore,
+      onprocessinginstruction: ignore,
+    },
+  );
+  tokenizer.write(html);
+  tokenizer.end();
+  return { title, lines };
 }
 
 /** Without the Markdown and HTML that leak into pages of every kind. */

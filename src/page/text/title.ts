@@ -2,6 +2,7 @@
 import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { readLabel, readPath } from '../../formats/feed-post.js';
 import { decodeToText } from '../../formats/percent.js';
+import { barePath, isFrontPage, pageNameOf, withoutIndexFile } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import { isGeneric, wordsOn } from './wording.js';
 
@@ -17,12 +18,22 @@ export interface OwnTitle {
   readonly titleConfidence: TitleConfidence;
 }
 
-export interface TitleSources extends OwnTitle {
+/** One of a site's pages that have the same title. */
+export interface Namesake {
   readonly url: SiteUrl;
-  /** Of its own site's links to it, as written and one for each link. They are not needed for a `stated` title. */
-  readonly labels: readonly string[];
+  /** What it is called if that title turns out to be the site's name. */
+  readonly subtitle: string | null;
 }
 
+export interface TitleSources extends OwnTitle, Namesake {
+  /** Of its own site's links to it, as written and one for each link. They are asked for only where they matter. */
+  labels(): readonly string[];
+  /** A few of its site's pages with the same title and other words. If the front page is one, it is among them. */
+  readonly namesakes: readonly Namesake[];
+}
+
+export const MAX_NAMESAKES = 8;
+const MANY_PAGES = 3;
 const MAX_TITLE_LENGTH = 120;
 const MAX_SITE_NAME_LENGTH = 60;
 const MAX_LABELS = 50;
@@ -44,10 +55,30 @@ export function chooseTitle(sources: TitleSources): string {
 }
 
 /** As `chooseTitle`, but null where the page and its links offer no more than its URL does. */
-export function titleFromText({ url, title, titleConfidence, labels }: TitleSources): string | null {
+export function titleFromText(sources: TitleSources): string | null {
+  if (!hasSharedTitle(sources)) return bestTitle(sources);
+  const { subtitle, namesakes, url } = sources;
+  const own = namesakes.some((other) => other.subtitle === subtitle) ? null : subtitle;
+  return bestTitle({ ...sources, title: own, titleConfidence: 'likely' }) ?? wordsOfName(url) ?? bestTitle(sources);
+}
+
+/** A title that many pages have is the name of their site or section, and belongs only to the page above them. */
+function hasSharedTitle({ url, title, namesakes }: TitleSources): boolean {
+  const folder = `${barePath(url.path)}/`;
+  if (namesakes.every((other) => other.url.path.startsWith(folder)) || isFrontPage(url)) return false;
+  // Unless the page's file name says the same.
+  const named =
+    wordsOfName(url)
+      ?.toLowerCase()
+      .match(/\p{L}{3,}/gu) ?? [];
+  if (named.length > 1 && named.every((word) => title?.toLowerCase().includes(word))) return false;
+  return namesakes.length + 1 >= MANY_PAGES || namesakes.some((other) => isFrontPage(other.url));
+}
+
+function bestTitle({ url, title, titleConfidence, labels }: TitleSources): string | null {
   const own = tidy(title ?? '').replace(/^[;#] ?(?=\p{Lu})| ?:$/gu, '');
   if (own && titleConfidence === 'stated') return own;
-  const label = bestLabel(labels, url);
+  const label = bestLabel(labels(), url);
   // A line that a link does not bear out may be the site's name, or a motto.
   if (own && titleConfidence === 'likely') return label?.includes(' ') && !shareWord(label, own) ? label : own;
   if (label || !own) return label;
@@ -56,19 +87,25 @@ export function titleFromText({ url, title, titleConfidence, labels }: TitleSour
   return name && (name.includes(' ') || /(?:…|\.\.\.)$/.test(own) || isGeneric(own)) ? null : own;
 }
 
-/** A site's name, from its front page and the labels of the links to that. Null if they give none. */
-export function chooseSiteName({ url, title, titleConfidence, labels }: TitleSources): string | null {
+/** A site's name, from its front page, the titles of a sample of its pages, or the links to it. Null if they give none. */
+export function chooseSiteName(front: TitleSources, titles: () => readonly string[]): string | null {
+  const { url, title, titleConfidence, labels } = front;
   const own = title ?? '';
   // A self-index states whatever title it has, even a first sentence.
   const isSentence = titleConfidence === 'guess' || /…$| is .*\.$/.test(own.slice(0, MAX_LABEL_LENGTH));
   // Of a sentence, only a greeting or "Orchard is a…" gives a name.
   const stated = !isSentence || GREETING.test(own) ? own : /^(.{3,40}?) is (?:an?|the) /.exec(own)?.[1];
-  return asSiteName(stated ?? '') ?? asSiteName(bestLabel(labels, url) ?? '');
+  return asSiteName(stated ?? '') ?? asSiteName(titleOfMost(titles())) ?? asSiteName(bestLabel(labels(), url) ?? '');
+}
+
+function titleOfMost(titles: readonly string[]): string {
+  const least = Math.max(MANY_PAGES, titles.length / 2);
+  return titles.find((title) => titles.filter((other) => other === title).length >= least) ?? '';
 }
 
 /** A page's file name as words, or null if it is a code or a name that any page could have. */
 export function wordsOfName({ path }: SiteUrl): string | null {
-  const name = segmentsOf(path).at(-1) ?? '';
+  const name = pageNameOf(path);
   // Short names in capitals come from systems that allowed no others.
   if (/^[^a-z]{1,12}$/.test(name) && /[A-Z]/.test(name)) return null;
   const undated = readPath(name, null);
@@ -84,7 +121,7 @@ export function cutAtWord(text: string, limit: number): string {
 
 /** The label that most links agree on, and of equals the first. */
 function bestLabel(labels: readonly string[], url: SiteUrl): string | null {
-  const name = segmentsOf(url.path).at(-1) ?? url.host;
+  const name = pageNameOf(url.path) || url.host;
   const [links, votes] = [new Map<string, number>(), new Map<string, number>()];
   for (const label of labels) links.set(label, (links.get(label) ?? 0) + 1);
   for (const [label, count] of [...links].slice(0, MAX_LABELS)) {
@@ -132,16 +169,8 @@ function asSiteName(title: string): string | null {
 
 /** With its folder, since a name that is no word is seldom the only one of its kind. */
 function pathEnd({ path, host }: SiteUrl): string {
-  return shorten(cleanLine(segmentsOf(path).slice(-2).join('/')).trim(), MAX_TITLE_LENGTH) || host;
-}
-
-function segmentsOf(path: string): string[] {
-  return path
-    .replace(/(?<![^/])(?:index\.\w+|gophermap)$/, '')
-    .split('/')
-    .filter(Boolean)
-    .slice(-2)
-    .map((segment) => decodeToText(segment));
+  const segments = withoutIndexFile(path).split('/').filter(Boolean);
+  return shorten(cleanLine(decodeToText(segments.slice(-2).join('/'))).trim(), MAX_TITLE_LENGTH) || host;
 }
 
 function tidy(text: string, limit = MAX_TITLE_LENGTH): string {

@@ -10,7 +10,7 @@ const MAX_DRAWING_ALPHABET = 7;
 const MAX_DRAWING_WIDTH = 200;
 
 const GENERIC =
-  /^(?:(?:the|my|our) )?(?:index|home(?: ?page)?|start ?(?:page|seite)|(?:main|front|first|this|next|previous|parent)(?: (?:page|menu|post|entry|folder|directory))?|root|default|untitled|menu|(?:table of )?contents|intro(?:duction)?|overview|welcome|hello|hi|read ?me|page|post|link|file|text|source|top|up|back|prev|older|newer|more|(?:read|see) (?:more|on|it)|continue(?: reading)?|(?:click )?here|this|permalink|download|view|no description(?: available)?)$/i;
+  /^(?:(?:the|my|our) )?(?:index|home(?: ?page)?|start ?(?:page|seite)|(?:main|front|first|this|next|previous|parent)(?: (?:page|menu|post|entry|folder|directory))?|root|default|untitled|menu|(?:table of )?contents|intro(?:duction)?|overview|welcome|hello|hi|read ?me|page(?: \d+)?|post|link|file|text|source|top|up|back|prev|older|newer|more|(?:read|see) (?:more|on|it)|continue(?: reading)?|(?:click )?here|this|permalink|download|view|no description(?: available)?)$/i;
 const WAY_BACK =
   /^(?:(?:go |head )?back|return|go|zurück|retour|volver)(?: (?:up|home|(?:to|zu[rm]?|à|au|al?) .{1,40}))?$/i;
 

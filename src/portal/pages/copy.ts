@@ -1,5 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
-import { cleanLine, shorten } from '../../formats/clean-text.js';
+import { cleanLine } from '../../formats/clean-text.js';
 import { itemTypeOfMedia } from '../../formats/file-types.js';
 import { essenceOf } from '../../formats/media-type.js';
 import { decodeToText } from '../../formats/percent.js';
@@ -10,6 +10,7 @@ import type { Copy } from '../../library/archive/copies.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
 import type { LibraryView } from '../../library/view.js';
 import { isCut } from '../../page/reply.js';
+import { titleOfPage } from '../../page/text/page-text.js';
 import {
   actions,
   aside,
@@ -66,8 +67,7 @@ export function copyPage(view: LibraryView, route: Route): PortalPage {
     aside("These are the author's words, not the portal's. If you liked them, visit the real site:"),
     liveAddress(argument),
   ];
-  const name = shown.blocks.find((block) => block.kind === 'heading');
-  return { title: `Copy of ${name && 'text' in name && name.text ? shorten(name.text, 200) : argument}`, blocks };
+  return { title: `Copy of ${titleOfPage(page) ?? argument}`, blocks };
 }
 
 /** `/raw/TIME/NAME`. Text of every type is sent as plain text, so that none of it acts as a page of the portal's. */

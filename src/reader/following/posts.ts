@@ -7,7 +7,7 @@ import { barePath, pageNameOf, withoutIndexFile } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import { type TextOrMenuPage, textOf } from '../../page/entries.js';
 import type { NewsEntry } from '../../page/results/following.js';
-import { readPageText } from '../../page/text/page-text.js';
+import { titleOfPage } from '../../page/text/page-text.js';
 import { MAX_LINKS } from '../log-links.js';
 import type { FoundLog } from './find-log.js';
 
@@ -95,9 +95,7 @@ function besideEntries(entries: readonly FeedEntry[], base: string): (link: Feed
 function changeOf(page: TextOrMenuPage): Post[] {
   if (page.incomplete === 'time' || page.incomplete === 'disconnect') return [];
   const keys = [postKey('page', textOf(page).replace(/\s+/g, ' '))];
-  const own = readPageText(page);
-  const title = own.titleConfidence === 'stated' ? own.title : null;
-  return [{ title, url: page.url.href, updated: null, change: 'page_changed', keys, digests: keys }];
+  return [{ title: titleOfPage(page), url: page.url.href, updated: null, change: 'page_changed', keys, digests: keys }];
 }
 
 /** 48 bits, which is ample to tell the posts of one site apart. */

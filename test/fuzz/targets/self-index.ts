@@ -15,7 +15,13 @@ const MAIL =
 export const targets: FuzzTarget[] = [
   {
     name: 'title and summary',
-    samples: [MAIL, `---\ntitle: "A"\ndate: 2026-01-02\n---\n${MAIL}`, '!Hole\n0A.TXT  200  12-10-88  Notes\tA.TXT\n'],
+    samples: [
+      MAIL,
+      '+++ date = 2026-01-02 title = "A" +++\nB',
+      '<?xml version="1.0"?><html><title>&eacute;</title><h1>A</h1><p>B',
+      `---\ntitle: "A"\ndate: 2026-01-02\n---\n${MAIL}`,
+      '!Hole\n0A.TXT  200  12-10-88  Notes\tA.TXT\n',
+    ],
     parse(input) {
       const writer = new IndexWriter();
       for (const kind of ['text', 'gemtext', 'gophermap'] as const) {
@@ -23,8 +29,15 @@ export const targets: FuzzTarget[] = [
         if (page) writer.add(page);
         if (page) writer.addLabels(page);
       }
-      const sources = { url: URL, title: String(input), titleConfidence: 'guess', labels: [String(input)] } as const;
-      return [[...writer.entries()], chooseTitle(sources), chooseSiteName(sources)];
+      const sources = {
+        url: URL,
+        title: String(input),
+        titleConfidence: 'guess',
+        labels: () => [String(input)],
+        subtitle: null,
+        namesakes: [],
+      } as const;
+      return [[...writer.entries()], chooseTitle(sources), chooseSiteName(sources, () => [String(input)])];
     },
   },
   {

@@ -139,3 +139,62 @@ test('the latest posts are of all sites or of one, and no site fills the list', 
     null,
   ]);
 });
+
+test('a post that was read before its date gets that date when it is read again, unchanged', () => {
+  const pages = {
+    'a/': '# Log\n=> soon 2026-10-01 Soon\n=> old 2026-01-01 Old',
+    'a/2026-10-02-named.gmi': '# Named\nfig',
+    'a/stated': '# Stated\nPosted 2026-10-03\n\nfig',
+  };
+  const { put, find, searcher } = shelf({ ...pages, 'a/soon': '# Soon\nfig' });
+  expect(find('fig after:2026')).toEqual([]);
+  put(pages, undefined, Date.UTC(2026, 9, 1));
+  expect(find('fig after:2026')).toEqual(['a/soon']);
+  expect(searcher().feeds().feeds).toMatchObject([{ last_post: '2026-10-01T12:00:00+00:00' }]);
+  put(pages, undefined, Date.UTC(2026, 9, 3));
+  expect(find('fig after:2026')).toHaveLength(3);
+});
+
+test.each([
+  ['a/d/', 'a/d/index.gmi'],
+  ['a/d/index.gmi', 'a/d'],
+  ['a/d', 'a/d/'],
+  ['gopher://h/', 'gopher://h/1/'],
+  ['gopher://h/1/d/', 'gopher://h/1d'],
+])('a link counts for the page that is held as %s if it names %s', (held, linked) => {
+  const [page, link] = [{ [held]: 'ifig\t\t\t\r\n' }, { 'b/': `# B\n=> ${urlOf(linked).href} Handbook` }];
+  for (const [first, second] of [
+    [page, link],
+    [link, page],
+  ]) {
+    const { put, find, searcher, library } = shelf(first);
+    put(second);
+    for (const name of [held, linked]) expect(sources(searcher().backlinks(urlOf(name)))).toEqual(['b/']);
+    expect([find('handbook -site:b'), find(urlOf(linked).href)]).toEqual([[held], [held]]);
+    expect(library.database.all('SELECT url FROM search_pages WHERE linking_sites')).toEqual([
+      { url: urlOf(held).href },
+    ]);
+  }
+});
+
+test('a log names and dates a post under any of its names, and a front page names its site under any', () => {
+  const { search, searcher } = shelf({
+    'a/index.gemini': '# Orchard\n=> p1/index.gmi 2026-03-01 Falafel at home\n=> p2 2026-02-01 Tea',
+    'a/p1/': 'first, soak the chickpeas overnight and then',
+  });
+  expect(search('chickpeas').results).toMatchObject([
+    { title: 'Falafel at home', published: '2026-03-01T12:00:00+00:00' },
+  ]);
+  expect(searcher().sites().sites).toMatchObject([{ title: 'Orchard' }]);
+});
+
+test('two names with the same words are listed once, and with other words are two pages', () => {
+  const log = '# Log\n=> //c/ Fig\n=> 1 2026-03-01 One\n=> 2 2026-02-01 Two';
+  const { searcher, find, put } = shelf({ 'a/d/': log, 'a/d/index.gmi': log, 'b/': '=> //a/d/index.gmi Diary' });
+  const lists = () => [find('fig'), searcher().feeds().feeds, searcher().backlinks(urlOf('c/')).backlinks];
+  expect(lists().map(({ length }) => length)).toEqual([1, 1, 1]);
+  expect(sources(searcher().backlinks(urlOf('a/d/')))).toEqual(['b/']);
+  put({ 'a/d/index.gmi': `${log}\nMore` });
+  expect(lists().map(({ length }) => length)).toEqual([2, 2, 2]);
+  expect(['a/d/', 'a/d/index.gmi'].map((url) => searcher().backlinks(urlOf(url)).total)).toEqual([0, 1]);
+});

@@ -22,12 +22,12 @@ export function shelf(pages: Record<string, string> = {}, env: Env = {}) {
   const library = openLibrary(testCore(env));
   let robotsReadAt = FETCHED_AT;
 
-  const put = (more: Record<string, string>, meta?: string) =>
+  const put = (more: Record<string, string>, meta?: string, fetchedAt = FETCHED_AT) =>
     library.write(
       library.search.prepare(
         Object.entries(more).map(([url, text]) => ({
           page: readPage(replyOf(url, text, meta)) as ContentPage,
-          fetchedAt: FETCHED_AT,
+          fetchedAt,
         })),
       ),
     );

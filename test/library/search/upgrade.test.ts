@@ -1,12 +1,14 @@
-// A library as version 1 left it.
+// A library as an earlier version left it.
 import { deflateRawSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
 import { changeLibrary, upgradeLibrary } from '../../../src/library/change.js';
 import { OpenLibrary } from '../../../src/library/open-library.js';
 import { withLibraryRules } from '../../../src/library/rules/watch-rules.js';
 import { MIGRATIONS } from '../../../src/library/schema.js';
+import { checksumOf } from '../../../src/library/search/crawled-entry.js';
 import { termsOf } from '../../../src/library/search/terms.js';
 import { viewFor } from '../../../src/library/view.js';
+import { readPage, type TextPage } from '../../../src/page/page.js';
 import { Reader } from '../../../src/reader/reader.js';
 import { Sqlite } from '../../../src/store/sqlite.js';
 import { testCore } from '../../support/core.js';
@@ -14,7 +16,7 @@ import { setRules } from '../../support/library.js';
 import { product } from '../../support/product.js';
 import { gemtext } from '../../support/sites.js';
 import { isInFiles, rules, site } from '../support.js';
-import { FETCHED_AT, urlOf } from './support.js';
+import { FETCHED_AT, replyOf, shelf, urlOf } from './support.js';
 
 function released(pages, env = {}) {
   const core = testCore(env);
@@ -116,4 +118,22 @@ test('an upgrade that is killed loses nothing, and the next command goes on with
   await ended;
   const { call } = await user.mcp();
   expect(await call('library_search', { query: 'fig' })).toMatchObject({ total: 1501 });
+});
+
+test('a page from version 3 keeps its backlinks, and is indexed again when it is next read, unchanged', () => {
+  const text = '+++ title = "Bletting" +++\nmedlar';
+  const { dataDir, libraryFile } = testCore().settings.places;
+  const database = Sqlite.open(libraryFile, MIGRATIONS.slice(0, 3));
+  database.exec(`DELETE FROM search_upgrade;
+    INSERT INTO search_pages (id, url, origin, site, type, title, title_confidence, fetched_at, hidden_from, fingerprint, checksum)
+    VALUES (1, 'gemini://a/d/', 'gemini://a', 1, 'gemtext', 'title = Bletting', 'stated', 1, 0, 1, ${checksumOf(readPage(replyOf('a/d/', text)) as TextPage)}),
+      (2, 'gemini://b/', 'gemini://b', 2, 'gemtext', 'B', 'stated', 1, 0, 2, 2);
+    INSERT INTO search_anchors VALUES (1, 'gemini://a/d', 2, '', 0, '[]', 0);
+    INSERT INTO search_links VALUES (2, 1)`);
+  database.close();
+  const { put, search, searcher } = shelf({}, { PORCHLIGHT_DATA_DIR: dataDir });
+  const seen = () => [search('gemini://a/d/').results[0].title, searcher().backlinks(urlOf('a/d/')).total];
+  expect(seen()).toEqual(['title = Bletting', 1]);
+  put({ 'a/d/': text });
+  expect(seen()).toEqual(['Bletting', 1]);
 });
