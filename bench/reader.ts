@@ -100,7 +100,7 @@ const listed = tools.map(({ name, description, inputSchema }) => ({ name, descri
 reportFigure(
   `tokens in the names, descriptions and input schemas of all ${tools.length} tools`,
   encode(JSON.stringify(listed)).length,
-  { atMost: 2500 },
+  { atMost: 2800 },
 );
 stop();
 for (const child of [site, bareClient]) child.kill();

@@ -22,6 +22,14 @@ test('a dead site points to its archived copy, and a missing page does not', asy
   });
 });
 
+test('a section comes alone, with the warning that an identity went unencrypted', async () => {
+  const site = await capsule({ '/': gemtext('## Pears\nWardens.\n## Figs\nBrown.\n') }, { maxVersion: 'TLSv1.2' });
+  const user = product();
+  await user.run(['identity', 'create', 'ash', '--url', site.url]);
+  const { stdout, stderr } = await user.run(['fetch', site.url, '--section', 'pears']);
+  expect([stdout.trim(), stderr]).toEqual(['## Pears\nWardens.', expect.stringContaining('unencrypted')]);
+});
+
 test.skipIf(skipsWithout('script', Boolean(script)))('only a long page on a terminal goes through $PAGER', async () => {
   const site = await capsule({ '/long': gemtext('pear\n'.repeat(100)), '/short': gemtext('pear\n') });
   const { env } = product();

@@ -102,6 +102,15 @@ test('search terms go to type 7 as typed, and elsewhere are said to be ignored',
   expect(site.pages()).toEqual(['/s\ta b%20?', '/m']);
 });
 
+test('fetchMany goes on from offsets, and passes over what is finished', async () => {
+  const site = await hole({ '*': 'Pears and figs\r\n' });
+  const { reader } = testReader();
+  const urls = ['a', 'b'].map((name) => `${site.url}/0/${name}`);
+  expect(await reader.fetchMany(urls, { offsets: [-1, 10] })).toMatchObject([{ text: 'figs\n' }]);
+  expect((await reader.fetchMany(urls, { offsets: [0] }))[0].error.code).toBe('INVALID_REQUEST');
+  expect(site.pages()).toEqual(['/b']);
+});
+
 test('an answer to a prompt is in no result, whatever goes wrong', async () => {
   const site = await capsule({
     '/in?sesame': gemtext('=> #top\n=> x\n'),
