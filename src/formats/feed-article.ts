@@ -15,6 +15,8 @@ const CHARS_PER_POST = 60;
 const NAME_WEIGHT = 4;
 /** A long thread of comments is no more of a log than a short one. */
 const MAX_SECTIONS_COUNTED = 6;
+/** Fewer files in a log's folder are as likely its scripts, or its years. */
+const MIN_LISTED_POSTS = 4;
 const MAX_SUMMARY_CHARS = 400;
 const MAX_LINES_PER_POST = 4;
 const CHARS_PER_OTHER_LINK = 10;
@@ -28,7 +30,7 @@ export function kindOfPage(
 ): 'log' | 'unsure' | 'article' {
   const { posts, by } = reading;
   const isNamed = page !== undefined && isNamedAsLog(page.path);
-  if (by === 'listing') return isNamed ? 'log' : 'unsure';
+  if (by === 'listing') return isNamed && posts.length >= MIN_LISTED_POSTS ? 'log' : 'unsure';
   const headingAbove = lines.slice(0, posts[0]?.at).findLast(({ type }) => type === 'heading');
   if (!isNamed && COMMENTS.test(headingAbove?.text ?? '') && by === 'sections') return 'article';
   const weight = by === 'sections' ? weightOfSections(posts) : sum(posts.map((post) => weightOfLink(post, lines)));

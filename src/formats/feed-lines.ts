@@ -65,5 +65,7 @@ export function parseTwtxt(text: string, base: SiteUrl): Feed | null {
     return { title, url: base.href, updated: parseIsoTime(stamp, NOON) };
   });
   const dated = entries.filter(({ updated }) => updated !== null).length;
-  return (dated > 0 && dated * 2 >= lines.length) || nick ? { format: 'twtxt', title: nick, entries } : null;
+  if (!nick && (dated === 0 || dated * 2 < lines.length)) return null;
+  // With no tab after its dates, it may be any table.
+  return { format: 'twtxt', title: nick, entries, ...(!nick && !text.includes('\t') && { isUnsure: true }) };
 }

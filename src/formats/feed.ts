@@ -36,7 +36,7 @@ export function newestFirst(a: Pick<FeedEntry, 'updated'>, b: Pick<FeedEntry, 'u
 
 /** Such as `/gemlog/`, `/flightlog.gmi` or `/2026/`. */
 export function isNamedAsLog(path: string): boolean {
-  const name = pageNameOf(path).replace(/\.\w+$/, '');
+  const name = pageNameOf(path).replace(/\.[a-z]+$/, '');
   return /(?<!cata|dia|ana)logs?$|(?<![a-z])(?:posts|journal|diary|news)$|^20\d\d$/i.test(name);
 }
 

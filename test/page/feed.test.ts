@@ -48,8 +48,13 @@ test.each([
 });
 
 test('a listing that is named as a log is one, but dates no post', () => {
-  const listing = page('/posts/', '=> a.gmi a.gmi   2 KiB   Dec 26 2026\n');
-  expect(logOf(listing).entries).toMatchObject([{ url: 'gemini://h/posts/a.gmi', updated: null }]);
+  const listing = page('/posts/', each([1, 2, 3, 4], (n) => `=> ${n}.gmi ${n}.gmi   2 KiB   Dec 26 2026`));
+  expect(logOf(listing).entries.map(({ updated }) => updated)).toEqual([null, null, null, null]);
+});
+
+test('a table of dates is twtxt only to someone who asks', () => {
+  const table = page('/rain.txt', '2026-01-02 4 mm\n2026-01-03 0 mm\n', 'text/plain');
+  expect([logOf(table), feedOf(table).format]).toEqual([null, 'twtxt']);
 });
 
 test('a feed is known by its first element, whatever comes before it', () => {
