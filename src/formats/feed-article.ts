@@ -29,20 +29,23 @@ export function kindOfPage(
   page?: SiteUrl,
 ): 'log' | 'unsure' | 'article' {
   const { posts, by } = reading;
-  const isNamed = page !== undefined && isNamedAsLog(page.path);
+  const isNamed = isNamedAsLog(page?.path ?? '');
   if (by === 'listing') return isNamed && posts.length >= MIN_LISTED_POSTS ? 'log' : 'unsure';
-  const headingAbove = lines.slice(0, posts[0]?.at).findLast(({ type }) => type === 'heading');
-  if (!isNamed && COMMENTS.test(headingAbove?.text ?? '') && by === 'sections') return 'article';
+  if (!isNamed && by === 'sections' && isUnderComments(lines, posts)) return 'article';
   const weight = by === 'sections' ? weightOfSections(posts) : sum(posts.map((post) => weightOfLink(post, lines)));
   if (weight === 0 && by !== 'sections') return 'article';
 
   const isWhereLogsAre = isNamed || (page !== undefined && isFrontPage(page) && weight >= 1);
-  const isDatedItself = page !== undefined && findPostDate(pageNameOf(page.path)) !== null;
+  const isDatedItself = findPostDate(pageNameOf(page?.path ?? '')) !== null;
   const evidence = isDatedItself ? 0 : weight + (isWhereLogsAre ? NAME_WEIGHT : 0);
   const rest = charsBeside(lines, reading);
   if (rest < CHARS_PER_POST * evidence ** 2) return 'log';
   const mayBeLog = rest < MIN_ARTICLE_CHARS || by === 'specification' || (weight >= 2 && isList(reading));
   return mayBeLog ? 'unsure' : 'article';
+}
+
+function isUnderComments(lines: readonly LogLine[], posts: readonly LogPost[]): boolean {
+  return COMMENTS.test(lines.slice(0, posts[0]?.at).findLast(({ type }) => type === 'heading')?.text ?? '');
 }
 
 /** A list of posts may stand under an article, or under a log's long introduction. */

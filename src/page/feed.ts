@@ -4,7 +4,7 @@ import { parseGemtextFeed, parseMenuFeed, parseTwtxt } from '../formats/feed-lin
 import { parseXmlFeed } from '../formats/feed-xml.js';
 import { withQuery } from '../formats/url.js';
 import type { TextOrMenuPage } from './entries.js';
-import { readPageText } from './text/page-text.js';
+import { titleOfPage } from './text/page-text.js';
 
 const MAX_MENU_LINES = 50_000;
 
@@ -25,7 +25,7 @@ export function logOf(page: TextOrMenuPage): Feed | null {
 export function parseFeed(page: TextOrMenuPage): Feed | null {
   const feed = readFeed(page);
   if (feed?.format !== 'gemtext' && feed?.format !== 'menu') return feed;
-  return { ...feed, title: feed.title ?? readPageText(page).title };
+  return { ...feed, title: feed.title ?? titleOfPage(page) };
 }
 
 /** Goes by the content: servers label feeds with all sorts of types, and Gopher with none. */

@@ -48,7 +48,10 @@ test.each([
 });
 
 test('a listing that is named as a log is one, but dates no post', () => {
-  const listing = page('/posts/', each([1, 2, 3, 4], (n) => `=> ${n}.gmi ${n}.gmi   2 KiB   Dec 26 2026`));
+  const listing = page(
+    '/posts/',
+    each([1, 2, 3, 4], (n) => `=> ${n}.gmi ${n}.gmi   2 KiB   Dec 26 2026`),
+  );
   expect(logOf(listing).entries.map(({ updated }) => updated)).toEqual([null, null, null, null]);
 });
 
@@ -68,6 +71,9 @@ test("a twtxt file's comment is not its title", () => {
   expect(parseFeed(twtxt)).toMatchObject({ format: 'twtxt', title: null });
 });
 
-test('a drawing is no title of a phlog', () => {
+test("a server's footer is no title of a phlog, and nor is a drawing", () => {
+  const footer = 'i    Gophered by Gophernicus/3.1.1 on Debian\t';
+  expect(parseFeed(menu('02024-03-05 A\t/a', footer)).title).toBeNull();
+  expect(parseFeed(menu(footer)).title).toBeNull();
   expect(parseFeed(menu('iXMMMMM  MMMX\t', 'iMy phlog\t', '02024-03-05 A\t/a')).title).toBe('My phlog');
 });

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -6,6 +7,7 @@ import { addFollows, listFollows, removeFollows } from '../../src/reader/followi
 import { FollowedSites } from '../../src/reader/following/followed-sites.js';
 import { newsOfSites } from '../../src/reader/following/named-sites.js';
 import { Reader } from '../../src/reader/reader.js';
+import { withFollows } from '../../src/store/state/follow-store.js';
 import { fakeClock, testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
 import { capsule, gemtext, hole, makeCertificate, plain } from '../support/sites.js';
@@ -48,6 +50,18 @@ async function following(routes, path = '/log/', env = {}) {
   await me.follow(site.url + path);
   return { site, me, first: await me.news() };
 }
+
+test('digests that an earlier release stored still match, and the posts that it missed are no news', async () => {
+  const page = (more = '') =>
+    gemtext(`${more}=> a Pears\n2020-03-03\n\n=> b Quince (updated 2020-01-01)\n2020-03-02\n\n=> c Figs\n2020-03-01\n`);
+  const { site, me } = await following({ '/log/': page() });
+  const digest = (...parts) => createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 12);
+  const stored = ['a', 'b', 'c'].map((link) => digest('link', link));
+  await withFollows(me.core.state.sql, (store) => store.saveSeen(`${site.url}/log/`, stored));
+  site.routes['/log/'] = page('=> d Plums\n2020-03-04\n\n');
+  expect(titles(await me.later())).toEqual(['Plums']);
+  expect(titles(await me.later())).toEqual([]);
+});
 
 describe('finding the log', () => {
   test('both protocols from their front pages, newest first, with nothing stored', async () => {

@@ -60,12 +60,10 @@ export function crawledEntry(page: ReadablePage, fetchedAt: number): IndexEntryR
 }
 
 export function contentOf(page: ReadablePage): PageContent {
-  const { format: feed = null, entries: posts = [], title = null } = logOf(page) ?? {};
+  const { format: feed = null, entries: posts = [] } = logOf(page) ?? {};
   const isXml = feed === 'atom' || feed === 'rss';
   return {
     ...readPageText(page),
-    // A twtxt file's comments look like headings.
-    ...(feed === 'twtxt' && { title, titleConfidence: title ? 'stated' : 'guess' }),
     feed,
     url: page.url,
     type: page.kind,

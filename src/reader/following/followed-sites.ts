@@ -196,7 +196,7 @@ async function recordAnswer(
 
   const { site, source } = outcome;
   if (site !== url) await store.move(url, site);
-  const seen = new SeenPosts(await store.seen(site), outcome);
+  const seen = new SeenPosts(await store.seen(site), outcome, stored);
   if (wasAsked && stored.source !== source) seen.startAfresh(stored.source === null, period);
   // An undated post appeared after the last check, so it counts as posted now.
   const isTooNew = ({ updated }: Post): boolean => (updated ?? now) > (period.until ?? Infinity);

@@ -15,6 +15,8 @@ export interface Post extends FeedEntry {
   readonly change?: NewsEntry['change'];
   /** The post has been seen if any one of these has. */
   readonly keys: readonly string[];
+  /** Of an entry: what is stored for a link to it that is no entry. */
+  readonly linkKey?: string;
   /** What is stored once it has been seen. */
   readonly digests: readonly string[];
 }
@@ -72,6 +74,7 @@ function entryPosts(entries: readonly FeedEntry[], base: string, place: (url: st
   });
   return described.map(({ entry, whole, pairs }) => ({
     ...entry,
+    linkKey: postKey('link', place(entry.url)),
     keys: [whole, ...pairs.filter((digest) => uses.get(digest) === 1)],
     digests: [whole, ...pairs],
   }));

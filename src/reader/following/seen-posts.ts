@@ -1,10 +1,13 @@
 import type { Period } from '../../formats/time.js';
+import type { Follow } from '../../store/state/follow-store.js';
 import type { Post, Posts } from './posts.js';
 
 /** How many posts the first check of a site gives. */
 const FIRST_POSTS = 3;
 /** Digests of what has left the page are kept too, so that a feed which is empty for a day does not repeat itself. */
 const MAX_DIGESTS = 40_000;
+/** Stored among the digests. Change it when a release finds posts that earlier ones missed. */
+const READER_VERSION = 'v2';
 
 /** One site's posts, against the digests of what has been seen there. */
 export class SeenPosts {
@@ -12,13 +15,16 @@ export class SeenPosts {
   #unseen: readonly Post[];
   readonly #knowsSome: boolean;
 
-  constructor(digests: Set<string>, { posts, background }: Posts) {
-    const isSeen = ({ keys }: Post): boolean => keys.some((key) => digests.has(key));
+  constructor(digests: Set<string>, { posts, background }: Posts, { readAt, waiting }: Follow) {
+    // An old post that an earlier release took for a plain link is no news, unless it was left waiting.
+    const missedBefore = digests.has(READER_VERSION) || waiting > 0 ? -Infinity : (readAt ?? -Infinity);
+    const isSeen = ({ keys, linkKey = '', updated }: Post): boolean =>
+      keys.some((key) => digests.has(key)) || (digests.has(linkKey) && (updated ?? 0) < missedBefore);
     const known = posts.filter(isSeen);
     this.#unseen = posts.filter((post) => !isSeen(post));
     this.#digests = digests;
     this.#knowsSome = known.some(({ change }) => !change);
-    this.#add(background);
+    this.#add([...background, READER_VERSION]);
     // Marked again, so that a post whose title was mended is still known when its date is mended too.
     this.mark(known);
     // New links say more than that the page has changed.
