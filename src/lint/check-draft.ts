@@ -3,9 +3,8 @@ import { parseUrl } from '../formats/url.js';
 import { type LintDocument, UNKNOWN_HOST } from './document.js';
 import { documentOfFile } from './folder/files.js';
 import { asMap } from './folder/maps.js';
-import { LintRun } from './lint-run.js';
+import { LintRun, RULES } from './lint-run.js';
 import type { LintReport } from './report.js';
-import { RULES } from './rules/index.js';
 import { linkHost } from './rules/link-host.js';
 import { Site } from './site.js';
 

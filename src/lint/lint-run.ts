@@ -11,7 +11,7 @@ import type { LintReport } from './report.js';
 import { accessTable } from './robots/access.js';
 import { correctedRobots } from './robots/corrected.js';
 import type { Report, Rule } from './rule.js';
-import { RULES } from './rules/index.js';
+import * as everyRule from './rules/index.js';
 import { firstReply, type Site, type Target } from './site.js';
 import { pathMatcher } from './site-paths.js';
 
@@ -28,6 +28,8 @@ export interface LintOptions {
   /** `total` is what is known so far, and may grow. */
   onProgress?(done: number, total: number, at: string): void;
 }
+
+export const RULES: readonly Rule[] = Object.values(everyRule);
 
 /** Of one fault in one page or file. A place takes some hundred times the memory of a short line. */
 const MAX_REPEATS = 5000;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { RULES } from '../../src/lint/rules/index.js';
+import { RULES } from '../../src/lint/lint-run.js';
 import type { Cases } from './linting.js';
 
 // The cases of every rule run from this one file, since starting a file for each would cost more than they do.
@@ -14,7 +14,7 @@ test('every rule has a file, cases and an entry in the docs, under one name', ()
   const docs = readFileSync(new URL('../../docs/lint-rules.md', import.meta.url), 'utf8');
   expect(namesIn('../../src/lint/rules').sort()).toEqual([...names, 'index'].sort());
   expect(namesIn('./rules').sort()).toEqual([...names].sort());
-  expect([...docs.matchAll(/^### (.*)/gm)].map(([, name]) => name)).toEqual(names);
+  expect([...docs.matchAll(/^### (.*)/gm)].map(([, name]) => name).sort()).toEqual([...names].sort());
   for (const { name, reason } of RULES) expect(docs).toContain(`### ${name}\n\n${reason}`);
   for (const { fails, passes } of allCases)
     expect(Math.min(Object.keys(fails).length, Object.keys(passes).length)).toBeGreaterThan(0);

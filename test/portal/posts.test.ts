@@ -3,7 +3,7 @@ import { parseGemtextFeed, parseMenuFeed } from '../../src/formats/feed-lines.js
 import { parseXmlFeed } from '../../src/formats/feed-xml.js';
 import { parseGopherMenu } from '../../src/formats/gopher-menu.js';
 import { parseUrl } from '../../src/formats/url.js';
-import { firstXmlFault } from '../../src/lint/feeds/xml.js';
+import { firstXmlFault } from '../../src/lint/xml-feed.js';
 import { openPortal } from './portal.js';
 
 const PORTAL = parseUrl('gemini://localhost/latest');

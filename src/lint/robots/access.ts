@@ -6,7 +6,15 @@ import type { Scheme, SiteUrl } from '../../formats/url.js';
 import { agentsOf, type FolderRules, type Role } from '../../gate/consent.js';
 import { quote } from '../findings.js';
 import type { RobotAccess } from '../report.js';
+import type { Robots, Site } from '../site.js';
 
+export interface PlacedRule extends RobotsRule {
+  readonly at: string;
+  readonly file: Robots;
+}
+
+/** Each rule is compared with every URL of the site, so a file with thousands of them is judged by its start. */
+const MAX_RULES = 200;
 const KINDS: readonly (readonly [robot: string, role: Role | null])[] = [
   ['indexer', 'search'],
   ['archiver', 'archive'],
@@ -51,6 +59,21 @@ function crawlerRules(groups: readonly RobotsGroup[], scheme: Scheme): RuleSet<R
 /** A path as robots.txt should have it: on Gopher, the selector itself. */
 export function asRule({ scheme }: SiteUrl, path: string): string {
   return scheme === 'gopher' ? decodeToText(path) : path;
+}
+
+/** The Disallow lines that bar something. */
+export function disallowsOf({ robots }: Site): PlacedRule[] {
+  const all = robots.flatMap((file) =>
+    file.groups.flatMap(({ disallows }) => disallows.map((rule) => ({ ...rule, at: file.at, file }))),
+  );
+  return all.filter(({ path }) => path !== '').slice(0, MAX_RULES);
+}
+
+export function rewritten(
+  { line }: RobotsRule,
+  path: string,
+): { replacement: string; edit: { line: number; text: string } } {
+  return { replacement: `Disallow: ${path}`, edit: { line, text: `Disallow: ${path}` } };
 }
 
 export function isEverything(path: string): boolean {

@@ -1,12 +1,13 @@
+import { splitLines } from '../../formats/clean-text.js';
 import { feedByName, xmlFormatOf } from '../../formats/feed.js';
 import { essenceOf } from '../../formats/media-type.js';
+import { parseIsoTime, parseRfc3339 } from '../../formats/time.js';
 import { localName, parseXml } from '../../formats/xml.js';
 import type { TextPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
-import type { LintDocument } from '../document.js';
-import { checkGemlog, checkTwtxt } from '../feeds/lines.js';
-import { checkAtom, checkRss, type ElementReport, firstXmlFault } from '../feeds/xml.js';
-import { type Report, type Rule, warning } from '../rule.js';
+import { type LintDocument, sourceOf } from '../document.js';
+import { advice, type Report, type Rule, warning } from '../rule.js';
+import { checkAtom, checkRss, type ElementReport, firstXmlFault } from '../xml-feed.js';
 
 const ILL_FORMED = warning(
   'The feed is not well-formed XML, so most readers refuse all of it.',
@@ -19,6 +20,19 @@ const NOT_A_FEED = warning(
 const WRONG_TYPE = warning(
   'The feed is not served as XML, so readers may show it as text.',
   'Have the server send application/atom+xml or application/rss+xml.',
+);
+const NO_SUCH_DAY = warning(
+  'There is no such date, so feed readers skip this entry.',
+  'Write a real date, as YYYY-MM-DD.',
+);
+const LOOSE_DATE = advice(
+  'Feed readers take a link for an entry only if its label starts with YYYY-MM-DD.',
+  'Write the date so.',
+);
+const NO_TITLE = advice('This page has dated links, but no "#" heading to give the feed its title.', 'Add one.');
+const BAD_POST = warning(
+  'A twtxt post is an RFC 3339 time, a tab and the text.',
+  'Write the line so, or start it with #.',
 );
 
 export const feedInvalid: Rule = {
@@ -48,4 +62,27 @@ function checkXml({ at, reply }: LintDocument, page: TextPage, now: number, repo
   const reportAt: ElementReport = (found, { line }, details) => report(found, { at, line }, details);
   if (localName(root) === 'feed') checkAtom(root, now, reportAt);
   if (localName(root) === 'rss') checkRss(root, now, reportAt);
+}
+
+/** A gemlog that can be subscribed to. It is valid gemtext whatever it holds, so only a date that cannot be is a warning. */
+function checkGemlog({ at, links, lines }: LintDocument, report: Report): void {
+  const dated = links.filter(({ label }) => label !== null && /^(19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?!\d)/.test(label));
+  if (dated.length === 0) return;
+  for (const link of dated) {
+    const date = link.label?.slice(0, 10) ?? '';
+    if (!/^\d{4}-\d\d-\d\d$/.test(date)) report(LOOSE_DATE, link, { evidence: date });
+    else if (parseIsoTime(date) === null) report(NO_SUCH_DAY, link, { evidence: date, cause: date });
+  }
+  if (dated.length > 1 && !lines.some((line) => line.type === 'heading' && line.level === 1)) report(NO_TITLE, { at });
+}
+
+function checkTwtxt(document: LintDocument, report: Report): void {
+  splitLines(sourceOf(document)).forEach((content, index) => {
+    if (content.trim() === '' || content.startsWith('#')) return;
+    const [stamp = '', text] = content.split('\t', 2);
+    // Clients take a time with no seconds, and the format's own examples have some.
+    const time = parseRfc3339(stamp.replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00'));
+    if (time === null || text === undefined)
+      report(BAD_POST, { at: document.at, line: index + 1 }, { evidence: content });
+  });
 }

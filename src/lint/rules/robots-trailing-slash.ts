@@ -1,5 +1,5 @@
 import { encodeLoosely, normaliseEscapes } from '../../formats/percent.js';
-import { disallowsOf, type PlacedRule, rewritten } from '../robots/disallows.js';
+import { disallowsOf, type PlacedRule, rewritten } from '../robots/access.js';
 import { advice, error, type Rule } from '../rule.js';
 import { ownTargets, type Target } from '../site.js';
 

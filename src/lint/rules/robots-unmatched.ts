@@ -1,5 +1,5 @@
 import { decodeToText, encodeLoosely } from '../../formats/percent.js';
-import { disallowsOf, rewritten } from '../robots/disallows.js';
+import { disallowsOf, rewritten } from '../robots/access.js';
 import { advice, error, type Fault, type Rule } from '../rule.js';
 import { ownTargets, type Site } from '../site.js';
 

@@ -1,9 +1,8 @@
 import { essenceOf } from '../../formats/media-type.js';
 import { schemeOf } from '../../formats/resolve-link.js';
 import { parseSecurityTxt, type SecurityField } from '../../formats/security-txt.js';
-import { DAY_MS, dayOf } from '../../formats/time.js';
+import { DAY_MS, dayOf, parseRfc3339 } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
-import { parseRfc3339 } from '../dates.js';
 import { type LintDocument, sourceOf } from '../document.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
 

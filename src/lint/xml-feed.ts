@@ -1,10 +1,9 @@
 import { SaxesParser } from 'saxes';
-import { lineNumberAt } from '../../formats/clean-text.js';
-import { parseFeedTime } from '../../formats/feed-dates.js';
-import { DAY_MS, formatTime } from '../../formats/time.js';
-import { childrenNamed, type XmlElement } from '../../formats/xml.js';
-import { parseRfc3339 } from '../dates.js';
-import { advice, type Fault, type FindingDetails, warning } from '../rule.js';
+import { lineNumberAt } from '../formats/clean-text.js';
+import { parseFeedTime } from '../formats/feed-dates.js';
+import { DAY_MS, formatTime, parseRfc3339 } from '../formats/time.js';
+import { childrenNamed, type XmlElement } from '../formats/xml.js';
+import { advice, type Fault, type FindingDetails, warning } from './rule.js';
 
 /** Reports a fault at an element of the feed that is being read. */
 export type ElementReport = (fault: Fault, element: XmlElement, details?: FindingDetails) => void;
