@@ -10,7 +10,7 @@ export interface FrontMatter {
 }
 
 export const MAX_FRONT_MATTER_LINES = 100;
-const MAX_LINE_LENGTH = 2000;
+const MAX_LENGTH = 16_000;
 /** Converters from Markdown take `---` for a rule, and draw it longer. They also join lines, and Gopher wraps them again. */
 const BLOCK = /^\n*(\+{3}|-{3,})([ \n].*?)[ \n]\1(?!\S)/s;
 const NAME = String.raw`[A-Za-z_][\w-]{0,40} ?[:=](?=[\s"'[]|$)`;
@@ -30,8 +30,8 @@ const HAS_USUAL_FIELD = new RegExp(String.raw`(?<!\S)${USUAL_NAME}`);
 
 /** Finds YAML (`---`) or TOML (`+++`) front matter among the lines of a page, also where it is all on one line. */
 export function readFrontMatter(lines: readonly string[]): FrontMatter | null {
-  const top = lines.slice(0, MAX_FRONT_MATTER_LINES).map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd());
-  const [block = '', , inside = ''] = BLOCK.exec(top.join('\n')) ?? [];
+  const top = lines.slice(0, MAX_FRONT_MATTER_LINES).map((line) => line.slice(0, MAX_LENGTH).trimEnd());
+  const [block = '', , inside = ''] = BLOCK.exec(top.join('\n').slice(0, MAX_LENGTH)) ?? [];
   const text = inside.replace(/^#.*/gm, '').trim();
   if (!STARTS_WITH_FIELD.test(text) || !HAS_USUAL_FIELD.test(text)) return null;
   const fields = [...text.matchAll(FIELD)];

@@ -209,6 +209,7 @@ it.each([
   ['# 2026-05-02 Pears\n', '2026-05-02'],
   [`# A\n${PROSE}${PROSE}\n-- May 2, 2026\n=> / Home\n`, '2026-05-02'],
   ['# The frost of 2 May 2026\nOn 3 May 2026 I looked.\n=> a 2026-05-04\n', null],
+  ['# Index of /a\n../   02-May-2026 10:04   -\n', null],
   ['# Log\n## 2026-05-02 10:00\nA\n## 2026-05-01 10:00\nB\n', null],
 ])('dates %j', (text, day) => {
   const { published } = read('gemtext', text);

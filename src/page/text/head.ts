@@ -46,6 +46,8 @@ const AFTER_DATE = /^(?:(?:by|in|tags?) .{1,60}|\d+ min.{0,12}|[a-z]{3,4})?$/i;
 const FOR_MACHINES = /^(?:\[?(?:[a-z]+:\/)?\/\S*$|=>|\.\.?[a-z@]|\{[{%]|<[!?])/i;
 const SERVER_CREDIT =
   /^\W*(?:gophered|served|powered|generated|hosted) (?:by|with|using)\b|\b(?:gophernicus|bucktooth|pygopherd|geomyidae|motsognir)[/ ]v?\d/i;
+/** In a folder's listing. The date beside it is not the page's. */
+const PARENT_FOLDER = /^\.\.\/?\s/;
 const OPEN_END = /(?:[,:&-]| (?:a|an|and|for|in|my|of|on|or|our|the|to|with))$/i;
 const READS_AS_PROSE = /[.,;:]$|\p{Ll}\. \p{Lu}\p{Ll}/u;
 /** An initial or "Dr." does not end it. */
@@ -66,7 +68,8 @@ export function readHead(lines: readonly PageLine[], url: SiteUrl): PageHead {
   const isSection = heading && isFrontPage(url) && headsSection(heading, lines);
   const found = fromField(labels, rows) ?? (isSection ? null : heading) ?? fromFirstLine(content) ?? NO_TITLE;
   const signature = rowsOf(lines.slice(-8)).filter(({ line }) => line.kind === 'text');
-  const dated = [...labels, ...signature.slice(-3)].map(({ words }) => dateAlone(words)).find(Boolean);
+  const ownLabels = [...labels, ...signature.slice(-3)].filter(({ line }) => !PARENT_FOLDER.test(line.text));
+  const dated = ownLabels.map(({ words }) => dateAlone(words)).find(Boolean);
   // Each entry of a journal has its date, and none is that of the page.
   const isJournal = rows.filter(({ line, words }) => line.kind === 'heading' && findDate(words)).length > 1;
   const published = isJournal ? null : (dated ?? (found.titleLine && dateInTitle(found.title ?? '')));
