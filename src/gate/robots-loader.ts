@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from 'node:buffer';
 import { hasKind, PorchlightError } from '../errors/error.js';
 import { isActionLink } from '../formats/action-link.js';
 import { decodeText } from '../formats/charset.js';
@@ -12,6 +13,7 @@ import { followLink } from '../formats/resolve-link.js';
 import { parseRobots } from '../formats/robots.js';
 import { siteFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
+import type { Reply } from '../page/reply.js';
 import type { KeyPair } from '../wire/tls-client.js';
 import { refusalOf } from './consent.js';
 import { slowDown } from './deadline.js';
@@ -108,12 +110,21 @@ function ask(parts: GateParts, url: SiteUrl, visit: Visit, identity: KeyPair | n
 }
 
 function fileFrom(url: SiteUrl, folder: string, reply: Fetched, requests: number): RobotsFile {
-  const { header, body, incomplete } = reply;
+  const { header, incomplete } = reply;
   if (header && statusClass(header.status) !== 'success') return { url, folder, text: '', groups: [], reply, requests };
-  const { text } = decodeText(body, { declared: header && parseMediaType(header.meta)?.charset });
+  const text = robotsTextOf(reply);
   if ((incomplete === 'time' || incomplete === 'disconnect') && !isClosedByDot(header, text))
     throw unavailable('It stopped part-way.');
   return { url, folder, text, groups: parseRobots(text), reply, requests };
+}
+
+/** A wrong charset label must not lose a no, so it yields to bytes that are plainly UTF-8, and to a reading with rules. */
+export function robotsTextOf({ header, body }: Pick<Reply, 'header' | 'body'>): string {
+  const bytes = body.subarray(0, MAX_ROBOTS_BYTES);
+  const declared = header && parseMediaType(header.meta)?.charset;
+  const [labelled, unlabelled] = [decodeText(bytes, { declared }).text, decodeText(bytes).text];
+  if (labelled === unlabelled || parseRobots(unlabelled).length === 0) return labelled;
+  return (isUtf8(bytes) && !isAscii(bytes)) || parseRobots(labelled).length === 0 ? unlabelled : labelled;
 }
 
 /** Gopher's closing dot proves a robots.txt whole, however the connection ended. */

@@ -6,6 +6,7 @@ import { testReader } from '../support/reader.js';
 import { capsule, freePort, gemtext, hole, plain } from '../support/sites.js';
 
 const NO = 'User-agent: *\nDisallow: /no\n';
+const labelled = (charset, text) => `20 text/plain; charset=${charset}\r\n${text}`;
 const targets = (site) => site.requests.map(({ target }) => target);
 
 test.each([
@@ -13,11 +14,23 @@ test.each([
   ['gemtext', gemtext(NO)],
   ['a binary type', `20 application/octet-stream\r\n${NO}`],
   ['UTF-16', Buffer.concat([Buffer.from(plain('')), Buffer.from(`\ufeff${NO}`, 'utf16le')])],
+  ['UTF-16 with only a label', Buffer.concat([Buffer.from(labelled('utf-16', '')), Buffer.from(NO, 'utf16le')])],
+  ['UTF-16, although it is ASCII', labelled('utf-16', NO)],
+  ['UTF-16BE, although it is ASCII', labelled('utf-16be', NO)],
 ])('a file served as %s is obeyed before any page is asked for', async (_, robots) => {
   const site = await capsule({ '/robots.txt': robots, '*': plain('ok') });
   const { codeOf } = testReader();
   expect([await codeOf(`${site.url}/no`), await codeOf(`${site.url}/yes`)]).toEqual(['BLOCKED_BY_ROBOTS', 'success']);
   expect(targets(site)).toEqual(['/robots.txt', '/yes']);
+});
+
+test.each([
+  ['right', Buffer.from([0xe4, 0xee, 0xec])],
+  ['wrong', Buffer.from('дом')],
+])('a path beyond ASCII is barred where the charset label is %s', async (_, path) => {
+  const robots = Buffer.concat([Buffer.from(labelled('windows-1251', 'User-agent: *\nDisallow: /')), path]);
+  const site = await capsule({ '/robots.txt': robots, '*': plain('ok') });
+  expect(await testReader().codeOf(`${site.url}/${encodeURIComponent('дом')}`)).toBe('BLOCKED_BY_ROBOTS');
 });
 
 test.each([

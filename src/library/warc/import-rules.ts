@@ -1,13 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { decodeText } from '../../formats/charset.js';
 import { parseGeminiHeader } from '../../formats/gemini-header.js';
-import { parseMediaType } from '../../formats/media-type.js';
 import { followLink } from '../../formats/resolve-link.js';
 import { siteFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { FolderRules } from '../../gate/consent.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
-import { isClosedByDot, MAX_ROBOTS_BYTES } from '../../gate/robots-loader.js';
+import { isClosedByDot, MAX_ROBOTS_BYTES, robotsTextOf } from '../../gate/robots-loader.js';
 import { isCut } from '../../page/reply.js';
 import { asBuffer } from '../../store/sqlite.js';
 import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
@@ -161,8 +159,7 @@ export class ImportedRules {
     }
     const body = file.kind === 'content' ? this.#stage.bodies.read(file.digest) : null;
     if (!body) return { text: '', isWhole: false };
-    const declared = header && parseMediaType(header.meta)?.charset;
-    const { text } = decodeText(body.subarray(0, MAX_ROBOTS_BYTES), { declared });
+    const text = robotsTextOf({ header, body });
     return { text, isWhole: !isCut(file) || isClosedByDot(header, text) || body.length >= MAX_ROBOTS_BYTES };
   }
 }

@@ -142,10 +142,17 @@ describe('consent', () => {
     expect(archive.story('/private')).toEqual([['after', 5, 5]]);
   });
 
+  it('obeys a robots.txt whose charset label is wrong', async () => {
+    const mislabelled = response('/robots.txt', day(1), `20 text/plain; charset=utf-16\r\n${NO_ARCHIVER}`);
+    const report = await testArchive().import(mislabelled, page('/private', 2));
+    expect(report).toMatchObject({ robots_files: 1, skipped: { barred: 1 } });
+  });
+
   it('obeys the rules already known and the forgotten list, whatever the file says', async () => {
     const archive = testArchive();
     archive.rules(NO_ARCHIVER, day(1));
-    archive.library.write(() => archive.library.forgotten.add(parseUrl(`${SITE}/dropped`), day(1)));
+    const dropped = { url: parseUrl(`${SITE}/dropped`), withOtherNames: true };
+    archive.library.write(() => archive.library.forgotten.add(dropped, day(1)));
     const report = await archive.import(
       robots(day(2), 'User-agent: *\nDisallow:\n'),
       page('/private', 3),
