@@ -104,7 +104,7 @@ export async function exchange(
   }
 }
 
-function requestLine(url: SiteUrl): Buffer {
+export function requestLine(url: SiteUrl): Buffer {
   return Buffer.from(`${url.scheme === 'gemini' ? url.href : gopherRequest(url)}\r\n`, 'latin1');
 }
 

@@ -1,18 +1,19 @@
 import { gzipSync } from 'node:zlib';
 import { parseGeminiHeader } from '../../formats/gemini-header.js';
-import { gopherRequest } from '../../formats/gopher-url.js';
 import { essenceOf, parseMediaType } from '../../formats/media-type.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import { newRecordId, warcRecord } from '../../formats/warc-writer.js';
+import type { Clock } from '../../gate/clock.js';
 import type { Reply } from '../../page/reply.js';
 import { VERSION } from '../../settings/version.js';
+import { requestLine } from '../../wire/exchange.js';
 import { bodyDigest } from '../archive/body-store.js';
 import type { Capture } from '../archive/capture.js';
 import type { ArchiveView } from '../archive/copies.js';
 import { formatMoment } from '../archive/moment.js';
 import type { ExportReport } from '../archive/results.js';
 import type { Library } from '../library.js';
-import { KEPT_AS_FIELD, messageType, SAME_PAYLOAD_PROFILE, TRUNCATIONS, UNCONFIRMED_FIELD } from './fields.js';
+import { KEPT_AS_FIELD, TRUNCATIONS, UNCONFIRMED_FIELD } from './fields.js';
 
 export interface ExportOptions {
   readonly gzip: boolean;
@@ -30,6 +31,7 @@ interface Exchange {
 
 const ROBOTS_HEADER = parseGeminiHeader(Buffer.from('20 text/plain; charset=utf-8\r\n'));
 const MISSING_HEADER = parseGeminiHeader(Buffer.from('51 Not found\r\n'));
+const SAME_PAYLOAD_PROFILE = 'http://netpreserve.org/warc/1.1/revisit/identical-payload-digest';
 const HOUR_MS = 3_600_000;
 const CHUNK_BYTES = 256 * 1024;
 
@@ -43,7 +45,7 @@ export function exportWarc(
   function* chunks(): Generator<Buffer> {
     const pending: Buffer[] = [];
     let given = 0;
-    for (const record of archiveRecords(library, archive, options, report)) {
+    for (const record of warcRecords(archiveExchanges(library, archive, options, report), library.core.clock)) {
       // One member to a record lets a reader seek, and confines damage.
       const packed = options.gzip ? gzipSync(record, { chunkSize: record.length + 64 }) : record;
       pending.push(packed);
@@ -57,54 +59,50 @@ export function exportWarc(
   return { chunks: chunks(), report };
 }
 
-function* archiveRecords(
+/** Site by site, the rules and then each page's captures, oldest first. */
+function* archiveExchanges(
   library: Library,
   archive: ArchiveView,
   { sites }: ExportOptions,
   report: ExportReport,
-): Generator<Buffer> {
-  const { captures, core } = library;
-  const infoId = newRecordId();
-  yield infoRecord(infoId, core.clock.now());
+): Generator<Exchange> {
+  const { captures } = library;
   const named = sites && new Set(sites.map(originOf));
   for (const origin of captures.origins()) {
     if (named && !named.has(origin)) continue;
     report.sites++;
-    for (const exchange of robotsExchanges(library, origin)) {
-      if (exchange.reply.body.length > 0) report.robots_files++;
-      yield* exchangeRecords(notInFuture(exchange, core.clock.now()), infoId);
+    const rules = robotsExchanges(library, origin);
+    report.robots_files += rules.filter(({ reply }) => reply.body.length > 0).length;
+    yield* rules;
+    for (const url of captures.urls(`${origin}/`)) {
+      const history = archive.historyOf(parseUrl(url)).reverse();
+      if (history.length > 0) report.pages++;
+      yield* captureExchanges(library, history, report);
     }
-    for (const url of captures.urls(`${origin}/`))
-      yield* pageRecords(library, archive.historyOf(parseUrl(url)).reverse(), infoId, report);
   }
 }
 
-function* pageRecords(
-  library: Library,
-  history: readonly Capture[],
-  infoId: string,
-  report: ExportReport,
-): Generator<Buffer> {
-  if (history.length > 0) report.pages++;
+function* captureExchanges({ captures }: Library, history: Capture[], report: ExportReport): Generator<Exchange> {
   for (const capture of history) {
-    const reply = library.captures.replyOf(capture);
+    const reply = captures.replyOf(capture);
     if (!reply) continue;
     report.captures++;
-    const exchange = { ...capture, reply, keptAs: capture.isVersion ? 'version' : 'copy' } as const;
-    yield* exchangeRecords(notInFuture(exchange, library.core.clock.now()), infoId);
+    yield { ...capture, reply, keptAs: capture.isVersion ? 'version' : 'copy' };
   }
+}
+
+function* warcRecords(exchanges: Iterable<Exchange>, clock: Clock): Generator<Buffer> {
+  const infoId = newRecordId();
+  const fields = { 'WARC-Type': 'warcinfo', 'WARC-Record-ID': infoId, 'WARC-Date': formatMoment(clock.now()) };
+  const about = `software: Porchlight/${VERSION}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n`;
+  yield warcRecord({ ...fields, 'Content-Type': 'application/warc-fields' }, Buffer.from(about));
+  for (const exchange of exchanges) yield* exchangeRecords(notInFuture(exchange, clock.now()), infoId);
 }
 
 /** A clock that ran ahead leaves dates that no importer would take. They are moved close to now, and keep their order. */
 function notInFuture(exchange: Exchange, now: number): Exchange {
   const moved = (at: number): number => (at <= now + HOUR_MS ? at : now + HOUR_MS + Math.ceil((at - now) / 100_000));
   return { ...exchange, capturedAt: moved(exchange.capturedAt), lastSeenAt: moved(exchange.lastSeenAt) };
-}
-
-function infoRecord(id: string, now: number): Buffer {
-  const fields = { 'WARC-Type': 'warcinfo', 'WARC-Record-ID': id, 'WARC-Date': formatMoment(now) };
-  const about = `software: Porchlight/${VERSION}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n`;
-  return warcRecord({ ...fields, 'Content-Type': 'application/warc-fields' }, Buffer.from(about));
 }
 
 /** Each robots.txt that binds the site's captures. One that has gone missing is followed by a reply that says so. */
@@ -123,20 +121,13 @@ function robotsExchanges({ captures, rules }: Library, origin: string): Exchange
 function robotsExchange(href: string, text: string, at: number): Exchange {
   const [url, body] = [parseUrl(href), Buffer.from(text)];
   const header = url.scheme === 'gopher' ? null : text === '' ? MISSING_HEADER : ROBOTS_HEADER;
-  return {
-    reply: { url, header, body, incomplete: null },
-    digest: bodyDigest(body),
-    capturedAt: at,
-    lastSeenAt: at,
-    keptAs: 'rules',
-  };
+  const reply = { url, header, body, incomplete: null };
+  return { reply, digest: bodyDigest(body), capturedAt: at, lastSeenAt: at, keptAs: 'rules' };
 }
 
 /** A request, its response, and a revisit for the last time that the same response was seen. */
-function* exchangeRecords(
-  { reply, digest, capturedAt, lastSeenAt, keptAs }: Exchange,
-  infoId: string,
-): Generator<Buffer> {
+function* exchangeRecords(exchange: Exchange, infoId: string): Generator<Buffer> {
+  const { reply, digest, capturedAt, lastSeenAt, keptAs } = exchange;
   const { url, header, body, incomplete } = reply;
   const [requestId, responseId] = [newRecordId(), newRecordId()];
   const opening = (type: string, id: string, at: number): Record<string, string> => ({
@@ -145,10 +136,9 @@ function* exchangeRecords(
     'WARC-Date': formatMoment(at),
     'WARC-Target-URI': url.href,
     'WARC-Warcinfo-ID': infoId,
-    'Content-Type': messageType(url.scheme, type === 'request' ? 'request' : 'response'),
+    'Content-Type': `application/${url.scheme}; msgtype=${type === 'request' ? 'request' : 'response'}`,
   });
-  const requestLine = url.scheme === 'gopher' ? gopherRequest(url) : url.href;
-  yield warcRecord(opening('request', requestId, capturedAt), Buffer.from(`${requestLine}\r\n`, 'latin1'));
+  yield warcRecord(opening('request', requestId, capturedAt), requestLine(url));
 
   const headerLine = header ? [header.raw] : [];
   const mediaType = header && header.status >= 20 && header.status < 30 ? parseMediaType(header.meta) : null;

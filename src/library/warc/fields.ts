@@ -1,12 +1,10 @@
 // The words that export writes and import reads back.
-import type { Scheme } from '../../formats/url.js';
 import type { Incomplete } from '../../page/reply.js';
 
 /** `copy`, `version`, or `rules` for a robots.txt that was kept to be obeyed and is no capture. */
 export const KEPT_AS_FIELD = 'Porchlight-Kept-As';
 /** WARC-Truncated has no word for a reply that may well be whole. */
 export const UNCONFIRMED_FIELD = 'Porchlight-Unconfirmed-End';
-export const SAME_PAYLOAD_PROFILE = 'http://netpreserve.org/warc/1.1/revisit/identical-payload-digest';
 
 export const TRUNCATIONS: Readonly<Record<Incomplete, string | null>> = {
   size: 'length',
@@ -14,7 +12,3 @@ export const TRUNCATIONS: Readonly<Record<Incomplete, string | null>> = {
   disconnect: 'disconnect',
   unconfirmed: null,
 };
-
-export function messageType(scheme: Scheme, message: 'request' | 'response'): string {
-  return `application/${scheme}; msgtype=${message}`;
-}

@@ -36,6 +36,7 @@ export function prepareMerge(context: ImportContext, staged: StagedRecord, judge
   const isBarred = hiddenFrom & HIDDEN_FROM.archive || !rules.allows(url, at);
   const objection = isBarred ? 'barred' : objectionInFile(stage, url, at);
   const header = staged.header && parseGeminiHeader(asBuffer(staged.header));
+  const answer = { url: href, kind, header, digest, incomplete };
   const judged = judge.verdictOn(url);
   return () => {
     const verdict = judge.verdictOn(url);
@@ -43,17 +44,7 @@ export function prepareMerge(context: ImportContext, staged: StagedRecord, judge
     if (verdict.hiddenFrom & HIDDEN_FROM.archive) return 'barred';
     if (objection) return objection;
     const bits = verdict === judged ? hiddenFrom : rules.lapsedAgainst(url, at);
-    const reply = {
-      url: href,
-      at,
-      kind,
-      header,
-      digest,
-      incomplete,
-      isVersion: keptAs === 'version',
-      imported: true,
-      hiddenFrom: bits,
-    };
+    const reply = { ...answer, at, isVersion: keptAs === 'version', imported: true, hiddenFrom: bits };
     const kept = library.captures.timeline.merge(reply, () => stage.bodies.packed(digest) as PackedBody);
     return kept === 'ignored' ? 'not_a_page' : kept;
   };

@@ -116,6 +116,7 @@ function stageReply(
   type: string,
   { maxBodyBytes }: RecordLimits,
 ): RecordFault | ImportSkipReason | null {
+  const { rulesFor, incomplete } = known;
   const payloadDigest = canonicalDigest(fields.get('warc-payload-digest'));
   const { header, body } = splitReply(url, block, type === 'resource' ? fields.get('content-type') : undefined);
   if (type === 'revisit') {
@@ -123,17 +124,12 @@ function stageReply(
     return null;
   }
   if (url.scheme === 'gemini' && !header) return 'bad_reply';
-  if (body.length > maxBodyBytes && !known.rulesFor) return 'too_large';
+  if (body.length > maxBodyBytes && !rulesFor) return 'too_large';
 
   // The payload digest of a truncated record may be of more than it holds.
-  const isUnchecked = payloadDigest && !fields.has('warc-block-digest') && !known.incomplete;
+  const isUnchecked = payloadDigest && !fields.has('warc-block-digest') && !incomplete;
   if (isUnchecked && !isPayloadOf(payloadDigest, header?.raw ?? null, body)) return 'bad_digest';
-  const kind = stagedKindOf({
-    url: known.rulesFor ? withQuery(url, null) : url,
-    header,
-    body,
-    incomplete: known.incomplete,
-  });
+  const kind = stagedKindOf({ url: rulesFor ? withQuery(url, null) : url, header, body, incomplete });
   if (!kind) return passOver(stage, known, header);
   const digest = bodyDigest(body);
   stage.bodies.put(digest, () => packBody(body));

@@ -32,11 +32,11 @@ function archivedOriginal({ captures, policy }: Library, stage: ImportStage, rev
     payloadDigest && captures.withBody(payloadDigest),
   ];
   const judge = policy.newJudge();
-  const isMoreHidden = (capture: Capture): boolean =>
-    ((capture.hiddenFrom | judge.verdictOn(capture.url).hiddenFrom) &
-      ~judge.verdictOn(url).hiddenFrom &
-      ~HIDDEN_FROM.search) !==
-      0 && originOf(parseUrl(capture.url)) !== originOf(parseUrl(url));
+  const isMoreHidden = (capture: Capture): boolean => {
+    const hiddenThere = (capture.hiddenFrom | judge.verdictOn(capture.url).hiddenFrom) & ~HIDDEN_FROM.search;
+    const isOtherSite = originOf(parseUrl(capture.url)) !== originOf(parseUrl(url));
+    return isOtherSite && (hiddenThere & ~judge.verdictOn(url).hiddenFrom) !== 0;
+  };
   for (const capture of candidates) {
     const body = capture && captures.bodies.read(capture.digest);
     if (!capture || !body) continue;

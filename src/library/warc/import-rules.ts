@@ -103,11 +103,8 @@ export class ImportedRules {
   #withPart(whole: readonly RulesVersion[], part: RulesVersion, now: number): RulesReading | null {
     const earlier = this.#kept.of(originOf(part.url), part.folder).find(({ slot }) => slot === IMPORTED);
     if (earlier?.text.includes(part.text)) return null;
-    return readingFrom(
-      [...(earlier ? [{ ...part, ...earlier, url: part.url, readAt: 0 }] : []), ...whole, part],
-      now,
-      null,
-    );
+    const kept = earlier ? [{ ...part, ...earlier, url: part.url, readAt: 0 }] : [];
+    return readingFrom([...kept, ...whole, part], now, null);
   }
 
   #historyOf(place: string): FolderHistory {

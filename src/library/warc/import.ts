@@ -24,6 +24,10 @@ export interface ImportOptions {
 
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
+interface ImportRun extends ImportContext, ImportOptions {
+  readonly report: ImportReport;
+}
+
 const MAX_LISTED_DAMAGE = 100;
 /** A robots.txt is obeyed however low the size limit is set. */
 const MIN_BLOCK_BYTES = 2 ** 20;
@@ -43,10 +47,10 @@ export async function importInto(library: Library, chunks: Chunks, options: Impo
   const report = { added: 0, unchanged: 0, robots_files: 0, skipped: { ...unkept, damaged: 0 }, damage: [] };
   const stage = new ImportStage();
   try {
-    const context = { library, stage, rules: new ImportedRules(stage, library.rules) };
-    const total = await stageFile(context, chunks, report, options);
-    await keepLatestRules(context, report, options);
-    await mergeAll(context, total, report, options);
+    const run = { ...options, library, stage, rules: new ImportedRules(stage, library.rules), report };
+    const total = await stageFile(run, chunks);
+    await keepLatestRules(run);
+    await mergeAll(run, total);
     return report;
   } catch (error) {
     throw hasKind(error, 'store') && error.location === IN_MEMORY ? noRoom(error) : error;
@@ -56,12 +60,7 @@ export async function importInto(library: Library, chunks: Chunks, options: Impo
 }
 
 /** Gives the number of records that were staged. */
-async function stageFile(
-  { library, stage }: ImportContext,
-  chunks: Chunks,
-  report: ImportReport,
-  { signal }: ImportOptions,
-): Promise<number> {
+async function stageFile({ library, stage, report, signal }: ImportRun, chunks: Chunks): Promise<number> {
   const limits = { now: library.core.clock.now(), maxBodyBytes: library.core.settings.library.archiveMaxSize };
   const maxBytes = Math.max(limits.maxBodyBytes + MAX_HEADER_BYTES, MIN_BLOCK_BYTES);
   let isWarc = false;
@@ -87,11 +86,7 @@ async function stageFile(
 }
 
 /** The rules go in before any page, so that an import that is cut short never leaves a page without them. */
-async function keepLatestRules(
-  { library, rules }: ImportContext,
-  report: ImportReport,
-  { signal }: ImportOptions,
-): Promise<void> {
+async function keepLatestRules({ library, rules, report, signal }: ImportRun): Promise<void> {
   for (const { url, folder, reading, unreadableSince } of rules.latest(library.core.clock.now())) {
     if (library.forgotten.covers(url)) continue;
     const keep = reading && prepareRules(library, reading);
@@ -104,18 +99,14 @@ async function keepLatestRules(
   }
 }
 
-async function mergeAll(
-  context: ImportContext,
-  total: number,
-  report: ImportReport,
-  options: ImportOptions,
-): Promise<void> {
+async function mergeAll(run: ImportRun, total: number): Promise<void> {
+  const { library, stage, report, signal } = run;
   let done = 0;
-  for (const records of context.stage.inOrder()) {
-    const judge = context.library.policy.newJudge();
-    const batch = records.map((staged) => prepareMerge(context, staged, judge));
+  for (const records of stage.inOrder()) {
+    const judge = library.policy.newJudge();
+    const batch = records.map((staged) => prepareMerge(run, staged, judge));
     while (batch.length > 0) {
-      context.library.write(() => {
+      library.write(() => {
         judge.refresh();
         const until = performance.now() + SLICE_MS;
         for (let merge = batch.shift(); merge; merge = performance.now() < until ? batch.shift() : undefined) {
@@ -125,8 +116,8 @@ async function mergeAll(
           done++;
         }
       });
-      options.onSaved?.(report, done / total);
-      await setImmediate(undefined, { signal: options.signal });
+      run.onSaved?.(report, done / total);
+      await setImmediate(undefined, { signal });
     }
   }
 }

@@ -24,26 +24,16 @@ export async function* wholeRecords(
       if (open) yield joined(open, false, maxBytes);
       open = { record, fields: entry.fields, blocks: [entry.block], bytes: entry.block.length };
     } else if (open && isNextSegment(open, entry.fields)) {
-      const whole = append(open, entry, maxBytes);
-      if (!whole) continue;
-      yield whole;
+      open.bytes += entry.block.length;
+      open.blocks.push(open.bytes > maxBytes ? Buffer.alloc(0) : entry.block);
+      // Only the last segment has this field.
+      const total = entry.fields.get('warc-segment-total-length');
+      if (total === undefined) continue;
+      yield joined(open, Number(total) === open.bytes && !entry.fields.has('warc-truncated'), maxBytes);
       open = null;
     } else yield [record, entry];
   }
   if (open) yield joined(open, false, maxBytes);
-}
-
-/** Gives the joined record once this was its last segment. */
-function append(
-  open: Segmented,
-  { fields, block }: { fields: WarcFields; block: Buffer },
-  maxBytes: number,
-): [number, WarcEntry] | null {
-  open.bytes += block.length;
-  open.blocks.push(open.bytes > maxBytes ? Buffer.alloc(0) : block);
-  const total = fields.get('warc-segment-total-length');
-  if (total === undefined) return null;
-  return joined(open, Number(total) === open.bytes && !fields.has('warc-truncated'), maxBytes);
 }
 
 function isNextSegment(open: Segmented, fields: WarcFields): boolean {
@@ -51,12 +41,9 @@ function isNextSegment(open: Segmented, fields: WarcFields): boolean {
   return isOfIt && Number(fields.get('warc-segment-number')) === open.blocks.length + 1;
 }
 
-function joined(
-  { record, fields: first, blocks, bytes }: Segmented,
-  isWhole: boolean,
-  maxBytes: number,
-): [number, WarcEntry] {
-  const fields = new Map(first);
+function joined(open: Segmented, isWhole: boolean, maxBytes: number): [number, WarcEntry] {
+  const { record, blocks, bytes } = open;
+  const fields = new Map(open.fields);
   // That digest was of the first segment alone. Without it, the payload's digest is checked.
   fields.delete('warc-block-digest');
   if (!isWhole) fields.set('warc-truncated', 'unspecified');
