@@ -58,10 +58,8 @@ export class BodyStore {
       if (bodyDigest(body) !== digest) throw new Error('The body does not match its digest.');
       return body;
     } catch (cause) {
-      throw new PorchlightError('STORE_DAMAGED', 'A copy in the library is damaged.', {
-        location: this.#db.file,
-        cause,
-      });
+      const location = this.#db.file;
+      throw new PorchlightError('STORE_DAMAGED', 'A copy in the library is damaged.', { location, cause });
     }
   }
 

@@ -109,12 +109,8 @@ export class CaptureStore {
   }
 
   revealExcept(url: string, bits: number): void {
-    this.#db.run(
-      'UPDATE captures SET hidden_from = hidden_from & ? WHERE url = ? AND hidden_from & ~?',
-      bits,
-      url,
-      bits,
-    );
+    const sql = 'UPDATE captures SET hidden_from = hidden_from & ? WHERE url = ? AND hidden_from & ~?';
+    this.#db.run(sql, bits, url, bits);
   }
 
   lastHiddenUnder(prefix: string): number | null {

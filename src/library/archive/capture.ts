@@ -49,16 +49,8 @@ export function captureFrom(row: CaptureRow): Capture {
   const { id, url, capturedAt, lastSeenAt, kind, incomplete, size, digest, hiddenFrom } = row;
   const header = row.header && parseGeminiHeader(asBuffer(row.header));
   const reply = { kind, header, status: header?.status ?? null, meta: header?.meta ?? '', size, digest, incomplete };
-  return {
-    id,
-    url,
-    capturedAt,
-    lastSeenAt,
-    hiddenFrom,
-    ...reply,
-    isVersion: row.isVersion === 1,
-    imported: row.imported === 1,
-  };
+  const flags = { isVersion: row.isVersion === 1, imported: row.imported === 1, hiddenFrom };
+  return { id, url, capturedAt, lastSeenAt, ...reply, ...flags };
 }
 
 /** Null for a reply that has no place in a history: a prompt, a search, or a failure that says nothing of the page. */

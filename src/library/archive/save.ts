@@ -4,7 +4,7 @@ import { statusClass } from '../../formats/gemini-header.js';
 import { originOf, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { followingSafeRedirects } from '../../gate/redirects.js';
-import type { Fetched, Visit } from '../../gate/visit.js';
+import type { Fetched, Visit, VisitOptions } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import { hasContent, type Page, readPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
@@ -14,10 +14,7 @@ import { absenceOf, applyAbsence } from '../removal.js';
 import { admit } from '../rules/keep-rules.js';
 import { describeCapture, type SaveResult } from './results.js';
 
-export interface SaveOptions {
-  readonly signal?: AbortSignal;
-  readonly timeoutSeconds?: number;
-}
+export type SaveOptions = Pick<VisitOptions, 'signal' | 'timeoutSeconds'>;
 
 /** Fetches a page and keeps it as a version. Redirects are kept too, and followed within the site, except to an action link. */
 export function savePage(core: Core, start: SiteUrl, options: SaveOptions = {}): Promise<SaveResult & Erased> {

@@ -24,6 +24,8 @@ export interface TimedReply extends CapturedReply {
 }
 
 const BATCH = 500;
+const ANSWER_COLUMNS = 'kind, header, body_id, incomplete, is_version, imported, hidden_from';
+const INSERT_CAPTURE = `INSERT INTO captures (url, captured_at, last_seen_at, ${ANSWER_COLUMNS})`;
 
 /** Finds captures by time. Those with any of the `hiddenFrom` bits in `mask` do not exist for it. */
 export class CaptureFinder {
@@ -88,15 +90,9 @@ export class Timeline extends CaptureFinder {
       if (latest.hiddenFrom) this.#db.run('UPDATE captures SET hidden_from = 0 WHERE id = ?', latest.id);
       return 'unchanged';
     }
-    const sighting = {
-      ...answer,
-      at: Math.max(at, (latest?.lastSeenAt ?? 0) + 1),
-      isVersion,
-      imported: false,
-      hiddenFrom: 0,
-    };
-    const bodyId = this.#bodies.put(answer.digest, () => packBody(reply.body));
-    const id = this.#insert(sighting, bodyId);
+    const capturedAt = Math.max(at, (latest?.lastSeenAt ?? 0) + 1);
+    const sighting = { ...answer, at: capturedAt, isVersion, imported: false, hiddenFrom: 0 };
+    const id = this.#insert(sighting, () => packBody(reply.body));
     if (latest && !isVersion) this.#dropCopiesBefore(id, answer);
     return 'added';
   }
@@ -120,7 +116,7 @@ export class Timeline extends CaptureFinder {
       return 'unchanged';
     }
     if (!before && sighting.kind === 'missing') return 'ignored';
-    this.#insert(sighting, this.#bodies.put(sighting.digest, pack));
+    this.#insert(sighting, pack);
     return 'added';
   }
 
@@ -138,10 +134,10 @@ export class Timeline extends CaptureFinder {
     }
   }
 
-  #insert({ url, at, kind, header, incomplete, isVersion, imported, hiddenFrom }: TimedReply, bodyId: number): number {
-    const sql = `
-      INSERT INTO captures (url, captured_at, last_seen_at, kind, header, body_id, incomplete, is_version, imported, hidden_from)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+  #insert(sighting: TimedReply, pack: () => PackedBody): number {
+    const { url, at, kind, header, digest, incomplete, isVersion, imported, hiddenFrom } = sighting;
+    const bodyId = this.#bodies.put(digest, pack);
+    const sql = `${INSERT_CAPTURE} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     const flags = [Number(isVersion), Number(imported), hiddenFrom];
     return this.#db.run(sql, url, at, at, kind, header?.raw ?? null, bodyId, incomplete, ...flags).lastRowId;
   }
@@ -161,11 +157,8 @@ export class Timeline extends CaptureFinder {
 
   /** The page changed and changed back, so only the two ends of this run are still known to be true. */
   #split(capture: Capture): void {
-    const sql = `
-      INSERT INTO captures (url, captured_at, last_seen_at, kind, header, body_id, incomplete, is_version, imported, hidden_from)
-      SELECT url, last_seen_at, last_seen_at, kind, header, body_id, incomplete, is_version, imported, hidden_from
-      FROM captures WHERE id = ?`;
-    this.#db.run(sql, capture.id);
+    const lastSighting = `SELECT url, last_seen_at, last_seen_at, ${ANSWER_COLUMNS} FROM captures WHERE id = ?`;
+    this.#db.run(`${INSERT_CAPTURE} ${lastSighting}`, capture.id);
     this.#db.run('UPDATE captures SET last_seen_at = captured_at WHERE id = ?', capture.id);
   }
 }
