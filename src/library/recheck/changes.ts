@@ -1,8 +1,21 @@
+import type { SiteUrl } from '../../formats/url.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import type { Library } from '../library.js';
 import { type Removed, totalRemoved } from '../removal.js';
 import { affectsLibrary, keepRules, prepareRules, readingOf } from '../rules/keep-rules.js';
-import { countNewlyHidden, holdingsOf, type NewlyHidden, type SiteHoldings } from './holdings.js';
+import {
+  countKept,
+  countNewlyHidden,
+  holdingsOf,
+  type KeptPages,
+  type NewlyHidden,
+  type SiteHoldings,
+} from './holdings.js';
+
+export interface ChangeCounts extends NewlyHidden {
+  readonly removed_from_search: number;
+  readonly removed_from_archive: number;
+}
 
 type PlannedChange = () => Partial<Removed>;
 
@@ -11,7 +24,7 @@ type PlannedChange = () => Partial<Removed>;
  * are true.
  */
 export class Changes {
-  readonly isDryRun: boolean;
+  readonly #isDryRun: boolean;
   readonly #library: Library;
   readonly #origin: string;
   readonly #planned: PlannedChange[] = [];
@@ -22,11 +35,11 @@ export class Changes {
   constructor(library: Library, origin: string, isDryRun: boolean) {
     this.#library = library;
     this.#origin = origin;
-    this.isDryRun = isDryRun;
+    this.#isDryRun = isDryRun;
   }
 
   make(change: PlannedChange): void {
-    if (this.isDryRun) this.#planned.push(change);
+    if (this.#isDryRun) this.#planned.push(change);
     else this.#made.push(this.#library.write(change));
   }
 
@@ -34,21 +47,23 @@ export class Changes {
   readonly onRobotsRead = (file: RobotsFile): void => {
     if (affectsLibrary(this.#library, readingOf(file)))
       this.#beforeNewRules ??= holdingsOf(this.#library, this.#origin);
-    if (this.isDryRun) this.#planned.push(prepareRules(this.#library, readingOf(file)));
-    else keepRules(this.#library, file, { onRemoved: (removed) => this.count(removed) });
+    if (this.#isDryRun) this.#planned.push(prepareRules(this.#library, readingOf(file)));
+    else keepRules(this.#library, file, { onRemoved: this.count });
   };
 
   /** Counts what was removed elsewhere. */
-  count(removed: Removed): void {
+  readonly count = (removed: Removed): void => {
     this.#made.push(removed);
-  }
+  };
 
-  /** Adds up the changes. `look` sees the library as they leave it, in a dry run too. */
-  total<Seen>(look: () => Seen): { removed: Removed; hidden: NewlyHidden; seen: Seen } {
-    const addUp = (removals: readonly Partial<Removed>[]): { removed: Removed; hidden: NewlyHidden; seen: Seen } => {
+  /** Adds up the changes, and what they leave in any `scopes` that are given, in a dry run too. */
+  total(scopes: readonly SiteUrl[] | null): ChangeCounts & { kept: KeptPages | null } {
+    const addUp = (removals: readonly Partial<Removed>[]): ChangeCounts & { kept: KeptPages | null } => {
+      const { fromSearch, fromArchive } = totalRemoved(removals);
       const before = this.#beforeNewRules ?? new Map();
-      const after = before.size > 0 ? holdingsOf(this.#library, this.#origin) : before;
-      return { removed: totalRemoved(removals), hidden: countNewlyHidden(before, after), seen: look() };
+      const after = before.size > 0 || scopes ? holdingsOf(this.#library, this.#origin) : before;
+      const removed = { removed_from_search: fromSearch, removed_from_archive: fromArchive };
+      return { ...removed, ...countNewlyHidden(before, after), kept: scopes && countKept(after, scopes) };
     };
     if (this.#planned.length === 0) return addUp(this.#made);
     return this.#library.preview(() => addUp(this.#planned.map((change) => change())));

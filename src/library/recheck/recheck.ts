@@ -3,8 +3,8 @@ import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { changeLibrary, type Erased } from '../change.js';
 import type { Library } from '../library.js';
-import type { RecheckReport, SiteReport } from './recheck-site.js';
-import { recheckSite } from './recheck-site.js';
+import { Changes } from './changes.js';
+import { type RecheckReport, recheckSite, type SiteReport } from './recheck-site.js';
 
 export interface RecheckOptions {
   /** Sites, folders or pages. With none, every site that the library holds something of. */
@@ -33,16 +33,14 @@ async function recheckSites(library: Library, options: RecheckOptions): Promise<
   const { urls = [], within = urls } = options;
   const [scopes, given] = [byOrigin(within.length > 0 ? within : heldSites(library)), byOrigin(urls)];
   const sites: SiteReport[] = [];
-  const scheduler = new SiteScheduler(
-    core.clock,
-    Math.min(SITES_AT_ONCE, core.settings.library.crawlMaxSockets),
-    async (origin, signal) => {
-      const places = { origin, scopes: scopes.get(origin) ?? [], given: given.get(origin) ?? [] };
-      sites.push(await recheckSite(library, { ...places, dryRun, sampleSize, signal }));
-      options.onProgress?.({ done: sites.length, total: scopes.size });
-      return null;
-    },
-  );
+  const sitesAtOnce = Math.min(SITES_AT_ONCE, core.settings.library.crawlMaxSockets);
+  const scheduler = new SiteScheduler(core.clock, sitesAtOnce, async (origin, signal) => {
+    const places = { origin, scopes: scopes.get(origin) ?? [], given: given.get(origin) ?? [] };
+    const changes = new Changes(library, origin, dryRun);
+    sites.push(await recheckSite({ ...places, library, changes, dryRun, sampleSize, signal }));
+    options.onProgress?.({ done: sites.length, total: scopes.size });
+    return null;
+  });
   for (const origin of scopes.keys()) scheduler.call(origin);
   await scheduler.run(options.signal);
   const sum = (count: (site: SiteReport) => number): number => sites.reduce((total, site) => total + count(site), 0);
@@ -62,11 +60,6 @@ function byOrigin(urls: readonly SiteUrl[]): Map<string, SiteUrl[]> {
   return groups;
 }
 
-function heldSites(library: Library): SiteUrl[] {
-  const origins = new Set([
-    ...library.selfIndexes.origins(),
-    ...library.search.origins(),
-    ...library.captures.origins(),
-  ]);
-  return [...origins].map(parseUrl);
+function heldSites({ selfIndexes, search, captures }: Library): SiteUrl[] {
+  return [...new Set([...selfIndexes.origins(), ...search.origins(), ...captures.origins()])].map(parseUrl);
 }

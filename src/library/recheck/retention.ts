@@ -1,7 +1,6 @@
 import { DAY_MS } from '../../formats/time.js';
 import type { Library } from '../library.js';
-import type { Removed } from '../removal.js';
-import { withdrawIndex } from '../removal.js';
+import { type Removed, withdrawIndex } from '../removal.js';
 import { IMPORTED } from '../rules/rules-store.js';
 
 /** Notes that a site did not answer, and applies the periods that count from its first such failure. */

@@ -10,14 +10,10 @@ export class UnreachableStore {
 
   /** Records a failure to connect, and gives the time of the first in this run of failures. */
   mark(origin: string, at: number, lastAnswerAt = 0): number {
-    this.#database.run('INSERT OR IGNORE INTO unreachable_sites VALUES (?, ?)', origin, at);
     // A failure from before the last answer was noted by a clock that was behind, so the count starts again.
-    this.#database.run(
-      'UPDATE unreachable_sites SET since = ? WHERE origin = ? AND since < ?',
-      at,
-      origin,
-      lastAnswerAt,
-    );
+    const sql = `INSERT INTO unreachable_sites VALUES (?, ?)
+                 ON CONFLICT DO UPDATE SET since = excluded.since WHERE since < ?`;
+    this.#database.run(sql, origin, at, lastAnswerAt);
     return this.since(origin) ?? at;
   }
 

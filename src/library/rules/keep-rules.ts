@@ -51,8 +51,7 @@ export async function admit(library: Library, url: SiteUrl, visit: Visit, option
 
 /** Whether a file that was read for another purpose changes what may be done with something that the library holds. */
 export function affectsLibrary(library: Library, file: RulesReading): boolean {
-  const origin = originOf(file.url);
-  const { before, after } = changeOfRules(library, file);
+  const { origin, before, after } = changeOfRules(library, file);
   if (!differ(before, after)) return false;
   if (before.length > 0) return true;
   // Only an import brings pages without the rules of their folder.
@@ -64,8 +63,7 @@ export function affectsLibrary(library: Library, file: RulesReading): boolean {
 
 /** Does the judging, and gives the change to be run within `library.write`. */
 export function prepareRules(library: Library, reading: RulesReading, run?: number): () => Removed {
-  const [origin, folder] = [originOf(reading.url), reading.folder];
-  const expected = changeOfRules(library, reading);
+  const { origin, folder, ...expected } = changeOfRules(library, reading);
   const judge = library.policy.newJudge({ origin, folder, files: expected.after });
   if (differ(expected.before, expected.after)) judgeSite(library, origin, judge);
   return () => {
@@ -119,9 +117,8 @@ function changeOfRules({ core, rules }: Library, reading: RulesReading): RulesCh
 function differ(before: readonly KeptRules[], after: readonly KeptRules[]): boolean {
   const inEffect = (files: readonly KeptRules[]): string =>
     files
-      .flatMap(({ slot, digest, groups, missingSince }) =>
-        groups.length > 0 ? `${slot} ${digest} ${missingSince === null}` : [],
-      )
+      .filter(({ groups }) => groups.length > 0)
+      .map(({ slot, digest, missingSince }) => `${slot} ${digest} ${missingSince === null}`)
       .sort()
       .join();
   return inEffect(before) !== inEffect(after);
