@@ -33,7 +33,7 @@ const { outputFiles } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  external: ['pg', '@modelcontextprotocol/client', `*/${TABLES}`],
+  external: ['@modelcontextprotocol/client', `*/${TABLES}`],
   plugins: [bundleEncodings],
   // Through zod's own index files, esbuild loses the call that sets zod up when a lazily loaded module uses it too.
   alias: { zod: ZOD, 'zod/v4': ZOD, '@modelcontextprotocol/server/_shims': './scripts/sdk-shims.mjs' },

@@ -1,6 +1,6 @@
 import { statedWaitSeconds } from '../formats/gemini-header.js';
 import { DAY_MS } from '../formats/time.js';
-import type { PacingStore } from '../store/state/pacing-store.js';
+import type { Pacing } from '../store/state/pacing-store.js';
 import { slowDown } from './deadline.js';
 import type { Visit } from './visit.js';
 
@@ -13,11 +13,11 @@ const HELD = 'The server asked for a pause (status 44) that outlasts the deadlin
 
 /** The pauses that servers ask for with status 44. `lanes` are a host's name and addresses. */
 export class Holds {
-  readonly #store: PacingStore;
+  readonly #store: Pacing;
   /** Those that came while the store was away, each as the function that saves it. */
   readonly #unsaved = new Set<() => Promise<number>>();
 
-  constructor(store: PacingStore) {
+  constructor(store: Pacing) {
     this.#store = store;
   }
 

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { ProtocolSettings } from '../settings/table.js';
-import { PROTOCOL_SETTINGS } from '../settings/table.js';
-import type { PacingStore } from '../store/state/pacing-store.js';
+import { PROTOCOL_SETTINGS, type ProtocolSettings } from '../settings/table.js';
+import type { Pacing } from '../store/state/pacing-store.js';
 import { slowDown } from './deadline.js';
 import { Holds, LONGEST_WAIT_SECONDS } from './holds.js';
 import { HostSemaphore } from './host-semaphore.js';
@@ -34,12 +33,12 @@ const LONGEST_LEASE_MS = 300_000;
 
 /** Makes each request wait for its turn at a host, across every process on the same state. */
 export class Pacer {
-  readonly #store: PacingStore;
+  readonly #store: Pacing;
   readonly #holds: Holds;
   readonly #semaphore = new HostSemaphore();
   readonly #earlyTurns = new LRUCache<string, number>({ max: 1000 });
 
-  constructor(store: PacingStore) {
+  constructor(store: Pacing) {
     this.#store = store;
     this.#holds = new Holds(store);
   }

@@ -1,13 +1,13 @@
 import { hasKind } from '../errors/error.js';
 import type { Log } from '../errors/log.js';
 import { IN_MEMORY } from '../store/sqlite.js';
-import type { PacingStore } from '../store/state/pacing-store.js';
+import type { Pacing } from '../store/state/pacing-store.js';
 import { sqliteState } from '../store/state/state.js';
 
 /** Paces from this process's memory while the state file is unusable, so that Gopher goes on working. */
-export function withMemoryFallback(shared: PacingStore, now: () => number, log: Log): PacingStore {
-  let memory: PacingStore | undefined;
-  const either = async <Result>(work: (store: PacingStore) => Promise<Result>): Promise<Result> => {
+export function withMemoryFallback(shared: Pacing, now: () => number, log: Log): Pacing {
+  let memory: Pacing | undefined;
+  const either = async <Result>(work: (store: Pacing) => Promise<Result>): Promise<Result> => {
     try {
       return await work(shared);
     } catch (error) {
@@ -26,7 +26,5 @@ export function withMemoryFallback(shared: PacingStore, now: () => number, log: 
     },
     placeHold: (host, names, lengthMs) => either((store) => store.placeHold(host, names, lengthMs)),
     forgiveStrikes: (names) => either((store) => store.forgiveStrikes(names)),
-    activeHolds: () => shared.activeHolds(),
-    clearHolds: (host) => shared.clearHolds(host),
   };
 }

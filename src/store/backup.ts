@@ -18,7 +18,7 @@ import { openNative } from './sqlite-driver.js';
 import { sqliteError } from './sqlite-errors.js';
 import { copyState } from './state/copy.js';
 import type { Sql } from './state/sql.js';
-import { sqliteState } from './state/state.js';
+import { sqliteSql } from './state/sqlite-sql.js';
 
 export interface BackupOptions {
   /** Replace an earlier backup in the folder. */
@@ -38,11 +38,8 @@ const TRANSIENT = /-(wal|shm|journal)$|^run$|^spool-/;
 const DATABASES = ['library.db', 'state.db', 'bans.db'];
 
 /** Copies the data folder while other processes use it. Each database is copied as it was at one moment. */
-export async function backUp(
-  places: Places,
-  folder: string,
-  { force, sharedState }: BackupOptions,
-): Promise<BackupReport> {
+export async function backUp(places: Places, folder: string, options: BackupOptions): Promise<BackupReport> {
+  const { force, sharedState } = options;
   let staging: string | undefined;
   try {
     const sources = sourcesIn(places, sharedState !== undefined);
@@ -114,7 +111,7 @@ function copyDatabase(source: string, target: string): void {
 }
 
 async function copySharedState(source: Sql, staging: string): Promise<void> {
-  const { sql } = sqliteState(join(staging, 'state.db'), Date.now);
+  const sql = sqliteSql(join(staging, 'state.db'), Date.now);
   try {
     await copyState(source, sql);
     await sql.scrub();

@@ -22,12 +22,18 @@ export function copyState(source: Sql, target: Sql): Promise<Copied> {
       for (const row of await source.rows<TableRow>(`SELECT * FROM ${table}`)) if (await add(row)) added.push(row);
       return added;
     };
+    /** Adds a row unless the target has its key, and reports it if that holds another fingerprint. */
+    const addOrReport = async (table: string, row: TableRow, key: string[], conflict: string): Promise<boolean> => {
+      if (await insert(into, table, row)) return true;
+      const sql = `SELECT fingerprint FROM ${table} WHERE ${key.map((column) => `${column} = ?`).join(' AND ')}`;
+      const [kept] = await into.rows<TableRow>(sql, ...key.map((column) => row[column] ?? null));
+      if (kept?.fingerprint !== row.fingerprint) conflicts.push(conflict);
+      return false;
+    };
 
-    const pins = await copy('pins', async (row) => {
-      const isAdded = await insert(into, 'pins', row);
-      if (await differs(into, 'pins', row, ['host', 'port'])) conflicts.push(`${row.host}:${row.port} has another pin`);
-      return isAdded;
-    });
+    const pins = await copy('pins', (row) =>
+      addOrReport('pins', row, ['host', 'port'], `${row.host}:${row.port} has another pin`),
+    );
     const identities = await copy('identities', async (row) => {
       if (await insert(into, 'identities', row)) return true;
       // If only its name is taken, the key matters more, and comes under a longer one.
@@ -36,12 +42,9 @@ export function copyState(source: Sql, target: Sql): Promise<Copied> {
       if (isRenamed) conflicts.push(`the name ${row.name} is taken, so that identity is ${name}`);
       return isRenamed;
     });
-    await copy('scopes', async (row) => {
-      const isAdded = await insert(into, 'scopes', row);
-      if (await differs(into, 'scopes', row, ['host', 'port', 'path']))
-        conflicts.push(`${row.host}:${row.port}${row.path} has another identity`);
-      return isAdded;
-    });
+    await copy('scopes', (row) =>
+      addOrReport('scopes', row, ['host', 'port', 'path'], `${row.host}:${row.port}${row.path} has another identity`),
+    );
     const holds = await copy('holds', (row) => insert(into, 'holds', row, IF_LONGER));
     const follows = await copy('follows');
     await copy('lanes');
@@ -60,20 +63,6 @@ const IF_LONGER = '(name) DO UPDATE SET ends_at = excluded.ends_at WHERE holds.e
 
 async function insert(into: Queries, table: string, row: TableRow, onConflict = 'DO NOTHING'): Promise<boolean> {
   const [columns, values] = [Object.keys(row).join(', '), Object.values(row)];
-  return (
-    (await into.run(
-      `INSERT INTO ${table} (${columns}) VALUES (${placeholders(values)}) ON CONFLICT ${onConflict}`,
-      ...values,
-    )) > 0
-  );
-}
-
-/** Whether the target has another fingerprint under this row's key. */
-async function differs(into: Queries, table: string, row: TableRow, key: readonly string[]): Promise<boolean> {
-  const where = key.map((column) => `${column} = ?`).join(' AND ');
-  const [kept] = await into.rows<TableRow>(
-    `SELECT fingerprint FROM ${table} WHERE ${where}`,
-    ...key.map((column) => row[column] ?? null),
-  );
-  return kept?.fingerprint !== row.fingerprint;
+  const sql = `INSERT INTO ${table} (${columns}) VALUES (${placeholders(values)}) ON CONFLICT ${onConflict}`;
+  return (await into.run(sql, ...values)) > 0;
 }

@@ -55,13 +55,8 @@ export class IdentityStore {
     return this.#sql.exclusively(LOCK, async (queries) => {
       if ((await queries.rows('SELECT 1 FROM identities WHERE name = ?', name)).length > 0) return false;
       if (await insertIdentity(queries, identity)) return true;
-      return (
-        (await queries.run(
-          'UPDATE identities SET name = ? WHERE fingerprint = ? AND name IS NULL',
-          name,
-          fingerprint,
-        )) > 0
-      );
+      const giveName = 'UPDATE identities SET name = ? WHERE fingerprint = ? AND name IS NULL';
+      return (await queries.run(giveName, name, fingerprint)) > 0;
     });
   }
 
@@ -92,22 +87,13 @@ export class IdentityStore {
 }
 
 async function insertIdentity(queries: Queries, identity: Identity): Promise<boolean> {
-  const values = [
-    identity.fingerprint,
-    identity.name,
-    identity.cert,
-    identity.key,
-    identity.notBefore,
-    identity.notAfter,
-  ];
+  const { fingerprint, name, cert, key, notBefore, notAfter } = identity;
+  const values = [fingerprint, name, cert, key, notBefore, notAfter];
   return (await queries.run('INSERT INTO identities VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING', ...values)) > 0;
 }
 
-export async function insertScope(
-  queries: Queries,
-  { host, port, path }: IdentityScope,
-  identity: Identity,
-): Promise<boolean> {
+export async function insertScope(queries: Queries, scope: IdentityScope, identity: Identity): Promise<boolean> {
+  const { host, port, path } = scope;
   const taken = await queries.rows('SELECT 1 FROM scopes WHERE host = ? AND port = ? AND path = ?', host, port, path);
   if (taken.length > 0) return false;
   await insertIdentity(queries, identity);

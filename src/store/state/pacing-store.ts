@@ -34,26 +34,19 @@ export interface Hold {
   readonly strikes: number;
 }
 
-export interface PacingStore {
-  /** Lets `decide` read and rewrite the lanes' ledgers while no other process can. */
-  bookLanes<Answer>(lanes: readonly string[], decide: (traffic: Traffic) => Booking<Answer>): Promise<Answer>;
-  /** The milliseconds left of the longest hold on these names, and whether a 44 is on their record. */
-  holdOn(names: readonly string[]): Promise<{ leftMs: number; onRecord: boolean }>;
-  /** Holds a host and its addresses for as long as `lengthMs` says, and gives the milliseconds left. */
-  placeHold(host: string, names: readonly string[], lengthMs: (strikes: number) => number): Promise<number>;
-  /** Forgets the 44s of holds that have ended. */
-  forgiveStrikes(names: readonly string[]): Promise<void>;
-  activeHolds(): Promise<Hold[]>;
-  /** Clears one host's holds, or all. Gives the number of hosts that were held. */
-  clearHolds(host: string | null): Promise<number>;
-}
+/** The part of the store that a request needs. */
+export type Pacing = Pick<PacingStore, 'bookLanes' | 'holdOn' | 'placeHold' | 'forgiveStrikes'>;
 
 const EMPTY_LEDGER: Ledger = { turns: [], mattersUntil: 0, sent: [], leases: {} };
 /** Rows tell which hosts were visited, so they go once they can no longer matter. */
 const LEDGER_KEPT_MS = 10 * 60_000;
 const STRIKES_KEPT_MS = 7 * DAY_MS;
+const SAVE_LANE = `INSERT INTO lanes VALUES (?, ?, ?) ON CONFLICT (name)
+                   DO UPDATE SET ledger = excluded.ledger, idle_at = excluded.idle_at`;
+const SAVE_HOLD = `INSERT INTO holds VALUES (?, ?, ?, ?) ON CONFLICT (name)
+                   DO UPDATE SET host = excluded.host, ends_at = excluded.ends_at, strikes = excluded.strikes`;
 
-export class SqlPacingStore implements PacingStore {
+export class PacingStore {
   readonly #sql: Sql;
   #sweptAt = 0;
 
@@ -61,6 +54,7 @@ export class SqlPacingStore implements PacingStore {
     this.#sql = sql;
   }
 
+  /** Lets `decide` read and rewrite the lanes' ledgers while no other process can. */
   async bookLanes<Answer>(lanes: readonly string[], decide: (traffic: Traffic) => Booking<Answer>): Promise<Answer> {
     await this.#sweepNowAndThen();
     return this.#sql.exclusively(lanes, async (queries) => {
@@ -74,22 +68,20 @@ export class SqlPacingStore implements PacingStore {
       const wasShifted = before.some((ledger) => 'isShifted' in ledger);
       const { answer, ledgers = wasShifted ? before : [] } = decide({ now, heldUntil, ledgers: before });
       for (const [index, ledger] of ledgers.entries()) {
-        await queries.run(
-          'INSERT INTO lanes VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET ledger = excluded.ledger, idle_at = excluded.idle_at',
-          lanes[index] ?? '',
-          JSON.stringify({ ...ledger, isShifted: undefined, savedAt: now }),
-          Math.max(now, ledger.mattersUntil) + LEDGER_KEPT_MS,
-        );
+        const text = JSON.stringify({ ...ledger, isShifted: undefined, savedAt: now });
+        await queries.run(SAVE_LANE, lanes[index] ?? '', text, Math.max(now, ledger.mattersUntil) + LEDGER_KEPT_MS);
       }
       return answer;
     });
   }
 
+  /** The milliseconds left of the longest hold on these names, and whether a 44 is on their record. */
   async holdOn(names: readonly string[]): Promise<{ leftMs: number; onRecord: boolean }> {
     const { endsAt, strikes } = await longestHold(this.#sql, names);
     return { leftMs: endsAt && Math.max(0, endsAt - (await this.#sql.now())), onRecord: strikes > 0 };
   }
 
+  /** Holds a host and its addresses for as long as `lengthMs` says, and gives the milliseconds left. */
   placeHold(host: string, names: readonly string[], lengthMs: (strikes: number) => number): Promise<number> {
     return this.#sql.exclusively(names, async (queries) => {
       const before = await longestHold(queries, names);
@@ -97,19 +89,12 @@ export class SqlPacingStore implements PacingStore {
       // Requests that were already in flight bring 44s of their own, which are no new offence.
       const strikes = before.strikes + (before.endsAt > now ? 0 : 1);
       const endsAt = Math.max(before.endsAt, now + lengthMs(strikes));
-      for (const name of names) {
-        await queries.run(
-          'INSERT INTO holds VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET host = excluded.host, ends_at = excluded.ends_at, strikes = excluded.strikes',
-          name,
-          host,
-          endsAt,
-          strikes,
-        );
-      }
+      for (const name of names) await queries.run(SAVE_HOLD, name, host, endsAt, strikes);
       return endsAt - now;
     });
   }
 
+  /** Forgets the 44s of holds that have ended. */
   async forgiveStrikes(names: readonly string[]): Promise<void> {
     const now = await this.#sql.now();
     await this.#sql.run(`DELETE FROM holds WHERE ends_at <= ? AND name IN (${placeholders(names)})`, now, ...names);
@@ -122,6 +107,7 @@ export class SqlPacingStore implements PacingStore {
     );
   }
 
+  /** Clears one host's holds, or all. Gives the number of hosts that were held. */
   async clearHolds(host: string | null): Promise<number> {
     const held = (await this.activeHolds()).filter((hold) => host === null || hold.host === host);
     if (host === null) await this.#sql.run('DELETE FROM holds');

@@ -12,6 +12,7 @@ export interface Pin extends Endpoint {
 
 const SELECT =
   'SELECT host, port, fingerprint, key_fingerprint AS "keyFingerprint", first_seen AS "firstSeen", last_seen AS "lastSeen", expires FROM pins';
+const THAT_PIN = 'host = ? AND port = ? AND fingerprint = ?';
 
 export class PinStore {
   readonly #sql: Sql;
@@ -39,21 +40,12 @@ export class PinStore {
 
   /** Updates a pin's dates and key, unless it has been replaced meanwhile. */
   async refreshPin({ host, port, fingerprint, keyFingerprint, lastSeen, expires }: Pin): Promise<void> {
-    await this.#sql.run(
-      'UPDATE pins SET key_fingerprint = ?, last_seen = ?, expires = ? WHERE host = ? AND port = ? AND fingerprint = ?',
-      ...[keyFingerprint, lastSeen, expires, host, port, fingerprint],
-    );
+    const sql = `UPDATE pins SET key_fingerprint = ?, last_seen = ?, expires = ? WHERE ${THAT_PIN}`;
+    await this.#sql.run(sql, keyFingerprint, lastSeen, expires, host, port, fingerprint);
   }
 
   async removePin({ host, port }: Endpoint, fingerprint: string): Promise<boolean> {
-    return (
-      (await this.#sql.run(
-        'DELETE FROM pins WHERE host = ? AND port = ? AND fingerprint = ?',
-        host,
-        port,
-        fingerprint,
-      )) > 0
-    );
+    return (await this.#sql.run(`DELETE FROM pins WHERE ${THAT_PIN}`, host, port, fingerprint)) > 0;
   }
 
   listPins(host: string | null): Promise<Pin[]> {

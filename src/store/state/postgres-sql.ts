@@ -1,4 +1,5 @@
-import pg from 'pg';
+import { createRequire } from 'node:module';
+import type pg from 'pg';
 import { PorchlightError } from '../../errors/error.js';
 import { systemCode } from '../../errors/system.js';
 import { type ConnectionOptions, connectionsFor } from './postgres-url.js';
@@ -79,11 +80,29 @@ const WRONG_TRANSPORT = /does not support SSL|^28000 |^ERR_SSL_/;
 
 /** The state in a schema of its own in PostgreSQL. After a use that fails, the next one tries anew. */
 export function postgresSql(url: string): Sql {
-  const pools = new Pools(url);
+  /** One for each way to connect that the URL allows. The one that last worked is tried first. */
+  let pools: pg.Pool[] | undefined;
   let migrated = false;
 
+  const connect = async (): Promise<pg.PoolClient> => {
+    pools ??= connectionsFor(url).map(openPool);
+    let failure: unknown;
+    for (const pool of pools) {
+      try {
+        const client = await pool.connect();
+        pools = [pool, ...pools.filter((other) => other !== pool)];
+        return client;
+      } catch (error) {
+        if (!WRONG_TRANSPORT.test(signsOf(error))) throw error;
+        // That the server has no TLS says less than why it refused a connection.
+        if (!failure || NO_TLS.test(signsOf(failure))) failure = error;
+      }
+    }
+    throw failure;
+  };
+
   const withClient = async <Result>(work: (queries: Queries) => Promise<Result>): Promise<Result> => {
-    const client = await withOwnErrors(() => pools.connect());
+    const client = await withOwnErrors(connect);
     try {
       const queries = queriesOn(client);
       if (!migrated) await transaction(queries, ['schema'], migrate);
@@ -105,43 +124,14 @@ export function postgresSql(url: string): Sql {
     exclusively: (locks, work) => withClient((queries) => transaction(queries, locks, work)),
     scrub: async () =>
       void (await withClient((queries) => queries.run(`VACUUM ${SCHEMA}.identities, ${SCHEMA}.follows`))),
-    close: () => pools.end(),
+    close: async () => void (await Promise.all((pools ?? []).map((pool) => pool.end()))),
   };
 }
 
-/** A pool for each way to connect that the URL allows. The one that last worked is tried first. */
-class Pools {
-  readonly #url: string;
-  #pools: pg.Pool[] | undefined;
-
-  constructor(url: string) {
-    this.#url = url;
-  }
-
-  async connect(): Promise<pg.PoolClient> {
-    this.#pools ??= connectionsFor(this.#url).map(openPool);
-    let failure: unknown;
-    for (const pool of this.#pools) {
-      try {
-        const client = await pool.connect();
-        this.#pools = [pool, ...this.#pools.filter((other) => other !== pool)];
-        return client;
-      } catch (error) {
-        if (!WRONG_TRANSPORT.test(signsOf(error))) throw error;
-        // That the server has no TLS says less than why it refused a connection.
-        if (!failure || NO_TLS.test(signsOf(failure))) failure = error;
-      }
-    }
-    throw failure;
-  }
-
-  async end(): Promise<void> {
-    await Promise.all((this.#pools ?? []).map((pool) => pool.end()));
-  }
-}
-
 function openPool(connection: ConnectionOptions): pg.Pool {
-  const pool = new pg.Pool({
+  // Loaded here, so that nobody who uses SQLite waits for it.
+  const { Pool } = createRequire(import.meta.url)('pg') as typeof pg;
+  const pool = new Pool({
     ...connection,
     application_name: 'porchlight',
     max: 5,

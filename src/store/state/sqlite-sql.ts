@@ -23,10 +23,8 @@ export function sqliteSql(file: string, now: () => number): Sql {
 
   const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
     const turn = (lines.get(file) ?? Promise.resolve()).then(work);
-    lines.set(
-      file,
-      turn.catch(() => {}),
-    );
+    const over = turn.catch(() => {});
+    lines.set(file, over);
     return turn;
   };
 

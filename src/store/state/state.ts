@@ -1,6 +1,7 @@
 import { type Identity, type IdentityScope, IdentityStore, insertScope } from './identity-store.js';
-import { type PacingStore, SqlPacingStore } from './pacing-store.js';
+import { PacingStore } from './pacing-store.js';
 import { insertPin, type Pin, PinStore } from './pin-store.js';
+import { postgresSql } from './postgres-sql.js';
 import type { Sql } from './sql.js';
 import { sqliteSql } from './sqlite-sql.js';
 
@@ -24,13 +25,13 @@ export function sqliteState(file: string, now: () => number): State {
 }
 
 export function postgresState(url: string): State {
-  return stateOn(deferred(async () => (await import('./postgres-sql.js')).postgresSql(url)));
+  return stateOn(postgresSql(url));
 }
 
 function stateOn(sql: Sql): State {
   return {
     sql,
-    pacing: new SqlPacingStore(sql),
+    pacing: new PacingStore(sql),
     pins: new PinStore(sql),
     identities: new IdentityStore(sql),
     importOnce: (source, read) =>
@@ -40,22 +41,5 @@ function stateOn(sql: Sql): State {
         for (const pin of pins) await insertPin(queries, pin);
         for (const [scope, identity] of identities) await insertScope(queries, scope, identity);
       }),
-  };
-}
-
-/** Loads a driver at its first use. */
-function deferred(load: () => Promise<Sql>): Sql {
-  let loading: Promise<Sql> | undefined;
-  const loaded = (): Promise<Sql> => {
-    loading ??= load();
-    return loading;
-  };
-  return {
-    rows: async (sql, ...values) => (await loaded()).rows(sql, ...values),
-    run: async (sql, ...values) => (await loaded()).run(sql, ...values),
-    now: async () => (await loaded()).now(),
-    exclusively: async (locks, work) => (await loaded()).exclusively(locks, work),
-    scrub: async () => (await loaded()).scrub(),
-    close: async () => (await loading)?.close(),
   };
 }
