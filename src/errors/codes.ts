@@ -1,14 +1,12 @@
 import { ARCHIVE_ERRORS } from './codes/archive.js';
 import type { ErrorEntry } from './codes/entry.js';
 import { FETCHING_ERRORS } from './codes/fetching.js';
-import { FOLLOWING_ERRORS } from './codes/following.js';
 import { LOCAL_ERRORS } from './codes/local.js';
 import { SEARCH_ERRORS } from './codes/search.js';
 import { TRUST_ERRORS } from './codes/trust.js';
 
 const TABLE = {
   ...FETCHING_ERRORS,
-  ...FOLLOWING_ERRORS,
   ...TRUST_ERRORS,
   ...SEARCH_ERRORS,
   ...ARCHIVE_ERRORS,

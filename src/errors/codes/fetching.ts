@@ -101,4 +101,14 @@ export const FETCHING_ERRORS = {
     message: 'The page is not Atom, RSS, twtxt, gemtext or a menu, so it cannot be read as a feed.',
     nextStep: 'Fetch it as a page, or look on the front page for a gemlog, phlog or feed link.',
   },
+  NOT_FOLLOWABLE: {
+    kind: 'request',
+    message: 'The URL is a search, an action or a file, so it cannot be checked for posts.',
+    nextStep: "Give the site's front page, its log or its feed.",
+  },
+  FOLLOWING_WITHHELD: {
+    kind: 'operator',
+    message: 'Anyone on the network may call this server, so the list of followed sites is withheld.',
+    nextStep: 'Give urls. Only the operator can change this, by setting PORCHLIGHT_HTTP_TOKEN.',
+  },
 } as const satisfies ErrorTable;
