@@ -95,10 +95,8 @@ export class Gate {
 
 export function blockedByRobots({ folder, line }: Refusal): PorchlightError {
   const file = folder === '/' ? "the site's robots.txt" : "the robots.txt in this user's folder";
-  return new PorchlightError(
-    'BLOCKED_BY_ROBOTS',
-    `Line ${line} of ${file} asks this kind of visitor to stay out of that page.`,
-  );
+  const message = `Line ${line} of ${file} asks this kind of visitor to stay out of that page.`;
+  return new PorchlightError('BLOCKED_BY_ROBOTS', message);
 }
 
 function checkRequest(url: SiteUrl, { gopher }: Settings): void {
@@ -106,14 +104,11 @@ function checkRequest(url: SiteUrl, { gopher }: Settings): void {
   if (itemKind(url.type) === 'interactive') throw new PorchlightError('NOT_FETCHABLE');
   if (decodeToBytes(url.path).length > gopher.maxSelectorLength) {
     const nextStep = 'Check the URL. The operator can raise GOPHER_MAX_SELECTOR_LENGTH.';
-    throw new PorchlightError('INVALID_REQUEST', `The selector is longer than ${gopher.maxSelectorLength} bytes.`, {
-      nextStep,
-    });
+    const message = `The selector is longer than ${gopher.maxSelectorLength} bytes.`;
+    throw new PorchlightError('INVALID_REQUEST', message, { nextStep });
   }
   if (url.query !== null && [...decodeToText(url.query)].length > gopher.maxSearchLength) {
-    const nextStep = 'Search for fewer words.';
-    throw new PorchlightError('INVALID_REQUEST', `The search is longer than ${gopher.maxSearchLength} characters.`, {
-      nextStep,
-    });
+    const message = `The search is longer than ${gopher.maxSearchLength} characters.`;
+    throw new PorchlightError('INVALID_REQUEST', message, { nextStep: 'Search for fewer words.' });
   }
 }

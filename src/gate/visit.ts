@@ -23,11 +23,7 @@ export interface VisitOptions {
 export type RobotsListener = (file: RobotsFile) => void | Promise<void>;
 
 /** One fetch with all that belongs to it: its robots.txt requests and redirects share a deadline and DNS answers. */
-export interface Visit {
-  readonly roles: readonly Role[];
-  readonly signal: AbortSignal | undefined;
-  readonly onRequest?: () => void;
-  readonly onRobotsRead?: RobotsListener;
+export interface Visit extends Omit<VisitOptions, 'timeoutSeconds' | 'queueSeconds'> {
   /** Set on a visit that sends identities: the one that goes with a URL. */
   readonly identityFor?: (url: SiteUrl) => Promise<Identity | null>;
   readonly deadline: Deadline;

@@ -22,14 +22,8 @@ export function identityFromPem(pem: string, name: string | null): Identity {
   if (!certificate)
     throw invalid('The private key does not belong to the certificate.', 'Give the pair that was made together.');
   const { x509, fingerprint, notBefore, notAfter } = certificate;
-  return {
-    fingerprint,
-    name,
-    notBefore,
-    notAfter,
-    cert: x509.toString(),
-    key: String(key.export({ type: 'pkcs8', format: 'pem' })),
-  };
+  const pair = { cert: x509.toString(), key: String(key.export({ type: 'pkcs8', format: 'pem' })) };
+  return { fingerprint, name, notBefore, notAfter, ...pair };
 }
 
 function privateKeyIn(blocks: readonly string[]): KeyObject {

@@ -15,12 +15,8 @@ export interface CertificateRequest {
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
 /** Makes a self-signed P-256 certificate and its key, both in PEM. */
-export async function mintCertificate({
-  commonName,
-  hosts = [],
-  notBefore,
-  notAfter,
-}: CertificateRequest): Promise<KeyPair> {
+export async function mintCertificate(request: CertificateRequest): Promise<KeyPair> {
+  const { commonName, hosts = [], notBefore, notAfter } = request;
   // The library takes 200 ms to load, and throws unless the polyfill comes first.
   const load = createRequire(import.meta.url);
   load('reflect-metadata');

@@ -49,15 +49,8 @@ export class Pins {
     return this.#whenEnabled(async ({ pins }) => {
       if ((await pins.pinFor({ host, port }))?.fingerprint === fingerprint) return false;
       const now = this.#now();
-      await pins.replacePin({
-        host,
-        port,
-        fingerprint,
-        keyFingerprint: null,
-        firstSeen: now,
-        lastSeen: now,
-        expires: null,
-      });
+      const dates = { firstSeen: now, lastSeen: now, expires: null };
+      await pins.replacePin({ host, port, fingerprint, keyFingerprint: null, ...dates });
       return true;
     });
   }

@@ -10,11 +10,13 @@ export interface ChannelListener {
 
 /** An open connection that carries one request, with or without TLS. */
 export interface Channel {
+  readonly tls: { readonly version: string; readonly cipher: string } | null;
   send(request: Buffer, listener: ChannelListener): void;
 }
 
 export function plainLink(socket: Socket): Channel {
   return {
+    tls: null,
     send(request, listener) {
       socket.on('data', listener.data);
       socket.once('end', () => listener.end('clean'));

@@ -21,7 +21,7 @@ export interface WireReply extends Reply {
   readonly address: string;
   /** Bytes of body received, also where `onBody` took them. */
   readonly size: number;
-  readonly tls: { readonly version: string; readonly cipher: string } | null;
+  readonly tls: Channel['tls'];
 }
 
 /** The reason with which a signal says that time is up, as against that the caller has lost interest. */
@@ -69,6 +69,7 @@ export async function exchange(
     };
     const send = (link: Channel): void => {
       if (settled) return;
+      tls = link.tls;
       options.onSent?.();
       link.send(options.rawRequest ?? requestLine(url), {
         data: (chunk) => step(() => receiver.take(chunk)),
@@ -84,10 +85,7 @@ export async function exchange(
     if (signal.aborted) return abort();
     signal.addEventListener('abort', abort);
     if (!secure) return send(plainLink(socket));
-    openTlsChannel(socket, secure).then((link) => {
-      tls = { version: link.version, cipher: link.cipher };
-      send(link);
-    }, reject);
+    openTlsChannel(socket, secure).then(send, reject);
   });
 
   try {

@@ -11,13 +11,8 @@ export interface TlsOptions {
   verify(certificate: Buffer): Promise<void>;
 }
 
-export interface TlsChannel extends Channel {
-  readonly version: string;
-  readonly cipher: string;
-}
-
 /** Runs TLS over `tcp`, as far as a server whose certificate has been accepted. */
-export function openTlsChannel(tcp: Socket, { host, identity, verify }: TlsOptions): Promise<TlsChannel> {
+export function openTlsChannel(tcp: Socket, { host, identity, verify }: TlsOptions): Promise<Channel> {
   return new Promise((resolve, reject) => {
     let verdict: Promise<void> | undefined;
     let listener: ChannelListener | undefined;
@@ -71,8 +66,8 @@ export function openTlsChannel(tcp: Socket, { host, identity, verify }: TlsOptio
     };
     socket.once('secureConnect', () => {
       established = true;
-      const link = { send, version: socket.getProtocol() ?? '', cipher: socket.getCipher().standardName };
-      (verified() ?? unverified()).then(() => resolve(link), reject);
+      const tls = { version: socket.getProtocol() ?? '', cipher: socket.getCipher().standardName };
+      (verified() ?? unverified()).then(() => resolve({ send, tls }), reject);
     });
   });
 }
