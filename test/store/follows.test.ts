@@ -39,7 +39,7 @@ function holdsFollows(released) {
     });
     const counts = [await copyState(local.sql, shared.sql), await copyState(local.sql, shared.sql)];
     const store = new FollowStore(shared.sql);
-    expect(counts.map(({ follows }) => follows)).toEqual([1, undefined]);
+    expect(counts.map(({ follows }) => follows)).toEqual([1, 0]);
     expect([await store.list(), await store.seen(SITE)]).toEqual([[follow], new Set('a')]);
   });
 }
