@@ -29,8 +29,3 @@ export function byteSize(text: string): number {
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
-
-/** The closing part of a command's help: `.addHelpText('after', examples('fetch example.org'))`. */
-export function examples(...commandLines: string[]): string {
-  return `\nExample${commandLines.length > 1 ? 's' : ''}:\n${commandLines.map((line) => `  porchlight ${line}`.trimEnd()).join('\n')}`;
-}

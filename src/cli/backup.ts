@@ -1,7 +1,5 @@
-import type { Command } from 'commander';
 import { formatBytes } from '../formats/quantities.js';
-import { action } from './action.js';
-import { examples } from './arguments.js';
+import type { Command } from './command.js';
 
 export function addBackupCommand(program: Command): void {
   program
@@ -12,21 +10,16 @@ export function addBackupCommand(program: Command): void {
     )
     .argument('<dir>')
     .option('--force', 'replace an earlier backup in that folder')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('backup /backups/porchlight --force'))
-    .action(
-      action<{ force?: boolean }, [string]>(
-        async ({ core: { settings, state }, options: { force }, report }, folder) => {
-          const { backUp } = await import('../store/backup.js');
-          const sharedState = settings.general.databaseUrl ? state.sql : undefined;
-          report(await backUp(settings.places, folder, { force, sharedState }), ({ files }) =>
-            [
-              `Backed up to ${folder}:`,
-              ...files.map(({ name, bytes }) => `  ${name} (${formatBytes(bytes)})`),
-              'It can hold private keys, and pages that their owners later withdraw. Keep it safe, and not for long.',
-            ].join('\n'),
-          );
-        },
-      ),
+    .examples('backup /backups/porchlight --force')
+    .reports<{ force?: boolean }, [string]>(
+      async ({ core: { settings, state }, options: { force }, report }, folder) => {
+        const { backUp } = await import('../store/backup.js');
+        const sharedState = settings.general.databaseUrl ? state.sql : undefined;
+        report(await backUp(settings.places, folder, { force, sharedState }), ({ files }) => [
+          `Backed up to ${folder}:`,
+          ...files.map(({ name, bytes }) => `  ${name} (${formatBytes(bytes)})`),
+          'It can hold private keys, and pages that their owners later withdraw. Keep it safe, and not for long.',
+        ]);
+      },
     );
 }

@@ -1,12 +1,11 @@
 import { isIP } from 'node:net';
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { cleanLine } from '../formats/clean-text.js';
 import { counted, formatDuration } from '../formats/quantities.js';
 import type { Core } from '../gate/core.js';
 import type { BanCommand, BanCommandResult } from '../serve/ban-control.js';
 import type { Ban, Offence } from '../serve/surge-guard.js';
-import { action } from './action.js';
-import { examples } from './arguments.js';
+import type { Command } from './command.js';
 import { table } from './terminal/table.js';
 
 interface OffenceCount {
@@ -20,45 +19,38 @@ export function addBansCommands(program: Command): void {
   const bans = program
     .command('bans')
     .description('count and lift the bans of your host, guard and portal')
-    .addHelpText('after', examples('bans', 'bans lift 192.0.2.7'));
+    .examples('bans', 'bans lift 192.0.2.7');
 
   bans
     .command('list', { isDefault: true })
     .description('count the bans by offence; no address is known')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('bans list'))
-    .action(
-      action(async ({ core, report }) => {
-        const { bans: found, servers } = await run(core, { action: 'list' });
-        const now = core.clock.now();
-        const offences = [...new Set(found.map(({ offence }) => offence))]
-          .sort()
-          .map((each) => count(found, each, now));
-        const banned = found.filter(({ endsAt }) => endsAt > now).length;
-        report({ servers, banned, on_probation: found.length - banned, offences }, () =>
-          [describeCounts(offences), describeServers(core, servers)].join('\n'),
-        );
-      }),
-    );
+    .examples('bans list')
+    .reports(async ({ core, report }) => {
+      const { bans: found, servers } = await run(core, { action: 'list' });
+      const now = core.clock.now();
+      const offences = [...new Set(found.map(({ offence }) => offence))].sort().map((each) => count(found, each, now));
+      const banned = found.filter(({ endsAt }) => endsAt > now).length;
+      report({ servers, banned, on_probation: found.length - banned, offences }, () => [
+        describeCounts(offences),
+        describeServers(core, servers),
+      ]);
+    });
 
   const lift = bans
     .command('lift')
     .description('end a ban and its probation, in running servers too')
     .argument('[address]', 'an IP address', ipAddress)
     .option('--all', 'lift every ban')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('bans lift 192.0.2.7', 'bans lift --all'))
-    .action(
-      action<{ all?: boolean }, [string?]>(async ({ core, options, report }, address) => {
-        if ((address === undefined) === !options.all) lift.error('error: name one address, or give --all');
-        const { bans: lifted, servers } = await run(core, { action: 'lift', address });
-        report({ servers, lifted: lifted.length }, () =>
-          lifted.length > 0
-            ? `Lifted ${counted(lifted.length, 'ban')}.`
-            : `There was no ban to lift.\n${describeServers(core, servers)}`,
-        );
-      }),
-    );
+    .examples('bans lift 192.0.2.7', 'bans lift --all')
+    .reports<{ all?: boolean }, [string?]>(async ({ core, options, report }, address) => {
+      if ((address === undefined) === !options.all) lift.error('error: name one address, or give --all');
+      const { bans: lifted, servers } = await run(core, { action: 'lift', address });
+      report({ servers, lifted: lifted.length }, () =>
+        lifted.length > 0
+          ? `Lifted ${counted(lifted.length, 'ban')}.`
+          : `There was no ban to lift.\n${describeServers(core, servers)}`,
+      );
+    });
 }
 
 async function run({ settings, clock }: Core, command: BanCommand): Promise<BanCommandResult> {
@@ -76,14 +68,13 @@ function count(bans: readonly Ban[], offence: Offence, now: number): OffenceCoun
 }
 
 function describeCounts(counts: readonly OffenceCount[]): string {
-  if (counts.length === 0) return 'No address is banned.';
   const rows = counts.map(({ offence, banned, on_probation, longest_seconds_left }) => [
     offence,
     banned,
     on_probation,
     banned > 0 ? formatDuration(longest_seconds_left) : '',
   ]);
-  return table(['Offence', 'Banned', 'On probation', 'Longest wait'], rows);
+  return table(['Offence', 'Banned', 'On probation', 'Longest wait'], rows) || 'No address is banned.';
 }
 
 /** A service often has a data folder of its own, so the folder is named. */

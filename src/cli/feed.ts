@@ -1,18 +1,13 @@
-import type { Command } from 'commander';
 import { withDefaultScheme } from '../formats/url.js';
+import type { FeedRequest } from '../reader/feed.js';
 import { Reader } from '../reader/reader.js';
-import type { Invocation } from './action.js';
-import { action } from './action.js';
-import { examples, wholeNumber } from './arguments.js';
+import { wholeNumber } from './arguments.js';
+import type { Command, Invocation } from './command.js';
 import { paint, printJson, printPaged, remark } from './terminal/output.js';
 import { renderEntry } from './terminal/page.js';
 import { remarkOnGap, reportStatus } from './terminal/status.js';
 
-interface FeedFlags {
-  readonly since?: string;
-  readonly until?: string;
-  readonly limit?: number;
-  readonly offset?: number;
+interface FeedFlags extends FeedRequest {
   readonly pager: boolean;
 }
 
@@ -28,14 +23,11 @@ export function addFeedCommand(program: Command): void {
     .option('--offset <number>', 'skip this many', wholeNumber(0))
     .option('--no-pager', 'print a long list without $PAGER')
     .option('--json', "print the MCP tool's result")
-    .addHelpText(
-      'after',
-      examples(
-        'feed geminiprotocol.net/news/ --since 2024-01-01',
-        'feed geminiprotocol.net/news/ --since 2023 --until 2023',
-      ),
+    .examples(
+      'feed geminiprotocol.net/news/ --since 2024-01-01',
+      'feed geminiprotocol.net/news/ --since 2023 --until 2023',
     )
-    .action(action(runFeed));
+    .reports(runFeed);
 }
 
 async function runFeed({ core, options, signal }: Invocation<FeedFlags>, url: string): Promise<void> {

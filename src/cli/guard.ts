@@ -1,9 +1,8 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { type Endpoint, formatAuthority, normaliseHost, parsePort } from '../formats/host.js';
 import type { Scheme } from '../formats/url.js';
 import type { Server } from '../serve/server.js';
-import { action } from './action.js';
-import { examples } from './arguments.js';
+import type { Command, Line } from './command.js';
 import {
   announcementOf,
   checkAnyPortIsOn,
@@ -11,7 +10,7 @@ import {
   type ServerFlags,
   withServerOptions,
 } from './server-options.js';
-import { whenStopped } from './stop-signal.js';
+import { closeWhenStopped } from './stop-signal.js';
 
 interface GuardFlags extends ServerFlags {
   readonly geminiUpstream?: Endpoint;
@@ -34,42 +33,35 @@ export function addGuardCommand(program: Command): void {
       schemes,
     );
   withServerOptions(command, "none; with the server's own, a banned address gets status 44")
-    .addHelpText(
-      'after',
-      examples(
-        'guard --host :: --gemini-upstream 127.0.0.1:1966 --cert cert.pem --key key.pem',
-        'guard --host :: --gopher-port 70 --gopher-upstream 127.0.0.1:7071 --proxy-protocol',
-      ),
+    .examples(
+      'guard --host :: --gemini-upstream 127.0.0.1:1966 --cert cert.pem --key key.pem',
+      'guard --host :: --gopher-port 70 --gopher-upstream 127.0.0.1:7071 --proxy-protocol',
     )
-    .action(
-      action<GuardFlags>(async ({ core, options, signal, report }) => {
-        const { geminiUpstream, gopherUpstream, proxyProtocol } = options;
-        if (!geminiUpstream && !gopherUpstream)
-          command.error('error: give --gemini-upstream, --gopher-upstream or both');
-        checkAnyPortIsOn(geminiUpstream ? options.geminiPort : false, gopherUpstream ? options.gopherPort : false);
-        const { startGuard } = await import('../host/guard/guard.js');
-        const server = await startGuard(core, {
-          ...options,
-          hostnames: options.hostname,
-          proxyProtocol: proxyProtocol === true ? ['gemini', 'gopher'] : proxyProtocol,
-        });
-        report(announcementOf(server), () => describeGuard(server, options));
-        await whenStopped(signal);
-        await server.close();
-      }),
-    );
+    .reports<GuardFlags>(async ({ core, options, signal, report }) => {
+      const { geminiUpstream, gopherUpstream, proxyProtocol } = options;
+      if (!geminiUpstream && !gopherUpstream) command.error('error: give --gemini-upstream, --gopher-upstream or both');
+      checkAnyPortIsOn(geminiUpstream ? options.geminiPort : false, gopherUpstream ? options.gopherPort : false);
+      const { startGuard } = await import('../host/guard/guard.js');
+      const server = await startGuard(core, {
+        ...options,
+        hostnames: options.hostname,
+        proxyProtocol: proxyProtocol === true ? ['gemini', 'gopher'] : proxyProtocol,
+      });
+      report(announcementOf(server), () => describeGuard(server, options));
+      await closeWhenStopped(server, signal);
+    });
 }
 
-function describeGuard(server: Server, { geminiUpstream, gopherUpstream }: GuardFlags): string {
+function describeGuard(server: Server, { geminiUpstream, gopherUpstream }: GuardFlags): Line[] {
   const upstreams = [server.gemini && geminiUpstream, server.gopher && gopherUpstream];
   const guarded = upstreams.flatMap((upstream) => (upstream ? formatAuthority(upstream) : []));
-  const lines = [describeAnnouncement(`Guarding ${guarded.join(' and ')}`, announcementOf(server))];
-  if (server.gemini) {
-    lines.push('On Gemini the guard sees no paths, so robots.txt and --bot-paths do not apply there.');
-    if (!server.certificate)
-      lines.push("A banned address is cut off. To answer it with 44, give the server's --cert and --key.");
-  }
-  return lines.join('\n');
+  return [
+    describeAnnouncement(`Guarding ${guarded.join(' and ')}`, announcementOf(server)),
+    server.gemini && 'On Gemini the guard sees no paths, so robots.txt and --bot-paths do not apply there.',
+    server.gemini &&
+      !server.certificate &&
+      "A banned address is cut off. To answer it with 44, give the server's --cert and --key.",
+  ];
 }
 
 function endpoint(text: string): Endpoint {

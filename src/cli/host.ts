@@ -1,7 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { cleanLine } from '../formats/clean-text.js';
-import { action } from './action.js';
-import { examples } from './arguments.js';
+import type { Command } from './command.js';
 import {
   announcementOf,
   checkAnyPortIsOn,
@@ -9,7 +8,7 @@ import {
   type ServerFlags,
   withServerOptions,
 } from './server-options.js';
-import { whenStopped } from './stop-signal.js';
+import { closeWhenStopped } from './stop-signal.js';
 
 interface HostFlags extends ServerFlags {
   readonly index?: boolean;
@@ -24,17 +23,14 @@ export function addHostCommands(program: Command): void {
     .option('--index', 'opt in to search: serve a current /search-index.gmi.gz')
     .option('--lang <tags>', 'the language of the gemtext, such as en or de,fr', languageTags);
   withServerOptions(command)
-    .addHelpText('after', examples('host ./capsule', 'host /srv/capsule --host :: --hostname example.org --index'))
-    .action(
-      action<HostFlags, [string]>(async ({ core, options, signal, report }, dir) => {
-        checkAnyPortIsOn(options.geminiPort, options.gopherPort);
-        const { hostFolder } = await import('../host/host.js');
-        const server = await hostFolder(core, dir, { ...options, hostnames: options.hostname });
-        report(announcementOf(server), (places) => describeAnnouncement(`Serving ${cleanLine(dir)}`, places));
-        await whenStopped(signal);
-        await server.close();
-      }),
-    );
+    .examples('host ./capsule', 'host /srv/capsule --host :: --hostname example.org --index')
+    .reports<HostFlags, [string]>(async ({ core, options, signal, report }, dir) => {
+      checkAnyPortIsOn(options.geminiPort, options.gopherPort);
+      const { hostFolder } = await import('../host/host.js');
+      const server = await hostFolder(core, dir, { ...options, hostnames: options.hostname });
+      report(announcementOf(server), (places) => describeAnnouncement(`Serving ${cleanLine(dir)}`, places));
+      await closeWhenStopped(server, signal);
+    });
 }
 
 function languageTags(text: string): string {

@@ -16,11 +16,8 @@ export async function runMcpProcess(
   Reflect.set(process, 'noDeprecation', true);
   try {
     const settings = loadSettings(env());
-    const core = withLibraryRules(
-      createCore(settings, {
-        log: createLog(settings, settings.general.structuredLogging ? 'json' : 'text'),
-      }),
-    );
+    const log = createLog(settings, settings.general.structuredLogging ? 'json' : 'text');
+    const core = withLibraryRules(createCore(settings, { log }));
     await serve(core, stopSignal()).finally(() => core.close());
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;

@@ -1,5 +1,6 @@
-import { type Command, Option } from 'commander';
-import { collect, examples, portNumber } from './arguments.js';
+import { Option } from 'commander';
+import { collect, portNumber } from './arguments.js';
+import type { Command } from './command.js';
 import { environmentWith } from './env-file.js';
 import { runMcpProcess } from './mcp-process.js';
 
@@ -26,10 +27,7 @@ export function addMcpServer(program: Command): void {
     .option('--mount-path <path>', 'the path under which a proxy serves the sse transport')
     .allowExcessArguments()
     .helpCommand(true)
-    .addHelpText(
-      'after',
-      examples('demo', 'setup', 'fetch geminiprotocol.net', '--transport streamable-http --port 8000'),
-    )
+    .examples('demo', 'setup', 'fetch geminiprotocol.net', '--transport streamable-http --port 8000')
     .action(({ transport, host, port, allowedHost = [], mountPath, envFrom }: McpOptions) => {
       const [word] = program.args;
       if (word !== undefined)

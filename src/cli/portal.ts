@@ -1,7 +1,7 @@
-import type { Command } from 'commander';
+import type { PortalOptions } from '../portal/portal.js';
 import type { StartWorker } from '../portal/workers/worker.js';
-import { action } from './action.js';
-import { examples, wholeNumber } from './arguments.js';
+import { wholeNumber } from './arguments.js';
+import type { Command } from './command.js';
 import { BIN } from './package-files.js';
 import { addReviewCommands } from './review.js';
 import {
@@ -13,18 +13,10 @@ import {
   type ServerFlags,
   withServerOptions,
 } from './server-options.js';
-import { whenStopped } from './stop-signal.js';
+import { closeWhenStopped } from './stop-signal.js';
 
-interface PortalFlags extends ServerFlags {
-  readonly httpPort: number | false;
-  readonly contact?: string;
-  readonly coolingOff: number;
-  readonly queryTimeout: number;
-  readonly jobTimeout?: number;
+interface PortalFlags extends ServerFlags, Omit<PortalOptions, 'hostnames' | 'recrawl' | 'startWorker'> {
   readonly recrawl?: number | true;
-  readonly review?: boolean;
-  readonly metricsPort?: number | false;
-  readonly metricsHost: string;
   readonly envFrom?: string;
 }
 
@@ -64,38 +56,30 @@ export function addPortalCommands(program: Command): void {
     .option('--review', 'let submissions wait for your approval with `porchlight review`')
     .option('--metrics-port <port>', 'serve Prometheus metrics on this port (default: off)', portOrOff)
     .option('--metrics-host <address>', 'the address to serve them on', '127.0.0.1')
-    .addHelpText(
-      'after',
-      examples('portal', 'portal --host :: --hostname example.org --contact keeper@example.org --recrawl'),
-    )
-    .action(
-      action<PortalFlags>(async ({ core, options, signal, report }) => {
-        checkAnyPortIsOn(options.geminiPort, options.gopherPort, options.httpPort);
-        const { startPortal } = await import('../portal/portal.js');
-        const portal = await startPortal(core, {
-          ...options,
-          hostnames: options.hostname,
-          recrawl: options.recrawl === true ? RECRAWL_MINUTES : options.recrawl,
-          startWorker: await workerStarter(options.envFrom ? ['--env-from', options.envFrom] : []),
-        });
-        const places = { ...announcementOf(portal), http: portal.http, metrics: portal.metrics };
-        const scrape = portal.metrics ? `\n  Metrics  ${portal.metrics.url}/metrics` : '';
-        report(places, () => describeAnnouncement('The portal is open', places) + scrape);
-        await whenStopped(signal);
-        await portal.close();
-      }),
-    );
+    .examples('portal', 'portal --host :: --hostname example.org --contact keeper@example.org --recrawl')
+    .reports<PortalFlags>(async ({ core, options, signal, report }) => {
+      checkAnyPortIsOn(options.geminiPort, options.gopherPort, options.httpPort);
+      const { startPortal } = await import('../portal/portal.js');
+      const portal = await startPortal(core, {
+        ...options,
+        hostnames: options.hostname,
+        recrawl: options.recrawl === true ? RECRAWL_MINUTES : options.recrawl,
+        startWorker: await workerStarter(options.envFrom ? ['--env-from', options.envFrom] : []),
+      });
+      const places = { ...announcementOf(portal), http: portal.http, metrics: portal.metrics };
+      const scrape = portal.metrics ? `\n  Metrics  ${portal.metrics.url}/metrics` : '';
+      report(places, () => describeAnnouncement('The portal is open', places) + scrape);
+      await closeWhenStopped(portal, signal);
+    });
 
   addReviewCommands(program);
 
   program
     .command(WORKER, { hidden: true })
     .description("do the portal's reading and its jobs; the portal starts this itself")
-    .addHelpText('after', examples('portal'))
-    .action(
-      action(async ({ core, signal }) => {
-        const { serveAsWorker } = await import('../portal/workers/child.js');
-        await serveAsWorker(core, signal);
-      }),
-    );
+    .examples('portal')
+    .runs(async ({ core, signal }) => {
+      const { serveAsWorker } = await import('../portal/workers/child.js');
+      await serveAsWorker(core, signal);
+    });
 }

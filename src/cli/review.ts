@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { counted } from '../formats/quantities.js';
@@ -6,8 +5,8 @@ import { formatTime } from '../formats/time.js';
 import type { Core } from '../gate/core.js';
 import type { JobResult } from '../portal/jobs/result.js';
 import type { ReviewQueue, Submission } from '../portal/jobs/review.js';
-import { action, type Invocation } from './action.js';
-import { examples, typedUrl } from './arguments.js';
+import { typedUrl } from './arguments.js';
+import type { Command, Invocation } from './command.js';
 import { withProgress } from './terminal/progress.js';
 import { table } from './terminal/table.js';
 
@@ -27,14 +26,13 @@ export function addReviewCommands(program: Command): void {
   const review = program
     .command('review')
     .description('approve or decline what was submitted to `portal --review`')
-    .addHelpText('after', examples('review', 'review approve gemini://example.org/'));
+    .examples('review', 'review approve gemini://example.org/');
 
   review
     .command('list', { isDefault: true })
     .description('list the submissions that are waiting, oldest first')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('review list'))
-    .action(action(list));
+    .examples('review list')
+    .reports(list);
 
   for (const [choice, description] of Object.entries(CHOICES)) {
     const command = review
@@ -42,18 +40,15 @@ export function addReviewCommands(program: Command): void {
       .description(description)
       .argument('[url...]', 'as `porchlight review` lists them')
       .option('--all', `${choice} all that are waiting`)
-      .option('--json', 'print JSON')
-      .addHelpText('after', examples(`review ${choice} gemini://example.org/`, `review ${choice} --all`))
-      .action(
-        action<{ all?: boolean }, [string[]]>(async (invocation, urls) => {
-          if ((urls.length === 0) === !invocation.options.all) command.error('error: name a URL, or give --all');
-          await decide(invocation, urls, choice === 'approve');
-        }),
-      );
+      .examples(`review ${choice} gemini://example.org/`, `review ${choice} --all`)
+      .reports<{ all?: boolean }, [string[]]>(async (invocation, urls) => {
+        if ((urls.length === 0) === !invocation.options.all) command.error('error: name a URL, or give --all');
+        await decide(invocation, urls, choice === 'approve');
+      });
   }
 }
 
-async function list({ core, report }: Invocation<unknown>): Promise<void> {
+async function list({ core, report }: Invocation): Promise<void> {
   const waiting = await (await queueOf(core)).waiting();
   const submissions = waiting.map(({ url, submittedAt }) => ({ url, submitted_at: formatTime(submittedAt) }));
   report({ submissions }, () => {
@@ -63,11 +58,7 @@ async function list({ core, report }: Invocation<unknown>): Promise<void> {
   });
 }
 
-async function decide(
-  { core, signal, report }: Invocation<unknown>,
-  urls: string[],
-  isApproved: boolean,
-): Promise<void> {
+async function decide({ core, signal, report }: Invocation, urls: string[], isApproved: boolean): Promise<void> {
   const { submitApproved } = await import('../portal/jobs/work.js');
   const queue = await queueOf(core);
   const chosen = choose(await queue.waiting(), urls);

@@ -1,9 +1,7 @@
-import type { Command } from 'commander';
 import type { Role } from '../gate/consent.js';
 import { permissionsAt, type RolePermission } from '../reader/permissions.js';
-import type { Invocation } from './action.js';
-import { action } from './action.js';
-import { examples, typedUrl } from './arguments.js';
+import { typedUrl } from './arguments.js';
+import type { Command, Invocation } from './command.js';
 import { paint } from './terminal/output.js';
 import { table } from './terminal/table.js';
 
@@ -23,12 +21,11 @@ export function addRobotsCommand(program: Command): void {
       'Show what each role may do at a URL, and the line of robots.txt that says so. The page itself is not asked for.',
     )
     .argument('<url>')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('robots example.org/~ash/diary/'))
-    .action(action(runRobots));
+    .examples('robots example.org/~ash/diary/')
+    .reports(runRobots);
 }
 
-async function runRobots({ core, signal, report }: Invocation<object>, url: string): Promise<void> {
+async function runRobots({ core, signal, report }: Invocation, url: string): Promise<void> {
   report(await permissionsAt(core.gate, typedUrl(url), signal), ({ files, roles }) => {
     const rows = roles.map((each) => [
       each.role,

@@ -1,10 +1,11 @@
-import { isIP } from 'node:net';
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { normaliseHost } from '../formats/host.js';
+import { parseRange } from '../serve/addresses.js';
 import type { Listening, Server, ServerOptions } from '../serve/server.js';
 import type { RateLimit } from '../serve/surge-guard.js';
 import { portNumber, wholeNumber } from './arguments.js';
+import type { Command } from './command.js';
 
 /** The options of a server as commander gives them. */
 export interface ServerFlags extends Omit<ServerOptions, 'hostnames'> {
@@ -40,8 +41,7 @@ export function portOrOff(text: string): number | false {
 }
 
 export const addressList: (text: string, earlier?: string[]) => string[] = listOf((text) => {
-  const [, address = '', prefix = '0'] = /^([^/]+)(?:\/(\d+))?$/.exec(text) ?? [];
-  if (isIP(address) && Number(prefix) <= (isIP(address) === 4 ? 32 : 128)) return text;
+  if (parseRange(text)) return text;
   throw new InvalidArgumentError('Give addresses or ranges such as 192.0.2.7,2001:db8::/32.');
 });
 

@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { stringify as asToml } from 'smol-toml';
 import { PorchlightError } from '../errors/error.js';
 import type { Environment } from '../settings/places.js';
 import { proxyIn } from '../settings/proxy.js';
 import { loadSettings } from '../settings/settings.js';
 import { sqliteDriver } from '../store/sqlite-driver.js';
-import { examples } from './arguments.js';
+import type { Command } from './command.js';
 import { environmentWith } from './env-file.js';
 import { BIN } from './package-files.js';
 import { reportFailure } from './terminal/failure.js';
@@ -98,7 +98,7 @@ export function addSetupCommand(program: Command): void {
     .summary('print the settings that add Porchlight to your assistant')
     .description('Print the settings for an MCP client, with the full paths of this computer. No file is changed.')
     .argument('[client]', `one of ${CLIENT_NAMES}; all of them if left out`, clientNamed)
-    .addHelpText('after', examples('setup', 'setup claude-desktop', 'setup cursor --env-from porchlight.env'))
+    .examples('setup', 'setup claude-desktop', 'setup cursor --env-from porchlight.env')
     .action((client: McpClient | undefined, _options: object, command: Command) => {
       try {
         // Settings for a server that cannot fetch anything would only move the error to the client's log.

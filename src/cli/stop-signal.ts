@@ -13,6 +13,8 @@ export function stopSignal(): AbortSignal {
   return controller.signal;
 }
 
-export function whenStopped(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve())));
+/** Leaves a server running until the signal aborts. */
+export async function closeWhenStopped(server: { close(): Promise<void> }, signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
+  await server.close();
 }

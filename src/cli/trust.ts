@@ -1,37 +1,34 @@
-import type { Command } from 'commander';
 import { GEMINI_PORT } from '../formats/gemini-url.js';
 import { dayOf } from '../formats/time.js';
 import { listPins, updatePin } from '../reader/pin-requests.js';
-import { action } from './action.js';
-import { examples, typedUrl } from './arguments.js';
+import { typedUrl } from './arguments.js';
+import type { Command } from './command.js';
 import { table } from './terminal/table.js';
 
 export function addTrustCommands(program: Command): void {
   const trust = program
     .command('trust')
     .description('list and change the certificates pinned for capsules')
-    .addHelpText('after', examples('trust list', 'trust remove example.org'));
+    .examples('trust list', 'trust remove example.org');
 
   trust
     .command('list', { isDefault: true })
     .description('list the pins')
     .argument('[host]')
     .option('--json', "print the MCP tool's result, with every pin")
-    .addHelpText('after', examples('trust list example.org'))
-    .action(
-      action<object, [string?]>(async ({ core, report }, site) => {
-        report(await listPins(core, site && typedUrl(site).host), ({ entries }) => {
-          const rows = entries.map(({ host, port, fingerprint, first_seen, expires, expired }) => [
-            host,
-            port,
-            fingerprint,
-            dayOf(first_seen),
-            `${expires ? dayOf(expires) : 'unknown'}${expired ? ' (expired)' : ''}`,
-          ]);
-          return rows.length > 0 ? table(['Host', 'Port', 'Fingerprint', 'First seen', 'Expires'], rows) : 'No pins.';
-        });
-      }),
-    );
+    .examples('trust list example.org')
+    .reports<object, [string?]>(async ({ core, report }, site) => {
+      report(await listPins(core, site && typedUrl(site).host), ({ entries }) => {
+        const rows = entries.map(({ host, port, fingerprint, first_seen, expires, expired }) => [
+          host,
+          port,
+          fingerprint,
+          dayOf(first_seen),
+          `${expires ? dayOf(expires) : 'unknown'}${expired ? ' (expired)' : ''}`,
+        ]);
+        return table(['Host', 'Port', 'Fingerprint', 'First seen', 'Expires'], rows) || 'No pins.';
+      });
+    });
 
   trust
     .command('pin')
@@ -39,13 +36,11 @@ export function addTrustCommands(program: Command): void {
     .argument('<host[:port]>')
     .argument('<fingerprint>', 'SHA-256 of the certificate')
     .option('--json', "print the MCP tool's result")
-    .addHelpText('after', examples('trust pin example.org 3a7b…e901'))
-    .action(
-      action<object, [string, string]>(async ({ core, report }, site, fingerprint) => {
-        const { host, port } = typedSite(site);
-        report(await updatePin(core, { action: 'pin', host, port, fingerprint }), ({ message }) => message);
-      }),
-    );
+    .examples('trust pin example.org 3a7b…e901')
+    .reports<object, [string, string]>(async ({ core, report }, site, fingerprint) => {
+      const { host, port } = typedSite(site);
+      report(await updatePin(core, { action: 'pin', host, port, fingerprint }), ({ message }) => message);
+    });
 
   trust
     .command('remove')
@@ -53,15 +48,13 @@ export function addTrustCommands(program: Command): void {
     .argument('<host[:port]>')
     .argument('[fingerprint]', 'remove the pin only if it is this one')
     .option('--json', "print the MCP tool's result")
-    .addHelpText('after', examples('trust remove example.org'))
-    .action(
-      action<object, [string, string?]>(async ({ core, report }, site, given) => {
-        const { host, port } = typedSite(site);
-        const current = (await core.pins.list(host)).find((pin) => pin.port === (port ?? GEMINI_PORT))?.fingerprint;
-        const fingerprint = given ?? current ?? NO_FINGERPRINT;
-        report(await updatePin(core, { action: 'remove', host, port, fingerprint }), ({ message }) => message);
-      }),
-    );
+    .examples('trust remove example.org')
+    .reports<object, [string, string?]>(async ({ core, report }, site, given) => {
+      const { host, port } = typedSite(site);
+      const current = (await core.pins.list(host)).find((pin) => pin.port === (port ?? GEMINI_PORT))?.fingerprint;
+      const fingerprint = given ?? current ?? NO_FINGERPRINT;
+      report(await updatePin(core, { action: 'remove', host, port, fingerprint }), ({ message }) => message);
+    });
 }
 
 /** The port is left out unless it was typed. */

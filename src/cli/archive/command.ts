@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { parseIsoTime } from '../../formats/time.js';
-import { action } from '../action.js';
-import { collect, examples, wholeNumber } from '../arguments.js';
+import { collect, wholeNumber } from '../arguments.js';
+import type { Command } from '../command.js';
 import type { DiffFlags, SaveFlags, ShowFlags } from './pages.js';
 import type { ExportFlags } from './warc-files.js';
 
@@ -11,34 +11,33 @@ export function addArchiveCommands(program: Command): void {
   const archive = program
     .command('archive')
     .description('save versions of pages, read and compare them, and exchange them as WARC')
-    .addHelpText('after', examples(`archive save ${PAGE}`, `archive show ${PAGE} --at 2026-09-02`));
+    .examples(`archive save ${PAGE}`, `archive show ${PAGE} --at 2026-09-02`);
   const command = (usage: string, description: string, ...examplesOfUse: string[]): Command =>
     archive
       .command(usage)
       .description(description)
-      .option('--json', 'print JSON')
-      .addHelpText('after', examples(...examplesOfUse.map((example) => `archive ${example}`)));
+      .examples(...examplesOfUse.map((example) => `archive ${example}`));
   const pages = () => import('./pages.js');
   const files = () => import('./warc-files.js');
 
   command('save <url>', 'fetch a page and keep it as a version', `save ${PAGE}`)
     .option('--timeout <seconds>', 'how long the download may take', wholeNumber(1, 86_400))
-    .action(action<SaveFlags, [string]>(async (call, url) => (await pages()).save(call, url)));
+    .reports<SaveFlags, [string]>(async (call, url) => (await pages()).save(call, url));
 
   command('show <url>', 'read a copy, with no request', `show ${PAGE} --at 2026-09-02`, `show ${PAGE} --output log.gmi`)
     .option('--at <time>', 'the copy that was current at this date or time (UTC unless it says)', moment)
     .option('-o, --output <file>', 'save the body byte for byte; - for stdout')
     .option('--charset <name>', 'read the text in this charset')
-    .action(action<ShowFlags, [string]>(async (call, url) => (await pages()).show(call, url)));
+    .reports<ShowFlags, [string]>(async (call, url) => (await pages()).show(call, url));
 
-  command('history <url>', "list a page's captures, newest first", `history ${PAGE}`).action(
-    action<object, [string]>(async (call, url) => (await pages()).history(call, url)),
+  command('history <url>', "list a page's captures, newest first", `history ${PAGE}`).reports<object, [string]>(
+    async (call, url) => (await pages()).history(call, url),
   );
 
   command('diff <url>', 'compare two versions, by default the last two', `diff ${PAGE} --from 2026-09-02`)
     .option('--from <time>', 'the older version (default: the one before the newer)', moment)
     .option('--to <time>', 'the newer version (default: the latest)', moment)
-    .action(action<DiffFlags, [string]>(async (call, url) => (await pages()).diff(call, url)));
+    .reports<DiffFlags, [string]>(async (call, url) => (await pages()).diff(call, url));
 
   command(
     'export <file>',
@@ -47,13 +46,13 @@ export function addArchiveCommands(program: Command): void {
   )
     .option('--site <url>', 'only this site; may be repeated', collect)
     .option('--force', 'replace the file if it exists')
-    .action(action<ExportFlags, [string]>(async (call, file) => (await files()).exportFile(call, file)));
+    .reports<ExportFlags, [string]>(async (call, file) => (await files()).exportFile(call, file));
 
   command(
     'import <file>',
     'add the captures of a WARC file, plain or gzipped; - for stdin',
     'import all.warc.gz',
-  ).action(action<object, [string]>(async (call, file) => (await files()).importFile(call, file)));
+  ).reports<object, [string]>(async (call, file) => (await files()).importFile(call, file));
 }
 
 function moment(text: string): string {

@@ -9,8 +9,8 @@ import { describeCapture, presentCopy, type SaveResult } from '../../library/arc
 import { savePage } from '../../library/archive/save.js';
 import { isCut } from '../../page/reply.js';
 import { viewOptionsFor } from '../../page/view-request.js';
-import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
+import type { Invocation } from '../command.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
 import { personsView } from '../terminal/library-changes.js';
 import { paint, print, printJson, remark, usesColour } from '../terminal/output.js';
@@ -42,7 +42,7 @@ export async function show({ core, options, signal, report }: Invocation<ShowFla
   const url = typedUrl(typed);
   const view = viewOptionsFor({ charset: options.charset }, url.scheme, core.settings);
   const request = { at: momentOf(options.at), charset: view.charset };
-  const copy = personsView(core).archive.copyOf(url, request);
+  const copy = (await personsView(core)).archive.copyOf(url, request);
   const { output: file, json } = options;
   if (!json) remark(describeCopy(copy));
   if (file !== undefined) {
@@ -54,17 +54,16 @@ export async function show({ core, options, signal, report }: Invocation<ShowFla
   } else print(renderPage(copy.page));
 }
 
-export async function history({ core, report }: Invocation<object>, typed: string): Promise<void> {
-  report(historyResult(personsView(core).archive, typedUrl(typed)), ({ captures }) => {
-    if (captures.length === 0) return 'The archive holds no capture of that page.';
-    return table(['Captured', 'Last seen', 'Status', 'Size', 'Digest', 'Notes'], captures.map(historyRow));
-  });
+export async function history({ core, report }: Invocation, typed: string): Promise<void> {
+  const result = historyResult((await personsView(core)).archive, typedUrl(typed));
+  const head = ['Captured', 'Last seen', 'Status', 'Size', 'Digest', 'Notes'];
+  report(result, () => table(head, result.captures.map(historyRow)) || 'The archive holds no capture of that page.');
 }
 
 export async function diff({ core, options }: Invocation<DiffFlags>, typed: string): Promise<void> {
   const url = typedUrl(typed);
   const request = { from: momentOf(options.from), to: momentOf(options.to) };
-  const found = personsView(core).diff(url, request);
+  const found = (await personsView(core)).diff(url, request);
   const text = unifiedDiff(found);
   const { from, to, binary, coarse } = found;
   if (options.json) {

@@ -7,8 +7,8 @@ import { fileError } from '../../errors/system.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import type { ImportReport, ImportSkipReason } from '../../library/archive/results.js';
 import { importWarc } from '../../library/warc/import.js';
-import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
+import type { Invocation, Line } from '../command.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
 import { personsView, remarkIfNotErased } from '../terminal/library-changes.js';
 import { remark } from '../terminal/output.js';
@@ -41,7 +41,7 @@ export async function exportFile(
   }
   const sites = options.site?.map(typedUrl);
   const progress = startProgress();
-  const warc = personsView(core).exportWarc({ gzip: /\.gz$/i.test(file), sites });
+  const warc = (await personsView(core)).exportWarc({ gzip: /\.gz$/i.test(file), sites });
   async function* shown(): AsyncGenerator<Buffer> {
     for (const chunk of warc.chunks) {
       progress.update(`${counted(warc.report.captures, 'capture')}, ${formatBytes(warc.report.bytes)}`);
@@ -58,7 +58,7 @@ export async function exportFile(
   else report({ file, ...written }, () => `${summary} to ${file}`);
 }
 
-export async function importFile({ core, signal, report }: Invocation<object>, file: string): Promise<void> {
+export async function importFile({ core, signal, report }: Invocation, file: string): Promise<void> {
   const { stream, size } = await openInput(file, signal);
   const progress = startProgress();
   const onSaved = ({ added }: ImportReport, fraction: number): void =>
@@ -117,13 +117,13 @@ async function* shownAsRead(stream: Readable, file: string, size: number, progre
   }
 }
 
-function describeImport({ added, unchanged, robots_files, skipped }: ImportReport): string {
+function describeImport({ added, unchanged, robots_files, skipped }: ImportReport): Line[] {
   const reasons = Object.entries(SKIPPED) as [ImportSkipReason, string][];
   return [
     `Imported ${counted(added, 'new capture')} and ${counted(robots_files, 'robots.txt file')}.`,
-    ...(unchanged > 0 ? [`${counted(unchanged, 'record')} repeated what the archive holds.`] : []),
+    unchanged > 0 && `${counted(unchanged, 'record')} repeated what the archive holds.`,
     ...reasons.flatMap(([reason, why]) =>
       skipped[reason] > 0 ? `Skipped ${counted(skipped[reason], 'record')}: ${why}.` : [],
     ),
-  ].join('\n');
+  ];
 }

@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { examples } from '../arguments.js';
+import type { Command } from '../command.js';
 import { INTERRUPTED, stopSignal } from '../stop-signal.js';
 
 export function addDemoCommand(program: Command): void {
@@ -10,7 +9,7 @@ export function addDemoCommand(program: Command): void {
       'Serve a sample capsule and hole on this computer, and tour them through the real MCP server. Your own data and settings are left alone.',
     )
     .option('--portal', 'in place of the tour, leave the sample site and a portal running until Ctrl-C')
-    .addHelpText('after', examples('demo', 'demo --portal'))
+    .examples('demo', 'demo --portal')
     .action(async ({ portal }: { portal?: boolean }) => {
       const signal = stopSignal();
       const run = portal ? (await import('./portal.js')).runDemoPortal : (await import('./tour.js')).runTour;

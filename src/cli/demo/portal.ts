@@ -5,7 +5,7 @@ import { startPortal } from '../../portal/portal.js';
 import { loadSettings } from '../../settings/settings.js';
 import { workerStarter } from '../portal.js';
 import { describeAnnouncement } from '../server-options.js';
-import { whenStopped } from '../stop-signal.js';
+import { closeWhenStopped } from '../stop-signal.js';
 import { print } from '../terminal/output.js';
 import { type DemoSite, POST, withDemoSite } from './site.js';
 
@@ -37,8 +37,7 @@ export async function runDemoPortal(signal: AbortSignal): Promise<void> {
     });
     print(describeAnnouncement('A portal is open on this computer', { ...portal, fingerprint: null }));
     print(thingsToTry(site));
-    await whenStopped(signal);
-    await portal.close();
+    await closeWhenStopped(portal, signal);
     await core.close();
   });
   print('\nThe portal, the sample site and their data are gone again. For one that lasts, run: porchlight portal');

@@ -7,7 +7,7 @@ import type { Reader } from '../../reader/reader.js';
 import { publicUrl } from '../../reader/request-info.js';
 import { type Streamed, streamBody } from '../../reader/stream-body.js';
 import type { Write } from '../../store/whole-file.js';
-import type { Invocation } from '../action.js';
+import type { Invocation } from '../command.js';
 import { STANDARD_STREAM, writeTo } from '../destination.js';
 import { startProgress } from '../terminal/progress.js';
 import { remarkOnGap } from '../terminal/status.js';

@@ -1,6 +1,6 @@
-import { type Command, Option } from 'commander';
-import { action } from '../action.js';
-import { examples, wholeNumber } from '../arguments.js';
+import { Option } from 'commander';
+import { wholeNumber } from '../arguments.js';
+import type { Command } from '../command.js';
 import type { FollowExportFlags } from './list.js';
 import type { NewsFlags } from './news.js';
 
@@ -22,8 +22,8 @@ export function addFollowingCommands(program: Command): void {
     .option('--peek', 'mark nothing as seen')
     .option('--no-pager', 'print a long list without $PAGER')
     .option('--json', "print the MCP tool's result")
-    .addHelpText('after', examples('news', 'news geminiprotocol.net gopher://example.org --since 2w'))
-    .action(action<NewsFlags, [string[]]>(async (call, urls) => (await import('./news.js')).runNews(call, urls)));
+    .examples('news', 'news geminiprotocol.net gopher://example.org --since 2w')
+    .reports<NewsFlags, [string[]]>(async (call, urls) => (await import('./news.js')).runNews(call, urls));
 
   program
     .command('follow')
@@ -31,36 +31,35 @@ export function addFollowingCommands(program: Command): void {
     .description('Follow sites, so that `news` shows their new posts. A front page, a log or a feed will do.')
     .argument('<url...>')
     .option('--json', "print the MCP tool's result")
-    .addHelpText('after', examples('follow geminiprotocol.net gopher://example.org'))
-    .action(action<object, [string[]]>(async (call, urls) => (await list()).runFollow(call, urls)));
+    .examples('follow geminiprotocol.net gopher://example.org')
+    .reports<object, [string[]]>(async (call, urls) => (await list()).runFollow(call, urls));
 
   program
     .command('unfollow')
     .description('stop following a site')
     .argument('<url...>')
     .option('--json', "print the MCP tool's result")
-    .addHelpText('after', examples('unfollow geminiprotocol.net'))
-    .action(action<object, [string[]]>(async (call, urls) => (await list()).runUnfollow(call, urls)));
+    .examples('unfollow geminiprotocol.net')
+    .reports<object, [string[]]>(async (call, urls) => (await list()).runUnfollow(call, urls));
 
   const following = program
     .command('following')
     .description('list, import and export the sites that you follow')
-    .addHelpText('after', examples('following', 'following import feeds.opml', 'following export feeds.gmi'));
+    .examples('following', 'following import feeds.opml', 'following export feeds.gmi');
 
   following
     .command('list', { isDefault: true })
     .description('list the sites that you follow')
     .option('--json', "print the MCP tool's result")
-    .addHelpText('after', examples('following list'))
-    .action(action<object>(async (call) => (await list()).runList(call)));
+    .examples('following list')
+    .reports(async (call) => (await list()).runList(call));
 
   following
     .command('import')
     .description('follow the sites in an OPML file or a list of links')
     .argument('<file>', '- is standard input')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('following import feeds.opml'))
-    .action(action<object, [string]>(async (call, file) => (await list()).runImport(call, file)));
+    .examples('following import feeds.opml')
+    .reports<object, [string]>(async (call, file) => (await list()).runImport(call, file));
 
   following
     .command('export')
@@ -69,6 +68,6 @@ export function addFollowingCommands(program: Command): void {
     .addOption(
       new Option('--format <name>', 'default: gemtext for a .gmi file, else opml').choices(['opml', 'gemtext']),
     )
-    .addHelpText('after', examples('following export feeds.opml', 'following export --format gemtext'))
-    .action(action<FollowExportFlags, [string?]>(async (call, file) => (await list()).runExport(call, file)));
+    .examples('following export feeds.opml', 'following export --format gemtext')
+    .runs<FollowExportFlags, [string?]>(async (call, file) => (await list()).runExport(call, file));
 }

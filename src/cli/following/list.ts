@@ -9,9 +9,9 @@ import { dayOf } from '../../formats/time.js';
 import { withDefaultScheme } from '../../formats/url.js';
 import type { FollowedSite, FollowList } from '../../page/results/following.js';
 import { addFollows, listFollows, removeFollows } from '../../reader/following/follow-list.js';
-import type { Invocation } from '../action.js';
+import type { Invocation } from '../command.js';
 import { STANDARD_STREAM, writeChunks } from '../destination.js';
-import { adviceFor } from '../terminal/advice.js';
+import { adviceFor } from '../terminal/failure.js';
 import { print, remark } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 
@@ -29,29 +29,29 @@ const WORDING: Readonly<Record<NonNullable<FollowedSite['status']>, string>> = {
   refused: 'Cannot follow',
 };
 
-export async function runFollow(invocation: Invocation<object>, urls: readonly string[]): Promise<void> {
+export async function runFollow(invocation: Invocation, urls: readonly string[]): Promise<void> {
   const result = await addFollows(invocation.core, urls.map(withDefaultScheme));
   reportChange(invocation, result);
   if (!invocation.options.json && result.sites.some(({ status }) => status === 'added'))
     remark('To see the newest posts, run: porchlight news');
 }
 
-export async function runUnfollow(invocation: Invocation<object>, urls: readonly string[]): Promise<void> {
+export async function runUnfollow(invocation: Invocation, urls: readonly string[]): Promise<void> {
   reportChange(invocation, await removeFollows(invocation.core, urls.map(withDefaultScheme)));
 }
 
-export async function runList({ core, report }: Invocation<object>): Promise<void> {
+export async function runList({ core, report }: Invocation): Promise<void> {
   report(await listFollows(core), ({ sites }) => {
     const rows = sites.map(({ url, feed, last_read, failures }) => [
       url,
       `${last_read ? dayOf(last_read) : 'not yet'}${failures ? ` (${counted(failures, 'failed check')})` : ''}`,
       feed ?? '',
     ]);
-    return rows.length > 0 ? table(['Site', 'Last read', 'Its log'], rows) : NOTHING_FOLLOWED;
+    return table(['Site', 'Last read', 'Its log'], rows) || NOTHING_FOLLOWED;
   });
 }
 
-export async function runImport({ core, report }: Invocation<object>, file: string): Promise<void> {
+export async function runImport({ core, report }: Invocation, file: string): Promise<void> {
   const bytes = await (file === STANDARD_STREAM ? buffer(process.stdin) : readFile(file)).catch((cause: unknown) => {
     throw fileError(cause, file);
   });
@@ -68,10 +68,10 @@ export async function runImport({ core, report }: Invocation<object>, file: stri
     const count = (wanted: FollowedSite['status']): number => sites.filter(({ status }) => status === wanted).length;
     return [
       `Added ${counted(count('added'), 'site')}.`,
-      ...(count('already_followed') > 0 ? [`Already followed: ${count('already_followed')}.`] : []),
-      ...(skipped > 0 ? [`Skipped ${counted(skipped, 'link')} with no gemini:// or gopher:// address.`] : []),
+      count('already_followed') > 0 && `Already followed: ${count('already_followed')}.`,
+      skipped > 0 && `Skipped ${counted(skipped, 'link')} with no gemini:// or gopher:// address.`,
       ...sites.filter(({ error }) => error).map(describe),
-    ].join('\n');
+    ];
   });
 }
 
@@ -85,7 +85,7 @@ export async function runExport(
   if (file !== STANDARD_STREAM) print(`Wrote ${counted(sites.length, 'site')} to ${file}`);
 }
 
-function reportChange({ report }: Invocation<object>, result: FollowList): void {
+function reportChange({ report }: Invocation, result: FollowList): void {
   report(result, ({ sites }) => sites.map(describe).join('\n'));
   if (result.sites.some(({ status }) => status === 'refused' || status === 'not_followed')) process.exitCode = 1;
 }

@@ -6,8 +6,8 @@ import { FollowedSites } from '../../reader/following/followed-sites.js';
 import { newsOfSites } from '../../reader/following/named-sites.js';
 import type { NewsRequest } from '../../reader/following/round.js';
 import { Reader } from '../../reader/reader.js';
-import type { Invocation } from '../action.js';
-import { adviceFor } from '../terminal/advice.js';
+import type { Invocation, Line } from '../command.js';
+import { adviceFor } from '../terminal/failure.js';
 import { paint, printJson, printPaged, remark } from '../terminal/output.js';
 import { renderEntry } from '../terminal/page.js';
 import { withProgress } from '../terminal/progress.js';
@@ -44,8 +44,8 @@ export async function runNews(
   if (options.json) return printJson(news);
 
   printPaged(news.entries.map(render).join('\n') || whyEmpty(news), options.pager);
-  for (const line of news.sites.flatMap((site) => remarksOn(site, isFollowed))) remark(line);
-  for (const line of remarksOnRest(news, isFollowed, Boolean(options.peek))) remark(line);
+  const ofSites = news.sites.flatMap((site) => remarksOn(site, isFollowed));
+  for (const line of [...ofSites, ...remarksOnRest(news, isFollowed, Boolean(options.peek))]) if (line) remark(line);
 }
 
 function render({ title, url, updated, site, change }: NewsEntry): string {
@@ -65,7 +65,7 @@ function whyEmpty({ sites, sites_read, sites_not_due }: News): string {
   return isQuiet ? 'Nothing new.' : 'No posts to show.';
 }
 
-function remarksOn({ url, status, error, feed, moved_from }: FollowedSiteReport, isFollowed: boolean): string[] {
+function remarksOn({ url, status, error, feed, moved_from }: FollowedSiteReport, isFollowed: boolean): Line[] {
   const said = error?.meta ? ` The server says: ${JSON.stringify(error.meta)}.` : '';
   return [
     moved_from && moved_from !== url.slice(0, -1) && `${moved_from} has moved to ${url}, which you now follow.`,
@@ -73,10 +73,10 @@ function remarksOn({ url, status, error, feed, moved_from }: FollowedSiteReport,
     error && `${url}: ${error.message}${said} ${adviceFor(error)}`,
     status === 'failed_earlier' && `${url} could not be read last time, and is not due for another try yet.`,
     status === 'waiting' && `${url} has posts that you have not seen. Leave out --peek, or add --refresh.`,
-  ].filter((line): line is string => Boolean(line));
+  ];
 }
 
-function remarksOnRest(news: News, isFollowed: boolean, isPeek: boolean): string[] {
+function remarksOnRest(news: News, isFollowed: boolean, isPeek: boolean): Line[] {
   const { sites_left: left, sites_not_due: notDue, next_offset: next, total_entries: total } = news;
   const withoutFeed = news.sites.filter(({ status }) => status === 'not_a_feed').map(({ url }) => url);
   const goOn = isFollowed && !isPeek ? 'run it again for the rest' : `add --offset ${next}`;
@@ -87,5 +87,5 @@ function remarksOnRest(news: News, isFollowed: boolean, isPeek: boolean): string
     notDue && `Not asked again so soon: ${counted(notDue, 'site')}. Add --refresh to ask now.`,
     left > 0 &&
       `Still to check: ${counted(left, 'site')}. Run it again${isFollowed ? ', without --refresh' : ' with those'}.`,
-  ].filter((line): line is string => Boolean(line));
+  ];
 }

@@ -1,6 +1,6 @@
-import { type Command, Option } from 'commander';
-import { action } from '../action.js';
-import { collect, examples, wholeNumber } from '../arguments.js';
+import { Option } from 'commander';
+import { collect, wholeNumber } from '../arguments.js';
+import type { Command } from '../command.js';
 import type { LintFlags } from './run.js';
 
 export function addLintCommands(program: Command): void {
@@ -26,22 +26,17 @@ export function addLintCommands(program: Command): void {
     .option('--external', 'also check links to other sites')
     .option('--own-server', 'also send malformed requests; only for a server that is yours')
     .option('--base <url>', 'where the folder will be served, if its links do not make that plain')
-    .addHelpText(
-      'after',
-      examples(
-        'lint ./capsule --max-warnings 0',
-        'lint ./capsule --fix --dry-run',
-        'lint gemini://example.org/ --ignore gemtext-title',
-      ),
+    .examples(
+      'lint ./capsule --max-warnings 0',
+      'lint ./capsule --fix --dry-run',
+      'lint gemini://example.org/ --ignore gemtext-title',
     )
     .hook('preAction', async (command) => {
       const { checkUsage } = await import('./run.js');
       checkUsage(command);
     })
-    .action(
-      action<LintFlags, [string]>(async (invocation, target) => {
-        const { runLint } = await import('./run.js');
-        await runLint(invocation, target);
-      }),
-    );
+    .reports<LintFlags, [string]>(async (invocation, target) => {
+      const { runLint } = await import('./run.js');
+      await runLint(invocation, target);
+    });
 }

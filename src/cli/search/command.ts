@@ -1,6 +1,5 @@
-import type { Command } from 'commander';
-import { action } from '../action.js';
-import { examples, wholeNumber } from '../arguments.js';
+import { wholeNumber } from '../arguments.js';
+import type { Command } from '../command.js';
 import type { Paging, SearchFlags } from './run.js';
 
 const OPERATORS = `
@@ -23,38 +22,35 @@ export function addSearchCommands(program: Command): void {
     .allowUnknownOption()
     .hook('preAction', refuseMistypedOptions)
     .addHelpText('after', OPERATORS)
-    .addHelpText(
-      'after',
-      examples(
-        'search how do I make quince jelly',
-        `search '"quince jelly" -sugar after:2025'`,
-        'search --site gemini://example.org/ quince',
-      ),
+    .examples(
+      'search how do I make quince jelly',
+      `search '"quince jelly" -sugar after:2025'`,
+      'search --site gemini://example.org/ quince',
     )
-    .action(action<SearchFlags, [string[]]>(async (call, words) => (await load()).search(call, words.join(' '))));
+    .reports<SearchFlags, [string[]]>(async (call, words) => (await load()).search(call, words.join(' ')));
 
   paged(program.command('backlinks'), 100)
     .description('list the pages in your library that link to a URL')
     .argument('<url>', 'a gemini:// or gopher:// URL')
-    .addHelpText('after', examples('backlinks gemini://example.org/'))
-    .action(action<Paging, [string]>(async (call, url) => (await load()).backlinks(call, url)));
+    .examples('backlinks gemini://example.org/')
+    .reports<Paging, [string]>(async (call, url) => (await load()).backlinks(call, url));
 
   paged(program.command('feeds'), 100)
     .description('list the feeds in your library, by their newest posts')
-    .addHelpText('after', examples('feeds'))
-    .action(action<Paging>(async (call) => (await load()).feeds(call)));
+    .examples('feeds')
+    .reports<Paging>(async (call) => (await load()).feeds(call));
 
   paged(program.command('sites'), 100)
     .description('list the sites in your library')
-    .addHelpText('after', examples('sites --limit 1000'))
-    .action(action<Paging>(async (call) => (await load()).sites(call)));
+    .examples('sites --limit 1000')
+    .reports<Paging>(async (call) => (await load()).sites(call));
 
   program
     .command('stats')
     .description('count what your library holds')
     .option('--json', 'print the result as JSON')
-    .addHelpText('after', examples('stats'))
-    .action(action<object>(async (call) => (await load()).stats(call)));
+    .examples('stats')
+    .reports(async (call) => (await load()).stats(call));
 }
 
 function paged(command: Command, limit: number): Command {
@@ -65,7 +61,7 @@ function paged(command: Command, limit: number): Command {
 }
 
 /** `-word` belongs to the query, but `--word` is a mistyped option unless `--` came before it. */
-function refuseMistypedOptions(command: Command): void {
+function refuseMistypedOptions(command: Pick<Command, 'args' | 'error'>): void {
   const mistyped = command.args.find((word) => /^--[a-z]\S*$/.test(word));
   if (mistyped && !process.argv.includes('--')) command.error(`error: unknown option '${mistyped}'`);
 }

@@ -1,18 +1,22 @@
+import { cleanLine } from '../../formats/clean-text.js';
+import { counted, formatBytes } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
+import {
+  type NearMatch,
+  type SearchResult,
+  type SearchResults,
+  type SiteList,
+  splitAtHits,
+} from '../../library/search/results.js';
+import type { SiteSearchResults } from '../../library/site-search/results.js';
 import { searchSite } from '../../library/site-search/site-search.js';
 import type { LibraryView } from '../../library/view.js';
-import type { Invocation } from '../action.js';
 import { typedUrl } from '../arguments.js';
+import type { Invocation } from '../command.js';
 import { upgradedView } from '../terminal/library-changes.js';
-import { remark } from '../terminal/output.js';
-import {
-  type LibraryStats,
-  renderBacklinks,
-  renderFeeds,
-  renderResults,
-  renderSiteResults,
-  renderSites,
-  renderStats,
-} from './render.js';
+import { paint, remark } from '../terminal/output.js';
+import { table } from '../terminal/table.js';
+import { wrapped } from '../terminal/wrap.js';
 
 export interface Paging {
   readonly offset: number;
@@ -27,7 +31,7 @@ export interface SearchFlags extends Paging {
 export async function search(call: Invocation<SearchFlags>, typed: string): Promise<void> {
   const { site, newest, offset, limit } = call.options;
   if (site === undefined) {
-    const results = await ask(call, ({ index }, window) => index.search(typed, { ...window, newestFirst: newest }));
+    const results = (await libraryFor(call)).index.search(typed, { offset, limit, newestFirst: newest });
     return call.report(results, () => renderResults(results, offset));
   }
   await upgradedView(call);
@@ -39,36 +43,105 @@ export async function search(call: Invocation<SearchFlags>, typed: string): Prom
 
 export async function backlinks(call: Invocation<Paging>, typed: string): Promise<void> {
   const url = typedUrl(typed);
-  const list = await ask(call, ({ index }, window) => index.backlinks(url, window));
-  call.report(list, renderBacklinks);
+  const list = (await libraryFor(call)).index.backlinks(url, call.options);
+  const rows = list.backlinks.map(({ url, title, text }) => [url, title, text ?? '']);
+  call.report(list, () => listing(table(['Page', 'Title', 'Link text'], rows), list, 'backlink'));
 }
 
 export async function feeds(call: Invocation<Paging>): Promise<void> {
-  const list = await ask(call, ({ index }, window) => index.feeds(window));
-  call.report(list, renderFeeds);
+  const list = (await libraryFor(call)).index.feeds(call.options);
+  const rows = list.feeds.map(({ url, format, last_post: at, title }) => [url, format, at ? dayOf(at) : '', title]);
+  call.report(list, () => listing(table(['Feed', 'Format', 'Last post', 'Title'], rows), list, 'feed'));
 }
 
 export async function sites(call: Invocation<Paging>): Promise<void> {
-  const list = await ask(call, ({ index }, window) => index.sites(window));
-  call.report(list, renderSites);
+  const list = (await libraryFor(call)).index.sites(call.options);
+  const rows = list.sites.map(({ url, pages, source, date, title }) => [url, pages, source, dayOf(date), title ?? '']);
+  call.report(list, () => listing(table(['Site', 'Pages', 'Source', 'Fetched', 'Title'], rows), list, 'site'));
 }
 
-export async function stats(call: Invocation<object>): Promise<void> {
-  const counts = await ask(
-    call,
-    ({ index, inventory }): LibraryStats => ({ ...index.stats(), ...inventory.storage() }),
-  );
-  call.report(counts, renderStats);
+export async function stats(call: Invocation): Promise<void> {
+  const { index, inventory } = await libraryFor(call);
+  const stats = { ...index.stats(), ...inventory.storage() };
+  const { archive } = stats;
+  const number = (count: number): string => count.toLocaleString('en');
+  const lines = {
+    Sites: `${number(stats.sites)} (${number(stats.gemini_sites)} Gemini, ${number(stats.gopher_sites)} Gopher)`,
+    Pages: `${number(stats.pages)} (${number(stats.crawled_pages)} crawled, ${number(stats.self_indexed_pages)} self-indexed)`,
+    Images: number(stats.images),
+    Feeds: number(stats.feeds),
+    Updated: stats.updated_at ?? 'never',
+    Archive: `${counted(archive.captures, 'capture')} of ${counted(archive.pages, 'page')}, ${formatBytes(archive.bytes)}`,
+    File: `${stats.file}, ${formatBytes(stats.file_size)}`,
+  };
+  call.report(stats, () => Object.entries(lines).map(([name, value]) => `${paint('bold', name.padEnd(8))} ${value}`));
 }
 
-async function ask<Result>(
-  call: Invocation<Partial<Paging>>,
-  question: (view: LibraryView, window: Partial<Paging>) => Result,
-): Promise<Result> {
-  const { offset, limit, json } = call.options;
+async function libraryFor(call: Invocation): Promise<LibraryView> {
   const view = await upgradedView(call);
-  if (!json && !view.exists) {
+  if (!call.options.json && !view.exists) {
     remark('Your library is empty. Add a site with `porchlight submit URL` or `porchlight crawl URL`.');
   }
-  return question(view, { offset, limit });
+  return view;
+}
+
+function renderResults(found: SearchResults, offset: number): string {
+  const { results, near_matches, suggestion, empty_reason, total, total_is_estimate, next_offset } = found;
+  const count = total_is_estimate
+    ? `About ${counted(Number(total.toPrecision(2)), 'result')}`
+    : counted(total, 'result');
+  const notes = [
+    empty_reason && wrapped(empty_reason, '', ''),
+    suggestion && `Did you mean: ${paint('bold', suggestion)}`,
+  ];
+  const shown = [...results, ...near_matches].map((result, index) => renderResult(result, offset + index + 1));
+  if (near_matches.length > 0) shown.splice(results.length, 0, 'Pages with some of the words:');
+  const end = total > 0 && footer(near_matches.length > 0 ? `${count} with every word` : count, next_offset);
+  return [notes.filter(Boolean).join('\n'), ...shown, end].filter(Boolean).join('\n\n');
+}
+
+function renderSiteResults(found: SiteSearchResults, offset: number): string {
+  const links = found.search_links?.map(({ url, text }) => `  ${paint('cyan', url)}${text ? `  ${text}` : ''}`);
+  return [
+    found.searched !== 'nothing' && renderResults(found, offset),
+    found.searched === 'self-index' && paint('dim', "Searched the site's self-index, and kept nothing."),
+    found.message && wrapped(found.message, '', ''),
+    links?.join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function renderResult(result: SearchResult | NearMatch, place: number): string {
+  const { url, title, snippet, hits, source, type, date, published, cached, duplicates } = result;
+  const facts = [
+    type === 'image' && 'image',
+    published && `posted ${dayOf(published)}`,
+    `${source === 'crawl' ? 'crawled' : 'self-indexed'} ${dayOf(date)}`,
+    cached && 'cached copy',
+    duplicates > 0 && counted(duplicates, 'duplicate'),
+  ];
+  const marked = splitAtHits(snippet ?? '', hits).map(({ text, isHit }) => (isHit ? markedHit(text) : text));
+  const indent = ' '.repeat(`${place}. `.length);
+  return [
+    `${place}. ${paint('bold', title)}`,
+    indent + paint('cyan', url),
+    ...(snippet ? [wrapped(marked.join(''), indent, indent)] : []),
+    ...('missing' in result ? [wrapped(`Missing: ${cleanLine(result.missing.join(', '))}`, indent, indent)] : []),
+    indent + paint('dim', facts.filter(Boolean).join(', ')),
+  ].join('\n');
+}
+
+/** Asterisks stand in where there is no colour. */
+function markedHit(text: string): string {
+  const painted = paint(['bold', 'yellow'], text);
+  return painted === text ? `*${text}*` : painted;
+}
+
+function listing(rows: string, { total, next_offset }: Pick<SiteList, 'total' | 'next_offset'>, noun: string): string {
+  return `${rows && `${rows}\n\n`}${footer(counted(total, noun), next_offset)}`;
+}
+
+function footer(count: string, nextOffset: number | null): string {
+  return paint('dim', nextOffset === null ? `${count}.` : `${count}. For more, add --offset ${nextOffset}.`);
 }

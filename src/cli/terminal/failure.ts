@@ -1,7 +1,11 @@
+import { entryFor } from '../../errors/codes.js';
 import type { PorchlightError } from '../../errors/error.js';
 import { cleanLine } from '../../formats/clean-text.js';
+import { GEMINI_PORT } from '../../formats/gemini-url.js';
+import { formatAuthority } from '../../formats/host.js';
+import { formatDuration } from '../../formats/quantities.js';
+import { shellWord } from '../../formats/shell-word.js';
 import { type ErrorResult, toErrorResult } from '../../page/results/error.js';
-import { adviceFor } from './advice.js';
 import { paint, printJson } from './output.js';
 
 /** Says what went wrong and what to do next, and makes the exit status 1. */
@@ -22,4 +26,15 @@ export function reportErrorResult(result: ErrorResult, asJson: boolean, location
   ];
   // A bad setting is one line, which is all that an MCP client's log is likely to show.
   process.stderr.write(`${[headline, ...lines.filter(Boolean)].join(code === 'INVALID_SETTING' ? ' ' : '\n  ')}\n`);
+}
+
+/** An error's next step for a person, who sees no fields and has commands in place of tools. */
+export function adviceFor(error: ErrorResult['error']): string {
+  const { code, next_step, retry_after_seconds: wait, host, port, presented_fingerprint: presented } = error;
+  const site = host && port && shellWord(formatAuthority({ host, port }, GEMINI_PORT));
+  const facts = {
+    wait: wait === undefined ? undefined : formatDuration(wait),
+    pin: site && presented ? `${site} ${presented}` : undefined,
+  };
+  return entryFor(code)?.forPerson?.(facts) ?? next_step;
 }

@@ -1,9 +1,8 @@
 import { counted } from '../../formats/quantities.js';
 import type { Core } from '../../gate/core.js';
-import { saveWaitingRules, upgradeLibrary } from '../../library/change.js';
 import type { SiteProblem } from '../../library/problem.js';
-import { type LibraryView, viewFor } from '../../library/view.js';
-import { adviceFor } from './advice.js';
+import type { LibraryView } from '../../library/view.js';
+import { adviceFor } from './failure.js';
 import { remark } from './output.js';
 import { type Progress, startProgress } from './progress.js';
 
@@ -33,13 +32,16 @@ export function remarkIfNotErased({ erased }: { erased: boolean }, command = '`p
 }
 
 /** The library as the person may see it. The sites of a robots.txt that still waits to be saved are withheld. */
-export function personsView(core: Core): LibraryView {
+export async function personsView(core: Core): Promise<LibraryView> {
+  const { saveWaitingRules } = await import('../../library/change.js');
+  const { viewFor } = await import('../../library/view.js');
   saveWaitingRules(core);
   return viewFor(core, 'person');
 }
 
 /** As `personsView`, once the library of an older version has been upgraded, with a progress bar. */
 export async function upgradedView({ core, signal }: { core: Core; signal: AbortSignal }): Promise<LibraryView> {
+  const { upgradeLibrary } = await import('../../library/change.js');
   let progress: Progress | undefined;
   const onProgress = (done: number): void => {
     progress ??= startProgress();

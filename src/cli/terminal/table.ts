@@ -8,8 +8,9 @@ const NO_BORDERS = Object.fromEntries(
     .map((part) => [part, '']),
 );
 
-/** Aligned columns with no borders, so that a row stays one line for grep and awk. */
+/** Aligned columns with no borders, so that a row stays one line for grep and awk. Empty if there is no row. */
 export function table(head: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
+  if (rows.length === 0) return '';
   const Layout = createRequire(import.meta.url)('cli-table3') as typeof Table;
   const layout = new Layout({
     head: head.map((title) => paint('bold', title)),

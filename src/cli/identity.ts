@@ -1,19 +1,21 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { PorchlightError } from '../../errors/error.js';
-import { fileError } from '../../errors/system.js';
-import { decodeText } from '../../formats/charset.js';
-import type { GeminiUrl } from '../../formats/gemini-url.js';
-import { shellWord } from '../../formats/shell-word.js';
-import { dayOf, formatTime } from '../../formats/time.js';
-import { withDefaultScheme } from '../../formats/url.js';
-import type { Core } from '../../gate/core.js';
-import { parseScope, scopeUrl, updateIdentity } from '../../reader/identity-requests.js';
-import type { Identity, IdentityInfo } from '../../store/state/identity-store.js';
-import type { Invocation } from '../action.js';
-import { STANDARD_STREAM } from '../destination.js';
-import { ask, canAsk } from '../terminal/ask.js';
-import { print } from '../terminal/output.js';
-import { table } from '../terminal/table.js';
+import { PorchlightError } from '../errors/error.js';
+import { fileError } from '../errors/system.js';
+import { decodeText } from '../formats/charset.js';
+import type { GeminiUrl } from '../formats/gemini-url.js';
+import { shellWord } from '../formats/shell-word.js';
+import { dayOf, formatTime } from '../formats/time.js';
+import { withDefaultScheme } from '../formats/url.js';
+import type { Core } from '../gate/core.js';
+import { parseScope, scopeUrl, updateIdentity } from '../reader/identity-requests.js';
+import type { Identity, IdentityInfo } from '../store/state/identity-store.js';
+import { NAMED_LIFETIME_DAYS } from '../trust/identities.js';
+import { wholeNumber } from './arguments.js';
+import type { Command, Invocation } from './command.js';
+import { STANDARD_STREAM } from './destination.js';
+import { ask, canAsk } from './terminal/ask.js';
+import { print } from './terminal/output.js';
+import { table } from './terminal/table.js';
 
 interface Shown {
   readonly name: string | null;
@@ -24,7 +26,50 @@ interface Shown {
 
 type Scoping<More = object> = Invocation<{ url?: string } & More>;
 
-export async function listIdentities({ core, report }: Invocation<object>): Promise<void> {
+export function addIdentityCommands(program: Command): void {
+  const identity = program
+    .command('identity')
+    .description('make, import, export and use identities (client certificates)')
+    .examples('identity create ash --url gemini://example.org/club/');
+  const command = (name: string, description: string, example: string): Command =>
+    identity
+      .command(name, { isDefault: name === 'list' })
+      .description(description)
+      .examples(`identity ${example}`);
+  const SCOPE = 'send it to this URL and those below it';
+
+  command('list', 'list the identities, and where each is sent', 'list').reports(listIdentities);
+
+  command('create', 'make an identity; servers see its name', 'create ash --url gemini://example.org/club/')
+    .argument('<name>')
+    .option('--url <url>', SCOPE)
+    .option('--days <number>', 'how long it is valid', wholeNumber(1, 36_500), NAMED_LIFETIME_DAYS)
+    .reports(createIdentity);
+
+  command('import', 'take in an identity made elsewhere, such as in Lagrange', 'import ash ash.crt ash.key')
+    .argument('<name>')
+    .argument('<files...>', 'the certificate and its key in PEM form, in one file or two')
+    .option('--url <url>', SCOPE)
+    .reports(importIdentity);
+
+  command('export', 'write an identity and its private key as PEM', 'export ash ash.pem')
+    .argument('<name>', 'or its fingerprint')
+    .argument('<file>', 'a new file, or - for standard output')
+    .reports(exportIdentity);
+
+  command('use', 'send an identity to a URL and those below it', 'use ash gemini://example.org/club/')
+    .argument('<name>', 'or its fingerprint')
+    .argument('<url>')
+    .reports(useIdentity);
+
+  command('remove', 'destroy an identity, or stop sending it to one URL', 'remove ash --url gemini://example.org/club/')
+    .argument('<name>', 'or its fingerprint')
+    .option('--url <url>', 'only stop sending it there')
+    .option('-y, --yes', 'destroy it without asking')
+    .reports(removeIdentity);
+}
+
+async function listIdentities({ core, report }: Invocation): Promise<void> {
   const identities = await shown(core, await core.identities.list());
   const rows = identities.map(({ name, fingerprint, expires, urls }) => [
     name ?? '-',
@@ -32,18 +77,14 @@ export async function listIdentities({ core, report }: Invocation<object>): Prom
     dayOf(expires),
     urls.join(' ') || '-',
   ]);
-  report({ identities }, () =>
-    rows.length > 0 ? table(['Name', 'Fingerprint', 'Expires', 'Sent to'], rows) : 'No identities.',
-  );
+  report({ identities }, () => table(['Name', 'Fingerprint', 'Expires', 'Sent to'], rows) || 'No identities.');
 }
 
-export async function createIdentity(invocation: Scoping<{ days: number }>, name: string): Promise<void> {
-  await store(invocation, invocation.options.url, () =>
-    invocation.core.identities.createNamed(name, invocation.options.days),
-  );
+async function createIdentity(call: Scoping<{ days: number }>, name: string): Promise<void> {
+  await store(call, call.options.url, () => call.core.identities.createNamed(name, call.options.days));
 }
 
-export async function importIdentity(invocation: Scoping, name: string, files: string[]): Promise<void> {
+async function importIdentity(invocation: Scoping, name: string, files: string[]): Promise<void> {
   const texts = await Promise.all(
     files.map((file) => readFile(file).catch((error) => Promise.reject(fileError(error, file)))),
   );
@@ -53,11 +94,11 @@ export async function importIdentity(invocation: Scoping, name: string, files: s
   await store(invocation, invocation.options.url, () => invocation.core.identities.importPem(name, pem));
 }
 
-export async function useIdentity(invocation: Invocation<object>, name: string, url: string): Promise<void> {
+async function useIdentity(invocation: Invocation, name: string, url: string): Promise<void> {
   await store(invocation, url, () => invocation.core.identities.find(name));
 }
 
-export async function exportIdentity({ core, report }: Invocation<object>, name: string, file: string): Promise<void> {
+async function exportIdentity({ core, report }: Invocation, name: string, file: string): Promise<void> {
   const { cert, key, fingerprint } = await core.identities.find(name);
   if (file === STANDARD_STREAM) return print(cert + key);
   await writeFile(file, cert + key, { mode: 0o600, flag: 'wx' }).catch((error) =>
@@ -69,7 +110,7 @@ export async function exportIdentity({ core, report }: Invocation<object>, name:
   );
 }
 
-export async function removeIdentity(
+async function removeIdentity(
   { core, options, signal, report }: Scoping<{ yes?: boolean }>,
   name: string,
 ): Promise<void> {
@@ -101,7 +142,7 @@ function needsConverting(file: string): PorchlightError {
 
 /** The URL is checked first, so that a mistake in it leaves nothing half done. */
 async function store(
-  { core, report }: Invocation<object>,
+  { core, report }: Invocation,
   url: string | undefined,
   obtain: () => Promise<Identity>,
 ): Promise<void> {

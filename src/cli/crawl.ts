@@ -1,22 +1,24 @@
-import { PorchlightError } from '../../errors/error.js';
-import { isActionLink } from '../../formats/action-link.js';
-import { counted } from '../../formats/quantities.js';
-import { isUnder, namesFolder } from '../../formats/scope.js';
-import { pageKey, siteUrlAt, withoutIndexFile } from '../../formats/site.js';
-import { dayOf } from '../../formats/time.js';
-import { parseUrl, type SiteUrl } from '../../formats/url.js';
-import type { Core } from '../../gate/core.js';
-import { crawl, dropNamedSites } from '../../library/crawler/crawl.js';
-import type { CrawlReport, SkipReason } from '../../library/crawler/report.js';
-import { listFollows } from '../../reader/following/follow-list.js';
-import type { Invocation } from '../action.js';
-import { INTERRUPTED } from '../stop-signal.js';
-import { describeProblem, remarkIfNotErased, removalsOf, upgradedView } from '../terminal/library-changes.js';
-import { remark } from '../terminal/output.js';
-import { withProgress } from '../terminal/progress.js';
-import { table } from '../terminal/table.js';
+import { Option } from 'commander';
+import { PorchlightError } from '../errors/error.js';
+import { isActionLink } from '../formats/action-link.js';
+import { counted } from '../formats/quantities.js';
+import { isUnder, namesFolder } from '../formats/scope.js';
+import { pageKey, siteUrlAt, withoutIndexFile } from '../formats/site.js';
+import { dayOf } from '../formats/time.js';
+import { parseUrl, type SiteUrl } from '../formats/url.js';
+import type { Core } from '../gate/core.js';
+import type { CrawlReport, SkipReason } from '../library/crawler/report.js';
+import { typedUrl, wholeNumber } from './arguments.js';
+import type { Command, Invocation, Line } from './command.js';
+import { INTERRUPTED } from './stop-signal.js';
+import { describeProblem, remarkIfNotErased, removalsOf, upgradedView } from './terminal/library-changes.js';
+import { remark } from './terminal/output.js';
+import { withProgress } from './terminal/progress.js';
+import { table } from './terminal/table.js';
 
-export type CrawlFlags = {
+const FOR_A_RUN = ['followed', 'archive', 'discover', 'maxPages', 'failures'];
+
+type CrawlFlags = {
   followed?: boolean;
   archive?: boolean;
   discover?: boolean;
@@ -37,10 +39,38 @@ const SKIPPED: Readonly<Record<SkipReason, string>> = {
   over_quota: 'past the quota of an invited site',
 };
 
-export async function runCrawl(
-  { core, options, signal, report }: Invocation<CrawlFlags>,
-  typed: SiteUrl[],
-): Promise<void> {
+export function addCrawlCommand(program: Command): void {
+  const command: Command = program
+    .command('crawl')
+    .summary('read sites into the library, or revisit them')
+    .description(
+      'Read what is under the URLs into the library, as far as robots.txt allows an indexer, and remember them. With no URL, revisit what is due of all remembered sites. A crawl that was stopped goes on where it was.',
+    )
+    .argument('[url...]')
+    .option('--followed', 'crawl the sites that you follow')
+    .option('--archive', 'keep versions of these sites from now on, where robots.txt allows an archiver')
+    .option('--no-archive', 'stop keeping new versions of these sites')
+    .option('--discover', 'also follow links to other sites')
+    .option('--max-pages <number>', 'the most pages to ask of one host in a run', wholeNumber(1))
+    .option('--failures', 'name the pages that failed, and where they are linked')
+    .addOption(new Option('--list', 'list the remembered sites').conflicts(['drop', ...FOR_A_RUN]))
+    .addOption(new Option('--drop', 'stop revisiting these URLs; their pages stay').conflicts(FOR_A_RUN))
+    .examples(
+      'crawl gemini://example.org/ gopher://example.org/',
+      'crawl example.org/~me/ --archive',
+      'crawl --followed',
+      'crawl',
+    )
+    .reports<CrawlFlags & { list?: boolean; drop?: boolean }, [string[]]>(async (invocation, urls) => {
+      const { followed, archive, discover, list, drop } = invocation.options;
+      if (list && urls.length > 0) command.error('error: --list takes no URL');
+      if (urls.length === 0 && !followed && (archive !== undefined || discover || drop))
+        command.error('error: name the URLs that this option is for');
+      await (list ? runList : drop ? runDrop : runCrawl)(invocation, urls.map(typedUrl));
+    });
+}
+
+async function runCrawl({ core, options, signal, report }: Invocation<CrawlFlags>, typed: SiteUrl[]): Promise<void> {
   const named = (await upgradedView({ core, signal })).inventory.namedSites();
   const known = [...named.map(({ url }) => parseUrl(url)), ...typed];
   const urls = options.followed ? [...typed, ...(await followedFolders(core, known))] : typed;
@@ -59,6 +89,7 @@ export async function runCrawl(
     if (urls.some((url) => isUnder(parseUrl(site.url), url) || isUnder(url, parseUrl(site.url))))
       remark(`Versions are still kept under ${site.url}. To stop that too, crawl that URL with --no-archive.`);
   }
+  const { crawl } = await import('../library/crawler/crawl.js');
   let done = 0;
   const result = await withProgress((progress) =>
     crawl(core, {
@@ -83,7 +114,7 @@ export async function runCrawl(
   }
 }
 
-export async function runList({ core, signal, report }: Invocation<object>): Promise<void> {
+async function runList({ core, signal, report }: Invocation): Promise<void> {
   const sites = (await upgradedView({ core, signal })).inventory.namedSites();
   const rows = sites.map(({ url, archive, discover, max_pages: most, invited, crawled_at: at }) => {
     const options = [
@@ -94,22 +125,22 @@ export async function runList({ core, signal, report }: Invocation<object>): Pro
     ];
     return [url, at ? dayOf(at) : '-', options.filter(Boolean).join(' ')];
   });
-  report({ sites }, () => (rows.length > 0 ? table(['URL', 'Last crawled', 'Options'], rows) : NONE_NAMED));
+  report({ sites }, () => table(['URL', 'Last crawled', 'Options'], rows) || NONE_NAMED);
 }
 
-export async function runDrop({ core, report }: Invocation<object>, urls: SiteUrl[]): Promise<void> {
+async function runDrop({ core, report }: Invocation, urls: SiteUrl[]): Promise<void> {
+  const { dropNamedSites } = await import('../library/crawler/crawl.js');
   const result = await dropNamedSites(core, urls);
   remarkIfNotErased(result);
-  report(result, ({ dropped }) =>
-    [
-      ...dropped.map((url) => `${url} will not be revisited.`),
-      'What was read stays. `porchlight forget` deletes it.',
-    ].join('\n'),
-  );
+  report(result, ({ dropped }) => [
+    ...dropped.map((url) => `${url} will not be revisited.`),
+    'What was read stays. `porchlight forget` deletes it.',
+  ]);
 }
 
 /** A followed page or feed stands for the folder that it is in. A folder that is `known` keeps that spelling. */
 async function followedFolders(core: Core, known: readonly SiteUrl[]): Promise<SiteUrl[]> {
+  const { listFollows } = await import('../reader/following/follow-list.js');
   const folders = new Map<string, SiteUrl>();
   const spellings = new Map(known.map((url) => [pageKey(url), url]));
   for (const followed of (await listFollows(core)).sites) {
@@ -127,7 +158,7 @@ function cameToNothing(result: CrawlReport): boolean {
   return hadTrouble && result.read + result.self_indexes.length === 0 && !removalsOf(result);
 }
 
-function describe(result: CrawlReport, namesFailures = false): string {
+function describe(result: CrawlReport, namesFailures = false): Line[] {
   const { read, indexed, captured, failed, not_due, waiting } = result;
   const skipped = Object.entries(result.skipped).flatMap(([reason, count]) =>
     count > 0 ? `${count.toLocaleString('en')} ${SKIPPED[reason as SkipReason]}` : [],
@@ -158,9 +189,7 @@ function describe(result: CrawlReport, namesFailures = false): string {
     !result.finished && 'Stopped.',
     waiting > 0 &&
       `${counted(waiting, 'URL is', 'URLs are')} waiting. ${cameToNothing(result) ? 'Once the cause is mended, run' : 'Run'} the same command to go on.`,
-  ]
-    .filter(Boolean)
-    .join('\n');
+  ];
 }
 
 function describeFailure({ url, linked_from: from, error }: CrawlReport['failures'][number]): string {

@@ -1,29 +1,37 @@
-import { counted } from '../../formats/quantities.js';
-import { dayOf } from '../../formats/time.js';
-import type { SiteUrl } from '../../formats/url.js';
-import type { PageCheck } from '../../library/recheck/check-pages.js';
-import type { KeptPages, NewlyHidden } from '../../library/recheck/holdings.js';
-import { recheck } from '../../library/recheck/recheck.js';
-import type { RecheckReport, SiteReport } from '../../library/recheck/recheck-site.js';
-import type { Refreshed } from '../../library/self-index/refresh.js';
-import type { Invocation } from '../action.js';
-import { remarkIfNotErased, removalsOf } from '../terminal/library-changes.js';
-import { withProgress } from '../terminal/progress.js';
+import { counted } from '../formats/quantities.js';
+import { dayOf } from '../formats/time.js';
+import type { PageCheck } from '../library/recheck/check-pages.js';
+import type { KeptPages, NewlyHidden } from '../library/recheck/holdings.js';
+import type { RecheckReport, SiteReport } from '../library/recheck/recheck-site.js';
+import type { Refreshed } from '../library/self-index/refresh.js';
+import { typedUrl } from './arguments.js';
+import type { Command } from './command.js';
+import { remarkIfNotErased, removalsOf } from './terminal/library-changes.js';
+import { withProgress } from './terminal/progress.js';
 
-export async function runRecheck(
-  { core, options, signal, report }: Invocation<{ dryRun?: boolean }>,
-  urls: SiteUrl[],
-): Promise<void> {
-  const result = await withProgress((progress) =>
-    recheck(core, {
-      urls,
-      signal,
-      dryRun: options.dryRun,
-      onProgress: ({ done, total }) => progress.update(`${done} of ${counted(total, 'site')} rechecked`, done / total),
-    }),
-  );
-  report(result, describe);
-  remarkIfNotErased(result);
+export function addRecheckCommand(program: Command): void {
+  program
+    .command('recheck')
+    .summary('read robots.txt and self-indexes again, and apply retention')
+    .description('Read robots.txt and self-indexes again now, delete what they bar, and apply the retention periods.')
+    .argument('[url...]', 'sites, folders or pages (default: all that the library holds)')
+    .option('--dry-run', 'say what would change, and change nothing')
+    .examples('recheck --dry-run', 'recheck gemini://example.org/')
+    .reports<{ dryRun?: boolean }, [string[]]>(async ({ core, options, signal, report }, typed) => {
+      const urls = typed.map(typedUrl);
+      const { recheck } = await import('../library/recheck/recheck.js');
+      const result = await withProgress((progress) =>
+        recheck(core, {
+          urls,
+          signal,
+          dryRun: options.dryRun,
+          onProgress: ({ done, total }) =>
+            progress.update(`${done} of ${counted(total, 'site')} rechecked`, done / total),
+        }),
+      );
+      report(result, describe);
+      remarkIfNotErased(result);
+    });
 }
 
 function describe(result: RecheckReport): string {
