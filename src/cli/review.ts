@@ -3,7 +3,7 @@ import { cleanLine } from '../formats/clean-text.js';
 import { counted } from '../formats/quantities.js';
 import { formatTime } from '../formats/time.js';
 import type { Core } from '../gate/core.js';
-import type { JobResult } from '../portal/jobs/result.js';
+import type { JobResult } from '../portal/jobs/job.js';
 import type { ReviewQueue, Submission } from '../portal/jobs/review.js';
 import { typedUrl } from './arguments.js';
 import type { Command, Invocation } from './command.js';

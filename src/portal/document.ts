@@ -2,7 +2,7 @@ import type { ErrorCode } from '../errors/codes.js';
 import type { Hunk } from '../formats/line-diff.js';
 import type { Route } from './routes.js';
 
-export interface PageLinkTarget {
+export interface Link {
   /** A page of the portal, or an absolute URL. */
   readonly to: Route | string;
   readonly label: string;
@@ -32,7 +32,7 @@ export interface ListEntry {
   readonly missing?: readonly string[];
   readonly remark?: string;
   readonly facts?: readonly string[];
-  readonly actions?: readonly PageLinkTarget[];
+  readonly actions?: readonly Link[];
 }
 
 /** A dated entry of some site's feed. */
@@ -40,14 +40,14 @@ export interface ListedPost extends Pick<ListEntry, 'url' | 'title' | 'copy'> {
   /** An ISO 8601 time. */
   readonly published: string;
   /** Left out where all the posts are of one site. */
-  readonly site?: PageLinkTarget;
+  readonly site?: Link;
 }
 
 export interface TimelineEntry {
   readonly kind: 'content' | 'redirect' | 'missing';
   readonly when: string;
   readonly what: string;
-  readonly actions: readonly PageLinkTarget[];
+  readonly actions: readonly Link[];
 }
 
 /** Every string is plain text, and may be a stranger's. Making it safe is the renderers' job alone. */
@@ -58,12 +58,12 @@ export type Block =
   | { readonly kind: 'preformatted'; readonly lines: readonly string[]; readonly alt: string }
   /** Laid out by its author for a fixed width, with prose and drawings mixed. */
   | { readonly kind: 'plain-text'; readonly lines: readonly string[] }
-  | ({ readonly kind: 'link'; readonly leavesArchive?: boolean } & PageLinkTarget)
+  | ({ readonly kind: 'link'; readonly leavesArchive?: boolean } & Link)
   | { readonly kind: 'address' | 'live-address'; readonly url: string }
-  | { readonly kind: 'actions'; readonly links: readonly PageLinkTarget[] }
+  | { readonly kind: 'actions'; readonly links: readonly Link[] }
   /** The count above a list, and other ways to see the list. */
-  | { readonly kind: 'tally'; readonly text: string; readonly links: readonly PageLinkTarget[] }
-  | { readonly kind: 'cards'; readonly cards: readonly (PageLinkTarget & { readonly about: string })[] }
+  | { readonly kind: 'tally'; readonly text: string; readonly links: readonly Link[] }
+  | { readonly kind: 'cards'; readonly cards: readonly (Link & { readonly about: string })[] }
   | { readonly kind: 'form'; readonly route: Route; readonly button: string }
   | { readonly kind: 'entries'; readonly entries: readonly ListEntry[] }
   | { readonly kind: 'posts'; readonly posts: readonly ListedPost[] }
@@ -115,6 +115,16 @@ export const list = (...items: string[]): Block => ({ kind: 'list', items });
 export const address = (url: string): Block => ({ kind: 'address', url });
 /** Sends the reader on to the real page. */
 export const liveAddress = (url: string): Block => ({ kind: 'live-address', url });
-export const actions = (...links: PageLinkTarget[]): Block => ({ kind: 'actions', links });
+export const actions = (...links: Link[]): Block => ({ kind: 'actions', links });
 export const form = (route: Route, button: string): Block => ({ kind: 'form', route, button });
 export const json = (value: object): RawFile => ({ mediaType: 'application/json', body: `${JSON.stringify(value)}\n` });
+
+/** A page whose heading is its title. */
+export function titled(title: string, blocks: readonly Block[]): PortalPage {
+  return { title, blocks: [heading(title, 1), ...blocks] };
+}
+
+/** A page about somebody's own page or site, which it leads the reader on to. */
+export function pageAbout(url: string, title: string, headline: string, blocks: readonly Block[]): PortalPage {
+  return { title, blocks: [heading(headline, 1), liveAddress(url), ...blocks] };
+}

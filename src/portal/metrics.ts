@@ -9,10 +9,10 @@ import type { Core } from '../gate/core.js';
 import { logFault } from '../serve/exchange.js';
 import type { Listening } from '../serve/server.js';
 import type { SurgeGuard } from '../serve/surge-guard.js';
+import type { Status } from './document.js';
+import { JOB_SECONDS } from './jobs/job.js';
 import type { Jobs } from './jobs/jobs.js';
-import { JOB_SECONDS } from './jobs/request.js';
-import type { PageView } from './router.js';
-import type { JobRoute } from './routes.js';
+import type { JobRoute, Medium, RouteName } from './routes.js';
 import type { WorkerPool } from './workers/pool.js';
 
 /** What is asked for its state at each scrape. */
@@ -46,13 +46,13 @@ export class Metrics {
     collectDefaultMetrics({ register: this.#registry });
   }
 
-  countPageView({ medium, route, status, seconds }: PageView): void {
+  countPageView(medium: Medium, route: RouteName | null, status: Status, seconds: number): void {
     const name = route === null ? 'none' : `/${route}`;
     this.#views.inc({ protocol: medium, route: name, status });
     this.#seconds.observe({ route: name }, seconds);
   }
 
-  countJob(kind: JobRoute, outcome: string): void {
+  countJob(kind: JobRoute, outcome: 'done' | 'failed' | 'refused'): void {
     this.#ended.inc({ kind, outcome });
   }
 
@@ -87,21 +87,14 @@ export class Metrics {
   }
 
   async #scrape({ pool, jobs, guard }: MetricSources): Promise<string> {
-    for (const kind of Object.keys(JOB_SECONDS)) {
-      for (const state of ['queued', 'running']) {
-        const count = jobs.queue.all.filter((job) => job.request.route === kind && job.state === state).length;
-        this.#unfinished.set({ kind, state }, count);
-      }
+    for (const kind of Object.keys(JOB_SECONDS) as JobRoute[]) {
+      for (const state of ['queued', 'running'] as const)
+        this.#unfinished.set({ kind, state }, jobs.queue.inState(kind, state).length);
     }
     this.#workers.set(pool.load.workers);
     this.#waiting.set(pool.load.waiting);
     this.#bans.set(guard.bans().filter(({ endsAt }) => endsAt > this.#core.clock.now()).length);
-    this.#submissions.set(
-      await jobs.submissions.waiting().then(
-        ({ length }) => length,
-        () => Number.NaN,
-      ),
-    );
+    this.#submissions.set((await jobs.submissions.waiting().catch(() => null))?.length ?? Number.NaN);
     const size = await pool.read({ kind: 'size' }, null);
     this.#isReadable.set(typeof size === 'string' ? 0 : 1);
     if (typeof size !== 'string') {

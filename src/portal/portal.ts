@@ -5,7 +5,6 @@ import { listenHttp } from '../serve/http-listener.js';
 import { type Listening, type Server, type ServerOptions, startServer } from '../serve/server.js';
 import { geminiFront } from './fronts/gemini.js';
 import { gopherFront } from './fronts/gopher.js';
-import { portalSignals } from './fronts/request-signals.js';
 import { webFront } from './fronts/web.js';
 import { Jobs, type JobsOptions } from './jobs/jobs.js';
 import { keepRechecking, keepRecrawling } from './jobs/schedule.js';
@@ -13,7 +12,7 @@ import { Router } from './router.js';
 import { WorkerPool } from './workers/pool.js';
 import type { StartWorker } from './workers/worker.js';
 
-export interface PortalOptions extends ServerOptions, Omit<JobsOptions, 'onJobEnd'> {
+export interface PortalOptions extends ServerOptions, Omit<JobsOptions, 'metrics'> {
   readonly httpPort: number | false;
   readonly startWorker: StartWorker;
   /** How to reach the operator, for /about. */
@@ -35,17 +34,16 @@ export interface Portal extends Server {
 /** Serves search, the archive and the linter over Gemini, Gopher and HTTP until it is closed. */
 export async function startPortal(core: Core, options: PortalOptions): Promise<Portal> {
   warnOfOpenNetwork(core, options);
-  const { startWorker, contact, metricsPort = false, metricsHost = '127.0.0.1' } = options;
-  const metrics = metricsPort === false ? null : new (await import('./metrics.js')).Metrics(core);
+  const { startWorker, contact, botPaths, metricsPort = false, metricsHost = '127.0.0.1' } = options;
+  const metrics = metricsPort === false ? undefined : new (await import('./metrics.js')).Metrics(core);
   const pool = new WorkerPool({
     startWorker,
     queryLimitMs: options.queryTimeout * 1000,
     libraryFile: core.settings.places.libraryFile,
     log: core.log,
   });
-  const jobs = new Jobs(core, pool, { ...options, onJobEnd: (kind, outcome) => metrics?.countJob(kind, outcome) });
-  const router = new Router(core, { pool, jobs, contact, onPageView: (view) => metrics?.countPageView(view) });
-  const judge = portalSignals(options.botPaths);
+  const jobs = new Jobs(core, pool, { ...options, metrics });
+  const router = new Router(core, { pool, jobs, metrics, contact, botPaths });
   const closing = new AbortController();
   let server: Server | undefined;
   const close = async (): Promise<void> => {
@@ -61,12 +59,9 @@ export async function startPortal(core: Core, options: PortalOptions): Promise<P
   try {
     // A damaged library is reported now, to the operator, and not later to a visitor.
     await pool.open();
-    server = await startServer(core, options, {
-      gemini: geminiFront(router, judge),
-      gopher: gopherFront(router, judge),
-    });
+    server = await startServer(core, options, { gemini: geminiFront(router), gopher: gopherFront(router) });
     const { limiter, hostnames, gemini, gopher } = server;
-    const front = webFront(router, judge, hostnames, { gemini: gemini?.url ?? null, gopher: gopher?.url ?? null });
+    const front = webFront(router, hostnames, { gemini: gemini?.url ?? null, gopher: gopher?.url ?? null });
     const port = options.httpPort === false ? null : await listenHttp(limiter, options.httpPort, front);
     const http = port === null ? null : { port, url: `http://${formatAuthority({ host: hostnames[0], port }, 80)}` };
     const scraped = await metrics?.listen(metricsHost, metricsPort || 0, { pool, jobs, guard: limiter.guard });

@@ -1,7 +1,12 @@
 import { PorchlightError } from '../errors/error.js';
+import { parseRobots } from '../formats/robots.js';
+import type { SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
-import type { PortalDocument, Status } from './document.js';
+import { signalReader } from '../serve/request-signals.js';
+import type { RequestSignals } from '../serve/surge-guard.js';
+import type { PortalDocument } from './document.js';
 import type { Jobs } from './jobs/jobs.js';
+import type { Metrics } from './metrics.js';
 import { aboutPage } from './pages/about.js';
 import { NO_SUCH_PAGE, refusalPage } from './pages/failure.js';
 import { formPage, TIPS } from './pages/forms.js';
@@ -14,30 +19,28 @@ import {
   isJobRoute,
   type JobRoute,
   MAX_ARGUMENT_LENGTH,
-  type Medium,
   ROBOTS_TXT,
+  ROUTES,
   type Route,
   type RouteName,
   urlIn,
 } from './routes.js';
 import type { WorkerPool } from './workers/pool.js';
 
-/** What the metrics learn of a page that was shown. It holds nothing that a visitor typed. */
-export interface PageView {
-  readonly medium: Medium;
-  readonly route: RouteName | null;
-  readonly status: Status;
-  readonly seconds: number;
-}
+/** A protocol's sign of a person: a prompt or a form in use, or a web browser's word that a link was followed. */
+type SignOfPerson = 'typing' | 'click' | null;
 
 export interface RouterOptions {
   readonly pool: WorkerPool;
   readonly jobs: Jobs;
   /** How to reach the operator. */
   readonly contact?: string;
-  readonly onPageView?: (view: PageView) => void;
+  /** There are none unless the operator names some, since the portal's own links lead a person to every page. */
+  readonly botPaths?: readonly string[];
+  readonly metrics?: Metrics;
 }
 
+const ROBOTS_GROUPS = parseRobots(ROBOTS_TXT);
 const TOO_LONG = refusalPage('bad-request', `The input is longer than ${MAX_ARGUMENT_LENGTH} characters.`);
 const NO_SUCH_JOB = refusalPage('not-found', 'There is no such job. Each is forgotten an hour after it ends.');
 const WORKER_FAILURES = {
@@ -49,10 +52,12 @@ const WORKER_FAILURES = {
 /** Answers a route, whatever the protocol. Only its workers touch the library or the network. */
 export class Router {
   readonly #options: RouterOptions;
+  readonly #judge: (url: SiteUrl) => RequestSignals;
   readonly #fixedPages: Partial<Record<RouteName, PortalDocument>>;
 
   constructor({ settings }: Pick<Core, 'settings'>, options: RouterOptions) {
     this.#options = options;
+    this.#judge = signalReader(() => ROBOTS_GROUPS, options.botPaths);
     this.#fixedPages = {
       '': HOME,
       about: aboutPage(settings, options.contact),
@@ -62,16 +67,24 @@ export class Router {
     };
   }
 
+  /** What a request tells the surge guard. */
+  signalsOf(url: SiteUrl, route: Route | null, sign: SignOfPerson): RequestSignals {
+    // robots.txt keeps crawlers out of the API, not the programs that it is for.
+    if (isForPrograms(route)) return {};
+    // A job's page reloads itself.
+    if (route?.route === 'job') return { isLight: true };
+    const isLight = sign === 'click' || (route !== null && ROUTES[route.route].comesInBursts);
+    const byHand =
+      sign === 'click' || (sign === 'typing' && (route?.route === 'search' || route?.route === 'search-in'));
+    return { ...this.#judge(url), isLight, byHand };
+  }
+
   /** Shows a route, and starts nothing. */
   async show(route: Route | null, client: ClientContext, visitor: string | null): Promise<Rendered> {
     const began = performance.now();
     const shown = await this.#render(route, client, visitor);
-    this.#options.onPageView?.({
-      medium: client.medium,
-      route: route?.route ?? null,
-      status: shown.failure?.status ?? 'ok',
-      seconds: (performance.now() - began) / 1000,
-    });
+    const seconds = (performance.now() - began) / 1000;
+    this.#options.metrics?.countPageView(client.medium, route?.route ?? null, shown.failure?.status ?? 'ok', seconds);
     return shown;
   }
 

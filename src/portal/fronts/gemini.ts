@@ -4,14 +4,13 @@ import { originOf } from '../../formats/url.js';
 import type { GeminiService } from '../../serve/gemini-listener.js';
 import type { Router } from '../router.js';
 import { asksForInput, ROUTES, type Route, routeAt } from '../routes.js';
-import type { SignalReader } from './request-signals.js';
 
 // A 44 would tell a client to leave the whole portal alone, when only one job has to wait.
 const STATUSES = { 'bad-request': 59, barred: 50, 'not-found': 51, 'too-soon': 40, unavailable: 41 };
 
-export function geminiFront(router: Router, judge: SignalReader): GeminiService {
+export function geminiFront(router: Router): GeminiService {
   return {
-    signalsOf: (url) => judge(url, routeOf(url), url.query === null ? 'typing' : null),
+    signalsOf: (url) => router.signalsOf(url, routeOf(url), url.query === null ? 'typing' : null),
     async answer(url, visitor) {
       const route = routeOf(url);
       if (route && asksForInput(route)) return { status: 10, meta: ROUTES[route.route].prompt ?? '' };

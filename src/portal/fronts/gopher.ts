@@ -5,11 +5,10 @@ import type { GopherService } from '../../serve/gopher-listener.js';
 import { framedText } from '../../serve/menu.js';
 import type { Router } from '../router.js';
 import { type Route, routeAt } from '../routes.js';
-import type { SignalReader } from './request-signals.js';
 
-export function gopherFront(router: Router, judge: SignalReader): GopherService {
+export function gopherFront(router: Router): GopherService {
   return {
-    signalsOf: (url) => judge(url, routeOf(url), url.query === null ? null : 'typing'),
+    signalsOf: (url) => router.signalsOf(url, routeOf(url), url.query === null ? null : 'typing'),
     async answer(url, visitor) {
       const here = { host: url.host, port: url.port };
       const { mediaType, body } = await router.visit(routeOf(url), { medium: 'gopher', here }, visitor);

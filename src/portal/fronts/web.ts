@@ -8,7 +8,6 @@ import { type ClientContext, type Rendered, render } from '../render/render.js';
 import { CONTENT_SECURITY_POLICY, isIndexable, type Mirrors } from '../render/web-page.js';
 import type { Router } from '../router.js';
 import { asksForInput, isForPrograms, isJobRoute, type Route, referenceTo, routeAt } from '../routes.js';
-import type { SignalReader } from './request-signals.js';
 
 const STATUSES = { 'bad-request': 400, barred: 403, 'not-found': 404, 'too-soon': 429, unavailable: 503 };
 const SHOWN_INLINE = /^(text\/plain|image\/(png|jpeg|gif|webp))$/;
@@ -22,12 +21,7 @@ const HEADERS = {
   'Cache-Control': 'private, no-cache',
 };
 
-export function webFront(
-  router: Router,
-  judge: SignalReader,
-  hostnames: readonly string[],
-  mirrors: Mirrors,
-): HttpService {
+export function webFront(router: Router, hostnames: readonly string[], mirrors: Mirrors): HttpService {
   const clientOf = ({ headers }: HttpRequest): ClientContext => ({
     medium: 'web',
     mirrors,
@@ -65,11 +59,8 @@ export function webFront(
       // Cut short, since a Gemini URL, in which form the rules are matched, has a limit.
       const [path = '', query = null] = request.target.slice(0, 300).split('?', 2);
       const url = geminiUrl({ host: 'web', port: 1 }, path.replace(/[^!-~]/g, '_'), query?.replace(/[^!-~]/g, '_'));
-      return judge(
-        url,
-        routeOf(request),
-        request.headers['sec-fetch-user'] === '?1' ? 'click' : query === null ? 'typing' : null,
-      );
+      const sign = request.headers['sec-fetch-user'] === '?1' ? 'click' : query === null ? 'typing' : null;
+      return router.signalsOf(url, routeOf(request), sign);
     },
   };
 }

@@ -7,8 +7,7 @@ import { lintSite } from '../../lint/lint-site.js';
 import { text } from '../document.js';
 import { HOW_TO_INVITE } from '../pages/forms.js';
 import { lintBlocks } from '../pages/lint-report.js';
-import type { JobContext } from './request.js';
-import type { JobResult } from './result.js';
+import type { JobContext, JobResult } from './job.js';
 
 const MAX_PAGES = 100;
 const SHOWN = { findings: 100, lines: 1000 };

@@ -7,12 +7,12 @@ import { DAY_MS } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { notice, type PortalPage, text } from '../document.js';
+import type { Metrics } from '../metrics.js';
 import { jobPage, type ReportHidden, submissionPage } from '../pages/job.js';
 import type { JobRoute, Medium, Route } from '../routes.js';
 import type { WorkerPool } from '../workers/pool.js';
+import { JOB_SECONDS, type JobRequest, type JobResult, jobTargetOf } from './job.js';
 import { type Job, JobQueue, type JobRefusal } from './queue.js';
-import { JOB_SECONDS, type JobRequest, jobTargetOf } from './request.js';
-import type { JobResult } from './result.js';
 import { ReviewQueue, submissionIdOf } from './review.js';
 
 export interface JobsOptions {
@@ -22,7 +22,7 @@ export interface JobsOptions {
   readonly jobTimeout?: number;
   /** Submissions wait for the operator. */
   readonly review?: boolean;
-  onJobEnd?(route: JobRoute, outcome: 'done' | 'failed' | 'refused'): void;
+  readonly metrics?: Metrics;
 }
 
 /** A job stops itself at its time limit, and has this long to save and say what it has. */
@@ -74,7 +74,7 @@ export class Jobs {
         ? await this.#holdForReview(jobTargetOf(route, url).url, visitor)
         : this.#enqueue(route, url, medium, visitor);
     if (typeof started === 'string') return { route: 'job', segments: [started] };
-    this.#options.onJobEnd?.(route, 'refused');
+    this.#options.metrics?.countJob(route, 'refused');
     return { ...started, reason: `${started.reason} Try again in ${formatDuration(started.waitSeconds)}.` };
   }
 
@@ -136,16 +136,13 @@ export class Jobs {
     const reports = this.queue.all.filter((job) => job.request !== request && covers(site, parseUrl(job.request.url)));
     const reportedPages = [...new Set(reports.flatMap(pagesOnWeb))];
     const limitSeconds = this.#options.jobTimeout ?? JOB_SECONDS[request.route];
-    const outcome = await this.#pool
-      .delegate(
-        { kind: 'job', job: { ...request, limitSeconds, reportedPages } },
-        (limitSeconds + WRAP_UP_SECONDS) * 1000,
-      )
-      .catch(() => 'failed' as const);
+    const task = { kind: 'job', job: { ...request, limitSeconds, reportedPages } } as const;
+    const limitMs = (limitSeconds + WRAP_UP_SECONDS) * 1000;
+    const outcome = await this.#pool.delegate(task, limitMs).catch(() => 'failed' as const);
     const result = typeof outcome === 'string' ? PORTAL_FAULT : outcome;
     const barred = new Set(result.barredPages);
     for (const job of reports) job.isBarredFromWeb ||= pagesOnWeb(job).some((url) => barred.has(url));
-    this.#options.onJobEnd?.(request.route, result.hasFailed ? 'failed' : 'done');
+    this.#options.metrics?.countJob(request.route, result.hasFailed ? 'failed' : 'done');
     return result;
   }
 

@@ -3,8 +3,7 @@ import { covers } from '../../formats/scope.js';
 import { siteOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { JobRoute } from '../routes.js';
-import { type JobRequest, jobTargetOf } from './request.js';
-import type { JobResult } from './result.js';
+import { type JobRequest, type JobResult, jobTargetOf } from './job.js';
 
 export interface Job {
   /** Cannot be guessed, so only those who asked for the same target can find it. */
@@ -66,7 +65,8 @@ export class JobQueue {
     const isWholeRemoval = route === 'remove' && covers(url, siteOf(url));
     const wider = isWholeRemoval && warm.findLast((job) => siteOf(parseUrl(job.request.url)).href === siteOf(url).href);
     if (wider) return wider;
-    const [blocker] = earlier ? [earlier] : atLeast(JOB_LIMITS.eachHost, warm, (job) => job.host === url.host);
+    const ofHost = warm.filter((job) => job.host === url.host);
+    const blocker = earlier ?? (ofHost.length >= JOB_LIMITS.eachHost && ofHost[0]);
     if (blocker) return { reason: 'That site has just had its turn.', waitSeconds: this.coolingSeconds(blocker) };
     const reason = this.#whyFull(route, visitor);
     if (reason) return { reason, waitSeconds: RETRY_SECONDS };
@@ -82,6 +82,10 @@ export class JobQueue {
     return this.#jobs;
   }
 
+  inState(route: JobRoute, state: Job['state']): Job[] {
+    return this.#jobs.filter((job) => job.request.route === route && job.state === state);
+  }
+
   find(id: string | undefined): Job | undefined {
     this.#sweep();
     return this.#jobs.find((job) => job.id === id);
@@ -89,7 +93,7 @@ export class JobQueue {
 
   /** How many queued jobs will start before this one. */
   ahead(job: Job): number {
-    return Math.max(0, this.#inState(job.request.route, 'queued').indexOf(job));
+    return Math.max(0, this.inState(job.request.route, 'queued').indexOf(job));
   }
 
   coolingSeconds({ endedAt }: Job): number {
@@ -106,33 +110,21 @@ export class JobQueue {
   #whyFull(route: JobRoute, visitor: string | null): string | null {
     const own = this.#jobs.filter((job) => visitor !== null && job.visitor === visitor);
     if (own.length >= JOB_LIMITS.unfinishedEachVisitor) return 'Your earlier jobs have not ended yet.';
-    const unfinished = this.#inState(route, 'queued').length + this.#inState(route, 'running').length;
+    const unfinished = this.inState(route, 'queued').length + this.inState(route, 'running').length;
     const held = this.#jobs.filter((job) => job.request.route === route).length;
     return unfinished >= JOB_LIMITS.unfinished || held >= JOB_LIMITS.held ? 'The queue is full.' : null;
   }
 
   #startNext(route: JobRoute): void {
-    const [job] = this.#inState(route, 'queued');
-    if (!job || this.#inState(route, 'running').length >= JOB_LIMITS.running) return;
+    const [job] = this.inState(route, 'queued');
+    if (!job || this.inState(route, 'running').length >= JOB_LIMITS.running) return;
     job.state = 'running';
     void this.#run(job.request).then((result) => {
-      Object.assign(job, {
-        result,
-        state: result.hasFailed ? 'failed' : 'done',
-        endedAt: this.#now(),
-        visitor: null,
-      });
+      job.result = result;
+      job.state = result.hasFailed ? 'failed' : 'done';
+      job.endedAt = this.#now();
+      job.visitor = null;
       this.#startNext(route);
     });
   }
-
-  #inState(route: JobRoute, state: Job['state']): Job[] {
-    return this.#jobs.filter((job) => job.request.route === route && job.state === state);
-  }
-}
-
-/** The jobs that fit, if there are at least `count`. */
-function atLeast(count: number, jobs: readonly Job[], fits: (job: Job) => boolean): Job[] {
-  const fitting = jobs.filter(fits);
-  return fitting.length >= count ? fitting : [];
 }

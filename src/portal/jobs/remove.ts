@@ -8,8 +8,7 @@ import { recheck } from '../../library/recheck/recheck.js';
 import type { SiteReport } from '../../library/recheck/recheck-site.js';
 import { type Block, list, notice, text } from '../document.js';
 import { HOW_TO_LEAVE } from '../pages/forms.js';
-import { type JobContext, robotsFileOf } from './request.js';
-import { explain, type JobResult } from './result.js';
+import { explain, type JobContext, type JobResult, robotsFileOf } from './job.js';
 
 /** Reads a site's robots.txt and self-indexes again, and the page that was given. It says what changed and what is left. */
 export async function remove(core: Core, url: SiteUrl, { signal }: JobContext): Promise<JobResult> {

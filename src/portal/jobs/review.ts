@@ -6,7 +6,7 @@ import { DAY_MS } from '../../formats/time.js';
 import { parseUrl, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { writeWhole } from '../../store/whole-file.js';
-import type { JobResult } from './result.js';
+import type { JobResult } from './job.js';
 
 /** All that is stored. Nothing in it tells who asked. */
 export interface Submission {

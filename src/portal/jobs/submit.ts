@@ -13,8 +13,7 @@ import { submitIndex } from '../../library/self-index/submit.js';
 import { viewFor } from '../../library/view.js';
 import { actions, type Block, list, notice, text } from '../document.js';
 import { HOW_TO_WELCOME } from '../pages/forms.js';
-import { type JobContext, robotsFileOf } from './request.js';
-import { describeFindable, explain, type JobResult } from './result.js';
+import { describeFindable, explain, type JobContext, type JobResult, robotsFileOf } from './job.js';
 
 const DROPPED: Readonly<Record<keyof SubmitReport['dropped'], string>> = {
   outside: "outside the index's own folder. If you meant them, build the index again with the right --base",
@@ -68,37 +67,26 @@ function describeIndex(report: SubmitReport, url: SiteUrl): Block[] {
   ];
 }
 
+function describeUninvited(url: SiteUrl, noIndex: PorchlightError): Block[] {
+  return [
+    notice('Nothing was added: no self-index could be taken from that URL, and the site does not invite the crawler.'),
+    text(noIndex.message),
+    text(`To invite the crawler, add these lines to ${robotsFileOf(url)} and ask again:`),
+    HOW_TO_WELCOME,
+    text(`Or build a self-index with \`porchlight index\`, publish it as ${INDEX_NAME}, and submit that.`),
+  ];
+}
+
 async function crawlInstead(
   core: Core,
   url: SiteUrl,
   noIndex: PorchlightError,
-  context: JobContext,
+  { signal, limitSeconds }: JobContext,
 ): Promise<JobResult> {
-  try {
-    const report = await crawlInvited(core, url, { signal: context.signal });
-    return describeCrawl(core, url, report, noIndex, context);
-  } catch (error) {
+  const report = await crawlInvited(core, url, { signal }).catch((error: unknown) => {
     if (!hasCode(error, 'NOT_INVITED')) throw error;
-    const blocks = [
-      notice(
-        'Nothing was added: no self-index could be taken from that URL, and the site does not invite the crawler.',
-      ),
-      text(noIndex.message),
-      text(`To invite the crawler, add these lines to ${robotsFileOf(url)} and ask again:`),
-      HOW_TO_WELCOME,
-      text(`Or build a self-index with \`porchlight index\`, publish it as ${INDEX_NAME}, and submit that.`),
-    ];
-    return { hasFailed: true, blocks };
-  }
-}
-
-function describeCrawl(
-  core: Core,
-  url: SiteUrl,
-  report: CrawlReport,
-  noIndex: PorchlightError,
-  { limitSeconds }: JobContext,
-): JobResult {
+  });
+  if (!report) return { hasFailed: true, blocks: describeUninvited(url, noIndex) };
   const found = viewFor(core, 'person').inventory.findableUnder(siteOf(url));
   const problem = report.refused[0]?.error ?? report.set_aside.find(({ error }) => error)?.error;
   if (problem && report.read === 0) return { hasFailed: true, blocks: explain(problem) };

@@ -6,9 +6,8 @@ import { barredFromWeb } from '../../lint/consent.js';
 import { aside, notice, text } from '../document.js';
 import type { JobRoute } from '../routes.js';
 import { check } from './check.js';
+import { explain, JOB_SECONDS, type JobContext, type JobResult, type JobTask } from './job.js';
 import { remove } from './remove.js';
-import { JOB_SECONDS, type JobContext, type JobTask } from './request.js';
-import { explain, type JobResult } from './result.js';
 import { submit } from './submit.js';
 
 const JOBS = { lint: check, submit, remove };
@@ -24,9 +23,8 @@ const AFTER_TIME_LIMIT: Readonly<Record<JobRoute, string>> = {
 export async function work(core: Core, task: JobTask, stop: AbortSignal): Promise<JobResult> {
   const timeLimit = new AbortController();
   const timer = setTimeout(() => timeLimit.abort(), task.limitSeconds * 1000);
-  const result = await attempt(core, { ...task, signal: AbortSignal.any([stop, timeLimit.signal]) }).finally(() =>
-    clearTimeout(timer),
-  );
+  const signal = AbortSignal.any([stop, timeLimit.signal]);
+  const result = await attempt(core, { ...task, signal }).finally(() => clearTimeout(timer));
   stop.throwIfAborted();
   const barredPages = await barredFromWeb(core, task.reportedPages.map(parseUrl), stop);
   if (barredPages.length === 0) return result;
@@ -36,11 +34,8 @@ export async function work(core: Core, task: JobTask, stop: AbortSignal): Promis
 
 /** Does a submission that the operator has approved, within the same quotas as any other. */
 export function submitApproved(core: Core, url: string, stop: AbortSignal): Promise<JobResult> {
-  return work(
-    core,
-    { route: 'submit', url, isForWeb: false, limitSeconds: JOB_SECONDS.submit, reportedPages: [] },
-    stop,
-  );
+  const task: JobTask = { route: 'submit', url, isForWeb: false, limitSeconds: JOB_SECONDS.submit, reportedPages: [] };
+  return work(core, task, stop);
 }
 
 async function attempt(core: Core, context: JobContext): Promise<JobResult> {

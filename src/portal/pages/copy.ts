@@ -15,11 +15,11 @@ import {
   actions,
   aside,
   type Block,
-  heading,
+  type Link,
   liveAddress,
   notice,
-  type PageLinkTarget,
   type PortalPage,
+  pageAbout,
   type RawFile,
   text,
 } from '../document.js';
@@ -36,13 +36,9 @@ export function copyPage(view: LibraryView, route: Route): PortalPage {
   const argument = page.url.href;
   const original: Route = { route: 'raw', segments: [formatMoment(capture.capturedAt), fileNameOf(copy)], argument };
   const { remarks, hasNewer } = standingOf(view, route, copy);
-  const newest: PageLinkTarget[] = hasNewer ? [{ to: { route: 'cached', argument }, label: 'Newest copy' }] : [];
-  const site: PageLinkTarget[] = view.index.site(page.url)
-    ? [{ to: { route: 'site', argument }, label: 'This site' }]
-    : [];
+  const newest: Link[] = hasNewer ? [{ to: { route: 'cached', argument }, label: 'Newest copy' }] : [];
+  const site: Link[] = view.index.site(page.url) ? [{ to: { route: 'site', argument }, label: 'This site' }] : [];
   const top = [
-    heading('Cached copy', 1),
-    liveAddress(argument),
     notice(remarks.join(' ')),
     actions(
       ...newest,
@@ -55,7 +51,7 @@ export function copyPage(view: LibraryView, route: Route): PortalPage {
     const mediaType = page.mediaType ? essenceOf(page.mediaType) : 'application/octet-stream';
     const label = `Get ${fileNameOf(copy)} (${mediaType}, ${formatBytes(capture.size)})`;
     const download = actions({ to: original, label, itemType: itemTypeOfMedia(mediaType) });
-    return { title: `Copy of ${argument}`, blocks: [...top, download] };
+    return pageAbout(argument, `Copy of ${argument}`, 'Cached copy', [...top, download]);
   }
   // A copy's links lead to the same moment in the archive.
   const shown = copiedBlocks(page, (link) => copyRouteOf(view, link, route.segments?.[0]) ?? link);
@@ -67,7 +63,7 @@ export function copyPage(view: LibraryView, route: Route): PortalPage {
     aside("These are the author's words, not the portal's. If you liked them, visit the real site:"),
     liveAddress(argument),
   ];
-  return { title: `Copy of ${titleOfPage(page) ?? argument}`, blocks };
+  return pageAbout(argument, `Copy of ${titleOfPage(page) ?? argument}`, 'Cached copy', blocks);
 }
 
 /** `/raw/TIME/NAME`. Text of every type is sent as plain text, so that none of it acts as a page of the portal's. */

@@ -5,16 +5,7 @@ import type { Capture } from '../../library/archive/capture.js';
 import type { Diff } from '../../library/archive/diff.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
 import type { LibraryView } from '../../library/view.js';
-import {
-  actions,
-  aside,
-  type Block,
-  heading,
-  liveAddress,
-  type PageLinkTarget,
-  type PortalPage,
-  text,
-} from '../document.js';
+import { actions, aside, type Block, type Link, type PortalPage, pageAbout, text } from '../document.js';
 import { type Route, urlIn } from '../routes.js';
 import { timeWriter } from './words.js';
 
@@ -25,20 +16,17 @@ const MAX_LINE_LENGTH = 10_000;
 export function diffPage(view: LibraryView, route: Route): PortalPage {
   const [to, from] = (route.segments ?? []).map(parseMoment).reverse();
   const diff = view.diff(urlIn(route), { from, to });
-  const version = ({ url, capturedAt }: Capture, label: string): PageLinkTarget => ({
+  const version = ({ url, capturedAt }: Capture, label: string): Link => ({
     to: { route: 'cached', segments: [formatMoment(capturedAt)], argument: url },
     label,
   });
-  const history: PageLinkTarget = { to: { route: 'history', argument: diff.url }, label: 'History' };
+  const history: Link = { to: { route: 'history', argument: diff.url }, label: 'History' };
   const timeOf = timeWriter([diff.to, diff.from]);
-  const blocks = [
-    heading('What changed', 1),
-    liveAddress(diff.to.url),
+  return pageAbout(diff.to.url, `Changes to ${diff.url}`, 'What changed', [
     text(`From ${timeOf(diff.from.capturedAt)} to ${timeOf(diff.to.capturedAt)}.`),
     actions(version(diff.from, 'Before'), version(diff.to, 'After'), history),
     ...changesOf(diff),
-  ];
-  return { title: `Changes to ${diff.url}`, blocks };
+  ]);
 }
 
 function changesOf({ binary, hunks, coarse, from, to }: Diff): Block[] {

@@ -1,7 +1,7 @@
 import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import type { LibraryView } from '../../library/view.js';
-import { aside, type Block, heading, type ListEntry, liveAddress, type PortalPage, text } from '../document.js';
+import { aside, type Block, type ListEntry, type PortalPage, pageAbout, text, titled } from '../document.js';
 import { type Route, urlIn } from '../routes.js';
 import { copyRouteOf } from './copy.js';
 import { type ListPage, listPage } from './paging.js';
@@ -21,8 +21,7 @@ export function backlinksPage(view: LibraryView, route: Route): PortalPage {
     excerpt: label ? [{ text: `Links to it as “${label}”`, isHit: false }] : [],
     facts: same_site ? ['same site'] : [],
   }));
-  const blocks = [heading('Backlinks', 1), liveAddress(target.href), ...listed(page, entries, 'linking page')];
-  return { title: `Links to ${target.href}`, blocks };
+  return pageAbout(target.href, `Links to ${target.href}`, 'Backlinks', listed(page, entries, 'linking page'));
 }
 
 export function feedsPage(view: LibraryView, route: Route): PortalPage {
@@ -34,7 +33,7 @@ export function feedsPage(view: LibraryView, route: Route): PortalPage {
     facts: [FEED_FORMATS[format], ...(last_post ? [`last post ${dayOf(last_post)}`] : [])],
     actions: [{ to: { route: 'site', argument: url } as const, label: 'This site' }],
   }));
-  return { title: 'Feeds', blocks: [heading('Feeds', 1), ...listed(page, entries, 'feed', ', by their last post')] };
+  return titled('Feeds', listed(page, entries, 'feed', ', by their last post'));
 }
 
 export function sitesPage(view: LibraryView, route: Route): PortalPage {
@@ -49,7 +48,7 @@ export function sitesPage(view: LibraryView, route: Route): PortalPage {
       actions: [{ to: { route: 'site', argument: url }, label: 'Posts and search' }],
     }),
   );
-  return { title: 'Sites', blocks: [heading('Sites', 1), ...listed(page, entries, 'site')] };
+  return titled('Sites', listed(page, entries, 'site'));
 }
 
 export function statsPage(view: LibraryView): PortalPage {
@@ -65,8 +64,7 @@ export function statsPage(view: LibraryView): PortalPage {
   });
   const rows = figures.map(([name, count]) => [name, count.toLocaleString('en')]);
   const updated = stats.updated_at ? [aside(`Last changed on ${dayOf(stats.updated_at)}.`)] : [];
-  const blocks: Block[] = [heading('Statistics', 1), { kind: 'table', head: ['In search', 'Count'], rows }, ...updated];
-  return { title: 'Statistics', blocks };
+  return titled('Statistics', [{ kind: 'table', head: ['In search', 'Count'], rows }, ...updated]);
 }
 
 function listed(

@@ -1,7 +1,7 @@
 import type { ErrorKind } from '../../errors/codes/entry.js';
 import type { PorchlightError } from '../../errors/error.js';
 import { tryParseUrl, withDefaultScheme } from '../../formats/url.js';
-import { heading, liveAddress, type PortalPage, type Status, text } from '../document.js';
+import { liveAddress, type PortalPage, type Status, text, titled } from '../document.js';
 import type { Route } from '../routes.js';
 
 type FailureStatus = Exclude<Status, 'ok'>;
@@ -22,8 +22,7 @@ const STATUSES: Partial<Record<ErrorKind, FailureStatus>> = {
 };
 
 export function refusalPage(status: FailureStatus, message: string, waitSeconds?: number): PortalPage {
-  const title = TITLES[status];
-  return { title, failure: { status, message, waitSeconds }, blocks: [heading(title, 1), text(message)] };
+  return { ...titled(TITLES[status], [text(message)]), failure: { status, message, waitSeconds } };
 }
 
 export const NO_SUCH_PAGE: PortalPage = refusalPage('not-found', 'The portal has no such page.');

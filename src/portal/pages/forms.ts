@@ -1,4 +1,4 @@
-import { actions, aside, type Block, form, heading, type PageLinkTarget, type PortalPage, text } from '../document.js';
+import { actions, aside, type Block, form, type Link, type PortalPage, text, titled } from '../document.js';
 import type { Route, RouteName } from '../routes.js';
 
 const sample = (...lines: string[]): Block => ({ kind: 'preformatted', alt: 'Example', lines });
@@ -26,18 +26,12 @@ const QUERY_SYNTAX: Block = {
   ],
 };
 
-export const TIPS: PortalPage = {
-  title: 'Search tips',
-  blocks: [
-    heading('Search tips', 1),
-    text(
-      'Type a few words, or a whole question. Pages that have every word come first, and then those that have some.',
-    ),
-    QUERY_SYNTAX,
-    form({ route: 'search' }, 'Search'),
-  ],
-};
-export const TIPS_LINK: PageLinkTarget = { to: { route: 'tips' }, label: 'Search tips' };
+export const TIPS: PortalPage = titled('Search tips', [
+  text('Type a few words, or a whole question. Pages that have every word come first, and then those that have some.'),
+  QUERY_SYNTAX,
+  form({ route: 'search' }, 'Search'),
+]);
+export const TIPS_LINK: Link = { to: { route: 'tips' }, label: 'Search tips' };
 
 export const HOW_TO_WELCOME: Block = sample('User-agent: porchlight', 'Disallow:');
 export const HOW_TO_LEAVE: Block = sample('User-agent: indexer', 'User-agent: archiver', 'Disallow: /');
@@ -87,7 +81,7 @@ const DOWNLOAD = ['Get a copy', 'Get'] as const;
 /** The web's stand-in for a prompt. */
 export function formPage(route: Route): PortalPage {
   const [title, , ...help] = FORMS[route.route] ?? DOWNLOAD;
-  return { title, blocks: [heading(title, 1), formFor(route), ...help] };
+  return titled(title, [formFor(route), ...help]);
 }
 
 /** The route's form, with what was typed in it. */

@@ -7,16 +7,7 @@ import type { Capture } from '../../library/archive/capture.js';
 import { fullHistory } from '../../library/archive/history.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
 import type { LibraryView } from '../../library/view.js';
-import {
-  actions,
-  type Block,
-  heading,
-  liveAddress,
-  type PageLinkTarget,
-  type PortalPage,
-  type TimelineEntry,
-  text,
-} from '../document.js';
+import { actions, type Block, type Link, type PortalPage, pageAbout, type TimelineEntry, text } from '../document.js';
 import { type Route, urlIn } from '../routes.js';
 import { listPage, partOf } from './paging.js';
 import { timeWriter } from './words.js';
@@ -31,7 +22,7 @@ export function historyPage(view: LibraryView, route: Route): PortalPage {
 
   function momentOf(capture: Capture): TimelineEntry {
     const segments = [formatMoment(capture.capturedAt)];
-    const links: (PageLinkTarget | false)[] = [
+    const links: (Link | false)[] = [
       { to: { route: 'cached', segments, argument: capture.url }, label: 'Read this version' },
       capture.id !== versions.at(-1)?.id && {
         to: { route: 'diff', segments, argument: url.href },
@@ -41,23 +32,16 @@ export function historyPage(view: LibraryView, route: Route): PortalPage {
     ];
     const [when, until] = [timeOf(capture.capturedAt), timeOf(capture.lastSeenAt)];
     const what = describe(capture, url) + (until === when ? '' : `, and still on ${until}`);
-    return {
-      kind: capture.kind,
-      when,
-      what,
-      actions: isVersion(capture) ? links.filter((link) => link !== false) : [],
-    };
+    const offered = isVersion(capture) ? links.filter((link) => link !== false) : [];
+    return { kind: capture.kind, when, what, actions: offered };
   }
 
   const { found, tally, links } = listPage(route, { size: CAPTURES_A_PAGE }, (window) => partOf(captures, window));
-  const blocks: Block[] = [
-    heading('History', 1),
-    liveAddress(url.href),
+  return pageAbout(url.href, `History of ${url.href}`, 'History', [
     ...tally(`${counted(captures.length, 'capture')}, newest first`),
     { kind: 'timeline', moments: found.items.map(momentOf) },
     links,
-  ];
-  return { title: `History of ${url.href}`, blocks };
+  ]);
 }
 
 /** `/compare/TIME/PAGE` is the second step in picking any two versions. It needs no form, so it works on every protocol. */
@@ -81,16 +65,13 @@ export function comparePage(view: LibraryView, route: Route): PortalPage {
   const { found, tally, links } = listPage(paged, { size: CAPTURES_A_PAGE, segment: 1 }, (window) =>
     partOf(others, window),
   );
-  const blocks = [
-    heading('Compare two versions', 1),
-    liveAddress(url.href),
+  return pageAbout(url.href, `Versions of ${url.href}`, 'Compare two versions', [
     text(`Choose the version to compare with that of ${timeOf(chosen.capturedAt)}.`),
     ...tally(counted(others.length, 'other version')),
     ...found.items.map(choiceOf),
     links,
     actions({ to: { route: 'history', argument: url.href }, label: 'History' }),
-  ];
-  return { title: `Versions of ${url.href}`, blocks };
+  ]);
 }
 
 function capturesOf({ archive }: LibraryView, url: SiteUrl): Capture[] {

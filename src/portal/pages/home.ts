@@ -1,5 +1,5 @@
 import type { LibraryView } from '../../library/view.js';
-import { actions, aside, type Block, form, heading, type PageLinkTarget, type PortalPage, text } from '../document.js';
+import { actions, aside, type Block, form, heading, type Link, type PortalPage, text, titled } from '../document.js';
 import { protocolOf, type Route, type RouteName, urlIn } from '../routes.js';
 import { copyRouteOf } from './copy.js';
 import { TIPS_LINK } from './forms.js';
@@ -56,10 +56,8 @@ export function openPage(view: LibraryView, route: Route): PortalPage {
   const { href } = urlIn(route);
   const protocol = protocolOf(href);
   const copy = copyRouteOf(view, href);
-  const title = `This page is on ${protocol}`;
-  const read: PageLinkTarget[] = copy ? [{ to: copy, label: 'Read the copy here' }] : [];
-  const blocks: Block[] = [
-    heading(title, 1),
+  const read: Link[] = copy ? [{ to: copy, label: 'Read the copy here' }] : [];
+  return titled(`This page is on ${protocol}`, [
     text(
       `${copy ? '' : 'There is no copy of it to show here. '}A web browser cannot open the real page: it needs a ${protocol} client. Install one of these, and give it this address:`,
     ),
@@ -67,6 +65,5 @@ export function openPage(view: LibraryView, route: Route): PortalPage {
     { kind: 'cards', cards: [LAGRANGE, TERMINAL_CLIENTS[protocol]] },
     aside('With a client installed, the link below opens in it.'),
     actions({ to: href, label: `Open in a ${protocol} client` }, ...read),
-  ];
-  return { title, blocks };
+  ]);
 }

@@ -1,5 +1,5 @@
 import { formatDuration } from '../../formats/quantities.js';
-import { actions, address, aside, type Block, heading, notice, type PortalPage, text } from '../document.js';
+import { actions, address, aside, type Block, heading, notice, type PortalPage, text, titled } from '../document.js';
 import type { Job } from '../jobs/queue.js';
 import { REVIEW_LIMITS, type Submission, submissionIdOf } from '../jobs/review.js';
 import type { JobRoute } from '../routes.js';
@@ -62,8 +62,7 @@ export function submissionPage({ url, submittedAt, decision }: Submission, timin
 }
 
 function page({ route, url }: { route: JobRoute; url: string }, state: string, blocks: readonly Block[]): PortalPage {
-  const title = `${NAMES[route]}: ${state}`;
-  return { title, blocks: [heading(title, 1), address(url), ...blocks] };
+  return titled(`${NAMES[route]}: ${state}`, [address(url), ...blocks]);
 }
 
 function ended(at: number, { coolingSeconds, isEarlier, now }: JobTiming, result: readonly Block[]): Block[] {

@@ -1,5 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
-import { actions, type Block, notice, type PageLinkTarget } from '../document.js';
+import { actions, type Block, type Link, notice } from '../document.js';
 import type { Route } from '../routes.js';
 
 export interface ListWindow {
@@ -15,7 +15,7 @@ interface ListPart {
 export interface ListPage<Part> {
   readonly found: Part;
   /** What goes above the list, given its count in words and any other ways to see it. */
-  tally(count: string, ...views: PageLinkTarget[]): Block[];
+  tally(count: string, ...views: Link[]): Block[];
   readonly links: Block;
 }
 
@@ -39,7 +39,7 @@ export function listPage<Part extends ListPart>(
   const first = readPage(asked);
   const page = Math.min(asked, Math.max(1, Math.ceil(Math.min(first.total, most) / size)));
   const found = page === asked ? first : readPage(page);
-  const turnTo = (number: number, label: string): PageLinkTarget => ({
+  const turnTo = (number: number, label: string): Link => ({
     to: { ...route, segments: [...segments.slice(0, segment), ...(number === 1 ? [] : [String(number)])] },
     label,
   });

@@ -10,9 +10,9 @@ import {
   form,
   heading,
   type ListedPost,
-  liveAddress,
   type PortalPage,
   type PostFeed,
+  pageAbout,
   text,
 } from '../document.js';
 import { ATOM_FEED, type Route, searchIn, urlIn } from '../routes.js';
@@ -54,9 +54,7 @@ export function sitePage(view: LibraryView, route: Route): PortalPage {
     { kind: 'posts', posts },
     links,
   ];
-  const blocks = [
-    heading(title, 1),
-    liveAddress(url),
+  return pageAbout(url, title, title, [
     actions(
       ...(frontPage ? [{ to: frontPage, label: 'Read its front page' }] : []),
       {
@@ -67,8 +65,7 @@ export function sitePage(view: LibraryView, route: Route): PortalPage {
     ),
     form(searchIn(site), 'Search'),
     ...(found.total > 0 ? newest : [aside('No post with a date is known on this site.')]),
-  ];
-  return { title, blocks };
+  ]);
 }
 
 /** One that has none goes by its host, and its user's folder if it is in one. */

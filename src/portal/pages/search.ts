@@ -8,10 +8,11 @@ import {
   type Block,
   form,
   heading,
+  type Link,
   type ListEntry,
-  type PageLinkTarget,
   type PortalPage,
   text,
+  titled,
 } from '../document.js';
 import type { Route } from '../routes.js';
 import { TIPS_LINK } from './forms.js';
@@ -24,8 +25,7 @@ export function searchPage(view: LibraryView, route: Route): PortalPage {
   const query = route.argument ?? '';
   const { found, tally, links } = listPage(route, PAGING, (window) => view.index.search(query, window));
   const { results, near_matches: nearMatches, suggestion, empty_reason: reason, total } = found;
-  const title = `Search for ${query}`;
-  const blocks: Block[] = [heading(title, 1), form(route, 'Search')];
+  const blocks: Block[] = [form(route, 'Search')];
   if (suggestion) blocks.push({ kind: 'link', ...searchFor(suggestion, `Did you mean “${suggestion}”?`) });
   if (total === 0) {
     blocks.push(text(`${nearMatches.length > 0 ? '' : 'Nothing was found. '}${reason ?? ''}`.trim()));
@@ -36,15 +36,15 @@ export function searchPage(view: LibraryView, route: Route): PortalPage {
   if (nearMatches.length > 0) {
     blocks.push(heading('Pages with some of the words'), { kind: 'entries', entries: nearMatches.map(entryOf) });
   }
-  return { title, blocks: [...blocks, total === 0 ? actions(TIPS_LINK) : links] };
+  return titled(`Search for ${query}`, [...blocks, total === 0 ? actions(TIPS_LINK) : links]);
 }
 
-function searchFor(argument: string, label: string): PageLinkTarget {
+function searchFor(argument: string, label: string): Link {
   return { to: { route: 'search', argument }, label };
 }
 
 /** The operator goes first, where an unclosed quote cannot swallow it. */
-function otherOrder(query: string): PageLinkTarget {
+function otherOrder(query: string): Link {
   const unsorted = query.replace(SORT_OPERATOR, '').trim();
   return unsorted === query ? searchFor(`sort:newest ${query}`, 'Newest first') : searchFor(unsorted, 'Best first');
 }

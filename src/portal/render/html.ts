@@ -2,7 +2,7 @@ import { type Hunk, hunkHeader, markedLine } from '../../formats/line-diff.js';
 import { schemeOf } from '../../formats/resolve-link.js';
 import { dayOf } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
-import type { Block, ListEntry, ListedPost, PageLinkTarget, TimelineEntry } from '../document.js';
+import type { Block, Link, ListEntry, ListedPost, TimelineEntry } from '../document.js';
 import { isJobRoute, MAX_ARGUMENT_LENGTH, promptFor, protocolOf, ROUTES, type Route, referenceTo } from '../routes.js';
 import { targetOf, webRouteOf } from './links.js';
 import { html, type Markup } from './markup.js';
@@ -13,7 +13,7 @@ export function renderBlocks(blocks: readonly Block[], depth = 0): Markup[] {
   return blocks.map((block) => html`${markupOf(block, depth)}\n`);
 }
 
-export function anchor({ to, label }: PageLinkTarget): Markup {
+export function anchor({ to, label }: Link): Markup {
   const target = targetOf(to, 'web');
   if (!target) return html`<span>${label}</span>`;
   return html`<a href="${target}"${typeof to === 'string' && html` rel="nofollow noreferrer"`}>${label}</a>`;
@@ -98,7 +98,7 @@ ${factsLine(facts, actions)}
 </li>`;
 }
 
-function factsLine(facts: readonly string[], links: readonly PageLinkTarget[]): Markup {
+function factsLine(facts: readonly string[], links: readonly Link[]): Markup {
   return html`<p class="facts">${facts.map((fact) => html`<span>${fact}</span> `)}${links.map((link) => html`${anchor(link)} `)}</p>`;
 }
 
@@ -111,7 +111,7 @@ function liveLine(url: string, help?: Markup): Markup {
   return html`<p class="live"><span>Live on ${protocolOf(url)}:</span> ${anchor({ to: url, label: url })}${help}</p>`;
 }
 
-function outboundLink({ to, label }: PageLinkTarget): Markup {
+function outboundLink({ to, label }: Link): Markup {
   const url = typeof to === 'string' ? to : '';
   if (!tryParseUrl(url)) {
     const scheme = schemeOf(url) ?? 'broken link';

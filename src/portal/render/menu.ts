@@ -1,7 +1,7 @@
 import { formatMenuLine } from '../../formats/gopher-menu.js';
 import type { Endpoint } from '../../formats/host.js';
 import { headingLines, infoLine, infoParagraph, linkLine, MENU_END } from '../../serve/menu.js';
-import type { Block, PageLinkTarget } from '../document.js';
+import type { Block, Link } from '../document.js';
 import { asksForInput } from '../routes.js';
 import { targetOf } from './links.js';
 import { type SimpleLine, simplify } from './simplify.js';
@@ -28,7 +28,7 @@ function menuLinesOf(line: SimpleLine, here: Endpoint): string {
   }
 }
 
-function item({ to, label, itemType = '1' }: PageLinkTarget, here: Endpoint): string {
+function item({ to, label, itemType = '1' }: Link, here: Endpoint): string {
   const target = targetOf(to, 'gopher');
   if (!target) return infoParagraph(label);
   if (typeof to === 'string') return linkLine(label, target, here);

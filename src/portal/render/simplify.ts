@@ -1,17 +1,15 @@
 import { hunkHeader, markedLine } from '../../formats/line-diff.js';
 import { dayOf } from '../../formats/time.js';
-import type { Block, ListEntry, ListedPost, PageLinkTarget, Span } from '../document.js';
+import type { Block, Link, ListEntry, ListedPost, Span } from '../document.js';
 import { asksForInput, promptFor } from '../routes.js';
 
 /** What gemtext and menus can show. */
 export type SimpleLine =
-  | { readonly kind: 'heading'; readonly level: 1 | 2 | 3; readonly text: string }
-  | { readonly kind: 'text' | 'quote' | 'item'; readonly text: string }
-  | { readonly kind: 'preformatted'; readonly lines: readonly string[]; readonly alt: string }
-  | ({ readonly kind: 'link' } & PageLinkTarget);
+  | Extract<Block, { kind: 'heading' | 'preformatted' | 'link' }>
+  | { readonly kind: 'text' | 'quote' | 'item'; readonly text: string };
 
 const GAP: SimpleLine = { kind: 'text', text: '' };
-const link = (each: PageLinkTarget): SimpleLine => ({ ...each, kind: 'link' });
+const link = (each: Link): SimpleLine => ({ ...each, kind: 'link' });
 const text = (words: string): SimpleLine => ({ kind: 'text', text: words });
 
 /** Lays blocks out as lines, with a blank one between them. */
@@ -66,17 +64,8 @@ function linesOf(block: Block): SimpleLine[] {
   }
 }
 
-function entryLines({
-  url,
-  title,
-  copy,
-  badge,
-  excerpt,
-  missing,
-  remark,
-  facts = [],
-  actions = [],
-}: ListEntry): SimpleLine[] {
+function entryLines(entry: ListEntry): SimpleLine[] {
+  const { url, title, copy, badge, excerpt, missing, remark, facts = [], actions = [] } = entry;
   return [
     link({ to: url, label: badge ? `[${badge}] ${title}` : title }),
     ...(excerpt?.length ? [{ kind: 'quote', text: excerpt.map(marked).join('') } as const] : []),

@@ -68,24 +68,22 @@ ${!isIndexable(route) && html`<meta name="robots" content="noindex, nofollow, no
 ${renderBlocks(blocks)}</main>
 <footer>
 <p>Searches and visitors’ addresses are not logged. Owners can <a href="/lint">check</a>, <a href="/submit">add</a> or <a href="/remove">remove</a> a site.</p>
-${mirrorLines(route ?? { route: '' }, mirrors)}
+${mirrorLine(route ?? { route: '' }, mirrors)}
 </footer>
 </body>
 </html>
 `.source;
 }
 
-function mirrorLines(asked: Route, { gemini, gopher }: Mirrors): Markup[] {
+function mirrorLine(asked: Route, { gemini, gopher }: Mirrors): Markup | undefined {
   // On the other protocols, to follow such a link would be to start the job.
   const route = isJobRoute(asked.route) ? { route: asked.route } : asked;
   const selector = referenceTo(route, 'gopher').replace(/[%?]/g, encodeURIComponent);
-  const urls = [
-    gemini && gemini + referenceTo(route, 'gemini'),
-    gopher && `${gopher}/${asksForInput(route) ? '7' : '1'}${selector}`,
-  ];
-  const labels = ['on Gemini', 'on Gopher'];
-  const links = urls.flatMap((url, index) => (url ? anchor({ to: url, label: labels[index] ?? url }) : []));
-  return links.length === 0
-    ? []
-    : [html`<p>This page is also ${links[0]}${links[1] && html` and ${links[1]}`}, for those who have a client.</p>`];
+  const [first, second] = [
+    gemini && anchor({ to: gemini + referenceTo(route, 'gemini'), label: 'on Gemini' }),
+    gopher && anchor({ to: `${gopher}/${asksForInput(route) ? '7' : '1'}${selector}`, label: 'on Gopher' }),
+  ].filter((link) => link instanceof Markup);
+  return (
+    first && html`<p>This page is also ${first}${second && html` and ${second}`}, for those who have a client.</p>`
+  );
 }

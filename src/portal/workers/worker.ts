@@ -1,7 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { PorchlightError } from '../../errors/error.js';
-import type { JobTask } from '../jobs/request.js';
-import type { JobResult } from '../jobs/result.js';
+import type { JobResult, JobTask } from '../jobs/job.js';
 import type { ClientContext, Rendered } from '../render/render.js';
 import type { Route } from '../routes.js';
 
