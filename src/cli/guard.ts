@@ -1,16 +1,8 @@
 import { InvalidArgumentError } from 'commander';
 import { type Endpoint, formatAuthority, normaliseHost, parsePort } from '../formats/host.js';
 import type { Scheme } from '../formats/url.js';
-import type { Server } from '../serve/server.js';
-import type { Command, Line } from './command.js';
-import {
-  announcementOf,
-  checkAnyPortIsOn,
-  describeAnnouncement,
-  type ServerFlags,
-  withServerOptions,
-} from './server-options.js';
-import { closeWhenStopped } from './stop-signal.js';
+import type { Command } from './command.js';
+import { checkAnyPortIsOn, type ServerFlags, serveUntilStopped, withServerOptions } from './server-options.js';
 
 interface GuardFlags extends ServerFlags {
   readonly geminiUpstream?: Endpoint;
@@ -37,7 +29,8 @@ export function addGuardCommand(program: Command): void {
       'guard --host :: --gemini-upstream 127.0.0.1:1966 --cert cert.pem --key key.pem',
       'guard --host :: --gopher-port 70 --gopher-upstream 127.0.0.1:7071 --proxy-protocol',
     )
-    .reports<GuardFlags>(async ({ core, options, signal, report }) => {
+    .reports<GuardFlags>(async (call) => {
+      const { core, options } = call;
       const { geminiUpstream, gopherUpstream, proxyProtocol } = options;
       if (!geminiUpstream && !gopherUpstream) command.error('error: give --gemini-upstream, --gopher-upstream or both');
       checkAnyPortIsOn(geminiUpstream ? options.geminiPort : false, gopherUpstream ? options.gopherPort : false);
@@ -47,21 +40,14 @@ export function addGuardCommand(program: Command): void {
         hostnames: options.hostname,
         proxyProtocol: proxyProtocol === true ? ['gemini', 'gopher'] : proxyProtocol,
       });
-      report(announcementOf(server), () => describeGuard(server, options));
-      await closeWhenStopped(server, signal);
+      const upstreams = [server.gemini && geminiUpstream, server.gopher && gopherUpstream];
+      const guarded = upstreams.flatMap((upstream) => (upstream ? formatAuthority(upstream) : []));
+      const geminiNotes = [
+        'On Gemini the guard sees no paths, so robots.txt and --bot-paths do not apply there.',
+        !server.certificate && "A banned address is cut off. To answer it with 44, give the server's --cert and --key.",
+      ];
+      await serveUntilStopped(call, server, `Guarding ${guarded.join(' and ')}`, server.gemini ? geminiNotes : []);
     });
-}
-
-function describeGuard(server: Server, { geminiUpstream, gopherUpstream }: GuardFlags): Line[] {
-  const upstreams = [server.gemini && geminiUpstream, server.gopher && gopherUpstream];
-  const guarded = upstreams.flatMap((upstream) => (upstream ? formatAuthority(upstream) : []));
-  return [
-    describeAnnouncement(`Guarding ${guarded.join(' and ')}`, announcementOf(server)),
-    server.gemini && 'On Gemini the guard sees no paths, so robots.txt and --bot-paths do not apply there.',
-    server.gemini &&
-      !server.certificate &&
-      "A banned address is cut off. To answer it with 44, give the server's --cert and --key.",
-  ];
 }
 
 function endpoint(text: string): Endpoint {

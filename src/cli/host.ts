@@ -1,14 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import { cleanLine } from '../formats/clean-text.js';
 import type { Command } from './command.js';
-import {
-  announcementOf,
-  checkAnyPortIsOn,
-  describeAnnouncement,
-  type ServerFlags,
-  withServerOptions,
-} from './server-options.js';
-import { closeWhenStopped } from './stop-signal.js';
+import { checkAnyPortIsOn, type ServerFlags, serveUntilStopped, withServerOptions } from './server-options.js';
 
 interface HostFlags extends ServerFlags {
   readonly index?: boolean;
@@ -24,12 +17,12 @@ export function addHostCommands(program: Command): void {
     .option('--lang <tags>', 'the language of the gemtext, such as en or de,fr', languageTags);
   withServerOptions(command)
     .examples('host ./capsule', 'host /srv/capsule --host :: --hostname example.org --index')
-    .reports<HostFlags, [string]>(async ({ core, options, signal, report }, dir) => {
+    .reports<HostFlags, [string]>(async (call, dir) => {
+      const { core, options } = call;
       checkAnyPortIsOn(options.geminiPort, options.gopherPort);
       const { hostFolder } = await import('../host/host.js');
       const server = await hostFolder(core, dir, { ...options, hostnames: options.hostname });
-      report(announcementOf(server), (places) => describeAnnouncement(`Serving ${cleanLine(dir)}`, places));
-      await closeWhenStopped(server, signal);
+      await serveUntilStopped(call, server, `Serving ${cleanLine(dir)}`);
     });
 }
 

@@ -6,14 +6,12 @@ import { BIN } from './package-files.js';
 import { addReviewCommands } from './review.js';
 import {
   addressList,
-  announcementOf,
   checkAnyPortIsOn,
-  describeAnnouncement,
   portOrOff,
   type ServerFlags,
+  serveUntilStopped,
   withServerOptions,
 } from './server-options.js';
-import { closeWhenStopped } from './stop-signal.js';
 
 interface PortalFlags extends ServerFlags, Omit<PortalOptions, 'hostnames' | 'recrawl' | 'startWorker'> {
   readonly recrawl?: number | true;
@@ -57,7 +55,8 @@ export function addPortalCommands(program: Command): void {
     .option('--metrics-port <port>', 'serve Prometheus metrics on this port (default: off)', portOrOff)
     .option('--metrics-host <address>', 'the address to serve them on', '127.0.0.1')
     .examples('portal', 'portal --host :: --hostname example.org --contact keeper@example.org --recrawl')
-    .reports<PortalFlags>(async ({ core, options, signal, report }) => {
+    .reports<PortalFlags>(async (call) => {
+      const { core, options } = call;
       checkAnyPortIsOn(options.geminiPort, options.gopherPort, options.httpPort);
       const { startPortal } = await import('../portal/portal.js');
       const portal = await startPortal(core, {
@@ -66,10 +65,7 @@ export function addPortalCommands(program: Command): void {
         recrawl: options.recrawl === true ? RECRAWL_MINUTES : options.recrawl,
         startWorker: await workerStarter(options.envFrom ? ['--env-from', options.envFrom] : []),
       });
-      const places = { ...announcementOf(portal), http: portal.http, metrics: portal.metrics };
-      const scrape = portal.metrics ? `\n  Metrics  ${portal.metrics.url}/metrics` : '';
-      report(places, () => describeAnnouncement('The portal is open', places) + scrape);
-      await closeWhenStopped(portal, signal);
+      await serveUntilStopped(call, portal, 'The portal is open');
     });
 
   addReviewCommands(program);

@@ -1,16 +1,20 @@
 import { InvalidArgumentError } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { normaliseHost } from '../formats/host.js';
+import type { Portal } from '../portal/portal.js';
 import { parseRange } from '../serve/addresses.js';
-import type { Listening, Server, ServerOptions } from '../serve/server.js';
+import type { Server, ServerOptions } from '../serve/server.js';
 import type { RateLimit } from '../serve/surge-guard.js';
 import { portNumber, wholeNumber } from './arguments.js';
-import type { Command } from './command.js';
+import type { Command, Invocation, Line } from './command.js';
+import { closeWhenStopped } from './stop-signal.js';
 
 /** The options of a server as commander gives them. */
 export interface ServerFlags extends Omit<ServerOptions, 'hostnames'> {
   readonly hostname?: string[];
 }
+
+type AnyServer = Server & Partial<Portal>;
 
 /** Declares the options that `host`, `portal` and `guard` share. */
 export function withServerOptions(command: Command, withoutCertificate = 'one made on first start'): Command {
@@ -45,21 +49,28 @@ export const addressList: (text: string, earlier?: string[]) => string[] = listO
   throw new InvalidArgumentError('Give addresses or ranges such as 192.0.2.7,2001:db8::/32.');
 });
 
-export interface Announcement {
-  readonly gemini: Listening | null;
-  readonly gopher: Listening | null;
-  readonly http?: Listening | null;
-  readonly fingerprint: string | null;
+/** Says where the server listens, and leaves it running until the command is stopped. */
+export async function serveUntilStopped(
+  { signal, report }: Invocation,
+  server: AnyServer,
+  headline: string,
+  notes: readonly Line[] = [],
+): Promise<void> {
+  const { gemini, gopher, http, metrics } = server;
+  const fingerprint = server.certificate?.fingerprint ?? null;
+  report({ gemini, gopher, fingerprint, http, metrics }, () => [
+    headline,
+    describeAddresses(server),
+    fingerprint && `  SHA-256  ${fingerprint}`,
+    metrics && `  Metrics  ${metrics.url}/metrics`,
+    ...notes,
+  ]);
+  await closeWhenStopped(server, signal);
 }
 
-export function announcementOf({ gemini, gopher, certificate }: Server): Announcement {
-  return { gemini, gopher, fingerprint: certificate?.fingerprint ?? null };
-}
-
-export function describeAnnouncement(headline: string, { gemini, gopher, http, fingerprint }: Announcement): string {
+export function describeAddresses({ gemini, gopher, http }: AnyServer): string {
   const places = Object.entries({ Gemini: gemini, Gopher: gopher, Web: http });
-  const rows = places.flatMap(([protocol, place]) => (place ? `  ${protocol.padEnd(8)} ${place.url}/` : []));
-  return [headline, ...rows, ...(fingerprint ? [`  SHA-256  ${fingerprint}`] : [])].join('\n');
+  return places.flatMap(([protocol, place]) => (place ? `  ${protocol.padEnd(8)} ${place.url}/` : [])).join('\n');
 }
 
 /** For an option that takes commas, and may be given more than once. */

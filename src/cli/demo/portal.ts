@@ -4,7 +4,7 @@ import { createCore } from '../../gate/core.js';
 import { startPortal } from '../../portal/portal.js';
 import { loadSettings } from '../../settings/settings.js';
 import { workerStarter } from '../portal.js';
-import { describeAnnouncement } from '../server-options.js';
+import { describeAddresses } from '../server-options.js';
 import { closeWhenStopped } from '../stop-signal.js';
 import { print } from '../terminal/output.js';
 import { type DemoSite, POST, withDemoSite } from './site.js';
@@ -35,7 +35,7 @@ export async function runDemoPortal(signal: AbortSignal): Promise<void> {
       queryTimeout: 30,
       startWorker: await workerStarter([], site.env),
     });
-    print(describeAnnouncement('A portal is open on this computer', { ...portal, fingerprint: null }));
+    print(`A portal is open on this computer\n${describeAddresses(portal)}`);
     print(thingsToTry(site));
     await closeWhenStopped(portal, signal);
     await core.close();

@@ -90,10 +90,7 @@ function renderResults(found: SearchResults, offset: number): string {
   const count = total_is_estimate
     ? `About ${counted(Number(total.toPrecision(2)), 'result')}`
     : counted(total, 'result');
-  const notes = [
-    empty_reason && wrapped(empty_reason, '', ''),
-    suggestion && `Did you mean: ${paint('bold', suggestion)}`,
-  ];
+  const notes = [empty_reason && wrapped(empty_reason), suggestion && `Did you mean: ${paint('bold', suggestion)}`];
   const shown = [...results, ...near_matches].map((result, index) => renderResult(result, offset + index + 1));
   if (near_matches.length > 0) shown.splice(results.length, 0, 'Pages with some of the words:');
   const end = total > 0 && footer(near_matches.length > 0 ? `${count} with every word` : count, next_offset);
@@ -105,7 +102,7 @@ function renderSiteResults(found: SiteSearchResults, offset: number): string {
   return [
     found.searched !== 'nothing' && renderResults(found, offset),
     found.searched === 'self-index' && paint('dim', "Searched the site's self-index, and kept nothing."),
-    found.message && wrapped(found.message, '', ''),
+    found.message && wrapped(found.message),
     links?.join('\n'),
   ]
     .filter(Boolean)
