@@ -11,14 +11,15 @@ import type { Listening } from '../serve/server.js';
 import type { SurgeGuard } from '../serve/surge-guard.js';
 import type { Status } from './document.js';
 import { JOB_SECONDS } from './jobs/job.js';
-import type { Jobs } from './jobs/jobs.js';
+import type { JobQueue } from './jobs/queue.js';
+import type { ReviewQueue } from './jobs/review.js';
 import type { JobRoute, Medium, RouteName } from './routes.js';
 import type { WorkerPool } from './workers/pool.js';
 
 /** What is asked for its state at each scrape. */
 export interface MetricSources {
   readonly pool: WorkerPool;
-  readonly jobs: Jobs;
+  readonly jobs: { readonly queue: JobQueue; readonly submissions: ReviewQueue };
   readonly guard: SurgeGuard;
 }
 

@@ -10,7 +10,7 @@ import { presentStatus } from '../../page/present.js';
 import type { RequestInfo } from '../../page/results/common.js';
 import type { ViewFields } from '../../page/results/content.js';
 import { meansSiteIsDown, toErrorResult } from '../../page/results/error.js';
-import { isStatus, type StatusResult } from '../../page/results/fetch.js';
+import type { StatusResult } from '../../page/results/fetch.js';
 import { viewOptionsFor } from '../../page/view-request.js';
 import { type FetchRequest, Reader, withAnswer } from '../../reader/reader.js';
 import { publicUrl } from '../../reader/request-info.js';
@@ -126,6 +126,7 @@ async function showResult(
 ): Promise<StatusResult | null> {
   const view = options.json || request.view === 'outline' || request.view === 'links' ? request.view : 'text';
   const result = await reader.fetch(url, { ...request, view }, { signal });
+  const { isStatus } = await import('../../page/results/fetch.js');
   if (isStatus(result)) return result;
   if (options.json) printJson(result);
   else {
