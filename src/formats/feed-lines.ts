@@ -9,10 +9,13 @@ import { resolveLink, schemeOf } from './resolve-link.js';
 import { parseIsoTime } from './time.js';
 import { originOf, type SiteUrl } from './url.js';
 
+const BLANK: LogLine = { type: 'text', text: '' };
+
 /** Reads a gemlog, a tinylog or a folder listing. Its title is the one that the subscription specification gives it. */
 export function parseGemtextFeed(text: string, page: SiteUrl): Feed {
   const origin = `${originOf(page)}/`;
   const lines = parseGemtext(text).map((line): LogLine => {
+    if (line.content === '') return BLANK;
     if (line.type === 'heading') return line;
     if (line.type !== 'link')
       return { type: 'text', text: 'text' in line ? line.text : line.type === 'text' ? line.content.trim() : '' };

@@ -30,7 +30,10 @@ export interface LogReading {
   readonly by: 'specification' | 'links' | 'sections' | 'listing';
 }
 
-interface Link extends LogLine {
+/** A line, and its index. */
+type Numbered = readonly [LogLine, number];
+
+interface Link extends Pick<LogLine, 'text' | 'isOnSite'> {
   readonly at: number;
   readonly path: string;
   /** Without the columns of a folder listing. */
@@ -56,19 +59,22 @@ const LINKS_PER_SECTION = 3;
 
 /** Neither the subscription specification nor dated headings apply to a menu. */
 export function readLog(lines: readonly LogLine[], isGemtext: boolean): LogReading {
-  const order = dateOrderOf(lines.map(({ text }) => text));
-  const links = lines.flatMap((line, at) => (mayHaveDate(line) ? linkOf(line, at) : []));
+  // Most lines hold no year, and most pages have no such line.
+  const dated = linesWhere(lines, ({ text, target = '' }) => /\d{4}/.test(text) || hasYear(target));
+  if (dated.length === 0) return { posts: [], by: 'links' };
+  const order = dateOrderOf(dated.map(([{ text }]) => text));
+  const links = dated.flatMap(linkOf);
   const labelled = links.flatMap((link) => byLabel(link, order, isGemtext));
   const named = links.flatMap((link) => byFileName(link, order));
   const leading = labelled.filter(({ startsWithDate }) => startsWithDate);
   const specified = isGemtext ? leading.filter(({ at }) => SUBSCRIPTION_LABEL.test(lines[at]?.text ?? '')) : [];
   // On a page that follows the specification, a date within a label is seldom that of a post.
   const labels = specified.length > 0 && specified.length * 2 >= labelled.length ? leading : labelled;
-  const best = [labels, named, byLinesNearby(lines, order), byYears(lines)].reduce((a, b) =>
+  const best = [labels, named, byLinesNearby(lines, dated, order), byYears(lines)].reduce((a, b) =>
     b.length > a.length ? b : a,
   );
 
-  const sections = byHeadings(lines, order);
+  const sections = byHeadings(lines, dated, order);
   if (sections.length > labels.length && sections.length * LINKS_PER_SECTION >= best.length)
     return { posts: sections, by: lines[sections[0]?.at ?? 0]?.type === 'link' ? 'links' : 'sections' };
 
@@ -76,8 +82,12 @@ export function readLog(lines: readonly LogLine[], isGemtext: boolean): LogReadi
   const isAmong = ({ at }: LogPost): boolean => at > (best[0]?.at ?? at) && at < (best.at(-1)?.at ?? at);
   const others = [...leading, ...labelled.filter(isAmong), ...(best === leading ? named.filter(isAmong) : named)];
   const posts = oncePerLine(best === named ? others : [...best, ...others]);
-  const files = posts.length > 0 ? lines.flatMap(linkOf) : links.filter(({ changed }) => changed !== null);
-  const withListed = oncePerLine([...posts, ...files.flatMap(byListing)]);
+  const labelledLinks = posts.length > 0 ? linesWhere(lines, ({ text, target }) => Boolean(text && target)) : dated;
+  const isLonger = labelledLinks.length > 2 * posts.length;
+  const files = isLonger
+    ? labelledLinks.flatMap(linkOf).filter(({ changed }) => posts.length > 0 || changed !== null)
+    : [];
+  const withListed = files.length > 0 ? oncePerLine([...posts, ...files.flatMap(byListing)]) : posts;
   if (withListed.length > 2 * posts.length) return { posts: withListed, by: 'listing' };
   return { posts, by: best === leading ? 'specification' : 'links' };
 }
@@ -87,19 +97,20 @@ function oncePerLine(posts: readonly LogPost[]): LogPost[] {
   return [...new Map(posts.toReversed().map((post) => [post.at, post])).values()].sort((a, b) => a.at - b.at);
 }
 
-function mayHaveDate({ text, target }: LogLine): boolean {
-  return target !== undefined && (hasYear(text) || hasYear(target) || SUBSCRIPTION_LABEL.test(text));
+function linesWhere(lines: readonly LogLine[], isWanted: (line: LogLine) => boolean): Numbered[] {
+  const found: Numbered[] = [];
+  for (const [at, line] of lines.entries()) if (isWanted(line)) found.push([line, at]);
+  return found;
 }
 
-function linkOf(line: LogLine, at: number): Link | [] {
-  const { text, target } = line;
+function linkOf([{ text, target, isOnSite }, at]: Numbered): Link | [] {
   if (!target || NUMBERED_ADDRESS.test(text)) return [];
   const path = pathOfLink(target);
   const fileName = decodeToText(path.slice(path.lastIndexOf('/', path.length - 2) + 1).replace(/\/$/, ''));
   const listing = splitListing(text, fileName);
   const label = listing?.name ?? text;
   const isBare = label === '' || label === target || isNameOf(fileName, label);
-  return { ...line, at, path, label: isBare ? fileName : label, isBare, changed: listing?.changed ?? null };
+  return { text, isOnSite, at, path, label: isBare ? fileName : label, isBare, changed: listing?.changed ?? null };
 }
 
 /** The path or selector in a link, whether it is absolute or not. */
@@ -133,14 +144,14 @@ function byListing({ at, text, label, isBare, isOnSite, changed }: Link): LogPos
 }
 
 /** A tinylog or a journal: each dated heading begins a post, which is on the page itself. */
-function byHeadings(lines: readonly LogLine[], order: DateOrder | null): LogPost[] {
-  const dated = lines.flatMap(({ type, text, level }, at) => {
+function byHeadings(lines: readonly LogLine[], dated: readonly Numbered[], order: DateOrder | null): LogPost[] {
+  const all = dated.flatMap(([{ type, text, level }, at]) => {
     const read = type === 'heading' ? readLabel(text, order) : null;
     return read ? { ...read, at, level } : [];
   });
   // A lone top heading is the page's title, and a lone date within a heading says when the page was updated.
-  const hasTitle = dated[0]?.level === 1 && dated[1]?.level !== 1;
-  const headings = dated.slice(Number(hasTitle));
+  const hasTitle = all[0]?.level === 1 && all[1]?.level !== 1;
+  const headings = all.slice(Number(hasTitle));
   if (headings.length === 1 && !headings[0]?.startsWithDate) return [];
   const sections = headings.map((heading, nth) => {
     const below = lines.slice(heading.at + 1, headings[nth + 1]?.at);
@@ -156,8 +167,8 @@ function byHeadings(lines: readonly LogLine[], order: DateOrder | null): LogPost
 }
 
 /** Each link has its date on a line of its own, either all above or all below. */
-function byLinesNearby(lines: readonly LogLine[], order: DateOrder | null): LogPost[] {
-  const all = lines.flatMap(({ type, text }, at) => {
+function byLinesNearby(lines: readonly LogLine[], dated: readonly Numbered[], order: DateOrder | null): LogPost[] {
+  const all = dated.flatMap(([{ type, text }, at]) => {
     const read = type === 'text' ? readLabel(text, order) : null;
     const words = read?.startsWithDate ? '' : (read?.title ?? '');
     return read && words.split(' ').length <= MAX_DATE_LINE_WORDS ? { at, words, updated: read.updated } : [];
@@ -208,8 +219,10 @@ function linkBeside(
 /** A line gives the year, and the labels beneath it start with a month and a day. */
 function byYears(lines: readonly LogLine[]): LogPost[] {
   let year: string | undefined;
-  return lines.flatMap(({ type, text }, at) => {
-    if (type !== 'link') year = YEAR_LINE.exec(text)?.[1] ?? year;
+  const mayMatter = ({ type, text }: LogLine): boolean =>
+    type === 'link' ? /\d/.test(text.slice(0, 15)) : YEAR_LINE.test(text);
+  return linesWhere(lines, mayMatter).flatMap(([{ type, text }, at]) => {
+    if (type !== 'link') year = YEAR_LINE.exec(text)?.[1];
     if (type !== 'link' || !year) return [];
     const [, numeric, worded, rest = ''] = MONTH_AND_DAY.exec(text) ?? [];
     const read = (numeric ?? worded) && readLabel(numeric ? `${year}-${numeric}` : `${worded} ${year}`, null);
