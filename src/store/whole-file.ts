@@ -29,6 +29,8 @@ export async function writeWhole<Result>(
   const target = old ? null : await readlink(file).catch(() => null);
   if (target) return writeWhole(resolve(await realpath(dirname(file)), target), fill, isWanted);
 
+  // Past a limit on file size a write should fail. The library would end the process, unless another listener is there.
+  if (process.listenerCount('SIGXFSZ') === 0) process.on('SIGXFSZ', () => {});
   const { default: writeFileAtomic } = await import('write-file-atomic');
   let filled: Promise<Result> | undefined;
   // The library takes only data that is all in memory, so a download is streamed into its draft.
