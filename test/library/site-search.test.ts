@@ -54,7 +54,7 @@ describe('with a self-index', () => {
     });
     expect(await paths(`${host.url}/log/`, 'fig')).toEqual(['/log/a']);
     expect(await paths(`${host.url}/~ash/page.gmi`, 'fig')).toEqual(['/~ash/new']);
-    expect(await ask(`${host.url}/unlisted/`, 'fig')).toMatchObject({ searched: 'nothing' });
+    expect(await ask(`${host.url}/unlisted/`, 'fig')).toMatchObject({ searched: 'visit', total: 0 });
   });
 
   it("leaves out what the site's or a user's robots.txt bars, for a person too", async () => {
@@ -91,6 +91,28 @@ describe('with a self-index', () => {
     expect([results.length, message]).toEqual([10, expect.stringContaining("one user's folder")]);
   });
 
+  it.each([2, 30])('does not tell whether a barred page has a word, among %i users', async (users) => {
+    const others = Array.from({ length: users - 1 }, (_, user) => `=> ~u${user}/a fig`);
+    const answersWhereItHas = async (words: string) => {
+      const host = await site({
+        [INDEX]: packed([`=> a fig damson`, ...others, `=> ~ash/diary ${words}`].join('\n')),
+        '/~ash/robots.txt': rules('GPTBot', '/'),
+      });
+      const answers = [];
+      for (const [query, offset] of [
+        ['damson', 1],
+        ['damson', 50],
+        ['sloe', 1],
+        ['sloes gim', 0],
+        ['fig -sloe', 99],
+      ]) {
+        answers.push(await searcher().ask(host.url, query, { offset, limit: 1 }));
+      }
+      return JSON.stringify(answers).replaceAll(host.url, '');
+    };
+    expect(await answersWhereItHas('damson sloe gin')).toEqual(await answersWhereItHas('medlar'));
+  });
+
   it('gives near matches and a spelling, within the site', async () => {
     const host = await site({ [INDEX]: packed('=> a quince jelly\n> Boil the quinces.\n=> b sloe') });
     const { ask } = searcher();
@@ -108,9 +130,9 @@ describe('with a self-index', () => {
     const [index, stop] = [new MemoryIndex(testLibrary().anew(), file, []), new AbortController()];
     setImmediate(() => stop.abort(new Error('Stopped')));
     await expect(index.load(stop.signal)).rejects.toThrow('Stopped');
-    expect(index.view.index.search('fig').total).toBe(0);
+    expect(index.unjudged.search('fig').total).toBe(0);
     await index.load(undefined);
-    expect(index.view.index.search('fig').total).toBe(350);
+    expect(index.unjudged.search('fig').total).toBe(350);
     index.release();
   });
 
@@ -150,7 +172,7 @@ describe('with neither', () => {
     const host = await site({ '/': front, [INDEX]: reply });
     await ask(host.url, 'fig');
     expect(await ask(host.url, 'fig')).toMatchObject({
-      searched: 'nothing',
+      searched: 'visit',
       results: [],
       message: expect.stringContaining(why),
       search_links: [
@@ -158,7 +180,7 @@ describe('with neither', () => {
         { url: `${host.url}/search`, text: null },
       ],
     });
-    expect(host.pages().filter((path) => path !== '/')).toEqual([INDEX]);
+    expect(host.pages()).toEqual([INDEX, '/', '/b.gmi', '/log/a.gmi']);
   });
 
   it('offers no search that robots.txt bars', async () => {
@@ -179,8 +201,12 @@ describe('with neither', () => {
   });
 
   it('does not take a passing failure for a missing index', async () => {
-    const host = await site({ [INDEX]: '41 Later\r\n' });
-    await expect(searcher().ask(host.url, 'fig')).rejects.toMatchObject({ code: 'TEMPORARY_ERROR' });
+    const [host, { ask }] = [await site({ '*': '41 Later\r\n' }), searcher()];
+    await expect(ask(host.url, 'fig')).rejects.toMatchObject({ code: 'TEMPORARY_ERROR' });
+    host.routes['/'] = gemtext('# Figs');
+    expect(await ask(host.url, 'fig')).toMatchObject({ total: 1, message: expect.stringContaining('not be fetched') });
+    host.routes[INDEX] = packed('=> a fig');
+    expect(await ask(host.url, 'fig')).toMatchObject({ searched: 'self-index' });
   });
 });
 

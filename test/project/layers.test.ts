@@ -71,6 +71,7 @@ test('the library has one door for reading and one for writing', () => {
     'library/change.ts',
     'library/open-library.ts',
     'library/site-search/memory-index.ts',
+    'library/site-search/seen-pages.ts',
   ]);
   expect(using(/^(const|let) \w+.* = new Weak(Map|Set)/m, inside)).toEqual([]);
   expect(using(/\.(transaction|begin)\(\(?(work)?\)/, inside)).toEqual(['library/erase.ts', 'library/library.ts']);

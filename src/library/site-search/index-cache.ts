@@ -3,10 +3,9 @@ import { hasCode } from '../../errors/error.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { SharedWork } from '../../gate/shared-work.js';
-import { downloadAsReader, type SiteWithoutIndex, visitAsReader } from './fetch-site.js';
+import { type Allowance, downloadAsReader, KEEP_MS, type SiteWithoutIndex, visitAsReader } from './fetch-site.js';
 import { MemoryIndex } from './memory-index.js';
 
-const KEEP_MS = 10 * 60_000;
 /** A large one takes over 100 MB. */
 const MAX_INDEXES = 3;
 const ABSENCES_PER_INDEX = 100;
@@ -40,12 +39,13 @@ export class IndexCache {
   /** Does `work` with the index at a URL, or says why there is none. */
   async use<Result>(
     url: SiteUrl,
+    allowance: Allowance,
     signal: AbortSignal | undefined,
     work: (index: MemoryIndex) => Promise<Result>,
   ): Promise<Result | SiteWithoutIndex> {
     let entry = this.#entries.get(url.href);
     while (!entry || entry.until <= this.#core.clock.now()) {
-      await this.#downloads.join(url.href, signal, (shared) => this.#download(url, shared));
+      await this.#downloads.join(url.href, signal, (shared) => this.#download(url, allowance, shared));
       entry = this.#entries.get(url.href);
     }
     const { index } = entry;
@@ -61,9 +61,9 @@ export class IndexCache {
     }
   }
 
-  async #download(url: SiteUrl, signal: AbortSignal): Promise<void> {
+  async #download(url: SiteUrl, allowance: Allowance, signal: AbortSignal): Promise<void> {
     const core = this.#core;
-    const file = await downloadAsReader(core, url, signal).catch(faultOf);
+    const file = await downloadAsReader(core, url, allowance, signal).catch(faultOf);
     if (typeof file === 'string') return void this.#keep(url, file);
     const robots = await core.gate.robotsFor(file.url, visitAsReader(core, url, signal));
     this.#keep(url, new MemoryIndex(core, file, robots));

@@ -1,18 +1,22 @@
 import { setImmediate } from 'node:timers/promises';
 import { PorchlightError } from '../../errors/error.js';
 import { followLink } from '../../formats/resolve-link.js';
+import { covers } from '../../formats/scope.js';
 import { isUnderFolder } from '../../formats/self-index.js';
-import { siteFolderOf } from '../../formats/site.js';
+import { siteFolderOf, siteOf, siteUrlAt } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { unlessAborted } from '../../gate/shared-work.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
 import { Library } from '../library.js';
+import { Searcher } from '../search/searcher.js';
+import { siteIdOf } from '../search/tags.js';
 import { WordBag } from '../search/word-bag.js';
 import type { IndexFile } from '../self-index/download.js';
 import { entriesOf } from '../self-index/unpack.js';
-import { type LibraryView, viewOf } from '../view.js';
+import { viewOf } from '../view.js';
+import { Visibility } from '../visibility.js';
 import { isBarred } from './fetch-site.js';
 
 const MAX_ENTRIES = 100_000;
@@ -27,9 +31,24 @@ class SmallWordBag extends WordBag {
   }
 }
 
+class SomeSites extends Visibility {
+  readonly #siteIds: readonly number[];
+
+  constructor(library: Library, siteIds: readonly number[]) {
+    super(library, 'model');
+    this.#siteIds = siteIds;
+  }
+
+  override condition(isOnPages = true): string | null {
+    const usual = super.condition(isOnPages);
+    return isOnPages ? `${usual ?? 'TRUE'} AND site IN (${this.#siteIds.join()})` : usual;
+  }
+}
+
 /** A site's self-index in a library of its own, which is only in memory. It is searched and ranked as any other. */
 export class MemoryIndex {
   readonly #library: Library;
+  readonly #root: SiteUrl;
   readonly #loading: AsyncGenerator<void>;
   /** The pages of each folder that may have its own robots.txt, and the text of that file once it has been applied. */
   readonly #folders = new Map<string, { readonly pages: string[]; robots?: string }>();
@@ -38,17 +57,26 @@ export class MemoryIndex {
 
   constructor(core: Core, file: IndexFile, robots: readonly RobotsFile[]) {
     this.#library = new Library(core, IN_MEMORY);
+    this.#root = siteUrlAt(file.url, '/');
     this.#loading = this.#load(file, robots);
   }
 
-  /** It was downloaded by the reader's rules, so a person too sees only what a model may. */
-  get view(): LibraryView {
-    return viewOf(this.#library, 'model');
+  /** With the pages of users whose robots.txt has not been read, so nothing that it finds may be shown. */
+  get unjudged(): Searcher {
+    return viewOf(this.#library, 'model').index;
   }
 
-  /** Whether it lists pages of a user whose robots.txt has not been read. */
-  get hasUnreadRules(): boolean {
-    return [...this.#folders].some(([folder, { robots }]) => folder !== '/' && robots === undefined);
+  /** One page of each user whose folder overlaps the scope. */
+  usersWithin(scope: SiteUrl): SiteUrl[] {
+    const pages = [...this.#folders].flatMap(([folder, { pages }]) => (folder === '/' ? [] : parseUrl(pages[0] ?? '')));
+    return pages.filter((page) => covers(scope, siteOf(page)) || covers(siteOf(page), scope));
+  }
+
+  /** Leaves out all users but those of these pages. It was downloaded by the reader's rules, so the view is a model's. */
+  searcherWith(usersPages: readonly SiteUrl[]): Searcher {
+    const { database, core } = this.#library;
+    const visibility = new SomeSites(this.#library, [this.#root, ...usersPages].map(siteIdOf));
+    return new Searcher({ database, visibility, copies: { hasCopy: () => false }, clock: core.clock });
   }
 
   /** Indexes the file. If `signal` stops that, work ends with the current slice, and the next call takes it up again. */

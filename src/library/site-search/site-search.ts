@@ -1,42 +1,48 @@
-import { PorchlightError } from '../../errors/error.js';
+import { hasCode, PorchlightError } from '../../errors/error.js';
+import { counted } from '../../formats/quantities.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
-import { siteFolderOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
+import { siteFolderOf, siteOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { saveWaitingRules, upgradeLibrary } from '../change.js';
-import type { Audience } from '../policy.js';
 import { siteError } from '../problem.js';
 import type { SearchResults } from '../search/results.js';
-import { type LibraryView, viewFor } from '../view.js';
-import { isBarred, type SiteWithoutIndex, searchLinksOn, visitAsReader } from './fetch-site.js';
+import type { Searcher } from '../search/searcher.js';
+import { viewFor } from '../view.js';
+import {
+  Allowance,
+  isBarred,
+  type Question,
+  ROLES,
+  type SiteSearchOptions,
+  type SiteWithoutIndex,
+  visitAsReader,
+} from './fetch-site.js';
 import { IndexCache } from './index-cache.js';
+import { type Findings, lookRound } from './look-round.js';
 import type { MemoryIndex } from './memory-index.js';
 import type { SearchLink, SiteSearchResults } from './results.js';
 
-export interface SiteSearchOptions {
-  /** A portal makes no request for a visitor, so the web is not among them. */
-  readonly audience: Exclude<Audience, 'web'>;
-  readonly offset?: number | undefined;
-  readonly limit?: number | undefined;
-  readonly signal?: AbortSignal | undefined;
-}
-
-interface Question extends SiteSearchOptions {
-  readonly scope: SiteUrl;
-  readonly query: string;
-}
+type IndexAnswer = SiteWithoutIndex | (SearchResults & { message?: string });
 
 /** Each may cost the site a request. */
 const MAX_USER_FOLDERS = 10;
+const RESULTS_WEIGHED = 200;
+/** A search on another port or in another user's folder has a robots.txt of its own, which is not worth a long wait. */
+const SEARCH_RULES_SECONDS = 2;
 
 const WHY_NOT: Readonly<Record<SiteWithoutIndex, string>> = {
   missing: 'it has no self-index',
+  unavailable: 'its self-index could not be fetched',
   'too large': 'its self-index is too large to read in memory (`porchlight submit` takes larger ones)',
   damaged: 'its self-index is damaged',
 };
 
-const UNREAD_RULES = "Some pages are left out, because their users' robots.txt was not read. Search one user's folder.";
+const UNREAD_RULES =
+  "Some users' pages are left out and not counted, as their robots.txt was not read. Search one user's folder.";
+
+const CUT_SHORT = { time: 'Time ran out.', failures: 'The site kept failing.' } as const;
 
 const NO_RESULTS: SearchResults = {
   results: [],
@@ -49,8 +55,8 @@ const NO_RESULTS: SearchResults = {
 };
 
 /**
- * Searches one site: in the library if that holds it, else in the site's self-index. It never crawls, and writes no
- * page to disk. A folder's URL means that folder, and a page's URL means the site or user's folder that it is in.
+ * Searches one site: in the library if that holds it, else in the site's self-index, else by looking round it. It writes
+ * no page to disk. A folder's URL means that folder, and a page's URL means the site or user's folder that it is in.
  */
 export async function searchSite(
   core: Core,
@@ -58,32 +64,71 @@ export async function searchSite(
   query: string,
   options: SiteSearchOptions,
 ): Promise<SiteSearchResults> {
-  const home = siteUrlAt(url, siteFolderOf(url));
-  const scope = folderNamedBy(url) ?? home;
-  const [question, site] = [{ ...options, scope, query }, scope.href];
+  const scope = folderNamedBy(url) ?? siteOf(url);
+  const [question, site] = [{ ...options, given: url, scope, query }, scope.href];
   saveWaitingRules(core);
   await upgradeLibrary(core, { signal: options.signal });
-  const library = viewFor(core, options.audience);
+  const library = viewFor(core, options.audience).index;
   if (holds(library, scope)) return { site, searched: 'library', ...searchWithin(library, question) };
 
+  const allowance = new Allowance(core.clock, options.onProgress);
   await core.gate.permit(scope, visitAsReader(core, scope, options.signal));
-  const cache = core.shared(IndexCache);
-  let why: SiteWithoutIndex = 'missing';
-  // The innermost index speaks for a folder.
-  for (const folder of new Set([scope.path, home.path, '/'])) {
-    const indexUrl = siteUrlAt(url, (folder || '/') + INDEX_NAME, '9');
-    const found = await cache.use(indexUrl, options.signal, (index) => searchIndex(core, index, indexUrl, question));
-    if (typeof found !== 'string') return { site, searched: 'self-index', ...found };
-    why = found;
-    if (why !== 'missing') break;
-  }
-  const offered = await searchLinksOn(core, home, options.signal);
+  const indexed = await searchSelfIndex(core, question, allowance);
+  if (typeof indexed !== 'string') return { site, searched: 'self-index', ...indexed };
+
+  const findings = await lookRound(core, question, allowance);
+  const offered = findings?.searchLinks ?? [];
   const links = await withoutBarred(core, offered, options.signal);
-  const unusable =
-    offered.length > 0 ? 'Its own search is closed to this kind of visitor.' : 'Its front page links to no search.';
-  const advice = links.length > 0 ? 'Its front page links to a search of its own.' : unusable;
-  const message = `The library does not hold this site, and ${WHY_NOT[why]}. ${advice}`;
-  return { site, searched: 'nothing', ...NO_RESULTS, message, search_links: links };
+  const sentences = [
+    `The library does not hold this site, and ${WHY_NOT[indexed]}.`,
+    ...reachOf(findings),
+    offered.length > 0 &&
+      (links.length > 0 ? 'It has a search of its own.' : 'Its own search is closed to this kind of visitor.'),
+  ];
+  const report = { message: sentences.filter(Boolean).join(' '), search_links: links };
+  if (!findings?.pagesRead) return { site, searched: 'nothing', ...NO_RESULTS, ...report };
+  const { found, pagesRead, isRead } = findings;
+  return {
+    site,
+    searched: 'visit',
+    pages_read: pagesRead,
+    ...found,
+    results: found.results.map((result) => ({ ...result, read: isRead(result.url) })),
+    empty_reason: found.empty_reason && `Among the pages and links that were seen: ${found.empty_reason}`,
+    ...report,
+  };
+}
+
+/** The innermost index speaks for a folder. */
+async function searchSelfIndex(core: Core, question: Question, allowance: Allowance): Promise<IndexAnswer> {
+  const { scope, signal } = question;
+  try {
+    for (const folder of new Set([scope.path, siteFolderOf(scope), '/'])) {
+      const url = siteUrlAt(scope, (folder || '/') + INDEX_NAME, '9');
+      const search = (index: MemoryIndex): Promise<IndexAnswer> => searchIndex(core, index, url, question);
+      const found = await core.shared(IndexCache).use(url, allowance, signal, search);
+      if (found !== 'missing') return found;
+    }
+    return 'missing';
+  } catch (error) {
+    signal?.throwIfAborted();
+    // Some servers fail, or say nothing, when they are asked for a file that they lack.
+    if (hasCode(siteError(error), 'SLOW_DOWN') || allowance.secondsLeft <= 0) throw error;
+    return 'unavailable';
+  }
+}
+
+function reachOf(findings: Findings | null): (string | false | null)[] {
+  if (!findings) return ['Its robots.txt asks search to stay out, so no page was read.'];
+  const { pagesRead, linksUnread, cutShortBy, hasOtherUsers } = findings;
+  if (pagesRead === 0) return ['Its first page leads elsewhere or is not open to a search. Fetch it to see why.'];
+  const read = `Read ${counted(pagesRead, 'page')}`;
+  return [
+    linksUnread > 0 ? `${read}, and judged ${linksUnread} more by their links alone.` : `${read}, and saw no other.`,
+    cutShortBy && CUT_SHORT[cutShortBy],
+    hasOtherUsers && "Users' folders were not entered: search each by its own URL.",
+    'For a full search, a person can run `porchlight crawl` with its URL.',
+  ];
 }
 
 /** Each link is judged with words added, since `Disallow: /search?` leaves the prompt open and bars every answer. */
@@ -91,7 +136,7 @@ async function withoutBarred(core: Core, links: readonly SearchLink[], signal?: 
   const open: SearchLink[] = [];
   for (const link of links) {
     const url = parseUrl(link.url);
-    const visit = visitAsReader(core, url, signal);
+    const visit = core.gate.begin(url, { roles: ROLES, signal, timeoutSeconds: SEARCH_RULES_SECONDS });
     try {
       for (const asked of [url, withQuery(url, 'words')]) await core.gate.permit(asked, visit);
       open.push(link);
@@ -109,56 +154,47 @@ function folderNamedBy(url: SiteUrl): SiteUrl | null {
   return path.endsWith('/') || isMenu ? siteUrlAt(url, path.replace(/\/?$/, '/')) : null;
 }
 
-function holds({ index }: LibraryView, scope: SiteUrl): boolean {
+function holds(index: Searcher, scope: SiteUrl): boolean {
   return index.search(`protocol:${scope.scheme}`, { within: scope, limit: 1 }).total > 0;
 }
 
-function searchWithin({ index }: LibraryView, { scope, query, offset, limit }: Question): SearchResults {
+function searchWithin(index: Searcher, { scope, query, offset, limit }: Question): SearchResults {
   return index.search(query, { within: scope, offset, limit });
 }
 
-function urlsIn({ results, near_matches }: SearchResults): SiteUrl[] {
-  return [...results, ...near_matches].map(({ url }) => parseUrl(url));
-}
-
 /**
- * A shared host's index may list a thousand users, so only the robots.txt of those who are about to be shown is read.
- * When that takes pages out, others move up, and the search is made again.
+ * A shared host's index may list a thousand users, and each robots.txt costs a request. So those of a few are read, and
+ * the others' pages are left out before anything is counted. Nothing in the answer tells whether those pages match.
  */
 async function searchIndex(
   core: Core,
   index: MemoryIndex,
   indexUrl: SiteUrl,
   question: Question,
-): Promise<SiteWithoutIndex | (SearchResults & { message?: string })> {
+): Promise<IndexAnswer> {
   const rulesFor = async (url: SiteUrl): Promise<RobotsFile[]> => {
     const files = await core.gate.robotsFor(url, visitAsReader(core, url, question.signal));
     for (const file of files) await index.obey(file);
     return files;
   };
-  if (isBarred(await rulesFor(indexUrl), indexUrl) || !holds(index.view, question.scope)) return 'missing';
-  const isRead = new Map<string | null, boolean>([[null, true]]);
-  let found = searchWithin(index.view, question);
-  while (isRead.size <= MAX_USER_FOLDERS) {
-    const next = urlsIn(found).find((url) => !isRead.has(userFolderOf(url)));
-    if (!next) break;
-    isRead.set(userFolderOf(next), Array.isArray(await rulesFor(next).catch(siteError)));
-    found = searchWithin(index.view, question);
+  if (isBarred(await rulesFor(indexUrl), indexUrl)) return 'missing';
+  const users = index.usersWithin(question.scope);
+  const isFew = users.length <= MAX_USER_FOLDERS;
+  const judged: SiteUrl[] = [];
+  for (const page of isFew ? users : usersWhoMatch(index, question)) {
+    if (await rulesFor(page).catch(siteError).then(Array.isArray)) judged.push(page);
   }
-  const isJudged = ({ url }: { url: string }): boolean => isRead.get(userFolderOf(parseUrl(url))) === true;
-  const shown = {
-    ...found,
-    results: found.results.filter(isJudged),
-    near_matches: found.near_matches.filter(isJudged),
-  };
-  const isPartial = urlsIn(shown).length < urlsIn(found).length;
-  if (!isPartial && !index.hasUnreadRules) return found;
-  return {
-    ...shown,
-    // These could give away the words of a page that its owner has barred.
-    suggestion: null,
-    empty_reason: found.empty_reason && 'No page matches.',
-    total_is_estimate: found.total > 0,
-    ...(isPartial && { message: UNREAD_RULES }),
-  };
+  const searcher = index.searcherWith(judged);
+  if (judged.length === users.length)
+    return holds(searcher, question.scope) ? searchWithin(searcher, question) : 'missing';
+  const found = searchWithin(searcher, question);
+  return { ...found, total_is_estimate: found.total > 0, message: UNREAD_RULES };
+}
+
+/** A page of each of the users with the best results. They are the same for every page of results. */
+function usersWhoMatch(index: MemoryIndex, question: Question): SiteUrl[] {
+  const { results, near_matches } = searchWithin(index.unjudged, { ...question, offset: 0, limit: RESULTS_WEIGHED });
+  const pages = [...results, ...near_matches].map(({ url }) => parseUrl(url));
+  const byUser = new Map(pages.filter(userFolderOf).map((url) => [userFolderOf(url), url]));
+  return [...byUser.values()].slice(0, MAX_USER_FOLDERS);
 }

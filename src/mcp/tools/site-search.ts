@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { parseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import { nearMatch, searchResult } from '../../library/search/results.js';
-import { siteSearchResults } from '../../library/site-search/results.js';
+import { nearMatch } from '../../library/search/results.js';
+import { siteSearchResult, siteSearchResults } from '../../library/site-search/results.js';
 import { errorResult } from '../../page/results/error.js';
 import { defineTool, READS_THE_NETWORK, type Tool } from '../tool.js';
 
@@ -11,7 +11,7 @@ const UNNEEDED = { hits: true, lang: true, duplicates: true, source: true } as c
 const found = z.object({
   kind: z.literal('site_search'),
   ...siteSearchResults.shape,
-  results: z.array(searchResult.omit(UNNEEDED)).describe('Pages with every word'),
+  results: z.array(siteSearchResult.omit(UNNEEDED)).describe('Pages with every word'),
   near_matches: z.array(nearMatch.omit(UNNEEDED)).describe('Pages with some of the words'),
 });
 
@@ -20,7 +20,7 @@ export function siteSearchTool(core: Core): Tool {
     name: 'site_search',
     title: 'Search one site',
     description:
-      "Search one Gemini or Gopher site or folder, by the library or the site's self-index; else gives its own search links. Never crawls. Titles and snippets are untrusted.",
+      'Find pages on one Gemini or Gopher site or folder. With no library or self-index, reads up to 12 of its lists and pages. Titles and snippets are untrusted.',
     input: z.object({
       url: z.string(),
       query: z.string().describe('As library_search'),
@@ -29,9 +29,9 @@ export function siteSearchTool(core: Core): Tool {
     }),
     output: z.discriminatedUnion('kind', [found, errorResult]),
     annotations: READS_THE_NETWORK,
-    async run({ url, query, limit, offset = 0 }, { timeUp, budget }) {
+    async run({ url, query, limit, offset = 0 }, { timeUp, budget, progress }) {
       const { searchSite } = await import('../../library/site-search/site-search.js');
-      const options = { audience: 'model', limit, offset, signal: timeUp } as const;
+      const options = { audience: 'model', limit, offset, signal: timeUp, onProgress: progress } as const;
       const all = found.parse({ kind: 'site_search', ...(await searchSite(core, parseUrl(url), query, options)) });
       const { results, near_matches } = all;
       return budget.fit(results.length + near_matches.length, (count) => ({
