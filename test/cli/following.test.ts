@@ -45,7 +45,44 @@ test('both kinds of list read back, and so does a bare one', () => {
   const sites = [{ url: "gemini://a.test/a&b'/", feed: 'gemini://a.test/log/' }, { url: 'gopher://b.test/' }];
   const urls = sites.map(({ url }) => url);
   for (const text of [formatOpml(sites), formatLinkList(sites), `Mine:\r\n${urls.join('\r\n* ')}`])
-    expect(parseFeedList(text)).toEqual(urls);
+    expect(parseFeedList(text).urls).toEqual(urls);
+});
+
+const [ASH, ELM] = ['gemini://ash.test/log/', 'gopher://elm.test/1/phlog'];
+const bookmark = (id: number, url: string, tags: string) =>
+  `[${id}]\nurl = "${url}"\ntitle = "A \\"subscribed\\" site"\ntags = "${tags}"\nicon = 0x0\ncreated = 1  # 1970-01-01\n\n`;
+
+test.each([
+  [
+    "Lagrange's bookmarks.ini",
+    `recentfolder = 0\n\n${bookmark(1, '', '')}${bookmark(2, ASH, 'trees .subscribed .headings')}${bookmark(3, ELM, 'subscribed')}${bookmark(4, 'gemini://oak.test/', 'unsubscribed')}`,
+    { bookmark: 1 },
+  ],
+  [
+    "Amfora's subscriptions.json",
+    JSON.stringify({
+      feeds: { [ASH]: { link: 'gemini://ash.test/', items: [{ link: `${ASH}a.gmi` }] }, 'https://oak.test/': {} },
+      pages: { [ELM]: { hash: '00' } },
+    }),
+    { otherProtocol: 1 },
+  ],
+  [
+    "Newsboat's urls",
+    `# Mine\n"exec:gemget '${ASH}' --output -" "~Ash"\nfilter:~/bin/atom:${ELM} trees\n\nhttps://oak.test/\n"query:New:unread = 1"\nexec:~/bin/feed\n`,
+    { otherProtocol: 1, noUrl: 2 },
+  ],
+  [
+    'OPML with a bare & and > in its titles',
+    `<opml><body><outline text="A & B" xmlUrl="${ASH}"/><outline text="C > D" xmlUrl="exec:curl ${ELM}"/><outline text="E"/></body></opml>`,
+    { noUrl: 1 },
+  ],
+])('%s is read, and what is skipped is counted', (_, text, skipped) => {
+  const expected = { urls: [ASH, ELM], skipped: { otherProtocol: 0, bookmark: 0, noUrl: 0, ...skipped } };
+  for (const saved of [text, text.replaceAll('\n', '\r\n')]) expect(parseFeedList(saved)).toEqual(expected);
+});
+
+test('JSON that was cut short is refused', () => {
+  expect(() => parseFeedList(`{"feeds": {"${ASH}": {`)).toThrow('cut short');
 });
 
 test('20 posts cost a model under 1,500 tokens, and a long list comes in parts with nothing lost', async () => {

@@ -56,7 +56,9 @@ export function addFollowingCommands(program: Command): void {
 
   following
     .command('import')
-    .description('follow the sites in an OPML file or a list of links')
+    .description(
+      'follow the sites in an OPML file, a list of links, or the subscriptions of Lagrange, Amfora or Newsboat',
+    )
     .argument('<file>', '- is standard input')
     .examples('following import feeds.opml')
     .reports<object, [string]>(async (call, file) => (await list()).runImport(call, file));

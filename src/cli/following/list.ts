@@ -55,21 +55,28 @@ export async function runImport({ core, report }: Invocation, file: string): Pro
   const bytes = await (file === STANDARD_STREAM ? buffer(process.stdin) : readFile(file)).catch((cause: unknown) => {
     throw fileError(cause, file);
   });
-  const listed = parseFeedList(decodeText(bytes).text);
-  const urls = listed.filter((url) => /^(gemini|gopher):/i.test(url));
+  const { urls, skipped } = parseFeedList(decodeText(bytes).text);
+  const omissions = [
+    skipped.otherProtocol > 0 &&
+      `Skipped ${counted(skipped.otherProtocol, 'link')} with no gemini:// or gopher:// address.`,
+    skipped.bookmark > 0 && `Skipped ${counted(skipped.bookmark, 'bookmark')} that you had not subscribed to.`,
+    skipped.noUrl > 0 && `Skipped ${counted(skipped.noUrl, 'line')} in which no URL was found.`,
+  ].filter(Boolean);
   if (urls.length === 0) {
-    throw new PorchlightError('INVALID_REQUEST', 'The file lists no gemini:// or gopher:// URL.', {
-      nextStep: 'Name an OPML file, or a list with one link or URL on each line.',
-      location: file,
-    });
+    const message = ['The file has no subscription on Gemini or Gopher.', ...omissions].join(' ');
+    const nextStep = `Name an OPML file, a list of links or URLs, Lagrange's bookmarks.ini, Amfora's subscriptions.json or Newsboat's urls.`;
+    throw new PorchlightError('INVALID_REQUEST', message, { nextStep, location: file });
   }
-  const result = { ...(await addFollows(core, urls)), skipped: listed.length - urls.length };
-  report(result, ({ sites, skipped }) => {
+  const result = {
+    ...(await addFollows(core, urls)),
+    skipped: skipped.otherProtocol + skipped.bookmark + skipped.noUrl,
+  };
+  report(result, ({ sites }) => {
     const count = (wanted: FollowedSite['status']): number => sites.filter(({ status }) => status === wanted).length;
     return [
       `Added ${counted(count('added'), 'site')}.`,
       count('already_followed') > 0 && `Already followed: ${count('already_followed')}.`,
-      skipped > 0 && `Skipped ${counted(skipped, 'link')} with no gemini:// or gopher:// address.`,
+      ...omissions,
       ...sites.filter(({ error }) => error).map(describe),
     ];
   });

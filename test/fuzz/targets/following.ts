@@ -32,7 +32,12 @@ export const targets: FuzzTarget[] = [
   },
   {
     name: 'list of feeds',
-    samples: ['<opml><body><outline xmlUrl="gemini://h/"/></body></opml>', '=> gemini://h/ A\n* gopher://h/\n'],
+    samples: [
+      '<opml><body><outline xmlUrl="gemini://h/"/></body></opml>',
+      '=> gemini://h/ A\n* gopher://h/\n"exec:gemget gemini://h/ -o -"\n',
+      '[1]\nurl = "gemini://h/"\ntags = ".subscribed"\n',
+      '{"feeds":{"gemini://h/":{}},"pages":{}}',
+    ],
     parse: (input) => parseFeedList(String(input)),
   },
 ];
