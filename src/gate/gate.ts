@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { ERRORS } from '../errors/codes.js';
 import { PorchlightError } from '../errors/error.js';
 import { itemKind } from '../formats/gopher-types.js';
 import { decodeToBytes, decodeToText } from '../formats/percent.js';
@@ -61,8 +62,8 @@ export class Gate {
     if (isLiveReader(visit) && !settings[url.scheme].respectRobotsTxt) return [];
     const files = await this.robotsFor(url, visit);
     const refusal = refusalOf(files, url, visit.roles, this.#consentOptions(url, visit));
-    if (refusal) throw blockedByRobots(refusal);
-    return files;
+    if (!refusal) return files;
+    throw blockedByRobots(refusal, refusalOf(files, url, visit.roles, { honourAiAgents: false }) === null);
   }
 
   /**
@@ -93,10 +94,12 @@ export class Gate {
   }
 }
 
-export function blockedByRobots({ folder, line }: Refusal): PorchlightError {
+export function blockedByRobots({ folder, line }: Refusal, isOnlyForAi = false): PorchlightError {
   const file = folder === '/' ? "the site's robots.txt" : "the robots.txt in this user's folder";
-  const message = `Line ${line} of ${file} asks this kind of visitor to stay out of that page.`;
-  return new PorchlightError('BLOCKED_BY_ROBOTS', message);
+  const message = `Line ${line} of ${file} asks ${isOnlyForAi ? 'AI' : 'this kind of visitor'} to stay out of that page.`;
+  const why = 'Porchlight cannot tell a person from an assistant at a shell, so it obeys that rule in a terminal too.';
+  const nextStep = isOnlyForAi ? `${why} ${ERRORS.BLOCKED_BY_ROBOTS.nextStep}` : undefined;
+  return new PorchlightError('BLOCKED_BY_ROBOTS', message, { nextStep });
 }
 
 function checkRequest(url: SiteUrl, { gopher }: Settings): void {

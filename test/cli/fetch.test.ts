@@ -46,3 +46,13 @@ test.skipIf(skipsWithout('script', Boolean(script)))('only a long page on a term
   ]);
   expect(shown).toEqual(['paged-pear', 'pear', 'pear', 'pear']);
 });
+
+test('a page that is barred only to AI is refused with the reason', async () => {
+  const rules = 'User-agent: GPTBot\nDisallow: /\n\nUser-agent: *\nDisallow: /diary\n';
+  const site = await capsule({ '/robots.txt': `20 text/plain\r\n${rules}` });
+  const user = product();
+  const [home, diary] = await Promise.all(['/', '/diary'].map((path) => user.run(['fetch', site.url + path])));
+  expect([home.code, diary.code]).toEqual([1, 1]);
+  expect(home.stderr).toMatch(/Line 2 .* asks AI to stay out.*\n.*cannot tell a person from an assistant at a shell/);
+  expect(diary.stderr).toMatch(/asks this kind of visitor.*\n +That is the owner's choice/);
+});
