@@ -1,4 +1,5 @@
-import { Command as BaseCommand } from 'commander';
+import { isDeepStrictEqual } from 'node:util';
+import { Command as BaseCommand, type Option } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { type Core, createCore } from '../gate/core.js';
 import { withLibraryRules } from '../library/rules/watch-rules.js';
@@ -29,6 +30,18 @@ export class Command extends BaseCommand {
 
   override createCommand(name?: string): Command {
     return new Command(name);
+  }
+
+  /** Commander would let a second value replace the first without a word. An option that gathers a list may be repeated. */
+  override addOption(option: Option): this {
+    super.addOption(option);
+    let first: unknown;
+    return this.on(`option:${option.name()}`, (text?: string | null) => {
+      const value: unknown = this.getOptionValue(option.attributeName());
+      if (typeof text !== 'string' || Array.isArray(value)) return;
+      first ??= value;
+      if (!isDeepStrictEqual(value, first)) this.error(`error: ${option.long} was given twice, and takes one value`);
+    });
   }
 
   /** Closes the help with these command lines. */

@@ -27,6 +27,8 @@ test.each([
   [['fetch'], /missing required argument/],
   [['fetch', 'a', 'b'], /too many arguments/],
   [['fetch', 'a', '--offset', 'x'], /whole number/],
+  [['guard', '--gemini-upstream', '127.0.0.1:1966', '--gemini-upstream=127.0.0.1:1967'], /upstream was given twice/],
+  [['host', '.', '--cert', 'ash.pem', '--cert', 'elm.pem'], /--cert was given twice/],
   [['--transport', 'pigeon'], /Allowed choices/],
 ])('%j is wrong usage', async (args, advice) => {
   expect(await product().run(args)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(advice) });
