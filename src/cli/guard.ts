@@ -2,7 +2,13 @@ import { InvalidArgumentError } from 'commander';
 import { type Endpoint, formatAuthority, normaliseHost, parsePort } from '../formats/host.js';
 import type { Scheme } from '../formats/url.js';
 import type { Command } from './command.js';
-import { checkAnyPortIsOn, type ServerFlags, serveUntilStopped, withServerOptions } from './server-options.js';
+import {
+  checkAnyPortIsOn,
+  LOG_OFFENDERS,
+  type ServerFlags,
+  serveUntilStopped,
+  withServerOptions,
+} from './server-options.js';
 
 interface GuardFlags extends ServerFlags {
   readonly geminiUpstream?: Endpoint;
@@ -25,6 +31,7 @@ export function addGuardCommand(program: Command): void {
       schemes,
     );
   withServerOptions(command, "none; with the server's own, a banned address gets status 44")
+    .option(...LOG_OFFENDERS)
     .examples(
       'guard --host :: --gemini-upstream 127.0.0.1:1966 --cert cert.pem --key key.pem',
       'guard --host :: --gopher-port 70 --gopher-upstream 127.0.0.1:7071 --proxy-protocol',
@@ -57,8 +64,8 @@ function endpoint(text: string): Endpoint {
   throw new InvalidArgumentError('Give a host and a port, such as 127.0.0.1:1966 or [::1]:1966.');
 }
 
-function schemes(text: string): Scheme[] {
-  const names = text.split(',');
+function schemes(text: string, earlier: Scheme[] | true = []): Scheme[] {
+  const names = [...(earlier === true ? ['gemini', 'gopher'] : earlier), ...text.split(',')];
   if (names.every((name) => name === 'gemini' || name === 'gopher')) return names;
   throw new InvalidArgumentError('Give gemini or gopher, or nothing for both.');
 }

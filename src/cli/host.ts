@@ -1,7 +1,13 @@
 import { InvalidArgumentError } from 'commander';
 import { cleanLine } from '../formats/clean-text.js';
 import type { Command } from './command.js';
-import { checkAnyPortIsOn, type ServerFlags, serveUntilStopped, withServerOptions } from './server-options.js';
+import {
+  checkAnyPortIsOn,
+  LOG_OFFENDERS,
+  type ServerFlags,
+  serveUntilStopped,
+  withServerOptions,
+} from './server-options.js';
 
 interface HostFlags extends ServerFlags {
   readonly index?: boolean;
@@ -16,6 +22,7 @@ export function addHostCommands(program: Command): void {
     .option('--index', 'opt in to search: serve a current /search-index.gmi.gz')
     .option('--lang <tags>', 'the language of the gemtext, such as en or de,fr', languageTags);
   withServerOptions(command)
+    .option(...LOG_OFFENDERS)
     .examples('host ./capsule', 'host /srv/capsule --host :: --hostname example.org --index')
     .reports<HostFlags, [string]>(async (call, dir) => {
       const { core, options } = call;

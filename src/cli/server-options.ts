@@ -18,7 +18,7 @@ type AnyServer = Server & Partial<Portal>;
 
 /** Declares the options that `host`, `portal` and `guard` share. */
 export function withServerOptions(command: Command, withoutCertificate = 'one made on first start'): Command {
-  return command
+  command
     .option('--host <address>', 'the address to listen on; :: or 0.0.0.0 for all', '127.0.0.1')
     .option('--hostname <names>', 'the names that visitors use (default: localhost)', listOf(hostname))
     .option('--gemini-port <port>', 'a port, or "off"', portOrOff, 1965)
@@ -26,14 +26,23 @@ export function withServerOptions(command: Command, withoutCertificate = 'one ma
     .option('--public-gemini-port <port>', 'the port that visitors use, if it is forwarded', wholeNumber(1, 65_535))
     .option('--public-gopher-port <port>', 'the port that visitors use, if it is forwarded', wholeNumber(1, 65_535))
     .option('--cert <file>', `a certificate, as PEM or DER (default: ${withoutCertificate})`)
-    .option('--key <file>', "the certificate's private key")
-    .option('--limit <requests/seconds>', 'the most that one address may ask for (default: 20/20)', rateLimit)
+    .option('--key <file>', "the certificate's private key");
+  return withSurgeRules(command)
     .option('--keep-bans', 'let bans outlast a restart, as salted hashes in the data folder')
-    .option('--exempt <addresses>', 'addresses or ranges that surge protection leaves alone', addressList)
-    .option('--bot-paths <paths>', 'views that only machines ask for, written as in robots.txt', listOf(String))
     .option('--max-connections <count>', 'how many may be open at once (default: 1000)', wholeNumber(1))
     .option('--json', 'print where it listens as JSON');
 }
+
+/** Declares the options that say who is banned. */
+export function withSurgeRules(command: Command): Command {
+  return command
+    .option('--limit <requests/seconds>', 'the most that one address may ask for (default: 20/20)', rateLimit)
+    .option('--exempt <addresses>', 'addresses or ranges that surge protection leaves alone', addressList)
+    .option('--bot-paths <paths>', 'views that only machines ask for, written as in robots.txt', listOf(String));
+}
+
+/** Not for the portal, which promises its visitors that it logs no address. */
+export const LOG_OFFENDERS = ['--log-offenders', 'log each banned address with its offence, as for fail2ban'] as const;
 
 export function checkAnyPortIsOn(...ports: (number | false)[]): void {
   if (ports.some((port) => port !== false)) return;

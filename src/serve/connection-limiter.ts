@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { type Log, silentLog } from '../errors/log.js';
 import { listenError } from '../errors/system.js';
-import { AddressList } from './addresses.js';
+import { AddressList, parseAddress } from './addresses.js';
 import { SurgeGuard, type SurgeGuardOptions } from './surge-guard.js';
 
 export interface ConnectionLimiterOptions extends SurgeGuardOptions {
@@ -71,6 +71,12 @@ export class ConnectionLimiter {
     server.on('error', (error) => this.log('WARNING', 'A connection could not be accepted', { cause: error.message }));
     this.#servers.push(server);
     return (server.address() as net.AddressInfo).port;
+  }
+
+  /** The address behind one of the guard's names. It is known only while a connection from it is open. */
+  addressOf(name: string): string | undefined {
+    const [socket] = this.#openByName.get(name) ?? [];
+    return parseAddress(socket?.remoteAddress ?? '')?.toString();
   }
 
   async close(): Promise<void> {

@@ -27,6 +27,8 @@ export interface ServerOptions
   readonly botPaths?: readonly string[];
   /** Writes bans to the data folder, so that they outlast a restart. */
   readonly keepBans?: boolean;
+  /** Logs the address with each ban. */
+  readonly logOffenders?: boolean;
 }
 
 export interface Listening {
@@ -112,13 +114,15 @@ async function startLimiter(
     }
   };
 
-  const limiter = new ConnectionLimiter({
+  const limiter: ConnectionLimiter = new ConnectionLimiter({
     ...options,
     log,
     now: () => clock.now(),
     kept: banFile && { salt: banFile.salt, bans: banFile.bans(clock.now()) },
     onBan(ban) {
-      log('INFO', 'An address was banned', { offence: ban.offence, seconds: ban.lengthMs / 1000 });
+      const address = options.logOffenders ? limiter.addressOf(ban.name) : undefined;
+      const fields = { ...(address && { address }), offence: ban.offence, seconds: ban.lengthMs / 1000 };
+      log(address ? 'WARNING' : 'INFO', 'An address was banned', fields);
       updateBanFile((file) => file.save(ban));
     },
   });

@@ -58,7 +58,7 @@ interface Visitor {
   breaches: number;
   hasReadRobots: boolean;
   /** The latest ban, until its probation is over. */
-  readonly ban: Ban | null;
+  ban: Ban | null;
   retries: number;
   forgetAt: number;
 }
@@ -73,9 +73,12 @@ export const SURGE_LIMITS = {
   judgedRequests: 20,
   firstBanMs: 60_000,
   longestBanMs: 28 * 24 * HOUR_MS,
-  shortestProbationMs: HOUR_MS,
+  /** The shortest probation for an offence that a slow crawler takes minutes to repeat. */
+  slowProbationMs: HOUR_MS,
+  /** Requests this soon after a ban begins are the rest of the burst that earned it, and no new offence. */
+  burstMs: 60_000,
   forgivenRetries: 10,
-  /** How long a visitor who has done no wrong is remembered after their last request. */
+  /** How long a visitor is remembered after their last request, or for as long as a probation lasts. */
   memoryMs: HOUR_MS,
   /** Of each kind: those who have done no wrong, and those banned or on probation. */
   visitorsHeld: 15_000,
@@ -129,7 +132,8 @@ export class SurgeGuard {
     if (name === null) return null;
     const now = this.#now();
     const visitor = this.#recall(name, now);
-    const offence = now < (visitor.ban?.endsAt ?? 0) ? noteRetry(visitor) : note(visitor, signals, this.#limit, now);
+    const isBanned = now < (visitor.ban?.endsAt ?? 0);
+    const offence = isBanned ? noteRetry(visitor, now) : note(visitor, signals, this.#limit, now);
     const ban = offence ? this.#ban(name, visitor, offence, now) : visitor.ban;
     if (!ban || ban.endsAt <= now) return null;
     return { seconds: Math.ceil((ban.endsAt - now) / 1000), reason: this.#reasons[ban.offence] };
@@ -157,35 +161,53 @@ export class SurgeGuard {
       table.forEach(({ forgetAt }, name) => void (forgetAt <= now && lapsed.push(name)));
       for (const name of lapsed) table.delete(name);
     }
+    for (const [name, visitor] of [...this.#offenders]) this.#endProbationIfOver(name, visitor, now);
   }
 
   #recall(name: string, now: number): Visitor {
     const known = this.#offenders.get(name) ?? this.#guests.get(name);
-    if (known && now < known.forgetAt) return known;
+    if (known && now < known.forgetAt) {
+      this.#endProbationIfOver(name, known, now);
+      return known;
+    }
     const visitor = newVisitor(null);
     this.#offenders.delete(name);
     this.#guests.set(name, visitor);
     return visitor;
   }
 
+  /** The visitor is a guest again, whose latest requests still count, as does having read robots.txt. */
+  #endProbationIfOver(name: string, visitor: Visitor, now: number): void {
+    if (!visitor.ban || now < visitor.ban.probationEndsAt) return;
+    visitor.ban = null;
+    this.#offenders.delete(name);
+    this.#guests.set(name, visitor);
+  }
+
   #ban(name: string, visitor: Visitor, offence: Offence, now: number): Ban {
-    const { firstBanMs, longestBanMs, shortestProbationMs } = SURGE_LIMITS;
+    const { firstBanMs, longestBanMs, slowProbationMs } = SURGE_LIMITS;
     const lengthMs = visitor.ban ? Math.min(longestBanMs, visitor.ban.lengthMs * 2) : firstBanMs;
     const endsAt = now + lengthMs;
-    const ban = { name, offence, lengthMs, endsAt, probationEndsAt: endsAt + Math.max(lengthMs, shortestProbationMs) };
+    // A probation in which the offence cannot be repeated would never make a ban grow.
+    const isSlow = offence === 'machine-only-views' || offence === 'breaking-robots';
+    const probationMs = Math.max(lengthMs, isSlow ? slowProbationMs : this.#limit.seconds * 1000);
+    const ban = { name, offence, lengthMs, endsAt, probationEndsAt: endsAt + probationMs };
     this.#guests.delete(name);
-    this.#offenders.set(name, newVisitor(ban, visitor.hasReadRobots));
+    this.#offenders.set(name, newVisitor(ban, visitor));
     this.#onBan?.(ban);
     return ban;
   }
 }
 
-function newVisitor(ban: Ban | null, hasReadRobots = false): Visitor {
-  const forgetAt = ban?.probationEndsAt ?? 0;
+function newVisitor(ban: Ban | null, before?: Visitor): Visitor {
+  const hasReadRobots = before?.hasReadRobots ?? false;
+  const forgetAt = Math.max(ban?.probationEndsAt ?? 0, before?.forgetAt ?? 0);
   return { times: [], uncounted: 0, machineViews: 0, breaches: 0, hasReadRobots, ban, retries: 0, forgetAt };
 }
 
-function noteRetry(visitor: Visitor): Offence | null {
+function noteRetry(visitor: Visitor, now: number): Offence | null {
+  const { endsAt = 0, lengthMs = 0 } = visitor.ban ?? {};
+  if (now < endsAt - lengthMs + SURGE_LIMITS.burstMs) return null;
   return ++visitor.retries > SURGE_LIMITS.forgivenRetries ? 'ignoring-ban' : null;
 }
 
@@ -193,7 +215,7 @@ function noteRetry(visitor: Visitor): Offence | null {
 function note(visitor: Visitor, signals: RequestSignals, limit: RateLimit, now: number): Offence | null {
   const { times } = visitor;
   const windowMs = limit.seconds * 1000;
-  if (!visitor.ban) visitor.forgetAt = now + Math.max(SURGE_LIMITS.memoryMs, windowMs);
+  visitor.forgetAt = Math.max(now + Math.max(SURGE_LIMITS.memoryMs, windowMs), visitor.ban?.probationEndsAt ?? 0);
   // Times lie ahead when the clock has been set back.
   while ((times.at(-1) ?? now) > now) times.pop();
   while ((times[0] ?? now) <= now - windowMs) times.shift();

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { createLog } from '../../src/cli/log.js';
 import { runBanCommand } from '../../src/serve/ban-control.js';
 import { hosted } from '../host/hosted.js';
 import { fakeClock, testCore } from '../support/core.js';
@@ -54,6 +55,18 @@ describe('bans', () => {
     await second.close();
     clock.advance(45_000);
     expect(await (await start({ keepBans: true })).offend()).toContain('120 seconds');
+  });
+
+  it('are logged with their address on request, in the form that the fail2ban filter of the docs matches', async () => {
+    const { logged, start } = owner();
+    await (await start({ logOffenders: true })).offend();
+    const written = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+    createLog(testCore().settings, 'text')(...logged.at(-1));
+    const [[line]] = written.mock.calls;
+    written.mockRestore();
+    expect(line).toBe('warning: An address was banned address=127.0.0.1 offence=too-fast seconds=60\n');
+    const [, filter] = /^failregex = (.*)$/m.exec(readFileSync('docs/guard.md', 'utf8'));
+    expect(line.trimEnd()).toMatch(new RegExp(filter.replace('<ADDR>', '127.0.0.1')));
   });
 
   it.each([

@@ -141,6 +141,14 @@ describe('the guard on Gopher', () => {
     expect(site.connections).toBe(1);
   });
 
+  it('passes TLS through, and counts it as a request', async () => {
+    const site = await capsule({ '/': HOME });
+    const { port } = await guarding({ ...site, url: 'gopher:' }, ONE_REQUEST);
+    expect((await visit(port).toArray()).join('')).toBe(HOME);
+    await expect(once(visit(port), 'secureConnect')).rejects.toThrow();
+    expect([await gopher(port, '/'), site.connections]).toEqual([expect.stringMatching(/^3Slow down/), 1]);
+  });
+
   it('bans for machine-only views', async () => {
     const site = await hole({ '*': 'Page' });
     const { ask } = await guarding(site, { botPaths: ['/raw'] });

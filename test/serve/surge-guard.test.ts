@@ -57,7 +57,6 @@ describe('the surge guard', () => {
     [21, {}, 'too-fast', 'more than 20 requests in 20 seconds'],
     [11, { machineOnly: true }, 'machine-only-views', 'only machines ask for'],
     [12, { readsRobots: true, breaksRobots: () => true }, 'breaking-robots', 'robots.txt bars'],
-    [32, {}, 'ignoring-ban', 'during a ban'],
   ])('names the offence of %i requests with %j', (count, signals, offence, words) => {
     const { guard, run } = guarded();
     run(count, 0, () => signals);
@@ -86,23 +85,61 @@ describe('the surge guard', () => {
     expect(bans.slice(-2)).toEqual([28 * 86_400, 28 * 86_400]);
   });
 
-  it('forgives ten retries during a ban, and doubles it for the next', () => {
-    const { run } = guarded();
-    run(21);
-    expect(run(11)).toEqual([...Array(10).fill(60), 120]);
+  it('takes one burst as one offence', () => {
+    for (const gapMs of [0, 100, 300]) expect(Math.max(...guarded().run(200, gapMs))).toBe(60);
   });
 
-  it('starts afresh after probation, even for one who kept visiting', () => {
-    const { clock, run } = guarded();
+  it('forgives ten retries once the burst is over, and doubles the ban for the next', () => {
+    const { clock, guard, run } = guarded();
     run(21);
     clock.advance(60 * SECOND);
-    expect(firstBan(run(61, 60 * SECOND))).toBe(0);
-    expect(run(20).at(-1)).toBe(60);
+    expect(run(200).at(-1)).toBe(120);
+    clock.advance(60 * SECOND);
+    expect(run(200)).toEqual([...Array(10).fill(60), ...Array(190).fill(240)]);
+    expect(guard.bans()).toMatchObject([{ offence: 'ignoring-ban' }]);
+    expect(guard.admit(guard.identify('192.0.2.1')).reason).toContain('during a ban');
+  });
+
+  it.each([22, 60])('never gives more than the first ban to a reader who polls %i pages twice an hour', (pages) => {
+    const { clock, run } = guarded();
+    const aWeek = Array.from({ length: 7 * 48 }, () => {
+      clock.advance(HOUR / 2);
+      return Math.max(...run(pages, 200));
+    });
+    expect(new Set(aWeek)).toEqual(new Set([60]));
+  });
+
+  it.each([
+    ['floods', 100, {}, {}],
+    ['is just too fast', 900, {}, {}],
+    ['is just too fast for a long window', 15 * SECOND, {}, { limit: { requests: 30, seconds: 600 } }],
+    ['breaks robots.txt slowly', 120 * SECOND, { readsRobots: true, breaksRobots: () => true }, {}],
+    ['reads machine-only views slowly', 120 * SECOND, { machineOnly: true }, {}],
+  ])('gives the longest ban to a crawler that %s and goes on', (_, gapMs, signals, options) => {
+    expect(Math.max(...guarded(options).run(12_000, gapMs, () => signals))).toBe(28 * 86_400);
+  });
+
+  it('starts afresh after a probation as long as the ban, even for one who kept visiting', () => {
+    const banAfter = (seconds: number) => {
+      const { run } = guarded();
+      run(21);
+      run(seconds, SECOND);
+      return Math.max(...run(21));
+    };
+    expect([banAfter(119), banAfter(120)]).toEqual([120, 60]);
+  });
+
+  it('remembers past a probation who has read robots.txt', () => {
+    const { clock, guard, run } = guarded();
+    run(21, 0, (n) => ({ readsRobots: n === 0 }));
+    clock.advance(300 * SECOND);
+    expect(guard.bans()).toEqual([]);
+    expect(firstBan(run(20, 5 * SECOND, () => ({ breaksRobots: () => true })))).toBe(11);
   });
 
   it('forgets those who never come back', () => {
     const { clock, guard, ask, run } = guarded();
-    run(21);
+    run(11, 0, () => ({ machineOnly: true }));
     ask({}, '192.0.2.2');
     const sizeAfter = (ms: number) => {
       clock.advance(ms);

@@ -13,6 +13,7 @@ import {
 } from '../../serve/gopher-listener.js';
 import { errorMenu } from '../../serve/menu.js';
 import { signalReader } from '../../serve/request-signals.js';
+import { closeIfLeftEarly, forwardHello, peek, relayTls, TLS_HANDSHAKE } from './tls-relay.js';
 import { relay, type Upstream } from './upstream.js';
 
 export interface GopherGuardOptions {
@@ -56,11 +57,24 @@ export function guardGopher(
     relay(caller, server, () => (visitor.bytesWritten > 0 ? visitor.resetAndDestroy() : refuse(UNAVAILABLE)));
   }
 
+  /** Some servers, such as geomyidae, speak TLS on the same port. The guard can then neither read nor answer. */
+  async function passTls(caller: Caller): Promise<void> {
+    const visitor = caller.socket;
+    closeIfLeftEarly(visitor);
+    const server = limiter.guard.admit(caller.name) ? null : await upstream.connect(visitor);
+    const reply = server && (await forwardHello(visitor, server));
+    if (server && reply) relayTls(caller, server, reply);
+    else visitor.destroy();
+  }
+
   return limiter.open(port, '--gopher-port', (caller) =>
-    readLine(caller.socket, MAX_GOPHER_REQUEST_BYTES, (line, received) => {
-      caller.hasAsked();
-      caller.socket.pause();
-      void pass(caller, line, received);
+    peek(caller.socket, (opening) => {
+      if (opening[0] === TLS_HANDSHAKE) return void passTls(caller);
+      readLine(caller.socket, MAX_GOPHER_REQUEST_BYTES, (line, received) => {
+        caller.hasAsked();
+        caller.socket.pause();
+        void pass(caller, line, received);
+      });
     }),
   );
 }
