@@ -17,7 +17,7 @@ const CHANGED =
 const LISTING_COLUMNS = new RegExp(`^(?:${SIZE} +(${CHANGED})|(${CHANGED}) +${SIZE}|(${CHANGED}))$`, 'i');
 const MAX_LISTING_CHARS = 200;
 const MAX_PATH_CHARS = 300;
-const PAGE_EXTENSION = /\.(gmi|gemini|gph|txt|text|md|html?|phlog)$/i;
+export const PAGE_EXTENSION: RegExp = /\.(gmi|gemini|gph|txt|text|md|html?|phlog)$/i;
 
 /**
  * When a post was written, from the label of a link to it or from its file name or path. Null if neither says.
@@ -89,7 +89,8 @@ function splitAt(text: string, { time, start, end }: FoundDate): DatedTitle {
   return { title: tidy(parts.join(' ')), updated: time, startsWithDate: !/[\p{L}\d]/u.test(before) };
 }
 
-function inWords(name: string): string {
+/** A file's name without its extension, and with spaces for its dashes. */
+export function inWords(name: string): string {
   return name
     .replace(PAGE_EXTENSION, '')
     .replace(/[-_]+/g, ' ')

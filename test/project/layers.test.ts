@@ -83,6 +83,22 @@ test('the library has one door for reading and one for writing', () => {
   ]);
 });
 
+test.each([
+  ['an action link', /\(\?:(up\|down|log\|sign)\)|\bupvote\b|log-\?out/, ['formats/action-link.ts']],
+  ['an index file', /index\\\.(?!gmi\\\.gz)(?<!search-index\\\.)|'index\.(gemini|gph)'/, ['formats/site.ts']],
+  ["a user's folder", /~\[\^\/\]/, ['formats/site.ts']],
+  ['a private key', /PRIVATE( KEY|\|SECRET)/, ['formats/private-file.ts', 'trust/identity-pem.ts']],
+  ['a log', /\bparse(Gemtext|Menu)Feed\(/, ['formats/feed-lines.ts', 'page/feed.ts']],
+  ["a page's title", /\breadHead\(/, ['page/text/head.ts', 'page/text/page-text.ts']],
+])('one place knows what %s looks like', (_, pattern, homes) => {
+  expect(
+    sources
+      .filter(({ text }) => pattern.test(text))
+      .map(({ file }) => file)
+      .sort(),
+  ).toEqual(homes);
+});
+
 test('no file imports itself through others, even for a type', () => {
   const graph = new Map(
     sources.map(({ file, imports }) => [

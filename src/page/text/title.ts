@@ -1,6 +1,6 @@
 // Chooses what a page or a site is called. It reads no page, so it can be asked again whenever the links change.
 import { cleanLine, shorten } from '../../formats/clean-text.js';
-import { readLabel, readPath } from '../../formats/feed-post.js';
+import { inWords, PAGE_EXTENSION, readLabel, readPath } from '../../formats/feed-post.js';
 import { decodeToText } from '../../formats/percent.js';
 import { barePath, isFrontPage, pageNameOf, withoutIndexFile } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
@@ -39,7 +39,6 @@ const MAX_SITE_NAME_LENGTH = 60;
 const MAX_LABELS = 50;
 const MAX_LABEL_LENGTH = 300;
 
-const PAGE_EXTENSION = /\.(?:gmi|gemini|gph|txt|text|md|html?)$/i;
 /** The size and date that a folder's listing gives after a name. */
 const LISTING_COLUMNS =
   /^(?: (?:<DIR>|-+|\d[\d.,]*(?: ?(?:[KMGT]i?B?|B|bytes))?|\d{2,4}-\w{2,3}-\d{2,4}|\d\d:\d\d(?::\d\d)?|[a-z]{3} \d\d? \d{4})(?= |$))+/i;
@@ -109,7 +108,7 @@ export function wordsOfName({ path }: SiteUrl): string | null {
   // Short names in capitals come from systems that allowed no others.
   if (/^[^a-z]{1,12}$/.test(name) && /[A-Z]/.test(name)) return null;
   const undated = readPath(name, null);
-  const words = tidy(undated ? (undated.title ?? '') : name.replace(PAGE_EXTENSION, '').replace(/[-_]+/g, ' '));
+  const words = tidy(undated ? (undated.title ?? '') : inWords(name));
   if (!/(?<![\p{L}\d])\p{L}{3,}(?![\p{L}\d])/u.test(words) || isGeneric(words)) return null;
   return words.replace(/^\p{Ll}(?!\S*\.)/u, (letter) => letter.toUpperCase());
 }
