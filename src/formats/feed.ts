@@ -1,6 +1,7 @@
 import { pageNameOf } from './site.js';
 
-export type FeedFormat = 'atom' | 'rss' | 'gemtext' | 'menu' | 'twtxt';
+export const FEED_FORMATS = ['atom', 'rss', 'gemtext', 'menu', 'twtxt'] as const;
+export type FeedFormat = (typeof FEED_FORMATS)[number];
 
 /** A field that is missing or cannot be read is null: a bad entry loses a field, never the feed. */
 export interface FeedEntry {

@@ -4,26 +4,29 @@ import { decodeText, markedCharset } from './charset.js';
 import { cleanLine, shorten } from './clean-text.js';
 import { parseGemtextLine } from './gemtext.js';
 import type { ByteString } from './percent.js';
+import { type IndexFields, parseIndexField } from './self-index.js';
 
 /** Takes a page's words piece by piece. No word is split between two pieces, unless it fills one. */
 export interface WordSink {
   add(piece: string): void;
 }
 
-export interface IndexEntry<Words> {
+export interface IndexEntry<Words> extends IndexFields {
   /** As it was written. */
   readonly target: string;
   readonly title: string | null;
   readonly summary: string | null;
   readonly words: Words;
+  /** The first of its fields whose value could not be read. */
+  readonly badField?: string | null;
 }
 
 const PIECE_BYTES = 65_536;
 /** Of a title, and of a summary. */
 const MAX_TEXT_LENGTH = 300;
 const [TAB, SPACE] = [0x09, 0x20];
-/** The first byte of a link, a heading, a quotation, a fence or a byte order mark. No other line needs decoding. */
-const MARKS = '=#>`\xef';
+/** The first byte of a link, a heading, a quotation, a list item, a fence or a byte order mark. No other line needs decoding. */
+const MARKS = '=#>*`\xef';
 
 /** Reads an unpacked self-index as it streams past. It holds no whole line, since one can be many megabytes. */
 export class SelfIndexReader<Words extends WordSink> {
@@ -35,8 +38,10 @@ export class SelfIndexReader<Words extends WordSink> {
   #isPreformatted = false;
   #title: string | null = null;
   #entry: IndexEntry<Words> | null = null;
-  /** The entry on the line above, which waits to see whether this line is its summary. */
+  /** The last entry, for as long as the lines below it are its summary and its fields. */
   #above: IndexEntry<Words> | null = null;
+  #isJustBelowLink = false;
+  #isLineOfAbove = false;
   /** Whether anything but white space has been read. */
   hasText = false;
 
@@ -104,16 +109,26 @@ export class SelfIndexReader<Words extends WordSink> {
       };
       this.#entry.words.add(line.label ?? '');
     }
-    if (line.type === 'quote' && this.#above) this.#above = { ...this.#above, summary: bounded(line.text) };
+    if (line.type === 'quote' && this.#isJustBelowLink) this.#addToAbove({ summary: bounded(line.text) });
+    if (line.type === 'list') this.#addToAbove(parseIndexField(line.text) ?? { badField: bounded(line.text) });
     this.#title = line.type === 'heading' && line.level === 1 ? line.text : null;
   }
 
+  /** What was said first stands. */
+  #addToAbove(said: Partial<IndexEntry<Words>>): void {
+    const above = this.#above;
+    this.#above = above && { ...said, ...above, summary: above.summary ?? said.summary ?? null };
+    this.#isLineOfAbove = true;
+  }
+
   #endLine(): IndexEntry<Words> | null {
-    const entry = this.#above;
-    this.#above = this.#entry;
+    const finished = this.#isLineOfAbove ? null : this.#above;
+    if (!this.#isLineOfAbove) this.#above = this.#entry;
+    this.#isJustBelowLink = this.#entry !== null;
     this.#entry = null;
     this.#isMidLine = false;
-    return entry;
+    this.#isLineOfAbove = false;
+    return finished;
   }
 }
 

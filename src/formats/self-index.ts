@@ -1,14 +1,27 @@
 import { cleanLine } from './clean-text.js';
+import { FEED_FORMATS, type FeedFormat } from './feed.js';
+import { NOON } from './feed-dates.js';
 import { decodeToBytes, encodePath } from './percent.js';
 import { isWithin } from './scope.js';
 import { resolvedPath, userFolderOf } from './site.js';
+import { dayOf, formatTime, parseIsoTime } from './time.js';
 import { originOf, type SiteUrl } from './url.js';
 
 export const INDEX_NAME = 'search-index.gmi.gz';
 /** The only name under which a file that is not gzipped counts. */
 export const UNPACKED_INDEX_NAME = 'search-index.gmi';
+export const MAX_LAST_POSTS = 5;
 
-export interface IndexedPage {
+/** What the `* name: value` lines below an entry say of its page. */
+export interface IndexFields {
+  readonly published?: number | undefined;
+  /** Set on a page that is a log or a feed. */
+  readonly feed?: FeedFormat | undefined;
+  /** The dates of a log's newest posts. There are several, since some may be still to come. */
+  readonly lastPosts?: readonly number[] | undefined;
+}
+
+export interface IndexedPage extends IndexFields {
   readonly url: string;
   readonly title: string | null;
   readonly summary?: string | null;
@@ -30,8 +43,41 @@ export function uniqueWords(text: string): string {
   return [...words].sort().join(' ');
 }
 
-export function formatIndexEntry({ url, title, summary, words }: IndexedPage): string {
-  return `${markedLine('#', title)}${`=> ${url} ${words}`.trimEnd()}\n${markedLine('>', summary)}`;
+export function formatIndexEntry({ url, title, summary, words, published, feed, lastPosts }: IndexedPage): string {
+  return [
+    markedLine('#', title),
+    `${`=> ${url} ${words}`.trimEnd()}\n`,
+    markedLine('>', summary),
+    markedLine('* published:', published === undefined ? null : formatDate(published)),
+    markedLine('* feed:', feed),
+    markedLine('* last-posts:', lastPosts?.map(formatDate).join(' ')),
+  ].join('');
+}
+
+/** Reads the text of a list item. It is empty for an item that is no known field, and null if a field's value is wrong. */
+export function parseIndexField(item: string): IndexFields | null {
+  const [, name = '', value = ''] = /^([\w-]+):\s*(.*)/.exec(item.trim().toLowerCase()) ?? [];
+  switch (name) {
+    case 'published': {
+      const published = parseIsoTime(value, NOON);
+      return published === null ? null : { published };
+    }
+    case 'feed': {
+      const feed = FEED_FORMATS.find((format) => format === value);
+      return feed ? { feed } : null;
+    }
+    case 'last-posts': {
+      const dates = value.split(/\s+/, MAX_LAST_POSTS).map((date) => parseIsoTime(date, NOON));
+      return dates.every((date) => date !== null) ? { lastPosts: dates.sort((a, b) => b - a) } : null;
+    }
+    default:
+      return {};
+  }
+}
+
+/** A post that is dated by its day alone is kept as noon in UTC. */
+function formatDate(time: number): string {
+  return parseIsoTime(dayOf(time), NOON) === time ? dayOf(time) : formatTime(time);
 }
 
 function markedLine(mark: string, text: string | null | undefined): string {

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { FolderEntry, PublishedFolder } from '../crawl/folder.js';
-import { versionOf } from '../crawl/real-path.js';
+import { nullIfAbsent, versionOf } from '../crawl/real-path.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import { SharedWork } from '../gate/shared-work.js';
 import { buildIndex } from '../library/self-index/build.js';
+import { listingPage } from './listing.js';
 
 interface BuiltSelfIndex {
   readonly gzip: Buffer;
@@ -41,12 +42,18 @@ export class OwnIndex {
     const entries = await this.#site.walk(this.#signal);
     const stamp = stampOf(entries);
     const lookMs = performance.now() - start;
-    const options = { gemtextAsMenus: true, signal: this.#signal };
+    const options = { gemtextAsMenus: true, listingOf: (path: string) => this.#listingOf(path), signal: this.#signal };
     const { gzip } = known?.stamp === stamp ? known : await buildIndex(entries, parseUrl(origin), options);
     // However often it is asked for, a huge folder is looked through for at most a tenth of the time.
     const trustedUntil = lookMs < QUICK_MS ? 0 : performance.now() + REST_FACTOR * lookMs;
     this.#byOrigin.set(origin, { gzip, stamp, trustedUntil });
     return gzip;
+  }
+
+  /** Empty if the folder has gone since it was walked. */
+  async #listingOf(path: string): Promise<string> {
+    const folder = this.#site.find(path);
+    return (folder && (await listingPage(this.#site, folder).catch(nullIfAbsent))) ?? '';
   }
 }
 

@@ -4,6 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { PublishedFolder } from '../../src/crawl/folder.js';
 import { parseUrl } from '../../src/formats/url.js';
+import { OwnIndex } from '../../src/host/own-index.js';
 import { buildIndex, writeIndex } from '../../src/library/self-index/build.js';
 import { folder } from '../support/folders.js';
 
@@ -48,6 +49,70 @@ it("gives a text file a title and a summary, from a link if need be, but not fro
     'I pruned the medlar today, and then sat under it.',
   ]);
   expect(text.split('\n')[2]).toBe(`> ${prose.slice(0, 198)}…`);
+});
+
+/** The fields of each page that has any, by its path. */
+async function fieldsOf(...args: Parameters<typeof build>) {
+  const entries = (await textOf(...args)).matchAll(/^=> \w+:\/\/h(\S+).*\n(?:>.*\n)?((?:\* .*\n)+)/gm);
+  return Object.fromEntries(
+    [...entries].map(([, path, lines]) => [path, lines.trim().replaceAll('* ', '').split('\n')]),
+  );
+}
+
+const LOG = {
+  'log/index.gmi': '# Log\n=> a.gmi 2026-03-01 Pears\n=> /log/b/ 2026-02-01 Plums\n=> /~ash/c.gmi 2026-01-01 Theirs\n',
+  'log/a.gmi': '# Pears\nDate: 2020-01-01\n',
+  'log/b/index.gmi': '# Plums\n',
+  '~ash/c.gmi': '# Figs\n',
+};
+
+it("dates a post by its own site's log or feed, else by its name or its text, and marks the logs", async () => {
+  const entry = '<entry><title>Sloes</title><link href="/d.gmi"/><updated>2025-05-05T07:00:00Z</updated></entry>';
+  const files = {
+    ...LOG,
+    'atom.xml': `<feed xmlns="http://www.w3.org/2005/Atom"><title>All</title>${entry}</feed>`,
+    'sitemap.xml': '<urlset>2026-01-01</urlset>',
+    'd.gmi': '# Sloes\n',
+    'e.txt': 'Title: Haws\nDate: 2024-04-04\n\nRed.\n',
+    '2023-03-03-f.gmi': '# Hips\n',
+  };
+  expect(await fieldsOf(files)).toEqual({
+    '/log/': ['feed: gemtext', 'last-posts: 2026-03-01 2026-02-01 2026-01-01'],
+    '/log/a.gmi': ['published: 2026-03-01'],
+    '/log/b/': ['published: 2026-02-01'],
+    '/atom.xml': ['feed: atom', 'last-posts: 2025-05-05T07:00:00+00:00'],
+    '/d.gmi': ['published: 2025-05-05T07:00:00+00:00'],
+    '/e.txt': ['published: 2024-04-04'],
+    '/2023-03-03-f.gmi': ['published: 2023-03-03'],
+  });
+  expect(await urlsOf(files)).not.toContain('gemini://h/sitemap.xml');
+  expect(await fieldsOf(LOG, 'gopher://h', { gemtextAsMenus: true })).toMatchObject({
+    '/1/log/': ['feed: menu', expect.stringContaining('2026-03-01')],
+    '/1/log/a.gmi': ['published: 2026-03-01'],
+    '/1/log/b/': ['published: 2026-02-01'],
+  });
+});
+
+it.each([
+  ['GPTBot', '/', '2026-03-01'],
+  ['GPTBot', '/log/index.gmi', '2020-01-01'],
+  ['webproxy', '/log/index.gmi', '2020-01-01'],
+  ['indexer', '/log/index.gmi', '2020-01-01'],
+])('where %s is barred from %s, dates a post %s', async (agent, path, date) => {
+  const fields = await fieldsOf({ ...LOG, 'robots.txt': `User-agent: ${agent}\nDisallow: ${path}` });
+  expect(fields['/log/a.gmi']).toEqual([`published: ${date}`]);
+});
+
+it("takes a server's listing of dated files for a log, and leaves out its other listings", async () => {
+  const names = ['2026-01-01-a.gmi', '2026-02-01-b.gmi', '2026-03-01-c.gmi'];
+  const files = Object.fromEntries([...names.map((name) => [`log/${name}`, '# Post']), ['misc/d.gmi', '# Other']]);
+  const site = new PublishedFolder(folder(files));
+  const index = await new OwnIndex(site, new AbortController().signal).for(parseUrl('gemini://h/'));
+  expect(String(gunzipSync(index)).match(/^=> \S+\/(?= )|^\* (feed|last).*/gm)).toEqual([
+    '=> gemini://h/log/',
+    '* feed: gemtext',
+    '* last-posts: 2026-03-01 2026-02-01 2026-01-01',
+  ]);
 });
 
 it('leaves out what is hidden, binary, a script, a backup or for machines', async () => {

@@ -55,6 +55,31 @@ describe('reading', () => {
     expect(entries.map(({ words }) => [...words].join())).toEqual(['x', '', '', '']);
   });
 
+  it('takes fields only from the lines directly below an entry, and the first of each', () => {
+    const file = [
+      '* published: 2001-01-01',
+      '=> a\n> Pears.\n* mood: calm\n* Published:  2026-03-01 \r\n* published: 2026-04-01',
+      '# Log\n=> b\n* feed: atom\n* last-posts: 2026-01-01 2026-02-01T09:30:00+01:00\n> Too late.',
+      '=> c\n\n* published: 2026-05-01',
+      '=> d\n* published: 2026-02-30\n* feed: menu',
+    ].join('\n');
+    const reader = new SelfIndexReader(() => new Set<string>());
+    const entries = [...Buffer.from(file)].flatMap((byte) => reader.take(Buffer.of(byte)));
+    const plain = { title: null, summary: null };
+    expect([...entries, ...reader.end()].map(({ words, ...entry }) => entry)).toEqual([
+      { ...plain, target: 'a', summary: 'Pears.', published: Date.UTC(2026, 2, 1, 12) },
+      {
+        ...plain,
+        target: 'b',
+        title: 'Log',
+        feed: 'atom',
+        lastPosts: [Date.UTC(2026, 1, 1, 8, 30), Date.UTC(2026, 0, 1, 12)],
+      },
+      { ...plain, target: 'c' },
+      { ...plain, target: 'd', feed: 'menu', badField: 'published: 2026-02-30' },
+    ]);
+  });
+
   it('splits a very long line only between words, or between characters where there is no space', () => {
     const words = Array.from({ length: 40_000 }, (_, number) => `é${number}`).join(' ');
     expect(read(`=> a ${words}\n=> b next`, 7001).map(([, , text]) => text)).toEqual([words, 'next']);
@@ -85,6 +110,16 @@ it('writes unique words, in lower case and in order', () => {
     words: uniqueWords("Don't, DON'T use C++ (or c#)! Cafe\u0301 café"),
   });
   expect(entry).toBe("# Two lines\n=> a c# c++ café don't or use\n> No => link\n");
+});
+
+it('writes fields below the summary, where readers that do not know them skip them', () => {
+  const dates = {
+    published: Date.UTC(2026, 2, 1, 12),
+    lastPosts: [Date.UTC(2026, 1, 1, 8, 30), Date.UTC(2026, 0, 1, 12)],
+  };
+  expect(formatIndexEntry({ url: 'a', title: 'Log', summary: 'Pears.', words: 'log', feed: 'gemtext', ...dates })).toBe(
+    '# Log\n=> a log\n> Pears.\n* published: 2026-03-01\n* feed: gemtext\n* last-posts: 2026-02-01T08:30:00+00:00 2026-01-01\n',
+  );
 });
 
 describe('the folder that an index speaks for', () => {

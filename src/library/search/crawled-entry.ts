@@ -1,6 +1,6 @@
 import type { FeedEntry, FeedFormat } from '../../formats/feed.js';
 import { findPostDate, readPath, splitListing } from '../../formats/feed-post.js';
-import { pageKey } from '../../formats/site.js';
+import { isFrontPage, pageKey } from '../../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { logOf } from '../../page/feed.js';
 import { linksOf, type PageLink } from '../../page/links.js';
@@ -35,6 +35,7 @@ export const MAX_SNIPPET_SOURCE = 100_000;
 const HEADING_MENTIONS = 2;
 
 type ReadablePage = TextPage | MenuPage;
+type UndatedLink = Omit<EntryLink, 'published'>;
 
 /** All that the index takes from a crawled page. */
 export interface PageContent extends PageText {
@@ -46,6 +47,21 @@ export interface PageContent extends PageText {
   readonly posts: readonly FeedEntry[];
   /** They follow `lines`. */
   readonly stems?: BareStems;
+}
+
+/** The dates that a page gives. Some may be in the future. */
+export interface PageDates {
+  /** When it was itself posted, the most trusted first. */
+  readonly own: readonly number[];
+  /** Of the pages of its own site that it links to, by their URLs. */
+  readonly linked: ReadonlyMap<string, number>;
+  /** Of all its entries and dated links, the newest first. */
+  readonly posts: readonly number[];
+}
+
+interface Target {
+  readonly url: SiteUrl;
+  readonly text: string | null;
 }
 
 /** Changes whenever the page's entry would. */
@@ -73,6 +89,25 @@ export function contentOf(page: ReadablePage): PageContent {
   };
 }
 
+/** For a crawl and for a self-index alike. */
+export function datesOf(content: PageContent, targets: readonly Target[] = targetsOf(content)): PageDates {
+  const { url: page, type, feed } = content;
+  const site = siteIdOf(page);
+  const inFeed = new Map(content.posts.map(({ url, updated }) => [tryParseUrl(url ?? '')?.href, updated]));
+  const linked = new Map<string, number>();
+  for (const { url, text } of targets) {
+    const date = inFeed.get(url.href) ?? findPostDate(text ?? '');
+    // Another site's posts are not this one's to date.
+    if (date !== null && siteIdOf(url) === site && typeByName(url) !== 'image') linked.set(url.href, date);
+  }
+  const dates = new Set([...content.posts.map(({ updated }) => updated), ...linked.values()]);
+  const posts = [...dates].filter((date) => date !== null).sort((a, b) => b - a);
+  // The first date on a log or a front page is that of a post.
+  const listsPosts = feed && (posts.length >= MIN_POSTS || type === 'text');
+  const own = [readPath(page.path, null)?.updated, listsPosts || isFrontPage(page) ? null : content.published];
+  return { own: own.filter((date) => typeof date === 'number'), linked, posts };
+}
+
 export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow {
   const { url, type, lang, feed, titleConfidence, stems = [] } = content;
   const own = { title: labelOf(content.title ?? '') || null, titleConfidence };
@@ -82,27 +117,23 @@ export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow 
     .addTerms(stems, { mentions: 1, start: body.length })
     .addWords(wordsOf(content.headings.join('\n')), { mentions: HEADING_MENTIONS });
   const allWords = titleConfidence === 'stated' ? wordsOf(own.title ?? '').concat(body) : body;
-  const { links, images } = linksAndImages(content, fetchedAt);
-  const postDates = [...content.posts.map(({ updated }) => updated), ...links.map(({ published }) => published)];
-  const latestFirst = feed ? [...new Set(postDates)].filter((date) => date !== null).sort((a, b) => b - a) : [];
-  const address = addressOf(url);
-  // The first date on a log or a front page is that of a post.
-  const listsPosts = latestFirst.length >= MIN_POSTS || (feed && type === 'text');
-  const ownDates = [readPath(url.path, null)?.updated, listsPosts || address.isFrontPage ? null : content.published];
+  const targets = targetsOf(content);
+  const dates = datesOf(content, targets);
+  const { links, images } = linksAndImages(content, targets, fetchedAt);
   return {
-    ...address,
+    ...addressOf(url),
     ...own,
     subtitle: content.subtitle && labelOf(content.subtitle),
-    links: links.map((link) => ({ ...link, published: publishedBy([link.published], fetchedAt) })),
+    links: links.map((link) => ({ ...link, published: publishedBy([dates.linked.get(link.target)], fetchedAt) })),
     images,
     type,
     lang,
     feed,
     fetchedAt,
     hiddenFrom: 0,
-    published: publishedBy(ownDates, fetchedAt),
-    reindexAt: firstDueAfter([...ownDates, ...postDates], fetchedAt),
-    lastPost: publishedBy(latestFirst, fetchedAt),
+    published: publishedBy(dates.own, fetchedAt),
+    reindexAt: firstDueAfter([...dates.own, ...dates.posts], fetchedAt),
+    lastPost: feed ? publishedBy(dates.posts, fetchedAt) : null,
     text: content.prose.join('\n').slice(0, MAX_SNIPPET_SOURCE),
     length: body.length + stems.length,
     fingerprint: hash48(allWords.concat(stems).join(' ').toLowerCase() || pageKey(url)),
@@ -120,32 +151,34 @@ export function judged(entry: IndexEntryRow, judge: Judge): IndexEntryRow {
   return { ...entry, hiddenFrom, links: links?.filter(isAllowed), images: images?.filter(isAllowed) };
 }
 
-function linksAndImages(content: PageContent, fetchedAt: number): { links: EntryLink[]; images: IndexEntryRow[] } {
-  const [links, images]: [EntryLink[], IndexEntryRow[]] = [[], []];
+function linksAndImages(
+  content: PageContent,
+  targets: readonly Target[],
+  fetchedAt: number,
+): { links: UndatedLink[]; images: IndexEntryRow[] } {
+  const [links, images]: [UndatedLink[], IndexEntryRow[]] = [[], []];
   const site = siteIdOf(content.url);
-  const dates = new Map(content.posts.map(({ url, updated }) => [tryParseUrl(url ?? '')?.href, updated]));
-  for (const { url, text } of targetsOf(content)) {
-    // Another site's images are not this one's to offer, nor its posts this one's to date.
+  for (const { url, text } of targets) {
+    // Another site's images are not this one's to offer.
     const isToOtherSite = siteIdOf(url) !== site;
     const isImage = typeByName(url) === 'image';
-    const published = isToOtherSite || isImage ? null : (dates.get(url.href) ?? findPostDate(text ?? ''));
     const terms = text && !isImage ? termsOfLabel(text, content.lang) : [];
-    links.push({ target: url.href, pageKey: storedKeyOf(url), text, terms, isToOtherSite, published, hiddenFrom: 0 });
+    links.push({ target: url.href, pageKey: storedKeyOf(url), text, terms, isToOtherSite, hiddenFrom: 0 });
     if (isImage && !isToOtherSite) images.push(imageEntry(url, text, content.lang, fetchedAt));
   }
   return { links, images };
 }
 
 /** Each Gemini or Gopher URL that the page links to, with the first text that it gives it. */
-function targetsOf(content: PageContent): Iterable<{ url: SiteUrl; text: string | null }> {
-  const targets = new Map<string, { url: SiteUrl; text: string | null }>();
+function targetsOf(content: PageContent): Target[] {
+  const targets = new Map<string, Target>();
   for (const link of content.links) {
     const url = tryParseUrl(link.url);
     if (!url || url.href === content.url.href || targets.get(url.href)?.text) continue;
     targets.set(url.href, { url, text: labelOf(link.text ?? '') || null });
     if (targets.size === MAX_LINKS) break;
   }
-  return targets.values();
+  return [...targets.values()];
 }
 
 function termsOfLabel(label: string, lang: string | null): string[] {

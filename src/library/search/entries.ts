@@ -3,6 +3,7 @@ import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { readPath } from '../../formats/feed-post.js';
 import { mediaTypeOfFile } from '../../formats/file-types.js';
 import { decodeToText } from '../../formats/percent.js';
+import type { IndexFields } from '../../formats/self-index.js';
 import { isFrontPage, pageKey, withoutIndexFile } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { OwnTitle, TitleConfidence } from '../../page/text/title.js';
@@ -14,7 +15,7 @@ import { hash48, siteIdOf, tagsOf, UNORDERED, urlTags } from './tags.js';
 import { wordsOf } from './terms.js';
 import { WordBag } from './word-bag.js';
 
-export interface SelfIndexedPage {
+export interface SelfIndexedPage extends IndexFields {
   readonly url: SiteUrl;
   readonly title: string | null;
   readonly lang: string | null;
@@ -64,7 +65,9 @@ export function selfIndexedEntry(
   const own = { title, titleConfidence: title ? 'stated' : 'guess' } as const;
   const length = bag.size + stems.length;
   const content = [title, length, singles, runs, stems].join(' ');
-  const date = type === 'image' ? null : readPath(url.path, null)?.updated;
+  const dates = type === 'image' ? [] : [page.published, readPath(url.path, null)?.updated];
+  const feed = type === 'image' ? null : page.feed;
+  const lastPosts = (feed && page.lastPosts) || [];
   return {
     ...addressOf(url),
     ...own,
@@ -75,11 +78,13 @@ export function selfIndexedEntry(
     stagedIndex,
     text,
     length,
-    published: publishedBy([date], fetchedAt),
-    reindexAt: firstDueAfter([date], fetchedAt),
+    feed,
+    published: publishedBy(dates, fetchedAt),
+    lastPost: publishedBy(lastPosts, fetchedAt),
+    reindexAt: firstDueAfter([...dates, ...lastPosts], fetchedAt),
     fingerprint: hash48(length < MIN_WORDS_TO_FOLD ? `${pageKey(url)} ${content}` : content),
     postings: {
-      ...withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, [type], lang)),
+      ...withNames(postings.addTerms([UNORDERED]), url, own, tagsOf(url, feed ? [type, 'feed'] : [type], lang)),
       overflow,
     },
   };

@@ -11,6 +11,8 @@ import { isGzip } from '../../formats/self-index.js';
 import { INDEX_FILES, MAP_FILES } from '../../formats/site.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
+import { logOf } from '../../page/feed.js';
+import type { MenuPage, TextPage } from '../../page/page.js';
 import { writeWhole } from '../../store/whole-file.js';
 import { type FileKind, kindOfFile, readPageFile } from './file-text.js';
 import { barsAmong, urlUnder } from './folder-rules.js';
@@ -28,6 +30,8 @@ export interface BuiltIndex {
 export interface BuildOptions {
   /** On Gopher, the server turns gemtext into menus, as `porchlight host` does. */
   readonly gemtextAsMenus?: boolean;
+  /** The gemtext that the server makes for a folder with no index file. The path has a slash at each end. */
+  listingOf?(path: string): Promise<string>;
   readonly signal?: AbortSignal;
 }
 
@@ -39,6 +43,8 @@ interface PageFile {
   readonly itemType: string;
 }
 
+/** Those from whom a search engine hides a page that it has. */
+const VIEWERS: readonly Role[] = ['reader', 'webproxy'];
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const OS_FIELD = 9;
 const UNKNOWN_OS = 255;
@@ -57,18 +63,31 @@ export async function buildIndex(
     isBarred(served, itemType, roles) || isBarred(entry.path, itemType, roles);
   const writer = new IndexWriter();
   let barred = 0;
-  for (const page of pagesAmong(entries, base, options)) {
+  const pages = pagesAmong(entries, base, options);
+  for (const page of pages) {
     options.signal?.throwIfAborted();
     try {
       if (isBarredTo(['search'], page)) barred++;
-      // Words of a page that some may not see must not reach them as another page's title.
-      else addFile(writer, page, base, { lendsLabels: !isBarredTo(['reader', 'webproxy'], page) });
+      else
+        addFile(
+          writer,
+          page,
+          base,
+          VIEWERS.filter((role) => isBarredTo([role], page)),
+        );
     } catch (error) {
       if (!(error instanceof PorchlightError)) throw error;
       skipped.push({ path: page.entry.path, reason: error.message });
     }
     // A server builds its index between requests.
     await setImmediate();
+  }
+  for await (const { path, page } of listedLogs(entries, pages, base, options)) {
+    if (!isBarred(path, '1', ['search']))
+      writer.add(
+        page,
+        VIEWERS.filter((role) => isBarred(path, '1', [role])),
+      );
   }
   const packed = await buffer(Readable.from(writer.entries()).pipe(createGzip({ level: 9 })));
   packed[OS_FIELD] = UNKNOWN_OS;
@@ -92,12 +111,28 @@ function pagesAmong(entries: readonly FolderEntry[], base: SiteUrl, { gemtextAsM
   });
 }
 
-function addFile(writer: IndexWriter, file: PageFile, base: SiteUrl, { lendsLabels }: { lendsLabels: boolean }): void {
+/** A folder of dated files is a log, although no file says so. The server's other listings are not worth finding. */
+async function* listedLogs(
+  entries: readonly FolderEntry[],
+  pages: readonly PageFile[],
+  base: SiteUrl,
+  { listingOf, signal }: BuildOptions,
+): AsyncGenerator<{ path: string; page: TextPage | MenuPage }> {
+  if (!listingOf) return;
+  const served = new Set(pages.map(({ served }) => served));
+  const folders = ['', ...entries.flatMap(({ kind, path }) => (kind === 'folder' ? `${path}/` : []))];
+  for (const path of folders.filter((folder) => !served.has(folder))) {
+    signal?.throwIfAborted();
+    const page = readPageFile(urlUnder(base, path, '1'), 'gemtext', Buffer.from(await listingOf(`/${path}`)));
+    if (page && logOf(page)) yield { path, page };
+  }
+}
+
+function addFile(writer: IndexWriter, file: PageFile, base: SiteUrl, barredTo: readonly Role[]): void {
   const { entry, kind, served, itemType } = file;
   if (entry.stats.size > MAX_FILE_BYTES) throw new PorchlightError('FILE_ERROR', 'It is larger than 64 MiB.');
   const page = readPageFile(urlUnder(base, served, itemType), kind, readEntry(entry));
-  if (page) writer.add(page);
-  if (page && lendsLabels) writer.addLabels(page);
+  if (page) writer.add(page, barredTo);
 }
 
 /** Saves a built index so that a server never sends half of it. */

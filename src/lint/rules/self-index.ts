@@ -1,9 +1,11 @@
 import { constants, gunzipSync } from 'node:zlib';
 import { PorchlightError } from '../../errors/error.js';
 import { systemCode } from '../../errors/system.js';
+import { FEED_FORMATS } from '../../formats/feed.js';
 import { followLink } from '../../formats/resolve-link.js';
 import { folderOfIndex, isUnderFolder } from '../../formats/self-index.js';
 import { type IndexEntry, SelfIndexReader } from '../../formats/self-index-reader.js';
+import { DAY_MS, dayOf } from '../../formats/time.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
 import { isCut } from '../../page/reply.js';
 import { type LintDocument, sourceOf, UNKNOWN_HOST } from '../document.js';
@@ -31,6 +33,14 @@ const FOREIGN = warning(
 const BARRED = warning('The self-index lists a page that robots.txt bars to search engines.', REBUILD);
 const DEAD = warning('The self-index lists a page that is not there.', REBUILD);
 const NO_WORDS = advice('An entry of the self-index has no words, so no search will find it.', REBUILD);
+const BAD_FIELD = warning(
+  'A line below an entry of the self-index has a value that search engines cannot read, so they ignore it.',
+  `Write a date as 2026-03-14, and a feed as one of ${FEED_FORMATS.join(', ')}.`,
+);
+const IN_FUTURE = advice(
+  'The self-index dates a page in the future, so it is not among the latest posts until that day.',
+  `If the date is a mistake, correct it in the page or its log. ${REBUILD}`,
+);
 const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
 
 class Words {
@@ -63,9 +73,11 @@ function checkIndex(site: Site, index: LintDocument, report: Report): void {
   const entries = entriesOf(index);
   if (!Array.isArray(entries)) report(entries, { at });
   else if (entries.length === 0) report(EMPTY, { at });
-  for (const { target, words } of Array.isArray(entries) ? entries : []) {
+  for (const { target, words, badField, published = 0 } of Array.isArray(entries) ? entries : []) {
     const fault = faultOfEntry(site, url, target) ?? (words.isEmpty ? NO_WORDS : null);
     if (fault) report(fault, { at }, { evidence: target });
+    if (badField) report(BAD_FIELD, { at }, { evidence: `${target} ${badField}` });
+    if (published > site.now + 2 * DAY_MS) report(IN_FUTURE, { at }, { evidence: `${target} ${dayOf(published)}` });
   }
 }
 

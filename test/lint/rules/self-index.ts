@@ -21,10 +21,16 @@ export const cases: Cases = {
     'a page that is gone': [indexed('=> gemini://h/gone.gmi word\n'), 'warning', 'not there'],
     'one that is not gzipped': [inFolder({ 'search-index.gmi': '=> / home\n' }), 'warning', 'not gzipped'],
     'one that is served so': [serving('/search-index.gmi', gemtext('# Home\n=> / home\n')), 'warning', 'not gzipped'],
+    'a date that is none': [indexed('=> / home\n* published: 2026-02-30\n'), 'warning', 'cannot read'],
+    'an unknown kind of feed': [indexed('=> / home\n> Home.\n* feed: yes\n'), 'warning', 'cannot read'],
+    'a date in the future': [indexed('=> / home\n* published: 2099-01-01\n'), 'advice', 'future'],
     'no language': [served('application/gzip'), 'advice', 'language'],
   },
   passes: {
     'a sound one': served('text/gemini+gzip; lang=en'),
+    'dates, and a field of a later version': indexed(
+      '=> / home\n* published: 2020-01-01\n* feed: gemtext\n* mood: calm\n',
+    ),
     'one in a folder with no address': inFolder({ 'search-index.gmi.gz': gzipSync('=> gemini://h/ home\n') }),
     'a page in its place': serving('/search-index.gmi', gemtext('# Not here\n=> / Home\n')),
   },
