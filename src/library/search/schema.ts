@@ -249,6 +249,46 @@ CREATE TRIGGER search_anchor_removed AFTER DELETE ON search_anchors BEGIN
 END;
 `;
 
+function siteTally(row: string, change: number): string {
+  return `INSERT INTO search_site_tallies
+    VALUES (${row}.site, ${row}.origin, ${row}.kind, ${row}.type, ${row}.hidden_from, ${change}, ${row}.fetched_at)
+    ON CONFLICT DO UPDATE SET pages = pages + ${change}, fetched_at = max(fetched_at, ${row}.fetched_at);
+  DELETE FROM search_site_tallies WHERE site = ${row}.site AND pages = 0;`;
+}
+
+/** What lists the sites and their posts without a look at every page. A page that waits for upgrade.ts has no site yet. */
+export const SITE_TALLIES: string = `
+CREATE TABLE search_site_tallies (
+  site INTEGER NOT NULL,
+  origin TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  type TEXT NOT NULL,
+  hidden_from INTEGER NOT NULL,
+  pages INTEGER NOT NULL,
+  fetched_at INTEGER NOT NULL,
+  PRIMARY KEY (site, kind, type, hidden_from)
+) WITHOUT ROWID;
+INSERT INTO search_site_tallies SELECT site, origin, kind, type, hidden_from, count(*), max(fetched_at) FROM search_pages
+  WHERE site IS NOT NULL AND parent IS NULL GROUP BY site, kind, type, hidden_from;
+
+CREATE TRIGGER search_site_page_added AFTER INSERT ON search_pages WHEN new.site IS NOT NULL AND new.parent IS NULL BEGIN
+  ${siteTally('new', 1)}
+END;
+
+CREATE TRIGGER search_site_page_changed AFTER UPDATE OF hidden_from, fetched_at ON search_pages
+WHEN new.site IS NOT NULL AND new.parent IS NULL BEGIN
+  ${siteTally('new', 1)}
+  ${siteTally('old', -1)}
+END;
+
+CREATE TRIGGER search_site_page_removed AFTER DELETE ON search_pages WHEN old.site IS NOT NULL AND old.parent IS NULL BEGIN
+  ${siteTally('old', -1)}
+END;
+
+CREATE INDEX search_pages_posts ON search_pages (site, published DESC) WHERE published IS NOT NULL;
+CREATE INDEX search_pages_with_other_names ON search_pages (site) WHERE page_key IS NOT NULL AND has_twin;
+`;
+
 export const SEARCH_SCHEMA_4: string = `
 -- From reindex_at on, a page is indexed again when it is read, although it has not changed. For older pages that is now.
 ALTER TABLE search_pages ADD reindex_at INTEGER DEFAULT 0;
@@ -266,4 +306,4 @@ CREATE INDEX search_anchors_by_page_key ON search_anchors (page_key) WHERE page_
 CREATE TRIGGER search_stale_added AFTER INSERT ON search_stale BEGIN
   INSERT OR IGNORE INTO search_stale SELECT page_key FROM search_anchors WHERE target = new.url AND page_key IS NOT NULL LIMIT 1;
 END;
-`;
+${SITE_TALLIES}`;
