@@ -8,7 +8,8 @@ import type { Queries, Sql, SqlParameter } from './sql.js';
 
 const TIMEOUT_MS = 5000;
 const SCHEMA = 'porchlight';
-const TABLE_NAME = /\b(FROM|INTO|UPDATE|JOIN|TABLE|REFERENCES) (lanes|holds|pins|identities|scopes|imports|follows)\b/g;
+const TABLE_NAME =
+  /\b(FROM|INTO|UPDATE|JOIN|TABLE|REFERENCES) (lanes|holds|pins|identities|scopes|imports|follows|deliveries|robots_reads|robots_read_count)\b/g;
 
 /** Failures that waiting will not mend. Each is known by the driver's code, or where it gives none, by its message. */
 const REFUSALS: readonly (readonly [sign: RegExp, cause: string, remedy: string])[] = [
