@@ -1,4 +1,5 @@
 import type { Library } from '../../src/library/library.js';
+import { distinctAmong } from '../../src/library/search/arrange.js';
 import { MatchStore } from '../../src/library/search/match-store.js';
 import { Matcher } from '../../src/library/search/matcher.js';
 import { parseQuery } from '../../src/library/search/query.js';
@@ -60,7 +61,8 @@ export async function compareRanks(library: Library, xapian: Xapian, name: strin
 export function topTen(library: Library, query: string): unknown {
   return library.database.snapshot(() => {
     const store = new MatchStore(library.database, new Visibility(library, 'model'));
-    return rank(new Matcher(store, parseQuery(query)), { offset: 0, limit: 10 });
+    const matcher = new Matcher(store, parseQuery(query));
+    return [rank(matcher, { offset: 0, limit: 10 }), distinctAmong(store, matcher.matches())];
   });
 }
 

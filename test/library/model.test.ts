@@ -173,8 +173,13 @@ function wordsShown(core, audience, origin: string, words: string[]) {
     index.search('fruit absent', all),
     index.latest(all),
     index.site(parseUrl(origin)),
-    // A word is given away by a result for it, and by a suggestion for a slip in it.
-    ...words.filter((word) => index.search(`${word} absent`).near_matches.length > 0),
+    // A word is given away by a result that has it, by a list that is longer than it shows, and by a suggestion.
+    ...words.flatMap((word) => {
+      const { results } = index.search(`${word} absent`, all);
+      const isFound = results.some(({ missing }) => !missing.includes(word));
+      const others = results.map(({ title, snippet }) => [title, snippet]);
+      return [others, isFound || index.lengthOf(`${word} absent`) > results.length ? word : ''];
+    }),
     ...words.map((word) => index.search(word.replace('zq', 'zw')).suggestion),
   ];
   const copies = PAGES.map((path) => parseUrl(origin + path)).map((url) => [

@@ -113,12 +113,11 @@ describe('with a self-index', () => {
     expect(await answersWhereItHas('damson sloe gin')).toEqual(await answersWhereItHas('medlar'));
   });
 
-  it('gives near matches and a spelling, within the site', async () => {
+  it('gives pages with some of the words and a spelling, within the site', async () => {
     const host = await site({ [INDEX]: packed('=> a quince jelly\n> Boil the quinces.\n=> b sloe') });
     const { ask } = searcher();
     expect(await ask(host.url, 'quince jely')).toMatchObject({
-      results: [],
-      near_matches: [{ url: `${host.url}/a`, snippet: 'Boil the quinces.', missing: ['jely'] }],
+      results: [{ url: `${host.url}/a`, snippet: 'Boil the quinces.', missing: ['jely'] }],
       suggestion: 'quince jelly',
     });
   });

@@ -44,13 +44,13 @@ describe("the portal's pages", () => {
     expect(await gemini('/search?%22')).toContain('Nothing was found');
   });
 
-  it('show near matches, a suggestion, why nothing was found, and the newest first', async () => {
+  it('show pages with some of the words, a suggestion, why nothing was found, and the newest first', async () => {
     const { gemini, web, keep } = await openPortal();
     keep(`${SITE}/2020-01-01-old.gmi`, '# Medlar\nMedlar, medlar and medlar.\n');
     keep(`${SITE}/2026-01-01-new.gmi`, '# Autumn\nA pear, some plums, and one medlar in straw.\n');
     const near = await gemini('/search?medlar%20strow');
-    expect(near).toMatch(/No page has "strow"[\s\S]*## Pages with some of the words[\s\S]*^Missing: strow$/m);
-    expect(await gemini(links(near)['Did you mean “medlar straw”?'])).toMatch(/^1 result$/m);
+    expect(near).toMatch(/No page has "strow"[\s\S]*^0 results with every word$[\s\S]*^Missing: strow$/m);
+    expect(await gemini(links(near)['Did you mean “medlar straw”?'])).toMatch(/^1 result with every word$/m);
     expect((await web('/search?q=site:far.example')).text).toContain('far.example is not in the library');
     const best = await gemini('/search?medlar');
     const newest = await gemini(links(best)['Newest first']);

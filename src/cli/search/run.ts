@@ -2,11 +2,11 @@ import { cleanLine } from '../../formats/clean-text.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import {
-  type NearMatch,
   type SearchResult,
   type SearchResults,
   type SiteList,
   splitAtHits,
+  totalInWords,
 } from '../../library/search/results.js';
 import type { SiteSearchResults } from '../../library/site-search/results.js';
 import { searchSite } from '../../library/site-search/site-search.js';
@@ -86,14 +86,14 @@ async function libraryFor(call: Invocation): Promise<LibraryView> {
 }
 
 function renderResults(found: SearchResults, offset: number): string {
-  const { results, near_matches, suggestion, empty_reason, total, total_is_estimate, next_offset } = found;
-  const count = total_is_estimate
-    ? `About ${counted(Number(total.toPrecision(2)), 'result')}`
-    : counted(total, 'result');
-  const notes = [empty_reason && wrapped(empty_reason), suggestion && `Did you mean: ${paint('bold', suggestion)}`];
-  const shown = [...results, ...near_matches].map((result, index) => renderResult(result, offset + index + 1));
-  if (near_matches.length > 0) shown.splice(results.length, 0, 'Pages with some of the words:');
-  const end = total > 0 && footer(near_matches.length > 0 ? `${count} with every word` : count, next_offset);
+  const { results, notice, suggestion, empty_reason, total, next_offset } = found;
+  const notes = [
+    notice && wrapped(notice),
+    empty_reason && wrapped(empty_reason),
+    suggestion && `Did you mean: ${paint('bold', suggestion)}`,
+  ];
+  const shown = results.map((result, index) => renderResult(result, offset + index + 1));
+  const end = (total > 0 || next_offset !== null) && footer(totalInWords(found), next_offset);
   return [notes.filter(Boolean).join('\n'), ...shown, end].filter(Boolean).join('\n\n');
 }
 
@@ -109,7 +109,7 @@ function renderSiteResults(found: SiteSearchResults, offset: number): string {
     .join('\n\n');
 }
 
-function renderResult(result: SearchResult | NearMatch, place: number): string {
+function renderResult(result: SearchResult, place: number): string {
   const { url, title, snippet, hits, source, type, date, published, cached, duplicates } = result;
   const facts = [
     type === 'image' && 'image',
@@ -124,7 +124,7 @@ function renderResult(result: SearchResult | NearMatch, place: number): string {
     `${place}. ${paint('bold', title)}`,
     indent + paint('cyan', url),
     ...(snippet ? [wrapped(marked.join(''), indent, indent)] : []),
-    ...('missing' in result ? [wrapped(`Missing: ${cleanLine(result.missing.join(', '))}`, indent, indent)] : []),
+    ...(result.missing.length > 0 ? [wrapped(`Missing: ${cleanLine(result.missing.join(', '))}`, indent, indent)] : []),
     indent + paint('dim', facts.filter(Boolean).join(', ')),
   ].join('\n');
 }

@@ -1,46 +1,50 @@
 // Puts scored pages in the order in which they are shown: best first, duplicates folded, and no site filling the page.
-import { type IdList, intersection, overlapOf, where } from './id-list.js';
+import type { BestPages, ScoredPage } from './best-pages.js';
+import { type IdList, intersection } from './id-list.js';
 import type { MatchStore, PageIdentity } from './match-store.js';
 import { tag } from './tags.js';
 
-/** Of each ten results, one site has at most three, for as long as other sites have any to offer. */
-const BLOCK = 10;
+/** Of each ten results, one site has at most three, for as long as other sites have fair ones to offer. */
+const SCREEN = 10;
 const PER_SITE = 3;
+/** A page may take the place of a better one only if it has this share of that one's score. */
+const FAIR_SHARE = 0.7;
 /** Telling duplicates apart takes a look at each one's row, so past this many the total is an estimate. */
 const MAX_TWINS_COUNTED = 2000;
-const TAKEN = -1;
 
-export interface RankedPage extends PageIdentity {
-  readonly id: number;
-}
+export type RankedPage = ScoredPage & PageIdentity;
 
 export interface Arrangement {
   readonly count: number;
   /** False to let one site have any number of places. */
   readonly isSpread: boolean;
-  /** The fingerprints of pages that are shown elsewhere. */
-  readonly shown?: readonly number[];
 }
 
-/** The first pages. Their order does not depend on `count`. `scores` is used up. */
-export function arranged(store: MatchStore, ids: IdList, scores: Float64Array, how: Arrangement): RankedPage[] {
-  const places = Math.ceil(how.count / BLOCK) * BLOCK;
-  const seen = new Set(how.shown);
+/** The first pages, and whether any follow. Their order does not depend on `count`. */
+export function arranged(
+  store: MatchStore,
+  best: BestPages,
+  { count, isSpread }: Arrangement,
+): { pages: RankedPage[]; hasMore: boolean } {
+  const seen = new Set<number>();
   const ranked: RankedPage[] = [];
   const pagesOf = new Map<number, number>();
-  for (let size = places + BLOCK / 2; ; size *= 2) {
-    const best = takeBest(scores, size).map((place) => ids[place] as number);
-    for (const [index, page] of store.identities(best).entries()) {
+  const share = isSpread ? PER_SITE : SCREEN;
+  for (let size = count + SCREEN / 2; ; size *= 2) {
+    const taken = best.take(size);
+    for (const [index, page] of store.identities(taken.map(({ id }) => id)).entries()) {
       if (seen.size === seen.add(page.fingerprint).size) continue;
-      ranked.push({ ...page, id: best[index] as number });
+      ranked.push({ ...page, ...(taken[index] as ScoredPage) });
       pagesOf.set(page.site, (pagesOf.get(page.site) ?? 0) + 1);
     }
-    const { shown, isFair } = spreadOverSites(ranked, places, how.isSpread ? PER_SITE : BLOCK);
-    if (isFair || best.length < size) return shown.slice(0, how.count);
+    const isLast = taken.length < size;
+    const pages = spreadOverSites(ranked, count, share, isLast ? 0 : (taken.at(-1)?.score ?? 0));
+    const hasMore = ranked.length > count;
+    if (isLast || (hasMore && pages.length === count)) return { pages, hasMore };
     for (const [site, pages] of pagesOf) {
-      if (pages < places) continue;
+      if (pages <= count) continue;
       // It could fill every place already, so the next look is at other sites alone.
-      for (const place of overlapOf(store.postings.listOf(tag('site', site)).ids, ids).right) scores[place] = TAKEN;
+      best.leaveOut(store.listOf(tag('site', site)).ids);
       pagesOf.delete(site);
     }
   }
@@ -48,53 +52,26 @@ export function arranged(store: MatchStore, ids: IdList, scores: Float64Array, h
 
 /** How many pages there are, if duplicates count once. */
 export function distinctAmong(store: MatchStore, ids: IdList): { total: number; isEstimate: boolean } {
-  const twins = where(ids, (id) => store.facts.hasTwin(id));
+  const twins = intersection([ids, store.facts.twins]);
   const counted = Array.from(twins.subarray(0, MAX_TWINS_COUNTED));
   if (counted.length === 0) return { total: ids.length, isEstimate: false };
   const share = new Set(store.identities(counted).map(({ fingerprint }) => fingerprint)).size / counted.length;
   return { total: ids.length - Math.round(twins.length * (1 - share)), isEstimate: counted.length < twins.length };
 }
 
-/** How many of `ids` were folded into a page. */
-export function duplicatesOf(store: MatchStore, ids: IdList, { id, fingerprint }: RankedPage): number {
-  return store.facts.hasTwin(id) ? intersection([ids, store.withFingerprint(fingerprint)]).length - 1 : 0;
-}
-
-/** The places of the best scores that are left, in order. Of equal pages the older comes first. */
-function takeBest(scores: Float64Array, count: number): number[] {
-  const best: number[] = [];
-  const trim = (): void => {
-    best.sort((a, b) => (scores[b] as number) - (scores[a] as number) || a - b).splice(count);
-  };
-  for (let place = 0, least = TAKEN; place < scores.length; place++) {
-    if ((scores[place] as number) <= least || best.push(place) < count * 3) continue;
-    trim();
-    least = scores[best.at(-1) as number] as number;
-  }
-  trim();
-  for (const place of best) scores[place] = TAKEN;
-  return best;
-}
-
-/** It is fair if every place was filled, and no site had to be given more than its share. */
-function spreadOverSites(
-  ranked: readonly RankedPage[],
-  places: number,
-  share: number,
-): { shown: RankedPage[]; isFair: boolean } {
+/** It stops short where a page that is not ranked yet, and may score up to `unranked`, could take the next place. */
+function spreadOverSites(ranked: readonly RankedPage[], count: number, share: number, unranked: number): RankedPage[] {
   const shown: RankedPage[] = [];
-  let isFair = ranked.length >= places;
-  for (let waiting = ranked; shown.length < places && waiting.length > 0; ) {
-    const block = new Set<RankedPage>();
-    const taken = new Map<number, number>();
-    for (const page of waiting) {
-      taken.set(page.site, (taken.get(page.site) ?? 0) + 1);
-      if ((taken.get(page.site) as number) <= share && block.add(page).size === BLOCK) break;
-    }
-    isFair &&= block.size === BLOCK;
-    for (let next = 0; block.size < BLOCK && next < waiting.length; next++) block.add(waiting[next] as RankedPage);
-    shown.push(...block);
-    waiting = waiting.filter((page) => !block.has(page));
+  const waiting = [...ranked];
+  const placesOf = new Map<number, number>();
+  for (let best = waiting[0]; best && shown.length < count; best = waiting[0]) {
+    if (shown.length % SCREEN === 0) placesOf.clear();
+    const least = best.score * FAIR_SHARE;
+    const next = waiting.findIndex(({ site, score }) => score >= least && (placesOf.get(site) ?? 0) < share);
+    if (next < 0 && unranked >= least) break;
+    const [page] = waiting.splice(Math.max(next, 0), 1) as [RankedPage];
+    placesOf.set(page.site, (placesOf.get(page.site) ?? 0) + 1);
+    shown.push(page);
   }
-  return { shown, isFair };
+  return shown;
 }

@@ -32,7 +32,7 @@ export type Clause = Test & {
   readonly text: string;
   /** The terms of the words that it looks for, in order. A filter has none. */
   readonly terms: readonly string[];
-  /** Whether a near match must have it too. */
+  /** Whether every result must have it. */
   readonly isBinding: boolean;
 };
 

@@ -3,10 +3,11 @@ import { parseUrl } from '../../formats/url.js';
 import type { Sqlite, SqlValue } from '../../store/sqlite.js';
 import type { Visibility } from '../visibility.js';
 import type { Scope } from './clauses.js';
-import { type IdList, intersection, numbersIn, where, without } from './id-list.js';
+import { type IdList, numbersIn, where } from './id-list.js';
 import { MAX_TWINS, pageAt } from './link-store.js';
-import { PageFacts } from './page-facts.js';
+import { PageFacts, type VisiblePages } from './page-facts.js';
 import { PostingStore } from './posting-store.js';
+import { PostingList } from './postings.js';
 
 /** The pages that links with a word in their text lead to, and how many such links each has. */
 export interface LinkedPages {
@@ -31,45 +32,59 @@ export function visibleLinks(mask: number, condition: string | null): string {
     AND ${condition ?? 'TRUE'} LIMIT ${MAX_LINKS_PER_ANCHOR}))`;
 }
 
-/** What a search asks of the index, for one audience. A list may hold hidden or deleted pages until `visible` is asked. */
+/** What one search asks of the index. Its lists hold only pages that the audience may see, and none is read twice. */
 export class MatchStore {
   readonly facts: PageFacts;
+  readonly visible: VisiblePages;
+  /** For its terms, which may be those of hidden pages. */
   readonly postings: PostingStore;
   readonly #database: Sqlite;
-  readonly #mask: number;
-  readonly #condition: string | null;
-  readonly #searched: IdList | null;
+  readonly #visibleLinks: string;
+  readonly #lists = new Map<string, PostingList>();
 
   /** With a scope, no page outside it is visible. */
   constructor(database: Sqlite, visibility: Visibility, scope: Scope | null = null) {
+    const condition = visibility.condition();
     this.facts = PageFacts.of(database);
     this.postings = new PostingStore(database);
     this.#database = database;
-    this.#mask = visibility.mask;
-    this.#condition = visibility.condition();
-    this.#searched = scope && this.within(scope);
+    this.#visibleLinks = visibleLinks(visibility.mask, condition);
+    this.visible = this.facts.visibleWith(visibility.mask, condition);
+    if (scope) this.visible = this.facts.visibleAs(this.within(scope));
   }
 
-  visible(ids: IdList): IdList {
-    const [facts, mask, condition] = [this.facts, this.#mask, this.#condition];
-    const shown = where(this.#searched ? intersection([ids, this.#searched]) : ids, (id) => facts.isShown(id, mask));
-    return condition ? without(shown, facts.failing(condition)) : shown;
+  listOf(term: string): PostingList {
+    const list = this.#lists.get(term) ?? PostingList.of(this.postings.listOf(term), this.visible.flags);
+    this.#lists.set(term, list);
+    return list;
+  }
+
+  /** The pages that have a word spelt just so. */
+  withSpelling(spelling: string): IdList {
+    const list = this.listOf(spelling);
+    return where(list.ids, (_, index) => list.isSpelling(index));
+  }
+
+  /** The pages that were posted from one time until just before another. */
+  postedBetween(from: number, to: number): IdList {
+    const { ids, times } = this.facts.dated();
+    return this.#shown(where(ids, (_, index) => (times[index] as number) >= from && (times[index] as number) < to));
   }
 
   /** Only links that the audience may see count. Each counts for its page's duplicates too. */
   linkedBy(terms: readonly string[]): LinkedPages {
     const rows = this.#numbers(
-      `SELECT group_concat(coalesce(${pageAt('anchor')}, 0) || ',' || ${visibleLinks(this.#mask, this.#condition)}) AS numbers
+      `SELECT group_concat(coalesce(${pageAt('anchor')}, 0) || ',' || ${this.#visibleLinks}) AS numbers
        FROM search_anchors AS anchor WHERE id IN (SELECT anchor FROM search_anchor_terms WHERE term IN (${terms.map(() => '?')}))`,
       ...terms,
     );
     const linksTo = new Map<number, number>();
     for (let index = 0; index < rows.length; index += 2) {
       const [target, links] = [rows[index] as number, rows[index + 1] as number];
-      if (links === 0 || !this.facts.isShown(target, this.#mask)) continue;
+      if (links === 0 || !this.visible.flags[target]) continue;
       for (const page of this.#withTwins(target)) linksTo.set(page, (linksTo.get(page) ?? 0) + links);
     }
-    const ids = Int32Array.from(linksTo.keys()).sort();
+    const ids = this.#shown(Int32Array.from(linksTo.keys()).sort());
     return { ids, links: Array.from(ids, (id) => linksTo.get(id) as number) };
   }
 
@@ -114,6 +129,18 @@ export class MatchStore {
     return this.#ids('SELECT group_concat(id) AS numbers FROM search_pages WHERE fingerprint = ?', fingerprint);
   }
 
+  frontPagesOf(site: number): IdList {
+    const sql =
+      'SELECT group_concat(id) AS numbers FROM search_pages WHERE site = ? AND parent IS NULL AND is_front_page';
+    return this.#ids(sql, site);
+  }
+
+  /** The titles that pages give themselves. */
+  titlesOf(ids: readonly number[]): string[] {
+    const sql = 'SELECT title FROM json_each(?) CROSS JOIN search_pages AS page ON page.id = value';
+    return this.#database.all<{ title: string }>(sql, JSON.stringify(ids)).map(({ title }) => title);
+  }
+
   #withTwins(id: number): Iterable<number> {
     if (!this.facts.hasTwin(id)) return [id];
     const sql = `SELECT group_concat(id) AS numbers FROM (SELECT id FROM search_pages
@@ -134,7 +161,11 @@ export class MatchStore {
   }
 
   #ids(sql: string, ...values: SqlValue[]): IdList {
-    return Int32Array.from(this.#numbers(sql, ...values)).sort();
+    return this.#shown(Int32Array.from(this.#numbers(sql, ...values)).sort());
+  }
+
+  #shown(ids: IdList): IdList {
+    return where(ids, (id) => this.visible.flags[id] === 1);
   }
 
   #numbers(sql: string, ...values: SqlValue[]): number[] {

@@ -1,88 +1,90 @@
 import type { Clause, Test } from './clauses.js';
+import { joinedForms, splitForms } from './compounds.js';
 import { formsOf } from './fold.js';
 import { type IdList, intersection, NO_IDS, seek, union, where, without } from './id-list.js';
 import type { LinkedPages, MatchStore } from './match-store.js';
 import { followed, type PostingList, TITLE_START } from './postings.js';
-import type { Query } from './query.js';
+import type { Query, QueryWord } from './query.js';
 import { UNORDERED } from './tags.js';
+
+/** A word that is in more pages than this is not looked for in two parts. */
+const MOST_PAGES_TO_SPLIT = 20;
 
 /** Where a word is found. There is a list for each of its forms that the index has. */
 export interface WordMatches {
   readonly lists: readonly PostingList[];
-  /** The pages that have it themselves. */
   readonly ids: IdList;
 }
 
-/** Finds the pages that have the parts of one query. It reads no list twice. */
+/** A clause's words joined or apart, as some page has them. */
+interface Compound extends WordMatches {
+  readonly words: readonly string[];
+}
+
+/** All that counts for a word of the query. Its `ids` take in the pages that only links call so. */
+export interface WordEvidence extends WordMatches {
+  readonly linked: LinkedPages;
+}
+
+/** Finds the pages that have the parts of one query. */
 export class Matcher {
   readonly store: MatchStore;
   readonly query: Query;
-  readonly #byTerms = new Map<string, WordMatches>();
-  readonly #linked = new Map<string, LinkedPages>();
-  readonly #byGroup = new Map<readonly Clause[], IdList>();
 
   constructor(store: MatchStore, query: Query) {
     this.store = store;
     this.query = query;
   }
 
-  /** The visible pages that have all of the query. */
-  matches(): IdList {
-    return this.#allowed(this.withAll(this.query.groups));
-  }
+  /** The pages that have all of the query. */
+  readonly matches: () => IdList = once(() => without(this.withAll(this.query.groups), this.excluded()));
 
-  /** The visible pages that have some of its words, and all that binds. */
-  partialMatches(): IdList {
-    const { groups } = this.query;
-    const binding = groups.filter((group) => group.some(({ isBinding }) => isBinding));
-    const worded = groups.filter((group) => group.some(({ terms }) => terms.length > 0));
-    if (binding.length === groups.length || worded.length < 2) return NO_IDS;
-    const withSome = union(worded.map((group) => this.withAny(group)));
-    return this.#allowed(intersection([withSome, ...binding.map((group) => this.withAny(group))]));
-  }
+  readonly excluded: () => IdList = once(() => union(this.query.excluded.map((clause) => this.passing(clause))));
 
   withAll(groups: Query['groups']): IdList {
     return groups.length === 0 ? NO_IDS : intersection(groups.map((group) => this.withAny(group)));
   }
 
-  withAny(group: readonly Clause[]): IdList {
-    const ids = this.#byGroup.get(group) ?? union(group.map((clause) => this.#withOrLinkedBy(clause)));
-    this.#byGroup.set(group, ids);
-    return ids;
-  }
+  readonly withAny: (group: readonly Clause[]) => IdList = once((group) =>
+    union(
+      group.flatMap((clause) => {
+        const [word, another] =
+          clause.kind === 'phrase' ? this.query.words.filter((each) => each.clause === clause) : [];
+        if (word && !another) return this.evidenceOf(word).ids;
+        return [this.passing(clause), ...this.compoundsOf(clause).map(({ ids }) => ids)];
+      }),
+    ),
+  );
 
-  /** The word may be in any of the library's languages. */
-  termsFor(word: string): string[] {
-    return [...new Set([null, ...this.store.facts.languages].flatMap((language) => formsOf(word, language).terms))];
-  }
+  readonly evidenceOf: (word: QueryWord) => WordEvidence = once(({ word, role, clause }) => {
+    const forms = [this.#word(word), ...(role === 'small' ? [] : this.compoundsOf(clause))];
+    const linked = role === 'small' ? { ids: NO_IDS, links: [] } : this.store.linkedBy(this.#termsFor(word));
+    return { lists: forms.flatMap(({ lists }) => lists), ids: union([linked, ...forms].map(({ ids }) => ids)), linked };
+  });
 
-  word(word: string): WordMatches {
-    return this.#find(this.termsFor(word));
-  }
+  readonly compoundsOf: (clause: Clause) => Compound[] = once((clause) => {
+    if (clause.kind !== 'phrase' || clause.isBinding) return [];
+    const joined = joinedForms(clause, this.query.words).map((word) => ({ ...this.#word(word), words: [word] }));
+    const [word, another] = clause.words;
+    const apart = word && !another && this.#word(word).ids.length <= MOST_PAGES_TO_SPLIT ? this.#apart(word) : [];
+    return [...joined, ...apart].filter(({ ids }) => ids.length > 0);
+  });
 
-  linkedBy(word: string): LinkedPages {
-    const linked = this.#linked.get(word) ?? this.store.linkedBy(this.termsFor(word));
-    this.#linked.set(word, linked);
-    return linked;
-  }
-
-  /** By the page alone. What others call it never excludes a page. */
+  /** By the page alone, and just as it was typed. What others call a page never excludes it. */
   passing(test: Test): IdList {
     switch (test.kind) {
       case 'phrase':
         return this.#withPhrase(test.words, test.parts);
       case 'title':
-        return inOrder(this.#each(test.words), TITLE_START);
+        return inOrder(test.words.map(this.#word), TITLE_START);
       case 'tags':
-        return inOrder(test.tags.map((tag) => this.#find([tag])));
+        return inOrder(test.tags.map((tag) => this.#withTerms([tag])));
       case 'site':
         return this.store.within(test.scope);
       case 'page':
         return this.store.at(test.url);
-      case 'dates': {
-        const { ids, times } = this.store.facts.dated();
-        return where(ids, (_, index) => (times[index] as number) >= test.from && (times[index] as number) < test.to);
-      }
+      case 'dates':
+        return this.store.postedBetween(test.from, test.to);
       case 'all':
         return intersection(test.clauses.map((clause) => this.passing(clause)));
       case 'invalid':
@@ -90,35 +92,49 @@ export class Matcher {
     }
   }
 
-  #withOrLinkedBy(clause: Clause): IdList {
-    const [word, another] = clause.kind === 'phrase' ? clause.words : [];
-    return word && !another ? union([this.word(word).ids, this.linkedBy(word).ids]) : this.passing(clause);
-  }
-
   #withPhrase(words: readonly string[], parts: readonly (readonly string[])[]): IdList {
-    const ordered = inOrder(this.#each(words));
+    const ordered = inOrder(words.map(this.#word));
     if (parts.length < 2) return ordered;
-    const unordered = [this.#find([UNORDERED]).ids, ...parts.map((part) => inOrder(this.#each(part)))];
+    const unordered = [this.store.listOf(UNORDERED).ids, ...parts.map((part) => inOrder(part.map(this.#word)))];
     return union([ordered, intersection(unordered)]);
   }
 
-  #allowed(ids: IdList): IdList {
-    if (ids.length === 0) return ids;
-    return this.store.visible(this.query.excluded.reduce((rest, clause) => without(rest, this.passing(clause)), ids));
+  /** The rarer of the two parts stands for both. */
+  #apart(word: string): Compound[] {
+    const splits = splitForms(word);
+    const held = new Set(this.store.postings.termsAmong(splits.flat().map((part) => formsOf(part).term)));
+    return splits
+      .filter((parts) => parts.every((part) => held.has(formsOf(part).term)))
+      .map((words) => {
+        const [first, second] = [this.#word(words[0]), this.#word(words[1])];
+        // By its stem alone, "raisin" would find "raised in".
+        const { spelling } = formsOf(words[0]);
+        const ids = intersection([inOrder([first, second]), spelling ? this.store.withSpelling(spelling) : first.ids]);
+        const { lists } = first.ids.length < second.ids.length ? first : second;
+        return { words, ids, lists: lists.map((list) => list.only(ids)) };
+      });
   }
 
-  #each(words: readonly string[]): WordMatches[] {
-    return words.map((word) => this.word(word));
+  readonly #word: (word: string) => WordMatches = once((word) => this.#withTerms(this.#termsFor(word)));
+
+  /** The word may be in any of the library's languages. */
+  #termsFor(word: string): string[] {
+    return [...new Set([null, ...this.store.facts.languages].flatMap((language) => formsOf(word, language).terms))];
   }
 
-  #find(terms: readonly string[]): WordMatches {
-    const known = this.#byTerms.get(terms.join());
-    if (known) return known;
-    const lists = terms.map((term) => this.store.postings.listOf(term)).filter(({ ids }) => ids.length > 0);
-    const found = { lists, ids: union(lists.map(({ ids }) => ids)) };
-    this.#byTerms.set(terms.join(), found);
-    return found;
+  #withTerms(terms: readonly string[]): WordMatches {
+    const lists = terms.map((term) => this.store.listOf(term)).filter(({ ids }) => ids.length > 0);
+    return { lists, ids: union(lists.map(({ ids }) => ids)) };
   }
+}
+
+/** Makes a function work out its answer only once for each argument. */
+function once<Value, Key = void>(work: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as Value;
+  };
 }
 
 /** The pages that have the words one after another, from the position `from` on. */

@@ -1,5 +1,5 @@
 import { asBuffer, type Sqlite } from '../../store/sqlite.js';
-import { type IdList, numbersIn } from './id-list.js';
+import { type IdList, numbersIn, where, without } from './id-list.js';
 import type { Language } from './languages.js';
 import { EXISTS, HAS_TWIN, IS_FRONT_PAGE } from './schema.js';
 
@@ -7,12 +7,21 @@ import { EXISTS, HAS_TWIN, IS_FRONT_PAGE } from './schema.js';
 export const MOST_LINKING_SITES = 15;
 
 const BYTES_PER_PAGE = 3;
-const BLOCK_BYTES = 256 * BYTES_PER_PAGE;
+const BLOCK_PAGES = 256;
+const BLOCK_BYTES = BLOCK_PAGES * BYTES_PER_PAGE;
 const CODES_PER_DOUBLING = 6;
 
 export interface DatedPages {
   readonly ids: IdList;
   readonly times: readonly number[];
+}
+
+/** The pages that a search may see. No other has any effect on it, not even on how rare a word is. */
+export interface VisiblePages {
+  readonly ids: IdList;
+  /** 1 at each of the ids. */
+  readonly flags: Uint8Array;
+  readonly averageLength: number;
 }
 
 /** A length in words as a number up to 127. */
@@ -28,13 +37,15 @@ export const LENGTHS: readonly number[] = Array.from(
 
 /** The few facts of every page that a search needs for each match. They are read again only when the file has changed. */
 export class PageFacts {
-  readonly pages: number;
-  readonly averageLength: number;
+  /** The pages that have a duplicate, or once had. */
+  readonly twins: IdList;
   /** Those of its pages, besides English. */
   readonly languages: readonly Language[];
   readonly #database: Sqlite;
   readonly #bytes: Uint8Array;
-  readonly #failing = new Map<string, IdList>();
+  /** Of every page, in any audience. */
+  readonly #ids: IdList;
+  readonly #visible = new Map<string, VisiblePages>();
   #dated: DatedPages | undefined;
 
   /** Use them only within the snapshot in which they were got. */
@@ -50,32 +61,44 @@ export class PageFacts {
     const [blocks, stored] = [numbersIn(row.blocks), asBuffer(row.facts ?? new Uint8Array())];
     // The gaps that deleted pages leave are never written to, and so take no memory.
     this.#bytes = new Uint8Array(((blocks.at(-1) ?? 0) + 1) * BLOCK_BYTES);
+    const ids = new Int32Array(blocks.length * BLOCK_PAGES);
     for (const [index, block] of blocks.entries()) {
       stored.copy(this.#bytes, block * BLOCK_BYTES, index * BLOCK_BYTES, (index + 1) * BLOCK_BYTES);
+      for (let page = 0; page < BLOCK_PAGES; page++) ids[index * BLOCK_PAGES + page] = block * BLOCK_PAGES + page;
     }
-    let [pages, words] = [0, 0];
-    for (let at = 0; at < stored.length; at += BYTES_PER_PAGE) {
-      if (stored[at] !== 0) pages++;
-      words += LENGTHS[stored[at + 2] as number] as number;
-    }
-    this.pages = pages;
-    this.averageLength = words / pages || 1;
+    this.#ids = where(ids, (id) => this.#has(id, EXISTS));
+    this.twins = where(this.#ids, (id) => this.#has(id, HAS_TWIN));
     this.languages = JSON.parse(row.languages) as Language[];
     this.#database = database;
   }
 
-  /** False also for a page that was deleted. */
-  isShown(id: number, mask: number): boolean {
-    return ((this.#bytes[id * BYTES_PER_PAGE] ?? 0) & (mask | EXISTS)) === EXISTS;
+  /** The pages that have none of the `hiddenFrom` bits in `mask`, and meet an SQL condition. */
+  visibleWith(mask: number, condition: string | null): VisiblePages {
+    const known = this.#visible.get(`${mask} ${condition}`);
+    if (known) return known;
+    const sql = `SELECT group_concat(id) AS ids FROM search_pages NOT INDEXED WHERE NOT (${condition})`;
+    const failing = Int32Array.from(condition ? numbersIn(this.#database.get<{ ids: string | null }>(sql)?.ids) : []);
+    const visible = this.visibleAs(where(without(this.#ids, failing), (id) => !this.#has(id, mask)));
+    this.#visible.set(`${mask} ${condition}`, visible);
+    return visible;
   }
 
-  /** Whether it has a duplicate, or once had. */
+  visibleAs(ids: IdList): VisiblePages {
+    const flags = new Uint8Array(this.#bytes.length / BYTES_PER_PAGE);
+    let words = 0;
+    for (let index = 0; index < ids.length; index++) {
+      flags[ids[index] as number] = 1;
+      words += LENGTHS[this.lengthCode(ids[index] as number)] as number;
+    }
+    return { ids, flags, averageLength: words / ids.length || 1 };
+  }
+
   hasTwin(id: number): boolean {
-    return ((this.#bytes[id * BYTES_PER_PAGE] as number) & HAS_TWIN) !== 0;
+    return this.#has(id, HAS_TWIN);
   }
 
   isFrontPage(id: number): boolean {
-    return ((this.#bytes[id * BYTES_PER_PAGE] as number) & IS_FRONT_PAGE) !== 0;
+    return this.#has(id, IS_FRONT_PAGE);
   }
 
   linkingSites(id: number): number {
@@ -96,12 +119,7 @@ export class PageFacts {
     return this.#dated;
   }
 
-  /** The pages that do not meet an SQL condition. */
-  failing(condition: string): IdList {
-    const sql = `SELECT group_concat(id) AS ids FROM search_pages NOT INDEXED WHERE NOT (${condition})`;
-    const ids =
-      this.#failing.get(condition) ?? Int32Array.from(numbersIn(this.#database.get<{ ids: string | null }>(sql)?.ids));
-    this.#failing.set(condition, ids);
-    return ids;
+  #has(id: number, bits: number): boolean {
+    return ((this.#bytes[id * BYTES_PER_PAGE] as number) & bits) !== 0;
   }
 }

@@ -1,7 +1,7 @@
-import { asBuffer, IN_MEMORY, type Sqlite } from '../../store/sqlite.js';
+import { asBuffer, IN_MEMORY, type Sqlite, type SqlValue } from '../../store/sqlite.js';
 import type { WriteTransaction } from './entry-row.js';
 import { numbersIn } from './id-list.js';
-import { type EncodedPostings, listsOf, PostingList, postingOf, type TermLists } from './postings.js';
+import { type EncodedPostings, listsOf, listWithout, postingOf, type TermLists } from './postings.js';
 
 export interface NewPage extends EncodedPostings {
   readonly id: number;
@@ -34,7 +34,7 @@ const LISTS = 'search_segments AS segment CROSS JOIN search_postings AS lists ON
  * a segment, with a row for each term, and segments are merged as they pile up. Page ids only rise, so a term's lists
  * from the oldest segment to the newest are in order. A deleted page stays in them until `scrub`.
  *
- * FTS5 is not used because it hands over its postings a row at a time, too slowly for every match to be scored.
+ * FTS5 is not used because it hands over its postings a row at a time, too slowly to rank with.
  */
 export class PostingStore {
   readonly #database: Sqlite;
@@ -72,31 +72,32 @@ export class PostingStore {
     return this.#database.get('SELECT 1 FROM search_pending') !== undefined;
   }
 
-  /** It may hold deleted pages. */
-  listOf(term: string): PostingList {
+  /** A term's postings end to end. Some may be of deleted pages. */
+  listOf(term: string): Buffer {
     const { bytes, isPending } = this.#database.get(
       `SELECT CAST(group_concat(list, '') AS BLOB) AS bytes, EXISTS (SELECT 1 FROM search_pending) AS isPending
        FROM ${LISTS} WHERE term = ?`,
       term,
     ) as { bytes: Uint8Array | null; isPending: number };
     const settled = bytes ? asBuffer(bytes) : Buffer.alloc(0);
-    if (!isPending) return new PostingList(settled);
+    if (!isPending) return settled;
     const pending = this.#pendingWith(` ${term} `).map((page) => postingOf(page, page.id, term));
-    return new PostingList(Buffer.concat([settled, ...pending]));
+    return Buffer.concat([settled, ...pending]);
   }
 
-  /** The terms with a prefix and a length in a range, and any of `others` that the index has. */
-  termsLike(prefix: string, [shortest, longest]: readonly [number, number], others: readonly string[]): string[] {
-    const { settled, pending } = this.#database.get(
-      `SELECT json_group_array(term) AS settled, (SELECT group_concat(terms, '') FROM search_pending) AS pending FROM (
-         SELECT term FROM ${LISTS} WHERE term >= ? AND term < ? AND length(term) BETWEEN ? AND ?
-         UNION SELECT term FROM ${LISTS} WHERE term IN (SELECT value FROM json_each(?)))`,
-      ...[prefix, `${prefix}\u{10ffff}`, shortest, longest, JSON.stringify(others)],
-    ) as { settled: string; pending: string | null };
-    const named = new Set(others);
-    const fits = (term: string): boolean =>
-      named.has(term) || (term.startsWith(prefix) && term.length >= shortest && term.length <= longest);
-    return [...new Set([...(JSON.parse(settled) as string[]), ...(pending?.split(' ').filter(fits) ?? [])])];
+  /** The terms with a prefix and a length in a range. */
+  termsLike(prefix: string, shortest: number, longest: number): string[] {
+    const isLike = (term: string): boolean =>
+      term.startsWith(prefix) && term.length >= shortest && term.length <= longest;
+    const condition = 'term >= ? AND term < ? AND length(term) BETWEEN ? AND ?';
+    return this.#termsWhere(isLike, condition, prefix, `${prefix}\u{10ffff}`, shortest, longest);
+  }
+
+  /** Those that the index has, found without reading their lists. */
+  termsAmong(terms: readonly string[]): string[] {
+    const wanted = new Set(terms);
+    const condition = 'term IN (SELECT value FROM json_each(?))';
+    return this.#termsWhere((term) => wanted.has(term), condition, JSON.stringify(terms));
   }
 
   /** Takes deleted pages out of the segments, in steps short enough for another process to write between them. */
@@ -118,7 +119,7 @@ export class PostingStore {
         after,
       );
       for (const { row, list } of rows) {
-        const rest = new PostingList(asBuffer(list)).bytesWithout((page) => !live.has(page));
+        const rest = listWithout(asBuffer(list), (page) => !live.has(page));
         if (rest?.length) database.run('UPDATE search_postings SET list = ? WHERE rowid = ?', rest, row);
         else if (rest) database.run('DELETE FROM search_postings WHERE rowid = ?', row);
       }
@@ -131,6 +132,16 @@ export class PostingStore {
       database.run('UPDATE search_segments SET deletions = 0 WHERE id = ? AND deletions = ?', id, deletions);
       this.#measure(id);
     });
+  }
+
+  /** `isWanted` is for pending pages what the condition is for segments. */
+  #termsWhere(isWanted: (term: string) => boolean, condition: string, ...values: SqlValue[]): string[] {
+    const { settled, pending } = this.#database.get(
+      `SELECT json_group_array(DISTINCT term) AS settled, (SELECT group_concat(terms, '') FROM search_pending) AS pending
+       FROM ${LISTS} WHERE ${condition}`,
+      ...values,
+    ) as { settled: string; pending: string | null };
+    return [...new Set([...(JSON.parse(settled) as string[]), ...(pending?.split(' ').filter(isWanted) ?? [])])];
   }
 
   #pendingWith(text: string): NewPage[] {

@@ -6,7 +6,7 @@
  * All but the id are varints. Postings stand alone, so a term's list is its postings end to end, and SQL can join lists.
  */
 import { formsOf, workOutForms } from './fold.js';
-import type { IdList } from './id-list.js';
+import { type IdList, overlapOf } from './id-list.js';
 import type { Language } from './languages.js';
 
 /** A title's words have the positions from here on. */
@@ -129,29 +129,44 @@ export function overflowOf(words: readonly string[], language: Language | null):
 export class PostingList {
   readonly ids: IdList;
   readonly #bytes: Buffer;
-  /** Where each posting starts, and where the last one ends. */
+  /** Where each posting's size is. */
   readonly #starts: Int32Array;
   #at = 0;
   #end = 0;
 
-  constructor(bytes: Buffer) {
-    const most = Math.floor(bytes.length / (ID_BYTES + 2));
-    const [ids, starts] = [new Int32Array(most), new Int32Array(most + 1)];
+  /** Reads the postings of the pages that have 1 in `flags`. */
+  static of(bytes: Buffer, flags: Uint8Array): PostingList {
+    const most = Math.min(Math.floor(bytes.length / (ID_BYTES + 2)), flags.length);
+    const [ids, starts] = [new Int32Array(most), new Int32Array(most)];
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     let count = 0;
-    this.#bytes = bytes;
-    for (let at = 0; at < bytes.length; starts[++count] = at) {
-      ids[count] = view.getInt32(at);
-      at += ID_BYTES + sizeAt(bytes, at + ID_BYTES);
+    for (let at = ID_BYTES; at < bytes.length; at += sizeAt(bytes, at) + ID_BYTES) {
+      const id = view.getInt32(at - ID_BYTES);
+      if (flags[id] !== 1) continue;
+      ids[count] = id;
+      starts[count++] = at;
     }
-    this.ids = ids.subarray(0, count);
+    return new PostingList(bytes, ids.subarray(0, count), starts);
+  }
+
+  private constructor(bytes: Buffer, ids: IdList, starts: Int32Array) {
+    this.#bytes = bytes;
+    this.ids = ids;
     this.#starts = starts;
   }
 
-  /** The emphasis, and the mentions at `perMention` each. */
-  weight(index: number, perMention: number): number {
-    const code = this.#open(index);
-    return (code >>> 5) * perMention + ((code >>> 1) & MOST_EMPHASIS);
+  only(ids: IdList): PostingList {
+    const { left } = overlapOf(this.ids, ids);
+    const pick = (values: Int32Array): Int32Array => left.map((index) => values[index] as number);
+    return new PostingList(this.#bytes, pick(this.ids), pick(this.#starts));
+  }
+
+  mentions(index: number): number {
+    return this.#open(index) >>> 5;
+  }
+
+  emphasis(index: number): number {
+    return (this.#open(index) >>> 1) & MOST_EMPHASIS;
   }
 
   /** Whether the page has a word that is spelt just as the term is. */
@@ -180,23 +195,11 @@ export class PostingList {
     return first >= 0 && second >= 0;
   }
 
-  /** The list's bytes without some pages, or null if it has none of them. */
-  bytesWithout(isDropped: (id: number) => boolean): Buffer | null {
-    const runs: Buffer[] = [];
-    let start = 0;
-    for (let index = 0; index < this.ids.length; index++) {
-      if (!isDropped(this.ids[index] as number)) continue;
-      runs.push(this.#bytes.subarray(start, this.#starts[index]));
-      start = this.#starts[index + 1] as number;
-    }
-    return runs.length === 0 ? null : Buffer.concat([...runs, this.#bytes.subarray(start)]);
-  }
-
   /** Gives a posting's packed counts, and leaves `#next` at its positions. */
   #open(index: number): number {
-    this.#at = (this.#starts[index] as number) + ID_BYTES;
-    this.#end = this.#starts[index + 1] as number;
-    this.#varint();
+    this.#at = this.#starts[index] as number;
+    const size = this.#varint();
+    this.#end = this.#at + size;
     return this.#varint();
   }
 
@@ -213,6 +216,19 @@ export class PostingList {
     }
     return value;
   }
+}
+
+/** A term's list without some pages, or null if it has none of them. */
+export function listWithout(list: Buffer, isDropped: (id: number) => boolean): Buffer | null {
+  const runs: Buffer[] = [];
+  let start = 0;
+  for (let at = 0, end = 0; at < list.length; at = end) {
+    end = at + ID_BYTES + sizeAt(list, at + ID_BYTES);
+    if (!isDropped(list.readInt32BE(at))) continue;
+    runs.push(list.subarray(start, at));
+    start = end;
+  }
+  return runs.length === 0 ? null : Buffer.concat([...runs, list.subarray(start)]);
 }
 
 /** Those of `starts` that have one of `positions` just `distance` after them. Both are in rising order. */

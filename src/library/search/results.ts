@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { FeedFormat } from '../../formats/feed.js';
+import { counted } from '../../formats/quantities.js';
 import { untrusted } from '../../page/results/common.js';
 import { PAGE_TYPES } from './entry-row.js';
 
@@ -15,22 +16,29 @@ export const searchResult = z.object({
   published: z.string().nullable().describe('When it was posted, where that is known'),
   cached: z.boolean().describe('Whether the archive has a copy to show'),
   duplicates: z.number().describe('How many pages with the same words it stands for, besides itself'),
+  missing: z.array(z.string()).describe('The words of the query that it lacks'),
 });
 export type SearchResult = z.infer<typeof searchResult>;
 
-export const nearMatch = searchResult.extend({ missing: z.array(z.string()).describe('The words that it lacks') });
-export type NearMatch = z.infer<typeof nearMatch>;
-
 export const searchResults = z.object({
-  results: z.array(searchResult).describe('Pages with every word'),
-  near_matches: z.array(nearMatch).describe('Pages with some of the words, in the places that results leave empty'),
+  results: z.array(searchResult).describe('The most relevant first'),
   suggestion: untrusted("the query respelt from the library's words").nullable(),
   empty_reason: z.string().nullable().describe('Why total is 0'),
-  total: z.number(),
+  notice: z.string().optional().describe('What in the query was not understood'),
+  total: z.number().describe('How many pages have every word. The list may go on past them'),
   next_offset: z.number().nullable().describe('Pass as offset to continue'),
   total_is_estimate: z.boolean(),
 });
 export type SearchResults = z.infer<typeof searchResults>;
+
+/** `total` for a person to read. It says what it counts where the list is seen to hold other pages too. */
+export function totalInWords({ results, total, total_is_estimate, next_offset }: SearchResults): string {
+  const count = total_is_estimate
+    ? `About ${counted(Number(total.toPrecision(2)), 'result')}`
+    : counted(total, 'result');
+  const hasOthers = results.some(({ missing }) => missing.length > 0) || (next_offset ?? -1) >= total;
+  return hasOthers ? `${count} with every word` : count;
+}
 
 export type Paged = Pick<SearchResults, 'total' | 'next_offset'>;
 type NamedPage = Pick<SearchResult, 'url' | 'title'>;

@@ -5,14 +5,15 @@ import type { Clock } from '../../gate/clock.js';
 import type { Sqlite } from '../../store/sqlite.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { Visibility } from '../visibility.js';
-import { suggestionFor, whyNoResults } from './advice.js';
 import { arranged, distinctAmong } from './arrange.js';
+import { BestPages } from './best-pages.js';
 import { scopeAt } from './clauses.js';
-import { intersection, without } from './id-list.js';
+import { whyNoMatches } from './empty-reason.js';
+import { includes, intersection, without } from './id-list.js';
 import { ListingStore, paged, type Slice } from './listing-store.js';
 import { MatchStore } from './match-store.js';
 import { Matcher } from './matcher.js';
-import { parseQuery, type Query } from './query.js';
+import { parseQuery, respell } from './query.js';
 import { type FoundPage, MAX_RESULTS, rank } from './ranking.js';
 import type {
   BacklinkList,
@@ -26,6 +27,7 @@ import type {
 } from './results.js';
 import { byDate } from './scorer.js';
 import { snippetMaker } from './snippet.js';
+import { type Slip, slipsIn, suggestionFor } from './spelling.js';
 import { tag } from './tags.js';
 
 export interface SearcherParts {
@@ -62,36 +64,39 @@ export class Searcher {
 
   search(typed: string, options: SearchOptions = {}): SearchResults {
     return this.#read(options, (listings, slice) => {
-      const { database, visibility, clock } = this.#parts;
-      const { within } = options;
-      const store = new MatchStore(database, visibility, within && scopeAt(within));
-      const query = parseQuery(typed, { now: clock.now(), languages: store.facts.languages });
-      const matcher = new Matcher(store, options.newestFirst ? { ...query, isNewestFirst: true } : query);
-      const { matches, nearMatches, total, isEstimate } = rank(matcher, slice);
-      const resultOf = this.#resultMaker(listings, query);
+      const { matcher, meant, slips } = this.#understand(typed, options);
+      const { pages, hasMore } = rank(meant, slice);
+      const { total, isEstimate } = distinctAmong(matcher.store, matcher.matches());
+      const { notices } = matcher.query;
       return {
-        results: matches.map(resultOf),
-        near_matches: nearMatches.map((page) => ({
-          ...resultOf(page),
-          missing: [...page.missing],
-        })),
-        suggestion: suggestionFor(matcher, typed, total),
-        empty_reason: total === 0 ? whyNoResults(matcher, listings.isEmpty()) : null,
-        ...paged(slice, total, MAX_RESULTS),
+        results: pages.map(this.#resultMaker(listings, matcher, meant)),
+        suggestion: suggestionFor(matcher, typed, slips),
+        empty_reason: total === 0 ? whyNoMatches(matcher, listings.isEmpty()) : null,
+        ...(notices.length > 0 && { notice: notices.join(' ') }),
+        total,
+        next_offset: hasMore ? slice.offset + slice.limit : null,
         total_is_estimate: isEstimate,
       };
     });
+  }
+
+  /** How many results can be paged through, with every word or not. */
+  lengthOf(typed: string): number {
+    return this.#read(
+      { limit: MAX_RESULTS },
+      (_, slice) => rank(this.#understand(typed, {}).meant, slice).pages.length,
+    );
   }
 
   /** The newest posts. As in a search, no site fills the list while others have any left. */
   latest({ site, ...window }: LatestOptions = {}): PostList {
     return this.#read(window, (listings, slice) => {
       const store = this.#matchStore();
-      const lists = [store.facts.dated().ids, ...(site ? [store.within(scopeAt(homeOf(site)))] : [])];
-      const ids = store.visible(intersection(lists));
-      const dates = byDate(store.facts, ids, new Float64Array(ids.length));
+      const lists = [store.postedBetween(-Infinity, Infinity), ...(site ? [store.within(scopeAt(homeOf(site)))] : [])];
+      const ids = intersection(lists);
+      const best = new BestPages({ signals: [byDate(store.facts, ids)], pairs: [] }, ids, () => true);
       const count = Math.min(slice.offset + slice.limit, MAX_RESULTS);
-      const newest = arranged(store, ids, dates, { count, isSpread: true }).slice(slice.offset);
+      const newest = arranged(store, best, { count, isSpread: true }).pages.slice(slice.offset);
       const posts = newest.map(({ id }) => {
         const page = listings.page(id);
         const home = homeOf(parseUrl(page.url));
@@ -118,8 +123,8 @@ export class Searcher {
   site(url: SiteUrl): SiteSummary | null {
     return this.#read({}, (listings) => {
       const [store, home] = [this.#matchStore(), homeOf(url)];
-      const images = store.postings.listOf(tag('type', 'image')).ids;
-      const pages = without(store.visible(store.within(scopeAt(home))), images).length;
+      const images = store.listOf(tag('type', 'image')).ids;
+      const pages = without(store.within(scopeAt(home)), images).length;
       return pages === 0 ? null : { url: home.href, title: listings.siteNameOf(home), pages };
     });
   }
@@ -132,8 +137,28 @@ export class Searcher {
     return this.#read({}, (listings) => listings.stats());
   }
 
-  #resultMaker(listings: ListingStore, query: Query): (found: FoundPage) => SearchResult {
-    const snippetOf = snippetMaker(query);
+  /** `meant` is the query with its words that find nothing respelt. It chooses the results. */
+  #understand(
+    typed: string,
+    { within, newestFirst }: SearchOptions,
+  ): { matcher: Matcher; meant: Matcher; slips: Slip[] } {
+    const { database, visibility, clock } = this.#parts;
+    const store = new MatchStore(database, visibility, within && scopeAt(within));
+    const matcherOf = (text: string): Matcher => {
+      const query = parseQuery(text, { now: clock.now(), languages: store.facts.languages });
+      return new Matcher(store, newestFirst ? { ...query, isNewestFirst: true } : query);
+    };
+    const matcher = matcherOf(typed);
+    const slips = slipsIn(matcher);
+    const unfound = slips.filter(({ pages }) => pages === 0);
+    return { matcher, meant: unfound.length > 0 ? matcherOf(respell(typed, unfound, 'unquoted')) : matcher, slips };
+  }
+
+  #resultMaker(listings: ListingStore, matcher: Matcher, meant: Matcher): (found: FoundPage) => SearchResult {
+    const compounds = meant.query.groups
+      .flat()
+      .flatMap((clause) => meant.compoundsOf(clause).map(({ words }) => words));
+    const snippetOf = snippetMaker(meant.query, compounds);
     return ({ id, duplicates }) => {
       const page = listings.page(id);
       return {
@@ -147,6 +172,9 @@ export class Searcher {
         published: page.published === null ? null : formatTime(page.published),
         cached: !(page.hiddenFrom & HIDDEN_FROM.archive) && this.#parts.copies.hasCopy(page.url),
         duplicates: page.type === 'image' ? 0 : duplicates,
+        missing: matcher.query.groups
+          .filter((group) => !includes(matcher.withAny(group), id))
+          .map((group) => [...new Set(group.map(({ text }) => text))].join(' OR ')),
       };
     };
   }

@@ -28,11 +28,15 @@ interface Found {
 
 /**
  * Makes a function that cuts from a text the passage with the most of the query's words. `lang` is the text's language,
- * whose endings make no difference. The query's groups leave out its small words, so those are not marked.
+ * whose endings make no difference. The query's groups leave out its small words, so those are not marked. `compounds`
+ * are other ways to write its words.
  */
-export function snippetMaker({ groups }: Query): (text: string | null, lang?: string | null) => Snippet {
-  const clauses = groups.flat().filter(({ terms }) => terms.length > 0);
-  const [phrases, words] = [clauses.map(({ terms }) => terms), clauses.flatMap(wordsIn)];
+export function snippetMaker(
+  { groups }: Query,
+  compounds: readonly (readonly string[])[] = [],
+): (text: string | null, lang?: string | null) => Snippet {
+  const wanted = [...groups.flat().map(wordsIn), ...compounds].filter(({ length }) => length > 0);
+  const [phrases, words] = [wanted.map((each) => each.map((word) => formsOf(word).term)), wanted.flat()];
   const findTerms = termFinder(phrases.flat());
   return (text, lang = null) => {
     if (!text) return { snippet: null, hits: [] };

@@ -31,7 +31,7 @@ export class LinkChooser {
   readonly #promises = new Map<SeenLink, number>();
 
   constructor(seen: SeenPages, query: string) {
-    const words = parseQuery(query).words.filter(({ isSmall }) => !isSmall);
+    const words = parseQuery(query).words.filter(({ role }) => role === 'topic');
     this.#seen = seen;
     this.#words = words.map(({ word }) => word).join(' ');
     this.#terms = [...new Set(termsOf(this.#words))];
@@ -39,8 +39,8 @@ export class LinkChooser {
 
   /** Undefined when there is no reason to go on. */
   next(requestsLeft: number): SeenLink | undefined {
-    const { results, near_matches } = this.#seen.index.search(this.#words, { limit: RESULTS_WEIGHED });
-    const ranked = [...results, ...near_matches].flatMap(({ url }) => this.#seen.linkTo(parseUrl(url)) ?? []);
+    const { results } = this.#seen.index.search(this.#words, { limit: RESULTS_WEIGHED });
+    const ranked = results.flatMap(({ url }) => this.#seen.linkTo(parseUrl(url)) ?? []);
     const best = ranked.slice(0, RESULTS_OPENED).filter(isUnopened);
     if (requestsLeft <= best.length) return best[0];
     const promising = best.find((link) => this.#isPromising(link));
@@ -49,7 +49,7 @@ export class LinkChooser {
     const likeliest = this.#likeliest();
     const promise = likeliest ? this.#promiseOf(likeliest) : 0;
     // A page that is named for the question and has most of its words ends the look, unless a log may hold more.
-    const missing = results.length > 0 ? 0 : (near_matches[0]?.missing.length ?? 0);
+    const missing = results[0]?.missing.length ?? 0;
     const [first] = ranked;
     const isAnswered =
       first && this.#isPromising(first) && !this.#seen.isList(first) && missing <= this.#terms.length / 3;

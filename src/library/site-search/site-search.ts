@@ -46,7 +46,6 @@ const CUT_SHORT = { time: 'Time ran out.', failures: 'The site kept failing.' } 
 
 const NO_RESULTS: SearchResults = {
   results: [],
-  near_matches: [],
   suggestion: null,
   empty_reason: 'Nothing was searched.',
   total: 0,
@@ -193,8 +192,8 @@ async function searchIndex(
 
 /** A page of each of the users with the best results. They are the same for every page of results. */
 function usersWhoMatch(index: MemoryIndex, question: Question): SiteUrl[] {
-  const { results, near_matches } = searchWithin(index.unjudged, { ...question, offset: 0, limit: RESULTS_WEIGHED });
-  const pages = [...results, ...near_matches].map(({ url }) => parseUrl(url));
+  const { results } = searchWithin(index.unjudged, { ...question, offset: 0, limit: RESULTS_WEIGHED });
+  const pages = results.map(({ url }) => parseUrl(url));
   const byUser = new Map(pages.filter(userFolderOf).map((url) => [userFolderOf(url), url]));
   return [...byUser.values()].slice(0, MAX_USER_FOLDERS);
 }

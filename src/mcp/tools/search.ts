@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Core } from '../../gate/core.js';
-import { nearMatch, searchResult, searchResults } from '../../library/search/results.js';
+import { searchResult, searchResults } from '../../library/search/results.js';
 import { errorResult } from '../../page/results/error.js';
 import { defineTool, READS_LOCAL_DATA, type Tool } from '../tool.js';
 import { modelsView } from './archive.js';
@@ -9,8 +9,7 @@ import { modelsView } from './archive.js';
 const UNNEEDED = { hits: true, lang: true, duplicates: true } as const;
 const found = searchResults.extend({
   kind: z.literal('search'),
-  results: z.array(searchResult.omit(UNNEEDED)).describe('Pages with every word'),
-  near_matches: z.array(nearMatch.omit(UNNEEDED)).describe('Pages with some of the words'),
+  results: z.array(searchResult.omit(UNNEEDED)).describe('The most relevant first'),
 });
 
 export function searchTools(core: Core): Tool[] {
@@ -40,11 +39,10 @@ export function searchTools(core: Core): Tool[] {
       await (await import('../../library/change.js')).upgradeLibrary(core, { signal: timeUp, onProgress });
       const view = await modelsView(core);
       const all = found.parse({ kind: 'search', ...view.index.search(query, { offset, limit }) });
-      const { results, near_matches } = all;
-      return budget.fit(results.length + near_matches.length, (count) => ({
+      const { results } = all;
+      return budget.fit(results.length, (count) => ({
         ...all,
         results: results.slice(0, count),
-        near_matches: near_matches.slice(0, Math.max(0, count - results.length)),
         next_offset: count < results.length ? offset + count : all.next_offset,
       }));
     },

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { parseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import { nearMatch } from '../../library/search/results.js';
 import { siteSearchResult, siteSearchResults } from '../../library/site-search/results.js';
 import { errorResult } from '../../page/results/error.js';
 import { defineTool, READS_THE_NETWORK, type Tool } from '../tool.js';
@@ -11,8 +10,7 @@ const UNNEEDED = { hits: true, lang: true, duplicates: true, source: true } as c
 const found = z.object({
   kind: z.literal('site_search'),
   ...siteSearchResults.shape,
-  results: z.array(siteSearchResult.omit(UNNEEDED)).describe('Pages with every word'),
-  near_matches: z.array(nearMatch.omit(UNNEEDED)).describe('Pages with some of the words'),
+  results: z.array(siteSearchResult.omit(UNNEEDED)).describe('The most relevant first'),
 });
 
 export function siteSearchTool(core: Core): Tool {
@@ -33,11 +31,10 @@ export function siteSearchTool(core: Core): Tool {
       const { searchSite } = await import('../../library/site-search/site-search.js');
       const options = { audience: 'model', limit, offset, signal: timeUp, onProgress: progress } as const;
       const all = found.parse({ kind: 'site_search', ...(await searchSite(core, parseUrl(url), query, options)) });
-      const { results, near_matches } = all;
-      return budget.fit(results.length + near_matches.length, (count) => ({
+      const { results } = all;
+      return budget.fit(results.length, (count) => ({
         ...all,
         results: results.slice(0, count),
-        near_matches: near_matches.slice(0, Math.max(0, count - results.length)),
         next_offset: count < results.length ? offset + count : all.next_offset,
       }));
     },

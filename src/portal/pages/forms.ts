@@ -27,7 +27,7 @@ const QUERY_SYNTAX: Block = {
 };
 
 export const TIPS: PortalPage = titled('Search tips', [
-  text('Type a few words, or a whole question. Pages that have every word come first, and then those that have some.'),
+  text('Type a few words, or a whole question. The best pages come first, and each says which words it lacks.'),
   QUERY_SYNTAX,
   form({ route: 'search' }, 'Search'),
 ]);

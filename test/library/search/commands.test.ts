@@ -32,16 +32,17 @@ test('search prints results for a person, and takes -word for part of the query'
   expect(dashes.stdout).toContain('gemini://a/diary');
 });
 
-test('search shows near matches, a suggestion and why nothing matched, also for one site', async () => {
+test('search shows pages with some of the words, a suggestion and why nothing matched, also for one site', async () => {
   const { user } = stocked();
   const [slip, newest, ofSite] = await Promise.all([
-    user.run(['search', 'medlar', 'quinec']),
+    user.run(['search', 'medlar', 'quinec', '--limit', '1']),
     user.json(['search', 'quince', '--newest']),
     user.json(['search', '--site', 'a', 'medlar']),
   ]);
   expect(slip.stdout).toBe(
-    `No page has "quinec".\nDid you mean: medlar quince\n\nPages with some of the words:\n
-1. Diary\n   gemini://a/diary\n   A *medlar* and a quince.\n   Missing: quinec\n   posted 2026-01-02, crawled 2026-09-02\n`,
+    `No page has "quinec".\nDid you mean: medlar quince\n
+1. Diary\n   gemini://a/diary\n   A *medlar* and a *quince*.\n   Missing: quinec\n   posted 2026-01-02, crawled 2026-09-02\n
+0 results with every word. For more, add --offset 1.\n`,
   );
   expect(newest.results[0].url).toBe('gemini://a/diary');
   expect(ofSite).toMatchObject({ searched: 'library', total: 1 });

@@ -5,11 +5,11 @@ import { many, shelf, urlOf } from './support.js';
 const sources = ({ backlinks }) => backlinks.map(({ url }) => url.replace('gemini://', ''));
 
 test('the words of a path and of links find a page, for as long as the links last', () => {
-  const { put, find } = shelf({
+  const { put, find, whole } = shelf({
     'a/recipes/falafel.txt': 'Soak the chickpeas.',
     'b/': '# B\n=> //a/recipes/falafel.txt Supper from Cairo',
   });
-  expect([find('falafel recipe'), find('cairo chickpeas')]).toEqual([
+  expect([find('falafel recipe'), whole('cairo chickpeas')]).toEqual([
     ['a/recipes/falafel.txt'],
     ['a/recipes/falafel.txt'],
   ]);
@@ -34,7 +34,7 @@ test("a site's name finds its front page", () => {
 });
 
 test('links count across redirects, a missing slash and duplicates', () => {
-  const { redirect, find, searcher } = shelf({
+  const { redirect, find, whole, searcher } = shelf({
     'a/rival': '# Rival\nquince',
     'a/guide/': '# Guide\nquince',
     'mirror/guide': '# Guide\nquince',
@@ -47,7 +47,7 @@ test('links count across redirects, a missing slash and duplicates', () => {
   expect(sources(searcher().backlinks(urlOf('a/guide/')))).toEqual(['moved/', 'slash/', 'twin/']);
   expect(sources(searcher().backlinks(urlOf('a/old')))).toEqual(['moved/', 'slash/', 'twin/']);
   expect(find('quince')).toEqual(['a/guide/', 'a/rival']);
-  for (const word of ['handbook', 'manual', 'primer']) expect(find(`quince ${word}`)).toEqual(['a/guide/']);
+  for (const word of ['handbook', 'manual', 'primer']) expect(whole(`quince ${word}`)).toEqual(['a/guide/']);
   expect(find('gemini://a/old')).toEqual(['a/guide/']);
 });
 

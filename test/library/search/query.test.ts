@@ -4,7 +4,7 @@ import { shelf } from './support.js';
 
 function orchard() {
   const books = shelf({
-    'a.org/jelly.gmi': '# Quince jelly\nBoil the fruit with sugar.\n=> pot.jpg A copper pan\n',
+    'a.org/jelly.gmi': '# Quince jelly\nBoil the fruit with sugar, in a 9 inch tin.\n=> pot.jpg A copper pan\n',
     'a.org/~ash/diary.gmi': '# Diary\nI pruned the medlar, and ate jelly beside the quince.\n',
     'log.a.org:1966/code.gmi': "# Code\nI don't like C++ or Ada's syntax. Send e-mail, with --verbose.\n",
     'b-a.org/c.gmi': '# Plain C\nAnd some C#. Mail me an e.\n',
@@ -29,6 +29,11 @@ const CASES: [string, string[]][] = [
   ['“quince jelly”', [JELLY]],
   ['"quince jelly', [JELLY]],
   ['"jelly quince"', []],
+  ['9" tin sugar', [JELLY]],
+  ['"a 9" sugar', [JELLY]],
+  [`bletted${' OR fig'.repeat(60)}`, [NOTES]],
+  [`${'medlar '.repeat(40)}AND fig`, [DIARY, NOTES]],
+  [`${'medlar '.repeat(39)}site:h.org/~ash`, [NOTES]],
   ['PRUNING', [DIARY]],
   ['jelly -medlar', [JELLY]],
   ['jelly -"quince jelly"', [DIARY]],
@@ -99,8 +104,8 @@ const CASES: [string, string[]][] = [
 ];
 
 test('the query language', () => {
-  const { find } = orchard();
-  for (const [query, urls] of CASES) expect.soft(find(query).sort(), query).toEqual([...urls].sort());
+  const { whole } = orchard();
+  for (const [query, urls] of CASES) expect.soft(whole(query).sort(), query).toEqual([...urls].sort());
 });
 
 test('a phrase matches the words of a self-indexed page in any order, but not the characters of a word', () => {
@@ -142,7 +147,7 @@ test('whatever is typed is a query', () => {
   const piece = fc.oneof(fc.constantFrom(...pieces, 'lang:', 'type:', 'quince', '東京'), fc.string({ unit: 'binary' }));
   const holds = (query: string) => {
     const { results, total } = search(query, { limit: 50 });
-    expect(results).toHaveLength(total);
+    expect(results.filter(({ missing }) => missing.length === 0)).toHaveLength(total);
   };
   fc.assert(
     fc.property(fc.array(piece), (parts) => holds(parts.join(''))),

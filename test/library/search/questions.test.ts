@@ -7,7 +7,7 @@ const KITCHEN = {
   'a/recipes/brownies.gmi': '# Chocolate brownies\nMelt the chocolate with butter.',
   'b/notes.gmi': '# Notes\nWhat I can do with a computer, and how the WHO works. To be or not to be.',
 };
-const near = ({ near_matches }) => near_matches.map(({ url, missing }) => `${url.split('/').at(-1)} ${missing}`);
+const near = ({ results }) => results.map(({ url, missing }) => `${url.split('/').at(-1)} ${missing}`);
 const marked = ({ snippet, hits }) =>
   splitAtHits(snippet, hits)
     .map(({ text, isHit }) => (isHit ? `[${text}]` : text))
@@ -17,9 +17,9 @@ test('small words are neither required nor marked, unless they are quoted, a nam
   const { find, search } = shelf(KITCHEN);
   expect(search('what’s in the butter of leeks?').results.map(marked)).toEqual([
     'Simmer them in the [butter] and stock.',
+    'Melt the chocolate with [butter].',
   ]);
-  expect(find('"what" butter')).toEqual([]);
-  expect(find('WHO butter')).toEqual([]);
+  expect(['"what" butter', 'WHO butter', 'who butter'].map((query) => search(query).total)).toEqual([0, 0, 2]);
   expect(find('who butter')).toHaveLength(2);
   expect(find('to be or not to be')).toEqual(['b/notes.gmi']);
   expect(find('what site:a')).toEqual([]);
@@ -30,15 +30,75 @@ test('small words still tell apart pages that have the others', () => {
   expect(find('man in the middle')).toEqual(['b/1', 'a/1']);
 });
 
-test('near matches fill the page, best first, and say what they lack', () => {
+test('pages with some of the words are in the one list, and say what they lack', () => {
   const { search } = shelf(KITCHEN);
   const found = search('what can I cook with butter and leeks?');
-  expect(found).toMatchObject({ results: [], total: 0, next_offset: null });
+  expect(found).toMatchObject({ total: 0, next_offset: null });
   expect(near(found)).toEqual(['leeks.gmi cook', 'brownies.gmi cook,leeks']);
-  expect(search('butter leeks')).toMatchObject({ total: 1, near_matches: [{ missing: ['leeks'] }] });
-  expect(near(search('butter leeks', { limit: 1 }))).toEqual([]);
+  expect(search('butter leeks')).toMatchObject({ total: 1, results: [{ missing: [] }, { missing: ['leeks'] }] });
+  expect(search('butter leeks', { limit: 1 }).next_offset).toBe(1);
   expect(near(search('butter leeks cook', { offset: 1 }))).toEqual(['brownies.gmi leeks,cook']);
   expect(near(search('leeks walnut OR pecan'))).toEqual(['leeks.gmi walnut OR pecan']);
+});
+
+test('the list can be paged to its end, past the pages with every word', () => {
+  const { search, searcher } = shelf({
+    ...many(27, (n) => [`s${n % 2}/${n}`, `# Pears ${n}\n${'pear '.repeat(n % 5)}`]),
+    ...many(3, (n) => [`s0/w${n}`, `# ${n}\nPears and walnuts`]),
+  });
+  const parts = [0, 10, 20].map((offset) => search('pears walnuts', { offset }));
+  expect(parts.map(({ total, next_offset }) => `${total} ${next_offset}`)).toEqual(['3 10', '3 20', '3 null']);
+  expect(parts.flatMap(near)).toEqual(near(search('pears walnuts', { limit: 50 })));
+  expect(searcher().lengthOf('pears walnuts')).toBe(30);
+});
+
+const RAMBLE =
+  'I want to read a file, so I make a pipe, as people say. It is a good way to know. It cats a pizza recipe.';
+const RAMBLES = many(6, (n) => [`r${n}/p`, `# Shell notes ${n}\n${RAMBLE} ${'More on terminals. '.repeat(40)}`]);
+
+test.each([
+  ['I want to read about cats', '# Cats and dogs\nThey sleep.'],
+  ['what do people say about cats', '# Monday\nThe cats sleep.'],
+  ['what is a good way to make pizza?', '# Pizza\nKnead it.'],
+  ['make pizza', '# Pizza\nKnead it.'],
+  ['pizza recipe file', '# Pizza recipe\nKnead it.'],
+])('the words round a topic do not decide: %s', (query, page) => {
+  expect(shelf({ ...RAMBLES, 'a/p': page }).find(query)[0]).toBe('a/p');
+});
+
+test('framing words are wanted where they are keywords, or all there is', () => {
+  const { search } = shelf({ ...RAMBLES, 'a/p': '# Pizza\nKnead it.' });
+  const queries = ['how do I make pizza', 'make pizza', 'what is a good way', 'I want to read about quokkas'];
+  expect(queries.map((query) => search(query).total)).toEqual([7, 6, 6, 0]);
+  expect(search('I want to read about quokkas').results).toEqual([]);
+});
+
+test('keywords put pages with all of them first, though one site has them all', () => {
+  const { find } = shelf({
+    ...many(5, (n) => [`q${n}/p`, `# Quince ${n}\nquince quince`]),
+    ...many(5, (n) => [`m${n}/p`, `# Medlar ${n}\nmedlar medlar`]),
+    ...many(5, (n) => [`long/${n}`, `# ${n}\nquince ${'lorem '.repeat(500)} medlar`]),
+  });
+  expect(find('quince medlar').slice(0, 5)).toEqual(['long/0', 'long/1', 'long/2', 'long/3', 'long/4']);
+});
+
+test.each([
+  ['beta 5', 'Orchardix R1/[Beta5]'],
+  ['beta5', 'The [beta 5] is out'],
+  ['note book', 'My [notebooks]'],
+  ['notebooks', 'A [note book]'],
+  ['e-mail', 'By [email]'],
+  ['email', 'By [e-mail]'],
+  ['how to set up', 'My [setup]'],
+  ['login', '[Log in] here'],
+  ['"note book"', 'My notebook', 0],
+  ['raisin', 'Raised in Kent', 0],
+  ['along', 'A long way', 0],
+  ['1 2', 'All 12', 0],
+])('words match joined or apart: %s in %s', (query, text, total = 1) => {
+  const found = shelf({ 'a/p': `# Page\n${text.replace(/[[\]]/g, '')}` }).search(query);
+  expect([found.total, found.suggestion]).toEqual([total, null]);
+  expect(found.results.map(marked)).toEqual(total ? [text] : []);
 });
 
 test.each([
@@ -47,7 +107,7 @@ test.each([
   ['butter computer walnuts site:b', ['notes.gmi butter,walnuts']],
   ['butter walnuts intitle:leeks', ['leeks.gmi walnuts']],
   ['walnuts site:a', []],
-])('quotes, exclusions and operators bind near matches: %s', (query, expected) => {
+])('quotes, exclusions and operators bind every result: %s', (query, expected) => {
   expect(near(shelf(KITCHEN).search(query))).toEqual(expected);
 });
 
@@ -61,6 +121,8 @@ test('a word that finds nothing or little is respelt with a word of the library'
     '"brased leeks"': '"braised leeks"',
     chocolaet: 'chocolate',
     'computr kutter': 'computer butter',
+    // These are words, though no page has them.
+    'batter stack': null,
     grengages: 'greengages',
     recieve: 'receive',
     'recieve slips': null,
@@ -71,6 +133,35 @@ test('a word that finds nothing or little is respelt with a word of the library'
   };
   for (const [query, suggestion] of Object.entries(cases))
     expect.soft(search(query).suggestion, query).toBe(suggestion);
+});
+
+test('a word that finds nothing matches its respelling at once, unless it is quoted', () => {
+  const { search } = shelf(KITCHEN);
+  const found = search('choclate');
+  expect(found).toMatchObject({ total: 0, suggestion: 'chocolate', results: [{ missing: ['choclate'] }] });
+  expect(marked(found.results[0])).toBe('Melt the [chocolate] with butter.');
+  expect(near(search('butter choclate'))).toEqual(['brownies.gmi choclate', 'leeks.gmi choclate']);
+  for (const strict of ['"choclate"', 'intitle:choclate']) expect(search(strict).results).toEqual([]);
+});
+
+test('a likely slip is preferred to a common word, and so is a word that goes with the others', () => {
+  const { search } = shelf({
+    ...many(20, (n) => [`a/${n}`, `# ${n}\nA line, and a plant`]),
+    'b/1': '# B\nLinux',
+    'b/2': '# C\nThe planet Mars',
+  });
+  const suggestions = ['linx', 'plannt', 'plaent mars'].map((query) => search(query).suggestion);
+  expect(suggestions).toEqual(['linux', 'plant', 'planet mars']);
+});
+
+test.each([
+  ['leeks filetype:pdf', /^"filetype:" is not an operator.* intitle: /],
+  ['leeks -Author:"Ann Lee"', /^"Author:" is not an operator/],
+  ['leeks sort:oldest', /^"sort:" takes only "newest"/],
+  [`leeks${' OR figs'.repeat(50)}`, /^Only the first 40 words/],
+  ['Re: leeks at 10:30 "in:situ" std::map https://a.org site:a sort:new', /^$/],
+])('what is not understood is named: %s', (query, notice) => {
+  expect(shelf(KITCHEN).search(query).notice ?? '').toMatch(notice);
 });
 
 test.each([
@@ -90,7 +181,7 @@ test.each([
 });
 
 test("words are stemmed in their page's language, and in no other", () => {
-  const { put, find, search } = shelf({ 'en/': '# English\nThe haus band will die hard.' });
+  const { put, whole, search } = shelf({ 'en/': '# English\nThe haus band will die hard.' });
   put({ 'de/': '# Bericht\nDie alten Häuser von Herrn Müller.' }, 'text/gemini; lang=de');
   put({ 'fr/': '# Récit\nLes pommes mangées.' }, 'text/gemini; lang=fr');
   put({ 'ru/': '# Заметка\nМного красивых книг.' }, 'text/gemini; lang=ru-RU');
@@ -108,6 +199,6 @@ test("words are stemmed in their page's language, and in no other", () => {
     mangees: ['fr/'],
     'красивая книга': ['ru/'],
   };
-  for (const [query, urls] of Object.entries(cases)) expect.soft(find(query).sort(), query).toEqual(urls);
+  for (const [query, urls] of Object.entries(cases)) expect.soft(whole(query).sort(), query).toEqual(urls);
   expect(marked(search('altes haus').results[0])).toBe('Die [alten] [Häuser] von Herrn Müller.');
 });

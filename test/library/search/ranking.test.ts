@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../../bench/support/random.js';
+import { BestPages } from '../../../src/library/search/best-pages.js';
 import { MatchStore } from '../../../src/library/search/match-store.js';
 import { Matcher } from '../../../src/library/search/matcher.js';
 import { parseQuery } from '../../../src/library/search/query.js';
 import { splitAtHits } from '../../../src/library/search/results.js';
-import { scoresOf } from '../../../src/library/search/scorer.js';
+import { scoringOf } from '../../../src/library/search/scorer.js';
 import { Visibility } from '../../../src/library/visibility.js';
 import { FETCHED_AT, many, replyOf, shelf } from './support.js';
 
@@ -96,26 +97,47 @@ test('a newer page with linking sites comes first among thousands in which the w
   expect(find('fig')[0]).toBe('late/p');
 });
 
-test('the first results are those that sorting every match would give', () => {
+/** Every page's score, with nothing skipped. */
+function exhaustively({ signals, pairs }) {
+  const sums = new Map<number, number>();
+  for (const { ids, gains } of signals) {
+    for (const [index, id] of ids.entries()) sums.set(id, (sums.get(id) ?? 0) + gains[index]);
+  }
+  const byPairs = (id: number) => pairs.reduce((sum, pair) => sum + (pair.isIn(id) ? pair.gain : 0), 0);
+  return Array.from(sums, ([id, sum]) => ({ id, score: sum + byPairs(id) })).sort(
+    (a, b) => b.score - a.score || a.id - b.id,
+  );
+}
+
+test('skipping blocks gives what scoring every page would, and most pages are skipped', () => {
   const random = seededRandom(14);
   const draw = (count: number) => Math.floor(count * random() ** 3);
-  const text = () => Array.from({ length: 3 + draw(30) }, () => `w${draw(12)}`).join(' ');
+  const text = (words: number) => Array.from({ length: words }, () => (draw(9) > 5 ? 'the' : `w${draw(60)}`)).join(' ');
   const { library, find } = shelf(
-    many(500, (n) => [`s${draw(9)}/${n}`, `# w${draw(30)}\n${text()}\n=> //s1/${draw(500)}`]),
+    many(900, (n) => [`s${draw(9)}/${n}`, `# ${text(2)}\n${text(3 + draw(40))}\n=> //s1/${draw(900)} ${text(1)}`]),
   );
   const store = new MatchStore(library.database, new Visibility(library, 'person'));
-  for (const query of ['w0', 'w7', 'w0 w1', 'w3 OR w20', '"w0 w0" w2']) {
-    const matcher = new Matcher(store, parseQuery(query));
-    const ids = matcher.matches();
-    const scores = scoresOf(matcher, ids, true);
-    const rows = Array.from(ids, (id, index) => ({
-      ...library.database.get('SELECT url, site, fingerprint FROM search_pages WHERE id = ?', id),
-      score: scores[index],
-    })).sort((a, b) => b.score - a.score);
-    const distinct = rows.filter((row) => rows.find(({ fingerprint }) => fingerprint === row.fingerprint) === row);
-    const fair = distinct.filter((row) => distinct.filter(({ site }) => site === row.site).indexOf(row) < 3);
-    expect(find(query), query).toEqual(fair.slice(0, 10).map(({ url }) => url.replace('gemini://', '')));
+  const scoringFor = (query: string) => scoringOf(new Matcher(store, parseQuery(query)));
+  const drawn = Array.from({ length: 60 }, (_, n) => text(1 + (n % 6)));
+  for (const query of [...drawn, text(40), 'w3 OR w20', '"w0 w0" w2']) {
+    const scoring = scoringFor(query);
+    const among = random() < 0.3 ? store.listOf(`w${draw(60)}`).ids : null;
+    const isListed = (id: number) => among?.includes(id) ?? true;
+    const best = new BestPages(scoring, among, isListed);
+    const expected = exhaustively(scoring).filter(({ id }) => isListed(id));
+    expect([...best.take(3), ...best.take(12), ...best.take(40)], query).toEqual(expected.slice(0, 55));
   }
+
+  const rows = exhaustively(scoringFor('w7')).map(({ id }) =>
+    library.database.get('SELECT url, site FROM search_pages WHERE id = ?', id),
+  );
+  const fair = rows.filter((row) => rows.filter(({ site }) => site === row.site).indexOf(row) < 3);
+  expect(find('w7')).toEqual(fair.slice(0, 10).map(({ url }) => url.replace('gemini://', '')));
+
+  let [asked, { signals, pairs }] = [0, scoringFor('w0 w1')];
+  const counting = pairs.map((pair) => ({ ...pair, isIn: (id: number) => ++asked > 0 && pair.isIn(id) }));
+  new BestPages({ signals, pairs: counting }, null, () => true).take(3);
+  expect(asked).toBeLessThan(signals.at(-1).ids.length / 2);
 });
 
 test('a result says where it came from, when, and whether there is a copy', () => {

@@ -51,9 +51,24 @@ export function shelf(pages: Record<string, string> = {}, env: Env = {}) {
   const search = (query: string, { audience = 'person', ...window } = {}) => searcher(audience).search(query, window);
   const find = (query: string, asking = {}) =>
     search(query, asking).results.map(({ url }) => url.replace('gemini://', ''));
+  /** The pages with every word. */
+  const whole = (query: string) =>
+    search(query).results.flatMap(({ url, missing }) => (missing.length > 0 ? [] : url.replace('gemini://', '')));
 
   put(pages);
-  return { library, index: library.search, searcher, commit, put, beginIndex, setRobots, redirect, search, find };
+  return {
+    library,
+    index: library.search,
+    searcher,
+    commit,
+    put,
+    beginIndex,
+    setRobots,
+    redirect,
+    search,
+    find,
+    whole,
+  };
 }
 
 export function many(count: number, page: (number: number) => [url: string, text: string]) {
