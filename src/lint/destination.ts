@@ -21,6 +21,10 @@ export type Destination =
 const NOT_FOUND_IN_PROSE = /^\s*(error: [^\n]*(not found|denied)|(404 )?(file )?not found)[.!]?\s*$/i;
 const ERROR_OR_LINK = new RegExp(`^3|${MAY_BE_LINK.source}`, 'gm');
 
+export function isServed(destination: Destination | null): destination is Destination & { kind: 'page' | 'folder' } {
+  return destination?.kind === 'page' || destination?.kind === 'folder';
+}
+
 export function destinationOf(outcome: UrlOutcome): Destination {
   if (outcome.kind === 'answered') return destinationOfAnswer(outcome);
   return outcome.kind === 'failed' ? { kind: 'failed', error: outcome.error } : { kind: 'unchecked' };

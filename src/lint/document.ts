@@ -76,10 +76,14 @@ export function isSelfIndex({ path }: SiteUrl): boolean {
 export function mendLink({ syntax, reference }: LintLink, replacement: string, labelPart = ''): Mend | undefined {
   if (!syntax) return undefined;
   const lead = { gemtext: /^=>\s*/, gophermap: /^[^\t]*\t/, gph: /^\[.\|(\\\||[^|])*\|/ }[syntax];
+  const written = reference + labelPart;
   return (line) => {
     const before = lead.exec(line)?.[0] ?? '';
-    const old = before + reference + labelPart;
-    return before && line.startsWith(old) ? before + replacement + line.slice(old.length) : line;
+    const after = line.slice(before.length + written.length);
+    if (!before || !line.startsWith(before + written) || !/^([\s|]|$)/.test(after)) return line;
+    // A link with no label shows its URL, which would no longer be readable.
+    const needsLabel = syntax === 'gemtext' && !after.trim() && replacement.includes('%') && !written.includes('%');
+    return before + replacement + (needsLabel ? ` ${written}` : '') + after;
   };
 }
 

@@ -48,6 +48,11 @@ export function faultOfItem({ type, title, selector, host, port }: WrittenItem):
   return selector.length > 255 ? LONG_SELECTOR : faultOfTitle(title);
 }
 
+/** Whether the first character of a line stands apart as a type. In `games`, `1996` and `1st` it is part of a word. */
+export function startsWithType(type: string, title: string): boolean {
+  return /^\p{Lu}\p{Ll}/u.test(title) || (/\d/.test(type) && /^\p{L}{3}/u.test(title));
+}
+
 /** RFC 1436 asks for 70, which servers' own listings pass without harm. */
 export function faultOfTitle(title: string): Fault | null {
   return title.trimEnd().length > 80 ? LONG_TITLE : null;

@@ -7,8 +7,11 @@ export interface Guess {
   readonly path: string;
   /** The words of the label that belong to the name, where a space ended the link too soon. */
   readonly labelPart: string;
-  /** No other path could be meant, and it differs only in how it is written. */
-  readonly isCertain: boolean;
+  /**
+   * It is `certain` if no other path could be meant, and it differs only in how it is written. A name with another
+   * ending is as good, unless the link is for another version of the page, such as its Markdown source.
+   */
+  readonly certainty: 'certain' | 'unless-another-version' | 'likely';
   /** The mistake, in a form that is the same for every link that makes it. */
   readonly mistake: string;
 }
@@ -41,8 +44,13 @@ export class PathGuesser {
     const words = label?.split(' ', 8) ?? [];
     const labelParts = words.map((_, index) => ` ${words.slice(0, index + 1).join(' ')}`);
     const spaced = labelParts.findLast((part) => this.#paths.has(path + part));
-    if (spaced) return { path: path + spaced, labelPart: spaced, isCertain: true, mistake: 'a space in place of %20' };
-    return this.#respelt(path) ?? this.#mistyped(path) ?? this.#moved(path) ?? this.#renamed(path);
+    const respelt = this.#respelt(path);
+    if (spaced) {
+      // `=> about me` may be for about.gmi as well as for "about me". A label that ends like a file's name leaves no doubt.
+      const certainty = respelt && !posix.extname(spaced) ? 'likely' : 'certain';
+      return { path: path + spaced, labelPart: spaced, certainty, mistake: 'a space in place of %20' };
+    }
+    return respelt ?? this.#mistyped(path) ?? this.#moved(path) ?? this.#renamed(path);
   }
 
   /** The entries of a folder; none if it is not there. */
@@ -63,10 +71,13 @@ export class PathGuesser {
     const meant = best.find((each) => each.endsWith('.gmi')) ?? best[0];
     if (!meant) return null;
     const [written, real] = [path, meant].map((each) => each.match(/\d+/g)?.join());
-    // A link to a.html may be for a page on the web, and 1-11 is not 11-1.
-    const isSameKind = !meant.endsWith('/') && (meant.endsWith('.gmi') || !/\.\w+$/.test(path));
-    const hasSameEnding = posix.extname(path).toLowerCase() === posix.extname(meant).toLowerCase();
-    return guessOf(path, meant, best.length === 1 && written === real && (isSameKind || hasSameEnding));
+    // 1-11 is not 11-1.
+    if (best.length > 1 || written !== real) return guessOf(path, meant);
+    if (endingOf(path) === endingOf(meant)) return guessOf(path, meant, 'certain');
+    // Converting a site to gemtext leaves links with these endings behind. A missing a.txt or a/ was something else.
+    const isConverted = meant.endsWith('.gmi') && /^\.(md|html?|gemini|gmni|gmi)$/.test(endingOf(path));
+    const isBare = endingOf(path) === '' && !meant.endsWith('/');
+    return guessOf(path, meant, isConverted || isBare ? 'unless-another-version' : 'likely');
   }
 
   #mistyped(path: string): Guess | null {
@@ -129,8 +140,8 @@ function foldersOn(path: string): string[] {
   return [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index + 1));
 }
 
-function guessOf(written: string, path: string, isCertain = false): Guess {
-  return { path, labelPart: '', isCertain, mistake: mistakeIn(written, path) };
+function guessOf(written: string, path: string, certainty: Guess['certainty'] = 'likely'): Guess {
+  return { path, labelPart: '', certainty, mistake: mistakeIn(written, path) };
 }
 
 /** What differs, without what the two paths share at either end: ".md in place of .gmi". */
@@ -142,6 +153,10 @@ function mistakeIn(written: string, meant: string): string {
   while (from.length > 0 && from.at(-1) === to.at(-1)) for (const parts of [from, to]) parts.pop();
   const [wrong, right] = [from, to].map((parts) => parts.join('').replace(/\d+/g, 'N'));
   return wrong && right ? `${wrong} in place of ${right}` : wrong ? `${wrong} is extra` : `${right} is missing`;
+}
+
+function endingOf(path: string): string {
+  return path.endsWith('/') ? '/' : posix.extname(path).toLowerCase();
 }
 
 function withoutMarks(path: string): string {

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { decodeToText, encodePath, utf8Bytes } from '../formats/percent.js';
 import type { LintLink } from './document.js';
 import { folderOf, type Guess, PathGuesser } from './likely-path.js';
+import { guessByPattern } from './name-patterns.js';
 import { ownTargets, type Site, type Target } from './site.js';
 
 /** What several missing pages have in common. */
@@ -22,12 +23,17 @@ const FEWEST = { mistake: 3, folder: 2, pattern: 10 };
 /** For each of a site's own pages that is missing: what was probably meant, and why others are missing too. */
 export function diagnose(site: Site, missing: readonly Target[]): Map<Target, Diagnosis> {
   if (missing.length === 0) return new Map();
-  const guesser = new PathGuesser(knownPaths(site));
+  const known = knownPaths(site);
+  const guesser = new PathGuesser(known);
+  const rootLength = decodeToText(site.root.path).length;
+  const isLinked = (path: string): boolean => site.folder?.isLinked(path.slice(rootLength)) ?? true;
+  const byPattern = guessByPattern(missing.map(pathOf), known, isLinked);
   const counts = new Map<string, number>();
   const found = missing.map((target) => {
-    const path = decodeToText(target.url.path).replace(/^\/?/, '/');
+    const path = pathOf(target);
     const [link] = target.links;
-    const guess = guesser.guess(path, link?.type ? null : (link?.label ?? null));
+    const alone = guesser.guess(path, link?.type ? null : (link?.label ?? null));
+    const guess = alone && alone.certainty !== 'likely' ? alone : (byPattern.get(path) ?? alone);
     // A live run sees only the pages that are linked, so it cannot tell which names a folder lacks.
     const causes: SharedCause[] = guess
       ? [{ kind: 'mistake', text: guess.mistake }]
@@ -52,10 +58,14 @@ export function referenceTo(path: string, { reference, from, type }: LintLink): 
   return dot + spelt(relative) + ending;
 }
 
+function pathOf({ url }: Target): string {
+  return decodeToText(url.path).replace(/^\/?/, '/');
+}
+
 function knownPaths(site: Site): string[] {
   if (!site.folder) {
     const pages = ownTargets(site).filter(({ destination }) => destination.kind === 'page');
-    return pages.map(({ url }) => decodeToText(url.path).replace(/^\/?/, '/'));
+    return pages.map(pathOf);
   }
   const root = decodeToText(site.root.path);
   const served = site.folder.entries.filter(({ kind }) => kind === 'file' || kind === 'folder');

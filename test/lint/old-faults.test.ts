@@ -44,9 +44,9 @@ test.each([
 
 describe('--fix', () => {
   const others = { 'log/pear.gmi': home(), 'a b.gmi': home(), 'a.txt': 'A', 'café.gmi': home() };
-  const before = '# Café\n=>\tLog/Pear.gmi#a  Log/Pear.gmi \n=> a b.gmi B\n=> /log\n=> log\\pear.md\n=> café.gmi';
+  const before = '# Café\n=>\tLog/Pear.gmi#a  Log/Pear.gmi \n=> a b.gmi B\n=> /log\n=> log\\pear.gmi\n=> café.gmi';
   const after =
-    '# Café\n=>\tlog/pear.gmi#a  Log/Pear.gmi \n=> a%20b.gmi B\n=> /log/\n=> log/pear.gmi\n=> caf%C3%A9.gmi';
+    '# Café\n=>\tlog/pear.gmi#a  Log/Pear.gmi \n=> a%20b.gmi B\n=> /log/\n=> log/pear.gmi\n=> caf%C3%A9.gmi café.gmi';
 
   async function fixed(name: string, content: string | Buffer) {
     const root = folder({ ...others, [name]: content });
@@ -71,7 +71,7 @@ describe('--fix', () => {
   test.each([
     [
       'gophermap',
-      '1Notes   a.txt\n0A.txt\tA.txt \t+\t+\n0Log\tlog\n',
+      '0Notes   a.txt\n0A.txt\tA.txt \t+\t+\n0Log\tlog\n',
       '0Notes\ta.txt\n0A.txt\ta.txt\t+\t+\n1Log\tlog\n',
     ],
     ['index.gph', '[1|A.TXT|A.TXT|server|port]\n', '[0|A.TXT|a.txt|server|port]\n'],

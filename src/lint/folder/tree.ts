@@ -9,8 +9,8 @@ import { GOPHER_PORT } from '../../formats/gopher-url.js';
 import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import { INDEX_FILES, MAP_FILES, SCRIPT_INDEX_FILES } from '../../formats/site.js';
-import type { SiteUrl } from '../../formats/url.js';
-import type { Destination } from '../destination.js';
+import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { type Destination, isServed } from '../destination.js';
 import { UNKNOWN_HOST } from '../document.js';
 
 const UNCHECKED: Destination = { kind: 'unchecked' };
@@ -74,6 +74,18 @@ export class FolderTree {
     if (last?.kind === 'outside' || last?.kind === 'loop') return UNCHECKED;
     if (last?.kind === 'unreadable') return hasLostBytes(last.path) ? UNCHECKED : { kind: 'unreadable', entry: last };
     return { kind: 'no-file', isHidden: last?.kind === 'hidden' };
+  }
+
+  /** Whether a whole URL leads to a file or a folder of the site. */
+  serves(href: string): boolean {
+    return isServed(this.destinationAt(href));
+  }
+
+  /** Null if the URL is not within the folder. */
+  destinationAt(href: string): Destination | null {
+    const url = tryParseUrl(href);
+    const path = url && originOf(url) === originOf(this.root) ? this.pathOf(url) : null;
+    return path === null ? null : this.destinationOf(path);
   }
 
   /** Whether a step of the path is a file, which may be a script that takes the rest as its argument. */

@@ -1,6 +1,7 @@
 import { statusClass } from '../../formats/gemini-header.js';
-import { decodeToText } from '../../formats/percent.js';
-import { INDEX_FILES } from '../../formats/site.js';
+import { decodeToText, encodePath, utf8Bytes } from '../../formats/percent.js';
+import { resolveLink } from '../../formats/resolve-link.js';
+import { INDEX_FILES, siteUrlAt } from '../../formats/site.js';
 import type { Destination } from '../destination.js';
 import { type LintLink, mendLink } from '../document.js';
 import type { Guess } from '../likely-path.js';
@@ -31,6 +32,10 @@ const UNREADABLE = worded(
   error,
   'Repoint the symbolic link, or change the permissions. The links themselves may be right.',
 );
+const ODD_SPACE = error(
+  'A no-break or full-width space does not end a link, so the label is taken for part of its URL.',
+  'Put a plain space before the label.',
+);
 const SHARED: Readonly<Record<SharedCause['kind'], Fault>> = {
   mistake: error(
     'These links miss their pages by the same mistake.',
@@ -45,6 +50,7 @@ const SHARED: Readonly<Record<SharedCause['kind'], Fault>> = {
     'Make the files, or correct the template or script that writes the links.',
   ),
 };
+const NAMES_A_VERSION = /markdown|source|html|download|\b(md|web|www|raw|plain)\b/i;
 const LOOKS_LIKE_HOST =
   /^(?:[a-z\d-]+\.)+(?!gmi|txt|xml|png|jpe?g|gif|pdf|html?|md|gz|zip)[a-z]{2,}(?::\d+)?\/|^www\./i;
 
@@ -104,8 +110,21 @@ function reportLinks(
   const fault: Fault = shared ? SHARED[shared.kind] : end.isOwn ? single : { ...single, severity: 'warning' };
   const cause = shared ? { cause: shared.text, showsCause: true } : causeOf(end.links.length > 0 ? end : target);
   const orphans = guess && { explains: filesAt(site, guess.path).map((at) => ({ rule: 'orphan-page', at })) };
-  for (const link of target.links)
-    report(fault, link, { evidence: link.reference, ...remedyFor(link, guess), ...cause, ...orphans });
+  const remedyFor = remedies(site, guess);
+  for (const link of target.links) {
+    const evidence = link.reference;
+    const parted = fault.severity === 'error' ? partedFromLabel(site, link) : null;
+    if (parted) report(ODD_SPACE, link, { evidence, ...parted });
+    else report(fault, link, { evidence, ...remedyFor(link), ...cause, ...orphans });
+  }
+}
+
+/** The remedy for a link that would work if it ended at its first odd space; null for any other. */
+function partedFromLabel({ folder }: Site, link: LintLink): FindingDetails | null {
+  const [head = '', label] = link.type ? [] : link.reference.split(/\s+/);
+  if (!label || !folder?.serves(resolveLink(link.from, head))) return null;
+  const replacement = link.reference.replace(/\s+/, ' ');
+  return { replacement, mend: mendLink(link, replacement), explains: [{ ...link, rule: 'link-syntax' }] };
 }
 
 function causeOf({ url, links, destination }: Target): FindingDetails {
@@ -118,12 +137,26 @@ function causeOf({ url, links, destination }: Target): FindingDetails {
   return { cause: links.every((link) => link.reference === reference) ? reference : url.href };
 }
 
-function remedyFor(link: LintLink, guess: Guess | null): FindingDetails {
-  const { reference, type, label } = link;
-  if (!type && !guess?.isCertain && LOOKS_LIKE_HOST.test(reference)) return { replacement: `gemini://${reference}` };
-  if (!guess || !` ${label}`.startsWith(guess.labelPart)) return {};
-  const replacement = referenceTo(guess.path, link);
-  return { replacement, mend: guess.isCertain ? mendLink(link, replacement, guess.labelPart) : undefined };
+/** Gives what to write for each link to one missing page. */
+function remedies(site: Site, guess: Guess | null): (link: LintLink) => FindingDetails {
+  const pagesWithIt = guess?.certainty === 'unless-another-version' ? pagesThatHave(site, guess.path) : null;
+  return (link) => {
+    const { reference, type, label } = link;
+    const wholeUrl = type ? undefined : /^\.?\/((?:https?|gemini|gopher):\/\/\w.*)/.exec(reference)?.[1];
+    if (wholeUrl) return { replacement: wholeUrl, mend: mendLink(link, wholeUrl) };
+    const isCertain =
+      guess?.certainty === 'certain' || (pagesWithIt?.has(link.at) === false && !NAMES_A_VERSION.test(label ?? ''));
+    if (!type && !isCertain && LOOKS_LIKE_HOST.test(reference)) return { replacement: `gemini://${reference}` };
+    if (!guess || !` ${label}`.startsWith(guess.labelPart)) return {};
+    const replacement = referenceTo(guess.path, link);
+    return { replacement, mend: isCertain ? mendLink(link, replacement, guess.labelPart) : undefined };
+  };
+}
+
+/** The page itself, and those that link to it already. Another link on one of them is for something else. */
+function pagesThatHave(site: Site, path: string): Set<string> {
+  const links = site.targets.get(siteUrlAt(site.root, encodePath(utf8Bytes(path))).href)?.links ?? [];
+  return new Set([...filesAt(site, path), ...links.map(({ at }) => at)]);
 }
 
 /** The page that was meant, which nothing else may link to. */

@@ -2,7 +2,7 @@ import { itemTypeOfMedia, mapSyntaxOf } from '../../formats/file-types.js';
 import { itemKind } from '../../formats/gopher-types.js';
 import { sniffMediaType } from '../../formats/sniff.js';
 import type { LintDocument, LintLink, Mend } from '../document.js';
-import { looksLikeMenu } from '../gopher-items.js';
+import { looksLikeMenu, startsWithType } from '../gopher-items.js';
 import { type Rule, warning } from '../rule.js';
 import { ownTargets, type Target } from '../site.js';
 
@@ -61,7 +61,12 @@ function isBeyondDoubt({ url, destination }: Target): boolean {
   return destination.kind === 'folder' || /\.(txt|md|png|jpe?g|gif|pdf|zip|mp3|ogg)$/i.test(url.path);
 }
 
-function mendType({ syntax }: LintLink, type: string): Mend | undefined {
-  const at = syntax === 'gph' ? 1 : 0;
-  return syntax && ((line) => line.slice(0, at) + type + line.slice(at + 1));
+/** Where the author left the type out, the title's first letter was taken for one, and must not be overwritten. */
+function mendType({ syntax, type = '', label }: LintLink, fitting: string): Mend | undefined {
+  const title = label ?? '';
+  const hasType = syntax === 'gph' || (startsWithType(type, title) && !/^\p{Ll}/u.test(title));
+  if (!syntax || !hasType) return undefined;
+  const [written, mended] =
+    syntax === 'gph' ? [`[${type}|`, `[${fitting}|`] : [`${type}${title}\t`, `${fitting}${title}\t`];
+  return (line) => (line.startsWith(written) ? mended + line.slice(written.length) : line);
 }

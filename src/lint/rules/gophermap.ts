@@ -1,13 +1,12 @@
 import { lineNumberAt, nextMatchingLine } from '../../formats/clean-text.js';
-import { mapSyntaxOf } from '../../formats/file-types.js';
+import { itemTypeOfMedia, mapSyntaxOf, mediaTypeOfFile } from '../../formats/file-types.js';
 import type { GophermapLine } from '../../formats/gophermap.js';
-import { tryParseUrl } from '../../formats/url.js';
-import type { Destination } from '../destination.js';
-import { hasBareCrs, type LintDocument, type Mend, sourceOf } from '../document.js';
+import { type Destination, isServed } from '../destination.js';
+import { hasBareCrs, type LintDocument, sourceOf } from '../document.js';
 import { hrefOfSelector } from '../folder/maps.js';
-import { faultOfItem, faultOfTitle } from '../gopher-items.js';
+import { faultOfItem, faultOfTitle, startsWithType } from '../gopher-items.js';
 import { advice, type Fault, type Report, type Rule, warning } from '../rule.js';
-import type { Site, UnmetInclude } from '../site.js';
+import type { UnmetInclude } from '../site.js';
 
 const SPACES = warning(
   'This looks like an item with spaces where its tabs should be, so it is shown as text.',
@@ -37,6 +36,7 @@ const NOT_INCLUDED = advice(
 );
 
 const ITEM_IN_SPACES = /^([0-9dghIps;])(\S.*?)( +)(\S+)(?: +(\+|[\w.-]*[a-z][\w.-]*|[\d.]{7,}) +(\+|\d{1,5}))?$/;
+const MAY_BE_PATH = /\w|^\/$|^\.\.\/?$/;
 const INFO_IN_SPACES = /^i.* (\(NULL\)|(null|error)\.host|fake) +[01]$/;
 /** Neither blank, nor a lone dot, nor a comment. */
 const WRITTEN_LINE = /^(?!\.?[^\S\n]*$|#)/gm;
@@ -50,8 +50,10 @@ export const gophermap: Rule = {
     if (!lines) return;
     if (hasBareCrs(document)) return report(BARE_CR, { at });
     const isGph = mapSyntaxOf(url.path) === 'gph';
+    const destinationOf: LookUp = (selector) => site.folder?.destinationAt(hrefOfSelector(url, selector)) ?? null;
     for (const line of lines) {
-      const [fault, mend] = (isGph ? faultInGph(line) : itemInSpaces(line, document, site)) ?? faultOf(line) ?? [];
+      const found = (isGph ? faultInGph(line) : itemInSpaces(line, destinationOf)) ?? faultOf(line, destinationOf);
+      const { fault, rewritten, isCertain } = found ?? {};
       const place = { at, line: line.line };
       // An item that cannot be read as one leads nowhere, whatever else is wrong with it.
       const explains =
@@ -59,8 +61,8 @@ export const gophermap: Rule = {
       if (fault)
         report(fault, place, {
           evidence: visibly(line.content),
-          mend,
-          replacement: mend && visibly(mend(line.content)),
+          mend: rewritten && isCertain ? (text) => (text === line.content ? rewritten : text) : undefined,
+          replacement: rewritten && visibly(rewritten),
           explains,
         });
     }
@@ -74,47 +76,57 @@ export const gophermap: Rule = {
   },
 };
 
-type MapLineFault = readonly [fault: Fault, mend?: Mend];
+interface MapLineFault {
+  readonly fault: Fault;
+  /** The line as it was probably meant. */
+  readonly rewritten?: string;
+  readonly isCertain?: boolean;
+}
 
-function faultOf(line: GophermapLine): MapLineFault | null {
-  if (line.kind === 'item' && line.selector.endsWith(' ') && !line.host && line.content.includes('\t'))
-    return [LAST_SPACE, (text) => text.replace(/^([^\t]*\t[^\t]*[^\t ]) +(?=\t|$)/, '$1')];
+/** What a selector of the map leads to. */
+type LookUp = (selector: string) => Destination | null;
+
+function faultOf(line: GophermapLine, destinationOf: LookUp): MapLineFault | null {
+  if (line.kind === 'item' && line.selector.endsWith(' ') && !line.host && line.content.includes('\t')) {
+    const rewritten = line.content.replace(/^([^\t]*\t[^\t]*[^\t ]) +(?=\t|$)/, '$1');
+    const isCertain = isServed(destinationOf(line.selector)) || line.selector.startsWith('URL:');
+    return { fault: LAST_SPACE, rewritten, isCertain };
+  }
   const fault =
     line.kind === 'info' ? faultOfTitle(line.text) : line.kind === 'item' && line.type !== '3' && faultOfItem(line);
-  return fault ? [fault] : null;
+  return fault ? { fault } : null;
 }
 
 function faultInGph({ kind, content }: GophermapLine): MapLineFault | null {
   const isAttempt = kind === 'info' && /^\[[\w;]\|/.test(content);
-  return isAttempt && !(content.startsWith('[i|') && content.trimEnd().endsWith(']')) ? [NOT_AN_ITEM] : null;
+  return isAttempt && !(content.startsWith('[i|') && content.trimEnd().endsWith(']')) ? { fault: NOT_AN_ITEM } : null;
 }
 
 /** Prose can start with a digit and end in a path, so a line must show more than its shape. */
-function itemInSpaces({ kind, content }: GophermapLine, map: LintDocument, site: Site): MapLineFault | null {
+function itemInSpaces({ kind, content }: GophermapLine, destinationOf: LookUp): MapLineFault | null {
   if (kind !== 'info' || content.includes('\t') || content.length > MAX_ITEM_LENGTH) return null;
-  if (INFO_IN_SPACES.test(content.trimEnd())) return [SPACES];
+  if (INFO_IN_SPACES.test(content.trimEnd())) return { fault: SPACES };
   const [, type = '', title = '', gap = '', selector = '', host, port] = ITEM_IN_SPACES.exec(content.trimEnd()) ?? [];
   if (!type) return null;
-  const hasTitle = /^\p{Lu}\P{Lu}/u.test(title) || (/\d/.test(type) && /^(?!st |nd |rd |th )\p{L}{3}/u.test(title));
-  const isSetApart = gap.length > 1;
-  const isThere = fitsType(type, destinationOf(selector, map, site));
-  const namesServer = host !== undefined && /[.+]|^localhost$/.test(host);
-  const isCertain =
-    selector.startsWith('URL:') || (namesServer && selector.startsWith('/')) || (isThere && (isSetApart || hasTitle));
-  if (!isCertain)
-    return hasTitle && (selector.startsWith('/') || (isSetApart && /[./]\w/.test(selector))) ? [SPACES] : null;
-  const mended = [type + title, selector, ...(host ? [host, port] : [])].join('\t');
-  return [SPACES, (text) => (text === content ? mended : text)];
+  const rewritten = [type + title, selector, ...(host ? [host, port] : [])].join('\t');
+  const hasType = startsWithType(type, title);
+  const isUrl = /^URL:[a-z]+:/.test(selector);
+  const namesServer = host !== undefined && /[.+]|^localhost$/.test(host) && (isUrl || selector.startsWith('/'));
+  if (namesServer && (hasType || /\d/.test(type))) return { fault: SPACES, rewritten, isCertain: hasType };
+  if (isUrl && type === 'h' && /^\p{Lu}/u.test(title)) return { fault: SPACES, rewritten, isCertain: !host };
+  if (!hasType) return null;
+
+  const destination = MAY_BE_PATH.test(selector) ? destinationOf(selector) : null;
+  if (isServed(destination))
+    return { fault: SPACES, rewritten, isCertain: !host && isPlainlyAnItem(type, title, selector, destination) };
+  return /^ +(URL:|\/)|^ {2}.*[./]\w/.test(gap + selector) ? { fault: SPACES } : null;
 }
 
-function destinationOf(selector: string, { url }: LintDocument, { folder }: Site): Destination | undefined {
-  const target = /\w|^\/$|^\.\.\/?$/.test(selector) ? tryParseUrl(hrefOfSelector(url, selector)) : null;
-  const path = target && folder?.pathOf(target);
-  return typeof path === 'string' ? folder?.destinationOf(path) : undefined;
-}
-
-function fitsType(type: string, destination: Destination | undefined): boolean {
-  return destination?.kind === 'page' ? /[\dgI]/.test(type) : destination?.kind === 'folder' && type === '1';
+/** `0About  about.txt` is. `0day  notes.txt` and `1Password  1password/` may be the text that they seem to be. */
+function isPlainlyAnItem(type: string, title: string, selector: string, { kind }: Destination): boolean {
+  const firstWord = (type + title).split(' ', 1)[0]?.toLowerCase() ?? '';
+  const fitting = kind === 'folder' ? '1' : itemTypeOfMedia(mediaTypeOfFile(selector) ?? 'text/plain');
+  return type === fitting && /\d/.test(type) && /^\p{Lu}/u.test(title) && !selector.toLowerCase().includes(firstWord);
 }
 
 /** Text that the server will not show. Each kind of loss is reported once for a map, and only the worst. */

@@ -1,7 +1,8 @@
-import { schemeOf } from '../../formats/resolve-link.js';
+import { resolveLink, schemeOf } from '../../formats/resolve-link.js';
 import { tryParseUrl } from '../../formats/url.js';
 import { type LintLink, mendLink } from '../document.js';
 import { advice, error, type Fault, type FindingDetails, type Rule, warning } from '../rule.js';
+import type { Site } from '../site.js';
 
 const EMPTY = advice('This link line has no target, so it is shown as text.', 'Add the URL, or remove the line.');
 const CONTROL = warning('This link holds a control character, which clients treat in different ways.', 'Remove it.');
@@ -17,19 +18,23 @@ const NO_SCHEME = warning(
   'Start it with gemini://, https:// or mailto:.',
 );
 const UNESCAPED = advice('This URL holds characters that strict clients want percent-encoded.', 'Write it as shown.');
+const ODD_SPACE = advice(
+  'This link holds a no-break or full-width space, which does not end a URL.',
+  'Put a plain space before the label. If the space is part of the name, percent-encode it.',
+);
 const PLAIN = /^[\w./~%#-]{1,300}$/;
 
 export const linkSyntax: Rule = {
   name: 'link-syntax',
   reason: 'Clients differ in what they make of a URL that breaks the rules.',
-  document({ at, lines, links, body, page }, _site, report) {
+  document({ at, lines, links, body, page }, site, report) {
     if (page.kind !== 'gemtext' || lines.length === 0) return;
     lines.forEach(({ type, content }, index) => {
       if (type === 'text' && content.startsWith('=>')) report(EMPTY, { at, line: index + 1 });
     });
     for (const link of links) {
       const fault = faultOf(link);
-      if (fault) report(fault, link, { evidence: link.reference, ...detailsOf(fault, link) });
+      if (fault) report(fault, link, { evidence: link.reference, ...detailsOf(fault, link, site) });
     }
     // The page's text has been cleaned of them, so only its bytes can tell.
     if (body.length === page.text.length || page.charset.startsWith('utf-16')) return;
@@ -42,20 +47,17 @@ export const linkSyntax: Rule = {
   },
 };
 
-function detailsOf(fault: Fault, link: LintLink): FindingDetails {
-  const { reference, at, line } = link;
-  if (fault === UNESCAPED) {
-    const replacement = reference.replace(/[^\0-\x7f]+/g, encodeURI);
-    return { replacement, mend: mendLink(link, replacement) };
-  }
+function detailsOf(fault: Fault, link: LintLink, { folder }: Site): FindingDetails {
+  const { reference, at, line, from } = link;
+  const rewritten = (replacement: string): FindingDetails => ({
+    replacement,
+    mend: folder?.serves(resolveLink(from, replacement)) ? mendLink(link, replacement) : undefined,
+  });
+  if (fault === ODD_SPACE) return {};
+  if (fault === UNESCAPED) return rewritten(reference.replace(/[^\0-\x7f]+/g, encodeURI));
   const explains = [{ rule: 'broken-link', at, line }];
   if (fault !== BACKSLASH) return { cause: reference, explains };
-  const replacement = reference.replace(/^[^?#]*/, (path) => path.replaceAll('\\', '/'));
-  return {
-    replacement,
-    explains,
-    mend: schemeOf(reference) || reference.startsWith('\\\\') ? undefined : mendLink(link, replacement),
-  };
+  return { ...rewritten(reference.replace(/^[^?#]*/, (path) => path.replaceAll('\\', '/'))), explains };
 }
 
 function faultOf({ reference, href }: LintLink): Fault | null {
@@ -67,5 +69,6 @@ function faultOf({ reference, href }: LintLink): Fault | null {
   if (/^\w+:\/\/[^/?]*@/.test(href)) return USERINFO;
   if (!tryParseUrl(href)) return scheme === 'gemini' && Buffer.byteLength(href) > 1024 ? TOO_LONG : MALFORMED;
   if (reference.includes('\\')) return BACKSLASH;
-  return /[^\0-\x7f]/.test(reference) && !schemeOf(reference) ? UNESCAPED : null;
+  if (!/[^\0-\x7f]/.test(reference) || schemeOf(reference)) return null;
+  return /\s/.test(reference) ? ODD_SPACE : UNESCAPED;
 }
