@@ -29,6 +29,45 @@ it('makes pages searchable after one download, and counts what it drops', async 
   expect(host.pages()).toEqual([`/~ash${INDEX}`]);
 });
 
+describe('the index is found', () => {
+  const page = gemtext('# A page\n');
+
+  it.each([
+    ['/index.gmi', INDEX, [INDEX]],
+    ['/blog/index.gmi', `/blog${INDEX}`, [`/blog${INDEX}`]],
+    ['/blog', `/blog${INDEX}`, ['/blog', '/blog/', `/blog${INDEX}`]],
+    ['/blog/post.gmi', `/blog${INDEX}`, ['/blog/post.gmi', `/blog${INDEX}`]],
+    ['/blog/', INDEX, [`/blog${INDEX}`, INDEX]],
+    ['/~ash', `/~ash${INDEX}`, [`/~ash${INDEX}`]],
+    ['/words', '/words', ['/words']],
+    ['/index.gz', '/index.gz', ['/index.gz']],
+  ])('from %s at %s', async (given, at, asked) => {
+    const host = await site({
+      '/blog': '31 /blog/\r\n',
+      '/blog/': page,
+      '/blog/post.gmi': page,
+      [at]: packed('=> a quince'),
+    });
+    expect(await testLibrary().submit(host.url + given)).toMatchObject({ url: host.url + at, pages: 1 });
+    expect(host.pages()).toEqual(asked);
+  });
+
+  it('from a Gopher menu', async () => {
+    const host = await hole({ '/phlog': 'iA phlog\r\n', [`/phlog${INDEX}`]: gzipSync('=> /0/phlog/a quince') });
+    expect(await testLibrary().submit(`${host.url}/1/phlog`)).toMatchObject({ url: `${host.url}/9/phlog${INDEX}` });
+  });
+
+  it("never above a user's own folder, nor in place of one that was just withdrawn", async () => {
+    const { submit, found } = testLibrary();
+    const host = await site({ [INDEX]: packed('=> a medlar'), [`/blog${INDEX}`]: packed('=> a quince') });
+    await expect(submit(`${host.url}/~ash/log`)).rejects.toThrow('There is no self-index there.');
+    await submit(`${host.url}/blog`);
+    delete host.routes[`/blog${INDEX}`];
+    await expect(submit(`${host.url}/blog`)).rejects.toThrow('its pages were withdrawn');
+    expect([found('quince'), found('medlar')]).toEqual([[], []]);
+  });
+});
+
 it('dates a post that was listed before its day, although the index has not changed', async () => {
   const { submit, recheck, search, clock } = testLibrary();
   const day = new Date(clock.now() + 5 * DAY).toISOString().slice(0, 10);

@@ -54,6 +54,7 @@ function describeIndex(report: SubmitReport, url: SiteUrl): Block[] {
     text('If you did not mean that, build it again, publish it, and submit it again.'),
   ];
   const facts = [
+    report.url !== url.href && `The self-index is at ${report.url}.`,
     unchanged && 'The file is the same as last time. If you have built a new one, publish it and submit it again.',
     removed > 0 && `Search has dropped ${counted(removed, 'page')} that the index does not list.`,
     shortened > 0 && `Only part of the words of ${counted(shortened, 'very long page')} went into search.`,
