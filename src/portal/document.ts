@@ -32,6 +32,8 @@ export interface ListEntry {
   readonly missing?: readonly string[];
   readonly remark?: string;
   readonly facts?: readonly string[];
+  /** A list that a web browser shows folded, such as the other places of a finding. */
+  readonly details?: { readonly summary: string; readonly items: readonly string[] };
   readonly actions?: readonly Link[];
 }
 

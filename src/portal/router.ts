@@ -11,6 +11,7 @@ import { aboutPage } from './pages/about.js';
 import { NO_SUCH_PAGE, refusalPage } from './pages/failure.js';
 import { formPage, TIPS } from './pages/forms.js';
 import { HOME } from './pages/home.js';
+import { NO_SUCH_JOB } from './pages/job.js';
 import { type ClientContext, type Rendered, render } from './render/render.js';
 import { ICON } from './render/web-page.js';
 import {
@@ -42,7 +43,6 @@ export interface RouterOptions {
 
 const ROBOTS_GROUPS = parseRobots(ROBOTS_TXT);
 const TOO_LONG = refusalPage('bad-request', `The input is longer than ${MAX_ARGUMENT_LENGTH} characters.`);
-const NO_SUCH_JOB = refusalPage('not-found', 'There is no such job. Each is forgotten an hour after it ends.');
 const WORKER_FAILURES = {
   busy: refusalPage('unavailable', 'The portal is busy. Try again in a moment.'),
   failed: refusalPage('unavailable', 'The library cannot be read. Try again later.'),

@@ -66,6 +66,15 @@ describe('a check', () => {
     expect(report).not.toMatch(/\s--[a-z]/);
   });
 
+  it('lists every place of a finding', async () => {
+    const { webJob, job } = await openPortal();
+    const site = await capsule({ '/': gemtext(`# Home\n${'=>\n'.repeat(12)}`) });
+    const places = Array.from({ length: 11 }, (_, n) => `${site.url}/ line ${n + 3}`);
+    const onWeb = /<details><summary>11 more places.*<\/details>/.exec(await webJob('lint', site.url))[0];
+    for (const report of [onWeb, await job('lint', site.url)])
+      expect(report.match(/gemini:\S+ line \d+/g)).toEqual(places);
+  });
+
   it('leaves the web once a removal or the library has read a no to webproxy', async () => {
     const { post, web, gemini, webJob, robots } = await openPortal();
     const sites = await Promise.all([1, 2].map(() => capsule({ '/': gemtext('#Secret\n') })));
@@ -87,6 +96,14 @@ describe('a check', () => {
 });
 
 describe('every job', () => {
+  it('says to submit it again once a restart has lost it', async () => {
+    const { gemini, gopher, web } = await openPortal();
+    const path = `/job/${'0'.repeat(24)}`;
+    for (const page of [await gemini(path), await gopher(path), (await web(path)).text]) {
+      expect(page).toMatch(/restart.*Submit it again/);
+    }
+  });
+
   it.each([
     ['a silent server', silence, /robots.txt could not be read[\s\S]*its server is running/],
     ['a 44', '44 3600\r\n', /(pause|slow down)[\s\S]*(later|Ask again after that)/],

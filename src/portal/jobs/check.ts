@@ -10,7 +10,7 @@ import { lintBlocks } from '../pages/lint-report.js';
 import type { JobContext, JobResult } from './job.js';
 
 const MAX_PAGES = 100;
-const SHOWN = { findings: 100, lines: 1000 };
+const SHOWN = { findings: 100, lines: 1000, placeCharacters: 500_000 };
 
 /** Checks one page, or the whole site where its robots.txt invites the linter. */
 export async function check(core: Core, url: SiteUrl, context: JobContext): Promise<JobResult> {

@@ -3,6 +3,7 @@ import { actions, address, aside, type Block, heading, notice, type PortalPage, 
 import type { Job } from '../jobs/queue.js';
 import { REVIEW_LIMITS, type Submission, submissionIdOf } from '../jobs/review.js';
 import type { JobRoute } from '../routes.js';
+import { refusalPage } from './failure.js';
 import { minuteOf } from './words.js';
 
 const NAMES: Readonly<Record<JobRoute, string>> = { lint: 'Check', submit: 'Submission', remove: 'Removal' };
@@ -17,6 +18,22 @@ const HIDDEN = {
 };
 
 export type ReportHidden = keyof typeof HIDDEN;
+
+const lost = refusalPage(
+  'not-found',
+  'There is no such job. A restart of the portal loses its jobs, and each is forgotten an hour after it ends. Submit it again.',
+);
+export const NO_SUCH_JOB: PortalPage = {
+  ...lost,
+  blocks: [
+    ...lost.blocks,
+    actions(
+      { to: { route: 'lint' }, label: 'Check a site' },
+      { to: { route: 'submit' }, label: 'Add a site' },
+      { to: { route: 'remove' }, label: 'Remove a site' },
+    ),
+  ],
+};
 
 export interface JobTiming {
   /** How long until its target may be asked for again. */

@@ -82,7 +82,7 @@ function formMarkup(asked: Route, button: string): Markup {
 }
 
 function entryMarkup(entry: ListEntry): Markup {
-  const { url, title, copy, badge, excerpt, missing, remark, facts = [], actions = [] } = entry;
+  const { url, title, copy, badge, excerpt, missing, remark, details, facts = [], actions = [] } = entry;
   const words = excerpt?.map(({ text, isHit }) => (isHit ? html`<mark>${text}</mark>` : text));
   const headline = badge
     ? html`<span class="badge ${badge}">${badge}</span> ${title}`
@@ -95,6 +95,7 @@ ${!!missing?.length && html`<p class="aside">Missing: ${missing.map((word) => ht
 ${remark && html`<p>${remark}</p>`}
 ${!badge && !copy && html`<p class="aside">There is no copy here. It needs a ${protocolOf(url)} client, such as Lagrange.</p>`}
 ${factsLine(facts, actions)}
+${details && html`<details><summary>${details.summary}</summary>${markupOf({ kind: 'list', items: details.items }, 0)}</details>`}
 </li>`;
 }
 

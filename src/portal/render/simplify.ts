@@ -65,13 +65,14 @@ function linesOf(block: Block): SimpleLine[] {
 }
 
 function entryLines(entry: ListEntry): SimpleLine[] {
-  const { url, title, copy, badge, excerpt, missing, remark, facts = [], actions = [] } = entry;
+  const { url, title, copy, badge, excerpt, missing, remark, details, facts = [], actions = [] } = entry;
   return [
     link({ to: url, label: badge ? `[${badge}] ${title}` : title }),
     ...(excerpt?.length ? [{ kind: 'quote', text: excerpt.map(marked).join('') } as const] : []),
     ...(missing?.length ? [text(`Missing: ${missing.join(', ')}`)] : []),
     ...(remark ? [text(remark)] : []),
     text([url, ...facts].join(' · ')),
+    ...(details ? [text(`${details.summary}:`), ...linesOf({ kind: 'list', items: details.items })] : []),
     ...(copy ? [link({ to: copy, label: 'Cached copy' })] : []),
     ...actions.map(link),
   ];

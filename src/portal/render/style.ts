@@ -96,6 +96,8 @@ button:hover { filter: brightness(1.07); cursor: pointer; }
 .badge { padding: .1rem .5rem; border: 1px solid; border-radius: 1rem; color: var(--faint); vertical-align: .15em; }
 .badge { font: 600 .75rem system-ui, "Liberation Sans", sans-serif; }
 .finding .excerpt { padding: .2rem .6rem; border-left: 3px solid var(--rule); font: .85rem/1.5 var(--mono); }
+.finding summary { cursor: pointer; font-size: .875rem; }
+.finding details li { margin: .3rem 0; font: .85rem/1.5 var(--mono); }
 .finding .title { font-size: 1.1rem; }
 .badge.error { color: var(--error); }
 .badge.warning { color: var(--warm); }
