@@ -41,7 +41,7 @@ describe('Submit and Remove', () => {
     const site = await hole({ '/a': 'quince', '/b': 'medlar' });
     site.routes[''] = site.item('0', 'A', '/a') + site.item('0', 'B', '/b');
     expect(await job('submit', `${site.url}/0/b`)).toMatch(/^: failed[\s\S]*User-agent: porchlight\nDisallow:\n/);
-    expect(site.pages()).toEqual(['/b']);
+    expect(site.pages()).toEqual(['/b', INDEX]);
     site.routes['robots.txt'] = 'User-agent: porchlight\nDisallow:\n';
     expect(await job('submit', site.url)).toContain('3 pages can now be found.');
 

@@ -84,8 +84,9 @@ function placesOfIndex(given: SiteUrl): { meant: SiteUrl; places: SiteUrl[] } {
   const itself = given.query === null ? siteUrlAt(given, given.path, '9') : given;
   if (given.query !== null || given.path.endsWith('.gz')) return { meant: itself, places: [itself] };
   const isFolder = withoutIndexFile(given.path).endsWith('/') || given.path === '' || isFrontPage(given);
-  // As /blog, which may be a folder or a file with no extension.
-  const mayBeFolder = isFolder || !/\.[a-z]\w{1,5}$/i.test(given.path);
+  // On Gemini, /blog may be a folder or a file with no extension.
+  const mayBeFolder =
+    isFolder || (given.scheme === 'gopher' ? given.type === '1' : !/\.[a-z]\w{1,5}$/i.test(given.path));
   const folder = mayBeFolder ? `${barePath(given.path)}/` : given.path.replace(/[^/]*$/, '');
   const inFolder = siteUrlAt(given, folder + INDEX_NAME, '9');
   const atTop = isFrontPage(given) || folder === siteFolderOf(given) ? [] : [siteFolderOf(given)];
