@@ -2,7 +2,7 @@ import { type Log, silentLog } from '../errors/log.js';
 import type { Settings } from '../settings/settings.js';
 import { postgresState, type State, sqliteState } from '../store/state/state.js';
 import { Identities } from '../trust/identities.js';
-import { Pins } from '../trust/pins.js';
+import { type CertificateChange, Pins } from '../trust/pins.js';
 import { openTrustStore } from '../trust/trust-store.js';
 import { type Connector, systemConnector } from '../wire/connect.js';
 import { type Clock, systemClock } from './clock.js';
@@ -22,6 +22,11 @@ export interface Core {
   readonly gate: Gate;
   /** This core's one instance of what a feature keeps between calls. It is made at first use, and closed with the core. */
   shared<Kept extends Closable>(kind: new (core: Core) => Kept): Kept;
+  /**
+   * This core with another gate, which goes on past the changes of certificate that `isExcused` picks. No pin is changed,
+   * and the two gates share no cached robots.txt.
+   */
+  excusing(isExcused: (change: CertificateChange) => boolean): Core;
   close(): Promise<void>;
 }
 
@@ -48,16 +53,23 @@ export function createCore(settings: Settings, surroundings: Surroundings = {}):
   const identities = new Identities(trustStore, settings.gemini.clientCertsEnabled, now);
   // Replicas that each fell back to their own memory would together break the ceiling.
   const pacer = new Pacer(databaseUrl ? state.pacing : withMemoryFallback(state.pacing, now, log));
-  const gate = new Gate({ settings, pacer, pins, clock, resolver, connector });
+  const parts = { settings, pacer, pins, robotsReads: state.robotsReads, clock, resolver, connector };
+  const closing = new AbortController();
+  const gate = new Gate({ ...parts, closed: closing.signal });
+  const excusing: Core['excusing'] = (isExcused) => {
+    const verify: Pins['verify'] = (endpoint, der) => pins.verify(endpoint, der, isExcused);
+    return { ...core, gate: new Gate({ ...parts, pins: { verify } }) };
+  };
   const instances = new Map<unknown, Closable>();
   const shared = <Kept extends Closable>(kind: new (core: Core) => Kept): Kept => {
     if (!instances.has(kind)) instances.set(kind, new kind(core));
     return instances.get(kind) as Kept;
   };
   const close = (): Promise<void> => {
+    closing.abort();
     for (const instance of instances.values()) instance.close();
     return state.sql.close();
   };
-  const core = { settings, clock, log, state, pins, identities, gate, shared, close };
+  const core: Core = { settings, clock, log, state, pins, identities, gate, shared, excusing, close };
   return core;
 }

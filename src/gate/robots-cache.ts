@@ -1,22 +1,32 @@
 import { LRUCache } from 'lru-cache';
-import { hasCode, type PorchlightError } from '../errors/error.js';
+import { hasCode, hasKind, type PorchlightError } from '../errors/error.js';
+import { sha256 } from '../formats/digest.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { Identity } from '../store/state/identity-store.js';
+import { ROBOTS_READ_KEPT_MS, type RobotsRead } from '../store/state/robots-read-store.js';
 import { loadRobots } from './robots-loader.js';
 import type { GateParts } from './send.js';
 import { SharedWork } from './shared-work.js';
 import { isLiveReader, type RobotsFile, type Visit } from './visit.js';
 
-type CachedRobots = { readonly at: number } & (
-  | { readonly file: RobotsFile; pages: number }
-  | { readonly failure: PorchlightError }
-);
+interface CachedFile {
+  readonly file: RobotsFile;
+  readonly read: RobotsRead;
+  pages: number;
+  /** The last of the shared notes of reads that this file has been compared with. */
+  confirmedTo: number;
+}
+
+type CachedRobots = { readonly at: number } & (CachedFile | { readonly failure: PorchlightError });
 
 const PAGES_BETWEEN_READS = 500;
 const MAX_BYTES = 32 * 2 ** 20;
 
-/** Each robots.txt in memory, for as long as it may be trusted; and each failure, for as long as the site is left alone. */
+/**
+ * Each robots.txt in memory, until it is too old or any process has read other rules there; and each failure, for as long
+ * as the site is left alone.
+ */
 export class RobotsCache {
   readonly #parts: GateParts;
   readonly #loads = new SharedWork<RobotsFile>();
@@ -28,15 +38,26 @@ export class RobotsCache {
 
   constructor(parts: GateParts) {
     this.#parts = parts;
+    if (!parts.closed) return;
+    // A process that let the notes expire unseen would have to ask every site again.
+    const timer = setInterval(() => this.#confirmAll(), ROBOTS_READ_KEPT_MS / 3).unref();
+    parts.closed.addEventListener('abort', () => {
+      clearInterval(timer);
+      this.#entries.clear();
+    });
   }
 
   /** The robots.txt of one folder of a page's site. Within a visit it is read once at most. */
   async fileFor(page: SiteUrl, folder: string, visit: Visit, fresh: boolean): Promise<RobotsFile> {
     const read = async (key: string, identity: Identity | null): Promise<RobotsFile> => {
+      const mayUseKept = !fresh && !visit.robots.has(key);
+      if (mayUseKept) await this.#confirm(key);
       const file =
         visit.robots.get(key) ??
-        (fresh ? null : this.#kept(key, page, visit)) ??
-        (await this.#load(key, visit, (shared) => loadRobots(this.#parts, page, folder, shared, identity)));
+        (mayUseKept ? this.#kept(key, page, visit) : null) ??
+        (await this.#load(key, keyOf(page, folder), visit, (shared) =>
+          loadRobots(this.#parts, page, folder, shared, identity),
+        ));
       visit.robots.set(key, file);
       return file;
     };
@@ -74,12 +95,35 @@ export class RobotsCache {
     return isDue && !isLiveReader(visit) ? null : entry.file;
   }
 
-  #load(key: string, visit: Visit, ask: (visit: Visit) => Promise<RobotsFile>): Promise<RobotsFile> {
-    const { clock } = this.#parts;
+  /** Drops a file if another process may have read other rules since. */
+  async #confirm(key: string): Promise<void> {
+    const entry = this.#entries.peek(key);
+    if (!entry || 'failure' in entry) return;
+    const last = await this.#parts.robotsReads.confirm(entry.read, entry.confirmedTo).catch(withoutState);
+    if (last === null && this.#entries.peek(key) === entry) this.#entries.delete(key);
+    entry.confirmedTo = last ?? entry.confirmedTo;
+  }
+
+  async #confirmAll(): Promise<void> {
+    // A fault shows at the next fetch, which has someone to tell.
+    for (const key of [...this.#entries.keys()]) await this.#confirm(key).catch(() => {});
+  }
+
+  /** `place` is the key without any identity. */
+  #load(key: string, place: string, visit: Visit, ask: (visit: Visit) => Promise<RobotsFile>): Promise<RobotsFile> {
+    const { clock, robotsReads } = this.#parts;
+    // A redirect can bring the file of another folder or site too.
+    const onRobotsRead = async (file: RobotsFile): Promise<void> => {
+      const itsPlace = keyOf(file.url, file.folder);
+      await robotsReads.add(readOf(itsPlace === place ? key : itsPlace, file)).catch(withoutState);
+      await visit.onRobotsRead?.(file);
+    };
     const load = async (signal: AbortSignal): Promise<RobotsFile> => {
       try {
-        const file = await ask({ ...visit, signal });
-        this.#entries.set(key, { at: clock.now(), file, pages: 0 });
+        // Taken first, since a read that ends during this one may be the newer.
+        const confirmedTo = (await robotsReads.lastNumber().catch(withoutState)) ?? 0;
+        const file = await ask({ ...visit, signal, onRobotsRead });
+        this.#entries.set(key, { at: clock.now(), file, read: readOf(key, file), pages: 0, confirmedTo });
         return file;
       } catch (failure) {
         if (hasCode(failure, 'ROBOTS_UNAVAILABLE')) this.#entries.set(key, { at: clock.now(), failure });
@@ -95,4 +139,15 @@ export class RobotsCache {
 function keyOf(page: SiteUrl, folder: string): string {
   // On Gopher, "~name/" and "/~name/" are different selectors and may be different places.
   return `${originOf(page)}${folder === '/' || page.path.startsWith('/') ? '' : ' '}${folder}`;
+}
+
+/** By the rules alone, so that a comment with the time in it does not make two processes take turns to ask again. */
+function readOf(key: string, { groups }: RobotsFile): RobotsRead {
+  const rules = JSON.stringify(groups, (field, value) => (field === 'line' ? undefined : value));
+  return { name: sha256(key), rules: sha256(key + rules) };
+}
+
+/** Gopher works without the state, and each process then goes by what it has read itself. */
+function withoutState(error: unknown): undefined {
+  if (!hasKind(error, 'store')) throw error;
 }

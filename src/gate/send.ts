@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { PorchlightError } from '../errors/error.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Settings } from '../settings/settings.js';
+import type { RobotsReadStore } from '../store/state/robots-read-store.js';
 import type { Pins, Verified } from '../trust/pins.js';
 import { type Connector, connectToAny } from '../wire/connect.js';
 import { type ExchangeOptions, exchange } from '../wire/exchange.js';
@@ -22,10 +23,13 @@ export interface SendOptions extends Partial<ExchangeOptions> {
 export interface GateParts {
   readonly settings: Settings;
   readonly pacer: Pacer;
-  readonly pins: Pins;
+  readonly pins: Pick<Pins, 'verify'>;
+  readonly robotsReads: RobotsReadStore;
   readonly clock: Clock;
   readonly resolver: Resolver;
   readonly connector: Connector;
+  /** For a gate that may stand idle for long. It keeps its robots.txt cache up to date until this aborts. */
+  readonly closed?: AbortSignal;
 }
 
 /** Takes one request past the address guard, pacing and the pin. Consent is settled before it is called. */

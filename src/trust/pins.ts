@@ -13,11 +13,18 @@ export interface Verified {
   readonly warning: string | null;
 }
 
+/** The details of a CERTIFICATE_CHANGED. */
+export type CertificateChange = Pick<ErrorDetails, 'same_key' | 'presented_fingerprint'>;
+
+type Excuse = (change: CertificateChange) => boolean;
+
 const CLOCK_SKEW_MS = 300_000;
 const LAST_SEEN_STEP_MS = 60_000;
 
 /** Trust on first use, by host and port. A pin changes only when someone says so. */
 export class Pins {
+  /** Is told when someone has accepted a certificate. */
+  onPinned: ((endpoint: Endpoint, fingerprint: string) => Promise<void>) | undefined;
   readonly #trustStore: TrustStore;
   readonly #settings: Settings['gemini'];
   readonly #now: () => number;
@@ -31,10 +38,10 @@ export class Pins {
   }
 
   /** Accepts the certificate that a server showed, pinning it at first contact, or throws. */
-  async verify(endpoint: Endpoint, der: Buffer): Promise<Verified> {
+  async verify(endpoint: Endpoint, der: Buffer, isExcused?: Excuse): Promise<Verified> {
     const { certificate, isNamed } = this.#parse(endpoint.host, der);
     const isExpired = certificate.notAfter < this.#now();
-    if (this.#settings.tofuEnabled) await this.#compareWithPin(endpoint, certificate);
+    if (this.#settings.tofuEnabled) await this.#compareWithPin(endpoint, certificate, isExcused);
     else this.#refuseIfExpired(certificate);
     const oddities = [isExpired && 'has expired', !isNamed && 'does not name this host'].filter(Boolean);
     return { certificate, warning: oddities.length > 0 ? `The certificate ${oddities.join(' and ')}.` : null };
@@ -45,14 +52,16 @@ export class Pins {
   }
 
   /** Trusts this fingerprint from now on. False if it was the pin already. */
-  pin({ host, port }: Endpoint, fingerprint: string): Promise<boolean> {
-    return this.#whenEnabled(async ({ pins }) => {
+  async pin({ host, port }: Endpoint, fingerprint: string): Promise<boolean> {
+    const isNew = await this.#whenEnabled(async ({ pins }) => {
       if ((await pins.pinFor({ host, port }))?.fingerprint === fingerprint) return false;
       const now = this.#now();
       const dates = { firstSeen: now, lastSeen: now, expires: null };
       await pins.replacePin({ host, port, fingerprint, keyFingerprint: null, ...dates });
       return true;
     });
+    await this.onPinned?.({ host, port }, fingerprint);
+    return isNew;
   }
 
   /** Forgets a pin, if it is the one named. False if there was none. */
@@ -67,7 +76,7 @@ export class Pins {
   #whenEnabled: TrustStore = (work) =>
     this.#settings.tofuEnabled ? this.#trustStore(work) : Promise.reject(new PorchlightError('TOFU_DISABLED'));
 
-  #compareWithPin({ host, port }: Endpoint, certificate: Certificate): Promise<void> {
+  #compareWithPin({ host, port }: Endpoint, certificate: Certificate, isExcused?: Excuse): Promise<void> {
     return this.#trustStore(async ({ pins }) => {
       const now = this.#now();
       const { fingerprint, keyFingerprint, notBefore, notAfter } = certificate;
@@ -78,10 +87,11 @@ export class Pins {
         this.#refuseIfExpired(certificate);
         pin = await pins.pinIfFirst(seen);
       }
-      if (pin.fingerprint !== fingerprint) throw changed(pin, certificate, now);
+      const change = pin.fingerprint === fingerprint ? null : changed(pin, certificate, now);
+      if (change && !isExcused?.(change.details)) throw change;
       this.#refuseIfExpired(certificate);
       const isStale = now - pin.lastSeen > LAST_SEEN_STEP_MS || pin.expires !== notAfter || pin.keyFingerprint === null;
-      if (isStale) await pins.refreshPin(seen);
+      if (isStale && !change) await pins.refreshPin(seen);
     });
   }
 

@@ -99,6 +99,19 @@ function behavesAsState(create) {
     expect(await identities.listScopes(null)).toEqual([]);
   });
 
+  test('a read of robots.txt stands until another gives other rules, or a note that might have is gone', async () => {
+    const open = await create();
+    const [mine, theirs] = [open(), open()];
+    const read = { name: 'a', rules: 'yes' };
+    await Promise.all([mine.robotsReads.add(read), theirs.robotsReads.add(read)]);
+    await theirs.robotsReads.add({ name: 'b', rules: 'no' });
+    expect(await mine.robotsReads.confirm(read, 0)).toBe(3);
+    await theirs.sql.run('DELETE FROM robots_reads WHERE number < 3');
+    expect([await mine.robotsReads.confirm(read, 1), await mine.robotsReads.confirm(read, 2)]).toEqual([null, 3]);
+    await theirs.robotsReads.add({ name: 'a', rules: 'no' });
+    expect([await mine.robotsReads.confirm(read, 3), await mine.robotsReads.lastNumber()]).toEqual([null, 4]);
+  });
+
   test('an import that fails leaves nothing, and one that succeeds is not repeated', async () => {
     const state = (await create())();
     await expect(state.importOnce('f', () => JSON.parse('{'))).rejects.toThrow(SyntaxError);

@@ -120,6 +120,7 @@ export class PacingStore {
     this.#sweptAt = performance.now();
     const now = await this.#sql.now();
     await this.#sql.run('DELETE FROM lanes WHERE idle_at < ?', now);
+    await this.#sql.run('DELETE FROM robots_reads WHERE idle_at < ?', now);
     await this.#sql.run('DELETE FROM holds WHERE ends_at < ?', now - STRIKES_KEPT_MS);
   }
 }

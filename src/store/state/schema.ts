@@ -51,4 +51,14 @@ export const STATE_MIGRATIONS: readonly string[] = [
     seen TEXT NOT NULL DEFAULT ''
   );
   `,
+  `
+  CREATE TABLE robots_reads (
+    number DOUBLE PRECISION PRIMARY KEY,
+    name TEXT NOT NULL,
+    rules TEXT NOT NULL,
+    idle_at DOUBLE PRECISION NOT NULL
+  );
+  CREATE TABLE robots_read_count (last DOUBLE PRECISION NOT NULL);
+  INSERT INTO robots_read_count VALUES (0);
+  `,
 ];

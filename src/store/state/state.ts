@@ -2,6 +2,7 @@ import { type Identity, type IdentityScope, IdentityStore, insertScope } from '.
 import { PacingStore } from './pacing-store.js';
 import { insertPin, type Pin, PinStore } from './pin-store.js';
 import { postgresSql } from './postgres-sql.js';
+import { RobotsReadStore } from './robots-read-store.js';
 import type { Sql } from './sql.js';
 import { sqliteSql } from './sqlite-sql.js';
 
@@ -14,6 +15,7 @@ export interface ImportedTrust {
 export interface State {
   readonly sql: Sql;
   readonly pacing: PacingStore;
+  readonly robotsReads: RobotsReadStore;
   readonly pins: PinStore;
   readonly identities: IdentityStore;
   /** Adds what `read` finds, unless `source` was imported before. What is already stored wins. */
@@ -32,6 +34,7 @@ function stateOn(sql: Sql): State {
   return {
     sql,
     pacing: new PacingStore(sql),
+    robotsReads: new RobotsReadStore(sql),
     pins: new PinStore(sql),
     identities: new IdentityStore(sql),
     importOnce: (source, read) =>
