@@ -1,12 +1,14 @@
 // Against servers that other people wrote: Debian's molly-brown and gophernicus.
+
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import net from 'node:net';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startGuard } from '../src/host/guard/guard.js';
+import { openPortal } from './portal/portal.js';
 import { gopher, repeat } from './serve/clients.js';
 import { testCore } from './support/core.js';
 import { folder } from './support/folders.js';
@@ -144,6 +146,19 @@ test.skipIf(lacksGophernicus)('Gophernicus', async () => {
   expect(await fetch(image.next_url)).toMatchObject({ kind: 'binary', mime_type: 'image/gif', bytes: 8 });
   for (const type of '019') expect((await fetch(`${site.url}/${type}/missing`)).error?.code, type).toBe('GOPHER_ERROR');
   expect((await fetch(`${site.url}/1/private`)).error.code).toBe('BLOCKED_BY_ROBOTS');
+});
+
+test.skipIf(lacksGophernicus)("Gophernicus, and its owner's way into a portal and out", async () => {
+  const invitation = 'User-agent: porchlight\nDisallow:\n\n';
+  const root = publicFolder({ gophermap: '0Jelly\ta.txt\n', 'a.txt': 'Quince\n', 'robots.txt': invitation });
+  const [site, { job, gemini }] = [await gophernicusOn(root), await openPortal()];
+  expect(await job('submit', site.url)).toContain('2 pages can now be found');
+  const no = 'User-agent: *\nDisallow: /\n';
+  writeFileSync(join(root, 'robots.txt'), invitation + no);
+  expect(await job('remove', site.url)).toMatch(/Line 1 of \S+ keeps the site in/);
+  writeFileSync(join(root, 'robots.txt'), no);
+  expect(await job('remove', site.url)).toContain('The library now holds nothing of that site');
+  expect(await gemini('/search?quince')).not.toContain(site.url);
 });
 
 test.skipIf(lacksGophernicus || lacksSecondHost)('Gophernicus, behind the guard', async () => {

@@ -6,20 +6,17 @@ export function addBackupCommand(program: Command): void {
     .command('backup')
     .summary('copy your library, pins and identities')
     .description(
-      'Copy the data folder to another folder. Other commands can go on running. To restore, stop them and use the copy as the data folder.',
+      'Copy the data folder to another folder. Other commands can go on running. To restore, stop them, use the copy as the data folder, and run recheck.',
     )
     .argument('<dir>')
     .option('--force', 'replace an earlier backup in that folder')
     .examples('backup /backups/porchlight --force')
-    .reports<{ force?: boolean }, [string]>(
-      async ({ core: { settings, state }, options: { force }, report }, folder) => {
-        const { backUp } = await import('../store/backup.js');
-        const sharedState = settings.general.databaseUrl ? state.sql : undefined;
-        report(await backUp(settings.places, folder, { force, sharedState }), ({ files }) => [
-          `Backed up to ${folder}:`,
-          ...files.map(({ name, bytes }) => `  ${name} (${formatBytes(bytes)})`),
-          'It can hold private keys, and pages that their owners later withdraw. Keep it safe, and not for long.',
-        ]);
-      },
-    );
+    .reports<{ force?: boolean }, [string]>(async ({ core, options, report }, folder) => {
+      const { backUp } = await import('../library/backup.js');
+      report(await backUp(core, folder, options), ({ files }) => [
+        `Backed up to ${folder}:`,
+        ...files.map(({ name, bytes }) => `  ${name} (${formatBytes(bytes)})`),
+        'It can hold private keys, and pages that their owners later withdraw. Keep it safe, and not for long.',
+      ]);
+    });
 }

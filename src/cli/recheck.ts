@@ -1,4 +1,5 @@
 import { counted } from '../formats/quantities.js';
+import { shellWord } from '../formats/shell-word.js';
 import { dayOf } from '../formats/time.js';
 import type { PageCheck } from '../library/recheck/check-pages.js';
 import type { KeptPages, NewlyHidden } from '../library/recheck/holdings.js';
@@ -56,7 +57,11 @@ function newsOf(site: SiteReport, isDryRun: boolean): string[] {
   return [
     ...(state === 'not_held' ? ['the library holds nothing of it.'] : []),
     ...(state === 'unreachable' ? [`unreachable since ${since && dayOf(since)}. [${error?.code}]`] : []),
-    ...(state === 'unknown' ? [`left as it is. ${error?.message} [${error?.code}]`] : []),
+    ...(state === 'unknown' ? [newsOfUnknown(site)] : []),
+    ...site.invitations.map(
+      ({ url, line, barring_line }) =>
+        `line ${barring_line} of ${url} bars * from pages that are kept, because line ${line} invites Porchlight.`,
+    ),
     ...site.self_indexes.flatMap((index) => newsOfIndex(index, isDryRun)),
     ...[...site.absent_pages, ...unanswered].map(newsOfPage),
     ...(actions > 0 ? [`did not ask for ${counted(actions, 'link')} that may change something.`] : []),
@@ -66,13 +71,21 @@ function newsOf(site: SiteReport, isDryRun: boolean): string[] {
   ];
 }
 
+function newsOfUnknown({ site, error, unaccepted_certificate: fingerprint }: SiteReport): string {
+  if (!fingerprint) return `left as it is. ${error?.message} [${error?.code}]`;
+  const accept = `porchlight trust pin ${shellWord(site.replace('gemini://', ''))} ${fingerprint}`;
+  return `its certificate is not the pinned one. Until you accept it, a no hides pages and nothing else changes. [${error?.code}]\n  If you accept it, which deletes those pages, run: ${accept}`;
+}
+
 function newsOfPage(page: PageCheck): string {
   if (page.state === 'unknown') return `left ${page.url} as it is. ${page.error.message} [${page.error.code}]`;
   return `${page.url} is ${page.state}.`;
 }
 
-function hiddenOf({ hidden_from_web: web, hidden_from_assistants: assistants }: NewlyHidden): string | null {
+function hiddenOf(hidden: NewlyHidden): string | null {
+  const { hidden_until_accepted: all, hidden_from_web: web, hidden_from_assistants: assistants } = hidden;
   const parts = [
+    all > 0 && `${counted(all, 'page')} from everyone`,
     web > 0 && `${counted(web, 'page')} from the web`,
     assistants > 0 && `${counted(assistants, 'page')} from AI assistants`,
   ];

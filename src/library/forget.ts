@@ -13,7 +13,7 @@ export function forget(core: Core, scope: SiteUrl): Promise<HeldAmounts & Erased
     const inventory = new Inventory(library);
     const [held, unwanted] = [inventory.heldAt(scope), inventory.scopeToForget(scope)];
     const origin = originOf(scope);
-    const { forgotten, namedSites, policy, rules, unreachable } = library;
+    const { forgotten, namedSites, policy, restored, rules, unreachable, unverified } = library;
     const judge = policy.newJudge({ origin, forgotten: unwanted });
     judgeSite(library, origin, judge);
     library.write(() => {
@@ -23,7 +23,12 @@ export function forget(core: Core, scope: SiteUrl): Promise<HeldAmounts & Erased
       deleteBarred(library, origin, judge);
       // A robots.txt goes only with all that it speaks for.
       const isWhollyCovered = (folder: string): boolean => covers(scope, siteUrlAt(scope, folder));
-      for (const folder of rules.foldersOf(origin).filter(isWhollyCovered)) rules.save(origin, folder, []);
+      for (const folder of new Set(['/', ...rules.foldersOf(origin), ...unverified.foldersOf(origin)])) {
+        if (!isWhollyCovered(folder)) continue;
+        rules.save(origin, folder, []);
+        unverified.drop(origin, folder);
+        restored.markTried(origin, folder);
+      }
       if (isWhollyCovered('/')) unreachable.markReached(origin);
     });
     return held;

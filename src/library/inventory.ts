@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
-import { otherNamesOf } from '../formats/site.js';
+import { covers } from '../formats/scope.js';
+import { otherNamesOf, siteUrlAt, userFolderOf } from '../formats/site.js';
 import { formatTime } from '../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import type { FolderRules } from '../gate/consent.js';
@@ -7,6 +8,7 @@ import type { CaptureTally } from './archive/capture-store.js';
 import type { Library } from './library.js';
 import { countKept, holdingsOf, type KeptPages } from './recheck/holdings.js';
 import { type ForgottenScope, takesIn } from './rules/forgotten-store.js';
+import { heldUrlsOf } from './rules/keep-rules.js';
 
 /** What the library holds at and beneath a URL. */
 export interface HeldAmounts {
@@ -72,6 +74,18 @@ export class Inventory {
   findableUnder(scope: SiteUrl): KeptPages {
     const holdings = [...holdingsOf(this.#library, originOf(scope))];
     return countKept(new Map(holdings.filter(([, { isInSearch }]) => isInSearch)), [scope]);
+  }
+
+  /** The sites that it holds of the same host, or the same user of that host, on the other protocol. */
+  twinsOf(url: SiteUrl): SiteUrl[] {
+    const user = userFolderOf(url)?.replace(/^\/(~|users\/)/, '');
+    const folders = user ? [`/~${user}`, `/users/${user}`] : ['/'];
+    return this.#library
+      .origins()
+      .map(parseUrl)
+      .filter(({ scheme, host }) => host === url.host && scheme !== url.scheme)
+      .flatMap((top) => folders.map((folder) => siteUrlAt(top, folder)))
+      .filter((site) => [...heldUrlsOf(this.#library, originOf(site))].some((page) => covers(site, page)));
   }
 
   /** The robots.txt files that bind a URL, as the library last read them. */

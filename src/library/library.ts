@@ -10,10 +10,14 @@ import { type EraseEffort, erase } from './erase.js';
 import { Policy } from './policy.js';
 import { UnreachableStore } from './recheck/unreachable-store.js';
 import { ForgottenStore } from './rules/forgotten-store.js';
+import { RestoredStore } from './rules/restored-store.js';
 import { RulesStore } from './rules/rules-store.js';
+import { UnverifiedStore } from './rules/unverified-store.js';
 import { MIGRATIONS } from './schema.js';
 import { SearchIndex } from './search/search-index.js';
 import { SelfIndexStore } from './self-index/index-store.js';
+
+export type { EraseEffort };
 
 export interface UpgradeOptions {
   readonly signal?: AbortSignal;
@@ -31,6 +35,8 @@ export class Library {
   readonly database: Sqlite;
   readonly rules: RulesStore;
   readonly forgotten: ForgottenStore;
+  readonly unverified: UnverifiedStore;
+  readonly restored: RestoredStore;
   readonly policy: Policy;
   readonly captures: CaptureStore;
   readonly search: SearchIndex;
@@ -52,7 +58,9 @@ export class Library {
     this.database = database;
     this.rules = new RulesStore(database);
     this.forgotten = new ForgottenStore(database);
-    this.policy = new Policy(this.rules, this.forgotten);
+    this.unverified = new UnverifiedStore(database, this.rules);
+    this.restored = new RestoredStore(database);
+    this.policy = new Policy(this);
     this.captures = new CaptureStore(database);
     this.search = new SearchIndex({
       database,
@@ -66,6 +74,7 @@ export class Library {
     this.namedSites = new NamedSiteStore(database);
     // The pages of an older library are indexed again later, because a mere fetch opens it to save a robots.txt.
     while (this.search.upgrade.isTrivial) this.search.upgrade.step();
+    if (this.restored.isFreshBackup()) this.write(() => this.restored.withhold(this.origins()));
   }
 
   /** False if it is only in memory. */
@@ -118,6 +127,11 @@ export class Library {
     const compared = [[a, b].map(digestOf), [a, b].map(({ href }) => this.search.checksumOf(href))];
     const pair = compared.find((values) => values.every((value) => value !== undefined));
     return pair ? pair[0] === pair[1] : null;
+  }
+
+  /** The sites of which it holds something. */
+  origins(): string[] {
+    return [...new Set([...this.selfIndexes.origins(), ...this.search.origins(), ...this.captures.origins()])];
   }
 
   holdsAnyOf(origin: string): boolean {

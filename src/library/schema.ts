@@ -1,6 +1,6 @@
 import { ARCHIVE_SCHEMA } from './archive/schema.js';
 import { CRAWLER_SCHEMA, CRAWLER_SCHEMA_4 } from './crawler/schema.js';
-import { erasureTrigger } from './erase.js';
+import { erasureTrigger, QUICK_REWRITE_BYTES } from './erase.js';
 import { SEARCH_SCHEMA, SEARCH_SCHEMA_3, SEARCH_SCHEMA_4 } from './search/schema.js';
 
 /** What the library knows of sites, beside their content. Times are milliseconds since 1970. */
@@ -77,10 +77,28 @@ UPDATE self_indexes SET digest = NULL;
 
 const FORGOTTEN_NAMES = 'ALTER TABLE forgotten ADD COLUMN with_other_names INTEGER NOT NULL DEFAULT 0;';
 
+const WITHHELD_PAGES = `
+CREATE TABLE unverified_robots (
+  origin TEXT NOT NULL,
+  folder TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  read_at INTEGER NOT NULL,
+  url TEXT NOT NULL,
+  text TEXT NOT NULL
+);
+CREATE INDEX unverified_robots_by_folder ON unverified_robots (origin, folder);
+
+CREATE TABLE restored_folders (origin TEXT NOT NULL, folder TEXT NOT NULL, PRIMARY KEY (origin, folder)) WITHOUT ROWID;
+
+-- Version 3 counted a large file as erased without rewriting it.
+UPDATE erasure SET deletions = deletions + 1
+  WHERE (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) > ${QUICK_REWRITE_BYTES};
+`;
+
 /** A released migration never changes. */
 export const MIGRATIONS: readonly string[] = [
   [SITES_SCHEMA, SEARCH_SCHEMA, ARCHIVE_SCHEMA].join('\n'),
   LASTING_RULES + CRAWLER_SCHEMA,
   NEW_SEARCH_INDEX,
-  [CRAWLER_SCHEMA_4, FORGOTTEN_NAMES, SEARCH_SCHEMA_4].join('\n'),
+  [CRAWLER_SCHEMA_4, FORGOTTEN_NAMES, SEARCH_SCHEMA_4, WITHHELD_PAGES].join('\n'),
 ];

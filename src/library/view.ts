@@ -1,5 +1,7 @@
 // The door for reading, which writes nothing. For writing, see change.ts.
+
 import { PorchlightError } from '../errors/error.js';
+import { counted } from '../formats/quantities.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { ArchiveView } from './archive/copies.js';
@@ -18,6 +20,8 @@ export type { Audience };
 export interface LibraryView {
   /** If false, there is no library yet, and all of it reads as empty. */
   readonly exists: boolean;
+  /** Says to run `recheck`, while sites of a restored backup are withheld. Else null. */
+  readonly restoreNotice: string | null;
   /** For the library of an older version, this throws until `upgradeLibrary` has finished. */
   readonly index: Searcher;
   readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf' | 'check'>;
@@ -40,6 +44,11 @@ export function viewOf(library: Library, audience: Audience, withheldOrigins: re
   const archive = new ArchiveView(library, visibility);
   return {
     exists: library.exists,
+    get restoreNotice() {
+      const sites = library.restored.origins().length;
+      if (sites === 0) return null;
+      return `The library was restored from a backup. It shows nothing of ${counted(sites, 'site')} until robots.txt has been tried again: run \`porchlight recheck\`.`;
+    },
     get index() {
       if (library.search.upgrade.isPending) throw stillUpgrading();
       return new Searcher({ database: library.database, visibility, copies: archive, clock: library.core.clock });

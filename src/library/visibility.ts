@@ -3,7 +3,7 @@ import { isAmong, type MediaType, parseMediaType } from '../formats/media-type.j
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import { checkDestination } from '../gate/address-guard.js';
 import type { Library } from './library.js';
-import { type Audience, maskOf } from './policy.js';
+import { type Audience, HIDDEN_FROM, maskOf } from './policy.js';
 
 const MEDIA_TYPE_OF = { gemtext: 'text/gemini', text: 'text/plain' };
 
@@ -16,6 +16,7 @@ export class Visibility {
   readonly mask: number;
   readonly #library: Library;
   readonly #audience: Audience;
+  readonly #isForModel: boolean;
   readonly #withheld: readonly string[];
 
   /** Nothing is shown of the `withheld` origins. */
@@ -23,19 +24,30 @@ export class Visibility {
     this.mask = maskOf(audience);
     this.#library = library;
     this.#audience = audience;
+    this.#isForModel = (this.mask & HIDDEN_FROM.model) !== 0;
     this.#withheld = withheld;
   }
 
   /** Why no copy of the URL may be shown, or null. */
   refusalOf(url: SiteUrl): PorchlightError | null {
+    if (this.#library.restored.has(originOf(url))) {
+      const message = "The library was restored from a backup, and the site's robots.txt has not been tried since.";
+      return new PorchlightError('NO_COPY', message, { nextStep: 'Have the user run `porchlight recheck`.' });
+    }
     if (this.#withheld.includes(originOf(url))) {
       return new PorchlightError('NO_COPY', "The site's robots.txt has changed, and the library cannot save it yet.");
     }
     return this.#operatorsRefusal(url) ?? this.#library.policy.refusalToShow(url, this.#audience);
   }
 
+  /** Whether an unverified robots.txt bars archiver. Any other would have deleted the copies. */
+  awaitsDeletionOfCopies(url: string): boolean {
+    const { policy, unverified } = this.#library;
+    return !unverified.isEmpty() && policy.refusalToKeep(parseUrl(url), ['archive']) !== null;
+  }
+
   deniesType(mediaType: MediaType | null): boolean {
-    return this.#audience === 'model' && isAmong(this.#library.core.settings.gemini.deniedMimeTypes, mediaType);
+    return this.#isForModel && isAmong(this.#library.core.settings.gemini.deniedMimeTypes, mediaType);
   }
 
   /**
@@ -43,7 +55,7 @@ export class Visibility {
    * Pass false for a table that has `origin` and no `type`.
    */
   condition(hasType = true): string | null {
-    const origins = [...this.#withheld, ...this.#closedSites()];
+    const origins = [...this.#withheld, ...this.#library.restored.origins(), ...this.#closedSites()];
     const types = Object.entries(MEDIA_TYPE_OF).filter(
       ([, media]) => hasType && this.deniesType(parseMediaType(media)),
     );
@@ -51,6 +63,8 @@ export class Visibility {
       values.map((value) => `'${value.replaceAll("'", "''")}'`).join();
     const conditions = [
       origins.length > 0 && `origin NOT IN (${list(origins)})`,
+      // The facts that a search keeps of each page have no room for this bit.
+      hasType && !this.#library.unverified.isEmpty() && `NOT hidden_from & ${HIDDEN_FROM.searchUnverified}`,
       types.length > 0 && `NOT (origin LIKE 'gemini:%' AND type IN (${list(types.map(([type]) => type))}))`,
     ];
     return conditions.filter(Boolean).join(' AND ') || null;
@@ -58,7 +72,7 @@ export class Visibility {
 
   #operatorsRefusal(url: SiteUrl): PorchlightError | null {
     try {
-      if (this.#audience === 'model') checkDestination(url, this.#library.core.settings[url.scheme]);
+      if (this.#isForModel) checkDestination(url, this.#library.core.settings[url.scheme]);
       return null;
     } catch (error) {
       if (error instanceof PorchlightError) return error;
@@ -67,7 +81,7 @@ export class Visibility {
   }
 
   #closedSites(): readonly string[] {
-    if (this.#audience !== 'model') return [];
+    if (!this.#isForModel) return [];
     const { database, search } = this.#library;
     const isClosed = (origin: string): boolean => this.#operatorsRefusal(parseUrl(origin)) !== null;
     return database.cached('sites closed to a model', () => search.origins().filter(isClosed));

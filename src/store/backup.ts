@@ -25,6 +25,10 @@ export interface BackupOptions {
   readonly force?: boolean;
   /** The state, where it is on PostgreSQL. It is saved as a state.db. */
   readonly sharedState?: Sql;
+  /** What an earlier backup may hold, and must not keep. */
+  readonly obsolete: readonly string[];
+  /** Works on the copy, before it takes the place of an earlier one. */
+  finish(copy: string): Promise<void>;
 }
 
 export interface BackupReport {
@@ -36,34 +40,37 @@ export interface BackupReport {
 const TRANSIENT = /-(wal|shm|journal)$|^run$|^spool-/;
 
 const DATABASES = ['library.db', 'state.db', 'bans.db'];
+const UNFINISHED = '.unfinished-';
 
 /** Copies the data folder while other processes use it. Each database is copied as it was at one moment. */
-export async function backUp(places: Places, folder: string, options: BackupOptions): Promise<BackupReport> {
-  const { force, sharedState } = options;
+export async function copyDataFolder(places: Places, folder: string, options: BackupOptions): Promise<BackupReport> {
+  const { force, sharedState, obsolete, finish } = options;
   let staging: string | undefined;
   try {
     const sources = sourcesIn(places, sharedState !== undefined);
     if (sources.length === 0 && !sharedState) throw nothingToCopy(places.dataDir);
     prepareFolder(folder, places, force);
     // An earlier backup stays whole until all of the new one has been written.
-    staging = mkdtempSync(join(folder, '.unfinished-'));
+    staging = mkdtempSync(join(folder, UNFINISHED));
     for (const source of sources) {
       const target = join(staging, basename(source));
       if (source.endsWith('.db')) copyDatabase(source, target);
       else cpSync(source, target, { recursive: true, dereference: true, preserveTimestamps: true });
     }
     if (sharedState) await copySharedState(sharedState, staging);
+    await finish(staging);
     const names = readdirSync(staging).filter((name) => !TRANSIENT.test(name));
-    for (const stale of DATABASES.filter((name) => !names.includes(name))) rmSync(join(folder, stale), { force: true });
+    for (const stale of [...DATABASES, ...obsolete].filter((name) => !names.includes(name)))
+      remove(join(folder, stale));
     for (const name of names) {
-      if (statSync(join(staging, name)).isDirectory()) rmSync(join(folder, name), { recursive: true, force: true });
+      if (statSync(join(staging, name)).isDirectory()) remove(join(folder, name));
       renameSync(join(staging, name), join(folder, name));
     }
     return { folder, files: names.map((name) => ({ name, bytes: sizeOf(join(folder, name)) })) };
   } catch (error) {
     throw fileError(error, folder);
   } finally {
-    if (staging) rmSync(staging, { recursive: true, force: true });
+    if (staging) remove(staging);
   }
 }
 
@@ -85,6 +92,8 @@ function prepareFolder(folder: string, { dataDir }: Places, force = false): void
     if (made) rmSync(made, { recursive: true });
     refuse('That is in the data folder itself.', 'Choose a folder outside it, on another disk if you can.');
   }
+  // A backup that was killed leaves a whole copy behind, with pages that may since have been deleted.
+  for (const name of readdirSync(folder)) if (name.startsWith(UNFINISHED)) remove(join(folder, name));
   const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
   if (names.some((name) => name.endsWith('.db-wal') && sizeOf(join(folder, name)) > 0)) {
     refuse('A database in that folder is in use.', 'Choose another folder.');
@@ -118,6 +127,10 @@ async function copySharedState(source: Sql, staging: string): Promise<void> {
   } finally {
     await sql.close();
   }
+}
+
+function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true });
 }
 
 function sizeOf(path: string): number {

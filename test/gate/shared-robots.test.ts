@@ -46,7 +46,10 @@ describe('a robots.txt that another process has read', () => {
   });
 
   it("binds a self-index that is in a site search's memory", async () => {
-    const [{ start, server, outcome }, host] = [processes(), await site({ [INDEX]: packed('=> /a quince\n=> /b pear\n'), '/': gemtext('# Home\n') })];
+    const [{ start, server, outcome }, host] = [
+      processes(),
+      await site({ [INDEX]: packed('=> /a quince\n=> /b pear\n'), '/': gemtext('# Home\n') }),
+    ];
     const search = () => searchSite(server.core, parseUrl(host.url), 'quince', { audience: 'model' });
     expect((await search()).total).toBe(1);
     host.routes['/robots.txt'] = rules('ClaudeBot', '/a');

@@ -22,8 +22,8 @@ describe('Submit and Remove', () => {
     expect(removal).toContain('Deleted: 1 page from search. Hidden: 1 page from the web');
     expect(removal).toContain('2 pages in search. The web shows none of that.');
     expect(removal).not.toContain('not read again');
-    expect(await gopher(`/remove\t${site.url}`)).toContain('The site was not read again');
-    expect((await web((await post('/remove', site.url)).headers.location)).text).toContain('an earlier request');
+    expect(await gopher(`/submit\t${site.url}`)).toContain('The site was not read again');
+    expect((await web((await post('/submit', site.url)).headers.location)).text).toContain('an earlier request');
   });
 
   it('refuse an index that was built for another address, though the site invites the crawler', async () => {

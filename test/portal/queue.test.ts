@@ -16,8 +16,8 @@ function queued() {
   const queue = new JobQueue(() => new Promise((resolve) => running.push(resolve)), 300, clock.now);
   const ask = (url: string, route = 'lint', visitor = null) =>
     queue.request(route, parseUrl(`gemini://${url}`), false, visitor);
-  async function finishOne() {
-    running.shift()({ hasFailed: false, blocks: [] });
+  async function finishOne(result = {}) {
+    running.shift()({ hasFailed: false, blocks: [], ...result });
     await setImmediate();
   }
   return { clock, queue, ask, finishOne };
@@ -51,6 +51,19 @@ describe('the job queue', () => {
     const [first, second] = [ask('a/one', 'remove'), ask('a/two', 'remove')];
     expect(second.id).not.toBe(first.id);
     expect([ask('a/one', 'remove'), ask('a/', 'remove')]).toEqual([first, second]);
+  });
+
+  it("lets an owner who has been told to ask again do so, within the host's limit", async () => {
+    const { queue, ask, finishOne } = queued();
+    const jobs = new Set();
+    for (let n = 1; n <= JOB_LIMITS.eachHost; n++) {
+      const job = ask('a/', 'remove');
+      await finishOne({ invitesRetry: true });
+      expect(ask('a/', 'remove')).toBe(job);
+      jobs.add(queue.find(job.id));
+      expect(queue.coolingSeconds(job)).toBe(n < JOB_LIMITS.eachHost ? 0 : 300);
+    }
+    expect([jobs.size, ask('a/', 'remove')]).toEqual([JOB_LIMITS.eachHost, [...jobs].at(-1)]);
   });
 
   it('cannot be turned on one host by varying ports and paths', () => {

@@ -27,7 +27,7 @@ export function describeProblem(problem: SiteProblem): string {
 export function remarkIfNotErased({ erased }: { erased: boolean }, command = '`porchlight recheck`'): void {
   if (erased) return;
   remark(
-    `What was deleted is not erased from the files yet: the disk is full, or another process is using the library. Run ${command} again.`,
+    `What was deleted is not erased from the files yet: the library is over 256 MiB, the disk is full, or another process is using it. Run ${command} to finish.`,
   );
 }
 
@@ -36,7 +36,9 @@ export async function personsView(core: Core): Promise<LibraryView> {
   const { saveWaitingRules } = await import('../../library/change.js');
   const { viewFor } = await import('../../library/view.js');
   saveWaitingRules(core);
-  return viewFor(core, 'person');
+  const view = viewFor(core, 'person');
+  if (view.restoreNotice) remark(view.restoreNotice);
+  return view;
 }
 
 /** As `personsView`, once the library of an older version has been upgraded, with a progress bar. */

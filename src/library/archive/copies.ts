@@ -88,7 +88,8 @@ export class ArchiveView {
 
   /** For a URL that search has found, and so has judged by the rules in force. */
   hasCopy(url: string): boolean {
-    return this.#visible.contentAtOrBefore(url, Number.MAX_SAFE_INTEGER) !== null;
+    const isHeld = this.#visible.contentAtOrBefore(url, Number.MAX_SAFE_INTEGER) !== null;
+    return isHeld && !this.#visibility.awaitsDeletionOfCopies(url);
   }
 
   /** Throws if no copy of the URL may be shown. */

@@ -2,7 +2,14 @@ import type { SiteUrl } from '../../formats/url.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import type { Library } from '../library.js';
 import { type Removed, totalRemoved } from '../removal.js';
-import { affectsLibrary, keepRules, prepareRules, readingOf } from '../rules/keep-rules.js';
+import {
+  affectsLibrary,
+  keepRules,
+  prepareRules,
+  prepareUnverifiedRules,
+  readingOf,
+  readingsOf,
+} from '../rules/keep-rules.js';
 import {
   countKept,
   countNewlyHidden,
@@ -47,8 +54,16 @@ export class Changes {
   readonly onRobotsRead = (file: RobotsFile): void => {
     if (affectsLibrary(this.#library, readingOf(file)))
       this.#beforeNewRules ??= holdingsOf(this.#library, this.#origin);
-    if (this.#isDryRun) this.#planned.push(prepareRules(this.#library, readingOf(file)));
-    else keepRules(this.#library, file, { onRemoved: this.count });
+    if (!this.#isDryRun) keepRules(this.#library, file, { onRemoved: this.count });
+    else for (const reading of readingsOf(this.#library, file)) this.make(prepareRules(this.#library, reading));
+  };
+
+  /** For a visit that goes on past a certificate with another key. */
+  readonly onUnverifiedRobotsRead = (file: RobotsFile): void => {
+    const change = prepareUnverifiedRules(this.#library, file);
+    if (!change) return;
+    this.#beforeNewRules ??= holdingsOf(this.#library, this.#origin);
+    this.make(change);
   };
 
   /** Counts what was removed elsewhere. */

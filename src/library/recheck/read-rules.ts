@@ -2,7 +2,7 @@ import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import { userFolderOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import type { VisitOptions } from '../../gate/visit.js';
+import type { RobotsFile, VisitOptions } from '../../gate/visit.js';
 import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
 import { siteError } from '../problem.js';
 
@@ -17,12 +17,13 @@ export async function readRules(
   origin: string,
   urls: readonly SiteUrl[],
   visiting: Pick<VisitOptions, 'signal' | 'onRobotsRead'>,
-): Promise<void> {
+): Promise<RobotsFile[]> {
   const front = parseUrl(origin);
   const options = { ...visiting, queueSeconds: QUEUE_SECONDS };
   const first = gate.begin(front, { ...options, roles: ['search'] });
   const siteRules = await gate.robotsFor(front, first, { fresh: true });
 
+  const files = new Set(siteRules);
   const asked = new Set<string>();
   for (const url of urls) {
     const folder = userFolderOf(url);
@@ -32,6 +33,8 @@ export async function readRules(
     if (!role) continue;
     asked.add(key);
     const visit = { ...gate.begin(url, { ...options, roles: [role] }), robots: new Map(first.robots) };
-    await gate.robotsFor(url, visit, { fresh: true }).catch(siteError);
+    const read = await gate.robotsFor(url, visit, { fresh: true }).catch(siteError);
+    if (Array.isArray(read)) for (const file of read) files.add(file);
   }
+  return [...files];
 }

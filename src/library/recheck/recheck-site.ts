@@ -1,3 +1,4 @@
+import type { PorchlightError } from '../../errors/error.js';
 import { covers } from '../../formats/scope.js';
 import { siteUrlAt } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
@@ -8,6 +9,7 @@ import { type Refreshed, refreshIndex } from '../self-index/refresh.js';
 import type { ChangeCounts } from './changes.js';
 import { checkPages, type HeldUrls, type PageFindings, type PageRecheck } from './check-pages.js';
 import { isInScope, type KeptPages } from './holdings.js';
+import { type Invitation, invitationsDespiteNo } from './invitation.js';
 import { readRules } from './read-rules.js';
 import { expireUnreachable } from './retention.js';
 
@@ -27,6 +29,10 @@ export interface SiteReport extends PageFindings, ChangeCounts {
   readonly state: 'reachable' | 'unreachable' | 'unknown' | 'not_held';
   readonly error: SiteProblem | null;
   readonly unreachable_since: string | null;
+  /** The fingerprint of a certificate with another key than the pinned one. Under it, only a no was taken in. */
+  readonly unaccepted_certificate: string | null;
+  /** The invitations to Porchlight that keep pages in, although the same file bars them to `*`. */
+  readonly invitations: readonly Invitation[];
   readonly self_indexes: readonly Refreshed[];
   /** What is left under the URLs that were given. Null if none was. */
   readonly kept: KeptPages | null;
@@ -46,32 +52,73 @@ export async function recheckSite(site: SiteRecheck): Promise<SiteReport> {
   const { library, changes, origin, scopes, given } = site;
   const isKnown = library.holdsAnyOf(origin) || library.rules.foldersOf(origin).length > 0;
   const { state, ...findings } = isKnown ? await look(site) : ({ state: 'not_held' } as const);
-  const blank = { error: null, unreachable_since: null, self_indexes: [], ...NO_PAGES };
-  return { site: origin, state, ...blank, ...findings, ...changes.total(given.length > 0 ? scopes : null) };
+  const blank = {
+    error: null,
+    unreachable_since: null,
+    unaccepted_certificate: null,
+    invitations: [],
+    self_indexes: [],
+  };
+  // A site that has asked for a pause was not tried.
+  if (findings.error?.code !== 'SLOW_DOWN') markTried(site);
+  return {
+    site: origin,
+    state,
+    ...blank,
+    ...NO_PAGES,
+    ...findings,
+    ...changes.total(given.length > 0 ? scopes : null),
+  };
 }
 
 async function look(site: SiteRecheck): Promise<SiteFindings> {
   const { library, changes, origin, signal } = site;
-  const { core, rules, unreachable } = library;
-  const folders = rules
-    .foldersOf(origin)
-    .filter((folder) => touches(site, folder))
-    .flatMap((folder) => rules.of(origin, folder).map(({ url }) => parseUrl(url)));
-  try {
-    const urls = [...heldUrls(site).all, ...folders];
-    await readRules(core, origin, urls, { signal, onRobotsRead: changes.onRobotsRead });
-  } catch (caught) {
-    const error = siteError(caught);
-    if (meansUnreachable(error)) {
-      changes.make(() => expireUnreachable(library, origin));
-      const since = formatTime(unreachable.since(origin) ?? core.clock.now());
-      return { state: 'unreachable', error: problemOf(error), unreachable_since: since };
-    }
-    if (error.code !== 'BLOCKED' && !site.dryRun) library.write(() => unreachable.markReached(origin));
-    return { state: 'unknown', error: problemOf(error) };
-  }
+  const visiting = { signal, onRobotsRead: changes.onRobotsRead };
+  const files = await readRules(library.core, origin, urlsWithRules(site), visiting).catch(siteError);
+  if (!Array.isArray(files)) return lookPastFailure(site, files);
   const self_indexes = await refreshIndexes(site);
-  return { state: 'reachable', self_indexes, ...(await checkPages(site, heldUrls(site))) };
+  const held = heldUrls(site);
+  const findings = await checkPages(site, held);
+  const invitations = invitationsDespiteNo(files, held.all);
+  return { state: 'reachable', invitations, self_indexes, ...findings };
+}
+
+/** For a site whose robots.txt could not be read. */
+async function lookPastFailure(site: SiteRecheck, error: PorchlightError): Promise<SiteFindings> {
+  const { library, changes, origin, signal } = site;
+  const { core, unreachable } = library;
+  if (meansUnreachable(error)) {
+    changes.make(() => expireUnreachable(library, origin));
+    const since = formatTime(unreachable.since(origin) ?? core.clock.now());
+    return { state: 'unreachable', error: problemOf(error), unreachable_since: since };
+  }
+  if (error.code !== 'BLOCKED' && !site.dryRun) library.write(() => unreachable.markReached(origin));
+  const fingerprint = error.details.presented_fingerprint;
+  if (error.code !== 'CERTIFICATE_CHANGED' || !fingerprint) return { state: 'unknown', error: problemOf(error) };
+
+  const pastChange = core.excusing((change) => change.same_key || change.presented_fingerprint === fingerprint);
+  const visiting = { signal, onRobotsRead: changes.onUnverifiedRobotsRead };
+  const files = await readRules(pastChange, origin, urlsWithRules(site), visiting).catch(siteError);
+  if (!Array.isArray(files)) return { state: 'unknown', error: problemOf(error) };
+  const invitations = invitationsDespiteNo(files, heldUrls(site).all);
+  return { state: 'unknown', error: problemOf(error), unaccepted_certificate: fingerprint, invitations };
+}
+
+/** A URL in each folder whose robots.txt matters. */
+function urlsWithRules(site: SiteRecheck): SiteUrl[] {
+  const { rules } = site.library;
+  const kept = rules
+    .foldersOf(site.origin)
+    .filter((folder) => touches(site, folder))
+    .flatMap((folder) => rules.of(site.origin, folder).map(({ url }) => parseUrl(url)));
+  return [...heldUrls(site).all, ...kept];
+}
+
+/** A restored site is shown again even if it did not answer, since the archive is most needed for sites that are gone. */
+function markTried(site: SiteRecheck): void {
+  const { library, origin, dryRun } = site;
+  const folders = dryRun ? [] : library.restored.foldersOf(origin).filter((folder) => touches(site, folder));
+  if (folders.length > 0) library.write(() => folders.map((folder) => library.restored.markTried(origin, folder)));
 }
 
 async function refreshIndexes(site: SiteRecheck): Promise<Refreshed[]> {

@@ -23,8 +23,10 @@ const SITES_AT_ONCE = 16;
 
 /** Reads robots.txt and self-indexes again now, and applies retention. What is done for one site stays done. */
 export function recheck(core: Core, options: RecheckOptions = {}): Promise<RecheckReport & Erased> {
-  const erase = options.dryRun ? 'never' : undefined;
-  return changeLibrary(core, { create: false, erase }, (library) => recheckSites(library, options));
+  const erase = options.dryRun ? 'never' : 'thorough';
+  // Only the owner can show the pinned key, and a renewed certificate must not keep them from being heard.
+  const pastRenewals = core.excusing(({ same_key }) => same_key === true);
+  return changeLibrary(pastRenewals, { create: false, erase }, (library) => recheckSites(library, options));
 }
 
 async function recheckSites(library: Library, options: RecheckOptions): Promise<RecheckReport> {
@@ -49,6 +51,7 @@ async function recheckSites(library: Library, options: RecheckOptions): Promise<
     sites: sites.sort((a, b) => (a.site < b.site ? -1 : 1)),
     removed_from_search: sum((site) => site.removed_from_search),
     removed_from_archive: sum((site) => site.removed_from_archive),
+    hidden_until_accepted: sum((site) => site.hidden_until_accepted),
     hidden_from_web: sum((site) => site.hidden_from_web),
     hidden_from_assistants: sum((site) => site.hidden_from_assistants),
   };
@@ -60,6 +63,7 @@ function byOrigin(urls: readonly SiteUrl[]): Map<string, SiteUrl[]> {
   return groups;
 }
 
-function heldSites({ selfIndexes, search, captures }: Library): SiteUrl[] {
-  return [...new Set([...selfIndexes.origins(), ...search.origins(), ...captures.origins()])].map(parseUrl);
+/** A restored site is among them until it has been tried, although its last page may be gone. */
+function heldSites(library: Library): SiteUrl[] {
+  return [...new Set([...library.origins(), ...library.restored.origins()])].map(parseUrl);
 }

@@ -3,7 +3,7 @@ import { userFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { RobotsFile, Visit } from '../../gate/visit.js';
 import type { Library } from '../library.js';
-import { HIDDEN_FROM, type Judge } from '../policy.js';
+import { HIDDEN_FROM, hiddenUnderUnverified, type Judge } from '../policy.js';
 import { NOTHING_REMOVED, type Removed, totalRemoved, withdrawIndex } from '../removal.js';
 import { afterReading, type KeptRules, type RulesReading } from './rules-store.js';
 
@@ -23,12 +23,19 @@ export function readingOf({ url, folder, text, reply }: RobotsFile): RulesReadin
   return { url, folder, text, readAt: reply.fetchedAt, imported: false };
 }
 
+/** A file from a certificate that is trusted now, after any that the site sent under it before it was. */
+export function readingsOf({ unverified }: Library, file: RobotsFile): RulesReading[] {
+  return [...unverified.readUnder(originOf(file.url), file.reply.certificate?.fingerprint ?? ''), readingOf(file)];
+}
+
 /** Keeps a file and deletes what it bars, both or neither. Give this to a visit as its `onRobotsRead`. */
 export function keepRules(library: Library, file: RobotsFile, options: KeepRulesOptions = {}): void {
   if (library.savedRobots.has(file) && library.rules.has(originOf(file.url), file.folder)) return;
-  const removed = library.write(prepareRules(library, readingOf(file), options.run));
+  const removed = readingsOf(library, file).map((reading) =>
+    library.write(prepareRules(library, reading, options.run)),
+  );
   library.savedRobots.add(file);
-  options.onRemoved?.(removed);
+  options.onRemoved?.(totalRemoved(removed));
 }
 
 /** Makes sure that the library has the rules under which a page is about to be read. */
@@ -52,6 +59,7 @@ export async function admit(library: Library, url: SiteUrl, visit: Visit, option
 /** Whether a file that was read for another purpose changes what may be done with something that the library holds. */
 export function affectsLibrary(library: Library, file: RulesReading): boolean {
   const { origin, before, after } = changeOfRules(library, file);
+  if (library.restored.has(origin, file.folder) || library.unverified.of(origin, file.folder).length > 0) return true;
   if (!differ(before, after)) return false;
   if (before.length > 0) return true;
   // Only an import brings pages without the rules of their folder.
@@ -61,6 +69,11 @@ export function affectsLibrary(library: Library, file: RulesReading): boolean {
   return false;
 }
 
+export function* heldUrlsOf({ captures, search }: Library, origin: string): Generator<SiteUrl> {
+  for (const url of captures.urls(`${origin}/`)) yield parseUrl(url);
+  for (const { url } of search.pagesOf(origin)) yield parseUrl(url);
+}
+
 /** Does the judging, and gives the change to be run within `library.write`. */
 export function prepareRules(library: Library, reading: RulesReading, run?: number): () => Removed {
   const { origin, folder, ...expected } = changeOfRules(library, reading);
@@ -68,9 +81,9 @@ export function prepareRules(library: Library, reading: RulesReading, run?: numb
   if (differ(expected.before, expected.after)) judgeSite(library, origin, judge);
   return () => {
     const { before, after } = changeOfRules(library, reading);
-    if (!reading.imported) library.unreachable.markReached(origin);
+    const wasUnverified = !reading.imported && noteAnswer(library, reading);
     library.rules.save(origin, folder, after);
-    if (!differ(before, after)) return NOTHING_REMOVED;
+    if (!differ(before, after) && !wasUnverified) return NOTHING_REMOVED;
     judge.refresh();
     const removed = deleteBarred(library, origin, judge, run);
     hideCaptures(library, { origin, folder, before, after }, judge);
@@ -78,6 +91,31 @@ export function prepareRules(library: Library, reading: RulesReading, run?: numb
     library.selfIndexes.outdate(origin);
     library.crawls.makeDue(origin);
     return removed;
+  };
+}
+
+/** The site has spoken, which ends every doubt about its rules. Says whether unverified ones were dropped. */
+function noteAnswer({ core, restored, unreachable, unverified }: Library, reading: RulesReading): boolean {
+  const origin = originOf(reading.url);
+  unreachable.markReached(origin);
+  restored.markTried(origin, reading.folder);
+  return unverified.dropUpTo(reading, core.clock.now());
+}
+
+/**
+ * As `prepareRules`, for a file that came under a certificate with another key. It hides what it bars, and deletes and
+ * lifts nothing. Null if it hides nothing more, so that nobody can fill the library with such files.
+ */
+export function prepareUnverifiedRules(library: Library, file: RobotsFile): (() => Removed) | null {
+  const origin = originOf(file.url);
+  const judge = library.policy.newJudge();
+  const isNewlyHidden = (url: SiteUrl): boolean =>
+    (hiddenUnderUnverified([file], url) & ~judge.verdictOn(url).hiddenFrom) !== 0;
+  if (![...heldUrlsOf(library, origin)].some(isNewlyHidden)) return null;
+  return () => {
+    library.unverified.add(readingOf(file), file.reply.certificate?.fingerprint ?? '');
+    judge.refresh();
+    return { ...NOTHING_REMOVED, fromSearch: library.search.rejudge(origin, judge) };
   };
 }
 

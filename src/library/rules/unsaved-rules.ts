@@ -10,6 +10,8 @@ import type { Removed } from '../removal.js';
 import { affectsLibrary, prepareRules, readingOf } from './keep-rules.js';
 import { IMPORTED, type RulesReading, realGroupsOf } from './rules-store.js';
 
+export const UNSAVED_RULES_FOLDER = 'unsaved-rules';
+
 interface WaitingFile {
   readonly reading: RulesReading;
   /** These sort in the order of the readings. */
@@ -25,15 +27,19 @@ export class UnsavedRules {
   readonly #folder: string;
   #inMemory: WaitingFile[] = [];
 
-  constructor(core: Core) {
+  constructor(core: Core, dataDir: string = core.settings.places.dataDir) {
     this.#core = core;
-    this.#folder = join(core.settings.places.dataDir, 'unsaved-rules');
+    this.#folder = join(dataDir, UNSAVED_RULES_FOLDER);
   }
 
   /** The sites that they speak for, of which nothing may be shown meanwhile. */
   origins(library: Library): string[] {
     const readings = [...this.#waiting().map(({ reading }) => reading), ...this.#readBeforeImport(library)];
     return readings.map(({ url }) => originOf(url));
+  }
+
+  isEmpty(): boolean {
+    return this.#waiting().length === 0;
   }
 
   addIfNews(library: Library, reading: RulesReading): void {

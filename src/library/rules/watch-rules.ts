@@ -6,8 +6,8 @@ import type { Core } from '../../gate/core.js';
  * Nothing is written for a site of which the library holds nothing, and none of the library is loaded until it exists.
  */
 export function withLibraryRules(core: Core): Core {
-  core.gate.onRobotsRead = async (file) => {
-    if (existsSync(core.settings.places.libraryFile)) (await import('../change.js')).obeyRules(core, file);
-  };
+  const door = async () => (existsSync(core.settings.places.libraryFile) ? import('../change.js') : null);
+  core.gate.onRobotsRead = async (file) => (await door())?.obeyRules(core, file);
+  core.pins.onPinned = async (endpoint, fingerprint) => (await door())?.obeyAcceptedRules(core, endpoint, fingerprint);
   return core;
 }

@@ -33,6 +33,8 @@ export const JOB_SECONDS: Readonly<Record<JobRoute, number>> = { lint: 300, subm
 export interface JobResult {
   readonly hasFailed: boolean;
   readonly blocks: readonly Block[];
+  /** It tells the owner to change something and ask again, so its target need not cool off. */
+  readonly invitesRetry?: boolean;
   /** The pages that a check for the web tells of. Its report is shown there until one of them is barred. */
   readonly reportedPages?: readonly string[];
   /** Those of the pages in earlier reports that the site was found to bar to `webproxy`. */

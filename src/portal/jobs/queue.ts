@@ -16,6 +16,8 @@ export interface Job {
   visitor: string | null;
   result?: JobResult;
   endedAt?: number;
+  /** Its result invites a retry, and has been shown. Before that, asking again is how a visitor looks for the result. */
+  mayBeRepeated?: boolean;
   /** The site has since barred `webproxy` from a page that this check tells of. */
   isBarredFromWeb?: boolean;
 }
@@ -54,20 +56,20 @@ export class JobQueue {
     this.#now = now;
   }
 
-  /** Queues a job, or gives the one that the same URL has had within the cooling-off time. */
+  /** Queues a job, or gives the one that the same URL has had within the cooling-off time, unless that may be repeated. */
   request(route: JobRoute, asked: SiteUrl, isForWeb: boolean, visitor: string | null): Job | JobRefusal {
     const { url, target } = jobTargetOf(route, asked);
     this.#sweep();
-    const warm = this.#jobs.filter((job) => job.request.route === route && this.coolingSeconds(job) > 0);
-    const earlier = warm.find((job) => job.target === target);
+    const { warm, hostWaitSeconds } = this.#warmOn(url.host, route);
+    const standing = hostWaitSeconds > 0 ? warm : warm.filter((job) => !job.mayBeRepeated);
+    const earlier = standing.findLast((job) => job.target === target);
     if (earlier?.request.url === url.href) return earlier;
     // The removal of any page has read the robots.txt and self-indexes of its whole site.
     const isWholeRemoval = route === 'remove' && covers(url, siteOf(url));
-    const wider = isWholeRemoval && warm.findLast((job) => siteOf(parseUrl(job.request.url)).href === siteOf(url).href);
-    if (wider) return wider;
-    const ofHost = warm.filter((job) => job.host === url.host);
-    const blocker = earlier ?? (ofHost.length >= JOB_LIMITS.eachHost && ofHost[0]);
-    if (blocker) return { reason: 'That site has just had its turn.', waitSeconds: this.coolingSeconds(blocker) };
+    const latest = warm.findLast((job) => siteOf(parseUrl(job.request.url)).href === siteOf(url).href);
+    if (isWholeRemoval && latest && standing.includes(latest)) return latest;
+    const waitSeconds = earlier ? this.coolingSeconds(earlier) : hostWaitSeconds;
+    if (waitSeconds > 0) return { reason: 'That site has just had its turn.', waitSeconds };
     const reason = this.#whyFull(route, visitor);
     if (reason) return { reason, waitSeconds: RETRY_SECONDS };
 
@@ -86,9 +88,12 @@ export class JobQueue {
     return this.#jobs.filter((job) => job.request.route === route && job.state === state);
   }
 
+  /** For showing a job to a visitor. */
   find(id: string | undefined): Job | undefined {
     this.#sweep();
-    return this.#jobs.find((job) => job.id === id);
+    const job = this.#jobs.find((each) => each.id === id);
+    if (job?.result?.invitesRetry) job.mayBeRepeated = true;
+    return job;
   }
 
   /** How many queued jobs will start before this one. */
@@ -96,7 +101,22 @@ export class JobQueue {
     return Math.max(0, this.inState(job.request.route, 'queued').indexOf(job));
   }
 
-  coolingSeconds({ endedAt }: Job): number {
+  /** How long until the job's target may have another. */
+  coolingSeconds(job: Job): number {
+    if (job.mayBeRepeated) return this.#warmOn(job.host, job.request.route).hostWaitSeconds;
+    return this.#warmSeconds(job);
+  }
+
+  /** The jobs that count against a host's limit, and how long it is until that leaves room for one more. */
+  #warmOn(host: string, route: JobRoute): { warm: Job[]; hostWaitSeconds: number } {
+    const warm = this.#jobs.filter(
+      (job) => job.host === host && job.request.route === route && this.#warmSeconds(job) > 0,
+    );
+    const blocker = warm.at(-JOB_LIMITS.eachHost);
+    return { warm, hostWaitSeconds: blocker ? this.#warmSeconds(blocker) : 0 };
+  }
+
+  #warmSeconds({ endedAt }: Job): number {
     if (endedAt === undefined) return Math.max(1, Math.ceil(this.#coolingMs / 1000));
     return Math.max(0, Math.ceil((endedAt + this.#coolingMs - this.#now()) / 1000));
   }
@@ -104,7 +124,7 @@ export class JobQueue {
   /** Drops the jobs that have had their time, and at the cap all that have cooled off. */
   #sweep(): void {
     const oldest = this.#jobs.length < JOB_LIMITS.held ? this.#now() - JOB_LIMITS.keptMs : Infinity;
-    this.#jobs = this.#jobs.filter((job) => this.coolingSeconds(job) > 0 || (job.endedAt ?? 0) > oldest);
+    this.#jobs = this.#jobs.filter((job) => this.#warmSeconds(job) > 0 || (job.endedAt ?? 0) > oldest);
   }
 
   #whyFull(route: JobRoute, visitor: string | null): string | null {

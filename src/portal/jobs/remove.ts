@@ -1,39 +1,84 @@
 import { counted } from '../../formats/quantities.js';
 import { covers } from '../../formats/scope.js';
 import { siteOf } from '../../formats/site.js';
-import type { SiteUrl } from '../../formats/url.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
+import type { SiteProblem } from '../../library/problem.js';
 import type { KeptPages } from '../../library/recheck/holdings.js';
+import type { Invitation } from '../../library/recheck/invitation.js';
 import { recheck } from '../../library/recheck/recheck.js';
 import type { SiteReport } from '../../library/recheck/recheck-site.js';
-import { type Block, list, notice, text } from '../document.js';
+import { viewFor } from '../../library/view.js';
+import { address, type Block, heading, list, notice, text } from '../document.js';
 import { HOW_TO_LEAVE } from '../pages/forms.js';
 import { explain, type JobContext, type JobResult, robotsFileOf } from './job.js';
 
-/** Reads a site's robots.txt and self-indexes again, and the page that was given. It says what changed and what is left. */
+/** A host may have sites on many ports, and anyone may start this job. */
+const MAX_TWINS = 4;
+
+const PROTOCOL_NAMES = { gemini: 'Gemini', gopher: 'Gopher' } as const;
+
+const UNDER_NEW_KEY: readonly Block[] = [
+  notice("The site's certificate has changed, and the portal cannot tell that the new one is yours."),
+  text(
+    'A no in robots.txt hides your pages at once. They are deleted when the operator accepts the certificate, and the About page says how to ask. Until then no other change at the site is taken in.',
+  ),
+];
+
+/**
+ * Reads a site's robots.txt and self-indexes again, and the page that was given. It says what changed and what is left.
+ * An owner who leaves means their site on the other protocol too, so that is read and reported as well.
+ */
 export async function remove(core: Core, url: SiteUrl, { signal }: JobContext): Promise<JobResult> {
+  const urls = [url, ...viewFor(core, 'person').inventory.twinsOf(url).slice(0, MAX_TWINS)];
   // No sample of pages is asked for: anyone may start this, and it must cost the site next to nothing.
-  const { sites, erased } = await recheck(core, { urls: [url], within: [siteOf(url)], pagesPerSite: 0, signal });
-  const [site] = sites;
-  const changes = site ? changesAt(site) : [];
-  const isEmpty = !site?.kept?.pages;
-  if (!site?.kept || (isEmpty && changes.length === 0)) {
+  const { sites, erased } = await recheck(core, { urls, within: urls.map(siteOf), pagesPerSite: 0, signal });
+  const parts = sites
+    .map((site) => ({ site, given: urls.find((each) => originOf(each) === site.site) ?? url }))
+    .sort((a, b) => urls.indexOf(a.given) - urls.indexOf(b.given))
+    .map(({ site, given }) => {
+      const name = PROTOCOL_NAMES[given.scheme];
+      const title = sites.length > 1 ? [heading(`On ${name}`), address(siteOf(given).href)] : [];
+      const part = resultAt(core, site, given, sites.length > 1 ? `this ${name} site` : 'that site');
+      return { ...part, blocks: [...title, ...part.blocks] };
+    });
+  const notErased = text("What was deleted is no longer shown. It leaves the portal's disk at the next recheck.");
+  return {
+    hasFailed: parts.some((part) => part.hasFailed),
+    invitesRetry: parts.some((part) => part.invitesRetry),
+    blocks: [...parts.flatMap((part) => part.blocks), ...(erased ? [] : [notErased])],
+  };
+}
+
+function resultAt({ settings }: Core, site: SiteReport, url: SiteUrl, name: string): JobResult {
+  const changes = changesAt(site);
+  const isEmpty = !site.kept?.pages;
+  if (!site.kept || (isEmpty && changes.length === 0)) {
     const hint = 'If you have seen its pages here, give the address that they are listed under.';
-    return { hasFailed: false, blocks: [notice('The library holds nothing of that site.'), text(hint)] };
+    return { hasFailed: false, blocks: [notice(`The library holds nothing of ${name}.`), text(hint)] };
   }
 
-  const problem =
+  const problem = problemAt(site);
+  const summary = changes.join(' ') || 'Nothing was deleted or hidden just now.';
+  const trouble = site.unaccepted_certificate
+    ? UNDER_NEW_KEY
+    : problem && explain(problem, problem.retry_after_seconds);
+  const blocks = [
+    ...(trouble ? [...trouble, text(summary)] : [notice(summary)]),
+    ...findingsAt(site, url, settings.library.missingRetentionDays),
+    ...(isEmpty ? [text(`The library now holds nothing of ${name}.`)] : whatIsLeft(site.kept, site, url)),
+  ];
+  return { hasFailed: problem !== undefined, invitesRetry: !isEmpty && !problem?.retry_after_seconds, blocks };
+}
+
+/** Under a changed certificate, the job has done all that it can. */
+function problemAt(site: SiteReport): SiteProblem | undefined {
+  if (site.unaccepted_certificate) return undefined;
+  return (
     site.error ??
     site.self_indexes.find((index) => index.state === 'failed')?.error ??
-    site.given_pages.find((page) => page.state === 'unknown')?.error;
-  const summary = changes.join(' ') || 'Nothing was deleted or hidden just now.';
-  const blocks = [
-    ...(problem ? [...explain(problem), text(summary)] : [notice(summary)]),
-    ...findingsAt(site, url, core.settings.library.missingRetentionDays),
-    ...(erased ? [] : [text("What was deleted is no longer shown. It leaves the portal's disk at the next recheck.")]),
-    ...(isEmpty ? [text('The library now holds nothing of that site.')] : whatIsLeft(site.kept, site, url)),
-  ];
-  return { hasFailed: problem !== undefined, blocks };
+    site.given_pages.find((page) => page.state === 'unknown')?.error
+  );
 }
 
 function changesAt(site: SiteReport): string[] {
@@ -43,7 +88,11 @@ function changesAt(site: SiteReport): string[] {
   };
   return [
     ...sentence('Deleted', { search: site.removed_from_search, 'the archive': site.removed_from_archive }),
-    ...sentence('Hidden', { 'the web': site.hidden_from_web, 'AI assistants': site.hidden_from_assistants }),
+    ...sentence('Hidden', {
+      everyone: site.hidden_until_accepted,
+      'the web': site.hidden_from_web,
+      'AI assistants': site.hidden_from_assistants,
+    }),
   ];
 }
 
@@ -80,8 +129,13 @@ function givenPageInWords(
   return page ? null : 'The library holds nothing of the page that you gave.';
 }
 
-function whatIsLeft(kept: KeptPages, { state, self_indexes: indexes }: SiteReport, url: SiteUrl): Block[] {
+function whatIsLeft(kept: KeptPages, site: SiteReport, url: SiteUrl): Block[] {
+  const { state, self_indexes: indexes, invitations } = site;
   const left = text(keptInWords(kept));
+  if (invitations.length > 0) return [left, ...invitations.map(invitationInWords)];
+  if (site.unaccepted_certificate && kept.hidden_until_accepted < kept.pages) {
+    return [left, text(`To hide all, put this in ${robotsFileOf(url)} and ask again:`), HOW_TO_LEAVE];
+  }
   if (state === 'unknown') return [left];
   if (state === 'unreachable') {
     return [left, text('If the site has closed for good, ask the operator to delete it. The About page says how.')];
@@ -93,7 +147,14 @@ function whatIsLeft(kept: KeptPages, { state, self_indexes: indexes }: SiteRepor
   return [left, text(`To remove one page, ${onePage}. ${all}`), HOW_TO_LEAVE];
 }
 
-function keptInWords({ pages, in_search, in_archive, on_web, for_assistants }: KeptPages): string {
+function invitationInWords({ url, line, barring_line: barring }: Invitation): Block {
+  return notice(
+    `Line ${line} of ${url} keeps the site in: "User-agent: porchlight" with an empty "Disallow:" is an invitation, and overrides the no to * on line ${barring}. Delete the invitation and ask again.`,
+  );
+}
+
+function keptInWords(kept: KeptPages): string {
+  const { pages, in_search, in_archive, on_web, for_assistants, hidden_until_accepted: waiting } = kept;
   const held = [
     in_search > 0 && `${counted(in_search, 'page')} in search`,
     in_archive > 0 && `copies of ${counted(in_archive, 'page')}`,
@@ -101,7 +162,8 @@ function keptInWords({ pages, in_search, in_archive, on_web, for_assistants }: K
   const share = (shown: number): string => (shown === 0 ? 'none of that' : `only ${counted(shown, 'page')}`);
   return [
     `Still kept of the site: ${held.filter(Boolean).join(', and ')}.`,
-    ...(on_web < pages ? [`The web shows ${share(on_web)}.`] : []),
-    ...(for_assistants < pages ? [`AI assistants are given ${share(for_assistants)}.`] : []),
+    ...(waiting > 0 ? [`Hidden, and waiting to be deleted: ${counted(waiting, 'page')}.`] : []),
+    ...(on_web < pages - waiting ? [`The web shows ${share(on_web)}.`] : []),
+    ...(for_assistants < pages - waiting ? [`AI assistants are given ${share(for_assistants)}.`] : []),
   ].join(' ');
 }

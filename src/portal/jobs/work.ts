@@ -48,6 +48,10 @@ async function attempt(core: Core, context: JobContext): Promise<JobResult> {
       return { hasFailed: true, blocks: explain(problemOf(problem), problem.details.retry_after_seconds) };
     }
     const stopped = `It was stopped after ${formatDuration(limitSeconds)}, which is all that a job may take.`;
-    return { hasFailed: true, blocks: [notice(stopped), text(AFTER_TIME_LIMIT[route])] };
+    return {
+      hasFailed: true,
+      invitesRetry: route === 'remove',
+      blocks: [notice(stopped), text(AFTER_TIME_LIMIT[route])],
+    };
   }
 }

@@ -85,8 +85,15 @@ function read(core: Core, task: ReadTask): WorkerMessage['result'] {
     case 'open':
       // This task has no time limit, so it is the one in which an older library is upgraded.
       if (task.emptiesLog) emptyLog(core);
+      if (task.emptiesLog === undefined) warnIfRestored(core);
       return true;
   }
+}
+
+/** For the portal's start. Later tasks of that kind only look at the file. */
+function warnIfRestored(core: Core): void {
+  const { restoreNotice } = viewFor(core, 'person');
+  if (restoreNotice) core.log('WARNING', restoreNotice);
 }
 
 async function recheckAll(core: Core, signal: AbortSignal): Promise<true> {
