@@ -1,4 +1,5 @@
 // Which link a person with a question would open next.
+import { isPlainLink } from '../../formats/action-link.js';
 import { feedByName, isNamedAsLog } from '../../formats/feed.js';
 import { findPostDate } from '../../formats/feed-post.js';
 import { itemKind } from '../../formats/gopher-types.js';
@@ -41,7 +42,7 @@ export class LinkChooser {
   next(requestsLeft: number): SeenLink | undefined {
     const { results } = this.#seen.index.search(this.#words, { limit: RESULTS_WEIGHED });
     const ranked = results.flatMap(({ url }) => this.#seen.linkTo(parseUrl(url)) ?? []);
-    const best = ranked.slice(0, RESULTS_OPENED).filter(isUnopened);
+    const best = ranked.slice(0, RESULTS_OPENED).filter(isOpenable);
     if (requestsLeft <= best.length) return best[0];
     const promising = best.find((link) => this.#isPromising(link));
     if (promising) return promising;
@@ -54,11 +55,11 @@ export class LinkChooser {
     const isAnswered =
       first && this.#isPromising(first) && !this.#seen.isList(first) && missing <= this.#terms.length / 3;
     if (isAnswered) return promise >= LIST.log ? likeliest : best[0];
-    return promise >= LIST.maybe ? likeliest : (ranked.find(isUnopened) ?? likeliest);
+    return promise >= LIST.maybe ? likeliest : (ranked.find(isOpenable) ?? likeliest);
   }
 
   #likeliest(): SeenLink | undefined {
-    const unopened = this.#seen.links.filter(isUnopened);
+    const unopened = this.#seen.links.filter(isOpenable);
     return unopened.sort((a, b) => this.#promiseOf(b) - this.#promiseOf(a))[0];
   }
 
@@ -95,8 +96,9 @@ function listLikelihood({ url, label }: SeenLink): number {
   return isShort(name) && isShort(label) ? LIST.maybe : LIST.unlikely;
 }
 
-function isUnopened({ url, state }: SeenLink): boolean {
-  if (state !== 'new') return false;
+/** A label such as "Write a post" may be a title or a form. Its link is listed, and not opened on a guess. */
+function isOpenable({ url, label, state }: SeenLink): boolean {
+  if (state !== 'new' || !isPlainLink(url, label)) return false;
   if (url.scheme === 'gopher') return ['menu', 'text'].includes(itemKind(url.type));
   return typeByName(url) !== 'page' || namesFolder(url) || feedByName(url.path) !== null;
 }

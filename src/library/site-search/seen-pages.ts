@@ -82,10 +82,10 @@ export class SeenPages {
     return this.links.filter(({ from }) => from === link).length >= MIN_LIST_LINKS;
   }
 
-  /** Whether a link is on the site, acts on nothing, and is not barred. */
-  mayOpen(url: SiteUrl, label = ''): boolean {
+  /** Whether a URL is on the site, acts on nothing, and is not barred. */
+  mayOpen(url: SiteUrl): boolean {
     const isOnSite = originOf(url) === originOf(this.scope) && siteFolderOf(url) === siteFolderOf(this.scope);
-    return isOnSite && isPlainLink(url, label) && !isBarred(this.#rules, url);
+    return isOnSite && isPlainLink(url) && !isBarred(this.#rules, url);
   }
 
   /** Takes in what a URL answered. A page outside the folder that is searched gives only its links. */
@@ -136,7 +136,7 @@ export class SeenPages {
       const url = tryParseUrl(href);
       if (!url || originOf(url) !== originOf(page.url)) return [];
       this.hasOtherUsers ||= ![siteFolderOf(this.scope), '/'].includes(siteFolderOf(url));
-      if (!covers(this.scope, url) || !this.mayOpen(url, text ?? '')) return [];
+      if (!covers(this.scope, url) || !this.mayOpen(url)) return [];
       return { url, label: labelOf(text ?? ''), context: contexts.get(href) ?? '', from, state: 'new' as const };
     });
     const entries = links.flatMap((link) => (typeByName(link.url) === 'image' ? [] : this.#note(link, fetchedAt)));
