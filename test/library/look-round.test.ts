@@ -99,6 +99,15 @@ describe('finding', () => {
     expect(asked(host)).toEqual(['/log/', '/', '/log/a.gmi']);
   });
 
+  it('finds a link at the end of a very long list, and one whose label may be a form', async () => {
+    const host = await site({
+      '/': gemtext(`${many(1600, (n) => `=> ${n}.gmi Week ${n}`)}\n=> fig.gmi Figs\n=> own Write your own fig`),
+      '/fig.gmi': gemtext('Ripe.'),
+    });
+    expect((await visitor().paths(host.url, 'figs')).sort()).toEqual(['/fig.gmi', '/own']);
+    expect(asked(host)).not.toContain('/own');
+  });
+
   it('learns that a server adds a slash to folders, and that it does not to pages', async () => {
     const host = await site({
       '/': gemtext('=> a A\n=> b B\n=> c C\n=> d D'),
@@ -161,7 +170,7 @@ describe('limits', () => {
     });
     const found = await visitor().ask(host.url, 'fig');
     expect([asked(host), other.requests]).toEqual([['/', ...targets.map((_, n) => `/${n}.gmi`)], []]);
-    expect(found.results.map(({ url }) => url).sort()).toEqual([`${host.url}/`, `${host.url}/fig.zip`]);
+    expect(found.results.map(({ url }) => url)).toEqual([`${host.url}/fig.zip`]);
     expect(found.message).toContain("Users' folders were not entered");
   });
 

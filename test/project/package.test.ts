@@ -50,6 +50,7 @@ async function expectDemoToRun(bin: string) {
     '# The sample porch',
     'Turning the compost',
     'mention "worms": 1',
+    'it has no self-index. Read',
     'BLOCKED_BY_ROBOTS',
     '+=> marmalade.gmi',
     'broken-link',

@@ -17,7 +17,7 @@ export function addSearchCommands(program: Command): void {
   paged(program.command('search'), 10)
     .description('search the pages in your library')
     .argument('<query...>', 'what to look for')
-    .option('--site <url>', 'search one site: in your library, or else in its self-index')
+    .option('--site <url>', 'search one site, with or without a library')
     .option('--newest', 'show the newest posts first')
     .allowUnknownOption()
     .hook('preAction', refuseMistypedOptions)

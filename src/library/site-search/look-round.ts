@@ -75,7 +75,7 @@ export async function lookRound(core: Core, question: Question, allowance: Allow
   const visit = core.gate.begin(scope, { roles: ROLES, signal });
   const rules = await core.gate.robotsFor(scope, visit);
   if (isBarred(rules, scope)) return null;
-  const seen = new SeenPages(core, scope, rules);
+  const seen = new SeenPages(core, question, rules);
   try {
     const recent = core.shared(RecentVisits).to(siteOf(scope), core.clock.now());
     const look = new Look(core, seen, recent, visit, allowance);
@@ -126,7 +126,7 @@ class Look {
     await setImmediate();
   }
 
-  async goRound({ given, scope, query }: Question): Promise<Findings['cutShortBy']> {
+  async goRound({ given, scope }: Question): Promise<Findings['cutShortBy']> {
     const seen = this.#seen;
     const front = await this.#open(isSamePage(given, scope) ? given : usualNameOf(scope));
     await this.#open(given);
@@ -135,7 +135,7 @@ class Look {
     const failure = front?.kind === 'failure' ? failureOf(front) : undefined;
     if (seen.count('read') === 0 && (this.#failures[0] ?? failure)) throw this.#failures[0] ?? failure;
 
-    const chooser = new LinkChooser(seen, query);
+    const chooser = new LinkChooser(seen);
     while (this.#allowance.requestsLeft > 0) {
       const link = chooser.next(this.#allowance.requestsLeft);
       if (!link) break;

@@ -8,9 +8,8 @@ import { namesFolder } from '../../formats/scope.js';
 import { barePath, pageNameOf } from '../../formats/site.js';
 import { parseUrl } from '../../formats/url.js';
 import { typeByName } from '../search/entries.js';
-import { parseQuery } from '../search/query.js';
-import { termsOf, wordsOf } from '../search/terms.js';
-import type { SeenLink, SeenPages } from './seen-pages.js';
+import { wordsOf } from '../search/terms.js';
+import type { SeenLink, SeenPages, Topic } from './seen-pages.js';
 
 /** So many of the best results are opened, for their passages. The last requests are kept for them. */
 const RESULTS_OPENED = 3;
@@ -26,21 +25,17 @@ const LIST_LABEL = /\b(?:archives?|articles|older|all|index|contents|site ?map|p
 /** Chooses links for one question. The library ranks them, and this weighs a page to read against a list to read. */
 export class LinkChooser {
   readonly #seen: SeenPages;
-  /** Without operators or quotes, which a page may meet although its link does not. */
-  readonly #words: string;
-  readonly #terms: readonly string[];
+  readonly #topic: Topic;
   readonly #promises = new Map<SeenLink, number>();
 
-  constructor(seen: SeenPages, query: string) {
-    const words = parseQuery(query).words.filter(({ role }) => role === 'topic');
+  constructor(seen: SeenPages) {
     this.#seen = seen;
-    this.#words = words.map(({ word }) => word).join(' ');
-    this.#terms = [...new Set(termsOf(this.#words))];
+    this.#topic = seen.topic;
   }
 
   /** Undefined when there is no reason to go on. */
   next(requestsLeft: number): SeenLink | undefined {
-    const { results } = this.#seen.index.search(this.#words, { limit: RESULTS_WEIGHED });
+    const { results } = this.#seen.index.search(this.#topic.words.join(' '), { limit: RESULTS_WEIGHED });
     const ranked = results.flatMap(({ url }) => this.#seen.linkTo(parseUrl(url)) ?? []);
     const best = ranked.slice(0, RESULTS_OPENED).filter(isOpenable);
     if (requestsLeft <= best.length) return best[0];
@@ -53,7 +48,7 @@ export class LinkChooser {
     const missing = results[0]?.missing.length ?? 0;
     const [first] = ranked;
     const isAnswered =
-      first && this.#isPromising(first) && !this.#seen.isList(first) && missing <= this.#terms.length / 3;
+      first && this.#isPromising(first) && !this.#seen.isList(first) && missing <= this.#topic.words.length / 3;
     if (isAnswered) return promise >= LIST.log ? likeliest : best[0];
     return promise >= LIST.maybe ? likeliest : (ranked.find(isOpenable) ?? likeliest);
   }
@@ -64,24 +59,20 @@ export class LinkChooser {
   }
 
   #isPromising(link: SeenLink): boolean {
-    return this.#shareIn(nameOf(link)) >= PROMISING_SHARE;
+    return this.#topic.shareIn(nameOf(link)) >= PROMISING_SHARE;
   }
 
   /** How likely a link is to lead on to the answer: by its look, by the question's words in and near it, and by its depth. */
   #promiseOf(link: SeenLink): number {
     let promise = this.#promises.get(link);
     if (promise === undefined) {
-      const match = 2 * this.#shareIn(nameOf(link)) + this.#shareIn(`${link.context} ${link.from?.label ?? ''}`);
+      const match =
+        2 * this.#topic.shareIn(nameOf(link)) + this.#topic.shareIn(`${link.context} ${link.from?.label ?? ''}`);
       const depth = barePath(link.url.path).split('/').length - barePath(this.#seen.scope.path).split('/').length;
       promise = (listLikelihood(link) * (1 + 4 * match) + match / 4) / Math.sqrt(Math.max(1, depth));
       this.#promises.set(link, promise);
     }
     return promise;
-  }
-
-  #shareIn(text: string): number {
-    const terms = new Set(termsOf(text));
-    return this.#terms.filter((term) => terms.has(term)).length / (this.#terms.length || 1);
   }
 }
 

@@ -14,14 +14,16 @@ import { readPageText } from '../../page/text/page-text.js';
 import { chooseTitle } from '../../page/text/title.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
 import { Library } from '../library.js';
-import { contentOf, entryOf } from '../search/crawled-entry.js';
+import { contentOf, entryOf, type PageContent } from '../search/crawled-entry.js';
 import { labelOf, typeByName } from '../search/entries.js';
 import type { IndexEntryRow } from '../search/entry-row.js';
 import { EntryWriter } from '../search/entry-writer.js';
+import { parseQuery } from '../search/query.js';
 import type { Searcher } from '../search/searcher.js';
 import { hash48 } from '../search/tags.js';
+import { termsOf } from '../search/terms.js';
 import { viewOf } from '../view.js';
-import { isBarred } from './fetch-site.js';
+import { isBarred, type Question } from './fetch-site.js';
 
 export interface Answer {
   readonly page: Page;
@@ -40,14 +42,33 @@ export interface SeenLink {
   state: 'new' | 'tried' | 'read';
 }
 
-const MAX_LINKS = 10_000;
+const LINKS_KEPT_FREELY = 1500;
+const LINKS_OF_ANY_LIST = 100;
 const MIN_LIST_LINKS = 3;
 /** A link is ranked as a page of so many words. Otherwise every page that was read would count as very long. */
 const USUAL_PAGE_LENGTH = 400;
 
+/** What a question is about. Its operators and quotes are left out, as a page may meet them although its link does not. */
+export class Topic {
+  readonly words: readonly string[];
+  readonly #terms: readonly string[];
+
+  constructor(query: string) {
+    this.words = parseQuery(query).words.flatMap(({ word, role }) => (role === 'topic' ? word : []));
+    this.#terms = [...new Set(termsOf(this.words.join(' ')))];
+  }
+
+  /** How many of its words a text has, from 0 to 1. */
+  shareIn(text: string): number {
+    const terms = new Set(termsOf(text));
+    return this.#terms.filter((term) => terms.has(term)).length / (this.#terms.length || 1);
+  }
+}
+
 /** They are in a library that is only in memory, where a link stands for its page until that is read. */
 export class SeenPages {
   readonly scope: SiteUrl;
+  readonly topic: Topic;
   /** By URL, in the order added. */
   readonly answers = new Map<string, Answer>();
   /** Whether a page links into another user's folder on the host. */
@@ -58,10 +79,11 @@ export class SeenPages {
   readonly #links = new Map<string, SeenLink>();
   readonly #rules: readonly RobotsFile[];
 
-  constructor(core: Core, scope: SiteUrl, rules: readonly RobotsFile[]) {
+  constructor(core: Core, { scope, query }: Question, rules: readonly RobotsFile[]) {
     this.#library = new Library(core, IN_MEMORY);
     this.#writer = new EntryWriter(this.#library.database);
     this.scope = scope;
+    this.topic = new Topic(query);
     this.#rules = rules;
   }
 
@@ -130,9 +152,9 @@ export class SeenPages {
 
   #read(from: SeenLink, page: TextOrMenuPage, fetchedAt: number): IndexEntryRow[] {
     const content = contentOf(page);
-    const onHost = linksOf(page).filter(({ url }) => url.startsWith(`${originOf(page.url)}/`));
+    const onHost = linksOf(page).filter(({ url }) => tryParseUrl(url)?.host === page.url.host);
     const contexts = contextsOf(page, onHost);
-    const links = content.links.flatMap(({ url: href, text }) => {
+    const links = this.#worthKeeping(content.links).flatMap(({ url: href, text }) => {
       const url = tryParseUrl(href);
       if (!url || originOf(url) !== originOf(page.url)) return [];
       this.hasOtherUsers ||= ![siteFolderOf(this.scope), '/'].includes(siteFolderOf(url));
@@ -148,9 +170,17 @@ export class SeenPages {
     return [entryOf({ ...content, ...own, lines: [...own.lines, from.label], links: labels }, fetchedAt), ...entries];
   }
 
+  /** Indexing a link takes time. Of very long lists, only the start is kept, and the links with most of the topic's words. */
+  #worthKeeping(links: PageContent['links']): PageContent['links'] {
+    const start = Math.max(LINKS_OF_ANY_LIST, LINKS_KEPT_FREELY - this.#links.size);
+    const later = links.slice(start).map((link) => ({ link, share: this.topic.shareIn(`${link.text} ${link.url}`) }));
+    const matching = later.filter(({ share }) => share > 0).sort((a, b) => b.share - a.share);
+    return [...links.slice(0, start), ...matching.slice(0, LINKS_OF_ANY_LIST).map(({ link }) => link)];
+  }
+
   /** Gives the link's entry, unless its page is known already. */
   #note(link: SeenLink, seenAt: number): IndexEntryRow[] {
-    if (this.#links.has(pageKey(link.url)) || this.#links.size >= MAX_LINKS) return [];
+    if (this.#links.has(pageKey(link.url))) return [];
     this.#links.set(pageKey(link.url), link);
     return covers(this.scope, link.url) ? [linkEntry(link, seenAt)] : [];
   }
