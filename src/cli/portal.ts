@@ -51,6 +51,7 @@ export function addPortalCommands(program: Command): void {
       `crawl what is due of the remembered sites, every ${RECRAWL_MINUTES} minutes unless given`,
       wholeNumber(1, 10_080),
     )
+    .option('--assistants', 'let AI assistants search and read copies, as far as each owner allows')
     .option('--review', 'let submissions wait for your approval with `porchlight review`')
     .option('--metrics-port <port>', 'serve Prometheus metrics on this port (default: off)', portOrOff)
     .option('--metrics-host <address>', 'the address to serve them on', '127.0.0.1')

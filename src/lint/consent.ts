@@ -11,9 +11,10 @@ import type { LintReport } from './report.js';
 
 export const WEB_LINT_ROLES: readonly Role[] = ['linter', 'webproxy'];
 
-/** An invitation to the linter lifts the rules for `*`, and never those for `webproxy`. */
-export function refusalOfWebReport(files: readonly FolderRules[], url: SiteUrl): Refusal | null {
-  return refusalOf(files, url, files.some(invitesLinter) ? WEB_LINT_ROLES : ['webproxy']);
+/** An invitation to the linter lifts the rules for `*`, and never those for `webproxy`. An AI agent is bound as the reader is, too. */
+export function refusalOfWebReport(files: readonly FolderRules[], url: SiteUrl, { isAi = false } = {}): Refusal | null {
+  const refusal = refusalOf(files, url, files.some(invitesLinter) ? WEB_LINT_ROLES : ['webproxy']);
+  return refusal ?? (isAi ? refusalOf(files, url, ['reader']) : null);
 }
 
 /** Throws if the URL is barred. The linter itself would skip that page, and still report on the site around it. */
@@ -23,10 +24,15 @@ export async function permitWebReport(core: Core, url: SiteUrl, signal: AbortSig
 }
 
 /** Those of one site's URLs that its robots.txt now bars. It stops at a robots.txt that cannot be read. */
-export async function barredFromWeb(core: Core, urls: readonly SiteUrl[], signal: AbortSignal): Promise<string[]> {
+export async function barredFromWeb(
+  core: Core,
+  urls: readonly SiteUrl[],
+  signal: AbortSignal,
+  visitor = { isAi: false },
+): Promise<string[]> {
   const barred: string[] = [];
   try {
-    for (const url of urls) if (await currentRefusal(core, url, signal)) barred.push(url.href);
+    for (const url of urls) if (await currentRefusal(core, url, signal, visitor)) barred.push(url.href);
   } catch (error) {
     if (!(error instanceof PorchlightError) && !signal.aborted) throw error;
   }
@@ -39,8 +45,17 @@ export function pagesIn({ target, findings }: LintReport): SiteUrl[] {
   return [...new Set([target, ...places.map(({ url }) => url)])].flatMap((url) => tryParseUrl(url) ?? []);
 }
 
-async function currentRefusal({ gate }: Core, url: SiteUrl, signal: AbortSignal): Promise<Refusal | null> {
-  return refusalOfWebReport(await gate.robotsFor(url, gate.begin(url, { roles: WEB_LINT_ROLES, signal })), url);
+async function currentRefusal(
+  { gate }: Core,
+  url: SiteUrl,
+  signal: AbortSignal,
+  visitor = { isAi: false },
+): Promise<Refusal | null> {
+  return refusalOfWebReport(
+    await gate.robotsFor(url, gate.begin(url, { roles: WEB_LINT_ROLES, signal })),
+    url,
+    visitor,
+  );
 }
 
 /** Whether the robots.txt of the site, or of the user's folder that the URL is in, has a group for the linter. */

@@ -105,7 +105,12 @@ export interface PostFeed {
   readonly posts: readonly ListedPost[];
 }
 
-export type PortalDocument = PortalPage | RawFile | PostFeed;
+/** For assistants. It is sent as it is on Gemini, and as a menu on Gopher. */
+export interface GemtextAnswer {
+  readonly gemtext: string;
+}
+
+export type PortalDocument = PortalPage | RawFile | PostFeed | GemtextAnswer;
 
 export const heading = (text: string, level: 1 | 2 | 3 = 2): Block => ({ kind: 'heading', level, text });
 export const text = (words: string): Block => ({ kind: 'text', text: words });

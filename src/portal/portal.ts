@@ -17,6 +17,8 @@ export interface PortalOptions extends ServerOptions, Omit<JobsOptions, 'metrics
   readonly startWorker: StartWorker;
   /** How to reach the operator, for /about. */
   readonly contact?: string;
+  /** Lets assistants search and read copies, on Gemini and Gopher. */
+  readonly assistants?: boolean;
   /** Seconds that reading one page from the library may take. */
   readonly queryTimeout: number;
   /** Minutes between crawls of what is due. Without it, nothing is crawled again. */
@@ -34,7 +36,7 @@ export interface Portal extends Server {
 /** Serves search, the archive and the linter over Gemini, Gopher and HTTP until it is closed. */
 export async function startPortal(core: Core, options: PortalOptions): Promise<Portal> {
   warnOfOpenNetwork(core, options);
-  const { startWorker, contact, botPaths, metricsPort = false, metricsHost = '127.0.0.1' } = options;
+  const { startWorker, contact, assistants, botPaths, metricsPort = false, metricsHost = '127.0.0.1' } = options;
   const metrics = metricsPort === false ? undefined : new (await import('./metrics.js')).Metrics(core);
   const pool = new WorkerPool({
     startWorker,
@@ -43,7 +45,7 @@ export async function startPortal(core: Core, options: PortalOptions): Promise<P
     log: core.log,
   });
   const jobs = new Jobs(core, pool, { ...options, metrics });
-  const router = new Router(core, { pool, jobs, metrics, contact, botPaths });
+  const router = new Router(core, { pool, jobs, metrics, contact, assistants, botPaths });
   const closing = new AbortController();
   let server: Server | undefined;
   const close = async (): Promise<void> => {

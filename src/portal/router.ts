@@ -1,6 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { parseRobots } from '../formats/robots.js';
-import type { SiteUrl } from '../formats/url.js';
+import type { Scheme, SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { signalReader } from '../serve/request-signals.js';
 import type { RequestSignals } from '../serve/surge-guard.js';
@@ -14,13 +14,15 @@ import { HOME } from './pages/home.js';
 import { NO_SUCH_JOB } from './pages/job.js';
 import { type ClientContext, type Rendered, render } from './render/render.js';
 import { ICON } from './render/web-page.js';
+import { robotsTxt } from './robots.js';
 import {
   asksForInput,
+  isForAssistants,
   isForPrograms,
   isJobRoute,
   type JobRoute,
   MAX_ARGUMENT_LENGTH,
-  ROBOTS_TXT,
+  type Medium,
   ROUTES,
   type Route,
   type RouteName,
@@ -36,12 +38,13 @@ export interface RouterOptions {
   readonly jobs: Jobs;
   /** How to reach the operator. */
   readonly contact?: string;
+  /** Opens the routes for assistants, on Gemini and Gopher. */
+  readonly assistants?: boolean;
   /** There are none unless the operator names some, since the portal's own links lead a person to every page. */
   readonly botPaths?: readonly string[];
   readonly metrics?: Metrics;
 }
 
-const ROBOTS_GROUPS = parseRobots(ROBOTS_TXT);
 const TOO_LONG = refusalPage('bad-request', `The input is longer than ${MAX_ARGUMENT_LENGTH} characters.`);
 const WORKER_FAILURES = {
   busy: refusalPage('unavailable', 'The portal is busy. Try again in a moment.'),
@@ -57,12 +60,13 @@ export class Router {
 
   constructor({ settings }: Pick<Core, 'settings'>, options: RouterOptions) {
     this.#options = options;
-    this.#judge = signalReader(() => ROBOTS_GROUPS, options.botPaths);
+    // The most open of the three files, so that nobody is banned for what their own allows.
+    const groups = parseRobots(robotsTxt(options.assistants ? 'gemini' : null));
+    this.#judge = signalReader(() => groups, options.botPaths);
     this.#fixedPages = {
       '': HOME,
-      about: aboutPage(settings, options.contact),
+      about: aboutPage(settings, options),
       tips: TIPS,
-      'robots.txt': { mediaType: 'text/plain', body: ROBOTS_TXT },
       'favicon.ico': ICON,
     };
   }
@@ -113,16 +117,28 @@ export class Router {
   }
 
   async #render(route: Route | null, client: ClientContext, visitor: string | null): Promise<Rendered> {
-    if (!route || (isForPrograms(route) && client.medium !== 'web')) return render(NO_SUCH_PAGE, null, client);
+    if (!route || !this.#serves(route, client.medium)) return render(NO_SUCH_PAGE, null, client);
     const { jobs, pool } = this.#options;
-    const own = route.route === 'job' ? ((await jobs.page(route, client.medium)) ?? NO_SUCH_JOB) : this.#ownPage(route);
+    const own =
+      route.route === 'job' ? ((await jobs.page(route, client)) ?? NO_SUCH_JOB) : this.#ownPage(route, client.medium);
     if (own) return render(own, route, client);
     const read = await pool.read({ kind: 'page', route, client }, visitor);
     return typeof read === 'string' ? render(WORKER_FAILURES[read], route, client) : read;
   }
 
+  #serves(route: Route, medium: Medium): boolean {
+    if (isForAssistants(route)) return this.#admitsAssistantsOn(medium) !== null;
+    return medium === 'web' || !isForPrograms(route);
+  }
+
+  #admitsAssistantsOn(medium: Medium): Scheme | null {
+    return this.#options.assistants && medium !== 'web' ? medium : null;
+  }
+
   /** Null for a page that is read from the library. */
-  #ownPage(route: Route): PortalDocument | null {
+  #ownPage(route: Route, medium: Medium): PortalDocument | null {
+    if (route.route === 'robots.txt')
+      return { mediaType: 'text/plain', body: robotsTxt(this.#admitsAssistantsOn(medium)) };
     if ((route.argument?.length ?? 0) > MAX_ARGUMENT_LENGTH) return TOO_LONG;
     if (asksForInput(route) || isJobRoute(route.route)) return formPage(route);
     return this.#fixedPages[route.route] ?? null;

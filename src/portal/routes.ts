@@ -1,14 +1,13 @@
 import { encodeComponent, encodePath, utf8Bytes } from '../formats/percent.js';
 import { parseUrl, type SiteUrl, withDefaultScheme } from '../formats/url.js';
-import { AI_AGENTS } from '../gate/consent.js';
 
 interface RouteFacts {
   /** What to ask for when no argument was given. A route without it takes none. */
   readonly prompt?: string;
   /** How many more path segments it takes, such as a page number or times. */
   readonly maxSegments?: number;
-  /** Which robots may read it. None, unless given. */
-  readonly openTo?: 'all' | 'feed-readers';
+  /** Which robots may read it. None, unless given. A route for assistants exists only where they are admitted. */
+  readonly openTo?: 'all' | 'feed-readers' | 'assistants';
   /** A person asks for it many times in a row: from a list, in tabs, or through a browser that asks by itself. */
   readonly comesInBursts?: boolean;
   /** It answers in JSON, and on the web only. */
@@ -39,6 +38,8 @@ const TABLE = {
   submit: { prompt: 'The URL of your site, or of its search-index.gmi.gz' },
   remove: { prompt: 'The URL of your site, or of one page' },
   job: { maxSegments: 1, comesInBursts: true },
+  'assistant/search': { prompt: 'Words to search for', maxSegments: 1, openTo: 'assistants' },
+  'assistant/cached': { prompt: 'The URL to see a copy of', maxSegments: 2, openTo: 'assistants', comesInBursts: true },
   api: { maxSegments: 1, isForPrograms: true },
   health: { openTo: 'all', isForPrograms: true },
 } as const satisfies Record<string, RouteFacts>;
@@ -62,7 +63,9 @@ export const ATOM_FEED = { route: 'latest', segments: ['atom.xml'] } as const sa
 
 /** `path` is unescaped. Null if there is no such page. */
 export function routeAt(path: string, typed: string | null): Route | null {
-  const [name = '', ...segments] = path.replace(/^\/|\/$/g, '').split('/');
+  const parts = path.replace(/^\/|\/$/g, '').split('/');
+  const segments = parts.splice(parts[0] === 'assistant' ? 2 : 1);
+  const name = parts.join('/');
   if (!Object.hasOwn(ROUTES, name)) return null;
   const route = name as RouteName;
   const { prompt, maxSegments = 0 } = ROUTES[route];
@@ -99,6 +102,10 @@ export function isForPrograms(route: Route | null): boolean {
   return route !== null && ROUTES[route.route].isForPrograms === true;
 }
 
+export function isForAssistants({ route }: Route): boolean {
+  return ROUTES[route].openTo === 'assistants';
+}
+
 /** The route's argument as a URL. */
 export function urlIn({ argument }: Route): SiteUrl {
   return parseUrl(withDefaultScheme(argument ?? ''));
@@ -107,16 +114,6 @@ export function urlIn({ argument }: Route): SiteUrl {
 export function protocolOf(url: string): 'Gemini' | 'Gopher' {
   return url.startsWith('gopher:') ? 'Gopher' : 'Gemini';
 }
-
-function robotsGroup(agents: readonly string[], isClosed: (facts: RouteFacts) => boolean): string {
-  const closed = Object.entries(ROUTES).flatMap(([name, facts]) => (isClosed(facts) ? `Disallow: /${name}\n` : []));
-  return [...agents.map((agent) => `User-agent: ${agent}\n`), ...closed].join('');
-}
-
-export const ROBOTS_TXT: string = `# Results and copies are other people's words. Ask their own servers for them.
-${robotsGroup(['*'], ({ openTo }) => !openTo)}
-# /latest is for feed readers. It lists sites that may have said no to these.
-${robotsGroup(['indexer', 'veronica', 'archiver', 'webproxy', ...AI_AGENTS], ({ openTo }) => openTo !== 'all')}`;
 
 export type JobRoute = 'lint' | 'submit' | 'remove';
 

@@ -95,13 +95,21 @@ export function describeCapture(capture: Capture, format: (at: number) => string
 const BINARY_NOTE =
   'Binary content is not returned. A person can save it with `porchlight archive show URL --output FILE`.';
 
+/** What is told of a copy, whether it is the local library's or a portal's. */
+export interface ShownCopy extends Pick<Copy, 'page' | 'missingSince' | 'redirectedFrom'> {
+  readonly capture: Pick<Capture, 'capturedAt' | 'lastSeenAt' | 'imported'>;
+  /** The portal that gave it. */
+  readonly portal?: string;
+}
+
 /** A copy in the reader's shape. The mark comes first, so that nobody reads the page without it. */
-export function presentCopy(copy: Copy, options: ViewOptions, now: number): CopyResult {
-  const { capture, page, missingSince, redirectedFrom } = copy;
+export function presentCopy(copy: ShownCopy, options: ViewOptions, now: number): CopyResult {
+  const { capture, page, missingSince, redirectedFrom, portal } = copy;
   const info = { url: (redirectedFrom ?? page.url).href };
   const cached = { at: capture.lastSeenAt, ageMs: Math.max(0, now - capture.lastSeenAt) };
   const mark = {
-    note: 'An archived copy, not the live page.',
+    note: `An archived copy, not the live page.${portal ? ' Its words and dates come from the portal, unchecked.' : ''}`,
+    ...(portal && { portal }),
     captured_at: formatTime(capture.capturedAt),
     last_seen_at: formatTime(capture.lastSeenAt),
     ...(missingSince !== null && { missing_since: formatTime(missingSince) }),
@@ -110,7 +118,7 @@ export function presentCopy(copy: Copy, options: ViewOptions, now: number): Copy
   return {
     copy: mark,
     ...present(page, options, { info, cached }),
-    ...(page.kind === 'binary' && { note: BINARY_NOTE }),
+    ...(page.kind === 'binary' && { note: portal ? 'Binary content is not returned.' : BINARY_NOTE }),
     ...(redirectedFrom && { redirects: [page.url.href] }),
   } as CopyResult;
 }

@@ -12,6 +12,7 @@ import { errorResult } from './error.js';
 const copyField = {
   copy: z.object({
     note: z.string(),
+    portal: z.string().optional().describe('The portal that gave it, if the local library did not'),
     captured_at: z.string(),
     last_seen_at: z.string().describe('When the page was last found the same'),
     missing_since: z.string().optional().describe('The page has been missing or moved since then'),

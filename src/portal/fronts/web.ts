@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { geminiUrl } from '../../formats/gemini-url.js';
 import { normaliseHost } from '../../formats/host.js';
 import { decodeToText, encodeComponent, utf8Bytes } from '../../formats/percent.js';
+import { AI_AGENTS } from '../../gate/consent.js';
 import type { HttpAnswer, HttpRequest, HttpService } from '../../serve/http-listener.js';
 import { refusalPage } from '../pages/failure.js';
 import { type ClientContext, type Rendered, render } from '../render/render.js';
@@ -19,13 +20,17 @@ const HEADERS = {
   'Cross-Origin-Resource-Policy': 'same-origin',
   // What an owner withdraws must not live on in a cache.
   'Cache-Control': 'private, no-cache',
+  // For a cache that keeps pages all the same: an AI agent is shown less than a person.
+  Vary: 'User-Agent',
 };
 
 export function webFront(router: Router, hostnames: readonly string[], mirrors: Mirrors): HttpService {
   const clientOf = ({ headers }: HttpRequest): ClientContext => ({
     medium: 'web',
     mirrors,
-    host: headers.host ?? 'localhost',
+    // Anyone may send this header, since it changes only the links in their own answer.
+    origin: `${/^https\b/i.test(String(headers['x-forwarded-proto'])) ? 'https' : 'http'}://${headers.host ?? 'localhost'}`,
+    isAi: namesAiAgent(headers['user-agent']),
   });
 
   function refuse(request: HttpRequest, status: number, message: string, waitSeconds?: number): HttpAnswer {
@@ -63,6 +68,11 @@ export function webFront(router: Router, hostnames: readonly string[], mirrors: 
       return router.signalsOf(url, routeOf(request), sign);
     },
   };
+}
+
+function namesAiAgent(userAgent = ''): boolean {
+  const said = userAgent.toLowerCase();
+  return AI_AGENTS.some((name) => said.includes(name));
 }
 
 function routeOf({ target, body }: HttpRequest): Route | null {

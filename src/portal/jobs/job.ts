@@ -37,8 +37,12 @@ export interface JobResult {
   readonly invitesRetry?: boolean;
   /** The pages that a check for the web tells of. Its report is shown there until one of them is barred. */
   readonly reportedPages?: readonly string[];
+  /** That report tells of a page that the site bars to AI. */
+  readonly isBarredToAi?: boolean;
   /** Those of the pages in earlier reports that the site was found to bar to `webproxy`. */
   readonly barredPages?: readonly string[];
+  /** The same for a web visitor that is an AI agent. */
+  readonly pagesBarredToAi?: readonly string[];
 }
 
 const CHECK_SERVER = 'If the site is yours, see that its server is running and open to the internet. Then ask again.';

@@ -9,6 +9,7 @@ import type { Core } from '../../gate/core.js';
 import { notice, type PortalPage, text } from '../document.js';
 import type { Metrics } from '../metrics.js';
 import { jobPage, type ReportHidden, submissionPage } from '../pages/job.js';
+import type { ClientContext } from '../render/render.js';
 import type { JobRoute, Medium, Route } from '../routes.js';
 import type { WorkerPool } from '../workers/pool.js';
 import { JOB_SECONDS, type JobRequest, type JobResult, jobTargetOf } from './job.js';
@@ -54,6 +55,8 @@ export class Jobs {
   readonly #options: JobsOptions;
   /** By the guard's name for a visitor, and in memory alone. */
   readonly #submittedLately = new LRUCache<string, number>({ max: 10_000, ttl: HOUR_SECONDS * 1000 });
+  /** Checks that tell of a page which a later job found barred to AI. */
+  readonly #barredToAi = new WeakSet<Job>();
 
   constructor(core: Core, pool: WorkerPool, options: JobsOptions) {
     this.#core = core;
@@ -79,20 +82,21 @@ export class Jobs {
   }
 
   /** The page at a route that `start` gave. Null if there is no such job. */
-  async page({ segments: [segment = ''] = [] }: Route, medium: Medium): Promise<PortalPage | null> {
+  async page({ segments: [segment = ''] = [] }: Route, client: ClientContext): Promise<PortalPage | null> {
+    const isAi = client.medium === 'web' && client.isAi;
     const isEarlier = segment.endsWith(EARLIER);
     const id = isEarlier ? segment.slice(0, -EARLIER.length) : segment;
     const now = this.#core.clock.now();
     const job = this.queue.find(id);
     if (job) {
-      const hidden = medium === 'web' ? await this.#whyHiddenFromWeb(job) : null;
+      const hidden = client.medium === 'web' ? await this.#whyHiddenFromWeb(job, isAi) : null;
       const coolingSeconds = this.queue.coolingSeconds(job);
       return jobPage(job, { ahead: this.queue.ahead(job), coolingSeconds, isEarlier, now }, hidden);
     }
     const submission = await this.submissions.find(id).catch((error) => this.#logged(error));
     if (!submission) return null;
     const coolingSeconds = Math.max(0, ((submission.decision?.at ?? 0) - now) / 1000 + this.#options.coolingOff);
-    return submissionPage(submission, { coolingSeconds, isEarlier, now });
+    return submissionPage(submission, { coolingSeconds, isEarlier, now }, isAi ? 'forOwner' : null);
   }
 
   #enqueue(route: JobRoute, url: SiteUrl, medium: Medium, visitor: string | null): string | JobRefusal {
@@ -122,13 +126,17 @@ export class Jobs {
   }
 
   /** A no counts whoever read it: a later job, or anything that has saved the site's robots.txt in the library. */
-  async #whyHiddenFromWeb({ request, result, isBarredFromWeb }: Job): Promise<ReportHidden | null> {
-    if (request.route !== 'lint' || !result) return null;
+  async #whyHiddenFromWeb(job: Job, isAi: boolean): Promise<ReportHidden | null> {
+    const { request, result } = job;
+    if (!result) return null;
+    // The other jobs count and name what the library holds of a site, whoever may see it.
+    if (request.route !== 'lint') return isAi ? 'forOwner' : null;
     if (!request.isForWeb) return result.hasFailed ? null : 'elsewhere';
     if (!result.reportedPages) return null;
-    if (isBarredFromWeb) return 'barred';
-    const isBarred = await this.#pool.read({ kind: 'isBarredFromWeb', urls: result.reportedPages }, null);
-    return isBarred === false ? null : isBarred === true ? 'barred' : 'unknown';
+    const barred = isAi ? 'barredToAi' : 'barred';
+    if (job.isBarredFromWeb || (isAi && (result.isBarredToAi || this.#barredToAi.has(job)))) return barred;
+    const isBarred = await this.#pool.read({ kind: 'isBarredFromWeb', urls: result.reportedPages, isAi }, null);
+    return isBarred === false ? null : isBarred === true ? barred : 'unknown';
   }
 
   async #run(request: JobRequest): Promise<JobResult> {
@@ -140,8 +148,11 @@ export class Jobs {
     const limitMs = (limitSeconds + WRAP_UP_SECONDS) * 1000;
     const outcome = await this.#pool.delegate(task, limitMs).catch(() => 'failed' as const);
     const result = typeof outcome === 'string' ? PORTAL_FAULT : outcome;
-    const barred = new Set(result.barredPages);
-    for (const job of reports) job.isBarredFromWeb ||= pagesOnWeb(job).some((url) => barred.has(url));
+    const [barred, barredToAi] = [new Set(result.barredPages), new Set(result.pagesBarredToAi)];
+    for (const job of reports) {
+      if (pagesOnWeb(job).some((url) => barredToAi.has(url))) this.#barredToAi.add(job);
+      job.isBarredFromWeb ||= pagesOnWeb(job).some((url) => barred.has(url));
+    }
     this.#options.metrics?.countJob(request.route, result.hasFailed ? 'failed' : 'done');
     return result;
   }

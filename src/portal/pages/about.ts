@@ -5,8 +5,22 @@ import { VERSION } from '../../settings/version.js';
 import { actions, aside, type Block, heading, list, type PortalPage, text } from '../document.js';
 import { HOW_TO_INVITE, HOW_TO_LEAVE, HOW_TO_WELCOME } from './forms.js';
 
+interface AboutOptions {
+  readonly contact?: string;
+  readonly assistants?: boolean;
+}
+
+const FOR_ASSISTANTS: readonly Block[] = [
+  text(
+    'AI assistants may search this portal and read its copies, at /assistant/search and /assistant/cached on Gemini and Gopher. They are sent on to the live page, and asked to credit its author.',
+  ),
+  text('To stay out of that, and stay in search for people, publish this and then use Remove:'),
+  { kind: 'preformatted', alt: 'Example', lines: ['User-agent: GPTBot', 'Disallow: /'] },
+  text('A rule for any one AI agent, such as GPTBot or ClaudeBot, holds for all of them.'),
+];
+
 /** The policy, with the periods that are really in force. */
-export function aboutPage({ library }: Settings, contact: string | undefined): PortalPage {
+export function aboutPage({ library }: Settings, { contact, assistants }: AboutOptions): PortalPage {
   const days = (count: number): string => counted(count, 'day');
   const blocks = [
     heading('About this portal', 1),
@@ -32,6 +46,11 @@ export function aboutPage({ library }: Settings, contact: string | undefined): P
     HOW_TO_LEAVE,
     text('To withdraw one page, have it answer 51 or 52, then give its URL for removal.'),
     actions({ to: { route: 'remove' }, label: 'Remove a site' }, { to: { route: 'submit' }, label: 'Add a site' }),
+    heading('AI'),
+    ...(assistants
+      ? FOR_ASSISTANTS
+      : [text("This portal's robots.txt bars AI assistants from its results and copies.")]),
+    text('A web visitor that calls itself an AI agent is shown nothing that a site bars to AI.'),
     heading('How long things are kept'),
     list(
       'A page that robots.txt now bars, or that answers 52 (gone), is deleted at once.',

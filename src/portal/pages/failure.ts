@@ -19,6 +19,8 @@ const STATUSES: Partial<Record<ErrorKind, FailureStatus>> = {
   request: 'bad-request',
   robots: 'barred',
   absent: 'not-found',
+  // A model's view leaves out the hosts and media types that the operator keeps from the reader.
+  operator: 'not-found',
 };
 
 export function refusalPage(status: FailureStatus, message: string, waitSeconds?: number): PortalPage {

@@ -9,11 +9,13 @@ import { minuteOf } from './words.js';
 const NAMES: Readonly<Record<JobRoute, string>> = { lint: 'Check', submit: 'Submission', remove: 'Removal' };
 const REFRESH_SECONDS = 3;
 
-/** What the web is told in place of a check's report. */
+/** What a web visitor is told in place of a result. */
 const HIDDEN = {
   // Such a check did not obey `webproxy`, so its report may quote what the web must not see.
   elsewhere: 'This check was asked for over Gemini or Gopher, and its report is shown only there.',
   barred: "The site's robots.txt now bars webproxy, so this report is shown only over Gemini and Gopher.",
+  barredToAi: "The site's robots.txt bars AI agents from pages that this report tells of.",
+  forOwner: "Its result is for the site's owner, and is not shown to AI agents. Open this page in a web browser.",
   unknown: 'The report cannot be shown just now. Load this page again in a moment.',
 };
 
@@ -48,7 +50,9 @@ export function jobPage(job: Job, timing: JobTiming & { ahead: number }, hidden:
   const { id, request, state, result, endedAt = 0 } = job;
   if (result) {
     const path = aside(`Ask the portal for /job/${id} there.`);
-    const blocks = hidden ? [notice(HIDDEN[hidden]), ...(hidden === 'unknown' ? [] : [path])] : result.blocks;
+    const blocks = hidden
+      ? [notice(HIDDEN[hidden]), ...(hidden === 'elsewhere' || hidden === 'barred' ? [path] : [])]
+      : result.blocks;
     return page(request, state, ended(endedAt, timing, blocks));
   }
   const progress = state === 'queued' ? `It is number ${timing.ahead + 1} in the queue.` : 'It is under way.';
@@ -57,7 +61,11 @@ export function jobPage(job: Job, timing: JobTiming & { ahead: number }, hidden:
 }
 
 /** For a portal whose operator reviews submissions. */
-export function submissionPage({ url, submittedAt, decision }: Submission, timing: JobTiming): PortalPage {
+export function submissionPage(
+  { url, submittedAt, decision }: Submission,
+  timing: JobTiming,
+  hidden: ReportHidden | null,
+): PortalPage {
   const request = { route: 'submit', url } as const;
   if (!decision) {
     return page(request, 'waiting', [
@@ -70,7 +78,10 @@ export function submissionPage({ url, submittedAt, decision }: Submission, timin
     ]);
   }
   const { at, result } = decision;
-  if (result) return page(request, result.hasFailed ? 'failed' : 'done', ended(at, timing, result.blocks));
+  if (result) {
+    const blocks = hidden ? [notice(HIDDEN[hidden])] : result.blocks;
+    return page(request, result.hasFailed ? 'failed' : 'done', ended(at, timing, blocks));
+  }
   return page(request, 'declined', [
     notice('The operator has declined it, and nothing was fetched from the site.'),
     text(`The About page says how to ask why. It can be submitted again ${REVIEW_LIMITS.decidedDays} days after that.`),

@@ -1,8 +1,10 @@
 import { PorchlightError } from '../../errors/error.js';
-import type { LibraryView } from '../../library/view.js';
+import type { Audience, LibraryView } from '../../library/view.js';
 import type { PortalDocument } from '../document.js';
-import type { Route, RouteName } from '../routes.js';
+import type { ClientContext } from '../render/render.js';
+import { isForAssistants, type Route, type RouteName } from '../routes.js';
 import { apiAnswer, health } from './api.js';
+import { assistantCopy, assistantSearch } from './assistant.js';
 import { copyPage, rawCopy } from './copy.js';
 import { diffPage } from './diff.js';
 import { backlinksPage, feedsPage, sitesPage, statsPage } from './directory.js';
@@ -26,9 +28,19 @@ const PAGES: Partial<Record<RouteName, (view: LibraryView, route: Route) => Port
   history: historyPage,
   compare: comparePage,
   diff: diffPage,
+  'assistant/search': assistantSearch,
+  'assistant/cached': assistantCopy,
   api: apiAnswer,
   health,
 };
+
+/** Whose view of the library a request gets. */
+export function audienceOf(route: Route, client: ClientContext): Audience {
+  if (client.medium === 'web') return client.isAi ? 'web-model' : 'web';
+  if (!isForAssistants(route)) return 'person';
+  // On Gemini assistants obey the rules for webproxy, so robots.txt cannot admit them and keep web proxies out.
+  return client.medium === 'gemini' ? 'web-model' : 'model';
+}
 
 /** Any page that is read from the library. It blocks its process while it does so. */
 export function libraryPage(view: LibraryView, route: Route): PortalDocument {

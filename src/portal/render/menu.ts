@@ -1,3 +1,4 @@
+import { parseGemtext } from '../../formats/gemtext.js';
 import { formatMenuLine } from '../../formats/gopher-menu.js';
 import type { Endpoint } from '../../formats/host.js';
 import { headingLines, infoLine, infoParagraph, linkLine, MENU_END } from '../../serve/menu.js';
@@ -8,6 +9,19 @@ import { type SimpleLine, simplify } from './simplify.js';
 
 export function renderMenu(blocks: readonly Block[], here: Endpoint): string {
   const lines = simplify(blocks).map((line) => menuLinesOf(line, here));
+  return lines.join('') + MENU_END;
+}
+
+/** One item for each line. Nothing is wrapped, since each item costs a model tokens. */
+export function gemtextAsMenu(gemtext: string, here: Endpoint): string {
+  const lines = parseGemtext(gemtext).map((line) => {
+    if (line.type === 'fence') return '';
+    if (line.type !== 'link') return infoLine(line.content);
+    const title = line.label ?? line.target;
+    return line.target.startsWith('/')
+      ? formatMenuLine({ type: '1', title, selector: line.target, ...here })
+      : item({ to: line.target, label: title }, here);
+  });
   return lines.join('') + MENU_END;
 }
 

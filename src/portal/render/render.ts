@@ -8,14 +8,14 @@ import { formFor } from '../pages/forms.js';
 import { isForPrograms, ROUTES, type Route } from '../routes.js';
 import { renderAtom } from './atom.js';
 import { renderGemtext } from './gemtext.js';
-import { renderMenu } from './menu.js';
+import { gemtextAsMenu, renderMenu } from './menu.js';
 import { type Mirrors, renderWebPage } from './web-page.js';
 
 /** How a visitor is looking at the portal. */
 export type ClientContext =
   | { readonly medium: 'gemini'; readonly origin: string }
   | { readonly medium: 'gopher'; readonly here: Endpoint }
-  | { readonly medium: 'web'; readonly host: string; readonly mirrors: Mirrors };
+  | { readonly medium: 'web'; readonly origin: string; readonly mirrors: Mirrors; readonly isAi: boolean };
 
 /** A page in its protocol's format, or a file if it has a media type. It can be passed between processes. */
 export interface Rendered extends Pick<PortalPage, 'failure' | 'refreshSeconds'>, Partial<RawFile> {
@@ -25,6 +25,9 @@ export interface Rendered extends Pick<PortalPage, 'failure' | 'refreshSeconds'>
 export function render(page: PortalDocument, route: Route | null, client: ClientContext): Rendered {
   if ('body' in page) return page;
   if ('posts' in page) return renderAtom(page, client.medium, originOf(client));
+  if ('gemtext' in page) {
+    return { body: client.medium === 'gopher' ? gemtextAsMenu(page.gemtext, client.here) : page.gemtext };
+  }
   const { failure, refreshSeconds } = page;
   if (failure && isForPrograms(route)) return { failure, ...jsonFailure(failure, route) };
   if (client.medium === 'web') {
@@ -41,7 +44,7 @@ export function render(page: PortalDocument, route: Route | null, client: Client
 /** What comes before a path in the portal's own URLs. */
 function originOf(client: ClientContext): string {
   if (client.medium === 'gopher') return `gopher://${formatAuthority(client.here, 70)}/0`;
-  return client.medium === 'web' ? `http://${client.host}` : client.origin;
+  return client.origin;
 }
 
 /** In the shape that the commands print. */

@@ -10,7 +10,7 @@ import { viewFor } from '../../library/view.js';
 import { refusalOfWebReport } from '../../lint/consent.js';
 import { logFault } from '../../serve/exchange.js';
 import { work } from '../jobs/work.js';
-import { libraryPage } from '../pages/library-page.js';
+import { audienceOf, libraryPage } from '../pages/library-page.js';
 import { render } from '../render/render.js';
 import type { ReadTask, Task, WorkerMessage } from './worker.js';
 
@@ -73,13 +73,13 @@ async function waitForCopyToStart(file: string): Promise<number | undefined> {
 function read(core: Core, task: ReadTask): WorkerMessage['result'] {
   switch (task.kind) {
     case 'page': {
-      const view = viewFor(core, task.client.medium === 'web' ? 'web' : 'person');
+      const view = viewFor(core, audienceOf(task.route, task.client));
       return render(libraryPage(view, task.route), task.route, task.client);
     }
     case 'isBarredFromWeb':
       return task.urls
         .map(parseUrl)
-        .some((url) => refusalOfWebReport(viewFor(core, 'web').inventory.rulesFor(url), url));
+        .some((url) => refusalOfWebReport(viewFor(core, 'web').inventory.rulesFor(url), url, { isAi: task.isAi }));
     case 'size':
       return viewFor(core, 'person').index.stats();
     case 'open':

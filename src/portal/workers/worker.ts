@@ -10,7 +10,7 @@ export type StartWorker = () => ChildProcess;
 /** Quick, and done by a worker that stays. */
 export type ReadTask =
   | { readonly kind: 'page'; readonly route: Route; readonly client: ClientContext }
-  | { readonly kind: 'isBarredFromWeb'; readonly urls: readonly string[] }
+  | { readonly kind: 'isBarredFromWeb'; readonly urls: readonly string[]; readonly isAi: boolean }
   | { readonly kind: 'size' }
   | { readonly kind: 'open'; readonly emptiesLog?: boolean };
 

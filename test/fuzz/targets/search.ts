@@ -1,4 +1,5 @@
 import { parseUrl } from '../../../src/formats/url.js';
+import { readCopy, readResults } from '../../../src/library/remote/format.js';
 import { crawledEntry } from '../../../src/library/search/crawled-entry.js';
 import { parseQuery } from '../../../src/library/search/query.js';
 import { snippetMaker } from '../../../src/library/search/snippet.js';
@@ -27,6 +28,21 @@ export const targets: FuzzTarget[] = [
       PROSE,
     ],
     parse: (input) => parseQuery(String(input)),
+  },
+  {
+    name: "portal's results",
+    samples: [
+      '# Pages with every word: 2\nDid you mean: fig\n=> gemini://h/ A\n> b\ntype text; crawled 2026-01-02; lacks fig\n',
+    ],
+    parse: (input) => readResults(String(input), 'fig'),
+  },
+  {
+    name: "portal's copy",
+    samples: ['menu', 'type text/plain'].map(
+      (type) =>
+        `# Archived copy, not the live page\n=> gopher://h/\n\n${type}; captured 2026-01-02\n\n => a\n=> gopher://h/0/a A\n`,
+    ),
+    parse: (input) => readCopy(String(input), parseUrl('gopher://h/'), null),
   },
   { name: 'word bag', samples: [PROSE], parse: (input) => new WordBag().add(String(input)) },
   { name: 'snippet', samples: [PROSE], parse: (input) => snippetOf(String(input)) },
