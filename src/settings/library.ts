@@ -1,10 +1,20 @@
-import { decimal, integer } from './kinds.js';
+import { decimal, integer, type Setting } from './kinds.js';
 
 const MIB = 2 ** 20;
 const CENTURY_DAYS = 36_500;
 
+const PORTAL_URL = /^gemini:\/\/(?:[^\s/?#@:[\]]+|\[[\da-f:.]+\])(?::\d{1,5})?\/?$/i;
+
+const portal: Setting<string | null> = {
+  default: null,
+  about: 'A portal that `library_search` and `archive_fetch` ask when the local library has no answer.',
+  expects: "a portal's front page, such as gemini://example.org/",
+  parse: (text) => (PORTAL_URL.test(text) ? text : undefined),
+};
+
 /** Settings of the search index and the archive. Each is `PORCHLIGHT_` and its name in capitals. */
 export const LIBRARY_SETTINGS = {
+  portal,
   archiveMaxSize: integer(10 * MIB, 1024, 100 * MIB, 'The largest body that the archive keeps, in bytes.'),
   missingRetentionDays: decimal(30, 0, CENTURY_DAYS, 'How long copies stay after a living site says "not found".'),
   unreachableSearchDays: decimal(30, 0, CENTURY_DAYS, 'How long a site that cannot be reached stays in search.'),

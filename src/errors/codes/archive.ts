@@ -17,6 +17,12 @@ export const ARCHIVE_ERRORS = {
     message: 'The library holds no copy of that page.',
     nextStep: 'Only the site itself can give the page. If the site is down, the page cannot be read for now.',
   },
+  PORTAL_ERROR: {
+    kind: 'malformed',
+    message: "The portal's answer is not one that Porchlight can read.",
+    nextStep:
+      'Read the sites themselves instead. Tell the person that PORCHLIGHT_PORTAL must name a portal that runs with `--assistants`.',
+  },
   NOTHING_TO_COMPARE: {
     kind: 'absent',
     message: 'The archive holds only one version of that page.',
