@@ -173,6 +173,7 @@ function wordsShown(core, audience, origin: string, words: string[]) {
     index.search('fruit absent', all),
     index.latest(all),
     index.site(parseUrl(origin)),
+    index.pages(parseUrl(origin), all),
     // A word is given away by a result that has it, by a list that is longer than it shows, and by a suggestion.
     ...words.flatMap((word) => {
       const { results } = index.search(`${word} absent`, all);

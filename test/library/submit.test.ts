@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { dayOf } from '../../src/formats/time.js';
+import { viewFor } from '../../src/library/view.js';
 import { gemtext, hole } from '../support/sites.js';
 import { DAY, garden, INDEX, packed, rules, served, site, testLibrary } from './support.js';
 
@@ -78,6 +80,44 @@ it('dates a post that was listed before its day, although the index has not chan
   clock.advance(5 * DAY);
   await recheck();
   expect(search('quince')[0].published).toContain(day);
+});
+
+it("takes an index's dates and logs, but none that is in the future or is of another's page", async () => {
+  const { submit, recheck, search, clock, anew } = testLibrary();
+  const day = (days: number) => new Date(clock.now() + days * DAY).toISOString().slice(0, 10);
+  const [past, soon] = [day(-9), day(5)];
+  const lines = [
+    `=> old quince\n* published: ${past}`,
+    `=> soon quince\n* published: ${soon}`,
+    `=> /~elm/theirs quince\n* published: ${past}`,
+    `=> log/ quince\n* feed: gemtext\n* last-posts: ${soon} ${past}`,
+  ];
+  const host = await site({
+    [`/~ash${INDEX}`]: packed(lines.join('\n')),
+    [`/~elm${INDEX}`]: packed('=> theirs quince'),
+  });
+  await submit(`${host.url}/~elm/`);
+  await submit(`${host.url}/~ash/`);
+  const listed = () => [
+    ...viewFor(anew(), 'person')
+      .index.latest()
+      .posts.map(({ url, published }) => [url.split('/').at(-1), dayOf(published)]),
+    ...viewFor(anew(), 'person')
+      .index.feeds()
+      .feeds.map(({ format, last_post }) => [format, dayOf(last_post)]),
+  ];
+  expect(listed()).toEqual([
+    ['old', past],
+    ['gemtext', past],
+  ]);
+  expect(search('type:feed')).toMatchObject([{ url: `${host.url}/~ash/log/` }]);
+  clock.advance(5 * DAY);
+  await recheck();
+  expect(listed()).toEqual([
+    ['soon', soon],
+    ['old', past],
+    ['gemtext', soon],
+  ]);
 });
 
 it('works on Gopher, under any item type, and an error line withdraws', async () => {

@@ -44,7 +44,7 @@ describe('the latest posts', () => {
       keep(`gemini://busy.example/2026-05-${String(n).padStart(2, '0')}.gmi`, `# Day ${n}\n`);
     keep('gemini://quiet.example/2020-01-01.gmi', '# Once\n');
     const days = (await gemini('/latest')).match(/(?<=^=> \S+ )\d{4}-\S+/gm);
-    expect([days.length, days.at(-1), days]).toEqual([30, '2020-01-01', days.toSorted().reverse()]);
+    expect([days.length, days.at(-1), days]).toEqual([6, '2020-01-01', days.toSorted().reverse()]);
   });
 });
 

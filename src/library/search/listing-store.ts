@@ -6,6 +6,7 @@ import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import {
   chooseSiteName,
   chooseTitle,
+  cutAtWord,
   MAX_NAMESAKES,
   type TitleConfidence,
   type TitleSources,
@@ -16,7 +17,7 @@ import { storedKeyOf } from './entries.js';
 import { type PageType, prefixRange } from './entry-row.js';
 import { anchorsTo, pageAt, twinsOf } from './link-store.js';
 import { visibleLinks } from './match-store.js';
-import type { BacklinkList, FeedList, Paged, SearchStats, SiteList } from './results.js';
+import type { BacklinkList, FeedList, Paged, PageOutline, SearchStats } from './results.js';
 import { siteIdOf } from './tags.js';
 
 export interface Slice {
@@ -45,34 +46,29 @@ const SHOWN = `id, url, title, title_confidence AS titleConfidence, subtitle, ty
 const ONCE_EACH = 'GROUP BY coalesce(page_key, url), fingerprint HAVING min(url) IS NOT NULL';
 const MAX_LABELS = 30;
 const TITLES_SAMPLED = 50;
+const SUMMARY_LENGTH = 200;
 
-/** Only the first `most` of a list can be paged through. */
-export function paged({ offset, limit }: Slice, total: number, most: number = total): Paged {
-  return { total, next_offset: offset + limit < Math.min(total, most) ? offset + limit : null };
+export function paged({ offset, limit }: Slice, total: number): Paged {
+  return { total, next_offset: offset + limit < total ? offset + limit : null };
 }
 
 /** What one audience may be shown of the index. */
 export class ListingStore {
+  /** A condition on search_pages, and on search_site_tallies. */
+  readonly isVisible: string;
   readonly #database: Sqlite;
   readonly #mask: number;
   readonly #visibleLinks: string;
-  /** A condition on search_pages. */
-  readonly #isVisible: string;
   readonly #feeds: string;
-  readonly #sites: string;
 
   constructor(database: Sqlite, visibility: Visibility) {
     this.#database = database;
     const condition = visibility.condition();
     this.#mask = visibility.mask;
     this.#visibleLinks = visibleLinks(visibility.mask, condition);
-    this.#isVisible = `NOT hidden_from & ${visibility.mask} AND ${condition ?? 'TRUE'}`;
+    this.isVisible = `NOT hidden_from & ${visibility.mask} AND ${condition ?? 'TRUE'}`;
     this.#feeds = `SELECT ${SHOWN}, feed AS format, last_post AS lastPost FROM search_pages INDEXED BY search_pages_feeds
-      WHERE feed IS NOT NULL AND ${this.#isVisible} ${ONCE_EACH}`;
-    this.#sites = `SELECT origin, total(pages * (kind = 'crawl')) AS crawled,
-      total(pages * (kind = 'self-index')) AS selfIndexed, max(fetched_at) AS fetchedAt FROM search_tallies
-      WHERE kind != 'image' AND NOT hidden_from & ${visibility.mask} AND ${visibility.condition(false) ?? 'TRUE'}
-      GROUP BY origin`;
+      WHERE feed IS NOT NULL AND ${this.isVisible} ${ONCE_EACH}`;
   }
 
   /** For an id that a search has just found. */
@@ -85,6 +81,18 @@ export class ListingStore {
     return row ? inflateRawSync(asBuffer(row.deflated)).toString() : null;
   }
 
+  /** What a list shows of a page. */
+  outlineOf(id: number): PageOutline {
+    const page = this.page(id);
+    const start = this.snippetSourceOf(id)?.slice(0, SUMMARY_LENGTH * 2) ?? '';
+    return {
+      url: page.url,
+      title: this.titleOf(page),
+      summary: cutAtWord(start.replace(/\s+/g, ' ').trim(), SUMMARY_LENGTH) || null,
+      published: page.published === null ? null : formatTime(page.published),
+    };
+  }
+
   /** It is chosen each time, since it may depend on a link or a page that another audience cannot see. */
   titleOf(page: ShownPage): string {
     return chooseTitle(this.#sourcesOf(page));
@@ -94,12 +102,12 @@ export class ListingStore {
   siteNameOf(home: SiteUrl): string | null {
     const names = JSON.stringify([home, ...otherNamesOf(home)].map(({ href }) => href));
     const front = this.#database.get<ShownPage>(
-      `SELECT ${SHOWN} FROM search_pages WHERE url IN (SELECT value FROM json_each(?)) AND ${this.#isVisible}
+      `SELECT ${SHOWN} FROM search_pages WHERE url IN (SELECT value FROM json_each(?)) AND ${this.isVisible}
        ORDER BY length(url)`,
       names,
     );
     const sample = `SELECT DISTINCT title, fingerprint FROM search_pages INDEXED BY search_pages_by_url
-      WHERE url BETWEEN ? AND ? AND site = ? AND parent IS NULL AND ${this.#isVisible} LIMIT ${TITLES_SAMPLED}`;
+      WHERE url BETWEEN ? AND ? AND site = ? AND parent IS NULL AND ${this.isVisible} LIMIT ${TITLES_SAMPLED}`;
     const titles = (): string[] =>
       this.#database.all<ShownPage>(sample, ...prefixRange(home.href), siteIdOf(home)).map(({ title }) => title);
     return front ? chooseSiteName(this.#sourcesOf(front), titles) : null;
@@ -108,16 +116,16 @@ export class ListingStore {
   /** Links to a page's other names, its duplicates and URLs that redirect to it are among them. Other sites come first. */
   backlinks(target: SiteUrl, slice: Slice): BacklinkList {
     const sql = `WITH given AS (SELECT ? AS target, ? AS page_key),
-      page AS (SELECT * FROM search_pages WHERE id = (SELECT ${pageAt('given')} FROM given) AND ${this.#isVisible}),
+      page AS (SELECT * FROM search_pages WHERE id = (SELECT ${pageAt('given')} FROM given) AND ${this.isVisible}),
       targets AS MATERIALIZED (
         SELECT NULL AS id, target AS url, page_key FROM given
         UNION SELECT twin.id, twin.url, twin.page_key FROM page CROSS JOIN search_pages AS twin
-        ON twin.id IN (SELECT id FROM (${twinsOf('page', this.#isVisible)})))
+        ON twin.id IN (SELECT id FROM (${twinsOf('page', this.isVisible)})))
       SELECT ${SHOWN}, text, site = ${siteIdOf(target)} AS isSameSite FROM (
         SELECT link.page AS id, nullif(max(text), '') AS text FROM ${anchorsTo('SELECT * FROM targets')}
         CROSS JOIN search_links AS link ON link.anchor = anchor.id
         WHERE NOT anchor.hidden_from & ${this.#mask} GROUP BY link.page
-      ) CROSS JOIN search_pages USING (id) WHERE ${this.#isVisible} AND url NOT IN (SELECT url FROM targets) ${ONCE_EACH}`;
+      ) CROSS JOIN search_pages USING (id) WHERE ${this.isVisible} AND url NOT IN (SELECT url FROM targets) ${ONCE_EACH}`;
     type Row = ShownPage & { text: string | null; isSameSite: number };
     const [rows, paging] = this.#list<Row>(sql, [target.href, storedKeyOf(target)], 'isSameSite, url', slice);
     const backlinks = rows.map((row) => ({
@@ -143,34 +151,16 @@ export class ListingStore {
     return { feeds, ...paging };
   }
 
-  sites(slice: Slice): SiteList {
-    type Row = { origin: string; crawled: number; selfIndexed: number; fetchedAt: number };
-    const [rows, paging] = this.#list<Row>(this.#sites, [], 'origin', slice);
-    const sites = rows.map(({ origin, crawled, selfIndexed, fetchedAt }): SiteList['sites'][number] => ({
-      url: `${origin}/`,
-      title: this.siteNameOf(parseUrl(origin)),
-      pages: crawled + selfIndexed,
-      source: selfIndexed === 0 ? 'crawl' : crawled === 0 ? 'self-index' : 'both',
-      date: formatTime(fetchedAt),
-    }));
-    return { sites, ...paging };
-  }
-
   isEmpty(): boolean {
-    return this.#database.get(`${this.#sites} LIMIT 1`) === undefined;
+    return this.#database.get(`SELECT 1 FROM search_site_tallies WHERE ${this.isVisible} LIMIT 1`) === undefined;
   }
 
-  stats(): SearchStats {
-    const sql = `SELECT total(crawled + selfIndexed) AS pages,
-      total(crawled) AS crawled_pages, total(selfIndexed) AS self_indexed_pages,
-      (SELECT count(DISTINCT fingerprint) FROM search_pages INDEXED BY search_pages_by_parent
-        WHERE parent IS NOT NULL AND ${this.#isVisible}) AS images,
-      (SELECT count(*) FROM (${this.#feeds})) AS feeds, count(*) AS sites,
-      total(origin LIKE 'gemini:%') AS gemini_sites, total(origin LIKE 'gopher:%') AS gopher_sites,
-      max(fetchedAt) AS fetchedAt FROM (${this.#sites})`;
-    // With libsql, `get` would add a field of its own to the row.
-    const { fetchedAt, ...counts } = this.#database.all(sql)[0] as SearchStats & { fetchedAt: number | null };
-    return { ...counts, updated_at: fetchedAt === null ? null : formatTime(fetchedAt) };
+  countImagesAndFeeds(): Pick<SearchStats, 'images' | 'feeds'> {
+    const { images, feeds } = this.#database.get(
+      `SELECT (SELECT count(DISTINCT fingerprint) FROM search_pages INDEXED BY search_pages_by_parent
+        WHERE parent IS NOT NULL AND ${this.isVisible}) AS images, (SELECT count(*) FROM (${this.#feeds})) AS feeds`,
+    ) as SearchStats;
+    return { images, feeds };
   }
 
   #sourcesOf({ id, url, title, titleConfidence, subtitle, type }: ShownPage): TitleSources {
@@ -183,14 +173,14 @@ export class ListingStore {
       SELECT url, subtitle, max(is_front_page) FROM (
         SELECT * FROM search_pages INDEXED BY search_pages_by_title
         WHERE (site, title) = (SELECT site, title FROM page) AND fingerprint != (SELECT fingerprint FROM page)
-        AND parent IS NULL AND ${this.#isVisible} ORDER BY is_front_page DESC LIMIT ${MAX_NAMESAKES}
+        AND parent IS NULL AND ${this.isVisible} ORDER BY is_front_page DESC LIMIT ${MAX_NAMESAKES}
       ) GROUP BY fingerprint`;
     return this.#database.all<ShownPage>(sql, id).map(({ url, subtitle }) => ({ url: parseUrl(url), subtitle }));
   }
 
   /** Only a page's own site may name it, by links to it or to its duplicates there. */
   #labelsOf(id: number): string[] {
-    const twins = twinsOf('page', `site = page.site AND ${this.#isVisible}`);
+    const twins = twinsOf('page', `site = page.site AND ${this.isVisible}`);
     const sql = `SELECT text, ${this.#visibleLinks} AS links FROM search_pages AS page CROSS JOIN search_anchors AS anchor
       ON anchor.id IN (SELECT anchor.id FROM ${anchorsTo(twins)} WHERE from_site = 0 AND text != '')
       WHERE page.id = ? AND links > 0 LIMIT ${MAX_LABELS}`;

@@ -42,15 +42,17 @@ export class MatchStore {
   readonly #visibleLinks: string;
   readonly #lists = new Map<string, PostingList>();
 
-  /** With a scope, no page outside it is visible. */
-  constructor(database: Sqlite, visibility: Visibility, scope: Scope | null = null) {
+  /** With a scope or a tag, no page outside it is visible. */
+  constructor(database: Sqlite, visibility: Visibility, scope: Scope | string | null = null) {
     const condition = visibility.condition();
     this.facts = PageFacts.of(database);
     this.postings = new PostingStore(database);
     this.#database = database;
     this.#visibleLinks = visibleLinks(visibility.mask, condition);
     this.visible = this.facts.visibleWith(visibility.mask, condition);
-    if (scope) this.visible = this.facts.visibleAs(this.within(scope));
+    if (!scope) return;
+    const ids = typeof scope === 'string' ? this.listOf(scope).ids : this.within(scope);
+    this.visible = this.facts.visibleAs(ids);
   }
 
   listOf(term: string): PostingList {

@@ -55,8 +55,17 @@ export interface FeedList extends Paged {
   feeds: (NamedPage & { format: FeedFormat; date: string; last_post: string | null })[];
 }
 
+/** `summary` is how the page begins. */
+export type PageOutline = NamedPage & { summary: string | null; published: string | null };
+
+export interface PageList extends Paged {
+  pages: PageOutline[];
+}
+
 export interface PostList extends Paged {
-  posts: (NamedPage & { published: string; site: NamedSite })[];
+  posts: (PageOutline & { published: string; site: NamedSite })[];
+  /** The most posts that a site has in the list. Null if none is left out. */
+  per_site: number | null;
 }
 
 export type SiteSummary = NamedSite & { pages: number };
@@ -75,6 +84,11 @@ export interface SearchStats {
   gemini_sites: number;
   gopher_sites: number;
   updated_at: string | null;
+}
+
+/** One that has none goes by its host, and its user's folder if it is in one. */
+export function siteNameOf({ url, title }: NamedSite): string {
+  return title ?? url.replace(/^gemini:\/\/|\/$/g, '').replace(/^gopher:\/\/([^/]*)(?:\/1)?/, '$1');
 }
 
 /** Where a hit starts and ends in a snippet, in UTF-16 units. */

@@ -1,16 +1,14 @@
-import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
-import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { SiteUrl } from '../../formats/url.js';
 import type { Clock } from '../../gate/clock.js';
 import type { Sqlite } from '../../store/sqlite.js';
 import { HIDDEN_FROM } from '../policy.js';
 import type { Visibility } from '../visibility.js';
-import { arranged, distinctAmong } from './arrange.js';
-import { BestPages } from './best-pages.js';
+import { distinctAmong } from './arrange.js';
 import { scopeAt } from './clauses.js';
 import { whyNoMatches } from './empty-reason.js';
-import { includes, intersection, without } from './id-list.js';
-import { ListingStore, paged, type Slice } from './listing-store.js';
+import { includes } from './id-list.js';
+import { ListingStore, type Slice } from './listing-store.js';
 import { MatchStore } from './match-store.js';
 import { Matcher } from './matcher.js';
 import { parseQuery, respell } from './query.js';
@@ -18,6 +16,7 @@ import { type FoundPage, MAX_RESULTS, rank } from './ranking.js';
 import type {
   BacklinkList,
   FeedList,
+  PageList,
   PostList,
   SearchResult,
   SearchResults,
@@ -25,10 +24,10 @@ import type {
   SiteList,
   SiteSummary,
 } from './results.js';
-import { byDate } from './scorer.js';
+import { SiteListings } from './site-listings.js';
 import { snippetMaker } from './snippet.js';
 import { type Slip, slipsIn, suggestionFor } from './spelling.js';
-import { tag } from './tags.js';
+import { siteIdOf, tag } from './tags.js';
 
 export interface SearcherParts {
   readonly database: Sqlite;
@@ -42,6 +41,8 @@ export interface SearchOptions extends Partial<Slice> {
   readonly newestFirst?: boolean | undefined;
   /** Search as if the library held only what lies at or beneath this URL. */
   readonly within?: SiteUrl | undefined;
+  /** Or only the site that this URL is on. A host's site takes in none of its users' folders. */
+  readonly site?: SiteUrl | undefined;
 }
 
 export interface LatestOptions extends Partial<Slice> {
@@ -81,34 +82,16 @@ export class Searcher {
   }
 
   /** How many results can be paged through, with every word or not. */
-  lengthOf(typed: string): number {
+  lengthOf(typed: string, options: SearchOptions = {}): number {
     return this.#read(
       { limit: MAX_RESULTS },
-      (_, slice) => rank(this.#understand(typed, {}).meant, slice).pages.length,
+      (_, slice) => rank(this.#understand(typed, options).meant, slice).pages.length,
     );
   }
 
-  /** The newest posts. As in a search, no site fills the list while others have any left. */
+  /** The newest few posts of each site, or all those of one, by date. */
   latest({ site, ...window }: LatestOptions = {}): PostList {
-    return this.#read(window, (listings, slice) => {
-      const store = this.#matchStore();
-      const lists = [store.postedBetween(-Infinity, Infinity), ...(site ? [store.within(scopeAt(homeOf(site)))] : [])];
-      const ids = intersection(lists);
-      const best = new BestPages({ signals: [byDate(store.facts, ids)], pairs: [] }, ids, () => true);
-      const count = Math.min(slice.offset + slice.limit, MAX_RESULTS);
-      const newest = arranged(store, best, { count, isSpread: true }).pages.slice(slice.offset);
-      const posts = newest.map(({ id }) => {
-        const page = listings.page(id);
-        const home = homeOf(parseUrl(page.url));
-        return {
-          url: page.url,
-          title: listings.titleOf(page),
-          published: formatTime(page.published ?? 0),
-          site: { url: home.href, title: listings.siteNameOf(home) },
-        };
-      });
-      return { posts, ...paged(slice, distinctAmong(store, ids).total, MAX_RESULTS) };
-    });
+    return this.#readSites(window, (sites, slice) => (site ? sites.postsOf(site, slice) : sites.latest(slice)));
   }
 
   backlinks(target: SiteUrl, window: Partial<Slice> = {}): BacklinkList {
@@ -121,29 +104,29 @@ export class Searcher {
 
   /** Null if the library has no page of it. */
   site(url: SiteUrl): SiteSummary | null {
-    return this.#read({}, (listings) => {
-      const [store, home] = [this.#matchStore(), homeOf(url)];
-      const images = store.listOf(tag('type', 'image')).ids;
-      const pages = without(store.within(scopeAt(home)), images).length;
-      return pages === 0 ? null : { url: home.href, title: listings.siteNameOf(home), pages };
-    });
+    return this.#readSites({}, (sites) => sites.site(url));
+  }
+
+  /** `site` is any URL of the site. */
+  pages(site: SiteUrl, window: Partial<Slice> = {}): PageList {
+    return this.#readSites(window, (sites, slice) => sites.pages(site, slice));
   }
 
   sites(window: Partial<Slice> = {}): SiteList {
-    return this.#read(window, (listings, slice) => listings.sites(slice));
+    return this.#readSites(window, (sites, slice) => sites.sites(slice));
   }
 
   stats(): SearchStats {
-    return this.#read({}, (listings) => listings.stats());
+    return this.#readSites({}, (sites) => sites.stats());
   }
 
   /** `meant` is the query with its words that find nothing respelt. It chooses the results. */
   #understand(
     typed: string,
-    { within, newestFirst }: SearchOptions,
+    { within, site, newestFirst }: SearchOptions,
   ): { matcher: Matcher; meant: Matcher; slips: Slip[] } {
     const { database, visibility, clock } = this.#parts;
-    const store = new MatchStore(database, visibility, within && scopeAt(within));
+    const store = new MatchStore(database, visibility, within ? scopeAt(within) : site && tag('site', siteIdOf(site)));
     const matcherOf = (text: string): Matcher => {
       const query = parseQuery(text, { now: clock.now(), languages: store.facts.languages });
       return new Matcher(store, newestFirst ? { ...query, isNewestFirst: true } : query);
@@ -179,8 +162,8 @@ export class Searcher {
     };
   }
 
-  #matchStore(): MatchStore {
-    return new MatchStore(this.#parts.database, this.#parts.visibility);
+  #readSites<Result>(window: Partial<Slice>, work: (sites: SiteListings, slice: Slice) => Result): Result {
+    return this.#read(window, (listings, slice) => work(new SiteListings(this.#parts.database, listings), slice));
   }
 
   #read<Result>(window: Partial<Slice>, work: (listings: ListingStore, slice: Slice) => Result): Result {
@@ -188,9 +171,4 @@ export class Searcher {
     const { offset = 0, limit = DEFAULT_LIMIT } = window;
     return database.snapshot(() => work(new ListingStore(database, visibility), { offset, limit }));
   }
-}
-
-function homeOf(url: SiteUrl): SiteUrl {
-  const folder = userFolderOf(url);
-  return folder ? siteUrlAt(url, folder) : parseUrl(originOf(url));
 }

@@ -1,11 +1,11 @@
 import { counted } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
+import { siteNameOf } from '../../library/search/results.js';
 import type { LibraryView } from '../../library/view.js';
 import { aside, type Block, type ListEntry, type PortalPage, pageAbout, text, titled } from '../document.js';
 import { type Route, urlIn } from '../routes.js';
 import { copyRouteOf } from './copy.js';
 import { type ListPage, listPage } from './paging.js';
-import { siteNameOf } from './posts.js';
 
 const PAGING = { size: 50 };
 const SOURCES = { crawl: 'crawled', 'self-index': 'self-indexed', both: 'crawled and self-indexed' };
@@ -48,7 +48,7 @@ export function sitesPage(view: LibraryView, route: Route): PortalPage {
       actions: [{ to: { route: 'site', argument: url }, label: 'Posts and search' }],
     }),
   );
-  return titled('Sites', listed(page, entries, 'site'));
+  return titled('Sites', listed(page, entries, 'site', ', by name'));
 }
 
 export function statsPage(view: LibraryView): PortalPage {

@@ -1,7 +1,7 @@
 import { counted } from '../../formats/quantities.js';
+import { dayOf } from '../../formats/time.js';
 import { parseUrl } from '../../formats/url.js';
-import { MAX_RESULTS } from '../../library/search/ranking.js';
-import type { PostList, SiteSummary } from '../../library/search/results.js';
+import { type PageOutline, type PostList, siteNameOf } from '../../library/search/results.js';
 import type { LibraryView } from '../../library/view.js';
 import {
   actions,
@@ -9,6 +9,8 @@ import {
   type Block,
   form,
   heading,
+  type Link,
+  type ListEntry,
   type ListedPost,
   type PortalPage,
   type PostFeed,
@@ -20,9 +22,11 @@ import { copyRouteOf } from './copy.js';
 import { refusalPage } from './failure.js';
 import { listPage } from './paging.js';
 
-const PAGING = { size: 30, most: MAX_RESULTS };
+const PAGING = { size: 30 };
 /** Clients name a subscription after the page's first heading. */
 const TITLE = 'Latest posts on Porchlight';
+const OLDER_POSTS: Link = { to: { route: 'sites' }, label: 'More posts, site by site' };
+const NO_SUCH_SITE = refusalPage('not-found', 'No page of that site is in search here.');
 
 /** `/latest/PAGE`, or `/latest/atom.xml`. */
 export function latestPage(view: LibraryView, route: Route): PortalPage | PostFeed {
@@ -31,17 +35,24 @@ export function latestPage(view: LibraryView, route: Route): PortalPage | PostFe
   }
   const { found, tally, links } = listPage(route, PAGING, (window) => view.index.latest(window));
   const subscribe = { to: ATOM_FEED, label: 'Subscribe with Atom', itemType: '0' };
+  const caption = found.per_site
+    ? tally(
+        `${counted(found.total, 'post')}: up to ${found.per_site} of the newest from each site`,
+        subscribe,
+        OLDER_POSTS,
+      )
+    : tally(`${counted(found.total, 'post')}, newest first`, subscribe);
   const blocks: Block[] =
     found.total === 0
       ? [text('No post with a date is known yet.'), actions(subscribe)]
-      : [...tally('The newest from each site', subscribe), { kind: 'posts', posts: postsOf(view, found) }, links];
+      : [...caption, { kind: 'posts', posts: postsOf(view, found) }, links];
   return { title: 'Latest posts', blocks: [heading(TITLE, 1), ...blocks] };
 }
 
 /** The page of the site that a URL belongs to. */
 export function sitePage(view: LibraryView, route: Route): PortalPage {
   const summary = view.index.site(urlIn(route));
-  if (!summary) return refusalPage('not-found', 'No page of that site is in search here.');
+  if (!summary) return NO_SUCH_SITE;
   const { url, pages } = summary;
   const title = siteNameOf(summary);
   const site = parseUrl(url);
@@ -68,20 +79,33 @@ export function sitePage(view: LibraryView, route: Route): PortalPage {
   ]);
 }
 
-/** One that has none goes by its host, and its user's folder if it is in one. */
-export function siteNameOf({ url, title }: Pick<SiteSummary, 'url' | 'title'>): string {
-  return title ?? url.replace(/^\w+:\/\/|\/$/g, '');
+/** Every page of the site that a URL belongs to. */
+export function sitePagesPage(view: LibraryView, route: Route): PortalPage {
+  const summary = view.index.site(urlIn(route));
+  if (!summary) return NO_SUCH_SITE;
+  const site = parseUrl(summary.url);
+  const title = `Pages of ${siteNameOf(summary)}`;
+  const { found, tally, links } = listPage(route, PAGING, (window) => view.index.pages(site, window));
+  const entries = found.pages.map((page) => ({
+    ...entryOf(view, page),
+    facts: page.published ? [`posted ${dayOf(page.published)}`] : [],
+  }));
+  return pageAbout(summary.url, title, title, [
+    form(searchIn(site), 'Search'),
+    ...tally(counted(found.total, 'page'), { to: { route: 'site', argument: summary.url }, label: 'This site' }),
+    { kind: 'entries', entries },
+    links,
+  ]);
 }
 
-/** The library has chosen them so that every site gets its turn, which leaves them out of order. */
 function postsOf(view: LibraryView, { posts }: PostList): ListedPost[] {
-  return posts
-    .toSorted((a, b) => Date.parse(b.published) - Date.parse(a.published))
-    .map(({ url, title, published, site }) => ({
-      url,
-      title,
-      published,
-      copy: copyRouteOf(view, url),
-      site: { to: { route: 'site', argument: site.url }, label: siteNameOf(site) },
-    }));
+  return posts.map(({ site, ...post }) => ({
+    ...entryOf(view, post),
+    published: post.published,
+    site: { to: { route: 'site', argument: site.url }, label: siteNameOf(site) },
+  }));
+}
+
+function entryOf(view: LibraryView, { url, title, summary }: PageOutline): ListEntry {
+  return { url, title, copy: copyRouteOf(view, url), excerpt: summary ? [{ text: summary, isHit: false }] : [] };
 }

@@ -123,15 +123,17 @@ test('the latest posts are of all sites or of one, and no site fills the list', 
       {
         url: 'gemini://a/one',
         title: 'One',
+        summary: 'fig',
         published: '2026-03-01T12:00:00+00:00',
         site: { url: 'gemini://a/', title: 'Orchard' },
       },
     ],
+    per_site: null,
     total: 2,
     next_offset: 1,
   });
   put(many(20, (n) => [`town/~busy/2026-07-${n + 10}.gmi`, `# Day ${n}`]));
-  expect(latest().slice(2, 8)).toEqual(['town/~busy/2026-07-27.gmi', ...NEWEST_FIRST]);
+  expect(latest().slice(4)).toEqual(['town/~busy/2026-07-25.gmi', ...NEWEST_FIRST]);
   expect(['a/x', 'town/~busy/x', 'town/~idle/', 'c/'].map((url) => searcher().site(urlOf(url)))).toEqual([
     { url: 'gemini://a/', title: 'Orchard', pages: 4 },
     { url: 'gemini://town/~busy/', title: null, pages: 20 },
