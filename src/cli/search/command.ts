@@ -1,6 +1,6 @@
 import { wholeNumber } from '../arguments.js';
 import type { Command } from '../command.js';
-import type { Paging, SearchFlags } from './run.js';
+import type { Paging, SearchFlags, SiteFlags } from './run.js';
 
 const OPERATORS = `
 Query:
@@ -35,13 +35,19 @@ export function addSearchCommands(program: Command): void {
     .examples('backlinks gemini://example.org/')
     .reports<Paging, [string]>(async (call, url) => (await load()).backlinks(call, url));
 
+  paged(program.command('latest'), 30)
+    .description('list the newest posts of each site in your library')
+    .option('--site <url>', 'list all the posts of one site')
+    .examples('latest', 'latest --site gemini://example.org/')
+    .reports<SiteFlags>(async (call) => (await load()).latest(call));
+
   paged(program.command('feeds'), 100)
     .description('list the feeds in your library, by their newest posts')
     .examples('feeds')
     .reports<Paging>(async (call) => (await load()).feeds(call));
 
   paged(program.command('sites'), 100)
-    .description('list the sites in your library')
+    .description('list the sites in your library, by name')
     .examples('sites --limit 1000')
     .reports<Paging>(async (call) => (await load()).sites(call));
 

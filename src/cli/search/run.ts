@@ -1,10 +1,12 @@
 import { cleanLine } from '../../formats/clean-text.js';
 import { counted, formatBytes } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
+import { heldUrlOf } from '../../library/held-url.js';
 import {
   type SearchResult,
   type SearchResults,
   type SiteList,
+  siteNameOf,
   splitAtHits,
   totalInWords,
 } from '../../library/search/results.js';
@@ -15,6 +17,7 @@ import { typedUrl } from '../arguments.js';
 import type { Invocation } from '../command.js';
 import { upgradedView } from '../terminal/library-changes.js';
 import { paint, remark } from '../terminal/output.js';
+import { renderEntry } from '../terminal/page.js';
 import { table } from '../terminal/table.js';
 import { wrapped } from '../terminal/wrap.js';
 
@@ -23,8 +26,11 @@ export interface Paging {
   readonly limit: number;
 }
 
-export interface SearchFlags extends Paging {
+export interface SiteFlags extends Paging {
   readonly site?: string;
+}
+
+export interface SearchFlags extends SiteFlags {
   readonly newest?: boolean;
 }
 
@@ -46,6 +52,19 @@ export async function backlinks(call: Invocation<Paging>, typed: string): Promis
   const list = (await libraryFor(call)).index.backlinks(url, call.options);
   const rows = list.backlinks.map(({ url, title, text }) => [url, title, text ?? '']);
   call.report(list, () => listing(table(['Page', 'Title', 'Link text'], rows), list, 'backlink'));
+}
+
+export async function latest(call: Invocation<SiteFlags>): Promise<void> {
+  const { site, offset, limit } = call.options;
+  const view = await libraryFor(call);
+  const list = view.index.latest({ offset, limit, site: site === undefined ? site : heldUrlOf(view, site) });
+  const posts = list.posts.map((post) => {
+    const title = site === undefined ? `${siteNameOf(post.site)}: ${post.title}` : post.title;
+    return renderEntry(post.published, title, post.url);
+  });
+  const share = list.per_site ? `: up to ${list.per_site} of the newest from each site` : '';
+  const end = footer(counted(list.total, 'post') + share, list.next_offset);
+  call.report(list, () => [posts.join('\n'), end].filter(Boolean).join('\n\n'));
 }
 
 export async function feeds(call: Invocation<Paging>): Promise<void> {
