@@ -58,8 +58,8 @@ export function formatLinkList(subscriptions: readonly Subscription[]): string {
 
 function entriesIn(text: string): Entry[] {
   if (/^<[?!a-z]/i.test(text)) return outlinesIn(parseXml(text));
-  if (/^\{\s*["}]/.test(text)) return amforaEntries(text);
-  if (LAGRANGE_SECTION.test(text) && /^[ \t]*url[ \t]*=/m.test(text)) return lagrangeEntries(text);
+  if (/^\{\s*["}]|"(feeds|pages)": ?\{/.test(text)) return amforaEntries(text);
+  if (LAGRANGE_SECTION.test(text) && /^[ \t]*url[ \t]*=/im.test(text)) return lagrangeEntries(text);
   return parseGemtext(text).flatMap((line) => {
     if (line.type === 'link') return line.target;
     const content = line.content.trim().replace(/^[*-] +/, '');
@@ -89,15 +89,15 @@ function amforaEntries(text: string): Entry[] {
     return [feeds, pages].flatMap((group) => Object.keys(group ?? {}).map((key) => (BARE_URL.test(key) ? key : null)));
   } catch (cause) {
     const nextStep = "If it is Amfora's subscriptions.json, close Amfora and copy the file again.";
-    throw new PorchlightError('INVALID_REQUEST', 'The file is JSON that is damaged or cut short.', { nextStep, cause });
+    throw new PorchlightError('INVALID_REQUEST', 'The file looks like JSON, but is not valid.', { nextStep, cause });
   }
 }
 
 /** Each section is a bookmark, or a folder if it has no URL. Before version 1.10, the tag had no dot. */
 function lagrangeEntries(text: string): Entry[] {
   return text.split(LAGRANGE_SECTION).flatMap((section): Entry[] => {
-    const url = /^[ \t]*url[ \t]*=[ \t]*"(.+)"/m.exec(section)?.[1];
-    const tags = /^[ \t]*tags[ \t]*=[ \t]*"(.*)"/m.exec(section)?.[1] ?? '';
+    const url = /^[ \t]*url[ \t]*=[ \t]*"(.+)"/im.exec(section)?.[1];
+    const tags = /^[ \t]*tags[ \t]*=[ \t]*"(.*)"/im.exec(section)?.[1] ?? '';
     if (!url) return [];
     return [/(^| )\.?subscribed( |$)/.test(tags) ? url.replace(/\\(["\\])/g, '$1') : BOOKMARK];
   });

@@ -81,8 +81,9 @@ test.each([
   for (const saved of [text, text.replaceAll('\n', '\r\n')]) expect(parseFeedList(saved)).toEqual(expected);
 });
 
-test('JSON that was cut short is refused', () => {
-  expect(() => parseFeedList(`{"feeds": {"${ASH}": {`)).toThrow('cut short');
+test('broken JSON is refused, and not read as a list of lines', () => {
+  for (const text of [`{"feeds": {"${ASH}": {`, `// Mine\n{"feeds": {\n"${ASH}": {}}}`])
+    expect(() => parseFeedList(text)).toThrow('not valid');
 });
 
 test('20 posts cost a model under 1,500 tokens, and a long list comes in parts with nothing lost', async () => {
