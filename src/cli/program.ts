@@ -24,13 +24,14 @@ import { addSelfIndexCommands } from './self-index.js';
 import { addSetupCommand } from './setup.js';
 import { addStateCommands } from './state.js';
 import { addTrustCommands } from './trust.js';
+import { addVisitorsCommand } from './visitors/command.js';
 
 const WRONG_USAGE = 2;
 
 const COMMAND_GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
   'Getting started': [addDemoCommand, addSetupCommand],
   Reading: [addFetchCommand, addFeedCommand, addFollowingCommands, addRobotsCommand],
-  'Your own site': [addLintCommands, addHostCommands, addGuardCommand, addBansCommands],
+  'Your own site': [addLintCommands, addVisitorsCommand, addHostCommands, addGuardCommand, addBansCommands],
   'The library': [
     addSearchCommands,
     addSelfIndexCommands,

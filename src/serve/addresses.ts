@@ -50,8 +50,16 @@ export function pseudonyms(salt: string = newSalt()): (address: string) => strin
 }
 
 /** One IPv6 customer has a whole /64 to choose addresses from. */
-function networkOf(text: string): string {
+export function networkOf(text: string): string {
   const address = text.includes(':') && parseAddress(text);
   if (!address) return text;
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
+}
+
+/** The range that an address is in: on IPv6 that of this prefix, and on IPv4 its /24. */
+export function rangeAround(text: string, ipv6Prefix: 48 | 64): string {
+  const address = text.includes(':') ? parseAddress(text) : text;
+  if (!(address instanceof ipaddr.IPv6)) return String(address).replace(/\d+$/, '0/24');
+  const parts = address.parts.map((part, index) => (index < ipv6Prefix / 16 ? part : 0));
+  return `${new ipaddr.IPv6(parts)}/${ipv6Prefix}`;
 }

@@ -237,5 +237,7 @@ function note(visitor: Visitor, signals: RequestSignals, limit: RateLimit, now: 
 }
 
 function isMostOf(bits: number): boolean {
-  return bits !== 0 && bits.toString(2).replaceAll('0', '').length > SURGE_LIMITS.judgedRequests / 2;
+  let marks = 0;
+  for (let rest = bits; rest !== 0; rest >>= 1) marks += rest & 1;
+  return marks > SURGE_LIMITS.judgedRequests / 2;
 }

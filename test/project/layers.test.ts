@@ -6,7 +6,7 @@ import { VERSION } from '../../src/settings/version.js';
 const ROWS = [
   ['cli', 'index.ts'],
   ['mcp', 'portal', 'host'],
-  ['reader', 'lint', 'library'],
+  ['reader', 'lint', 'library', 'visitors'],
   ['crawl', 'serve'],
   ['gate'],
   ['trust'],

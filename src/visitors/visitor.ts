@@ -1,0 +1,143 @@
+// What one address did, and what that says about who is behind it.
+import { DAY_MS } from '../formats/time.js';
+import type { Offence } from '../serve/surge-guard.js';
+import { DistinctCount } from './counting.js';
+
+/** `unknown` gave no sign of being a robot, and is most likely a person. */
+export const VISITOR_KINDS = ['crawler', 'feed-reader', 'other-robot', 'unknown'] as const;
+export type VisitorKind = (typeof VISITOR_KINDS)[number];
+
+/** The guard's offences, and two that show only over a whole log. */
+export type VisitorOffence = Offence | 'walking-site' | 'ignoring-robots';
+
+/** What a request was for. */
+export interface RequestedPage {
+  readonly hash: number;
+  readonly readsRobots: boolean;
+  readonly isFeed: boolean;
+  /** By robots.txt, to every robot. */
+  readonly isBarred: boolean;
+}
+
+export interface Verdict {
+  readonly kind: VisitorKind;
+  readonly walksSite: boolean;
+  readonly offences: VisitorOffence[];
+}
+
+/** A longer pause ends a visit. */
+const VISIT_GAP_MS = 4 * 60_000;
+/** Nobody reads page after page in less. */
+const READING_MS = 8000;
+const MACHINE_PACE = { requests: 12, share: 0.9 };
+/** How many different pages make a walk. */
+const WALK = { ofSmallSite: 30, atMachinePace: 50, inOneDay: 150, inAll: 1000 };
+const POLLING = { visits: 4, repeats: 4, mostPages: 100, longestGapMs: 2 * DAY_MS };
+/** More than this many pages, or barred requests, are no accident. */
+const FEW = 10;
+
+export class Visitor {
+  /** The first address seen. On IPv6, the visitor is its whole /64. */
+  readonly address: string;
+  readonly isExempt: boolean;
+  readonly pages: DistinctCount = new DistinctCount();
+  usesSeveralAddresses = false;
+  requests = 0;
+  firstSeen = Infinity;
+  lastSeen = -Infinity;
+  robotsReads = 0;
+  /** Requests for barred pages, before and after it first asked for robots.txt. */
+  barredUnasked = 0;
+  barredKnowingly = 0;
+  /** What the guard would have done. */
+  guardOffences: readonly Offence[] = [];
+  longestBanMs = 0;
+  refused = 0;
+  /** The time and the name under which the guard last saw it. */
+  replayedAt = 0;
+  replayedAs: string;
+
+  #feedRequests = 0;
+  #visits = 0;
+  #machineGaps = 0;
+  #previousTime = -Infinity;
+  #previousGap = 0;
+  #dayStart = -Infinity;
+  #pagesAtDayStart = 0;
+  #mostPagesInOneDay = 0;
+
+  constructor(name: string, address: string, isExempt: boolean) {
+    this.replayedAs = name;
+    this.address = address;
+    this.isExempt = isExempt;
+  }
+
+  note(time: number | null, page: RequestedPage | null): void {
+    this.requests++;
+    if (time !== null) this.#noteTime(time);
+    if (!page) return;
+    if (page.readsRobots) this.robotsReads++;
+    else this.pages.add(page.hash);
+    if (page.isFeed) this.#feedRequests++;
+    if (page.isBarred && this.robotsReads > 0) this.barredKnowingly++;
+    else if (page.isBarred) this.barredUnasked++;
+    if (time !== null)
+      this.#mostPagesInOneDay = Math.max(this.#mostPagesInOneDay, this.pages.size - this.#pagesAtDayStart);
+  }
+
+  noteBan(offence: Offence, lengthMs: number): void {
+    if (!this.guardOffences.includes(offence)) this.guardOffences = [...this.guardOffences, offence];
+    this.longestBanMs = Math.max(this.longestBanMs, lengthMs);
+  }
+
+  /** `sitePages` is how many different pages anyone asked for. */
+  judge(sitePages: number): Verdict {
+    const offences: VisitorOffence[] = [...this.guardOffences];
+    if (this.#polls()) return { kind: 'feed-reader', walksSite: false, offences };
+    const walksSite = this.#walks(sitePages);
+    // robots.txt does not bind a person, so barred pages count only against one who is plainly a robot.
+    const ignoresRobots = this.barredUnasked > FEW && this.robotsReads === 0 && (walksSite || this.#hasMachinePace());
+    if (walksSite && this.robotsReads === 0) offences.push('walking-site');
+    if (ignoresRobots) offences.push('ignoring-robots');
+    if (!walksSite && offences.length === 0 && this.robotsReads === 0) return { kind: 'unknown', walksSite, offences };
+    return { kind: this.pages.size > FEW ? 'crawler' : 'other-robot', walksSite, offences };
+  }
+
+  #noteTime(time: number): void {
+    const gap = Math.abs(time - this.#previousTime);
+    if (gap > VISIT_GAP_MS) this.#visits++;
+    const isSteady = Math.abs(gap - this.#previousGap) <= Math.max(1000, Math.min(gap, this.#previousGap) / 10);
+    if (gap <= READING_MS || isSteady) this.#machineGaps++;
+    if (Math.abs(time - this.#dayStart) >= DAY_MS) {
+      this.#dayStart = time;
+      this.#pagesAtDayStart = this.pages.size;
+    }
+    this.#previousTime = time;
+    this.#previousGap = gap;
+    this.firstSeen = Math.min(this.firstSeen, time);
+    this.lastSeen = Math.max(this.lastSeen, time);
+  }
+
+  #hasMachinePace(): boolean {
+    // The first two requests have no earlier pause to be compared with.
+    return this.requests >= MACHINE_PACE.requests && this.#machineGaps >= MACHINE_PACE.share * (this.requests - 2);
+  }
+
+  #walks(sitePages: number): boolean {
+    const pages = this.pages.size;
+    if (pages >= WALK.inAll || this.#mostPagesInOneDay >= WALK.inOneDay) return true;
+    const isWholeSite = pages >= WALK.ofSmallSite && pages >= 0.8 * sitePages;
+    return (isWholeSite || pages >= WALK.atMachinePace) && this.#hasMachinePace();
+  }
+
+  /** Whether it asks mostly for feeds, or comes back often for the same few pages, as a subscriber to a gemlog does. */
+  #polls(): boolean {
+    const [pages, requests] = [this.pages.size, this.requests - this.robotsReads];
+    const comesBack =
+      this.#visits >= POLLING.visits &&
+      requests / this.#visits <= 2 * pages &&
+      (this.lastSeen - this.firstSeen) / this.#visits <= POLLING.longestGapMs;
+    if (this.#feedRequests > requests / 2) return comesBack || this.guardOffences.length === 0;
+    return comesBack && pages <= POLLING.mostPages && requests >= POLLING.repeats * pages;
+  }
+}
