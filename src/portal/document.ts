@@ -38,7 +38,7 @@ export interface ListEntry {
 }
 
 /** A dated entry of some site's feed. */
-export interface ListedPost extends Pick<ListEntry, 'url' | 'title' | 'copy'> {
+export interface ListedPost extends Pick<ListEntry, 'url' | 'title' | 'copy' | 'excerpt'> {
   /** An ISO 8601 time. */
   readonly published: string;
   /** Left out where all the posts are of one site. */

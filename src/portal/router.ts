@@ -1,6 +1,6 @@
 import { PorchlightError } from '../errors/error.js';
 import { parseRobots } from '../formats/robots.js';
-import type { Scheme, SiteUrl } from '../formats/url.js';
+import { type Scheme, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import { signalReader } from '../serve/request-signals.js';
 import type { RequestSignals } from '../serve/surge-guard.js';
@@ -100,7 +100,8 @@ export class Router {
     visitor: string | null,
   ): Promise<Route | Rendered> {
     try {
-      const started = await this.#options.jobs.start(job, urlIn(route), client.medium, visitor);
+      const url = await this.#urlOfJob(route, client, visitor);
+      const started = await this.#options.jobs.start(job, url, client.medium, visitor);
       if ('route' in started) return started;
       return render(refusalPage('too-soon', started.reason, started.waitSeconds), route, client);
     } catch (error) {
@@ -114,6 +115,14 @@ export class Router {
     if (!route || !isJobRoute(route.route) || asksForInput(route)) return this.show(route, client, visitor);
     const started = await this.startJob(route.route, route, client, visitor);
     return 'route' in started ? this.show(started, client, visitor) : started;
+  }
+
+  /** The library knows whether an address with no scheme is a hole's. If it cannot be asked, the job goes on without it. */
+  async #urlOfJob(route: Route, client: ClientContext, visitor: string | null): Promise<SiteUrl> {
+    const usual = urlIn(route);
+    if (tryParseUrl(route.argument ?? '')) return usual;
+    const held = await this.#options.pool.read({ kind: 'heldUrl', route, client }, visitor);
+    return typeof held === 'string' ? usual : held;
   }
 
   async #render(route: Route | null, client: ClientContext, visitor: string | null): Promise<Rendered> {

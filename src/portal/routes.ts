@@ -1,4 +1,5 @@
 import { encodeComponent, encodePath, utf8Bytes } from '../formats/percent.js';
+import { siteOf } from '../formats/site.js';
 import { parseUrl, type SiteUrl, withDefaultScheme } from '../formats/url.js';
 
 interface RouteFacts {
@@ -25,8 +26,9 @@ const TABLE = {
   feeds: { maxSegments: 1 },
   sites: { maxSegments: 1 },
   site: { prompt: 'The URL of a site', maxSegments: 1, comesInBursts: true },
+  pages: { prompt: 'The URL of a site', maxSegments: 1 },
   search: { prompt: 'Words to search for', maxSegments: 1 },
-  'search-in': { prompt: 'Words to search this site for', maxSegments: 5 },
+  'search-in': { prompt: 'Words to search this site for', maxSegments: 6 },
   backlinks: { prompt: 'The URL to find links to', maxSegments: 1, comesInBursts: true },
   open: { prompt: 'The URL to open', comesInBursts: true },
   cached: { prompt: 'The URL to see a copy of', maxSegments: 1, comesInBursts: true },
@@ -70,22 +72,31 @@ export function routeAt(path: string, typed: string | null): Route | null {
   const route = name as RouteName;
   const { prompt, maxSegments = 0 } = ROUTES[route];
   if (segments.length > maxSegments || !segments.every((segment) => /^\P{Cc}{1,300}$/u.test(segment))) return null;
-  const argument = (prompt && typed?.trim()) || null;
-  if (route !== 'search-in') return { route, segments, argument };
-  const [scheme, ...site] = segments;
-  if (site.length === 0) return null;
-  const filter = `site:${scheme}://${site.join('/').replaceAll(' ', '%20')}`;
-  return argument ? { route: 'search', argument: `${filter} ${argument}` } : { route, segments };
+  if (route === 'search-in' && segments.length < 2) return null;
+  return { route, segments, argument: (prompt && typed?.trim()) || null };
 }
 
-/** A prompt carries nothing but its answer, so the site goes in the path. `routeAt` turns it into a `site:` filter. */
+/** A prompt carries nothing but its answer, so the site goes in the path. A page number may follow it. */
 export function searchIn({ scheme, href }: SiteUrl): Route {
   return { route: 'search-in', segments: [scheme, ...href.split('/').slice(2).filter(Boolean)] };
 }
 
+/** The site that a `search-in` route names. */
+export function siteIn(route: Route): SiteUrl {
+  const [scheme, ...address] = promptFor(route).segments ?? [];
+  return siteOf(parseUrl(`${scheme}://${address.join('/').replaceAll(' ', '%20')}/`));
+}
+
 /** The route that asks for this one's argument. */
-export function promptFor({ route, segments }: Route): Route {
-  return route === 'search-in' ? { route, segments } : { route };
+export function promptFor({ route, segments = [] }: Route): Route {
+  if (route !== 'search-in') return { route };
+  const endsInPageNumber = segments.length > 2 && /^\d+$/.test(segments.at(-1) ?? '') && segments.at(-2) !== 'users';
+  return { route, segments: endsInPageNumber ? segments.slice(0, -1) : segments };
+}
+
+/** Every other argument is words to search for. */
+export function takesUrl({ route }: Route): boolean {
+  return ROUTES[route].prompt !== undefined && !route.includes('search');
 }
 
 /** Path and query, or on Gopher the selector. */

@@ -18,7 +18,7 @@ describe('the latest posts', () => {
       'gemini://open.example/2026-04-01-b.gmi',
       'gopher://hole.example/0/2026-03-01-c.txt',
     ];
-    for (const [n, url] of posts.entries()) keep(url, `# <Pears> & plums \uffff${n}\n`);
+    for (const [n, url] of posts.entries()) keep(url, `# <Pears> & plums \uffff${n}\nRipe & <soft>.\n`);
     keep('gemini://open.example/2099-01-01-z.gmi', '# Tomorrow\n');
     robots('gemini://shy.example', 'User-agent: webproxy\nDisallow: /\n');
 
@@ -31,7 +31,9 @@ describe('the latest posts', () => {
     const { headers, text } = await web('/latest/atom.xml');
     expect([headers['content-type'], firstXmlFault(text)]).toEqual(['application/atom+xml', null]);
     expect(parseXmlFeed(text, PORTAL).entries.map(({ id }) => id)).toEqual(posts.slice(1));
-    expect((await web(/<entry>[\s\S]*?<link href="([^"]+)"/.exec(text)[1])).text).toContain(
+    expect(text.match(/href="(?!\w+:\/\/).*/g)).toBeNull();
+    expect(text).toContain('<summary>Ripe &amp; &lt;soft&gt;.</summary>');
+    expect((await web(/<entry>[\s\S]*?<link href="http:\/\/[^/]+([^"]+)"/.exec(text)[1])).text).toContain(
       '&lt;Pears&gt; &amp; plums',
     );
     for (const path of ['/latest', '/api/latest']) expect((await web(path)).text).not.toContain('shy.example');
@@ -43,9 +45,20 @@ describe('the latest posts', () => {
     for (let n = 1; n <= 31; n++)
       keep(`gemini://busy.example/2026-05-${String(n).padStart(2, '0')}.gmi`, `# Day ${n}\n`);
     keep('gemini://quiet.example/2020-01-01.gmi', '# Once\n');
-    const days = (await gemini('/latest')).match(/(?<=^=> \S+ )\d{4}-\S+/gm);
-    expect([days.length, days.at(-1), days]).toEqual([6, '2020-01-01', days.toSorted().reverse()]);
+    const page = await gemini('/latest');
+    expect(page).toContain('6 posts: up to 5 of the newest from each site');
+    expect(page.match(/(?<=^=> \S+ )\d{4}-\S+/gm)).toEqual(
+      [31, 30, 29, 28, 27].map((n) => `2026-05-${n}`).concat('2020-01-01'),
+    );
   });
+});
+
+it('takes a bare address for a hole where only the hole is held', async () => {
+  const { gemini, web, keep } = await openPortal();
+  keep('gopher://hole.example/0/2026-03-01-c.txt', 'Medlars\n\nLet them blet.\n');
+  for (const path of ['/site?hole.example', '/pages?hole.example', '/cached?hole.example/0/2026-03-01-c.txt'])
+    expect(await gemini(path)).toMatch(/^20 [\s\S]*Medlars/);
+  expect(JSON.parse((await web('/api/latest?site=hole.example')).text).total).toBe(1);
 });
 
 describe("a site's page", () => {
@@ -72,5 +85,26 @@ describe("a site's page", () => {
       (await web(`${action}?q=medlar`)).text,
     ];
     for (const answer of answers) expect([answer.includes('-a.txt'), answer.includes('-b.txt')]).toEqual([true, false]);
+  });
+
+  it('opens as many pages as it counts, and a search within it keeps the site by its name', async () => {
+    const { gemini, web, keep } = await openPortal();
+    keep('gemini://town.example/users/7/', '# Orchard\n');
+    for (let n = 0; n < 11; n++) keep(`gemini://town.example/users/7/${n}.gmi`, `# Tree ${n}\nA medlar.\n`);
+    keep('gemini://town.example/other.gmi', '# Other\nA medlar.\n');
+    const follow = (page: string, label: string, query = '') =>
+      gemini(new RegExp(`^=> (\\S+) ${label}$`, 'm').exec(page)[1] + query);
+    const site = await gemini('/site?town.example/users/7/');
+    expect((await follow(site, 'All 12 pages')).match(/^=> gemini:\S+ (Tree|Orchard)/gm)).toHaveLength(12);
+
+    const last = await follow(await follow(site, 'Search this site', '?medlar'), 'Next page');
+    const others = [await follow(last, 'Newest first'), await follow(last, 'Search this site again', '?medlar')];
+    for (const page of [last, ...others]) {
+      expect(page).toMatch(/^# Search Orchard for .*medlar$[\s\S]*^11 results/m);
+      expect(page).not.toMatch(/site:|other\.gmi/);
+    }
+    expect(await follow(last, 'Search all sites')).toContain('12 results');
+    const { text } = await web('/search-in/gemini/town.example/users/7/2?q=medlar');
+    expect(text).toMatch(/<form action="\/search-in\/gemini\/town.example\/users\/7"[\s\S]*value="medlar"/);
   });
 });

@@ -1,6 +1,7 @@
 import { PorchlightError } from '../../errors/error.js';
-import { parseUrl, type SiteUrl, withDefaultScheme } from '../../formats/url.js';
+import type { SiteUrl } from '../../formats/url.js';
 import { historyResult } from '../../library/archive/history.js';
+import { heldUrlOf } from '../../library/held-url.js';
 import type { LibraryView } from '../../library/view.js';
 import { VERSION } from '../../settings/version.js';
 import { json, type PortalPage, type RawFile } from '../document.js';
@@ -20,11 +21,11 @@ const ENDPOINTS = new Map<string, (view: LibraryView, fields: Fields) => object>
   ['feeds', ({ index }, fields) => index.feeds(windowOf(fields))],
   [
     'latest',
-    ({ index }, fields) =>
-      index.latest({ ...windowOf(fields), site: fields.site ? urlOf({ q: fields.site }) : undefined }),
+    (view, fields) =>
+      view.index.latest({ ...windowOf(fields), site: fields.site ? heldUrlOf(view, fields.site) : undefined }),
   ],
-  ['backlinks', ({ index }, fields) => index.backlinks(urlOf(fields), windowOf(fields))],
-  ['history', ({ archive }, fields) => historyResult(archive, urlOf(fields))],
+  ['backlinks', (view, fields) => view.index.backlinks(urlOf(view, fields), windowOf(fields))],
+  ['history', (view, fields) => historyResult(view.archive, urlOf(view, fields))],
 ]);
 
 export function apiAnswer(
@@ -38,12 +39,12 @@ export function apiAnswer(
 
 /** That this is answered at all shows that a worker runs and can read the library. */
 export function health({ index }: LibraryView): RawFile {
-  index.sites({ limit: 1 });
+  index.feeds({ limit: 1 });
   return json({ status: 'ok', version: VERSION });
 }
 
-function urlOf({ q, url }: Fields): SiteUrl {
-  return parseUrl(withDefaultScheme(required(q ?? url, 'a gemini:// or gopher:// URL')));
+function urlOf(view: LibraryView, { q, url }: Fields): SiteUrl {
+  return heldUrlOf(view, required(q ?? url, 'a gemini:// or gopher:// URL'));
 }
 
 function required(value: string | undefined, meaning: string): string {

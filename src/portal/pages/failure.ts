@@ -1,8 +1,8 @@
 import type { ErrorKind } from '../../errors/codes/entry.js';
 import type { PorchlightError } from '../../errors/error.js';
-import { tryParseUrl, withDefaultScheme } from '../../formats/url.js';
+import { tryParseUrl } from '../../formats/url.js';
 import { liveAddress, type PortalPage, type Status, text, titled } from '../document.js';
-import type { Route } from '../routes.js';
+import { type Route, takesUrl } from '../routes.js';
 
 type FailureStatus = Exclude<Status, 'ok'>;
 
@@ -30,10 +30,10 @@ export function refusalPage(status: FailureStatus, message: string, waitSeconds?
 export const NO_SUCH_PAGE: PortalPage = refusalPage('not-found', 'The portal has no such page.');
 
 /** Null for an error that is not the visitor's business. */
-export function errorPage({ kind, code, message }: PorchlightError, { route, argument }: Route): PortalPage | null {
+export function errorPage({ kind, code, message }: PorchlightError, route: Route): PortalPage | null {
   const status = STATUSES[kind];
   if (!status) return null;
   const { title, blocks } = refusalPage(status, message);
-  const url = route === 'search' || status === 'bad-request' ? null : tryParseUrl(withDefaultScheme(argument ?? ''));
+  const url = takesUrl(route) && status !== 'bad-request' ? tryParseUrl(route.argument ?? '') : null;
   return { title, failure: { status, message, code }, blocks: [...blocks, ...(url ? [liveAddress(url.href)] : [])] };
 }

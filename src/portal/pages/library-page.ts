@@ -1,8 +1,9 @@
 import { PorchlightError } from '../../errors/error.js';
+import { heldUrlOf } from '../../library/held-url.js';
 import type { Audience, LibraryView } from '../../library/view.js';
 import type { PortalDocument } from '../document.js';
 import type { ClientContext } from '../render/render.js';
-import { isForAssistants, type Route, type RouteName } from '../routes.js';
+import { isForAssistants, type Route, type RouteName, takesUrl } from '../routes.js';
 import { apiAnswer, health } from './api.js';
 import { assistantCopy, assistantSearch } from './assistant.js';
 import { copyPage, rawCopy } from './copy.js';
@@ -11,14 +12,16 @@ import { backlinksPage, feedsPage, sitesPage, statsPage } from './directory.js';
 import { errorPage, NO_SUCH_PAGE } from './failure.js';
 import { comparePage, historyPage } from './history.js';
 import { openPage } from './home.js';
-import { latestPage, sitePage } from './posts.js';
+import { latestPage, sitePage, sitePagesPage } from './posts.js';
 import { searchPage } from './search.js';
 
 const PAGES: Partial<Record<RouteName, (view: LibraryView, route: Route) => PortalDocument>> = {
   search: searchPage,
+  'search-in': searchPage,
   backlinks: backlinksPage,
   latest: latestPage,
   site: sitePage,
+  pages: sitePagesPage,
   feeds: feedsPage,
   sites: sitesPage,
   stats: statsPage,
@@ -43,8 +46,10 @@ export function audienceOf(route: Route, client: ClientContext): Audience {
 }
 
 /** Any page that is read from the library. It blocks its process while it does so. */
-export function libraryPage(view: LibraryView, route: Route): PortalDocument {
+export function libraryPage(view: LibraryView, asked: Route): PortalDocument {
+  let route = asked;
   try {
+    if (takesUrl(asked)) route = { ...asked, argument: heldUrlOf(view, asked.argument ?? '').href };
     return PAGES[route.route]?.(view, route) ?? NO_SUCH_PAGE;
   } catch (error) {
     const page = error instanceof PorchlightError && errorPage(error, route);

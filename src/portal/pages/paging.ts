@@ -23,8 +23,6 @@ interface PagingOptions<Part> {
   readonly size: number;
   /** Which path segment is the page number, counted from 0. */
   readonly segment?: number;
-  /** How many entries can be reached, however many there are. */
-  readonly most?: number;
   /** How long the list is, if that is not `total`. */
   readonly lengthOf?: (asked: Part) => number;
 }
@@ -32,14 +30,14 @@ interface PagingOptions<Part> {
 /** Reads the page of a list that a route asks for. One past the end gives the last. */
 export function listPage<Part extends ListPart>(
   route: Route,
-  { size, segment = 0, most = Infinity, lengthOf = ({ total }) => total }: PagingOptions<Part>,
+  { size, segment = 0, lengthOf = ({ total }) => total }: PagingOptions<Part>,
   read: (window: ListWindow) => Part,
 ): ListPage<Part> {
   const { segments = [] } = route;
   const readPage = (number: number): Part => read({ offset: (number - 1) * size, limit: size });
   const asked = pageNumber(segments[segment]);
   const first = readPage(asked);
-  const page = Math.min(asked, Math.max(1, Math.ceil(Math.min(lengthOf(first), most) / size)));
+  const page = Math.min(asked, Math.max(1, Math.ceil(lengthOf(first) / size)));
   const found = page === asked ? first : readPage(page);
   const turnTo = (number: number, label: string): Link => ({
     to: { ...route, segments: [...segments.slice(0, segment), ...(number === 1 ? [] : [String(number)])] },

@@ -26,7 +26,7 @@ const PAGING = { size: 30 };
 /** Clients name a subscription after the page's first heading. */
 const TITLE = 'Latest posts on Porchlight';
 const OLDER_POSTS: Link = { to: { route: 'sites' }, label: 'More posts, site by site' };
-const NO_SUCH_SITE = refusalPage('not-found', 'No page of that site is in search here.');
+export const NO_SUCH_SITE: PortalPage = refusalPage('not-found', 'No page of that site is in search here.');
 
 /** `/latest/PAGE`, or `/latest/atom.xml`. */
 export function latestPage(view: LibraryView, route: Route): PortalPage | PostFeed {
@@ -69,7 +69,7 @@ export function sitePage(view: LibraryView, route: Route): PortalPage {
     actions(
       ...(frontPage ? [{ to: frontPage, label: 'Read its front page' }] : []),
       {
-        to: { route: 'search', argument: `site:${url.replace(/\/$/, '')}` },
+        to: { route: 'pages', argument: url },
         label: pages === 1 ? 'Its page' : `All ${counted(pages, 'page')}`,
       },
       { to: { route: 'backlinks', argument: url }, label: 'Backlinks' },

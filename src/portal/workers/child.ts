@@ -5,6 +5,7 @@ import { parseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { emptyLog, saveWaitingRules, upgradeLibrary } from '../../library/change.js';
 import { crawl } from '../../library/crawler/crawl.js';
+import { heldUrlOf } from '../../library/held-url.js';
 import { recheck } from '../../library/recheck/recheck.js';
 import { viewFor } from '../../library/view.js';
 import { refusalOfWebReport } from '../../lint/consent.js';
@@ -80,6 +81,8 @@ function read(core: Core, task: ReadTask): WorkerMessage['result'] {
       return task.urls
         .map(parseUrl)
         .some((url) => refusalOfWebReport(viewFor(core, 'web').inventory.rulesFor(url), url, { isAi: task.isAi }));
+    case 'heldUrl':
+      return heldUrlOf(viewFor(core, audienceOf(task.route, task.client)), task.route.argument ?? '');
     case 'size':
       return viewFor(core, 'person').index.stats();
     case 'open':

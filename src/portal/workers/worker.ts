@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { PorchlightError } from '../../errors/error.js';
+import type { SiteUrl } from '../../formats/url.js';
 import type { JobResult, JobTask } from '../jobs/job.js';
 import type { ClientContext, Rendered } from '../render/render.js';
 import type { Route } from '../routes.js';
@@ -11,6 +12,7 @@ export type StartWorker = () => ChildProcess;
 export type ReadTask =
   | { readonly kind: 'page'; readonly route: Route; readonly client: ClientContext }
   | { readonly kind: 'isBarredFromWeb'; readonly urls: readonly string[]; readonly isAi: boolean }
+  | { readonly kind: 'heldUrl'; readonly route: Route; readonly client: ClientContext }
   | { readonly kind: 'size' }
   | { readonly kind: 'open'; readonly emptiesLog?: boolean };
 
@@ -23,6 +25,7 @@ export type Task = ReadTask | LongTask;
 export interface Results {
   readonly page: Rendered;
   readonly isBarredFromWeb: boolean;
+  readonly heldUrl: SiteUrl;
   readonly size: { readonly pages: number; readonly sites: number };
   readonly open: true;
   readonly job: JobResult;
