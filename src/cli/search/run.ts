@@ -3,7 +3,6 @@ import { counted, formatBytes } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import { heldUrlOf } from '../../library/held-url.js';
 import {
-  type SearchResult,
   type SearchResults,
   type SiteList,
   siteNameOf,
@@ -18,6 +17,7 @@ import type { Invocation } from '../command.js';
 import { upgradedView } from '../terminal/library-changes.js';
 import { paint, remark } from '../terminal/output.js';
 import { renderEntry } from '../terminal/page.js';
+import { withProgress } from '../terminal/progress.js';
 import { table } from '../terminal/table.js';
 import { wrapped } from '../terminal/wrap.js';
 
@@ -43,7 +43,11 @@ export async function search(call: Invocation<SearchFlags>, typed: string): Prom
   await upgradedView(call);
   const query = newest ? `sort:newest ${typed}` : typed;
   const options = { audience: 'person', offset, limit, signal: call.signal } as const;
-  const found = await searchSite(call.core, typedUrl(site), query, options);
+  const found = await withProgress((progress) => {
+    const onProgress = (done: number, most: number): void =>
+      progress.update(`Asking for page ${done} of at most ${most}`, done / most);
+    return searchSite(call.core, typedUrl(site), query, { ...options, onProgress });
+  });
   call.report(found, () => renderSiteResults(found, offset));
 }
 
@@ -128,12 +132,13 @@ function renderSiteResults(found: SiteSearchResults, offset: number): string {
     .join('\n\n');
 }
 
-function renderResult(result: SearchResult, place: number): string {
-  const { url, title, snippet, hits, source, type, date, published, cached, duplicates } = result;
+function renderResult(result: SiteSearchResults['results'][number], place: number): string {
+  const { url, title, snippet, hits, source, type, date, published, cached, duplicates, read } = result;
   const facts = [
     type === 'image' && 'image',
     published && `posted ${dayOf(published)}`,
-    `${source === 'crawl' ? 'crawled' : 'self-indexed'} ${dayOf(date)}`,
+    read === undefined && `${source === 'crawl' ? 'crawled' : 'self-indexed'} ${dayOf(date)}`,
+    read === false && 'judged by its link',
     cached && 'cached copy',
     duplicates > 0 && counted(duplicates, 'duplicate'),
   ];
@@ -144,7 +149,7 @@ function renderResult(result: SearchResult, place: number): string {
     indent + paint('cyan', url),
     ...(snippet ? [wrapped(marked.join(''), indent, indent)] : []),
     ...(result.missing.length > 0 ? [wrapped(`Missing: ${cleanLine(result.missing.join(', '))}`, indent, indent)] : []),
-    indent + paint('dim', facts.filter(Boolean).join(', ')),
+    ...(facts.some(Boolean) ? [indent + paint('dim', facts.filter(Boolean).join(', '))] : []),
   ].join('\n');
 }
 
