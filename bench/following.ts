@@ -42,9 +42,10 @@ async function serve(index: number, isHole: boolean, delayMs: number, replyTo: (
 
 /** A front page that links to a log. Every third site is a hole. */
 async function blog(index: number) {
-  const site = { url: '', posts: 30 };
+  const site = { url: '', posts: 30, requests: 0 };
   const isHole = index % 3 === 2;
   site.url = await serve(index, isHole, (SLOWEST_REPLY_MS * (index + 1)) / siteCount, (path, here) => {
+    site.requests++;
     if (!path.includes('log')) return isHole ? `1Phlog\t/log\t${here}\r\n` : '=> log/ Gemlog\n';
     const lines = Array.from({ length: site.posts }, (_, post) => {
       const label = `${new Date(Date.UTC(2026, 0, post)).toISOString().slice(0, 10)} Notes on pruning, part ${post}`;
@@ -91,14 +92,16 @@ reportRatio(`${siteCount} sites, over 1.5 times that plus 2 s`, await firstCheck
   atMost: 1,
 });
 
-const tokens = await withServer(async (call) => {
+const [tokens, requests] = await withServer(async (call) => {
   await call('follow_update', { action: 'add', urls: sites.map(({ url }) => url) });
   await call('whats_new', { limit: 1000 });
   for (let post = 0; post < 20; post++) sites[post % siteCount].posts++;
+  for (const site of sites) site.requests = 0;
   const news = await call('whats_new', { refresh: true });
   if (news.entries?.length !== 20) throw new Error(`The check gave ${news.entries?.length} posts.`);
-  return encode(JSON.stringify(news)).length;
+  return [encode(JSON.stringify(news)).length, Math.max(...sites.map((site) => site.requests))];
 });
+reportFigure('Requests to a site whose one log is known', requests, { atMost: 1 });
 reportFigure(`Tokens for 20 new posts, with ${siteCount} sites followed`, tokens, { atMost: 1500 });
 
 const megabyteOf = (piece: (n: number) => string): string => {

@@ -15,7 +15,9 @@ export function addFeedCommand(program: Command): void {
   program
     .command('feed')
     .summary('list the entries of a feed')
-    .description('List the entries of a gemlog, a phlog menu, or an Atom, RSS or twtxt feed, newest first.')
+    .description(
+      'List the entries of a gemlog, a phlog menu, or an Atom, RSS or twtxt feed, newest first. A front page will do.',
+    )
     .argument('<url>')
     .option('--since <when>', 'leave out entries before a date, or older than a span such as 7d, 2w, 3m or 1y')
     .option('--until <when>', 'leave out entries after a date, or newer than a span')
@@ -41,6 +43,8 @@ async function runFeed({ core, options, signal }: Invocation<FeedFlags>, url: st
   );
   const whyEmpty = not_a_feed ? 'This page is not a feed: it lists no dated posts.' : 'No entries.';
   printPaged([...(title ? [paint('bold', title), ''] : []), list.join('\n') || whyEmpty].join('\n'), options.pager);
+  if (result.logs) remark(`From ${result.logs.join(' and ')}`);
+  if (result.warning) remark(result.warning);
   for (const link of result.feed_links ?? []) remark(`The feed may be at ${link}`);
   if (result.next_offset !== null)
     remark(`There are ${result.total_entries} in all: add --offset ${result.next_offset}`);

@@ -13,6 +13,7 @@ import { toErrorResult } from '../page/results/error.js';
 import { ignoredArguments, readArguments } from './arguments.js';
 import { type Budget, clientBudget, resultBudget } from './budget.js';
 import { confirmerFor, QuestionPending } from './confirmation.js';
+import { replySent } from './reply-sent.js';
 import type { Tool, ToolCall } from './tool.js';
 
 /** Leaves two of the promised 50 seconds for fitting and sending the result. */
@@ -68,7 +69,7 @@ async function runWithinLimits(
   tool: Tool,
   args: Record<string, unknown>,
   budget: Budget,
-  { server, context }: CallContext,
+  { server, context, core }: CallContext,
 ): Promise<object> {
   const { signal, notify, _meta: { progressToken } = {} } = context.mcpReq;
   signal.throwIfAborted();
@@ -83,6 +84,11 @@ async function runWithinLimits(
     endsAt: performance.now() + TIME_LIMIT_MS,
     budget,
     confirm: confirmerFor(server, context),
+    afterReply(work) {
+      replySent(server, context)
+        .then(work)
+        .catch(({ message }: Error) => core.log('ERROR', 'What was sent could not be recorded', { error: message }));
+    },
     progress(progress, total) {
       if (progressToken === undefined) return;
       // A client that has gone away needs no progress.

@@ -14,6 +14,8 @@ export interface ToolCall {
   readonly endsAt: number;
   readonly budget: Budget;
   progress(done: number, total: number): void;
+  /** Runs `work` when the result has been written to the client, or has failed to be. */
+  afterReply(work: (wasSent: boolean) => Promise<void>): void;
   /** Undefined if the person's client has no way to ask. */
   readonly confirm: Confirm | undefined;
 }

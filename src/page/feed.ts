@@ -6,7 +6,7 @@ import { withQuery } from '../formats/url.js';
 import type { TextOrMenuPage } from './entries.js';
 import { titleOfPage } from './text/page-text.js';
 
-const MAX_MENU_LINES = 50_000;
+export const MAX_MENU_LINES = 50_000;
 
 /** For someone who asks for this page's posts, and so gives it the benefit of a doubt. Null if it has none. */
 export function feedOf(page: TextOrMenuPage): Feed | null {
@@ -24,8 +24,11 @@ export function logOf(page: TextOrMenuPage): Feed | null {
 /** As `feedOf`, but with a title where the format gives none, and also for a page that has no posts. */
 export function parseFeed(page: TextOrMenuPage): Feed | null {
   const feed = readFeed(page);
-  if (feed?.format !== 'gemtext' && feed?.format !== 'menu') return feed;
-  return { ...feed, title: feed.title ?? titleOfPage(page) };
+  return feed && { ...feed, title: titleOfFeed(feed, page) };
+}
+
+export function titleOfFeed({ format, title }: Feed, page: TextOrMenuPage): string | null {
+  return title ?? (format === 'gemtext' || format === 'menu' ? titleOfPage(page) : null);
 }
 
 /** Goes by the content: servers label feeds with all sorts of types, and Gopher with none. */
@@ -40,7 +43,7 @@ function readFeed(page: TextOrMenuPage): Feed | null {
 }
 
 /** Atom with no entries is still a feed, but any page can be read as gemtext or a menu. */
-export function isFeed({ format, entries }: Feed): boolean {
+function isFeed({ format, entries }: Feed): boolean {
   return entries.length > 0 || (format !== 'gemtext' && format !== 'menu');
 }
 

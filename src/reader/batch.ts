@@ -56,8 +56,9 @@ export function jobsOf<Request extends BatchOffsets>(
 /**
  * Works through the URLs of each site apart, so that one which hangs or fails touches no other, and gives the outcomes
  * in order. While more of its site's URLs wait, a request's share of the time that is left is given as `seconds`.
+ * Jobs that name the same `queue` count as one site.
  */
-export async function askEach<Job extends { readonly url: string }, Answer>(
+export async function askEach<Job extends { readonly url: string; readonly queue?: string }, Answer>(
   log: Log,
   jobs: readonly Job[],
   { signal, timeUp = signal, endsAt = Infinity, progress }: BatchCall,
@@ -67,7 +68,8 @@ export async function askEach<Job extends { readonly url: string }, Answer>(
   const queues = new Map<string, typeof results>();
   for (const result of results) {
     const { host, port } = tryParseUrl(result.job.url) ?? {};
-    queues.set(`${host} ${port}`, [...(queues.get(`${host} ${port}`) ?? []), result]);
+    const { queue = `${host} ${port}` } = result.job;
+    queues.set(queue, [...(queues.get(queue) ?? []), result]);
   }
 
   // Less than this would cut off servers that are only slow.

@@ -22,6 +22,8 @@ export interface IdentityOptions {
 
 export interface Need extends CacheQuery, Circumstances {
   readonly refresh: boolean;
+  /** In place of the usual cap on a reply. */
+  readonly maxBytes?: number;
 }
 
 export interface Obtained {
@@ -62,14 +64,15 @@ export class Downloader {
     const inScope = await this.#identityFor(url);
     // A feed at a query is read as a stranger reads it, so that a followed site needs no approval each time.
     const identity = this.#guard && !need.isAnswer && asksForFeed(url) ? null : inScope;
-    const key = keyOf(url, identity);
+    const { maxBytes } = need;
+    const key = keyOf(url, identity, maxBytes);
     const now = clock.now();
     const found = need.refresh ? null : this.#caches[url.scheme].get(key, need, now);
     const kept = found && (need.continues || this.#isCurrent(found, identity)) ? found : null;
     if (!kept && identity && this.#guard?.isAct(url, need)) throw approvalNeeded(url, need);
 
     const ask = (signal: AbortSignal | undefined): Promise<Download> =>
-      this.#download(url, { ...visit, signal }, identity);
+      this.#download(url, { ...visit, signal }, identity, { maxBytes });
     // Two requests with an identity are two actions, even if they are made at once.
     const download = kept ?? (await (identity ? ask(visit.signal) : this.#inFlight.join(key, visit.signal, ask)));
     if (identity !== inScope && download.page().kind === 'certificate') throw approvalNeeded(url, need);
@@ -82,7 +85,7 @@ export class Downloader {
   async send(url: SiteUrl, visit: Visit, { shownAs }: CacheQuery, onSent: () => void): Promise<Obtained> {
     let download: Download | undefined;
     try {
-      download = await this.#download(url, visit, await this.#identityFor(url), onSent);
+      download = await this.#download(url, visit, await this.#identityFor(url), { onSent });
       download.shownAs.add(shownAs);
       return { download, cached: null };
     } finally {
@@ -100,11 +103,20 @@ export class Downloader {
     return this.#core.gate.fetch(url, visit, { ...options, identity, onHeader: this.#refuseDeniedTypes });
   }
 
-  async #download(url: SiteUrl, visit: Visit, identity: Identity | null, onSent?: () => void): Promise<Download> {
+  async #download(
+    url: SiteUrl,
+    visit: Visit,
+    identity: Identity | null,
+    options: Pick<SendOptions, 'onSent' | 'maxBytes'>,
+  ): Promise<Download> {
     if (identity) this.#latestByIdentity.delete(identity.fingerprint);
-    const fetched = await this.#core.gate.fetch(url, visit, { identity, onSent, onHeader: this.#refuseDeniedTypes });
+    const fetched = await this.#core.gate.fetch(url, visit, {
+      ...options,
+      identity,
+      onHeader: this.#refuseDeniedTypes,
+    });
     const download = new Download(fetched, identity !== null);
-    this.#caches[url.scheme].put(keyOf(url, identity), download);
+    this.#caches[url.scheme].put(keyOf(url, identity, options.maxBytes), download);
     if (identity) {
       this.#latestByIdentity.set(identity.fingerprint, new WeakRef(download));
       this.#guard?.notePagingLinks(download.page());
@@ -135,6 +147,6 @@ export class Downloader {
   };
 }
 
-function keyOf(url: SiteUrl, identity: Identity | null): string {
-  return `${identity?.fingerprint ?? ''} ${url.href}`;
+function keyOf(url: SiteUrl, identity: Identity | null, maxBytes?: number): string {
+  return `${identity?.fingerprint ?? ''} ${maxBytes ?? ''} ${url.href}`;
 }

@@ -1,16 +1,21 @@
 import { PorchlightError } from '../errors/error.js';
 import { shorten } from '../formats/clean-text.js';
-import { newestFirst } from '../formats/feed.js';
-import { formatTime, isWithin, type Period, type PeriodRequest, parsePeriod } from '../formats/time.js';
-import type { TextOrMenuPage } from '../page/entries.js';
-import { isFeed, parseFeed } from '../page/feed.js';
+import { type FeedEntry, newestFirst } from '../formats/feed.js';
+import { formatTime, isWithin, type PeriodRequest, parsePeriod } from '../formats/time.js';
+import type { SiteUrl } from '../formats/url.js';
+import { parseFeed, titleOfFeed } from '../page/feed.js';
 import { hasContent } from '../page/page.js';
 import { cacheFieldsOf, presentStatus } from '../page/present.js';
 import type { FeedResult } from '../page/results/feed.js';
 import { waysToSayHello } from '../page/say-hello.js';
 import { fill } from '../page/window.js';
-import { linksOn, logLinksAmong } from './log-links.js';
-import type { Opened } from './request-info.js';
+import { findLogs, type SiteLogs } from './following/find-logs.js';
+import { type LogPage, logPageOf } from './following/log-page.js';
+import { entriesOf } from './following/posts.js';
+import { findingsOf } from './following/round.js';
+import { HINTED_RANK, logLinksAmong } from './log-links.js';
+import type { Reader } from './reader.js';
+import { publicUrl } from './request-info.js';
 
 /** With `since` or `until`, undated entries are left out. */
 export interface FeedRequest extends PeriodRequest {
@@ -19,28 +24,37 @@ export interface FeedRequest extends PeriodRequest {
   readonly refresh?: boolean;
 }
 
-interface FeedOptions {
-  readonly period: Period;
-  readonly limit: number;
-  readonly offset: number;
-}
-
 const DEFAULT_LIMIT = 50;
 const MAX_WINDOW_CHARS = 50_000;
 const MAX_TITLE_CHARS = 1000;
 const MAX_URL_CHARS = 2048;
 const MAX_FEED_LINKS = 5;
 
-export function feedOptionsFor(request: FeedRequest, now = Date.now()): FeedOptions {
-  return { period: parsePeriod(request, now), limit: request.limit ?? DEFAULT_LIMIT, offset: request.offset ?? 0 };
-}
-
-export function presentFeed({ page, provenance }: Opened, { period, limit, offset }: FeedOptions): FeedResult {
+export async function readFeed(
+  reader: Reader,
+  url: SiteUrl,
+  request: FeedRequest,
+  signal: AbortSignal | undefined,
+  followed: SiteUrl[],
+): Promise<FeedResult> {
+  const [limit, offset] = [request.limit ?? DEFAULT_LIMIT, request.offset ?? 0];
+  const period = parsePeriod(request, reader.core.clock.now());
+  const search = { signal, period, offset, refresh: Boolean(request.refresh) && offset === 0 };
+  const { page, provenance } = await reader.open(url, { ...search, follow_redirects: true }, signal, followed);
   if (!hasContent(page)) return presentStatus(page, provenance);
-  const feed = page.kind === 'binary' ? null : parseFeed(page);
-  if (!feed || page.kind === 'binary') throw new PorchlightError('NOT_A_FEED');
+  if (page.kind === 'binary') throw new PorchlightError('NOT_A_FEED');
 
-  const wanted = feed.entries.filter(({ updated }) => isWithin(updated, period)).sort(newestFirst);
+  const front = await logPageOf(reader, page, page.url, search);
+  const found = await findLogs(reader, page.url, { ...search, front });
+  const pages = found.logs.flatMap((log) => log.pages).filter(({ feed }) => feed);
+  const [first] = pages;
+  const feed = first?.feed ?? parseFeed(page);
+  if (!feed) throw new PorchlightError('NOT_A_FEED');
+
+  const isWanted = ({ updated }: FeedEntry): boolean => isWithin(updated, period);
+  const wanted = pages.length > 1 ? entriesOf(found, isWanted) : feed.entries.filter(isWanted).sort(newestFirst);
+  const title = first ? titleOfFeed(feed, first.page) : feed.title;
+  const { incomplete } = front.page;
   const candidates = wanted.slice(offset, offset + limit + 1).map(({ title, url, updated }, index) => {
     const item = {
       title: title && shorten(title, MAX_TITLE_CHARS),
@@ -54,21 +68,32 @@ export function presentFeed({ page, provenance }: Opened, { period, limit, offse
   return {
     kind: 'feed',
     format: feed.format,
-    title: feed.title && shorten(feed.title, MAX_TITLE_CHARS),
+    title: title && shorten(title, MAX_TITLE_CHARS),
     entries: items,
     total_entries: wanted.length,
-    ...(!isFeed(feed) && adviceOnPage(page)),
+    ...remarksOn(found),
+    ...(!first && adviceOnPage(front)),
     ...(ways.length > 0 && { say_hello: ways }),
     truncated: nextOffset !== null,
     next_offset: nextOffset,
-    ...(page.incomplete && { incomplete: page.incomplete }),
+    ...(incomplete && { incomplete }),
     ...cacheFieldsOf(provenance.cached),
     request_info: { url: provenance.info.url },
   };
 }
 
-function adviceOnPage(page: TextOrMenuPage): { not_a_feed: true; next_step: string; feed_links?: string[] } {
-  const urls = logLinksAmong(linksOn(page)).map(({ url }) => url.href);
+function remarksOn(found: SiteLogs): { logs?: string[]; warning?: string } {
+  const { error, warnings } = findingsOf(found);
+  const logs = found.logs.filter(({ isDated }) => isDated).map(({ pages: [own] }) => publicUrl(own.address));
+  const reasons = [...warnings, ...(error ? [`A page that may be a log could not be read. ${error.message}`] : [])];
+  return {
+    ...(logs.some((log) => log !== publicUrl(found.site)) && { logs }),
+    ...(reasons.length > 0 && { warning: reasons.join(' ') }),
+  };
+}
+
+function adviceOnPage(page: LogPage): { not_a_feed: true; next_step: string; feed_links?: string[] } {
+  const urls = logLinksAmong(page.links).flatMap(({ url, rank }) => (rank >= HINTED_RANK ? url.href : []));
   const links = urls.filter((url) => url.length <= MAX_URL_CHARS).slice(0, MAX_FEED_LINKS);
   if (links.length === 0) return { not_a_feed: true, next_step: 'This page lists no dated posts. Fetch it as a page.' };
   return { not_a_feed: true, next_step: 'This page lists no dated posts. Try one of feed_links.', feed_links: links };

@@ -1,8 +1,7 @@
-// Which links of a page may lead to the site's log.
+// Which links of a page may lead to a log, and in what order to try them. Only the page itself can say that it is one.
 import { isPlainLink } from '../formats/action-link.js';
 import { pathOfLink } from '../formats/feed-log.js';
-import { findPostDate } from '../formats/feed-post.js';
-import { pageNameOf } from '../formats/site.js';
+import { pageNameOf, withoutIndexFile } from '../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { TextOrMenuPage } from '../page/entries.js';
 import { linksOf } from '../page/links.js';
@@ -15,23 +14,33 @@ export interface LabelledLink {
 export interface LogLink {
   readonly url: SiteUrl;
   /** Its name says "gemlog" or the like, where others only say "news" or "notes". */
-  readonly isSure: boolean;
-  /** It is called old, or an archive. */
-  readonly isOld: boolean;
-  /** Set where it leads to the posts of one year. */
-  readonly year: number | null;
+  readonly isNamed: boolean;
+  /** Higher is likelier. */
+  readonly rank: number;
+}
+
+export interface YearLink {
+  readonly url: SiteUrl;
+  readonly year: number;
 }
 
 /** The most links, and the most entries, that are looked at on one page. */
 export const MAX_LINKS = 5000;
+/** The least rank of a link whose name hints at a log. */
+export const HINTED_RANK = 2;
 const MAX_LOG_LINKS = 100;
 const MAX_NAME_CHARS = 200;
+const MAX_NAME_WORDS = 3;
 
 const anyOf = (words: string): RegExp => new RegExp(`(?<![a-z])(?:${words.replaceAll(' ', '|')})(?![a-z])`, 'i');
-const LOG = anyOf('(?:gem|ph|g|b|web|tiny|micro|microb)?logs? posts journal diary twtxt atom rss feed gemfeed');
+const LOG = anyOf(
+  '(?:gem|ph|g|b|web|tiny|micro|microb)?logs? posts? journal diary twtxt atom rss feed gemfeed ' +
+    'di[aá]rio tagebuch блог дневник 日記 日记 ブログ 博客',
+);
 const PERHAPS_LOG = anyOf('news articles writings? notes updates entries essays thoughts musings archives? billets');
-const OLD = anyOf('old older archives? archived comments commits');
+const SELDOM_LOG = anyOf('old older archived comments commits about contact');
 const PAGE_FILE = /(?:^|\/)[^./]*$|\.(?:gmi|gemini|gph|txt|xml|atom|rss)$/i;
+const FOLDER = /(?:^|\/)[^./]*$/;
 
 /** The first links of a page, each URL once. */
 export function linksOn(page: TextOrMenuPage): LabelledLink[] {
@@ -42,39 +51,54 @@ export function linksOn(page: TextOrMenuPage): LabelledLink[] {
   return [...links.values()];
 }
 
-/** The links that sound like a log or a feed, on any site, the likeliest first. */
+/** The links that may be opened on a guess, the likeliest to be a log first. */
 export function logLinksAmong(links: readonly LabelledLink[]): LogLink[] {
-  const found = links
-    .map(({ url, label }) => ({
-      url,
-      label: label.slice(0, MAX_NAME_CHARS),
-      name: pageNameOf(pathOfLink(url).slice(-MAX_NAME_CHARS)),
-    }))
-    .filter(
-      ({ label, name }) =>
-        yearIn(label, name) ||
-        name.endsWith('.xml') ||
-        [LOG, PERHAPS_LOG].some((words) => words.test(`${label} ${name}`)),
-    )
-    .filter(({ url, label }) => findPostDate(label) === null && findPostDate(url.slice(-MAX_NAME_CHARS)) === null)
+  return links
+    .filter((link) => yearOf(link) === null)
+    .map((link) => ({ link, ...soundOf(link) }))
+    .sort((a, b) => b.rank - a.rank)
     .slice(0, MAX_LOG_LINKS)
-    .flatMap(({ url: href, label, name }) => {
-      const url = tryParseUrl(href);
-      if (!url || !isPlainLink(url, label) || !isPage(url)) return [];
-      const [isSure, isOld] = [LOG.test(`${label} ${name}`), OLD.test(`${label} ${name}`)];
-      // A name counts for more than a label, which may be a sentence that only mentions a blog.
-      const rank = Number(isSure) + Number(LOG.test(name)) - 2 * Number(isOld);
-      return { url, isSure, isOld, year: yearIn(label, name), rank };
-    });
-  return found.sort((a, b) => b.rank - a.rank);
+    .flatMap(({ link, ...sound }) => pageAt(link).map((url) => ({ url, ...sound })));
 }
 
-function isPage(url: SiteUrl): boolean {
-  if (url.scheme === 'gopher') return url.type === '1' || (url.type === '0' && PAGE_FILE.test(url.path));
-  return PAGE_FILE.test(url.path);
+/** The links to the posts of one year, the latest first. */
+export function yearLinksAmong(links: readonly LabelledLink[]): YearLink[] {
+  return links
+    .filter((link) => yearOf(link) !== null)
+    .slice(0, MAX_LOG_LINKS)
+    .flatMap((link) => pageAt(link).map((url) => ({ url, year: Number(yearOf(link)) })))
+    .sort((a, b) => b.year - a.year);
 }
 
-function yearIn(label: string, name: string): number | null {
-  const [year] = /^20\d\d(?=(?:\.\w+)?$)/.exec(name) ?? /^20\d\d$/.exec(label) ?? [];
-  return year ? Number(year) : null;
+export function isFolderLink(url: string): boolean {
+  return !/^gopher:\/\/[^/]*\/[^1]/.test(url) && FOLDER.test(withoutIndexFile(pathOf(url)));
+}
+
+function soundOf({ url, label }: LabelledLink): Omit<LogLink, 'url'> {
+  const name = pageNameOf(pathOf(url));
+  // A longer name is the title of a post, whatever words it has.
+  const words = name.split(/[-_ ]/).length > MAX_NAME_WORDS ? '' : `${label.slice(0, MAX_NAME_CHARS)} ${name}`;
+  const isNamed = LOG.test(words);
+  const isHinted = isNamed || PERHAPS_LOG.test(words) || name.endsWith('.xml');
+  // A file's name counts for more than a label, which may be a sentence that only mentions a blog.
+  const forLog =
+    HINTED_RANK * Number(isHinted) + Number(isNamed) + Number(isNamed && LOG.test(name)) + Number(isFolderLink(url));
+  return { isNamed, rank: forLog - Number(SELDOM_LOG.test(words)) };
+}
+
+/** Nothing, unless the link leads to a page that may be opened on a guess. */
+function pageAt({ url: href, label }: LabelledLink): SiteUrl[] {
+  const url = tryParseUrl(href);
+  if (!url || !isPlainLink(url, label.slice(0, MAX_NAME_CHARS))) return [];
+  if (url.scheme === 'gemini') return PAGE_FILE.test(url.path) ? [url] : [];
+  // Some holes list their Atom feed as HTML.
+  return url.type === '1' || (['0', 'h'].includes(url.type) && PAGE_FILE.test(url.path)) ? [url] : [];
+}
+
+function yearOf({ url, label }: LabelledLink): string | null {
+  return (/^20\d\d(?=(?:\.\w+)?$)/.exec(pageNameOf(pathOf(url))) ?? /^20\d\d$/.exec(label))?.[0] ?? null;
+}
+
+function pathOf(url: string): string {
+  return pathOfLink(url).slice(-MAX_NAME_CHARS);
 }

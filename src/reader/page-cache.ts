@@ -39,7 +39,8 @@ export class PageCache {
     if (!download) return null;
     const ageMs = now - download.fetched.fetchedAt;
     if (query.continues && ageMs < this.#heldMs) return download;
-    if (ageMs >= this.#ttlMs || !download.hasContent || this.#outdated.has(download)) return null;
+    // An age below zero shows that the clock was set back.
+    if (ageMs < 0 || ageMs >= this.#ttlMs || !download.hasContent || this.#outdated.has(download)) return null;
     // A repeated request may be an action, or the retry of a broken download, so it is sent again.
     return isReplayable(download) || !download.shownAs.has(query.shownAs) ? download : null;
   }

@@ -39,6 +39,8 @@ interface OpenOptions {
   readonly seconds?: number;
   /** Given for a request that was approved, and called as it leaves. The approval does not cover its redirects. */
   readonly onSent?: () => void;
+  /** In place of the usual cap on a reply. */
+  readonly maxBytes?: number;
 }
 
 /** A fetched page, or what went wrong, as a result whose window has at most `maxChars`. */
@@ -112,15 +114,12 @@ export class Reader {
     return (maxChars) => withRedirects(typeof outcome === 'function' ? outcome(maxChars) : outcome, followed);
   }
 
-  /** The entries of a feed, newest first. Redirects within the site are followed. */
+  /** The entries of a feed, or of the logs that a front page leads to, newest first. Redirects within the site are followed. */
   async feed(given: string, request: FeedRequest = {}, call: CallOptions = {}): Promise<FeedResult> {
     const followed: SiteUrl[] = [];
-    const result = await this.#attempt(given, call, async (url) => {
-      const { feedOptionsFor, presentFeed } = await import('./feed.js');
-      const options = feedOptionsFor(request, this.core.clock.now());
-      const opening = { follow_redirects: true, offset: options.offset, refresh: request.refresh };
-      return presentFeed(await this.open(url, opening, call.signal, followed), options);
-    });
+    const result = await this.#attempt(given, call, async (url) =>
+      (await import('./feed.js')).readFeed(this, url, request, call.signal, followed),
+    );
     return withRedirects(result, followed);
   }
 
@@ -130,7 +129,7 @@ export class Reader {
     request: FetchRequest,
     signal?: AbortSignal,
     followed: SiteUrl[] = [],
-    { seconds = Infinity, onSent }: OpenOptions = {},
+    { seconds = Infinity, onSent, maxBytes }: OpenOptions = {},
   ): Promise<Opened> {
     const { clock, settings } = this.core;
     const { view, find, section, charset, max_chars, offset = 0, refresh = false, continues = offset > 0 } = request;
@@ -145,7 +144,7 @@ export class Reader {
     const shownAs = [view ?? settings.general.defaultView, find, section, charset, max_chars].join('\n');
     const ask = async (url: SiteUrl): Promise<Opened> => {
       const isRedirect = url !== start;
-      const need = { continues, shownAs, refresh, isRedirect, isAnswer: !isRedirect && start !== given };
+      const need = { continues, shownAs, refresh, maxBytes, isRedirect, isAnswer: !isRedirect && start !== given };
       const { download, cached } = await (onSent && !isRedirect
         ? this.downloader.send(url, visit, need, onSent)
         : this.downloader.obtain(url, visit, need));

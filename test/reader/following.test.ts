@@ -1,48 +1,17 @@
-import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { newsResult } from '../../src/page/results/following.js';
-import { addFollows, listFollows, removeFollows } from '../../src/reader/following/follow-list.js';
-import { FollowedSites } from '../../src/reader/following/followed-sites.js';
-import { newsOfSites } from '../../src/reader/following/named-sites.js';
-import { Reader } from '../../src/reader/reader.js';
-import { withFollows } from '../../src/store/state/follow-store.js';
-import { fakeClock, testCore } from '../support/core.js';
+import { removeFollows } from '../../src/reader/following/follow-list.js';
 import { folder } from '../support/folders.js';
+import { HOUR, person, statuses, titles } from '../support/follower.js';
 import { capsule, gemtext, hole, makeCertificate, plain } from '../support/sites.js';
 
-const HOUR = 3_600_000;
-const certificate = await makeCertificate();
+const certificate = await makeCertificate({ notBefore: 0 });
 const siteOf = (routes) => capsule(routes, { certificate });
 const log = (...days: number[]) =>
   gemtext(`# Log\n${days.map((day) => `=> ${day}.gmi 2026-03-${String(day).padStart(2, '0')} Day ${day}\n`).join('')}`);
-const titles = ({ entries }) => entries.map(({ title }) => title);
-const statuses = ({ sites }) => sites.map(({ status, error }) => error?.code ?? status);
-
-/** One person. `another()` is a second process on the same state. */
-function person(env = {}, HOME = folder(), clock = fakeClock()) {
-  const core = testCore({ HOME, ...env }, { clock });
-  const reader = new Reader(core);
-  const followed = new FollowedSites(reader);
-  const { signal } = new AbortController();
-  const news = async (request = {}, call = {}) =>
-    newsResult.parse(await followed.news(request, { signal, timeUp: signal, ...call }));
-  return {
-    core,
-    clock,
-    news,
-    later: (hours = 1) => {
-      clock.advance(hours * HOUR);
-      return news();
-    },
-    of: async (urls, request = {}) =>
-      newsResult.parse(await newsOfSites(reader, urls, request, { signal, timeUp: signal })),
-    follow: (...urls) => addFollows(core, urls),
-    list: async () => (await listFollows(core)).sites,
-    another: () => person(env, HOME, clock),
-  };
-}
+const posts = (name: string, ...days: number[]) => log(...days).replaceAll('Day', name);
+const WEEK = 7 * 24;
 
 /** Follows a site, and has seen its first posts. */
 async function following(routes, path = '/log/', env = {}) {
@@ -50,18 +19,6 @@ async function following(routes, path = '/log/', env = {}) {
   await me.follow(site.url + path);
   return { site, me, first: await me.news() };
 }
-
-test('digests that an earlier release stored still match, and the posts that it missed are no news', async () => {
-  const page = (more = '') =>
-    gemtext(`${more}=> a Pears\n2020-03-03\n\n=> b Quince (updated 2020-01-01)\n2020-03-02\n\n=> c Figs\n2020-03-01\n`);
-  const { site, me } = await following({ '/log/': page() });
-  const digest = (...parts) => createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 12);
-  const stored = ['a', 'b', 'c'].map((link) => digest('link', link));
-  await withFollows(me.core.state.sql, (store) => store.saveSeen(`${site.url}/log/`, stored));
-  site.routes['/log/'] = page('=> d Plums\n2020-03-04\n\n');
-  expect(titles(await me.later())).toEqual(['Plums']);
-  expect(titles(await me.later())).toEqual([]);
-});
 
 describe('finding the log', () => {
   test('both protocols from their front pages, newest first, with nothing stored', async () => {
@@ -88,7 +45,7 @@ describe('finding the log', () => {
     expect(JSON.stringify(news)).not.toContain('secret');
   });
 
-  test('three more requests at most, and none to a search, an action or a neighbour', async () => {
+  test('eight pages at most, and none that is a search, an action or a neighbour', async () => {
     const never = [
       'blog?pears',
       'blog/delete',
@@ -97,10 +54,10 @@ describe('finding the log', () => {
       '/~bob/gemlog/',
       '//elsewhere/gemlog/',
     ];
-    const links = [...never, 'blog', 'phlog', 'posts', 'journal'].map((link) => `=> ${link}\n`).join('');
+    const links = [...never, ...'abcdefgh', 'blog', 'phlog'].map((link) => `=> ${link}\n`).join('');
     const site = await siteOf({ '/~ash/': gemtext(links), '/~ash/blog': '30 /~ash/blog?x\r\n' });
     expect(statuses(await person().of([`${site.url}/~ash/`]))).toEqual(['not_a_feed']);
-    expect(site.pages()).toEqual(['/~ash/', '/~ash/blog', '/~ash/phlog', '/~ash/posts']);
+    expect(site.pages()).toEqual(['', 'blog', 'phlog', ...'abcde'].map((name) => `/~ash/${name}`));
   });
 
   test('"nothing new", "not a feed" and "its log is barred" are three answers', async () => {
@@ -108,10 +65,10 @@ describe('finding the log', () => {
       '/robots.txt': plain('User-agent: GPTBot\nDisallow: /diary\n'),
       '/log/': log(1),
       '/page': gemtext('Hello'),
-      '/shy': gemtext('=> diary/\n'),
+      '/shy.gmi': gemtext('=> diary/\n'),
     });
     const news = await person().of(
-      ['/log/', '/page', '/shy'].map((path) => site.url + path),
+      ['/log/', '/page', '/shy.gmi'].map((path) => site.url + path),
       { since: '7d' },
     );
     expect(statuses(news)).toEqual(['BLOCKED_BY_ROBOTS', 'not_a_feed', 'nothing_new']);
@@ -134,12 +91,188 @@ describe('finding the log', () => {
     expect(titles(await me.later())).toEqual(['New year', 'Day 2']);
   });
 
+  test('one whose last year is long past has nothing new, and is still a log', async () => {
+    const site = await siteOf({ '/log/': gemtext('=> 2020/\n'), '/log/2020/': gemtext('=> a 2020-01-01 Old\n') });
+    expect(statuses(await person().of([`${site.url}/log/`], { since: '7d' }))).toEqual(['nothing_new']);
+  });
+
   test('a log that was down at first is found later, and one that moves is found again', async () => {
     const { site, me, first } = await following({ '/': gemtext('=> log/\n'), '/log/': '41 Busy\r\n' }, '/');
     site.routes['/log/'] = log(1, 2, 3, 4);
     expect([statuses(first), titles(await me.later())]).toEqual([['TEMPORARY_ERROR'], ['Day 4', 'Day 3', 'Day 2']]);
     Object.assign(site.routes, { '/': gemtext('=> posts/\n'), '/log/': '51\r\n', '/posts/': log(1, 2, 3, 4, 5) });
     expect(titles(await me.later())).toEqual(['Day 5']);
+  });
+});
+
+describe('several logs', () => {
+  test.each(['=> ./post Posts', '=> post Блог', '=> post Eventi', '=> post Orto (2026-03-02)'])('%s', async (link) => {
+    const site = await siteOf({ '/': gemtext(`=> me.gmi\n${link}\n`), '/post': '31 /post/\r\n', '/post/': log(1, 2) });
+    expect(titles(await person().of([site.url]))).toEqual(expect.arrayContaining(['Day 2', 'Day 1']));
+  });
+
+  test('a feed that a menu lists as HTML', async () => {
+    const burrow = await hole({ '/a.xml': '<feed><entry><title>Plums</title></entry></feed>' });
+    burrow.routes[''] = burrow.item('h', 'Abonnieren', '/a.xml');
+    expect(titles(await person().of([burrow.url]))).toEqual(['Plums']);
+  });
+
+  test('each is followed and named, at one request, and a feed that repeats one is not', async () => {
+    const atom = '<feed><entry><title>Day 1</title><link href="https://web.test/1"/></entry></feed>';
+    const routes = { '/a/': log(1), '/b/': posts('Night', 1), '/atom.xml': plain(atom) };
+    const { site, me } = await following({ '/': gemtext('=> a/\n=> b/\n=> atom.xml\n'), ...routes }, '/');
+    Object.assign(site.routes, { '/a/': log(1, 2), '/b/': posts('Night', 1, 2) });
+    const asked = site.pages().length;
+    expect([titles(await me.later()), site.pages().slice(asked)]).toEqual([
+      ['Day 2', 'Night 2'],
+      ['/a/', '/b/'],
+    ]);
+    expect((await me.list())[0].logs).toEqual([`${site.url}/a/`, `${site.url}/b/`]);
+  });
+
+  test('a fifth is told of, and its posts come with the weekly search', async () => {
+    const logs = Object.fromEntries([...'abcde'].map((name, n) => [`/${name}/`, posts(name, 9 - n)]));
+    const front = gemtext(
+      Object.keys(logs)
+        .map((path) => `=> ${path}\n`)
+        .join(''),
+    );
+    const { site, me, first } = await following({ '/': front, ...logs }, '/');
+    expect(first.sites[0]).toMatchObject({ logs: { length: 4 }, warning: expect.stringContaining('more logs') });
+    site.routes['/e/'] = posts('e', 5, 20);
+    expect(titles(await me.later(WEEK))).toEqual(['e 20']);
+    expect((await me.list())[0].logs[0]).toBe(`${site.url}/e/`);
+  });
+
+  test('later searches try other pages. An old log that they find gives only what is new', async () => {
+    const front = gemtext([...'abcdefghi', 'log'].map((name) => `=> ${name}/\n`).join(''));
+    const { site, me } = await following(
+      { '/': front, '/log/': log(1), '/i/': posts('Old', 1, 2), '*': gemtext('Hi') },
+      '/',
+    );
+    site.routes['/i/'] += `=> x ${new Date(me.clock.now()).toISOString().slice(0, 10)} Fresh\n`;
+    expect(titles(await me.later(WEEK))).toEqual(['Fresh']);
+  });
+
+  test("a neighbour's log is not taken, with or without a tilde", async () => {
+    const front = gemtext('=> /bob/gemlog/ A good gemlog\n=> blog\n=> orto/\n');
+    const routes = { '/ash/': front, '/ash/blog': '31 /bob/gemlog/\r\n', '/ash/orto/': log(1) };
+    const site = await siteOf({ ...routes, '/bob/gemlog/': posts('Bob', 5, 6) });
+    expect(titles(await person().of([`${site.url}/ash/`]))).toEqual(['Day 1']);
+  });
+
+  test('a post with "blog" in its title is no log', async () => {
+    const page = gemtext('# Why\n=> /log/1.gmi Earlier\n');
+    const front = gemtext('=> log/\n=> why-i-have-a-blog.gmi Why I have a blog\n');
+    const { me } = await following({ '/': front, '/log/': log(1), '*': page }, '/');
+    expect((await me.list())[0].logs).toBeUndefined();
+  });
+
+  test('one that fails is told of, and hides no post of the others', async () => {
+    const routes = { '/': gemtext('=> a/\n=> b/\n'), '/a/': log(1), '/b/': posts('Night', 1) };
+    const { site, me } = await following(routes, '/');
+    Object.assign(site.routes, { '/a/': '41 Busy\r\n', '/b/': posts('Night', 1, 2) });
+    expect(await me.later()).toMatchObject({ entries: [{ title: 'Night 2' }], sites: [{ error: { status: 41 } }] });
+  });
+
+  test('feed_fetch finds them from a front page too', async () => {
+    const site = await siteOf({ '/': gemtext('=> a/\n=> b/\n'), '/a/': log(2), '/b/': posts('Night', 1) });
+    const feed = await person().reader.feed(site.url);
+    expect([titles(feed), feed.logs]).toEqual([
+      ['Day 2', 'Night 1'],
+      [`${site.url}/a/`, `${site.url}/b/`],
+    ]);
+  });
+});
+
+describe('no post is lost', () => {
+  test('when its delivery fails, and no other call gives it meanwhile', async () => {
+    const { site, me } = await following({ '/log/': log(1) });
+    site.routes['/log/'] = log(1, 2);
+    const { news, finish } = await me.begin({ refresh: true });
+    expect([titles(news), titles(await me.another().news())]).toEqual([['Day 2'], []]);
+    await finish(false);
+    expect([titles(await me.another().news()), titles(await me.news())]).toEqual([['Day 2'], []]);
+  });
+
+  test('when its delivery never ends', async () => {
+    const { site, me } = await following({ '/log/': log(1) });
+    site.routes['/log/'] = log(1, 2);
+    await me.begin({ refresh: true });
+    expect(titles(await me.later(0.1))).toEqual(['Day 2']);
+  });
+
+  test('when the client drops it: all gives a period again, undated posts too', async () => {
+    const { site, me } = await following({ '/log/': `${log(1, 2, 3, 4, 5)}=> old.gmi Old\n` });
+    site.routes['/log/'] += '=> new.gmi Undated\n';
+    await me.later();
+    const again = me.another();
+    expect(titles(await again.news({ all: true, since: '2026-03-04' }))).toEqual(['Day 5', 'Day 4', 'Undated']);
+    expect(titles(await again.news({ all: true, offset: 3, limit: 2 }))).toEqual(['Day 2', 'Day 1']);
+  });
+
+  test("when a peek comes between last year's final post and its delivery", async () => {
+    const year = (n, ...days) => gemtext(days.map((day) => `=> ${day}.gmi ${n}-12-${day} ${n} ${day}\n`).join(''));
+    const { site, me } = await following({ '/log/': gemtext('=> 2023/\n'), '/log/2023/': year(2023, 10) });
+    Object.assign(site.routes, { '/log/2023/': year(2023, 10, 31), '/log/2024/': year(2024, 11) });
+    site.routes['/log/'] += '=> 2024/\n';
+    await me.news({ refresh: true, peek: true });
+    expect(titles(await me.another().later())).toEqual(['2024 11', '2023 31']);
+  });
+
+  test('when the log moves and starts afresh', async () => {
+    const { site, me } = await following({ '/': gemtext('=> log/\n'), '/log/': log(1) }, '/');
+    site.routes = { '/': gemtext('=> posts/\n'), '/posts/': log(2, 3, 4, 5, 6) };
+    expect(titles(await me.later())).toHaveLength(5);
+  });
+
+  test('without a word: a gap is told until that has been delivered', async () => {
+    const { site, me } = await following({ '/log/': log(1, 2) });
+    site.routes['/log/'] = log(5, 6);
+    await me.news({ refresh: true, peek: true });
+    expect((await me.news()).sites[0].warning).toContain('may be missing');
+    expect(statuses(await me.later())).toEqual(['nothing_new']);
+  });
+
+  test.each([
+    ['twtxt', '', (n, date) => `${date}\tPost ${n} ${'pears '.repeat(400)}\n`],
+    [
+      'Atom',
+      '<feed>',
+      (n, date) => `<entry><title>Post ${n} ${'pears '.repeat(400)}</title><updated>${date}</updated></entry>`,
+    ],
+  ])('at the end of a long %s feed, which then costs one request', async (_, head, line) => {
+    const feed = (length) =>
+      plain(head + Array.from({ length }, (_, n) => line(n, new Date(1.6e12 + n * 1e8).toISOString())).join(''));
+    const { site, me } = await following({ '/f': feed(900) }, '/f');
+    site.routes['/f'] = feed(901);
+    expect([titles(await me.later()), site.pages().length]).toEqual([[expect.stringMatching(/^Post 900 /)], 3]);
+    expect((await me.reader.feed(`${site.url}/f`)).total_entries).toBe(901);
+  });
+
+  test('past the cap without a word', async () => {
+    const long = log(1) + 'Pears.\n'.repeat(300);
+    const { me } = await following({ '/log/': long }, '/log/', { GEMINI_MAX_RESPONSE_SIZE: '1024' });
+    expect((await me.later()).sites).toMatchObject([{ status: 'incomplete', warning: expect.stringContaining('cut') }]);
+  });
+
+  test("on an aggregator, where a site's line rises with a later date", async () => {
+    const page = (a, b) => gemtext(`=> gemini://a.test/ 2026-03-0${a} Ash\n=> gemini://b.test/ 2026-03-0${b} Bob\n`);
+    const { site, me } = await following({ '/log/': page(5, 3) });
+    site.routes['/log/'] = page(4, 7);
+    await me.news({ refresh: true, peek: true });
+    expect([titles(await me.another().later()), titles(await me.later())]).toEqual([['Bob'], []]);
+  });
+
+  test('behind a busy site, which says how many more it has', async () => {
+    const site = await siteOf({ '/busy.gmi': log(5, 6, 7, 8, 9), '/quiet.gmi': posts('Quiet', 1) });
+    const of = (offset) => person().of([`${site.url}/busy.gmi`, `${site.url}/quiet.gmi`], { limit: 3, offset });
+    const first = await of(0);
+    expect([titles(first), first.sites.map(({ more }) => more)]).toEqual([
+      ['Day 9', 'Day 8', 'Quiet 1'],
+      [3, undefined],
+    ]);
+    expect(titles(await of(first.next_offset))).toEqual(['Day 7', 'Day 6', 'Day 5']);
   });
 });
 
@@ -171,7 +304,10 @@ describe('what is unseen', () => {
     site.routes['/'] += '=> b B\n';
     expect((await me.later()).entries).toMatchObject([{ title: 'B', change: 'new_link' }]);
     site.routes['/'] += 'More words.\n';
-    expect((await me.later()).entries).toMatchObject([{ title: 'Me', change: 'page_changed' }]);
+    await me.news({ refresh: true, peek: true });
+    site.routes['/'] += 'And more.\n';
+    const { entries, sites } = await me.later();
+    expect([entries, sites[0].warning]).toMatchObject([[{ title: 'Me', change: 'page_changed' }], undefined]);
     expect((await me.later()).entries).toEqual([]);
   });
 
@@ -204,6 +340,16 @@ describe('what is unseen', () => {
     site.routes['/log/'] = log(1, 2, 3);
     const both = await Promise.all([me, me.another()].map((each) => each.news({ refresh: true, limit: 1 })));
     expect(both.flatMap(titles).sort()).toEqual(['Day 2', 'Day 3']);
+  });
+
+  test('a post that another followed site lists days later is not given again', async () => {
+    const { site, me } = await following({ '/log/': log(1), '/planet.gmi': log(1) });
+    await me.follow(`${site.url}/planet.gmi`);
+    await me.news();
+    site.routes['/log/'] = log(1, 2);
+    expect(titles(await me.later())).toEqual(['Day 2']);
+    site.routes['/planet.gmi'] += '=> log/2.gmi 2026-03-02 Ash: Day 2\n';
+    expect(titles(await me.later(48))).toEqual([]);
   });
 
   test('a call that is cancelled, or runs out of time, loses nothing', async () => {
@@ -279,7 +425,7 @@ describe('a polite visitor', () => {
     expect(site.pages()).toHaveLength(3);
   });
 
-  test('is not sent to another site at which the person has an identity', async () => {
+  test('where the person has an identity, is not sent by another site and tries only what is named as a log', async () => {
     const club = await siteOf({ '*': log(1) });
     const site = await siteOf({ '/': `31 ${club.url}/leave\r\n` });
     const me = person();
@@ -290,13 +436,57 @@ describe('a polite visitor', () => {
       identities: [[{ host: club.host, port: club.port, path: '/' }, identity]],
     }));
     expect([statuses(await me.of([site.url])), club.requests]).toEqual([['INVALID_REDIRECT'], []]);
+
+    club.routes['/'] = gemtext('=> ring-the-bell\n=> posts/clear Posts\n=> posts/\n');
+    await me.of([club.url]);
+    expect(club.pages()).toEqual(['/', '/posts/']);
   });
 
-  test.each(['/log/', '/'])('a 52 ends the following of %s, and says so', async (path) => {
-    const { site, me } = await following({ '/': gemtext('=> log/\n'), '/log/': log(1) }, path);
+  test('a 52 from what is followed ends the following, and says so', async () => {
+    const { site, me } = await following({ '/log/': log(1) });
     site.routes['/log/'] = '52 Gone\r\n';
     expect((await me.later()).sites).toMatchObject([{ status: 'gone', error: { status: 52 } }]);
     expect(await me.list()).toEqual([]);
+  });
+
+  test('a 52 from the log does not, and the next log is found', async () => {
+    const { site, me } = await following({ '/': gemtext('=> log/\n'), '/log/': log(1) }, '/');
+    site.routes['/log/'] = '52 Gone\r\n';
+    expect(await me.later()).toMatchObject({ entries: [], sites: [{ status: 'incomplete' }] });
+    Object.assign(site.routes, { '/': gemtext('=> neu/\n'), '/neu/': posts('Tag', 2, 3, 4, 5) });
+    expect(titles(await me.later())).toEqual(['Tag 5', 'Tag 4', 'Tag 3', 'Tag 2']);
+  });
+
+  test('sites at one address queue together, and those that had no turn go first next time', async () => {
+    let [stop, answered] = [new AbortController(), 0];
+    const site = await siteOf({ '/log/': () => (++answered % 6 === 0 ? void stop.abort() : log(1)) });
+    const me = person({}, folder(), undefined, { resolver: async () => ['127.0.0.1'] });
+    await me.follow(...Array.from({ length: 12 }, (_, n) => `gemini://u${n}.test:${site.port}/log/`));
+    const read = new Set();
+    for (let day = 0; day < 12 && read.size < 12; day++) {
+      const before = site.requests.length;
+      stop = new AbortController();
+      me.clock.advance(24 * HOUR);
+      for (const entry of (await me.news({}, { timeUp: stop.signal })).entries) read.add(entry.site);
+      expect(new Set(site.requests.slice(before).map(({ line }) => line.split('/')[2])).size).toBeLessThan(12);
+    }
+    expect(read.size).toBe(12);
+  });
+
+  test('our own pacing is no failure of the site', async () => {
+    const site = await siteOf({ '/log/': log(1) });
+    const me = person({ GEMINI_REQUESTS_PER_MINUTE: '4', GEMINI_TIMEOUT_SECONDS: '5' });
+    await me.of([`${site.url}/log/`]);
+    await me.follow(`${site.url}/log/`);
+    expect(await me.news({ refresh: true })).toMatchObject({ sites: [{ status: 'left' }], sites_left: 1 });
+    me.clock.advance(60_000);
+    expect(titles(await me.news())).toEqual(['Day 1']);
+  });
+
+  test('a clock that was set back does not stop the checks', async () => {
+    const { site, me } = await following({ '/log/': log(1) });
+    site.routes['/log/'] = log(1, 2);
+    expect(titles(await me.later(-1000))).toEqual(['Day 2']);
   });
 });
 
@@ -329,6 +519,7 @@ describe('until', () => {
     });
     expect(await titlesOf(person().of([`${site.url}/log/`], { since: '2021', until: '2021' }))).toEqual(['In 2021']);
     expect(site.pages()).toEqual(['/log/', '/log/2021/']);
+    expect((await person().of([`${site.url}/log/`], { since: '2020' })).sites[0].warning).toContain('more years');
   });
 });
 

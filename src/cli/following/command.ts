@@ -16,13 +16,18 @@ export function addFollowingCommands(program: Command): void {
     .argument('[url...]')
     .option('--since <when>', 'leave out posts before a date, or older than a span such as 7d, 2w, 3m or 1y')
     .option('--until <when>', 'leave out posts after a date, or newer than a span; they stay unseen')
-    .option('--limit <number>', 'show no more than this (default: all, or 50 with URLs)', wholeNumber(1))
-    .option('--offset <number>', 'with --peek or URLs, skip this many', wholeNumber(0))
+    .option(
+      '--limit <number>',
+      'show no more than this (default: no limit, or 50 with URLs or a bare --all)',
+      wholeNumber(1),
+    )
+    .option('--offset <number>', 'with --peek, --all or URLs, skip this many', wholeNumber(0))
     .option('--refresh', 'also ask the sites that were asked within the last hour')
+    .option('--all', 'also show the posts that you have seen')
     .option('--peek', 'mark nothing as seen')
     .option('--no-pager', 'print a long list without $PAGER')
     .option('--json', "print the MCP tool's result")
-    .examples('news', 'news geminiprotocol.net gopher://example.org --since 2w')
+    .examples('news', 'news --all --since 7d', 'news geminiprotocol.net gopher://example.org --since 2w')
     .reports<NewsFlags, [string[]]>(async (call, urls) => (await import('./news.js')).runNews(call, urls));
 
   program

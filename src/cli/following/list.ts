@@ -42,12 +42,12 @@ export async function runUnfollow(invocation: Invocation, urls: readonly string[
 
 export async function runList({ core, report }: Invocation): Promise<void> {
   report(await listFollows(core), ({ sites }) => {
-    const rows = sites.map(({ url, feed, last_read, failures }) => [
+    const rows = sites.map(({ url, feed, logs, last_read, failures }) => [
       url,
       `${last_read ? dayOf(last_read) : 'not yet'}${failures ? ` (${counted(failures, 'failed check')})` : ''}`,
-      feed ?? '',
+      logs?.join(' ') ?? feed ?? '',
     ]);
-    return table(['Site', 'Last read', 'Its log'], rows) || NOTHING_FOLLOWED;
+    return table(['Site', 'Last read', 'Its logs'], rows) || NOTHING_FOLLOWED;
   });
 }
 

@@ -52,9 +52,13 @@ export function remark(text: string): void {
   process.stderr.write(`${paint('dim', cleanBody(text), process.stderr)}\n`);
 }
 
-/** JSON leaves C1 controls and direction marks as they are, and a terminal would act on them. */
 export function printJson(value: unknown): void {
+  print(jsonOf(value));
+}
+
+/** JSON leaves C1 controls and direction marks as they are, and a terminal would act on them. */
+export function jsonOf(value: unknown): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const json = JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined);
-  print(json.replace(/[\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069]/g, escaped));
+  return json.replace(/[\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069]/g, escaped);
 }

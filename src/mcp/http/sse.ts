@@ -34,16 +34,17 @@ class SseTransport implements Transport {
   async start(): Promise<void> {}
 
   async send(message: JSONRPCMessage): Promise<void> {
-    if (!this.#end) return;
-    if (this.#unreadBytes > MAX_UNREAD_BYTES) {
+    if (this.#end && this.#unreadBytes > MAX_UNREAD_BYTES) {
       this.#drop();
-      return this.close();
+      await this.close();
     }
     const data = JSON.stringify(message);
     const size = Buffer.byteLength(data);
     this.#unreadBytes += size;
-    await this.#stream.writeSSE({ event: 'message', data });
+    if (this.#end) await this.#stream.writeSSE({ event: 'message', data });
     this.#unreadBytes -= size;
+    // The stream itself takes a message in silence when the client has gone.
+    if (!this.#end) throw new Error('The client has gone.');
   }
 
   async close(): Promise<void> {

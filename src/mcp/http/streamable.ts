@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { HttpBindings } from '@hono/node-server';
 import {
   createMcpHandler,
   isInitializeRequest,
@@ -7,6 +8,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { Hono } from 'hono';
 import { LRUCache } from 'lru-cache';
+import { noteHttpResponse } from '../reply-sent.js';
 import type { ServerFactory } from '../server.js';
 import { MAX_SESSIONS, type McpEndpoint } from './endpoint.js';
 
@@ -37,6 +39,7 @@ export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
 
   const routes = new Hono({ strict: false }).all('/mcp', async (context) => {
     const request = context.req.raw;
+    noteHttpResponse(request, (context.env as HttpBindings).outgoing);
     const parsedBody: unknown = await request
       .clone()
       .json()

@@ -24,7 +24,8 @@ function feedFetch(reader: Reader): Tool {
   return defineTool({
     name: 'feed_fetch',
     title: 'Read a feed',
-    description: 'List the entries of a gemlog, phlog menu, Atom, RSS or twtxt feed on Gemini or Gopher, newest first.',
+    description:
+      'List the posts of a Gemini or Gopher log, or Atom, RSS or twtxt feed, newest first. A front page will do.',
     input: z.object({ url: z.string(), ...windowArguments }),
     output: feedResult,
     annotations: READS_THE_NETWORK,
@@ -47,11 +48,16 @@ function whatsNew(reader: Reader, isCallerKnown: boolean): Tool {
     name: 'whats_new',
     title: 'See what is new',
     description:
-      'New posts on many Gemini and Gopher sites, newest first. With urls (front pages will do), reads those. Without, gives unseen posts of the followed sites and marks them seen, unless peek.',
-    input: z.object({ urls: z.array(z.string()).nullish(), ...windowArguments, peek: z.boolean().optional() }),
+      'New posts on many Gemini and Gopher sites, newest first. With urls (front pages will do), reads those. Without, gives unseen posts of the followed sites and marks them seen, unless peek. all adds seen ones.',
+    input: z.object({
+      urls: z.array(z.string()).nullish(),
+      ...windowArguments,
+      peek: z.boolean().optional(),
+      all: z.boolean().optional(),
+    }),
     output: newsResult,
     annotations: { readOnlyHint: !isCallerKnown, destructiveHint: false, openWorldHint: true },
-    async run({ urls, ...request }, { signal, timeUp, budget, progress }) {
+    async run({ urls, ...request }, { signal, timeUp, budget, progress, afterReply }) {
       const call = {
         signal,
         timeUp,
@@ -63,12 +69,14 @@ function whatsNew(reader: Reader, isCallerKnown: boolean): Tool {
       if (!isCallerKnown) throw new PorchlightError('FOLLOWING_WITHHELD');
       const { FollowedSites } = await import('../../reader/following/followed-sites.js');
       followed ??= new FollowedSites(reader);
-      return followed.news(request, call);
+      const { news, finish } = await followed.news(request, call);
+      afterReply(finish);
+      return news;
     },
   });
 }
 
-/** Refuses here, before the posts in the result are marked as seen. */
+/** Refuses here, before the posts in the result are claimed. */
 function fitOrRefuse(budget: Budget, most: number, make: Sized<News>): News {
   const news = budget.fit(most, make);
   if (!budget.fits(news)) throw new PorchlightError('RESULT_TOO_LARGE');

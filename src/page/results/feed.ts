@@ -15,6 +15,8 @@ const entriesResult = z.object({
     }),
   ),
   total_entries: z.number().describe('After `since` is applied'),
+  logs: z.array(untrusted('a URL')).optional().describe('Where the entries were found, if not on this page alone'),
+  warning: z.string().optional().describe('Why entries may be missing'),
   not_a_feed: z.literal(true).optional().describe('The page lists no dated posts at all, which is not "nothing new"'),
   next_step: z.string().optional(),
   feed_links: z.array(untrusted('a URL')).optional().describe('Where a page with no dated links may keep its feed'),

@@ -3,12 +3,14 @@ import { pagingFields, untrusted } from './common.js';
 import { errorResult } from './error.js';
 
 const siteError = errorResult.shape.error;
+const logsField = z.array(untrusted('a URL')).optional().describe('All its logs, if it has several');
 
 /** In the order in which they are listed: what the person should hear of comes first. */
 export const SITE_STATUSES = [
   'gone',
   'failed',
   'failed_earlier',
+  'incomplete',
   'left',
   'waiting',
   'not_a_feed',
@@ -22,10 +24,14 @@ const siteReport = z.object({
     .enum(SITE_STATUSES)
     .describe(
       'gone: it answered 52, and is no longer followed. failed_earlier: it is not due for another try yet. ' +
-        'left: time ran out. waiting: it has unseen posts, which a call without peek gives. ' +
+        'incomplete: nothing new was found, but see warning. left: time ran out, or it was not its turn. ' +
+        'waiting: it has unseen posts, which a call without peek or a period gives. ' +
         'not_a_feed: no log was found; if followed, it is watched for links and changes',
     ),
   feed: untrusted('where its log was found, if that is new').optional(),
+  logs: logsField,
+  more: z.number().optional().describe('How many of its posts there was no room for'),
+  warning: z.string().optional().describe('Why posts may be missing'),
   moved_from: untrusted('its URL before a permanent redirect').optional(),
   error: siteError.optional(),
 });
@@ -42,7 +48,7 @@ export type NewsEntry = z.infer<typeof newsEntry>;
 
 const newsList = z.object({
   kind: z.literal('news'),
-  entries: z.array(newsEntry).describe('Newest first, undated last'),
+  entries: z.array(newsEntry).describe('Each site has its share. Newest first, undated last'),
   total_entries: z.number(),
   ...pagingFields,
   sites: z.array(siteReport),
@@ -64,6 +70,7 @@ const followedSite = z.object({
   status: z.enum(['added', 'already_followed', 'removed', 'not_followed', 'refused']).optional(),
   error: siteError.optional(),
   feed: untrusted('where its log was found').optional(),
+  logs: logsField,
   last_read: z.string().optional(),
   failures: z.number().optional().describe('Checks in a row that failed'),
 });

@@ -10,14 +10,18 @@ import { toErrorResult } from '../../page/results/error.js';
 import type { FollowedSite, FollowList } from '../../page/results/following.js';
 import { type Follow, FollowStore, withFollows } from '../../store/state/follow-store.js';
 import { publicText } from '../request-info.js';
+import { logFields } from './round.js';
 
 export const MAX_FOLLOWS = 1000;
 
 export async function listFollows({ state }: Core): Promise<FollowList> {
   const follows = await new FollowStore(state.sql).list();
-  const sites = follows.map(({ url, source, readAt, failures }) => ({
+  const sites = follows.map(({ url, logs, readAt, failures }) => ({
     url,
-    ...(source !== null && source !== url && { feed: source }),
+    ...logFields(
+      url,
+      logs.map((log) => log.url),
+    ),
     ...(readAt !== null && { last_read: formatTime(readAt) }),
     ...(failures > 0 && { failures }),
   }));
@@ -47,7 +51,7 @@ export async function addFollows(core: Core, urls: readonly string[]): Promise<F
   });
 }
 
-/** A site may be named by its own URL or by that of its log. */
+/** A site may be named by its own URL or by that of one of its logs. */
 export async function removeFollows({ state }: Core, urls: readonly string[]): Promise<FollowList> {
   checkCount(urls);
   const result = await withFollows(state.sql, async (store) => {
@@ -93,8 +97,8 @@ function refused(given: string, cause: PorchlightError): FollowedSite {
   return { url: publicText(given), status: 'refused', error: toErrorResult(cause).error };
 }
 
-function namesOf({ url, source }: Follow): string[] {
-  return [nameOf(url), nameOf(source ?? url)];
+function namesOf({ url, logs }: Follow): string[] {
+  return [url, ...logs.map((log) => log.url)].map(nameOf);
 }
 
 /** People leave out a last slash, which the server then adds by a redirect. */

@@ -1,107 +1,204 @@
-// Tells one post from another by digests, so that nothing a site wrote has to be stored.
-import { sha256 } from '../../formats/digest.js';
+// Tells one post from another. Authors mend titles, change dates and move files, so each post has several keys.
 import { type FeedEntry, mayBePost, newestFirst } from '../../formats/feed.js';
+import { pathOfLink } from '../../formats/feed-log.js';
 import { findPostDate } from '../../formats/feed-post.js';
-import { resolveLink } from '../../formats/resolve-link.js';
-import { barePath, pageNameOf, withoutIndexFile } from '../../formats/site.js';
+import { resolveLink, schemeOf } from '../../formats/resolve-link.js';
+import { barePath, pageNameOf, siteOf, withoutIndexFile } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
-import { type TextOrMenuPage, textOf } from '../../page/entries.js';
+import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import { textOf } from '../../page/entries.js';
 import type { NewsEntry } from '../../page/results/following.js';
 import { titleOfPage } from '../../page/text/page-text.js';
-import { MAX_LINKS } from '../log-links.js';
-import type { FoundLog } from './find-log.js';
+import { type LabelledLink, MAX_LINKS } from '../log-links.js';
+import type { SiteLogs } from './find-logs.js';
+import type { Log } from './log.js';
+import type { LogPage } from './log-page.js';
 
-export interface Post extends FeedEntry {
-  readonly change?: NewsEntry['change'];
-  /** The post has been seen if any one of these has. */
+export interface Keys {
+  /** Another post is this one if it has one of these among its `marks`. The first changes with any edit. */
   readonly keys: readonly string[];
-  /** Of an entry: what is stored for a link to it that is no entry. */
-  readonly linkKey?: string;
-  /** What is stored once it has been seen. */
-  readonly digests: readonly string[];
+  /** The keys, and what would be keys if the post's neighbours did not share them. */
+  readonly marks: readonly string[];
 }
 
-/** All that a followed page has to offer. */
-export interface Posts {
-  /** Entries newest first, then links that are no entries, then the page itself if it is only watched. */
-  readonly posts: readonly Post[];
-  /** What is remembered of the page, and never shown. */
-  readonly background: readonly string[];
+export interface Post extends FeedEntry, Keys {
+  readonly change?: NewsEntry['change'];
 }
 
-export function postsOf({ feed, page, links, ruledOut }: FoundLog, now: number): Posts {
-  const base = resolveLink(page.url, '');
-  // Links are known by where they lead from the page, so that they are not new again when the site moves.
-  const folder = base.slice(0, base.lastIndexOf('/') + 1);
-  const place = (url: string | null): string => (url?.startsWith(folder) ? url.slice(folder.length) : (url ?? ''));
-  const linkPosts = links.map(({ url, label }): Post => {
-    const key = postKey('link', place(url));
-    const digests = [key, postKey('title', place(url), label)];
-    return { title: label || null, url, updated: null, change: 'new_link', keys: [key], digests };
+type Part = string | number | null;
+
+/**
+ * An entry is known by its id, or by any two of its link, title and day. On an aggregator, a site's line keeps its link
+ * and title and rises to the top with each post: from `topFrom` on, such a line is known by its day.
+ */
+export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infinity): Post[] {
+  const [here, ownSite] = [barePath(resolveLink(page.url, '')), siteOf(page.url).href];
+  const isElsewhere = (url: string): boolean => {
+    const parsed = tryParseUrl(url);
+    return parsed !== null && siteOf(parsed).href !== ownSite;
+  };
+  return withKeys(newestOf(feed?.entries), ({ id, url, title, updated }) => {
+    const link = url ? barePath(url) : here;
+    // One page may hold many posts of one day.
+    const when = updated === null || link === here ? updated : Math.floor(updated / DAY_MS);
+    const hasRisen = updated !== null && updated >= topFrom && isElsewhere(link);
+    const titled = link !== here && title && key('title', link, title);
+    return {
+      whole: key('post', link, title, updated),
+      pairs: [
+        // An id that is no URI may be a mere count, which the site's other feeds have too.
+        id && key('id', id.includes(':') ? site.href : here, id),
+        !hasRisen && titled,
+        (link !== here || when !== null) && key('day', link, when),
+        title && when !== null && key(ON_SITE, site.href, title, when),
+      ],
+      more: [titled, link !== here && key('link', link)],
+    };
   });
-  const tried = ruledOut.map((link) => ruledOutDigest(link, now));
-  if (!feed) return { posts: [...linkPosts, ...changeOf(page)], background: tried };
-
-  const entries = feed.entries.toSorted(newestFirst).slice(0, MAX_LINKS);
-  const isAmongPosts = besideEntries(feed.entries, base);
-  const undated = linkPosts.filter(isAmongPosts).map((post) => ({ ...post, updated: findPostDate(place(post.url)) }));
-  const others = linkPosts.filter((post) => !isAmongPosts(post)).flatMap(({ keys }) => keys);
-  return { posts: [...entryPosts(entries, base, place), ...undated], background: [...tried, ...others] };
 }
 
-/** It differs each week, so that a link which led nowhere is tried again. */
-export function ruledOutDigest(link: string, now: number): string {
-  return postKey('ruled out', link, Math.floor(now / (7 * DAY_MS)));
+/** The links that may be posts though they have no date, and those that may not. */
+export function linksAsPosts({ page, feed, links }: LogPage, { isDated }: Log): { posts: Post[]; others: Post[] } {
+  const isPost = isDated ? besideEntries(feed?.entries ?? [], resolveLink(page.url, '')) : () => true;
+  const listed = new Set(feed?.entries.map(({ url }) => url));
+  const posts = links.filter(isPost).map((link) => linkPost(link, page.url, isDated));
+  const others = links.filter((link) => !listed.has(link.url) && !isPost(link));
+  return { posts, others: others.map((link) => linkPost(link, page.url, false)) };
+}
+
+export function linkPost({ url, label }: LabelledLink, on: SiteUrl, mayBeDated: boolean): Post {
+  const link = barePath(url);
+  const keys = [key('link on', on.href, link), key('link', link)];
+  const updated = mayBeDated ? findPostDate(pageNameOf(url)) : null;
+  return { title: label || null, url, updated, change: 'new_link', keys, marks: [...keys, key('title', link, label)] };
+}
+
+/** The page itself, as a post that is new whenever its text is. */
+export function changePost({ page }: LogPage): Post {
+  const keys = [key('text', page.url.href, flatText(page))];
+  return { title: titleOfPage(page), url: page.url.href, updated: null, change: 'page_changed', keys, marks: keys };
 }
 
 /**
- * Authors mend titles, change dates and move files, so a post is known by its id or by any two of its link, title and
- * date. A pair that two entries share, as in a tinylog, identifies neither.
+ * Keys that outlast a move, since they go by where a link leads from its log. Two logs may have the same, so they count
+ * only for a page at a new address. They are also all that version 0.2 stored, so their form must not change.
  */
-function entryPosts(entries: readonly FeedEntry[], base: string, place: (url: string | null) => string): Post[] {
+export function portableKeys(posts: readonly Post[], { pages: [{ page }], known }: Log): (Keys & { link: string })[] {
+  const isFromVersion2 = known?.linksSeenAt !== undefined;
+  const base = resolveLink(page.url, '');
+  // Version 0.2 knew a menu's links by their whole URLs.
+  const isBySelector = page.kind === 'menu' && !isFromVersion2;
+  const folder = isBySelector ? `${barePath(page.url.path)}/` : base.slice(0, base.lastIndexOf('/') + 1);
+  const placeOf = (url: string | null): string => {
+    const link = isBySelector && url?.startsWith(originOf(page.url)) ? pathOfLink(url) : (url ?? '');
+    return link.startsWith(folder) ? link.slice(folder.length) : link;
+  };
+  return withKeys(posts, ({ id, url, title, updated, change }) => {
+    const place = placeOf(url);
+    if (change === 'page_changed') return { whole: key('page', flatText(page)), pairs: [] };
+    if (change) return { whole: key('link', place), pairs: [], more: [key('title', place, title ?? '')] };
+    return {
+      whole: key('entry', place, title, updated),
+      pairs: [
+        isFromVersion2 && id && key('id', id),
+        url && url !== base && title && key('title', place, title),
+        url && key('date', place, updated),
+        title && updated !== null && key('moved', title, updated),
+      ],
+    };
+  }).map(({ keys, marks, url }) => ({ keys, marks, link: key('link', placeOf(url)) }));
+}
+
+/** Each post once, newest first, for a caller that keeps no record of what was seen. */
+export function entriesOf({ logs, site }: SiteLogs, isWanted: (entry: FeedEntry) => boolean): Post[] {
+  const pages = logs.flatMap((log) => log.pages);
+  const wanted = pages.map(({ feed, ...page }) => ({
+    ...page,
+    feed: feed && { ...feed, entries: feed.entries.filter(isWanted) },
+  }));
+  const posts = withoutClashes(wanted.flatMap((page) => entriesOn(page, site)));
+  return groupDoubles(posts)
+    .map(([first]) => first)
+    .sort(newestFirst);
+}
+
+/**
+ * Two of a site's logs may each have a post of one title and day. The same title and day in another protocol is a
+ * copy of the post.
+ */
+export function withoutClashes<Each extends Post>(posts: readonly Each[]): Each[] {
+  const links = new Map<string, string>();
+  const clashes = new Set<string>();
+  for (const { marks, url } of posts) {
+    const mark = marks.find((each) => each.startsWith(ON_SITE));
+    if (!mark || !url) continue;
+    const name = key(schemeOf(url), mark);
+    if ((links.get(name) ?? barePath(url)) !== barePath(url)) clashes.add(mark);
+    links.set(name, barePath(url));
+  }
+  return posts.map((post) => ({ ...post, keys: post.keys.filter((each) => !clashes.has(each)) }));
+}
+
+/** Puts together the listings of each post. A dated entry comes before a mere link to it. */
+export function groupDoubles<Each extends Post>(posts: readonly Each[]): [Each, ...Each[]][] {
+  const groups: [Each, ...Each[]][] = [];
+  const byMark = new Map<string, Each[]>();
+  for (const post of posts.toSorted((a, b) => Number(Boolean(a.change)) - Number(Boolean(b.change)))) {
+    const twins = post.keys.map((each) => byMark.get(each)).find(Boolean);
+    const group: [Each, ...Each[]] = [post];
+    if (twins) twins.push(post);
+    else groups.push(group);
+    for (const mark of post.marks) if (!byMark.has(mark)) byMark.set(mark, twins ?? group);
+  }
+  return groups;
+}
+
+export function key(...parts: readonly Part[]): string {
+  return parts.join('\n');
+}
+
+const ON_SITE = 'on site';
+
+type Optional = string | false | null | undefined;
+
+/** A pair that two posts share, as in a tinylog, identifies neither. */
+function withKeys<Entry extends FeedEntry>(
+  entries: readonly Entry[],
+  describe: (entry: Entry) => { whole: string; pairs: readonly Optional[]; more?: readonly Optional[] },
+): (Entry & Keys)[] {
+  const given = (list: readonly Optional[]): string[] => list.filter((each): each is string => Boolean(each));
   const uses = new Map<string, number>();
   const described = entries.map((entry) => {
-    const { id, url, title, updated } = entry;
-    const whole = postKey('entry', place(url), title, updated);
-    const pairs = [
-      id && postKey('id', id),
-      url && url !== base && title && postKey('title', place(url), title),
-      url && postKey('date', place(url), updated),
-      title && updated !== null && postKey('moved', title, updated),
-    ].filter((digest): digest is string => Boolean(digest));
-    for (const digest of pairs) uses.set(digest, (uses.get(digest) ?? 0) + 1);
-    return { entry, whole, pairs };
+    const { whole, pairs, more = [] } = describe(entry);
+    const marks = [...new Set(given([whole, ...pairs, ...more]))];
+    for (const mark of marks) uses.set(mark, (uses.get(mark) ?? 0) + 1);
+    return { entry, whole, pairs: given(pairs), marks };
   });
-  return described.map(({ entry, whole, pairs }) => ({
+  return described.map(({ entry, whole, pairs, marks }) => ({
     ...entry,
-    linkKey: postKey('link', place(entry.url)),
-    keys: [whole, ...pairs.filter((digest) => uses.get(digest) === 1)],
-    digests: [whole, ...pairs],
+    keys: [whole, ...pairs.filter((pair) => uses.get(pair) === 1)],
+    marks,
   }));
 }
 
+function newestOf(entries: readonly FeedEntry[] = []): FeedEntry[] {
+  return entries.toSorted(newestFirst).slice(0, MAX_LINKS);
+}
+
+function flatText(page: LogPage['page']): string {
+  return textOf(page).replace(/\s+/g, ' ');
+}
+
 /** Picks out the links that are no entries but lie in the same folder as one: posts whose date was left out. */
-function besideEntries(entries: readonly FeedEntry[], base: string): (link: FeedEntry) => boolean {
+function besideEntries(entries: readonly FeedEntry[], base: string): (link: LabelledLink) => boolean {
   const folderOf = (url: string): string => url.slice(0, url.lastIndexOf('/', url.length - 2));
   const urls = new Set(entries.flatMap(({ url }) => (url && url !== base ? url : [])));
   const folders = new Set([...urls].map(folderOf));
   const arePostsFolders = [...urls].some((url) => url.endsWith('/'));
   return ({ url }) =>
-    url !== null &&
     !urls.has(url) &&
     folders.has(folderOf(url)) &&
     (arePostsFolders || !withoutIndexFile(url).endsWith('/')) &&
-    !/^20\d\d$/.test(pageNameOf(url)) &&
+    !/^20\d\d(?:\.\w+)?$/.test(pageNameOf(url)) &&
     mayBePost(barePath(url));
-}
-
-function changeOf(page: TextOrMenuPage): Post[] {
-  if (page.incomplete === 'time' || page.incomplete === 'disconnect') return [];
-  const keys = [postKey('page', textOf(page).replace(/\s+/g, ' '))];
-  return [{ title: titleOfPage(page), url: page.url.href, updated: null, change: 'page_changed', keys, digests: keys }];
-}
-
-/** 48 bits, which is ample to tell the posts of one site apart. */
-function postKey(...parts: readonly (string | number | null)[]): string {
-  return sha256(parts.join('\n')).slice(0, 12);
 }

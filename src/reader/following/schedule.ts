@@ -1,8 +1,10 @@
-// When each followed site is asked.
+// When each followed site is asked, and when it is searched for other logs.
 import type { PorchlightError } from '../../errors/error.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { Follow, FollowStore } from '../../store/state/follow-store.js';
-import { MAX_SITES_ASKED } from './round.js';
+import type { SiteMemory } from './find-logs.js';
+import type { Reading } from './reading.js';
+import { isOwnDelay, MAX_SITES_ASKED } from './round.js';
 
 export const CHECK_INTERVAL_MS = 3_600_000;
 const LONGEST_INTERVAL_MS = 7 * DAY_MS;
@@ -21,11 +23,12 @@ export interface Turns {
  */
 export async function takeTurns(store: FollowStore, isWanted: (follow: Follow) => boolean): Promise<Turns> {
   const [follows, now] = [await store.list(), await store.now()];
-  const isDue = (follow: Follow): boolean => follow.dueAt <= now || isWanted(follow);
-  const due = follows.filter(isDue).sort((a, b) => (a.askedAt ?? 0) - (b.askedAt ?? 0));
+  // A time that is still to come shows that the clock was set back.
+  const askedAt = (follow: Follow): number => ((follow.askedAt ?? 0) > now ? -1 : (follow.askedAt ?? 0));
+  const isDue = (follow: Follow): boolean => follow.dueAt <= now || askedAt(follow) < 0 || isWanted(follow);
+  const due = follows.filter(isDue).sort((a, b) => askedAt(a) - askedAt(b));
   const toAsk = due.splice(0, MAX_SITES_ASKED);
-  for (const follow of toAsk)
-    await store.update({ ...follow, askedAt: now, dueAt: now + CHECK_INTERVAL_MS, waiting: 0 });
+  for (const follow of toAsk) await store.update({ ...follow, askedAt: now, dueAt: now + CHECK_INTERVAL_MS });
   // So that the next call goes on with them, with no need to be asked to.
   for (const follow of due) if (follow.dueAt > now) await store.update({ ...follow, dueAt: now });
   return { toAsk, left: due.length, notDue: follows.filter((follow) => !isDue(follow)) };
@@ -43,6 +46,32 @@ export function afterFailure(follow: Follow, { code, kind, details }: Porchlight
   // Nothing was sent, so the site can be asked as soon as the setting that ruled it out is changed.
   if (code === 'BLOCKED') return { ...follow, dueAt: now };
   const failures = follow.failures + (kind === 'wait' ? 0 : 1);
-  const backOffMs = Math.min(CHECK_INTERVAL_MS * 2 ** Math.max(0, failures - 1), LONGEST_INTERVAL_MS);
-  return { ...follow, failures, dueAt: now + Math.max(backOffMs, (details.retry_after_seconds ?? 0) * 1000) };
+  const waitMs = Math.max(backOffMs(failures), (details.retry_after_seconds ?? 0) * 1000);
+  return { ...follow, failures, dueAt: now + waitMs };
+}
+
+/** A site with one failing log is not asked less often, since its others may be well. */
+export function afterReading(follow: Follow, { site, toFollow, error, search }: Reading, now: number): Follow {
+  const isLeft = error !== null && isOwnDelay(error);
+  return {
+    ...follow,
+    url: site,
+    logs: toFollow,
+    startedAt: Math.min(follow.startedAt ?? now, now),
+    readAt: now,
+    dueAt: isLeft ? now : follow.dueAt,
+    failures: error && !isLeft ? 1 : 0,
+    ...(search && { searchedAt: now, unfinishedSearches: search === 'finished' ? 0 : follow.unfinishedSearches + 1 }),
+  };
+}
+
+/** Each week. One that could not be finished is made again at the next check, and then less and less often. */
+export function whenToSearch({ searchedAt, unfinishedSearches }: Follow, now: number): SiteMemory['search'] {
+  if (searchedAt === null || searchedAt > now) return 'now';
+  if (unfinishedSearches === 0) return now - searchedAt >= LONGEST_INTERVAL_MS ? 'now' : 'if a log is lost';
+  return now - searchedAt >= backOffMs(unfinishedSearches) - CHECK_INTERVAL_MS ? 'now' : 'not yet';
+}
+
+function backOffMs(failures: number): number {
+  return Math.min(CHECK_INTERVAL_MS * 2 ** Math.max(0, failures - 1), LONGEST_INTERVAL_MS);
 }

@@ -1,67 +1,153 @@
-import type { Period } from '../../formats/time.js';
-import type { Follow } from '../../store/state/follow-store.js';
-import type { Post, Posts } from './posts.js';
+// Sorts the posts of a reading into seen and unseen.
+import { newestFirst } from '../../formats/feed.js';
+import { DAY_MS, type Period } from '../../formats/time.js';
+import type { Follow, WaitingPost } from '../../store/state/follow-store.js';
+import { groupDoubles } from './posts.js';
+import type { ListedPost, Reading } from './reading.js';
+
+/** One post, as each of the site's pages lists it. */
+export type Listings = readonly [ListedPost, ...ListedPost[]];
+
+export interface Sorted {
+  /** In the order of their pages. */
+  readonly posts: readonly Listings[];
+  readonly seen: readonly Listings[];
+  readonly unseen: readonly Listings[];
+  /** Posts may have left the site's logs without being seen. */
+  readonly hasGap: boolean;
+  /** What to store as unseen. */
+  readonly waiting: readonly WaitingPost[];
+}
 
 /** How many posts the first check of a site gives. */
 const FIRST_POSTS = 3;
-/** Digests of what has left the page are kept too, so that a feed which is empty for a day does not repeat itself. */
-const MAX_DIGESTS = 40_000;
-/** Stored among the digests. Change it when a release finds posts that earlier ones missed. */
-const READER_VERSION = 'v2';
 
-/** One site's posts, against the digests of what has been seen there. */
-export class SeenPosts {
-  readonly #digests: Set<string>;
-  #unseen: readonly Post[];
-  readonly #knowsSome: boolean;
+export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<string>, period: Period): Sorted {
+  const waitingByKey = new Map(follow.waiting.map((post) => [post.keys[0], post]));
+  // A post that was found unseen keeps the keys that it had then, whatever has become of its neighbours.
+  const posts = groupDoubles(
+    reading.posts.map((post) => {
+      const earlier = waitingByKey.get(post.keys[0])?.keys;
+      return earlier ? { ...post, keys: post.keys.filter((key) => earlier.includes(key)) } : post;
+    }),
+  );
+  const isStored = storedTest(reading, stored);
+  const waitingKeys = new Set(follow.waiting.flatMap(({ keys }) => keys));
+  const wasWaiting = (listings: Listings): boolean => keysOf(listings).some((key) => waitingKeys.has(key));
 
-  constructor(digests: Set<string>, { posts, background }: Posts, { readAt, waiting }: Follow) {
-    // An old post that an earlier release took for a plain link is no news, unless it was left waiting.
-    const missedBefore = digests.has(READER_VERSION) || waiting > 0 ? -Infinity : (readAt ?? -Infinity);
-    const isSeen = ({ keys, linkKey = '', updated }: Post): boolean =>
-      keys.some((key) => digests.has(key)) || (digests.has(linkKey) && (updated ?? 0) < missedBefore);
-    const known = posts.filter(isSeen);
-    this.#unseen = posts.filter((post) => !isSeen(post));
-    this.#digests = digests;
-    this.#knowsSome = known.some(({ change }) => !change);
-    this.#add([...background, READER_VERSION]);
-    // Marked again, so that a post whose title was mended is still known when its date is mended too.
-    this.mark(known);
-    // New links say more than that the page has changed.
-    if (this.#unseen.length > 1) this.mark(this.#unseen.filter(({ change }) => change === 'page_changed'));
-  }
+  const unknown = posts.filter((listings) => !listings.some(isStored));
+  const fresh = new Set(unknown.filter((listings) => !wasWaiting(listings)));
+  const known = posts.filter((listings) => !fresh.has(listings)).flat();
+  const backlog = backlogAmong([...fresh], known, reading, follow, period);
+  const news = unknown.filter((listings) => !backlog.has(listings));
+  // New links are reported in place of the vaguer "page changed".
+  const busyPages = new Set(news.flatMap(([{ change, page }]) => (change === 'new_link' ? page : [])));
+  const unseen = new Set(news.filter(([{ change, page }]) => change !== 'page_changed' || !busyPages.has(page)));
 
-  /**
-   * For a log that is read for the first time: all but its newest posts, and those from `since` on, count as seen.
-   * Posts after `until` stay unseen, and are not counted among the newest. A log that has only moved is left as it is.
-   */
-  startAfresh(isFirstCheck: boolean, { since, until }: Period): void {
-    if (!isFirstCheck && this.#knowsSome) return;
-    const isWanted = ({ change, updated }: Post, index: number): boolean =>
-      !change && (index < FIRST_POSTS || (since !== null && updated !== null && updated >= since));
-    const earlier = this.#unseen.filter(({ updated }) => updated === null || updated <= (until ?? updated));
-    this.mark(earlier.filter((post, index) => !isWanted(post, index)));
-  }
+  const listed = new Set([...posts.flatMap(keysOf), ...reading.pages.map(({ addressMark }) => addressMark)]);
+  const missing = follow.waiting.filter(({ keys }) => !keys.some((key) => listed.has(key)));
+  // A log that could not be read may still have them.
+  const stillWaiting = reading.error ? missing : [];
+  return {
+    posts,
+    seen: posts.filter((listings) => !unseen.has(listings)),
+    unseen: [...unseen],
+    hasGap: missing.length > stillWaiting.length || hasLostTrack(reading, follow, known),
+    waiting: [...stillWaiting, ...[...unseen].map(waitingPostOf)],
+  };
+}
 
-  unseen(): readonly Post[] {
-    return this.#unseen;
-  }
+/** What is stored once a post has been seen. */
+export function marksOf(listings: readonly ListedPost[]): string[] {
+  return listings.flatMap(({ marks, portable }) => [...marks, ...portable.marks]);
+}
 
-  mark(posts: readonly Post[]): void {
-    const marked = new Set(posts);
-    for (const { digests } of posts) this.#add(digests);
-    this.#unseen = this.#unseen.filter((post) => !marked.has(post));
-  }
+function keysOf(listings: Listings): string[] {
+  return listings.flatMap(({ keys, portable }) => [...keys, ...portable.keys.slice(0, 1)]);
+}
 
-  /** The digests, those that were met longest ago first. */
-  toStore(): string[] {
-    return [...this.#digests].slice(-MAX_DIGESTS);
-  }
+function waitingPostOf(listings: Listings): WaitingPost {
+  const [{ updated, change, page }] = listings;
+  // A change is not lost when the page changes again.
+  const keys = [...keysOf(listings), ...(change === 'page_changed' ? [page.addressMark] : [])];
+  return { keys, updated, log: page.log, ...(page.year && { year: page.year }) };
+}
 
-  #add(digests: readonly string[]): void {
-    for (const digest of digests) {
-      this.#digests.delete(digest);
-      this.#digests.add(digest);
-    }
-  }
+function storedTest({ posts }: Reading, stored: ReadonlySet<string>): (post: ListedPost) => boolean {
+  // A portable key that leads to two posts, in two logs, identifies neither.
+  const owners = new Map<string, Set<string | null>>();
+  const moved = posts.filter(({ page }) => !stored.has(page.addressMark));
+  for (const { portable, url } of moved.length > 0 ? posts : [])
+    for (const key of portable.keys.slice(1)) owners.set(key, (owners.get(key) ?? new Set()).add(url));
+
+  return ({ keys, portable, page, updated }) => {
+    if (keys.some((key) => stored.has(key))) return true;
+    if (stored.has(page.addressMark)) return false;
+    // Version 0.2 took some posts for plain links. Those from before its last check are no news.
+    if (stored.has(portable.link) && (updated ?? 0) < (page.known?.linksSeenAt ?? -Infinity)) return true;
+    return portable.keys.some((key) => stored.has(key) && (owners.get(key)?.size ?? 1) === 1);
+  };
+}
+
+/** The posts that were there before the site was followed. Only a page that is read for the first time can have any. */
+function backlogAmong(
+  fresh: readonly Listings[],
+  known: readonly ListedPost[],
+  { hasLostLog }: Reading,
+  { startedAt, logs }: Follow,
+  { since, until }: Period,
+): Set<Listings> {
+  const dated = known.filter(({ change, updated }) => !change && updated !== null);
+  const datesOn = (isOn: (post: ListedPost) => boolean): number[] =>
+    dated.filter(isOn).map(({ updated }) => updated ?? 0);
+
+  const startOf = ({ page }: ListedPost): number => {
+    const isKnownLog = page.known !== undefined;
+    if (page.age === 'read' || (isKnownLog && !page.year)) return -Infinity;
+    // A log that has moved is new in all that is not known. Version 0.2 kept no link's age.
+    if (hasLostLog && !isKnownLog && (page.age === 'new' || logs.some((log) => 'linksSeenAt' in log))) return -Infinity;
+    if (page.age === 'old' && !isKnownLog) return Infinity;
+    // A page that shares some posts with the logs may reach further back than they did.
+    const shared = datesOn((post) => post.page === page);
+    if (shared.length > 0) return Math.min(...shared);
+    if (page.age === 'new') return -Infinity;
+    const inLog = datesOn((post) => post.page.log === page.log);
+    return inLog.length > 0 ? Math.max(...inLog) : (page.known?.newest ?? Infinity);
+  };
+  const starts = new Map<ListedPost['page'], number>();
+  const isOld = (post: ListedPost): boolean => {
+    const start = starts.get(post.page) ?? startOf(post);
+    starts.set(post.page, start);
+    if (post.updated === null) return start === Infinity || (start > -Infinity && post.page.age === 'old');
+    // A post's day is not exact, in any time zone.
+    return post.updated < Math.min(start, startedAt === null ? Infinity : startedAt - DAY_MS);
+  };
+
+  const old = fresh.filter((listings) => listings.every(isOld));
+  const hasHadPosts = known.some(({ change }) => !change) || logs.some(({ newest }) => newest !== null);
+  if (hasHadPosts) return new Set(old);
+  // The first posts are given all the same: the newest, those from `since` on, and in time those after `until`.
+  const earlier = old.filter(([{ updated }]) => updated === null || updated <= (until ?? updated));
+  return new Set(
+    earlier
+      .sort(([a], [b]) => Number(Boolean(a.change)) - Number(Boolean(b.change)) || newestFirst(a, b))
+      .filter(
+        ([{ change, updated }], index) => change || (index >= FIRST_POSTS && (updated ?? 0) < (since ?? Infinity)),
+      ),
+  );
+}
+
+/** A log that lists none of the posts that it had may have had others in between. So may one that is gone. */
+function hasLostTrack(
+  { posts, toFollow, hasLostLog }: Reading,
+  { logs }: Follow,
+  known: readonly ListedPost[],
+): boolean {
+  const logsOf = (list: readonly ListedPost[]): Set<ListedPost['page']['known']> =>
+    new Set(list.filter(({ change }) => !change).map(({ page }) => page.known));
+  const [withPosts, withKnown] = [logsOf(posts), logsOf(known)];
+  const withYears = logsOf(posts.filter(({ page }) => page.year));
+  const isRenewed = [...withPosts].some((log) => log?.newest && !withKnown.has(log) && !withYears.has(log));
+  const isDropped = hasLostLog && logs.some(({ url, newest }) => newest && !toFollow.some((log) => log.url === url));
+  return isRenewed || (isDropped && !withKnown.has(undefined));
 }

@@ -47,6 +47,7 @@ export function copyState(source: Sql, target: Sql): Promise<Copied> {
     );
     const holds = await copy('holds', (row) => insert(into, 'holds', row, IF_LONGER));
     const follows = await copy('follows');
+    await copy('deliveries');
     await copy('lanes');
     await copy('imports');
     return {

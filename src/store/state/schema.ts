@@ -60,5 +60,24 @@ export const STATE_MIGRATIONS: readonly string[] = [
   );
   CREATE TABLE robots_read_count (last DOUBLE PRECISION NOT NULL);
   INSERT INTO robots_read_count VALUES (0);
+  ALTER TABLE follows ADD COLUMN logs TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE follows ADD COLUMN unseen TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE follows ADD COLUMN has_gap INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE follows ADD COLUMN started_at DOUBLE PRECISION;
+  ALTER TABLE follows ADD COLUMN searched_at DOUBLE PRECISION;
+  ALTER TABLE follows ADD COLUMN unfinished_searches INTEGER NOT NULL DEFAULT 0;
+  UPDATE follows SET started_at = read_at,
+    logs = '[{"url":"' || replace(replace(source, '\\', '\\\\'), '"', '\\"') || '","newest":null,"linksSeenAt":'
+      || coalesce(CASE WHEN waiting = 0 THEN CAST(CAST(read_at AS BIGINT) AS TEXT) END, 'null') || '}]'
+    WHERE source IS NOT NULL;
+  UPDATE follows SET due_at = 0 WHERE waiting > 0;
+  ALTER TABLE follows DROP COLUMN source;
+  ALTER TABLE follows DROP COLUMN waiting;
+  CREATE TABLE deliveries (
+    digest TEXT PRIMARY KEY,
+    site TEXT NOT NULL,
+    given_at DOUBLE PRECISION NOT NULL,
+    claim TEXT
+  );
   `,
 ];

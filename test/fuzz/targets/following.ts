@@ -3,8 +3,8 @@ import { findPostDate } from '../../../src/formats/feed-post.js';
 import { parseUrl } from '../../../src/formats/url.js';
 import { feedOf } from '../../../src/page/feed.js';
 import { readPage } from '../../../src/page/page.js';
-import { postsOf } from '../../../src/reader/following/posts.js';
-import { linksOn, logLinksAmong } from '../../../src/reader/log-links.js';
+import { readingOf } from '../../../src/reader/following/reading.js';
+import { linksOn, logLinksAmong, yearLinksAmong } from '../../../src/reader/log-links.js';
 import type { FuzzTarget } from '../target.js';
 
 const url = parseUrl('gemini://h/log/');
@@ -12,7 +12,10 @@ const url = parseUrl('gemini://h/log/');
 function follow(body: Buffer): unknown {
   const page = readPage({ url, header: { status: 20, meta: 'text/gemini' }, body, incomplete: null });
   const links = linksOn(page);
-  return [logLinksAmong(links), postsOf({ page, links, feed: feedOf(page), ruledOut: [] }, 0)];
+  const feed = feedOf(page);
+  const log = { pages: [{ address: url, page, links, feed }], entries: feed?.entries ?? [], isDated: feed !== null };
+  const found = { site: url, logs: [log], failed: [], visited: { read: [], listed: [] } };
+  return [logLinksAmong(links), yearLinksAmong(links), readingOf(found, 0, 0)];
 }
 
 export const targets: FuzzTarget[] = [

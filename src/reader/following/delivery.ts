@@ -1,0 +1,74 @@
+// A post counts as seen only once it has been delivered. Until then it is claimed, so that no other call gives it too.
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { systemCode } from '../../errors/system.js';
+import { DAY_MS } from '../../formats/time.js';
+import { type FollowStore, withFollows } from '../../store/state/follow-store.js';
+import type { Sql } from '../../store/state/sql.js';
+import type { SiteEntry } from './round.js';
+import { type Listings, marksOf } from './seen-posts.js';
+
+/** A post as one followed site lists it. */
+export interface SitePost extends SiteEntry {
+  readonly listings: Listings;
+  readonly isUnseen: boolean;
+}
+
+/** To be called once, when the result has been written out or has failed to be. */
+export type FinishDelivery = (wasDelivered: boolean) => Promise<void>;
+
+/** For a process that hangs, or that dies on another computer. */
+const CLAIM_MS = 5 * 60_000;
+const DELIVERY_KEPT_MS = 365 * DAY_MS;
+
+/** Frees the posts of calls that will never finish, and forgets deliveries of long ago. */
+export async function clearDeliveries(store: FollowStore): Promise<void> {
+  const now = await store.now();
+  for (const { claim, at } of await store.claims())
+    if (Math.abs(now - at) > CLAIM_MS || hasDied(claim)) await store.dropClaim(claim);
+  await store.forgetDeliveries(now - DELIVERY_KEPT_MS);
+}
+
+/** `warned` are the sites whose gap the result tells of. */
+export async function beginDelivery(
+  sql: Sql,
+  store: FollowStore,
+  posts: readonly SitePost[],
+  warned: readonly string[],
+): Promise<FinishDelivery> {
+  const claim = `${hostname()} ${process.pid} ${randomUUID()}`;
+  const bySite = new Map(warned.map((site): [string, SitePost[]] => [site, []]));
+  for (const post of posts) bySite.get(post.site)?.push(post) ?? bySite.set(post.site, [post]);
+  for (const [site, own] of bySite)
+    await store.claim(
+      claim,
+      site,
+      own.flatMap(({ marks }) => marks),
+    );
+
+  const markSeen = async (store: FollowStore): Promise<void> => {
+    await store.confirmClaim(claim);
+    for (const [site, own] of bySite) {
+      const follow = await store.get(site);
+      if (!follow) continue;
+      const given = new Set(own.map(({ keys }) => keys[0]));
+      const waiting = follow.waiting.filter(({ keys }) => !given.has(keys[0]));
+      await store.addSeen(site, marksOf(own.flatMap(({ listings }) => listings)));
+      await store.update({ ...follow, waiting, hasGap: follow.hasGap && !warned.includes(site) });
+    }
+  };
+  return async (wasDelivered) => {
+    if (bySite.size > 0) await withFollows(sql, (store) => (wasDelivered ? markSeen(store) : store.dropClaim(claim)));
+  };
+}
+
+function hasDied(claim: string): boolean {
+  const [host, pid] = claim.split(' ');
+  try {
+    // Signal 0 only asks whether the process is there.
+    if (host === hostname()) process.kill(Number(pid), 0);
+    return false;
+  } catch (error) {
+    return systemCode(error) === 'ESRCH';
+  }
+}

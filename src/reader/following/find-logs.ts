@@ -1,0 +1,337 @@
+// Reads the logs that a site is known to have, and looks among its pages for others.
+import { PorchlightError } from '../../errors/error.js';
+import { isActionLink } from '../../formats/action-link.js';
+import { isNamedAsLog } from '../../formats/feed.js';
+import { pathOfLink } from '../../formats/feed-log.js';
+import { findPostDate } from '../../formats/feed-post.js';
+import { isUnder, namesFolder } from '../../formats/scope.js';
+import { barePath, isFrontPage, pageKey, siteOf, siteUrlAt } from '../../formats/site.js';
+import { DAY_MS, type Period } from '../../formats/time.js';
+import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { KnownLog } from '../../store/state/follow-store.js';
+import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, yearLinksAmong } from '../log-links.js';
+import type { Reader } from '../reader.js';
+import {
+  type FoundPage,
+  type Log,
+  MAX_TEASERS,
+  MAX_YEAR_PAGES,
+  type PageAge,
+  worthFollowing,
+  yearsToRead,
+} from './log.js';
+import { type LogPage, type PageRequest, readLogPage } from './log-page.js';
+
+export interface SiteLogs {
+  /** The URL that was given, past any permanent redirect. */
+  readonly site: SiteUrl;
+  /** The page at that URL, if it was read. */
+  readonly front: FoundPage | null;
+  /** The one with the latest post first. */
+  readonly logs: readonly Log[];
+  /** Known logs that could not be read, and are to be asked for again. */
+  readonly failed: readonly KnownLog[];
+  /** A known log is gone or empty. */
+  readonly hasLostLog: boolean;
+  /** Why a log, or a page that may be one, could not be read. */
+  readonly error: PorchlightError | null;
+  /** Null if only the known logs were read. An `unfinished` search is worth making again soon. */
+  readonly search: 'finished' | 'unfinished' | null;
+  /** The pages that were read, and the links that were worth a look. */
+  readonly visited: { readonly read: readonly SiteUrl[]; readonly listed: readonly SiteUrl[] };
+}
+
+/** What earlier checks learned of a followed site. */
+export interface SiteMemory {
+  readonly logs: readonly KnownLog[];
+  /** When to look for other logs. */
+  readonly search: 'now' | 'if a log is lost' | 'not yet';
+  /** From when a log's posts are wanted, or those of a log that is not known yet. */
+  wantedFrom(log?: KnownLog): number | null;
+  /** Higher for a page that was read later, and -1 for one that never was. */
+  lastRead(url: SiteUrl): number;
+  wasListed(url: SiteUrl): boolean;
+}
+
+export interface LogSearch extends PageRequest {
+  /** Says which pages to read, of a log that has one for each year. */
+  readonly period: Period;
+  readonly memory?: SiteMemory;
+  /** The page at the URL, if the caller has it. */
+  readonly front?: LogPage;
+}
+
+interface Guess extends LogLink {
+  readonly from: FoundPage;
+  readonly depth: number;
+}
+
+export const GONE = 52;
+/** Counting the first. The year pages of the last may come on top. */
+const MAX_PAGES_SEARCHED = 8;
+const MAX_DEPTH = 2;
+/** A link of the front page goes before a slightly likelier one further in. */
+const RANK_PER_DEPTH = 1.5;
+
+const NO_MEMORY: SiteMemory = {
+  logs: [],
+  search: 'now',
+  wantedFrom: () => null,
+  lastRead: () => -1,
+  wasListed: () => false,
+};
+
+/** Throws only if no page at all could be read. */
+export function findLogs(reader: Reader, url: SiteUrl, search: LogSearch): Promise<SiteLogs> {
+  return new LogFinder(reader, url, search).find();
+}
+
+class LogFinder {
+  readonly #reader: Reader;
+  readonly #url: SiteUrl;
+  readonly #search: LogSearch;
+  readonly #memory: SiteMemory;
+  /** By the URL that was asked for. */
+  readonly #answers = new Map<string, FoundPage | PorchlightError>();
+  /** The `pageKey` of each page that has been judged. */
+  readonly #judged = new Set<string>();
+  readonly #logs: Log[] = [];
+  readonly #guesses: Guess[] = [];
+  readonly #listed: SiteUrl[] = [];
+  readonly #errors: PorchlightError[] = [];
+  #isSearching = false;
+
+  constructor(reader: Reader, url: SiteUrl, search: LogSearch) {
+    this.#reader = reader;
+    this.#url = url;
+    this.#search = search;
+    this.#memory = search.memory ?? NO_MEMORY;
+    if (search.front) this.#answers.set(url.href, { ...search.front, age: 'old' });
+  }
+
+  async find(): Promise<SiteLogs> {
+    const { logs: known, search } = this.#memory;
+    this.#isSearching = search === 'now';
+    const failures: { log: KnownLog; error: PorchlightError }[] = [];
+    for (const log of known) {
+      const page = await this.#open(parseUrl(log.url), null, log.isLarge);
+      if (page instanceof PorchlightError) failures.push({ log, error: page });
+      else if (this.#isFirstSight(page)) this.#logs.push(await this.#logAt(page, log));
+    }
+    const hasLostLog =
+      failures.some(({ error }) => error.kind === 'permanent') ||
+      this.#logs.some((log) => !log.isDated && typeof log.known?.newest === 'number');
+    this.#isSearching ||= hasLostLog && search !== 'not yet';
+    await this.#lookAround();
+
+    const front = this.#front();
+    if (this.#pagesRead().length === 0) {
+      this.#search.signal?.throwIfAborted();
+      throw this.#answers.get(this.#url.href) ?? failures[0]?.error;
+    }
+    const failed = failures.filter(({ log, error }) => this.#mayComeBack(log, error));
+    const errors = [...failed.map(({ error }) => error), ...this.#errors];
+    // The front page is no stand-in for a log that is only away.
+    const logs = this.#logs.filter(({ isDated, known }) => isDated || known || failed.length === 0);
+    const isUnfinished = errors.some(({ kind }) => kind !== 'robots');
+    return {
+      site: front?.address ?? this.#url,
+      front,
+      logs: worthFollowing(logs, front),
+      failed: failed.map(({ log }) => log),
+      hasLostLog,
+      error: errors[0] ?? null,
+      search: this.#isSearching ? (isUnfinished ? 'unfinished' : 'finished') : null,
+      visited: { read: this.#pagesRead().map(({ address }) => address), listed: this.#listed },
+    };
+  }
+
+  /** Between searches, only a link that has just appeared is tried. */
+  async #lookAround(): Promise<void> {
+    const before = this.#answers.size - Number(this.#answers.has(this.#url.href));
+    if (this.#isSearching) await this.#readFront();
+    for (const log of this.#logs) this.#addGuesses(log, 0);
+
+    const failures: { error: PorchlightError; isNamed: boolean }[] = [];
+    while (this.#answers.size - before < MAX_PAGES_SEARCHED) {
+      const guess = this.#nextGuess();
+      if (!guess) break;
+      this.#guesses.splice(this.#guesses.indexOf(guess), 1);
+      if (await this.#mayAct(guess)) continue;
+      const page = await this.#open(guess.url, guess.from);
+      if (!(page instanceof PorchlightError)) await this.#judge(page, guess);
+      else if (page.kind === 'wait') return void this.#errors.push(page);
+      else failures.push({ error: page, isNamed: guess.isNamed });
+    }
+    // Most pages that fail are no logs, so that is told only of a likely one, or where no other was found.
+    const hasLog = this.#hasDatedLog();
+    const isWorthTelling = ({ error, isNamed }: (typeof failures)[number]): boolean =>
+      isPassing(error) ? isNamed || !hasLog : error.kind === 'robots' && isNamed && !hasLog;
+    this.#errors.push(...failures.filter(isWorthTelling).map(({ error }) => error));
+  }
+
+  /** Where the person is signed in, any link may do something, so only one that is named as a log is tried. */
+  async #mayAct({ url, isNamed }: Guess): Promise<boolean> {
+    if (url.scheme !== 'gemini' || (isNamed && !isActionLink(url, { isSignedIn: true }))) return false;
+    return (await this.#reader.core.identities.forUrl(url)) !== null;
+  }
+
+  async #readFront(): Promise<void> {
+    const front = await this.#open(this.#url, null);
+    if (front instanceof PorchlightError) this.#errors.push(front);
+    else if (this.#isFirstSight(front)) this.#logs.unshift(await this.#logAt(front));
+  }
+
+  async #judge(page: FoundPage, { rank, isNamed, depth }: Guess): Promise<void> {
+    const { url } = page.page;
+    const isNeighbour = originOf(url) === originOf(this.#folder()) && !this.#isInFolder(url);
+    if (isNeighbour || !this.#isFirstSight(page)) return;
+    // A page that might as well be an article needs a name to speak for it.
+    const isDoubtful = page.feed?.isUnsure && rank < HINTED_RANK;
+    const log = await this.#logAt(isDoubtful ? { ...page, feed: null } : page);
+    // A log whose posts have no dates is still the page on which they appear.
+    if (log.isDated || (isNamed && page.links.some(({ url }) => this.#mayBeOwnPost(url)))) this.#logs.push(log);
+    if (depth < MAX_DEPTH) this.#addGuesses(log, depth);
+  }
+
+  #addGuesses({ pages: [from], entries, isDated }: Log, depth: number): void {
+    const { feed, page } = from;
+    const isFront = from === this.#front();
+    // Someone who names a log means that log.
+    const isPlainlyLog = isDated && !isFrontPage(page.url) && (isNamedAsLog(page.url.path) || !namesFolder(page.url));
+    // In a folder listing that is named as a log, every link is a post.
+    if (isPlainlyLog && (isFront || feed?.isListing)) return;
+
+    const posts = new Set(feed?.isListing ? [] : entries.map(({ url }) => url));
+    const hasFewPosts = posts.size <= MAX_TEASERS;
+    const origin = originOf(page.url);
+    const links = from.links.filter(({ url, label }) => {
+      if (!url.startsWith(origin)) return false;
+      // The link to a log may say when that was last written in.
+      if (posts.has(url)) return isNamedAsLog(pathOfLink(url)) || (hasFewPosts && isFolderLink(url));
+      return isFolderLink(url) || findPostDate(label || url) === null;
+    });
+    for (const link of logLinksAmong(links)) {
+      if (!this.#isInFolder(link.url) || (isDated && !isFront && !link.isNamed)) continue;
+      this.#listed.push(link.url);
+      this.#guesses.push({ ...link, from, depth: depth + 1 });
+    }
+  }
+
+  /** Pages take turns from search to search, so that a site with many is covered in the end. */
+  #nextGuess(): Guess | undefined {
+    const { lastRead } = this.#memory;
+    const isWorthIt = ({ url, from, isNamed }: Guess): boolean =>
+      !this.#answers.has(url.href) &&
+      !this.#judged.has(pageKey(url)) &&
+      (this.#isSearching || (this.#ageOf(url, from) === 'new' && (isNamed || !this.#hasDatedLog())));
+    const isLikely = ({ isNamed, depth }: Guess): number => Number(isNamed && depth === 1);
+    const score = ({ rank, depth }: Guess): number => rank - RANK_PER_DEPTH * depth;
+    return this.#guesses
+      .filter(isWorthIt)
+      .sort((a, b) => isLikely(b) - isLikely(a) || lastRead(a.url) - lastRead(b.url) || score(b) - score(a))[0];
+  }
+
+  /** The page that lists the years stays the log, since next year's will join it. */
+  async #logAt(own: FoundPage, known?: KnownLog): Promise<Log> {
+    const site = siteOf(own.page.url).href;
+    const years = yearLinksAmong(own.links).filter(({ url }) => siteOf(url).href === site);
+    this.#listed.push(...years.map(({ url }) => url));
+    const period = this.#periodFor(known);
+    const toRead = yearsToRead(own, years, period);
+    const isLatestEnough = period.since === null && period.until === null;
+
+    const pages: [FoundPage, ...FoundPage[]] = [own];
+    let lacksYear = false;
+    for (const { url, year } of toRead.slice(0, MAX_YEAR_PAGES)) {
+      const page = await this.#open(url, own);
+      if (page instanceof PorchlightError && (isPassing(page) || page.kind === 'robots')) {
+        this.#errors.push(page);
+        lacksYear = true;
+      }
+      if (page instanceof PorchlightError || !page.feed || !this.#isFirstSight(page)) continue;
+      pages.push({ ...page, year });
+      if (isLatestEnough) break;
+    }
+    // A folder of year folders lists no posts itself.
+    if (pages.length > 1 && own.feed?.isListing) pages[0] = { ...own, feed: null };
+    const entries = pages.flatMap(({ feed }) => feed?.entries ?? []);
+    const isDated = pages.some(({ feed }) => feed) || (years.length > 0 && typeof known?.newest === 'number');
+    const hasMoreYears = !isLatestEnough && toRead.length > MAX_YEAR_PAGES;
+    return { pages, entries, isDated, hasMoreYears, lacksYear, known };
+  }
+
+  #periodFor(known: KnownLog | undefined): Period {
+    const { period } = this.#search;
+    const from = this.#memory.wantedFrom(known);
+    if (from === null) return period;
+    // A post may still be added to last year's page.
+    const since = known && this.#isSearching ? from - 365 * DAY_MS : from;
+    return { since: Math.min(since, period.since ?? since), until: null };
+  }
+
+  async #open(url: SiteUrl, from: FoundPage | null, wasLarge = false): Promise<FoundPage | PorchlightError> {
+    const answer =
+      this.#answers.get(url.href) ??
+      (await readLogPage(this.#reader, url, this.#search, wasLarge).then(
+        (page) => ({ ...page, age: this.#ageOf(url, from) }),
+        (error: unknown) => {
+          if (this.#search.signal?.aborted) return new PorchlightError('ASK_AGAIN');
+          if (error instanceof PorchlightError) return error;
+          throw error;
+        },
+      ));
+    this.#answers.set(url.href, answer);
+    return answer;
+  }
+
+  #ageOf(url: SiteUrl, from: FoundPage | null): PageAge {
+    if (this.#memory.lastRead(url) >= 0) return 'read';
+    return !from || from.age === 'old' || this.#memory.wasListed(url) ? 'old' : 'new';
+  }
+
+  /** False for a page that has been met under another of its names. */
+  #isFirstSight({ page }: FoundPage): boolean {
+    return this.#judged.size < this.#judged.add(pageKey(page.url)).size;
+  }
+
+  /** A missing log is given up when the front page no longer links to it, or the server says that it is gone. */
+  #mayComeBack(log: KnownLog, { kind, details }: PorchlightError): boolean {
+    const front = this.#front();
+    if (kind !== 'permanent' || !front) return true;
+    return details.status !== GONE && front.links.some(({ url }) => barePath(url) === barePath(log.url));
+  }
+
+  #front(): FoundPage | null {
+    const answer = this.#answers.get(this.#url.href);
+    return !answer || answer instanceof PorchlightError ? null : answer;
+  }
+
+  #pagesRead(): FoundPage[] {
+    return [...this.#answers.values()].flatMap((answer) => (answer instanceof PorchlightError ? [] : answer));
+  }
+
+  #hasDatedLog(): boolean {
+    return this.#logs.some(({ isDated }) => isDated);
+  }
+
+  /** The folder that was followed, or that the followed page is in. */
+  #folder(): SiteUrl {
+    const url = this.#front()?.page.url ?? this.#url;
+    return namesFolder(url) ? url : siteUrlAt(url, url.path.slice(0, url.path.lastIndexOf('/') + 1));
+  }
+
+  #isInFolder(url: SiteUrl): boolean {
+    return isUnder(this.#folder(), url) && siteOf(url).href === siteOf(this.#folder()).href;
+  }
+
+  #mayBeOwnPost(url: string): boolean {
+    const folder = this.#folder();
+    return url.startsWith(originOf(folder)) && barePath(pathOfLink(url)).length > barePath(folder.path).length;
+  }
+}
+
+/** Whether the page may be there at another try. */
+function isPassing({ kind }: PorchlightError): boolean {
+  return ['temporary', 'connection', 'dns', 'wait'].includes(kind);
+}

@@ -1,0 +1,81 @@
+// What a log is made of, which of its year pages to read, and which of a site's logs are worth following.
+import type { FeedEntry } from '../../formats/feed.js';
+import { barePath } from '../../formats/site.js';
+import type { Period } from '../../formats/time.js';
+import type { KnownLog } from '../../store/state/follow-store.js';
+import type { YearLink } from '../log-links.js';
+import type { LogPage } from './log-page.js';
+
+/**
+ * What earlier checks knew of a page. It was `read`; or its link is `new` on a page that was; or it is `old`, and may
+ * have been there unread since the site was first followed.
+ */
+export type PageAge = 'read' | 'new' | 'old';
+
+export interface FoundPage extends LogPage {
+  readonly age: PageAge;
+  /** Set on a log's page for one year. */
+  readonly year?: number;
+}
+
+/** A page that lists posts. One with no dates is only watched for links and changes. */
+export interface Log {
+  /** Its own page, then those of its years that were read. */
+  readonly pages: readonly [FoundPage, ...FoundPage[]];
+  readonly entries: readonly FeedEntry[];
+  readonly isDated: boolean;
+  /** The period has more year pages than were read. */
+  readonly hasMoreYears: boolean;
+  /** The page of a year failed. */
+  readonly lacksYear: boolean;
+  readonly known?: KnownLog;
+}
+
+export const MAX_YEAR_PAGES = 3;
+/** A page with no more posts than this may only be showing the latest of a log. */
+export const MAX_TEASERS = 5;
+
+/** 0 for a log with no dates. */
+export function newestIn({ entries }: Pick<Log, 'entries'>): number {
+  return entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), 0);
+}
+
+/** Those that may hold posts of the period which the log's own page lacks. No period stands for the present. */
+export function yearsToRead({ feed }: LogPage, years: readonly YearLink[], { since, until }: Period): YearLink[] {
+  const dates = (feed && !feed.isListing ? feed.entries : [])
+    .flatMap(({ updated }) => updated ?? [])
+    .sort((a, b) => a - b);
+  const [oldest = 0, newest = 0] = [dates[0], dates.at(-1)];
+  if (dates.length > MAX_TEASERS && oldest <= (since ?? until ?? newest)) return [];
+  const from = (start: number): YearLink[] =>
+    years.filter(({ year }) => Date.UTC(year + 1) > start && Date.UTC(year) <= (until ?? Infinity));
+  const inPeriod = from(since ?? (until === null ? newest : 0));
+  // A log that has been quiet for years is still a log.
+  return inPeriod.length > 0 || until !== null ? inPeriod : from(newest).slice(0, 1);
+}
+
+/** Leaves out the pages that only repeat another log or lead to one. The log with the latest post comes first. */
+export function worthFollowing(logs: readonly Log[], front: LogPage | null): Log[] {
+  const isFront = ({ pages: [own] }: Log): boolean => own.page === front?.page;
+  const isXml = ({ pages: [own] }: Log): boolean => own.feed?.format === 'atom' || own.feed?.format === 'rss';
+  const dated = logs.filter((log) => log.isDated && !(isFront(log) && log.pages[0].feed?.isListing));
+  if (dated.length === 0) return logs.toSorted((a, b) => newestIn(b) - newestIn(a));
+
+  const addresses = new Set(dated.map(({ pages: [own] }) => barePath(own.page.url.href)));
+  const leadsToLog = (url: string | null): boolean => url !== null && addresses.has(barePath(url));
+  const kept = dated.filter((log) => log.known || !(isFront(log) || isXml(log)));
+  for (const log of dated.filter((each) => !kept.includes(each))) {
+    // An XML feed may link to the same posts on the web.
+    const names = ({ url, title }: FeedEntry): string[] =>
+      [url, isXml(log) && title].filter((name) => typeof name === 'string');
+    const listed = new Set(kept.flatMap(({ entries }) => entries.flatMap(names)));
+    const isRepeat = (entry: FeedEntry): boolean =>
+      names(entry).some((name) => listed.has(name)) || (entry.url !== front?.page.url.href && leadsToLog(entry.url));
+    if (kept.length === 0 || !log.entries.every(isRepeat)) kept.push(log);
+  }
+  const isWatched = (log: Log): boolean =>
+    !log.isDated &&
+    !isFront(log) &&
+    !log.pages[0].links.some(({ url }) => !log.known && leadsToLog(url) && url !== front?.page.url.href);
+  return [...kept.sort((a, b) => newestIn(b) - newestIn(a)), ...logs.filter(isWatched)];
+}

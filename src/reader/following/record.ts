@@ -1,0 +1,117 @@
+// Stores what came of asking one followed site, and picks the posts to give.
+import { PorchlightError } from '../../errors/error.js';
+import { isWithin, type Period } from '../../formats/time.js';
+import type { FollowedSiteReport } from '../../page/results/following.js';
+import type { Follow, FollowStore, PostDelivery } from '../../store/state/follow-store.js';
+import type { Outcome } from '../batch.js';
+import type { SitePost } from './delivery.js';
+import { GONE } from './find-logs.js';
+import type { Reading } from './reading.js';
+import { failure, logFields, statusOf, WARNINGS } from './round.js';
+import { afterFailure, afterReading, giveTurnBack } from './schedule.js';
+import { type Listings, marksOf, type Sorted, sortPosts } from './seen-posts.js';
+
+export interface Selection {
+  readonly period: Period;
+  readonly all: boolean;
+}
+
+export interface Answer {
+  /** As it was before this call. */
+  readonly follow: Follow;
+  readonly outcome: Outcome<Reading>;
+  /** False where the reading was still in memory. */
+  readonly wasAsked: boolean;
+}
+
+export interface Recorded {
+  readonly report: FollowedSiteReport;
+  readonly posts?: readonly SitePost[];
+  /** The site as it is now stored, if it could be read. */
+  readonly follow?: Follow;
+}
+
+/** Null if the site has been unfollowed meanwhile. */
+export async function recordAnswer(
+  store: FollowStore,
+  { follow: before, outcome, wasAsked }: Answer,
+  selection: Selection,
+): Promise<Recorded | null> {
+  const { url } = before;
+  const stored = await store.get(url);
+  if (!stored) return null;
+  if (outcome === 'left') {
+    if (wasAsked) await giveTurnBack(store, before);
+    return { report: { url, status: 'left' } };
+  }
+  if (!(outcome instanceof PorchlightError)) return recordReading(store, stored, outcome, wasAsked, selection);
+  const isGone = outcome.details.status === GONE;
+  await (isGone ? store.remove(url) : store.update(afterFailure(stored, outcome, await store.now())));
+  return { report: isGone ? goneReport(url, outcome) : { url, ...failure(outcome) } };
+}
+
+async function recordReading(
+  store: FollowStore,
+  stored: Follow,
+  reading: Reading,
+  wasAsked: boolean,
+  { period, all }: Selection,
+): Promise<Recorded> {
+  const [{ site, logs }, now] = [reading, await store.now()];
+  if (site !== stored.url) await store.move(stored.url, site);
+  const sorted = sortPosts(reading, stored, await store.seen(site), period);
+  // Another followed site may have listed the same post, or another call may be delivering it.
+  const deliveries = await store.deliveriesOf([...sorted.unseen, ...(all ? sorted.seen : [])].flatMap(keysOf));
+  const deliveryOf = (post: Listings): PostDelivery | undefined =>
+    keysOf(post)
+      .map((key) => deliveries.get(key))
+      .find(Boolean);
+  const delivered = sorted.unseen.filter((post) => deliveryOf(post)?.claim === null);
+  const deliveredKeys = new Set(delivered.map(([{ keys }]) => keys[0]));
+  const follow = {
+    ...(wasAsked ? afterReading(stored, reading, now) : stored),
+    waiting: sorted.waiting.filter(({ keys }) => !deliveredKeys.has(keys[0])),
+    hasGap: stored.hasGap || (wasAsked && sorted.hasGap),
+  };
+  await store.update(follow);
+  // Seen posts are marked again, so that one whose title was mended is still known when its date is mended too.
+  await store.addSeen(site, [...reading.background, ...marksOf([...sorted.seen, ...delivered].flat())]);
+
+  const unseen = new Set(sorted.unseen.filter((post) => !deliveryOf(post)));
+  const wanted = all
+    ? allWithin(sorted, period, (post) => (unseen.has(post) ? now : (deliveryOf(post)?.at ?? null)))
+    : [...unseen].filter(([{ updated }]) => isDue(updated, period, now));
+  const warnings = follow.hasGap ? [...reading.warnings, WARNINGS.gap] : reading.warnings;
+  const hasNewLog = logs.some((log) => !stored.logs.some(({ url }) => url === log));
+  const report = {
+    url: site,
+    ...statusOf({ ...reading, warnings }, wanted.length),
+    ...(hasNewLog && logFields(site, logs)),
+    ...(site !== stored.url && { moved_from: stored.url }),
+  };
+  const posts = wanted.map((listings) => ({ ...listings[0], site, listings, isUnseen: unseen.has(listings) }));
+  return { report, posts, follow };
+}
+
+/** An undated post counts from when it was first given. A link that never was given is no post. */
+function allWithin({ posts }: Sorted, period: Period, givenAt: (post: Listings) => number | null): Listings[] {
+  return posts.filter((post) => {
+    const [{ updated, change }] = post;
+    return (!change || givenAt(post) !== null) && isWithin(updated ?? givenAt(post), period);
+  });
+}
+
+/** An unseen post with no date appeared after the last check, so it counts as posted now. */
+export function isDue(updated: number | null, period: Period, now: number): boolean {
+  return updated === null ? now <= (period.until ?? now) : isWithin(updated, period);
+}
+
+function keysOf(post: Listings): string[] {
+  return post.flatMap(({ keys }) => keys);
+}
+
+function goneReport(url: string, { code, details }: PorchlightError): FollowedSiteReport {
+  const message = 'The capsule says that this is gone for good (status 52), so it is no longer followed.';
+  const nextStep = 'If the site has a new address, follow that.';
+  return { url, ...failure(new PorchlightError(code, message, { nextStep, details })), status: 'gone' };
+}
