@@ -19,7 +19,7 @@ export function addHostCommands(program: Command): void {
     .command('host')
     .description('serve a folder over Gemini and Gopher')
     .argument('<dir>', 'the folder to serve')
-    .option('--index', 'opt in to search: serve a current /search-index.gmi.gz')
+    .option('--index', 'opt in to search: serve a current /search-index.gmi.gz, and a search box at /search')
     .option('--lang <tags>', 'the language of the gemtext, such as en or de,fr', languageTags);
   withServerOptions(command)
     .option(...LOG_OFFENDERS)

@@ -17,14 +17,17 @@ export function readName(bytes: ByteString): string {
   return isUtf8(name) ? name.toString() : bytes;
 }
 
-/** Takes each name as UTF-8, unless only its Latin-1 spelling is there. */
+/** Takes each name as it is, unless only another spelling is there: decomposed as on a Mac, composed, or in Latin-1. */
 export function locate(root: string, path: string): string | Buffer {
   const plain = join(root, path);
-  if (!/[\xa0-\xff]/.test(plain) || existsSync(plain)) return plain;
+  if (!/[^\0-\x7f]/.test(path) || existsSync(plain)) return plain;
   return path.split('/').reduce<Buffer>((parent, name) => {
-    const spelt = (encoding: BufferEncoding): Buffer => Buffer.concat([parent, Buffer.from(sep + name, encoding)]);
+    const spelt = (text: string, encoding?: BufferEncoding): Buffer =>
+      Buffer.concat([parent, Buffer.from(sep + text, encoding)]);
+    const spellings = [name, name.normalize('NFD'), name.normalize('NFC')].map((text) => spelt(text));
     // Latin-1 would turn a wider character into any byte, a dot or a slash among them.
-    return /[^\0-\xff]/.test(name) || existsSync(spelt('utf8')) ? spelt('utf8') : spelt('latin1');
+    if (!/[^\0-\xff]/.test(name)) spellings.push(spelt(name, 'latin1'));
+    return spellings.find((each) => existsSync(each)) ?? spelt(name);
   }, Buffer.from(root));
 }
 

@@ -60,11 +60,13 @@ export function parseAgateMeta(text: string): MetaFile {
 function parseRule(content: string, line: number): MetaRule | null {
   const [, name, value = '', bareName = ''] = RULE.exec(content) ?? [];
   const written = (name ?? bareName).trim();
-  const pattern = written.replace(/^\.?\/|\/$/g, '');
+  // A name from a Mac is decomposed, and is the same name.
+  const pattern = written.replace(/^\.?\/|\/$/g, '').normalize();
   const preset = parsePreset(value.trim());
   if (!pattern || !preset) return null;
   const glob = /[*?[]/.test(pattern) ? picomatch(pattern.replace(/[()|]/g, '\\$&'), SHELL_GLOBS) : null;
-  return { line, pattern, preset, matches: (path) => path === pattern || glob?.(path) === true };
+  const matches = (path: string): boolean => path.normalize() === pattern || glob?.(path.normalize()) === true;
+  return { line, pattern, preset, matches };
 }
 
 function parsePreset(value: string): Preset | null {

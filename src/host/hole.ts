@@ -1,16 +1,20 @@
-import type { PublishedFolder, ServedFile } from '../crawl/folder.js';
+import { Readable } from 'node:stream';
+import type { ServedFile } from '../crawl/folder.js';
 import { nullIfAbsent, readPath } from '../crawl/real-path.js';
 import type { StatusPreset } from '../formats/agate-meta.js';
 import { removeDotSegments } from '../formats/dot-segments.js';
 import { mapSyntaxOf } from '../formats/file-types.js';
 import { statusClass } from '../formats/gemini-header.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
+import { decodeToText } from '../formats/percent.js';
 import { INDEX_FILES, MAP_FILES } from '../formats/site.js';
+import { originOf } from '../formats/url.js';
 import type { ResponseBody } from '../serve/exchange.js';
-import { errorMenu, framedText, MENU_END } from '../serve/menu.js';
-import { isHeldWhole, mediaTypeOf, readContent, readSource } from './content.js';
-import { listingPage } from './listing.js';
+import { errorMenu, framedStream, framedText, MENU_END } from '../serve/menu.js';
+import { isHeldWhole, isLarge, itemTypeOf, readContent, readSource } from './content.js';
+import type { HostedSite } from './hosted-site.js';
 import { MenuWriter } from './menus.js';
+import { SEARCH_PROMPT } from './search-box.js';
 
 const NOT_FOUND = errorMenu('Not found');
 
@@ -20,15 +24,26 @@ export function pathOfSelector({ path }: GopherUrl): string {
 }
 
 /** Answers a Gopher request from a folder. */
-export async function answerGopher(site: PublishedFolder, url: GopherUrl): Promise<ResponseBody> {
+export async function answerGopher(site: HostedSite, url: GopherUrl): Promise<ResponseBody> {
+  const { folder, listings } = site;
   const path = pathOfSelector(url);
-  const entry = site.find(path);
+  const entry = folder.find(path);
   const menus = new MenuWriter(site, url);
-  const preset = entry?.stats.isFile() ? null : site.statusOf(entry?.path ?? path);
+  const preset = entry?.stats.isFile() ? null : folder.statusOf(entry?.path ?? path);
   if (preset) return presetMenu(preset, path, menus);
-  if (!entry) return NOT_FOUND;
-  const reply = entry.stats.isDirectory() ? folderMenu(site, entry, menus) : fileReply(entry, menus);
+  if (!entry)
+    return (await searchMenu(site, url, menus)) ?? (await listings.feed(path, url).catch(nullIfAbsent)) ?? NOT_FOUND;
+  const reply = entry.stats.isDirectory() ? folderMenu(site, entry, url, menus) : fileReply(site, entry, url, menus);
   return (await reply.catch(nullIfAbsent)) ?? NOT_FOUND;
+}
+
+/** A link to a further page of results has the words in its selector, after a question mark. */
+async function searchMenu({ search }: HostedSite, url: GopherUrl, menus: MenuWriter): Promise<string | null> {
+  const [path = '', inSelector = ''] = pathOfSelector(url).split('?', 2);
+  if (!search?.answers(path)) return null;
+  const query = decodeToText(url.query ?? inSelector).trim();
+  const page = query ? await search.results(path, query, url) : `=> ${path} ${SEARCH_PROMPT}`;
+  return menus.fromGemtext(page, path) + MENU_END;
 }
 
 /** Gopher has no statuses. A redirect becomes a menu with one link, and any other an error line. */
@@ -39,17 +54,39 @@ function presetMenu({ status, meta }: StatusPreset, path: string, menus: MenuWri
   return meta ? errorMenu(meta) : NOT_FOUND;
 }
 
-async function fileReply(file: ServedFile, menus: MenuWriter): Promise<ResponseBody> {
-  if (isHeldWhole(file) && mapSyntaxOf(file.path)) return (await menus.fromMap(file)) + MENU_END;
-  if (isHeldWhole(file) && mediaTypeOf(file) === 'text/gemini')
-    return menus.fromGemtext(await readSource(file), file.path) + MENU_END;
-  const { mediaType, body } = await readContent(file);
-  return mediaType === 'text/plain' && Buffer.isBuffer(body) ? framedText(body) : body;
+async function fileReply(site: HostedSite, file: ServedFile, url: GopherUrl, menus: MenuWriter): Promise<ResponseBody> {
+  if (isHeldWhole(file) && itemTypeOf(file) === '1') return menuOf(site, file, url, menus);
+  const { mediaType, body } = await readContent(file, site.shared);
+  if (mediaType !== 'text/plain' || !isHeldWhole(file)) return body;
+  if (body instanceof Readable) return framedStream(body);
+  return isLarge(file) ? sharedBody(site, file, 'framed', async () => framedText(body)) : framedText(body);
 }
 
-async function folderMenu(site: PublishedFolder, folder: ServedFile, menus: MenuWriter): Promise<string> {
-  const map = site.fileIn(folder, MAP_FILES);
-  if (map) return (await menus.fromMap(map)) + MENU_END;
-  const index = site.fileIn(folder, INDEX_FILES);
-  return menus.fromGemtext(await (index ? readSource(index) : listingPage(site, folder)), folder.path) + MENU_END;
+async function folderMenu(
+  site: HostedSite,
+  folder: ServedFile,
+  url: GopherUrl,
+  menus: MenuWriter,
+): Promise<ResponseBody> {
+  const index = site.folder.fileIn(folder, [...MAP_FILES, ...INDEX_FILES]);
+  if (index) return menuOf(site, index, url, menus);
+  return menus.fromGemtext(await site.listings.page(folder, url), folder.path) + MENU_END;
+}
+
+function menuOf(site: HostedSite, file: ServedFile, url: GopherUrl, menus: MenuWriter): Promise<Buffer> {
+  const make = async (): Promise<Buffer> =>
+    mapSyntaxOf(file.path)
+      ? Buffer.concat([await menus.fromMap(file), Buffer.from(MENU_END)])
+      : Buffer.from(menus.fromGemtext(await readSource(file), file.path) + MENU_END);
+  return isLarge(file) ? sharedBody(site, file, originOf(url), make) : make();
+}
+
+async function sharedBody(
+  { shared }: HostedSite,
+  file: ServedFile,
+  form: string,
+  make: () => Promise<Buffer>,
+): Promise<Buffer> {
+  const { body } = await shared.get(file, form, async () => ({ body: await make() }));
+  return body;
 }

@@ -1,11 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { PublishedFolder } from '../crawl/folder.js';
-import { unlessAbsent, versionOf } from '../crawl/real-path.js';
-import { decodeText } from '../formats/charset.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
-import { parseRobots, type RobotsGroup } from '../formats/robots.js';
 import { INDEX_NAME } from '../formats/self-index.js';
 import type { Core } from '../gate/core.js';
 import { banFilePath } from '../serve/ban-file.js';
@@ -16,11 +12,16 @@ import { type Server, type ServerOptions, startServer } from '../serve/server.js
 import { certificateFolder } from '../serve/server-certificate.js';
 import { answerGemini, success } from './capsule.js';
 import { answerGopher, pathOfSelector } from './hole.js';
+import type { HostedSite } from './hosted-site.js';
+import { Listings } from './listing.js';
 import { OwnIndex } from './own-index.js';
+import { OwnRobots } from './own-robots.js';
+import { SearchBox } from './search-box.js';
+import { SharedReplies } from './shared-replies.js';
 import { warnOfWhatIsLeftOut } from './warnings.js';
 
 export interface HostOptions extends ServerOptions {
-  /** Serves a current /search-index.gmi.gz, which is the owner's opt-in to search. */
+  /** Serves a current /search-index.gmi.gz, which is the owner's opt-in to search, and a search box at /search. */
   readonly index?: boolean;
   /** The language of the gemtext, as BCP 47 tags with commas between. */
   readonly lang?: string;
@@ -32,18 +33,21 @@ export interface HostOptions extends ServerOptions {
 const WAIT_FOR_WARNINGS_MS = 2000;
 
 /** Serves a folder over Gemini and Gopher until the server is closed. */
-export async function hostFolder(
-  core: Pick<Core, 'settings' | 'clock' | 'log'>,
-  root: string,
-  options: HostOptions,
-): Promise<Server> {
+export async function hostFolder(core: Core, root: string, options: HostOptions): Promise<Server> {
   const { dataDir, stateFile, libraryFile } = core.settings.places;
   const databases = [stateFile, libraryFile, banFilePath(dataDir)].flatMap((file) => [
     file,
     `${file}-wal`,
     `${file}-shm`,
   ]);
-  const site = new PublishedFolder(root, [dataDir, certificateFolder(dataDir), ...databases]);
+  const folder = new PublishedFolder(root, [dataDir, certificateFolder(dataDir), ...databases]);
+  const robots = new OwnRobots(folder);
+  const site: HostedSite = {
+    folder,
+    listings: new Listings(folder, robots, core.clock),
+    shared: new SharedReplies(),
+    search: options.index ? new SearchBox(core, folder, robots, options.lang ?? null) : null,
+  };
   const closing = new AbortController();
   const index = options.index ? new OwnIndex(site, closing.signal) : null;
   const selectors = new Map(Object.entries(options.selectors ?? {}));
@@ -58,27 +62,17 @@ export async function hostFolder(
     return selectors.get(url.path)?.(url) ?? answerGopher(site, url);
   }
 
-  const signalsOf = signalReader(ownRobots(site), options.botPaths);
-  const warned = warnOfWhatIsLeftOut(site, core.log, closing.signal);
+  const signalsOf = signalReader(() => robots.groupsIn('/'), options.botPaths);
+  const warned = warnOfWhatIsLeftOut(folder, core.log, closing.signal);
   await Promise.race([warned, setTimeout(WAIT_FOR_WARNINGS_MS, null, { ref: false })]);
   const server = await startServer(core, options, {
     gemini: { signalsOf, answer: capsule },
     gopher: { signalsOf, answer: hole },
   });
-  const close = (): Promise<void> => server.close().finally(() => closing.abort());
+  const close = (): Promise<void> =>
+    server.close().finally(() => {
+      closing.abort();
+      site.search?.close();
+    });
   return { ...server, close };
-}
-
-/** Gives the rules of the folder's robots.txt as they are now, reading it again only when it has changed. */
-function ownRobots(site: PublishedFolder): () => readonly RobotsGroup[] {
-  let known = { version: '', groups: [] as readonly RobotsGroup[] };
-  return () => {
-    const entry = site.find('/robots.txt');
-    if (!entry) return [];
-    if (versionOf(entry.stats) !== known.version) {
-      const bytes = unlessAbsent(() => readFileSync(entry.file));
-      known = { version: versionOf(entry.stats), groups: bytes ? parseRobots(decodeText(bytes).text) : [] };
-    }
-    return known.groups;
-  };
 }

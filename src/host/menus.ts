@@ -18,8 +18,12 @@ import { type Endpoint, parsePort } from '../formats/host.js';
 import { encodePath, utf8Bytes } from '../formats/percent.js';
 import { followLink, resolveLink, schemeOf } from '../formats/resolve-link.js';
 import { headingLines, infoLine, infoParagraph, linkLine } from '../serve/menu.js';
-import { isHeldWhole, mediaTypeOf, readSource } from './content.js';
+import { encodeMapText, isHeldWhole, itemTypeOf, mediaTypeOf, readMapSource } from './content.js';
+import type { HostedSite } from './hosted-site.js';
 import { listingLinks } from './listing.js';
+import type { SearchBox } from './search-box.js';
+
+type MapLine = GophermapLine & { readonly hasStandIns: boolean };
 
 /** Files that include each other many times over would multiply. */
 const MAX_INCLUDES = 256;
@@ -27,11 +31,13 @@ const MAX_INCLUDES = 256;
 /** Turns a folder's gemtext and gophermaps into the lines of one menu. `here` is the server as visitors reach it. */
 export class MenuWriter {
   readonly #site: PublishedFolder;
+  readonly #search: SearchBox | null;
   readonly #here: Endpoint;
   #includesLeft = MAX_INCLUDES;
 
-  constructor(site: PublishedFolder, { host, port }: Endpoint) {
-    this.#site = site;
+  constructor({ folder, search }: HostedSite, { host, port }: Endpoint) {
+    this.#site = folder;
+    this.#search = search;
     this.#here = { host, port };
   }
 
@@ -43,16 +49,17 @@ export class MenuWriter {
       .join('');
   }
 
-  async fromMap(map: ServedFile): Promise<string> {
+  async fromMap(map: ServedFile): Promise<Buffer> {
     const path = map.path.slice(0, map.path.lastIndexOf('/') + 1);
     const lines = await this.#readMap(map, path, []);
-    const menu = lines.map((line) => this.#gophermapLine(line, path)).join('');
+    const menu = Buffer.concat(lines.map((line) => encodeMapText(this.#gophermapLine(line, path), line.hasStandIns)));
     const folder = lines.some(({ kind }) => kind === 'listing') && this.#site.find(path);
     if (!folder) return menu;
-    const unlisted = lines.flatMap(({ kind, content }) =>
-      kind === 'directive' && content.startsWith('-') ? content.slice(1).trim() : [],
+    const unlisted = lines.flatMap(({ kind, content, hasStandIns }) =>
+      kind === 'directive' && content.startsWith('-') ? pathIn(content.slice(1).trim(), hasStandIns) : [],
     );
-    return menu + this.fromGemtext(await listingLinks(this.#site, folder, unlisted), path);
+    const listing = this.fromGemtext(await listingLinks(this.#site, folder, unlisted), path);
+    return Buffer.concat([menu, Buffer.from(listing)]);
   }
 
   /** One link, as gemtext at `path` would have it. */
@@ -65,19 +72,20 @@ export class MenuWriter {
   }
 
   /** The lines of a map, with those of the files that it includes. `outer` are the maps that include this one. */
-  async #readMap(map: ServedFile, folder: string, outer: readonly ServedFile[]): Promise<GophermapLine[]> {
+  async #readMap(map: ServedFile, folder: string, outer: readonly ServedFile[]): Promise<MapLine[]> {
+    const { text: source, hasStandIns } = await readMapSource(map);
     // A space that an editor left at the end of a line would hide a directive.
-    const text = (await readSource(map)).replace(/(?<! ) +$/gm, '');
-    const parts: GophermapLine[][] = [];
+    const text = source.replace(/(?<! ) +$/gm, '');
+    const parts: MapLine[][] = [];
     for (const line of parseMap(text, mapSyntaxOf(map.path) ?? 'gophermap')) {
       const written = includeOn(line);
-      if (written !== null) parts.push(await this.#include(written, folder, [...outer, map]));
-      else if (line.kind !== 'listing' || outer.length === 0) parts.push([line]);
+      if (written !== null) parts.push(await this.#include(pathIn(written, hasStandIns), folder, [...outer, map]));
+      else if (line.kind !== 'listing' || outer.length === 0) parts.push([{ ...line, hasStandIns }]);
     }
     return parts.flat();
   }
 
-  async #include(written: string, folder: string, outer: readonly ServedFile[]): Promise<GophermapLine[]> {
+  async #include(written: string, folder: string, outer: readonly ServedFile[]): Promise<MapLine[]> {
     if (outer.length > MAX_INCLUDE_DEPTH || this.#includesLeft-- <= 0) return [];
     const entry = findInclude(this.#site, written, folder);
     if (!entry || outer.some(({ file }) => file.equals(entry.file))) return [];
@@ -108,6 +116,10 @@ export class MenuWriter {
     const target = isRelative ? followLink(base, reference) : null;
     if (!target) return linkLine(title, resolveLink(base, reference), this.#here);
     const selector = readPath(target.path);
+    if (this.#search?.answers(selector)) {
+      const item = target.query ? { type: '1', selector: `${selector}?${target.query}` } : { type: '7', selector };
+      return formatMenuLine({ ...item, title, ...this.#here });
+    }
     return formatMenuLine({ type: this.#itemType(selector), title, selector, ...this.#here });
   }
 
@@ -127,10 +139,14 @@ export class MenuWriter {
 
   #itemType(selector: string): string {
     const entry = this.#site.find(selector);
-    if (entry?.stats.isDirectory() || mapSyntaxOf(selector)) return '1';
-    const mediaType = entry ? mediaTypeOf(entry) : (mediaTypeOfFile(selector) ?? 'text/gemini');
-    return mediaType === 'text/gemini' && (!entry || isHeldWhole(entry)) ? '1' : itemTypeOfMedia(mediaType);
+    if (entry) return itemTypeOf(entry);
+    const mediaType = mediaTypeOfFile(selector) ?? 'text/gemini';
+    return mediaType === 'text/gemini' || mapSyntaxOf(selector) ? '1' : itemTypeOfMedia(mediaType);
   }
+}
+
+function pathIn(written: string, hasStandIns: boolean): string {
+  return readPath(encodePath(encodeMapText(written, hasStandIns).toString('latin1')));
 }
 
 /** A map may include only text that a visitor could ask for anyway. */

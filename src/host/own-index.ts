@@ -4,7 +4,8 @@ import { nullIfAbsent, versionOf } from '../crawl/real-path.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import { SharedWork } from '../gate/shared-work.js';
 import { buildIndex } from '../library/self-index/build.js';
-import { listingPage } from './listing.js';
+import type { HostedSite } from './hosted-site.js';
+import type { Listings } from './listing.js';
 
 interface BuiltSelfIndex {
   readonly gzip: Buffer;
@@ -22,12 +23,14 @@ const REST_FACTOR = 10;
  */
 export class OwnIndex {
   readonly #site: PublishedFolder;
+  readonly #listings: Listings;
   readonly #byOrigin = new Map<string, BuiltSelfIndex>();
   readonly #builds = new SharedWork<Buffer>();
   readonly #signal: AbortSignal;
 
-  constructor(site: PublishedFolder, signal: AbortSignal) {
-    this.#site = site;
+  constructor({ folder, listings }: HostedSite, signal: AbortSignal) {
+    this.#site = folder;
+    this.#listings = listings;
     this.#signal = signal;
   }
 
@@ -42,8 +45,10 @@ export class OwnIndex {
     const entries = await this.#site.walk(this.#signal);
     const stamp = stampOf(entries);
     const lookMs = performance.now() - start;
-    const options = { gemtextAsMenus: true, listingOf: (path: string) => this.#listingOf(path), signal: this.#signal };
-    const { gzip } = known?.stamp === stamp ? known : await buildIndex(entries, parseUrl(origin), options);
+    const base = parseUrl(origin);
+    const listingOf = (path: string): Promise<string> => this.#listingOf(path, base);
+    const options = { gemtextAsMenus: true, listingOf, signal: this.#signal };
+    const { gzip } = known?.stamp === stamp ? known : await buildIndex(entries, base, options);
     // However often it is asked for, a huge folder is looked through for at most a tenth of the time.
     const trustedUntil = lookMs < QUICK_MS ? 0 : performance.now() + REST_FACTOR * lookMs;
     this.#byOrigin.set(origin, { gzip, stamp, trustedUntil });
@@ -51,9 +56,9 @@ export class OwnIndex {
   }
 
   /** Empty if the folder has gone since it was walked. */
-  async #listingOf(path: string): Promise<string> {
+  async #listingOf(path: string, base: SiteUrl): Promise<string> {
     const folder = this.#site.find(path);
-    return (folder && (await listingPage(this.#site, folder).catch(nullIfAbsent))) ?? '';
+    return (folder && (await this.#listings.page(folder, base).catch(nullIfAbsent))) ?? '';
   }
 }
 

@@ -23,7 +23,7 @@ export interface Caller {
   readonly name: string | null;
   /** The request has arrived, so the connection is no longer cut for being slow to ask or to make room. */
   hasAsked(): void;
-  /** For a reply that may never end: if no more of it follows for the request timeout, it may be cut to make room. */
+  /** More of the reply has gone out. If no more follows for the request timeout, the connection may be cut to make room. */
   madeProgress(): void;
 }
 

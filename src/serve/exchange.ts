@@ -16,6 +16,7 @@ export interface Service<Request, Answer> {
 /** How long a client may take none of its reply. */
 export const STALL_MS = 60_000;
 const LINGER_MS = 2000;
+const SLICE_BYTES = 65_536;
 
 /**
  * Calls back with the first line and its line end, or with what came before `maxBytes` or the end of the stream.
@@ -37,14 +38,27 @@ export function readLine(socket: Socket, maxBytes: number, use: (line: Buffer, r
   socket.on('data', take).on('end', finishEarly).resume();
 }
 
-/** Sends a whole reply and closes. A body that fails part-way breaks the connection, so that it cannot pass for whole. */
-export function sendAndClose(socket: Socket, header: string, body: ResponseBody = ''): void {
+/**
+ * Sends a whole reply and closes. A body that fails part-way breaks the connection, so that it cannot pass for whole.
+ * `onProgress` is called at the start, and whenever the client has made room for more.
+ */
+export function sendAndClose(socket: Socket, header: string, body: ResponseBody = '', onProgress?: () => void): void {
   socket.setTimeout(STALL_MS, () => socket.destroy());
   closeWhenSent(socket);
-  if (body instanceof Readable) {
-    socket.write(header);
-    pipeline(body, socket, () => {});
-  } else socket.end(typeof body === 'string' ? header + body : Buffer.concat([Buffer.from(header), body]));
+  onProgress?.();
+  const content = typeof body === 'string' ? Buffer.from(body) : body;
+  if (content instanceof Uint8Array && content.length <= SLICE_BYTES) {
+    socket.end(Buffer.concat([Buffer.from(header), content]));
+    return;
+  }
+  if (onProgress) socket.on('drain', onProgress);
+  socket.write(header);
+  pipeline(content instanceof Readable ? content : Readable.from(slicesOf(content)), socket, () => {});
+}
+
+/** They are not copies, so many readers can share one body. */
+function* slicesOf(body: Uint8Array): Generator<Uint8Array> {
+  for (let start = 0; start < body.length; start += SLICE_BYTES) yield body.subarray(start, start + SLICE_BYTES);
 }
 
 /** Once the reply has ended, gives the client a moment to close its own side. */

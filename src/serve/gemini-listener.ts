@@ -73,7 +73,7 @@ export function answerOverTls(
   readLine(socket, MAX_REQUEST_BYTES, async (line) => {
     caller.hasAsked();
     const { status, meta, body } = await answer(line, socket);
-    sendAndClose(socket, `${status} ${cleanLine(meta)}\r\n`, body);
+    sendAndClose(socket, `${status} ${cleanLine(meta)}\r\n`, body, caller.madeProgress);
   });
 }
 

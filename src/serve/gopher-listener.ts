@@ -46,7 +46,7 @@ export async function listenGopher(
         logFault(limiter.log, error);
         return errorMenu('The server could not answer. Try again later.');
       });
-      sendAndClose(caller.socket, '', body);
+      sendAndClose(caller.socket, '', body, caller.madeProgress);
     }),
   );
 }

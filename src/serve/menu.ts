@@ -1,3 +1,4 @@
+import { pipeline, type Readable, Transform } from 'node:stream';
 import { cleanLine } from '../formats/clean-text.js';
 import { formatMenuLine } from '../formats/gopher-menu.js';
 import type { Endpoint } from '../formats/host.js';
@@ -48,8 +49,26 @@ export function linkLine(title: string, url: string, { host, port }: Endpoint): 
 
 /** A text file as Gopher sends it: CR LF, leading dots doubled, and a closing dot. Its bytes are otherwise kept. */
 export function framedText(text: Buffer): Buffer {
-  const lines = text.toString('latin1').split(/\r?\n/);
+  return Buffer.from(framedLines(text.toString('latin1')) + MENU_END, 'latin1');
+}
+
+/** As `framedText`, for a text that is too large to hold for each of its readers. */
+export function framedStream(text: Readable): Readable {
+  let unfinishedLine = '';
+  const framer = new Transform({
+    transform(chunk: Buffer, _encoding, done) {
+      const all = unfinishedLine + chunk.toString('latin1');
+      const end = all.lastIndexOf('\n') + 1;
+      unfinishedLine = all.slice(end);
+      done(null, Buffer.from(framedLines(all.slice(0, end)), 'latin1'));
+    },
+    flush: (done) => done(null, framedText(Buffer.from(unfinishedLine, 'latin1'))),
+  });
+  return pipeline(text, framer, () => {});
+}
+
+function framedLines(text: string): string {
+  const lines = text.split(/\r?\n/);
   if (lines.at(-1) === '') lines.pop();
-  const framed = lines.map((line) => `${line.startsWith('.') ? '.' : ''}${line}\r\n`);
-  return Buffer.from(framed.join('') + MENU_END, 'latin1');
+  return lines.map((line) => `${line.startsWith('.') ? '.' : ''}${line}\r\n`).join('');
 }

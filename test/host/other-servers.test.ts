@@ -200,3 +200,31 @@ it.runIf(process.platform === 'linux')('lists and serves a name that is not UTF-
   expect(await site.gopher('/é/café.txt')).toMatch(/^Coffee/);
   expect(await site.gopher('/é/\u012e\u012e/\u012eenv')).toMatch(/^3/);
 });
+
+it('serves a name that a Mac has decomposed, and closes it under either spelling', async () => {
+  const site = await hosted({
+    'e\u0301te\u0301/cafe\u0301.gmi': '# Coffee\n',
+    'thé.gmi': '# Tea\n',
+    'prive\u0301.gmi': '# Private\n',
+    '.meta': 'privé.gmi: 60 Members',
+  });
+  expect(await site.gemini('/%C3%A9t%C3%A9/caf%C3%A9.gmi')).toContain('# Coffee');
+  expect(await site.gopher('/été/café.gmi')).toContain('Coffee');
+  expect(await site.gemini('/the%CC%81.gmi')).toContain('# Tea');
+  for (const path of ['/priv%C3%A9.gmi', '/prive%CC%81.gmi']) expect(await site.gemini(path)).toBe('60 Members\r\n');
+});
+
+it('sends a map in an old code page byte for byte, beside parts in UTF-8', async () => {
+  const art = '\xc9\xcd\xbb \x81\x85\x90\xa0\xad\xff';
+  const site = await hosted({
+    'é/gophermap': Buffer.from(`${art}\n0M\x81sli\ta.txt\n=t\xeate\n`, 'latin1'),
+    'é/tête': 'Café ⣿\n',
+  });
+  const expected = [
+    Buffer.from(`${info(art)}0M\x81sli`, 'latin1'),
+    Buffer.from(`\t/é/a.txt\tlocalhost\t${site.gopherPort}\r\n${info('Café ⣿')}.\r\n`),
+  ];
+  expect((await exchange(site.gopherPort, '/é/\r\n')).toString('latin1')).toBe(
+    Buffer.concat(expected).toString('latin1'),
+  );
+});

@@ -4,11 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { silentLog } from '../../errors/log.js';
 import { formatMenuLine } from '../../formats/gopher-menu.js';
 import type { GopherUrl } from '../../formats/gopher-url.js';
 import { decodeToText } from '../../formats/percent.js';
-import { systemClock } from '../../gate/clock.js';
+import { createCore } from '../../gate/core.js';
 import { hostFolder } from '../../host/host.js';
 import { infoLine, MENU_END } from '../../serve/menu.js';
 import { loadSettings } from '../../settings/settings.js';
@@ -40,7 +39,9 @@ export async function withDemoSite(signal: AbortSignal, use: (site: DemoSite) =>
     const env = isolatedEnvironment(home);
     const folder = join(home, 'capsule');
     await cp(SAMPLE_CAPSULE, folder, { recursive: true });
-    const server = await hostFolder({ settings: loadSettings(env), clock: systemClock, log: silentLog }, folder, {
+    const core = createCore(loadSettings(env));
+    cleanUps.unshift(() => core.close());
+    const server = await hostFolder(core, folder, {
       geminiPort: 0,
       gopherPort: 0,
       hostnames: ['127.0.0.1'],

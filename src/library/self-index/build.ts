@@ -36,7 +36,7 @@ export interface BuildOptions {
 }
 
 /** A file that is a page. `served` is its folder's path where it is that folder's index file, and else its own. */
-interface PageFile {
+export interface PageFile {
   readonly entry: FolderEntry & { readonly stats: Stats };
   readonly kind: FileKind;
   readonly served: string;
@@ -94,7 +94,11 @@ export async function buildIndex(
   return { gzip: packed, pages: writer.size, barred, skipped };
 }
 
-function pagesAmong(entries: readonly FolderEntry[], base: SiteUrl, { gemtextAsMenus }: BuildOptions): PageFile[] {
+export function pagesAmong(
+  entries: readonly FolderEntry[],
+  base: SiteUrl,
+  { gemtextAsMenus }: BuildOptions,
+): PageFile[] {
   const files = entries.flatMap((entry) => (entry.kind === 'file' ? entry : []));
   const paths = new Set(files.map(({ path }) => path));
   const onGopher = base.scheme === 'gopher';

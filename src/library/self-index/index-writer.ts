@@ -113,7 +113,8 @@ function mayDate(log: DateInLog, page: Pick<ListedPage, 'barredTo'>): boolean {
   return log.barredTo.every((role) => page.barredTo.includes(role));
 }
 
-function onGemini(url: SiteUrl): SiteUrl {
+/** The same path on Gemini, without any item type. */
+export function onGemini(url: SiteUrl): SiteUrl {
   return geminiUrl({ host: url.host, port: GEMINI_PORT }, encodePath(resolvedPath(url)));
 }
 

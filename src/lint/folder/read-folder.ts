@@ -214,9 +214,13 @@ function lookUp(run: LintRun, tree: FolderTree, target: Target): void {
   if (next) run.targetAt(next);
 }
 
-/** A search or a guestbook has no file. Neither has the index that `porchlight host --index` makes. */
+/** A search or a guestbook has no file. Neither has the index, the search box or the feed that `porchlight host` makes. */
 function isServedByProgram(site: Site, tree: FolderTree, { url }: Target, path: string): boolean {
-  if (scriptPrefix(url) !== null || path === INDEX_NAME) return true;
+  if (scriptPrefix(url) !== null || path === INDEX_NAME || path === 'search') return true;
+  if (basename(path) === 'atom.xml') {
+    const folder = tree.destinationOf(path.slice(0, -'atom.xml'.length));
+    return folder.kind === 'folder' && !folder.hasIndex;
+  }
   if (/\.\w+\/?$/.test(path) || /\.(gmi|txt)\//.test(path)) return false;
   return url.query !== null || tree.passesThroughFile(path) || !isOpenToCrawlers(site.robots, url);
 }

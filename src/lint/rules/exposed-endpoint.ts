@@ -1,7 +1,7 @@
 import { actionPrefix, scriptPrefix } from '../../formats/action-link.js';
 import { holdsPrivateKey, isLeftover, repositoryOf } from '../../formats/private-file.js';
 import { SCRIPT_INDEX_FILES } from '../../formats/site.js';
-import type { SiteUrl } from '../../formats/url.js';
+import { type SiteUrl, withQuery } from '../../formats/url.js';
 import { asRule, isOpenToCrawlers } from '../robots/access.js';
 import { advice, error, type Fault, type Place, type Report, type Rule, warning } from '../rule.js';
 import { firstReply, ownTargets, type Site, type Target } from '../site.js';
@@ -72,7 +72,15 @@ function checkTarget(site: Site, target: Target, report: Report): void {
   const secret = site.folder ? null : secretByName(url.path, destination.kind !== 'unchecked');
   const exposure = exposureOf(site, target);
   if (secret) report(secret, place);
+  else if (exposure && barsSelfIndex(site, exposure))
+    reportOpen(site, [exposure[0], `${exposure[1]}?`], withQuery(url, 'words'), place, report);
   else if (exposure) reportOpen(site, exposure, url, place, report);
+}
+
+/** A rule for `/search` would bar `/search-index.gmi.gz` too, which a folder may get from its server. So only queries are barred. */
+function barsSelfIndex({ selfIndexes, folder }: Site, [fault, prefix]: Exposure): boolean {
+  const mayHaveIndex = selfIndexes.length > 0 || folder !== null;
+  return mayHaveIndex && (fault === PROMPT || fault === SEARCH) && prefix.endsWith('/search');
 }
 
 /** Where the bytes were read, they have already told whether it is a key. A .p12 file is suspect whatever they are. */
