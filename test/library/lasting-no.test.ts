@@ -5,6 +5,7 @@ import { saveWaitingRules } from '../../src/library/change.js';
 import { OpenLibrary } from '../../src/library/open-library.js';
 import { withLibraryRules } from '../../src/library/rules/watch-rules.js';
 import { MIGRATIONS } from '../../src/library/schema.js';
+import { searchSite } from '../../src/library/site-search/site-search.js';
 import { viewFor } from '../../src/library/view.js';
 import { importWarc } from '../../src/library/warc/import.js';
 import { Reader } from '../../src/reader/reader.js';
@@ -14,7 +15,7 @@ import { folder } from '../support/folders.js';
 import { product } from '../support/product.js';
 import { gemtext, plain } from '../support/sites.js';
 import { day, response } from './archive/support.js';
-import { DAY, garden, rules, site, testLibrary } from './support.js';
+import { DAY, garden, INDEX, packed, rules, site, testLibrary } from './support.js';
 
 const NO_AI_OR_WEB = plain('User-agent: GPTBot\nUser-agent: webproxy\nDisallow: /\n');
 
@@ -104,6 +105,18 @@ describe('a no that the reader reads', () => {
     expect([versions('person', anew()), library.database.dataVersion()]).toEqual([0, before]);
     saveWaitingRules(anew());
     expect([versions('model', anew()), versions('person', anew())]).toEqual([0, 1]);
+  });
+
+  it("waits for the real library, and is not spent on a site search's library in memory", async () => {
+    const { host, anew, library, found, isOnDisk } = await crawled('51\r\n');
+    const [core, other] = [withLibraryRules(anew()), await site({ [INDEX]: packed('=> /a pear\n') })];
+    host.routes['/robots.txt'] = rules('*', '/diary');
+    library.database.begin();
+    await new Reader(core).fetch(host.url);
+    expect((await searchSite(core, parseUrl(other.url), 'pear', { audience: 'model' })).total).toBe(1);
+    library.database.rollBack();
+    saveWaitingRules(anew());
+    expect([found('jelly', 'model'), isOnDisk('medlar')]).toEqual([['/quince.gmi'], false]);
   });
 
   it('deletes and erases, and leaves library.db whole without its log', async () => {
