@@ -179,3 +179,11 @@ export function welcomesPorchlight({ groups }: FolderRules): boolean {
     disallows.length > 0 && allows.length === 0 && disallows.every(({ path }) => path === '');
   return own.length > 0 && own.every(saysYes);
 }
+
+/** The rule for `*` that would keep the URL out of search or the archive, if the file did not welcome Porchlight. */
+export function liftedByWelcome(file: FolderRules, url: SiteUrl): Refusal | null {
+  const isBarredAnyway = refusalOf([file], url, ['search']) && refusalOf([file], url, ['archive']);
+  if (isBarredAnyway || !welcomesPorchlight(file)) return null;
+  const groups = file.groups.filter(({ agents }) => !agents.includes(OWN_AGENT) && agents.includes('*'));
+  return refusalOf([{ folder: file.folder, groups }], url, ['search']);
+}

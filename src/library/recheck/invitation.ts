@@ -1,6 +1,6 @@
 import { fieldsOn, parseRobots, robotsLines } from '../../formats/robots.js';
 import type { SiteUrl } from '../../formats/url.js';
-import { OWN_AGENT, refusalOf, welcomesPorchlight } from '../../gate/consent.js';
+import { liftedByWelcome, OWN_AGENT, welcomesPorchlight } from '../../gate/consent.js';
 import type { RobotsFile } from '../../gate/visit.js';
 
 /** An owner who bars `*` to leave may have forgotten that the same file invites Porchlight by name. */
@@ -20,12 +20,9 @@ export function invitationsDespiteNo(files: readonly RobotsFile[], held: readonl
 
 function invitationIn(file: RobotsFile, held: readonly SiteUrl[]): Invitation | null {
   if (!welcomesPorchlight(file)) return null;
-  const forAll = file.groups.filter(({ agents }) => agents.includes('*'));
-  const uninvited = { folder: file.folder, groups: forAll.map((group) => ({ ...group, agents: ['*'] })) };
   for (const url of held) {
-    const refusal = refusalOf([uninvited], url, ['search']);
-    const isKept = (['search', 'archive'] as const).some((role) => !refusalOf([file], url, [role]));
-    if (refusal && isKept) return { url: file.url.href, line: invitingLineOf(file), barring_line: refusal.line };
+    const refusal = liftedByWelcome(file, url);
+    if (refusal) return { url: file.url.href, line: invitingLineOf(file), barring_line: refusal.line };
   }
   return null;
 }
