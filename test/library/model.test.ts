@@ -1,16 +1,24 @@
 // Random histories of one capsule. After each step, every way of reading shows each audience only what a simple model allows.
+// Each command is a process of its own, as a core, and one server runs beside them all with whatever it has cached.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { savePage } from '../../src/library/archive/save.js';
+import { backUp } from '../../src/library/backup.js';
+import { saveWaitingRules } from '../../src/library/change.js';
 import { forget, unforget } from '../../src/library/forget.js';
 import { withLibraryRules } from '../../src/library/rules/watch-rules.js';
+import { searchSite } from '../../src/library/site-search/site-search.js';
 import { viewFor } from '../../src/library/view.js';
 import { importWarc } from '../../src/library/warc/import.js';
 import { Reader } from '../../src/reader/reader.js';
+import { testCore } from '../support/core.js';
+import { folder as newFolder } from '../support/folders.js';
 import { gemtext, plain } from '../support/sites.js';
 import { response } from './archive/support.js';
-import { DAY, site, testLibrary } from './support.js';
+import { DAY, INDEX, packed, site, testLibrary } from './support.js';
 
 const PAGES = ['/a', '/b', '/~ash/c'];
 const FOLDERS = ['/', '/~ash/'];
@@ -32,7 +40,12 @@ const step = fc.oneof(
   fc.tuple(fc.constant('import'), fc.constantFrom('/a', '/b'), robots),
   fc.tuple(fc.constant('jump'), fc.integer({ min: -40, max: 40 })),
   fc.tuple(fc.constantFrom('forget', 'save'), page),
+  { weight: 2, arbitrary: fc.tuple(fc.constantFrom('ask', 'ask', 'searchSite'), page) },
+  fc.tuple(fc.constant('whileBusy'), page, rules),
 );
+
+/** These change the site alone, so the library need not be looked at again. */
+const AT_THE_SITE = ['robots', 'edit', 'outage'];
 
 /** Each text of a page has a word of its own. The model knows which rules bind each word, from what the site has sent. */
 class Model {
@@ -54,6 +67,12 @@ class Model {
 
   sentPage(path: string, word: string) {
     this.#words.set(word, { path, boundBy: { ...this.#inForce }, deletedFrom: new Set() });
+  }
+
+  /** A page that was only read is not kept. */
+  sentLive(path: string, word: string) {
+    if (!this.#words.has(word))
+      this.#words.set(word, { path, boundBy: {}, deletedFrom: new Set(['search', 'archive']) });
   }
 
   imported(path: string, word: string, file: Rules | string) {
@@ -78,6 +97,16 @@ class Model {
     return [...this.#words.keys()].filter((word) => !this.allows(word, 'search', audience)).slice(-3);
   }
 
+  /** By the last robots.txt that was sent to any process. */
+  allowsLive(word: string): boolean {
+    const { path } = this.#words.get(word);
+    return !Object.entries(this.#inForce).some(([folder, file]) => file && bars(file, folder, path, 'model'));
+  }
+
+  isDeleted(word: string): boolean {
+    return this.#words.get(word).deletedFrom.size === 2;
+  }
+
   allows(word: string, store: string, audience: string): boolean {
     const { path, boundBy, deletedFrom } = this.#words.get(word);
     const isBarred = ([folder, file]) => file && [store, audience].some((to) => bars(file, folder, path, to));
@@ -99,7 +128,9 @@ function bars({ agent, path }: Rules, folder: string, page: string, to: string):
 async function world() {
   const [kept, host, model] = [testLibrary(), await site({}), new Model()];
   const files: Record<string, Rules | string> = { '/': 'missing', '/~ash/': 'missing' };
-  let [outage, count] = [null, 0];
+  let [outage, count, isLive] = [null, 0, false];
+  const [server, backup] = [new Reader(withLibraryRules(kept.anew())), newFolder()];
+  const other = await site({ [INDEX]: packed('=> /a pear\n') });
   const newWord = () => `zq${[...String(++count)].map((digit) => 'bcdfghjklm'[digit]).join('')}x`;
   const words = Object.fromEntries(PAGES.map((path) => [path, newWord()]));
   const replyFor = (file: Rules | string) => (typeof file === 'string' ? (NO_FILE[file] ?? '41\r\n') : textOf(file));
@@ -119,10 +150,22 @@ async function world() {
   }
   for (const path of PAGES) {
     host.routes[path] = () => {
-      if (!outage) model.sentPage(path, words[path]);
+      if (!outage) model[isLive ? 'sentLive' : 'sentPage'](path, words[path]);
       return outage ?? textWith(words[path]);
     };
   }
+  const refused = (error) => void expect(error.code).toBeDefined();
+  async function live(read: () => Promise<{ searched?: string }>) {
+    isLive = true;
+    const result = await read().catch(refused);
+    isLive = false;
+    const isAllowed = (word) =>
+      result.searched === 'library' ? model.allows(word, 'search', 'model') : model.allowsLive(word);
+    expect(wordsIn(result ?? null).filter((word) => !isAllowed(word))).toEqual([]);
+  }
+  const searchAt = (core, url: string, query: string) => searchSite(core, parseUrl(url), query, { audience: 'model' });
+  // Its certificate is pinned now, since the clock may later be set back.
+  await server.fetch(other.url);
   const steps = {
     robots: (folder, file) => Object.assign(files, { [folder]: file }),
     edit: (path) => Object.assign(words, { [path]: newWord() }),
@@ -132,8 +175,29 @@ async function world() {
     jump: (days) => kept.clock.advance(days * DAY),
     crawl: () => kept.crawl(host.url, { archive: true }),
     recheck: () => kept.recheck(),
-    save: (path) => savePage(kept.anew(), parseUrl(host.url + path)).catch((error) => expect(error.code).toBeDefined()),
-    read: (path) => new Reader(withLibraryRules(kept.anew())).fetch(host.url + path),
+    save: (path) => savePage(kept.anew(), parseUrl(host.url + path)).catch(refused),
+    read: (path) => live(() => new Reader(withLibraryRules(kept.anew())).fetch(host.url + path)),
+    ask: (path) => live(() => server.fetch(host.url + path)),
+    searchSite: (path) => live(() => searchAt(server.core, host.url + path, 'fruit')),
+    async backup() {
+      await backUp(kept.anew(), backup, { force: true });
+      const bytes = readdirSync(backup).map((name) => readFileSync(join(backup, name), 'latin1'));
+      // An image is named after a word, and a crawl remembers the URLs that it has asked for.
+      expect(wordsIn(bytes.join().replace(/\w+\.png/g, '')).filter((word) => model.isDeleted(word))).toEqual([]);
+      const restored = testCore({ PORCHLIGHT_DATA_DIR: backup });
+      expect(wordsShown(restored, 'person', host.url, [])).toEqual({ search: [], archive: [] });
+      await restored.close();
+    },
+    /** A new robots.txt is read while another command holds the library's lock. */
+    async whileBusy(path, file) {
+      steps.robots('/', file);
+      kept.library.database.begin();
+      await steps.read(path);
+      await searchAt(kept.anew(), other.url, 'pear');
+      await steps.backup();
+      kept.library.database.rollBack();
+      saveWaitingRules(server.core);
+    },
     async forget(path) {
       await forget(kept.anew(), parseUrl(host.url + path));
       await unforget(kept.anew(), parseUrl(host.url + path));
@@ -151,6 +215,8 @@ async function world() {
   };
   return { steps, model, host, core: kept.library.core };
 }
+
+const wordsIn = (shown: unknown) => [...new Set(JSON.stringify(shown).match(/zq[b-m]+x/g))];
 
 /** The words that an audience can get out of each store, by every road. */
 function wordsShown(core, audience, origin: string, words: string[]) {
@@ -190,12 +256,11 @@ function wordsShown(core, audience, origin: string, words: string[]) {
     archive.historyOf(url).map(({ capturedAt }) => attempt(() => archive.copyOf(url, { at: capturedAt }).page)),
   ]);
   const exported = Buffer.concat([...exportWarc({ gzip: false }).chunks]).toString();
-  const wordsIn = (shown: unknown) => [...new Set(JSON.stringify(shown).match(/zq[b-m]+x/g))];
   return { search: wordsIn(search), archive: wordsIn([copies, exported]) };
 }
 
 const RUNS = Number(process.env.MODEL_RUNS ?? 4);
-const histories = fc.sample(fc.noBias(fc.array(step, { minLength: 30, maxLength: 30 })), { seed: 13, numRuns: RUNS });
+const histories = fc.sample(fc.noBias(fc.array(step, { minLength: 25, maxLength: 25 })), { seed: 13, numRuns: RUNS });
 
 it.each(histories.map((history, number) => ({ history, number })))('history $number', async ({ history }) => {
   const { steps, model, host, core } = await world();
@@ -206,16 +271,22 @@ it.each(histories.map((history, number) => ({ history, number })))('history $num
     ['recheck'],
     ...PAGES.map((path) => ['save', path]),
   ];
-  for (const [name, ...values] of [['crawl'], ...history, ...reopening] as [string, ...unknown[]][]) {
+  for (const [name, ...values] of [['crawl'], ...PAGES.map((path) => ['ask', path]), ...history, ...reopening] as [
+    string,
+    ...unknown[],
+  ][]) {
     done.push(JSON.stringify([name, ...values]));
     await steps[name](...values);
-    for (const audience of AUDIENCES) {
+    if (AT_THE_SITE.includes(name)) continue;
+    for (const audience of name === 'ask' ? ['model'] : AUDIENCES) {
       const leaks = Object.entries(wordsShown(core, audience, host.url, model.barredWords(audience))).flatMap(
         ([store, words]) =>
           words.filter((word) => !model.allows(word, store, audience)).map((word) => `${word} in ${store}`),
       );
       expect(leaks, `${audience}, after\n${done.join('\n')}`).toEqual([]);
     }
+    // This comes last, since the server may read robots.txt again, and so mend what the step has lost.
+    if (name === 'recheck' || name === 'whileBusy') await steps.ask(PAGES[done.length % PAGES.length]);
   }
   // A library that showed nothing would pass all of the above.
   const [person, ...others] = AUDIENCES.map((audience) =>
