@@ -71,7 +71,7 @@ const FORMS: Partial<Record<RouteName, readonly [title: string, button: string, 
     'Remove a site',
     'Read it again',
     text(
-      'Say no in your robots.txt, or delete your self-index. Then give your URL: both are read again at once, and what they bar is deleted.',
+      'Say no in your robots.txt, or delete your self-index. Then give your URL: both are read again at once, and what they bar is deleted. If you have both a capsule and a hole, each is checked.',
     ),
     HOW_TO_LEAVE,
     text('To remove one page, have it answer 51 (not found) or 52 (gone), and give the URL of that page.'),
