@@ -46,6 +46,7 @@ describe('the latest posts', () => {
       keep(`gemini://busy.example/2026-05-${String(n).padStart(2, '0')}.gmi`, `# Day ${n}\n`);
     keep('gemini://quiet.example/2020-01-01.gmi', '# Once\n');
     const page = await gemini('/latest');
+    expect(await gemini('/latest/2')).toMatch(/^20 \D*end before this page\D*$/);
     expect(page).toContain('6 posts: up to 5 of the newest from each site');
     expect(page.match(/(?<=^=> \S+ )\d{4}-\S+/gm)).toEqual(
       [31, 30, 29, 28, 27].map((n) => `2026-05-${n}`).concat('2020-01-01'),

@@ -27,7 +27,7 @@ interface PostRow {
   readonly fingerprint: number;
 }
 
-/** A list by date cannot give every site a turn in any other way than by leaving out the older posts of busy ones. */
+/** The list goes strictly by date, so a busy site's older posts must be left out for quiet sites to be seen. */
 const POSTS_PER_SITE = 5;
 const NEWEST_FIRST = 'published DESC, url';
 

@@ -14,6 +14,8 @@ interface ListPart {
 
 export interface ListPage<Part> {
   readonly found: Part;
+  /** The page that was asked for lies past the end, so this is the last one. */
+  readonly isPastEnd: boolean;
   /** What goes above the list, given its count in words and any other ways to see it. */
   tally(count: string, ...views: Link[]): Block[];
   readonly links: Block;
@@ -45,6 +47,7 @@ export function listPage<Part extends ListPart>(
   });
   return {
     found,
+    isPastEnd: page < asked,
     tally: (count, ...views) => [
       ...(page < asked ? [notice(`There is no page ${asked}. This is the last one.`)] : []),
       { kind: 'tally', text: page > 1 ? `${count}, page ${page}` : count, links: views },

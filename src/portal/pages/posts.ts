@@ -16,6 +16,7 @@ import {
   type PostFeed,
   pageAbout,
   text,
+  titled,
 } from '../document.js';
 import { ATOM_FEED, type Route, searchIn, urlIn } from '../routes.js';
 import { copyRouteOf } from './copy.js';
@@ -26,6 +27,10 @@ const PAGING = { size: 30 };
 /** Clients name a subscription after the page's first heading. */
 const TITLE = 'Latest posts on Porchlight';
 const OLDER_POSTS: Link = { to: { route: 'sites' }, label: 'More posts, site by site' };
+const NO_MORE_POSTS = titled(TITLE, [
+  text('The latest posts end before this page.'),
+  actions({ to: { route: 'latest' }, label: 'The newest posts' }, OLDER_POSTS),
+]);
 export const NO_SUCH_SITE: PortalPage = refusalPage('not-found', 'No page of that site is in search here.');
 
 /** `/latest/PAGE`, or `/latest/atom.xml`. */
@@ -33,7 +38,9 @@ export function latestPage(view: LibraryView, route: Route): PortalPage | PostFe
   if (route.segments?.[0] === ATOM_FEED.segments[0]) {
     return { title: TITLE, posts: postsOf(view, view.index.latest({ limit: PAGING.size })) };
   }
-  const { found, tally, links } = listPage(route, PAGING, (window) => view.index.latest(window));
+  const { found, isPastEnd, tally, links } = listPage(route, PAGING, (window) => view.index.latest(window));
+  // To show the last page again would take whoever goes on from it back to newer dates.
+  if (isPastEnd) return NO_MORE_POSTS;
   const subscribe = { to: ATOM_FEED, label: 'Subscribe with Atom', itemType: '0' };
   const caption = found.per_site
     ? tally(

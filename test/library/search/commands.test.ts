@@ -48,14 +48,15 @@ test('search shows pages with some of the words, a suggestion and why nothing ma
   expect(ofSite).toMatchObject({ searched: 'library', total: 1 });
 });
 
-test('backlinks, feeds, sites and stats report on the library', async () => {
+test('backlinks, feeds, sites, stats and latest report on the library', async () => {
   const { user } = stocked();
-  const commands = [['backlinks', 'a/diary'], ['feeds'], ['sites'], ['stats']];
-  const [backlinks, feeds, sites, stats] = await Promise.all(commands.map((command) => user.run(command)));
+  const commands = [['backlinks', 'a/diary'], ['feeds'], ['sites'], ['stats'], ['latest']];
+  const [backlinks, feeds, sites, stats, latest] = await Promise.all(commands.map((command) => user.run(command)));
   expect(backlinks.stdout).toMatch(/^gemini:\/\/a\/ .* 2026-01-02 Diary$/m);
   expect(feeds.stdout).toMatch(/^gemini:\/\/a\/ +gemtext +2026-01-02/m);
   expect(sites.stdout).toMatch(/^gemini:\/\/a\/ +2 +crawl/m);
   expect(stats.stdout).toMatch(/^Pages +2 \(2 crawled, 0 self-indexed\)$/m);
+  expect(latest.stdout).toMatch(/^2026-01-02 .*: Diary\n +gemini:\/\/a\/diary\n\n1 post\.\n$/);
 });
 
 test('with no library a search finds nothing, says what to do and makes no file, and the tool says so', async () => {
