@@ -84,6 +84,11 @@ export class Gate {
     return addresses.toSorted()[0] ?? url.host;
   }
 
+  /** As `robotsFor`, with no request: the last files that this process has read there, if any. */
+  lastRobotsFor(url: SiteUrl): RobotsFile[] {
+    return this.#robots.lastReadFor(url);
+  }
+
   /** The robots.txt files that this process has in memory. */
   cachedRobots(): Generator<RobotsFile> {
     return this.#robots.files();

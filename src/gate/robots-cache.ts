@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { hasCode, hasKind, type PorchlightError } from '../errors/error.js';
 import { sha256 } from '../formats/digest.js';
+import { siteFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { Identity } from '../store/state/identity-store.js';
@@ -23,6 +24,9 @@ type CachedRobots = { readonly at: number } & (CachedFile | { readonly failure: 
 const PAGES_BETWEEN_READS = 500;
 const MAX_BYTES = 32 * 2 ** 20;
 
+/** Parsed rules take several times the room of their text. */
+const roomFor = (file: RobotsFile | null): number => 4096 + 10 * (file?.reply.size ?? 0);
+
 /**
  * Each robots.txt in memory, until it is too old or any process has read other rules there; and each failure, for as long
  * as the site is left alone.
@@ -32,9 +36,10 @@ export class RobotsCache {
   readonly #loads = new SharedWork<RobotsFile>();
   readonly #entries = new LRUCache<string, CachedRobots>({
     maxSize: MAX_BYTES,
-    // Parsed rules take several times the room of their text.
-    sizeCalculation: (entry) => 4096 + ('file' in entry ? 10 * entry.file.reply.size : 0),
+    sizeCalculation: (entry) => roomFor('file' in entry ? entry.file : null),
   });
+  /** These outlast their entries, since a site that goes offline takes back no rule. */
+  readonly #lastRead = new LRUCache<string, RobotsFile>({ maxSize: MAX_BYTES, sizeCalculation: roomFor });
 
   constructor(parts: GateParts) {
     this.#parts = parts;
@@ -73,6 +78,11 @@ export class RobotsCache {
       const entry = this.#entries.peek(keyOf(page, folder));
       if (entry && 'file' in entry) entry.pages++;
     }
+  }
+
+  /** The last file that was read at the page's site, and in its user's folder, however long ago. */
+  lastReadFor(page: SiteUrl): RobotsFile[] {
+    return [...new Set(['/', siteFolderOf(page)])].flatMap((folder) => this.#lastRead.get(keyOf(page, folder)) ?? []);
   }
 
   *files(): Generator<RobotsFile> {
@@ -124,6 +134,7 @@ export class RobotsCache {
         const confirmedTo = (await robotsReads.lastNumber().catch(withoutState)) ?? 0;
         const file = await ask({ ...visit, signal, onRobotsRead });
         this.#entries.set(key, { at: clock.now(), file, read: readOf(key, file), pages: 0, confirmedTo });
+        this.#lastRead.set(place, file);
         return file;
       } catch (failure) {
         if (hasCode(failure, 'ROBOTS_UNAVAILABLE')) this.#entries.set(key, { at: clock.now(), failure });

@@ -2,7 +2,7 @@
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { geminiUrl } from '../../formats/gemini-url.js';
 import { isAmong, type MediaType, parseMediaType } from '../../formats/media-type.js';
-import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
+import { parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { failureOf } from '../../page/failure.js';
 import { type Page, readPage } from '../../page/page.js';
@@ -145,8 +145,7 @@ export class LibraryWithPortal {
 
   /** By the robots.txt files that the library keeps, and those that this process has read. No site is asked. */
   #hiddenFrom(url: SiteUrl): number {
-    const read = [...this.#core.gate.cachedRobots()].filter((file) => originOf(file.url) === originOf(url));
-    return hiddenUnder([...this.#view.inventory.rulesFor(url), ...read], url);
+    return hiddenUnder([...this.#view.inventory.rulesFor(url), ...this.#core.gate.lastRobotsFor(url)], url);
   }
 
   #deniesType({ scheme }: SiteUrl, mediaType: MediaType | null): boolean {

@@ -96,7 +96,6 @@ function readResult(entry: string, query: string): SearchResult | null {
   const url = linkedUrl(link);
   const [fetched, posted] = [timeIn(facts.get('crawled') ?? facts.get('indexed')), timeIn(facts.get('posted'))];
   if (link?.type !== 'link' || !url || fetched === null) return null;
-  const lacking = new Set(facts.get('lacks')?.split(', '));
   return {
     url: url.href,
     title: shorten(link.label ?? url.href, MAX_TITLE_LENGTH),
@@ -109,9 +108,16 @@ function readResult(entry: string, query: string): SearchResult | null {
     published: posted === null ? null : formatTime(posted),
     cached: facts.has('copy'),
     duplicates: 0,
-    // This field is not marked as untrusted, so it may hold only the asker's own words.
-    missing: [...lacking].filter((word) => word !== '' && query.toLowerCase().includes(word.toLowerCase())),
+    missing: missingFrom(query, facts.get('lacks') ?? ''),
   };
+}
+
+/** `missing` is not marked as untrusted, so it may hold only the asker's own words, and no more of them than were asked. */
+function missingFrom(query: string, lacks: string): string[] {
+  const asked = query.toLowerCase();
+  const isAsked = (word: string): boolean => word === 'OR' || asked.includes(word.toLowerCase());
+  const parts = lacks.split(', ', query.length);
+  return parts.filter((part) => part !== '' && part.length <= 2 * query.length && part.split(' ').every(isAsked));
 }
 
 /** The portal's own lines all come first, so that a page can neither change them nor add to them. */
@@ -217,7 +223,7 @@ function pageOf(base: Pick<ContentPage, 'url' | 'size' | 'incomplete'>, facts: F
 /** As bytes, since a selector need not be UTF-8. */
 function menuLineOf(written: string, menu: SiteUrl): string {
   const line = parseGemtextLine(cleanLine(written), false);
-  if (line.type !== 'link') return `i${utf8Bytes(unescaped(line.content))}\t\tnull.host\t1\r\n`;
+  if (line.type !== 'link') return `i${utf8Bytes(unescaped(line.content))}\t\t\t0\r\n`;
   const target = tryParseUrl(line.target);
   const [type, selector, { host, port }] =
     target?.scheme === 'gopher' && target.query === null

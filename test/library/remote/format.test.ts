@@ -62,10 +62,10 @@ test("results come back to the day, and a page's words add no line", () => {
     ...result,
     cached: !n,
     published: n ? null : usual.date,
-    missing: n ? ['Pear', 'fig'] : [],
+    missing: n ? ['Pear OR plum', 'fig'] : [],
   }));
   const found = { results, suggestion: 'pears', total: 1200, total_is_estimate: true };
-  const text = writeResults({ ...found, next_offset: 2, empty_reason: null }, 'Pear fig', { offset: 0, limit: 2 });
-  expect(readResults(text, 'Pear fig')).toEqual(found);
-  expect(text).toMatch(/\n=> \/assistant\/search\/3-4\?Pear%20fig More results\n$/);
+  const text = writeResults({ ...found, next_offset: 2, empty_reason: null }, 'Pear|plum fig', { offset: 0, limit: 2 });
+  expect(readResults(text, 'Pear|plum fig')).toEqual(found);
+  expect(text).toMatch(/\n=> \/assistant\/search\/3-4\?Pear%7Cplum%20fig More results\n$/);
 });
