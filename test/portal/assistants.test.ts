@@ -116,7 +116,7 @@ describe('--assistants', () => {
   it("asks for input, and shows the model's view on Gemini and Gopher alone", async () => {
     const { gemini, gopher, web } = await withDiary({ assistants: true }, { GOPHER_ALLOWED_PORTS: '70' });
     expect([await gemini('/assistant/search'), await gemini('/assistant/cached')].join()).toMatch(/^10 .*\n,10 /s);
-    expect(await gopher('/assistant/search')).toMatch(/^7.*\t\/assistant\/search\t/m);
+    expect(await gopher('/assistant/search')).toMatch(/^7Search\t\/assistant\/search\t/m);
     expect((await gemini('/assistant/search?jelly')).split('\n')).toEqual([
       '20 text/gemini\r',
       '# Pages with every word: 1',
