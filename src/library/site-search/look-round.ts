@@ -14,7 +14,7 @@ import { hasContent, type Page, readPage } from '../../page/page.js';
 import { siteError } from '../problem.js';
 import type { SearchResults } from '../search/results.js';
 import { type Allowance, isBarred, KEEP_MS, type Question, ROLES, searchLinksOn } from './fetch-site.js';
-import { LinkChooser } from './next-link.js';
+import { LinkChooser, mayBeText } from './next-link.js';
 import type { SearchLink } from './results.js';
 import { type Answer, SeenPages } from './seen-pages.js';
 
@@ -129,7 +129,7 @@ class Look {
   async goRound({ given, scope }: Question): Promise<Findings['cutShortBy']> {
     const seen = this.#seen;
     const front = await this.#open(isSamePage(given, scope) ? given : usualNameOf(scope));
-    await this.#open(given);
+    if (!isSamePage(given, scope) && mayBeText(given)) await this.#open(given);
     // A folder that has no list of its own may have its pages listed on the front page.
     if (seen.count('new') === 0 && seen.count('read') === 0) await this.#open(usualNameOf(siteOf(scope)));
     const failure = front?.kind === 'failure' ? failureOf(front) : undefined;

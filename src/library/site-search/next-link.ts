@@ -6,7 +6,7 @@ import { itemKind } from '../../formats/gopher-types.js';
 import { decodeToText } from '../../formats/percent.js';
 import { namesFolder } from '../../formats/scope.js';
 import { barePath, pageNameOf } from '../../formats/site.js';
-import { parseUrl } from '../../formats/url.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import { typeByName } from '../search/entries.js';
 import { wordsOf } from '../search/terms.js';
 import type { SeenLink, SeenPages, Topic } from './seen-pages.js';
@@ -89,9 +89,13 @@ function listLikelihood({ url, label }: SeenLink): number {
 
 /** A label such as "Write a post" may be a title or a form. Its link is listed, and not opened on a guess. */
 function isOpenable({ url, label, state }: SeenLink): boolean {
-  if (state !== 'new' || !isPlainLink(url, label)) return false;
+  return state === 'new' && isPlainLink(url, label) && mayBeText(url);
+}
+
+/** False for a download, by its item type or its name. */
+export function mayBeText(url: SiteUrl): boolean {
   if (url.scheme === 'gopher') return ['menu', 'text'].includes(itemKind(url.type));
-  return typeByName(url) !== 'page' || namesFolder(url) || feedByName(url.path) !== null;
+  return ['gemtext', 'text'].includes(typeByName(url)) || namesFolder(url) || feedByName(url.path) !== null;
 }
 
 function nameOf({ url, label }: SeenLink): string {
