@@ -4,8 +4,11 @@ import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { PublishedFolder } from '../../src/crawl/folder.js';
 import { parseUrl } from '../../src/formats/url.js';
+import { Listings } from '../../src/host/listing.js';
 import { OwnIndex } from '../../src/host/own-index.js';
+import { OwnRobots } from '../../src/host/own-robots.js';
 import { buildIndex, writeIndex } from '../../src/library/self-index/build.js';
+import { testCore } from '../support/core.js';
 import { folder } from '../support/folders.js';
 
 const walk = (root: string) => new PublishedFolder(root).walk();
@@ -106,7 +109,8 @@ it.each([
 it("takes a server's listing of dated files for a log, and leaves out its other listings", async () => {
   const names = ['2026-01-01-a.gmi', '2026-02-01-b.gmi', '2026-03-01-c.gmi'];
   const files = Object.fromEntries([...names.map((name) => [`log/${name}`, '# Post']), ['misc/d.gmi', '# Other']]);
-  const site = new PublishedFolder(folder(files));
+  const root = new PublishedFolder(folder(files));
+  const site = { folder: root, listings: new Listings(root, new OwnRobots(root), testCore().clock) };
   const index = await new OwnIndex(site, new AbortController().signal).for(parseUrl('gemini://h/'));
   expect(String(gunzipSync(index)).match(/^=> \S+\/(?= )|^\* (feed|last).*/gm)).toEqual([
     '=> gemini://h/log/',

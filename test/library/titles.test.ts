@@ -159,11 +159,7 @@ describe('a heading that many pages share', () => {
 
   it('names only the page above them in a self-index', () => {
     const writer = new IndexWriter();
-    for (const [url, text] of Object.entries(pages)) {
-      const page = readPage(replyOf(url, text)) as TextPage;
-      writer.add(page);
-      writer.addLabels(page);
-    }
+    for (const [url, text] of Object.entries(pages)) writer.add(readPage(replyOf(url, text)) as TextPage, []);
     expect([...writer.entries()].map((entry) => /^# (.*)/.exec(entry)?.[1])).toEqual(titles);
   });
 

@@ -26,8 +26,7 @@ export const targets: FuzzTarget[] = [
       const writer = new IndexWriter();
       for (const kind of ['text', 'gemtext', 'gophermap'] as const) {
         const page = readPageFile(URL, kind, input);
-        if (page) writer.add(page);
-        if (page) writer.addLabels(page);
+        if (page) writer.add(page, []);
       }
       const sources = {
         url: URL,
@@ -42,7 +41,11 @@ export const targets: FuzzTarget[] = [
   },
   {
     name: 'self-index',
-    samples: [INDEX, Buffer.from(`\ufeff${INDEX}`, 'utf16le')],
+    samples: [
+      INDEX,
+      '=> a b\n> C\n* published: 2026-01-02\n* feed: atom\n* last-posts: 2026-01-02T03:04Z 2025-01-01\n',
+      Buffer.from(`\ufeff${INDEX}`, 'utf16le'),
+    ],
     parse(input) {
       const reader = new SelfIndexReader(() => new Set<string>());
       return [reader.take(input), reader.end()];
