@@ -50,7 +50,7 @@ export function faultOfItem({ type, title, selector, host, port }: WrittenItem):
 
 /** Whether the first character of a line stands apart as a type. In `games`, `1996` and `1st` it is part of a word. */
 export function startsWithType(type: string, title: string): boolean {
-  return /^\p{Lu}\p{Ll}/u.test(title) || (/\d/.test(type) && /^\p{L}{3}/u.test(title));
+  return /^\p{Lu}[\p{Ll}\d]/u.test(title) || (/\d/.test(type) && /^\p{L}{3}/u.test(title));
 }
 
 /** RFC 1436 asks for 70, which servers' own listings pass without harm. */

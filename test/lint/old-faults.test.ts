@@ -24,6 +24,24 @@ describe('a baseline', () => {
     expect(report.baseline).toEqual({ known: 4, gone: 1 });
   });
 
+  test('from 0.2 still hides faults that are now worded or grouped otherwise', async () => {
+    const [links, odd] = [['1.0.gmi', '2.0.gmi', '3.0.gmi'], '1.gmi\u00a0Pears'];
+    const faults = [
+      ...[...links, odd].map((found) => ({
+        path: 'index.gmi',
+        rule: 'broken-link',
+        severity: 'error',
+        found,
+        count: 1,
+      })),
+      { path: 'index.gmi', rule: 'link-syntax', severity: 'advice', found: odd, count: 1 },
+    ];
+    const file = join(folder({ 'old.json': JSON.stringify({ porchlight_baseline: 1, faults }) }), 'old.json');
+    const root = folder({ 'index.gmi': linking(...links, odd), '1.gmi': home(), '2.gmi': home(), '3.gmi': home() });
+    const { findings } = await lintFolder(root, { baseline: await readBaseline(file) });
+    expect(findings.filter(({ rule }) => /link/.test(rule))).toEqual([]);
+  });
+
   test('is never written over another file', async () => {
     const root = folder({ 'index.gmi': home() });
     await expect(writeBaseline(join(root, 'index.gmi'), await lintFolder(root))).rejects.toThrow('not a lint baseline');

@@ -36,6 +36,7 @@ describe('--fix leaves alone', () => {
     'here URL:https://example.org/',
     'see /games example.org 70',
     'Images   a.png',
+    'IPhone   a.png',
     'games\tgames/',
     'Icons\tgames/',
     '1996\tcv.txt',
@@ -69,6 +70,12 @@ test.each([
   ['=> /https://example.org/a A', '=> https://example.org/a A'],
 ])('--fix mends %j', async (line, mended) => {
   expect((await fixed('index.gmi', home(line))).text).toBe(home(mended));
+});
+
+test('--fix gives back the tabs that an editor took from a whole map', async () => {
+  const { text, report } = await fixed('gophermap', 'IPears   a.png\n0Work cv.txt\nIplums  a.png\n');
+  expect(text).toBe('IPears\ta.png\n0Work\tcv.txt\nIplums  a.png\n');
+  expect(serious(report)).toMatchObject([{ line: 3, replacement: 'Iplums⇥a.png' }]);
 });
 
 test('text that only looks like an item is not reported', async () => {

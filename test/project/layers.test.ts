@@ -70,6 +70,7 @@ test('the library has one door for reading and one for writing', () => {
   expect(using(/\bnew Library\(/)).toEqual([
     'library/change.ts',
     'library/open-library.ts',
+    'library/site-search/folder-index.ts',
     'library/site-search/memory-index.ts',
     'library/site-search/seen-pages.ts',
   ]);

@@ -51,9 +51,14 @@ export const gophermap: Rule = {
     if (hasBareCrs(document)) return report(BARE_CR, { at });
     const isGph = mapSyntaxOf(url.path) === 'gph';
     const destinationOf: LookUp = (selector) => site.folder?.destinationAt(hrefOfSelector(url, selector)) ?? null;
-    for (const line of lines) {
-      const found = (isGph ? faultInGph(line) : itemInSpaces(line, destinationOf)) ?? faultOf(line, destinationOf);
-      const { fault, rewritten, isCertain } = found ?? {};
+    const found = lines.map(
+      (line) => (isGph ? faultInGph(line) : itemInSpaces(line, destinationOf)) ?? faultOf(line, destinationOf),
+    );
+    // An editor that turns tabs into spaces does so on many lines. Alone, `IPhone  a.png` may be a word and a name.
+    const hasLostTabs = found.filter((each) => each?.fault === SPACES).length > 1;
+    for (const [index, line] of lines.entries()) {
+      const { fault, rewritten, isCertain } = found[index] ?? {};
+      const mayBeWord = fault === SPACES && !hasLostTabs && /^[^\dh]/.test(line.content);
       const place = { at, line: line.line };
       // An item that cannot be read as one leads nowhere, whatever else is wrong with it.
       const explains =
@@ -61,7 +66,7 @@ export const gophermap: Rule = {
       if (fault)
         report(fault, place, {
           evidence: visibly(line.content),
-          mend: rewritten && isCertain ? (text) => (text === line.content ? rewritten : text) : undefined,
+          mend: rewritten && isCertain && !mayBeWord ? (text) => (text === line.content ? rewritten : text) : undefined,
           replacement: rewritten && visibly(rewritten),
           explains,
         });
@@ -114,19 +119,32 @@ function itemInSpaces({ kind, content }: GophermapLine, destinationOf: LookUp): 
   const namesServer = host !== undefined && /[.+]|^localhost$/.test(host) && (isUrl || selector.startsWith('/'));
   if (namesServer && (hasType || /\d/.test(type))) return { fault: SPACES, rewritten, isCertain: hasType };
   if (isUrl && type === 'h' && /^\p{Lu}/u.test(title)) return { fault: SPACES, rewritten, isCertain: !host };
-  if (!hasType) return null;
-
   const destination = MAY_BE_PATH.test(selector) ? destinationOf(selector) : null;
-  if (isServed(destination))
-    return { fault: SPACES, rewritten, isCertain: !host && isPlainlyAnItem(type, title, selector, destination) };
+  const found = ownItemInSpaces({ type, title, gap, selector, rewritten }, destination);
+  return found && host ? { ...found, isCertain: false } : found;
+}
+
+/** For a line that names no server and no URL, the evidence is what its last word leads to. */
+function ownItemInSpaces(
+  { type, title, gap, selector, rewritten }: Record<'type' | 'title' | 'gap' | 'selector' | 'rewritten', string>,
+  destination: Destination | null,
+): MapLineFault | null {
+  const fits = isServed(destination) && fitsType(type, selector, destination);
+  if (!startsWithType(type, title))
+    return fits && gap.length > 1 && /^\p{L}{3}/u.test(title) ? { fault: SPACES, rewritten } : null;
+  if (isServed(destination)) return { fault: SPACES, rewritten, isCertain: fits && isTypeApart(type, title, selector) };
   return /^ +(URL:|\/)|^ {2}.*[./]\w/.test(gap + selector) ? { fault: SPACES } : null;
 }
 
-/** `0About  about.txt` is. `0day  notes.txt` and `1Password  1password/` may be the text that they seem to be. */
-function isPlainlyAnItem(type: string, title: string, selector: string, { kind }: Destination): boolean {
-  const firstWord = (type + title).split(' ', 1)[0]?.toLowerCase() ?? '';
+function fitsType(type: string, selector: string, { kind }: Destination): boolean {
   const fitting = kind === 'folder' ? '1' : itemTypeOfMedia(mediaTypeOfFile(selector) ?? 'text/plain');
-  return type === fitting && /\d/.test(type) && /^\p{Lu}/u.test(title) && !selector.toLowerCase().includes(firstWord);
+  return type === fitting || (type === 'I' && fitting === 'g');
+}
+
+/** It is in `0About  about.txt`. `0day  notes.txt` and `1Password  1password/` may be the text that they seem to be. */
+function isTypeApart(type: string, title: string, selector: string): boolean {
+  const firstWord = (type + title).split(' ', 1)[0]?.toLowerCase() ?? '';
+  return /^\p{Lu}/u.test(title) && !selector.toLowerCase().includes(firstWord);
 }
 
 /** Text that the server will not show. Each kind of loss is reported once for a map, and only the worst. */

@@ -45,6 +45,8 @@ function knownPaths(site: Site): string[] {
   const linked = ownTargets(site).filter(({ destination }) => !['refused', 'no-file'].includes(destination.kind));
   return [
     ...files,
+    // A link to a prompt or a script may be followed with any query.
+    ...linked.flatMap(({ url, destination }) => (destination.kind === 'unchecked' ? `${decodeToText(url.path)}?` : [])),
     ...linked.map(({ url }) => decodeToText(url.query === null ? `${url.path}/` : `${url.path}?${url.query}`)),
   ];
 }
