@@ -6,6 +6,7 @@ import { logOf } from '../../page/feed.js';
 import { linksOf, type PageLink } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
 import { type PageText, readPageText } from '../../page/text/page-text.js';
+import { isGeneric } from '../../page/text/wording.js';
 import { HIDDEN_FROM, type Judge } from '../policy.js';
 import {
   addressOf,
@@ -33,6 +34,12 @@ const MIN_POSTS = 3;
 export const MAX_SNIPPET_SOURCE = 100_000;
 /** A heading is in the text too, so its words count once more than this. */
 const HEADING_MENTIONS = 2;
+const NAME_EMPHASIS = 2;
+/** Words by which alt text describes a banner. */
+const ABOUT_ART =
+  /\b(?:ascii|art|banner|logo|figlet|font|letters?|words?|text|reads?|reading|says|saying|big|large)\b/gi;
+const NAME_IN_PROSE =
+  /(?<![\p{L}\d])\p{Lu}[\p{L}\d]+|(?<=\b(?:[Ww]elcome to|[Tt]his is) (?:the )?)[\p{L}\d]+|^\S+(?= is )/gu;
 
 type ReadablePage = TextPage | MenuPage;
 type UndatedLink = Omit<EntryLink, 'published'>;
@@ -115,7 +122,8 @@ export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow 
   const postings = new PagePostings(languageOf(lang))
     .addWords(body, { mentions: 1, start: 0 })
     .addTerms(stems, { mentions: 1, start: body.length })
-    .addWords(wordsOf(content.headings.join('\n')), { mentions: HEADING_MENTIONS });
+    .addWords(wordsOf(content.headings.join('\n')), { mentions: HEADING_MENTIONS })
+    .addWords(content.opening ? namesIn(content.opening) : [], { emphasis: NAME_EMPHASIS });
   const allWords = titleConfidence === 'stated' ? wordsOf(own.title ?? '').concat(body) : body;
   const targets = targetsOf(content);
   const dates = datesOf(content, targets);
@@ -179,6 +187,12 @@ function targetsOf(content: PageContent): Target[] {
     if (targets.size === MAX_LINKS) break;
   }
   return [...targets.values()];
+}
+
+/** The words of a front page's opening that may be its site's name. */
+function namesIn({ alt, prose }: NonNullable<PageText['opening']>): string[] {
+  const names = wordsOf([alt.replace(ABOUT_ART, ''), ...(prose.match(NAME_IN_PROSE) ?? [])].join(' '));
+  return names.filter((word) => !smallWordsIn(null).has(word.toLowerCase()) && !isGeneric(word));
 }
 
 function termsOfLabel(label: string, lang: string | null): string[] {

@@ -26,6 +26,28 @@ export function includes(ids: IdList, wanted: number): boolean {
   return ids[seek(ids, wanted)] === wanted;
 }
 
+/** Finds ids in a list. It is quickest when each is a little above the last. */
+export class Finder {
+  readonly #ids: IdList;
+  #at = 0;
+
+  constructor(ids: IdList) {
+    this.#ids = ids;
+  }
+
+  /** Or -1. */
+  indexOf(id: number): number {
+    const ids = this.#ids;
+    let at = this.#at;
+    if (at < ids.length && ids[at] === id) return this.#at++;
+    if (at > 0 && (ids[at - 1] as number) >= id) at = 0;
+    if (at < ids.length && (ids[at] as number) < id) at = seek(ids, id, at + 1);
+    const isFound = at < ids.length && ids[at] === id;
+    this.#at = isFound ? at + 1 : at;
+    return isFound ? at : -1;
+  }
+}
+
 export function overlapOf(a: IdList, b: IdList): Overlap {
   const most = Math.min(a.length, b.length);
   const [left, right] = [new Int32Array(most), new Int32Array(most)];
@@ -86,15 +108,13 @@ export function numbersIn(text: string | null | undefined): number[] {
 function merged(a: IdList, b: IdList): IdList {
   if (a.length === 0) return b;
   const all = new Int32Array(a.length + b.length);
-  let [i, j, count] = [0, 0, 0];
-  while (i < a.length && j < b.length) {
-    const x = a[i] as number;
-    const y = b[j] as number;
-    all[count++] = Math.min(x, y);
-    if (x <= y) i++;
-    if (y <= x) j++;
+  let [from, count] = [0, 0];
+  for (let index = 0; index < a.length; index++) {
+    const id = a[index] as number;
+    while (from < b.length && (b[from] as number) < id) all[count++] = b[from++] as number;
+    if (b[from] === id) from++;
+    all[count++] = id;
   }
-  const rest = i < a.length ? a.subarray(i) : b.subarray(j);
-  all.set(rest, count);
-  return all.subarray(0, count + rest.length);
+  all.set(b.subarray(from), count);
+  return all.subarray(0, count + b.length - from);
 }

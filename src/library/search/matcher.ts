@@ -1,7 +1,7 @@
 import type { Clause, Test } from './clauses.js';
 import { joinedForms, splitForms } from './compounds.js';
 import { formsOf } from './fold.js';
-import { type IdList, intersection, NO_IDS, seek, union, where, without } from './id-list.js';
+import { type IdList, intersection, NO_IDS, union, where, without } from './id-list.js';
 import type { LinkedPages, MatchStore } from './match-store.js';
 import { followed, type PostingList, TITLE_START } from './postings.js';
 import type { Query, QueryWord } from './query.js';
@@ -154,8 +154,8 @@ function inOrder(words: readonly WordMatches[], from = 0): IdList {
 
 function positionsOf({ lists }: WordMatches, id: number): number[] {
   const each = lists.map((list) => {
-    const index = seek(list.ids, id);
-    return list.ids[index] === id ? list.positions(index) : [];
+    const index = list.indexOf(id);
+    return index >= 0 ? list.positions(index) : [];
   });
   return each.length === 1 ? (each[0] as number[]) : each.flat().sort((a, b) => a - b);
 }

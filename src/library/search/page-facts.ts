@@ -30,15 +30,13 @@ export function lengthCode(words: number): number {
 }
 
 /** The length for each code. */
-export const LENGTHS: readonly number[] = Array.from(
-  { length: 128 },
-  (_, code) => 2 ** (code / CODES_PER_DOUBLING) - 1,
-);
+const LENGTHS = Float64Array.from({ length: 128 }, (_, code) => 2 ** (code / CODES_PER_DOUBLING) - 1);
 
 /** The few facts of every page that a search needs for each match. They are read again only when the file has changed. */
 export class PageFacts {
   /** The pages that have a duplicate, or once had. */
   readonly twins: IdList;
+  readonly frontPages: IdList;
   /** Those of its pages, besides English. */
   readonly languages: readonly Language[];
   readonly #database: Sqlite;
@@ -68,6 +66,7 @@ export class PageFacts {
     }
     this.#ids = where(ids, (id) => this.#has(id, EXISTS));
     this.twins = where(this.#ids, (id) => this.#has(id, HAS_TWIN));
+    this.frontPages = where(this.#ids, (id) => this.#has(id, IS_FRONT_PAGE));
     this.languages = JSON.parse(row.languages) as Language[];
     this.#database = database;
   }
@@ -88,7 +87,7 @@ export class PageFacts {
     let words = 0;
     for (let index = 0; index < ids.length; index++) {
       flags[ids[index] as number] = 1;
-      words += LENGTHS[this.lengthCode(ids[index] as number)] as number;
+      words += this.length(ids[index] as number);
     }
     return { ids, flags, averageLength: words / ids.length || 1 };
   }
@@ -105,8 +104,9 @@ export class PageFacts {
     return this.#bytes[id * BYTES_PER_PAGE + 1] as number;
   }
 
-  lengthCode(id: number): number {
-    return this.#bytes[id * BYTES_PER_PAGE + 2] as number;
+  /** In words, roughly. */
+  length(id: number): number {
+    return LENGTHS[this.#bytes[id * BYTES_PER_PAGE + 2] as number] as number;
   }
 
   dated(): DatedPages {

@@ -6,7 +6,7 @@
  * All but the id are varints. Postings stand alone, so a term's list is its postings end to end, and SQL can join lists.
  */
 import { formsOf, workOutForms } from './fold.js';
-import { type IdList, overlapOf } from './id-list.js';
+import { Finder, type IdList, overlapOf } from './id-list.js';
 import type { Language } from './languages.js';
 
 /** A title's words have the positions from here on. */
@@ -126,7 +126,7 @@ export function overflowOf(words: readonly string[], language: Language | null):
 }
 
 /** One term's postings. Only the ids are read at once, and the rest when it is asked for by index. */
-export class PostingList {
+export class PostingList extends Finder {
   readonly ids: IdList;
   readonly #bytes: Buffer;
   /** Where each posting's size is. */
@@ -138,18 +138,12 @@ export class PostingList {
   static of(bytes: Buffer, flags: Uint8Array): PostingList {
     const most = Math.min(Math.floor(bytes.length / (ID_BYTES + 2)), flags.length);
     const [ids, starts] = [new Int32Array(most), new Int32Array(most)];
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    let count = 0;
-    for (let at = ID_BYTES; at < bytes.length; at += sizeAt(bytes, at) + ID_BYTES) {
-      const id = view.getInt32(at - ID_BYTES);
-      if (flags[id] !== 1) continue;
-      ids[count] = id;
-      starts[count++] = at;
-    }
+    const count = findPostings(bytes, flags, ids, starts);
     return new PostingList(bytes, ids.subarray(0, count), starts);
   }
 
   private constructor(bytes: Buffer, ids: IdList, starts: Int32Array) {
+    super(ids);
     this.#bytes = bytes;
     this.ids = ids;
     this.#starts = starts;
@@ -162,16 +156,25 @@ export class PostingList {
   }
 
   mentions(index: number): number {
-    return this.#open(index) >>> 5;
+    return this.#counts(index) >>> 5;
   }
 
   emphasis(index: number): number {
-    return (this.#open(index) >>> 1) & MOST_EMPHASIS;
+    return (this.#counts(index) >>> 1) & MOST_EMPHASIS;
+  }
+
+  /** The pages in which the term has at least so much emphasis. */
+  withEmphasis(least: number): IdList {
+    const ids: number[] = [];
+    for (let index = 0; index < this.ids.length; index++) {
+      if (this.emphasis(index) >= least) ids.push(this.ids[index] as number);
+    }
+    return Int32Array.from(ids);
   }
 
   /** Whether the page has a word that is spelt just as the term is. */
   isSpelling(index: number): boolean {
-    return (this.#open(index) & 1) === 1;
+    return (this.#counts(index) & 1) === 1;
   }
 
   positions(index: number): number[] {
@@ -195,6 +198,13 @@ export class PostingList {
     return first >= 0 && second >= 0;
   }
 
+  /** In most postings the size and the counts are a byte each. */
+  #counts(index: number): number {
+    const at = this.#starts[index] as number;
+    const counts = this.#bytes[at + 1] as number;
+    return ((this.#bytes[at] as number) | counts) < 128 ? counts : this.#open(index);
+  }
+
   /** Gives a posting's packed counts, and leaves `#next` at its positions. */
   #open(index: number): number {
     this.#at = this.#starts[index] as number;
@@ -216,6 +226,19 @@ export class PostingList {
     }
     return value;
   }
+}
+
+/** Fills `ids` and `starts`, and says how far. */
+function findPostings(bytes: Buffer, flags: Uint8Array, ids: IdList, starts: Int32Array): number {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let count = 0;
+  for (let at = ID_BYTES; at < bytes.length; at += sizeAt(bytes, at) + ID_BYTES) {
+    const id = view.getInt32(at - ID_BYTES);
+    if (flags[id] !== 1) continue;
+    ids[count] = id;
+    starts[count++] = at;
+  }
+  return count;
 }
 
 /** A term's list without some pages, or null if it has none of them. */

@@ -1,12 +1,12 @@
 // What a page scores by: BM25F for each word, and gains for words that stand together, for every keyword and for a name.
 import type { Pair, Scoring, Signal } from './best-pages.js';
-import { type IdList, intersection, overlapOf, seek, union } from './id-list.js';
+import { Finder, type IdList, intersection, NO_IDS, overlapOf, union, where } from './id-list.js';
 import type { MatchStore } from './match-store.js';
 import type { Matcher, WordEvidence } from './matcher.js';
-import { LENGTHS, MOST_LINKING_SITES, type PageFacts } from './page-facts.js';
+import { MOST_LINKING_SITES, type PageFacts } from './page-facts.js';
 import type { PostingList } from './postings.js';
 import type { QueryWord } from './query.js';
-import { frontPagesNamedByTitles } from './site-name.js';
+import { frontPagesNamedBy } from './site-name.js';
 
 /** BM25's k1 and b. */
 const SATURATION = 1.2;
@@ -31,6 +31,8 @@ const TITLE_EMPHASIS = 3;
 const MAX_PAIR_DISTANCE = 4;
 /** Rarity is reckoned as if so many more pages lacked the word. In a tiny library, a word of every page is not common. */
 const UNSEEN_PAGES = 10;
+/** A word in this many times more pages than the rarest is weighed only in pages that the others bring near the top. */
+const FAR_COMMONER = 6;
 const PAGES_SAMPLED = 200;
 const MOST_USES_COUNTED = 8;
 /** Each of these is more than all that come before it can earn. A date's milliseconds are added to the last. */
@@ -49,23 +51,25 @@ interface WeighedWord extends QueryWord, WordEvidence {
   readonly worth: number;
 }
 
-interface ScoredWord extends WeighedWord, Signal {
-  /** The pages that have it in their title. */
-  readonly titled: IdList;
-}
-
 export function scoringOf(matcher: Matcher): QueryScoring {
   const { store, query } = matcher;
-  const words = weighedWords(matcher).map((word) => scored(store, word));
+  const words = weighedWords(matcher);
   const topic = words.filter(({ role }) => role === 'topic');
   const urls = query.groups.flat().filter(({ kind }) => kind === 'page');
-  const byName = query.isSentence ? [] : [frontPagesNamedByTitles(matcher, topic)];
-  const named = union([...urls.map((clause) => matcher.passing(clause)), ...byName]);
-  const signals = [...words, evenly(named, GAINS.named)];
-  if (words.length === 0) signals.push(byStanding(store.facts, matcher.matches()));
-  if (query.isNewestFirst) signals.push(byDate(store.facts, wholeMatches(matcher)));
-  if (!query.isSentence) signals.push(evenly(union([wholeMatches(matcher), plainlyMeant(words)]), GAINS.everyKeyword));
-  return { signals, pairs: pairsOf(words), named };
+  const named = union([...urls.map((clause) => matcher.passing(clause)), namedByTitles(matcher, topic)]);
+  const fewest = Math.min(...words.map(({ ids }) => ids.length));
+  const signals = [
+    ...words.map((word) => ({
+      ...byWord(store, word),
+      most: word.ids.length > fewest * FAR_COMMONER ? word.worth : undefined,
+    })),
+    ...topic.map((word) => evenly(frontPagesCalled(store.facts, word), NAME_BONUS * word.worth)),
+    evenly(named, GAINS.named),
+    ...(words.length === 0 ? [byStanding(store.facts, matcher.matches())] : []),
+    ...(query.isNewestFirst ? [byDate(store.facts, wholeMatches(matcher))] : []),
+    ...(query.isSentence ? [] : [evenly(union([wholeMatches(matcher), plainlyMeant(words)]), GAINS.everyKeyword)]),
+  ];
+  return { signals: signals.filter(({ ids }) => ids.length > 0), pairs: pairsOf(words), named };
 }
 
 /** The newest page gains most, and one with no date gains nothing. */
@@ -74,19 +78,66 @@ export function byDate(facts: PageFacts, ids: IdList): Signal {
   const { left } = overlapOf(dated.ids, ids);
   return {
     ids: left.map((index) => dated.ids[index] as number),
-    gains: Float64Array.from(left, (index) => GAINS.dated + (dated.times[index] as number)),
+    gainAt: (index) => GAINS.dated + (dated.times[left[index] as number] as number),
   };
 }
 
 /** For a query that has only filters. */
 function byStanding(facts: PageFacts, ids: IdList): Signal {
-  const standingOf = (id: number): number =>
-    1 + facts.linkingSites(id) + (facts.isFrontPage(id) ? MOST_LINKING_SITES : 0);
-  return { ids, gains: Float32Array.from(ids, standingOf) };
+  const standingOf = (id: number): number => facts.linkingSites(id) + (facts.isFrontPage(id) ? MOST_LINKING_SITES : 0);
+  return { ids, gainAt: (index) => 1 + standingOf(ids[index] as number) };
 }
 
 function evenly(ids: IdList, gain: number): Signal {
-  return { ids, gains: new Float32Array(ids.length).fill(gain) };
+  return { ids, gainAt: () => gain, most: gain };
+}
+
+function byWord({ facts, visible }: MatchStore, { ids, lists, linked, worth }: WeighedWord): Signal {
+  const inLinked = new Finder(linked.ids);
+  const perWord = LENGTH_EFFECT / visible.averageLength;
+  const gainAt = (index: number): number => {
+    const id = ids[index] as number;
+    const perMention = 1 / (1 - LENGTH_EFFECT + perWord * facts.length(id));
+    let weight = 0;
+    // A page that has a word in several forms has it in several lists, and the best of them counts.
+    for (let form = 0; form < lists.length; form++) {
+      const list = lists[form] as PostingList;
+      const at = list.indexOf(id);
+      if (at >= 0) weight = Math.max(weight, list.emphasis(at) + list.mentions(at) * perMention);
+    }
+    const link = inLinked.indexOf(id);
+    if (link >= 0) weight += LINK_MENTIONS * Math.log2(1 + (linked.links[link] as number));
+    weight *= LINK_BOOSTS[facts.linkingSites(id)] as number;
+    return (worth * weight) / (weight + SATURATION);
+  };
+  return { ids, gainAt };
+}
+
+function frontPagesCalled({ frontPages }: PageFacts, { lists, linked }: WeighedWord): IdList {
+  const inList = (list: PostingList): IdList =>
+    where(intersection([frontPages, list.ids]), (id) => list.emphasis(list.indexOf(id)) > 0);
+  return union([intersection([frontPages, linked.ids]), ...lists.map(inList)]);
+}
+
+/** The pages that have all of some words in their title. */
+function titledWith(words: readonly WordEvidence[]): IdList {
+  const [rarest, ...others] = words.toSorted((a, b) => a.ids.length - b.ids.length);
+  const isInTitle = ({ lists }: WordEvidence, id: number): boolean =>
+    lists.some((list) => {
+      const at = list.indexOf(id);
+      return at >= 0 && list.emphasis(at) >= TITLE_EMPHASIS;
+    });
+  const ids = union(rarest?.lists.map((list) => list.withEmphasis(TITLE_EMPHASIS)) ?? []);
+  return where(ids, (id) => others.every((word) => isInTitle(word, id)));
+}
+
+function namedByTitles(matcher: Matcher, topic: readonly WeighedWord[]): IdList {
+  if (matcher.query.isSentence) return NO_IDS;
+  return frontPagesNamedBy(
+    matcher,
+    topic.map(({ word }) => word),
+    titledWith(topic),
+  );
 }
 
 /** The pages with every word, leaving aside words that no page has. */
@@ -95,15 +146,15 @@ function wholeMatches(matcher: Matcher): IdList {
   return found.length === matcher.query.groups.length ? matcher.matches() : matcher.withAll(found);
 }
 
-function plainlyMeant(words: readonly ScoredWord[]): IdList {
-  const keywords = words.filter(({ role, clause }) => role === 'topic' && !clause.isBinding);
+function plainlyMeant(words: readonly WeighedWord[]): IdList {
+  const keywords = words.length > 1 ? words.filter(({ role, clause }) => role === 'topic' && !clause.isBinding) : [];
   const least = PLAINLY_MEANT * worthOf(words);
-  return union(
-    keywords.flatMap(({ titled, worth, clause }, index) => {
-      const later = keywords.slice(index + 1).filter((other) => other.clause !== clause);
-      return worth >= least ? titled : later.map((other) => intersection([titled, other.titled]));
-    }),
-  );
+  const enough = keywords.flatMap((word, index) => {
+    if (word.worth >= least) return [[word]];
+    const later = words.length > 2 ? keywords.slice(index + 1) : [];
+    return later.filter(({ clause }) => clause !== word.clause).map((other) => [word, other]);
+  });
+  return union(enough.map(titledWith));
 }
 
 function weighedWords(matcher: Matcher): WeighedWord[] {
@@ -148,47 +199,18 @@ function repetitionOf(lists: readonly PostingList[]): number {
   return Math.sqrt(uses / pages);
 }
 
-function scored({ facts, visible }: MatchStore, word: WeighedWord): ScoredWord {
-  const { ids, lists, linked, worth, role } = word;
-  const perMention = LENGTHS.map((words) => 1 / (1 - LENGTH_EFFECT + (LENGTH_EFFECT * words) / visible.averageLength));
-  const gains = new Float32Array(ids.length);
-  const [titled, named] = [new Set<number>(), new Set<number>()];
-  // A page that has a word in several forms has it in several lists, and the best of them counts.
-  for (const list of lists) {
-    for (let index = 0, place = 0; index < list.ids.length; index++) {
-      const id = list.ids[index] as number;
-      while ((ids[place] as number) < id) place++;
-      const emphasis = list.emphasis(index);
-      const weight = emphasis + list.mentions(index) * (perMention[facts.lengthCode(id)] as number);
-      gains[place] = Math.max(gains[place] as number, weight);
-      if (emphasis >= TITLE_EMPHASIS) titled.add(id);
-      if (emphasis > 0 && facts.isFrontPage(id)) named.add(place);
-    }
-  }
-  for (const [index, place] of overlapOf(linked.ids, ids).right.entries()) {
-    gains[place] = (gains[place] as number) + LINK_MENTIONS * Math.log2(1 + (linked.links[index] as number));
-    if (facts.isFrontPage(ids[place] as number)) named.add(place);
-  }
-  for (let place = 0; place < ids.length; place++) {
-    const weight = (gains[place] as number) * (LINK_BOOSTS[facts.linkingSites(ids[place] as number)] as number);
-    gains[place] = (worth * weight) / (weight + SATURATION);
-  }
-  for (const place of role === 'topic' ? named : []) gains[place] = (gains[place] as number) + NAME_BONUS * worth;
-  return { ...word, gains, titled: Int32Array.from(titled).sort() };
-}
-
-function pairsOf(words: readonly ScoredWord[]): Pair[] {
+function pairsOf(words: readonly WeighedWord[]): Pair[] {
   return words.slice(1).flatMap((second, index) => {
-    const first = words[index] as ScoredWord;
+    const first = words[index] as WeighedWord;
     const distance = second.position - first.position;
     const isIn = (id: number): boolean =>
       first.lists.some((a) =>
         second.lists.some((b) => {
-          const [inA, inB] = [seek(a.ids, id), seek(b.ids, id)];
-          return a.ids[inA] === id && b.ids[inB] === id && a.isFollowedBy(inA, b, inB, distance);
+          const [inA, inB] = [a.indexOf(id), b.indexOf(id)];
+          return inA >= 0 && inB >= 0 && a.isFollowedBy(inA, b, inB, distance);
         }),
       );
     const gain = PAIR_BONUS * Math.min(first.worth, second.worth);
-    return distance > MAX_PAIR_DISTANCE ? [] : { signals: [index, index + 1] as const, gain, isIn };
+    return distance > MAX_PAIR_DISTANCE ? [] : { first: index, second: index + 1, gain, isIn };
   });
 }

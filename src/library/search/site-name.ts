@@ -13,12 +13,9 @@ const SEPARATOR = /\s[-–—|/·•~»]+\s|:+\s/;
  * The front page of a site whose other pages give the keywords as its name. Several titles and half of its pages must
  * have them. "Pears" may be only what a site is about, so plain English words must also stand apart in those titles.
  */
-export function frontPagesNamedByTitles(
-  matcher: Matcher,
-  words: readonly { readonly word: string; readonly titled: IdList }[],
-): IdList {
+export function frontPagesNamedBy(matcher: Matcher, words: readonly string[], withWordsInTitle: IdList): IdList {
   const { store } = matcher;
-  const titled = words.length === 0 ? NO_IDS : intersection([matcher.matches(), ...words.map((word) => word.titled)]);
+  const titled = intersection([matcher.matches(), withWordsInTitle]);
   if (titled.length < MIN_TITLES) return NO_IDS;
   const step = Math.ceil(titled.length / TITLES_SAMPLED);
   const sample = Array.from(titled).filter((_, index) => index % step === 0);
@@ -28,10 +25,10 @@ export function frontPagesNamedByTitles(
 
   const pages = without(store.listOf(tag('site', site)).ids, store.listOf(tag('type', 'image')).ids);
   if (intersection([pages, matcher.matches()]).length < (pages.length - 1) / 2) return NO_IDS;
-  const name = termsOf(words.map(({ word }) => word).join(' ')).join();
+  const name = termsOf(words.join(' ')).join();
   const isSetApart = (title: string): boolean =>
     title.split(SEPARATOR).some((part) => termsOf(part.replace(/^the /i, '')).join() === name);
   const titles = store.titlesOf(sample.filter((_, index) => sites[index] === site));
-  const isName = titles.filter(isSetApart).length >= MIN_TITLES || !words.every(({ word }) => isEnglishWord(word));
+  const isName = titles.filter(isSetApart).length >= MIN_TITLES || !words.every(isEnglishWord);
   return isName ? store.frontPagesOf(site) : NO_IDS;
 }

@@ -1,6 +1,7 @@
 import { findDate } from '../../formats/feed-dates.js';
 import { parseTwtxt } from '../../formats/feed-lines.js';
 import { MAX_FRONT_MATTER_LINES, readFrontMatter } from '../../formats/front-matter.js';
+import { isFrontPage } from '../../formats/site.js';
 import { startsLikeXml } from '../../formats/sniff.js';
 import { textOf } from '../entries.js';
 import type { MenuPage, TextPage } from '../page.js';
@@ -18,6 +19,8 @@ export interface PageText extends OwnTitle {
   readonly lines: readonly string[];
   /** The lines that are fit for a snippet: no front matter, banners, rules or labels. */
   readonly prose: readonly string[];
+  /** Of a front page, where it may name its site with no title: the alt text of its banner, and its first words of prose. */
+  readonly opening?: { readonly alt: string; readonly prose: string };
   /** When the page itself says that it was published. */
   readonly published: number | null;
 }
@@ -40,6 +43,8 @@ const MAX_START_LENGTH = 2 ** 20;
 const MAX_LATER_WORDS = 200_000;
 /** Enough for front matter, a banner and a title. */
 const TOP_LENGTH = 16_000;
+const OPENING_LINES = 40;
+const OPENING_LENGTH = 160;
 /** An address alone, with or without the number of a footnote, or a stray letter of a drawing. */
 const NO_PROSE = /^(?:\[?\d{1,3}[\]:] ?)?[a-z]{2,10}:\/\/\S+$|^[!-/:-@[-`{-~]{0,9}[a-z][!-/:-@[-`{-~]{1,9}$/i;
 
@@ -81,6 +86,7 @@ function readStart(page: TextPage | MenuPage, start: string, laterWords: readonl
     headings: lines.filter(({ kind }) => kind === 'heading').map(({ text }) => text),
     lines: [otherText, ...lines.map(({ text }) => text), ...laterWords],
     prose: proseAmong(all.filter((line) => line !== titleLine && !head.labelLines.has(line))),
+    ...(isFrontPage(page.url) && { opening: openingOf(lines) }),
     published: findDate(date ?? '')?.time ?? head.published,
   };
 }
@@ -102,6 +108,17 @@ function partsOf(page: TextPage | MenuPage, start: string): Parts {
   }
   const body = start.slice(top.slice(0, lineCount).reduce((length, line) => length + line.length + 1, 0));
   return { ...declared, lines: page.kind === 'text' ? plainLines(body) : gemtextLines(body) };
+}
+
+function openingOf(lines: readonly PageLine[]): NonNullable<PageText['opening']> {
+  const top = lines.slice(0, OPENING_LINES);
+  const start = top.findIndex(({ kind, text }) => kind === 'text' && wordsOn(text.slice(0, OPENING_LENGTH)) !== '');
+  const [before, rest] = start < 0 ? [top, []] : [top.slice(0, start), top.slice(start)];
+  const prose = rest.flatMap(({ kind, text }) => (kind === 'text' && wordsOn(text.slice(0, OPENING_LENGTH))) || []);
+  return {
+    alt: before.find(({ kind, text }) => kind === 'alt' && text !== '')?.text.slice(0, OPENING_LENGTH) ?? '',
+    prose: prose.join(' ').slice(0, OPENING_LENGTH),
+  };
 }
 
 function proseAmong(lines: readonly PageLine[]): string[] {

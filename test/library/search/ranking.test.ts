@@ -45,6 +45,37 @@ test('links from other sites raise a page for as long as they last, and never pa
   expect(find('quince')).toEqual(['c/', 'a/', 'b/']);
 });
 
+const REVIEWS = many(3, (n) => [`fan${n}/p`, `# Orchardix, tried\nOrchardix is fine, part ${n}.`]);
+
+test.each([
+  ["its banner's alt text", '```Orchardix in ASCII art\n/\\/\\\n```\n# Welcome', 'Post', 'orchardix'],
+  ['its prose', `# Welcome\nHello, this is the home of Orchardix.\n${filler(200)}`, 'Post', 'orchardix'],
+  ['its prose, in lower case', '# Hi\nwelcome to orchardix, my place', 'Post', 'orchardix'],
+  ["other pages' titles", '# Welcome', 'Orchardix news', 'orchardix'],
+  ["other pages' titles, in plain words", '# Welcome', 'The Quiet Orchard - post', 'quiet orchard'],
+])("a site's name finds its front page by %s", (_, front, title, query) => {
+  const { find } = shelf({ ...REVIEWS, 'a/': front, ...many(5, (n) => [`a/${n}`, `# ${title} ${n}\nRain.`]) });
+  expect(find(query)[0]).toBe('a/');
+  expect(find(`${query} -site:a`)).not.toContain('a/');
+});
+
+test('what a site is about is not its name, and neither is a link or a late word on its front page', () => {
+  const { find } = shelf({
+    'a/': `# Kitchen\n=> /x Quince\n${filler(50)} Medlar`,
+    ...many(5, (n) => [`a/${n}`, `# Pears ${n}`]),
+    'b/p': '# Quince and medlar',
+  });
+  expect(find('pears')).not.toContain('a/');
+  expect([find('quince')[0], find('medlar')[0]]).toEqual(['b/p', 'b/p']);
+});
+
+test('hidden pages do not make a word less rare', () => {
+  const open = { 'a/p': '# A\nquince', 'b/p': '# B\nmedlar', 'c/p': '# C\nmedlar' };
+  const { find, setRobots } = shelf({ ...open, ...many(9, (n) => [`shy/${n}`, `# ${n}\nquince`]) });
+  setRobots('shy', 'User-agent: GPTBot\nDisallow: /');
+  expect(find('quince medlar', { audience: 'model' })).toEqual(['a/p', 'b/p', 'c/p']);
+});
+
 test('duplicates fold into one result, across protocols and however many there are', () => {
   const { search } = shelf({
     ...many(1100, (n) => [`mirror${n}/`, '# Quince\nQuince jelly.']),
@@ -100,8 +131,8 @@ test('a newer page with linking sites comes first among thousands in which the w
 /** Every page's score, with nothing skipped. */
 function exhaustively({ signals, pairs }) {
   const sums = new Map<number, number>();
-  for (const { ids, gains } of signals) {
-    for (const [index, id] of ids.entries()) sums.set(id, (sums.get(id) ?? 0) + gains[index]);
+  for (const { ids, gainAt } of signals) {
+    for (const [index, id] of ids.entries()) sums.set(id, (sums.get(id) ?? 0) + gainAt(index));
   }
   const byPairs = (id: number) => pairs.reduce((sum, pair) => sum + (pair.isIn(id) ? pair.gain : 0), 0);
   return Array.from(sums, ([id, sum]) => ({ id, score: sum + byPairs(id) })).sort(
