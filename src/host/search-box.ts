@@ -3,14 +3,13 @@ import type { PublishedFolder } from '../crawl/folder.js';
 import { readPath } from '../crawl/real-path.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { encodeComponent, utf8Bytes } from '../formats/percent.js';
-import { counted } from '../formats/quantities.js';
 import { siteUrlAt } from '../formats/site.js';
 import { dayOf } from '../formats/time.js';
 import { parseUrl, type Scheme, type SiteUrl, withQuery } from '../formats/url.js';
 import type { Role } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import { SharedWork } from '../gate/shared-work.js';
-import type { SearchResult } from '../library/search/results.js';
+import { type SearchResult, totalInWords } from '../library/search/results.js';
 import { FolderIndex } from '../library/site-search/folder-index.js';
 import { logFault } from '../serve/exchange.js';
 import { urlOfFile } from './content.js';
@@ -66,11 +65,9 @@ export class SearchBox {
     const found = index.searcher.search(query, { offset: (number - 1) * PAGE_SIZE, limit: PAGE_SIZE });
     const results = found.results.filter((result) => this.#mayShow(result, origin, roles));
     const linkTo = (page: string, words: string): string => `=> ${page}?${encodeComponent(utf8Bytes(words))}`;
-    const count = `${found.total_is_estimate ? 'About ' : ''}${counted(found.total, 'page')}`;
-    const noneFound = results.length > 0 ? 'No page has every word.' : 'Nothing was found.';
     const blocks = [
       `# Search: ${cleanLine(query)}`,
-      found.total > 0 ? `${count} found.` : noneFound,
+      `${totalInWords(found)}.`,
       !isWhole && 'The site is still being read. Search again in a minute for more.',
       found.notice,
       found.suggestion && `${linkTo(SEARCH_PATH, found.suggestion)} Did you mean: ${cleanLine(found.suggestion)}`,
@@ -118,7 +115,12 @@ export class SearchBox {
 }
 
 /** The date follows the title, since a link that starts with one would make the page a gemlog. */
-function resultLines({ url, title, published, snippet }: SearchResult): string {
+function resultLines({ url, title, published, snippet, missing }: SearchResult): string {
   const label = cleanLine(title) + (published && !title.includes(dayOf(published)) ? ` (${dayOf(published)})` : '');
-  return `=> ${parseUrl(url).path} ${label}${snippet ? `\n> ${cleanLine(snippet)}` : ''}`;
+  const lines = [
+    `=> ${parseUrl(url).path} ${label}`,
+    snippet && `> ${cleanLine(snippet)}`,
+    missing.length > 0 && `Lacks: ${cleanLine(missing.join(', '))}`,
+  ];
+  return lines.filter(Boolean).join('\n');
 }

@@ -24,7 +24,8 @@ it('asks for words, and finds stems and phrases with a snippet', async () => {
   const page = await site.gemini('/search?damson');
   expect(page).toContain('=> /log/2020-02-09-b.gmi Plums (2020-02-09)\n> We picked the damsons early.\n');
   expect(pathsIn(page)).toEqual(['/log/2020-02-09-b.gmi', '/notes.txt']);
-  expect(await site.gemini('/search?%22early%20damsons%22')).toMatch(/1 page found\.\n\n=> \/notes\.txt/);
+  expect(await site.gemini('/search?%22early%20damsons%22')).toMatch(/\n1 result.*\n\n=> \/notes\.txt/);
+  expect(await site.gemini('/search?damsons%20jam')).toMatch(/notes\.txt.*b\.gmi.*\nLacks: jam\n/s);
   expect(pathsIn(await site.gemini('/search?bullaces'))).toEqual([]);
 });
 
@@ -59,12 +60,12 @@ it('shows nothing that is withheld or barred, and follows changes at once', asyn
   });
   for (const words of ['damsons', 'sloes', 'sloess']) {
     const replies = (await site.gemini(`/search?${words}`)) + (await site.gopher(`/search\t${words}`));
-    expect(replies).not.toMatch(/Secret|Did you mean|[3-9] pages/);
+    expect(replies).not.toMatch(/Secret|Did you mean|[3-9] results/);
   }
   writeFileSync(join(site.root, 'robots.txt'), `${robots}\nUser-agent: indexer\nDisallow: /log\n`);
   writeFileSync(join(site.root, 'new.gmi'), '# New\nMore damsons.\n');
   rmSync(join(site.root, 'notes.txt'));
-  expect(await site.gemini('/search?damsons')).toContain('1 page found');
+  expect(await site.gemini('/search?damsons')).toContain('\n1 result.');
   expect(pathsIn(await site.gemini('/search?damsons'))).toEqual(['/new.gmi']);
 });
 
