@@ -45,7 +45,7 @@ export async function runList({ core, report }: Invocation): Promise<void> {
     const rows = sites.map(({ url, feed, logs, last_read, failures }) => [
       url,
       `${last_read ? dayOf(last_read) : 'not yet'}${failures ? ` (${counted(failures, 'failed check')})` : ''}`,
-      logs?.join(' ') ?? feed ?? '',
+      (logs ?? [feed ?? '']).map((log) => (log.startsWith(url) ? log.slice(url.length) || '(itself)' : log)).join(' '),
     ]);
     return table(['Site', 'Last read', 'Its logs'], rows) || NOTHING_FOLLOWED;
   });
