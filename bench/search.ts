@@ -15,6 +15,9 @@ import { buildXapian, openXapian } from './search/xapian.js';
 import { reportFigure, reportRatio } from './support/report.js';
 
 const MIB = 2 ** 20;
+const GOALS = { pairsAndQuestions: 2, median: 2, slowest: 10 };
+/** From this size on, the goals are tighter. */
+const LARGE = 500_000;
 const { values: options } = parseArgs({
   options: { pages: { type: 'string', multiple: true, default: ['50000', '500000'] }, reuse: { type: 'boolean' } },
 });
@@ -58,6 +61,7 @@ async function compareSearching(size: number): Promise<void> {
     asked,
     (query) => viewFor(library.core, 'model').index.search(query),
     async (query) => (await whole.search(query)).wholeMs,
+    size < LARGE ? GOALS : { ...GOALS, median: 0.7, slowest: 2 },
   );
   console.log('ranking alone: the ten best and a total');
   await compareLatency(
@@ -65,6 +69,7 @@ async function compareSearching(size: number): Promise<void> {
     asked,
     (query) => topTen(library, query),
     async (query) => (await ranking.search(query)).rankingMs,
+    size < LARGE ? GOALS : { ...GOALS, pairsAndQuestions: 1.5, slowest: 2 },
   );
   for (const [name, pages] of knownPages(corpus, size, 500)) await compareRanks(library, ranking, name, pages);
   reportFigure('peak memory of a process that answers the mix, MiB', searchingMemory(size) / MIB);

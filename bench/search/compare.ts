@@ -12,12 +12,20 @@ import type { Xapian } from './xapian.js';
 
 const ROUNDS = 3;
 
+/** The most that our time may be over Xapian's. */
+export interface LatencyGoals {
+  readonly pairsAndQuestions: number;
+  readonly median: number;
+  readonly slowest: number;
+}
+
 /** The sides take turns, and each query keeps its least CPU time of three rounds. Neither side caches results. */
 export async function compareLatency(
   mix: Map<string, string[]>,
   questions: string[],
   ours: (query: string) => unknown,
   theirs: (query: string) => Promise<number>,
+  goals: LatencyGoals,
 ): Promise<void> {
   const queries = [...mix.values()].flat();
   const [ourTimes, theirTimes] = [new Map<string, number>(), new Map<string, number>()];
@@ -35,10 +43,15 @@ export async function compareLatency(
     reportRatio(`  ${name}, ms`, figure(ourTimes), figure(theirTimes), { atMost });
   };
   for (const [name, chosen] of mix)
-    compare(`median for ${name}`, chosen, median, name.startsWith('two') ? 2 : undefined);
-  compare('median for a whole question', questions, median, 2);
-  compare('median of the mix', queries, median, 2);
-  compare('mean of the slowest 5%', queries, (times) => mean(times.filter((ms) => ms >= percentile(times, 95))), 10);
+    compare(`median for ${name}`, chosen, median, name.startsWith('two') ? goals.pairsAndQuestions : undefined);
+  compare('median for a whole question', questions, median, goals.pairsAndQuestions);
+  compare('median of the mix', queries, median, goals.median);
+  compare(
+    'mean of the slowest 5%',
+    queries,
+    (times) => mean(times.filter((ms) => ms >= percentile(times, 95))),
+    goals.slowest,
+  );
 }
 
 export async function compareRanks(library: Library, xapian: Xapian, name: string, pages: KnownPage[]): Promise<void> {

@@ -60,7 +60,7 @@ const QUOTED = `[${QUOTES}]([^${QUOTES}]*)[${QUOTES}]?`;
 // The mark in 3.5" means inches.
 const BARE = String.raw`([^\s${QUOTES}]+)(?:(?<=\p{N})["”])?`;
 const PIECE = new RegExp(String.raw`([\p{Pd}−]?)(?:(${OPERATOR_NAMES.join('|')}):\s*)?(?:${QUOTED}|${BARE})`, 'giu');
-const LIKE_AN_OPERATOR = /^[\p{Pd}−]?([a-z]{2,15}:)[^\s:/]/iu;
+export const LIKE_AN_OPERATOR: RegExp = /^[\p{Pd}−]?([a-z]{2,15}:)[^\s:/]/iu;
 const JOINER = /^(OR|AND|NOT)$/;
 const SITE_URL = /^<?(gemini|gopher):\/\//i;
 const HOST_AND_PATH = /^[a-z\d-]+(\.[a-z\d-]+)+(:\d+)?(\/|$)/i;

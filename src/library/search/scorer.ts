@@ -1,5 +1,6 @@
 // What a page scores by: BM25F for each word, and gains for words that stand together, for every keyword and for a name.
 import type { Pair, Scoring, Signal } from './best-pages.js';
+import { formsOf } from './fold.js';
 import { Finder, type IdList, intersection, NO_IDS, overlapOf, union, where } from './id-list.js';
 import type { MatchStore } from './match-store.js';
 import type { Matcher, WordEvidence } from './matcher.js';
@@ -15,6 +16,9 @@ const LENGTH_EFFECT = 0.75;
 const LINK_MENTIONS = 3;
 /** A front page that a word names, in its title, its opening, its host or the links to it, gains this share of its worth. */
 const NAME_BONUS = 0.4;
+/** A page with "cats" gains this share over one with only "cat". For a common word it is not worth reading another list. */
+const SPELLING_BONUS = 0.1;
+const MOST_PAGES_FOR_SPELLING = 2000;
 /** Two words that stand together add this share of the lesser one's worth. */
 const PAIR_BONUS = 0.3;
 /** A query this short may be a title or a saying. In a longer one, small words are not worth the time that they take. */
@@ -64,6 +68,7 @@ export function scoringOf(matcher: Matcher): QueryScoring {
       most: word.ids.length > fewest * FAR_COMMONER ? word.worth : undefined,
     })),
     ...topic.map((word) => evenly(frontPagesCalled(store.facts, word), NAME_BONUS * word.worth)),
+    ...topic.map((word) => evenly(speltAsTyped(store, word), SPELLING_BONUS * word.worth)),
     evenly(named, GAINS.named),
     ...(words.length === 0 ? [byStanding(store.facts, matcher.matches())] : []),
     ...(query.isNewestFirst ? [byDate(store.facts, wholeMatches(matcher))] : []),
@@ -111,6 +116,11 @@ function byWord({ facts, visible }: MatchStore, { ids, lists, linked, worth }: W
     return (worth * weight) / (weight + SATURATION);
   };
   return { ids, gainAt };
+}
+
+function speltAsTyped(store: MatchStore, { word, ids }: WeighedWord): IdList {
+  const { spelling } = formsOf(word);
+  return spelling && ids.length <= MOST_PAGES_FOR_SPELLING ? store.withSpelling(spelling) : NO_IDS;
 }
 
 function frontPagesCalled({ frontPages }: PageFacts, { lists, linked }: WeighedWord): IdList {

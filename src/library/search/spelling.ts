@@ -6,7 +6,7 @@ import { type IdList, intersection } from './id-list.js';
 import { isEnglishWord } from './languages.js';
 import { Matcher } from './matcher.js';
 import type { PostingStore } from './posting-store.js';
-import { parseQuery, respell } from './query.js';
+import { LIKE_AN_OPERATOR, parseQuery, respell } from './query.js';
 
 /** A word in no more pages than this may be a slip that an author made too. */
 const FEW_PAGES = 2;
@@ -38,7 +38,7 @@ export interface Slip {
 
 export function slipsIn(matcher: Matcher): Slip[] {
   const words = matcher.query.words
-    .filter(({ role }) => role === 'topic')
+    .filter(({ role, clause }) => role === 'topic' && !LIKE_AN_OPERATOR.test(clause.isBinding ? '' : clause.text))
     .map((each) => ({ word: each.word, ids: matcher.evidenceOf(each).ids }));
   const isDoubted = ({ word, ids }: (typeof words)[number]): boolean =>
     isSpelling(word) && ids.length <= (word.length >= MIN_LETTERS_TO_DOUBT ? FEW_PAGES : 0);

@@ -130,6 +130,7 @@ test('a word that finds nothing or little is respelt with a word of the library'
     // "chocol" is only a stem.
     chacol: null,
     leeks: null,
+    'choclate:pdf': null,
   };
   for (const [query, suggestion] of Object.entries(cases))
     expect.soft(search(query).suggestion, query).toBe(suggestion);

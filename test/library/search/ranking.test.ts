@@ -27,9 +27,12 @@ test('short pages, rare words and words in the order typed all count', () => {
     'b/short': `# B\nsloe ${filler(90)}`,
     'c/common': '# C\npear pear pear fig',
     'd/rare': '# D\nfig fig fig pear',
+    'g/one': '# G\ncat',
+    'h/many': '# H\ncats',
     'e/apart': '# E\nyork is new',
     'f/together': '# F\nnew york is',
   });
+  expect(['cat', 'cats'].map((word) => find(word)[0])).toEqual(['g/one', 'h/many']);
   expect(find('sloe')).toEqual(['b/short', 'a/long']);
   expect(find('new york')).toEqual(['f/together', 'e/apart']);
   expect(find('pear OR fig').slice(0, 2)).toEqual(['d/rare', 'c/common']);
