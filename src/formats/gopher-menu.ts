@@ -28,6 +28,8 @@ interface MenuOptions {
   readonly maxLines?: number;
   /** The reply was cut short, so a last line with no end could lead to the wrong port. */
   readonly isCut?: boolean;
+  /** A very long title goes on in info lines. Items are then no longer numbered as the lines were. */
+  readonly wraps?: boolean;
 }
 
 /** An item's number, and where its line and its title begin. */
@@ -40,6 +42,9 @@ interface MenuPosition {
 const START: Readonly<MenuPosition> = { offset: 0, lineAt: 0, titleAt: 0 };
 /** As many as a reply of the default size can hold. A parsed line takes some 80 bytes, however short it is. */
 const MAX_MENU_LINES = 2 ** 20;
+/** A longer title may not fit in the smallest result that a client shows whole. */
+const LONG_TITLE = /(?<![^\n])[^\n]{2049}/;
+const PIECE_OF_TITLE = /.{1,1000}(?: |$)|.{1,1000}/gsu;
 const EMPTY_LINE: MenuItem = { type: 'i', title: '', selector: '', host: '', port: 0, url: '' };
 
 // The `m` flag would also end a line at a lone CR.
@@ -68,7 +73,7 @@ export class Menu {
   #items: WeakRef<MenuItem[]> | undefined;
   #lastHost: { field: ByteString; shown: string; name: string | null } = { field: '', shown: '', name: null };
 
-  constructor(body: Buffer, { charset = 'utf-8', maxLines = MAX_MENU_LINES, isCut = false }: MenuOptions = {}) {
+  constructor(body: Buffer, { charset = 'utf-8', maxLines = MAX_MENU_LINES, isCut, wraps }: MenuOptions = {}) {
     const content = withoutMark(body);
     const bytes = content.toString('latin1');
     const dotAt = closingDotIn(bytes);
@@ -82,6 +87,13 @@ export class Menu {
     this.#charset = charset;
     const text = isAscii(content) ? this.#lines : decodeAs(content.subarray(0, at), charset);
     this.titles = cleanBody(replaceEvery(text, AROUND_THE_TITLE, ''));
+    if (wraps) [this.#lines, this.titles, this.length] = withTitlesWrapped(this.#lines, this.titles, count);
+  }
+
+  /** The same menu for a reader who pages by items, which cannot stop within one. Null if no title is too long. */
+  wrapped(): Menu | null {
+    if (!LONG_TITLE.test(this.titles)) return null;
+    return new Menu(Buffer.from(this.#lines, 'latin1'), { charset: this.#charset, wraps: true });
   }
 
   /** Every item at once. That can take many times the room of the menu, so the list is kept only while it is in use. */
@@ -165,6 +177,23 @@ export class Menu {
   #readable(field: ByteString): string {
     return /[^ -~]/.test(field) ? cleanLine(decodeAs(Buffer.from(field, 'latin1'), this.#charset)) : field;
   }
+}
+
+function withTitlesWrapped(
+  lines: ByteString,
+  titles: string,
+  count: number,
+): [lines: ByteString, titles: string, count: number] {
+  const [allLines, allTitles] = [lines.split('\n'), titles.split('\n')];
+  let added = 0;
+  for (const [at, title] of allTitles.entries()) {
+    const pieces = LONG_TITLE.test(title) ? title.match(PIECE_OF_TITLE) : null;
+    if (!pieces) continue;
+    allTitles[at] = pieces.join('\n');
+    // A line with no tab is an info line. They are numbered, since equal lines are taken for one item.
+    for (let piece = 1; piece < pieces.length; piece++) allLines[at] += `\n${added++}`;
+  }
+  return [allLines.join('\n'), allTitles.join('\n'), count + added];
 }
 
 /** Selectors must keep their bytes, so a menu is split before it is decoded. */

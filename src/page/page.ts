@@ -111,16 +111,7 @@ function gopherPage(reply: Reply, type: string, override: string | null): Page {
   if (itemKind(type) === 'menu') {
     const charset = chooseCharset(body, hints);
     const menu = new Menu(body, { charset, isCut: hints.cut });
-    return {
-      kind: 'menu',
-      ...content(menu.terminated),
-      ...(menu.hasMore && { incomplete: 'size' }),
-      charset,
-      menu,
-      get items() {
-        return menu.items;
-      },
-    };
+    return withMenu({ ...content(menu.terminated), ...(menu.hasMore && { incomplete: 'size' }), charset }, menu);
   }
   const decoded = decodeText(body, hints);
   const { text, terminated } = unframeText(decoded.text);
@@ -151,4 +142,19 @@ function mediaTypeOf({ meta }: GeminiHeader, body: Buffer): MediaType {
 function guessMediaType(body: Buffer): MediaType {
   const guess = sniffMediaType(body) ?? (body.includes(0) ? 'application/octet-stream' : 'text/plain');
   return parseMediaType(guess) ?? PLAIN_TEXT;
+}
+
+/** A page that shows `menu`. Its `items` are parsed only if they are asked for. */
+export function withMenu({ url, size, incomplete, charset }: PageBase & { charset: string }, menu: Menu): MenuPage {
+  return {
+    kind: 'menu',
+    url,
+    size,
+    incomplete,
+    charset,
+    menu,
+    get items() {
+      return menu.items;
+    },
+  };
 }

@@ -6,7 +6,7 @@ import { tryParseUrl } from '../formats/url.js';
 import { countCodePoints } from './code-points.js';
 import type { TextOrMenuPage } from './entries.js';
 import { failureOf } from './failure.js';
-import { type BinaryPage, hasContent, type Page, type StatusPage } from './page.js';
+import { type BinaryPage, hasContent, type MenuPage, type Page, type StatusPage, withMenu } from './page.js';
 import type { CacheFields, RequestInfo } from './results/common.js';
 import { toErrorResult } from './results/error.js';
 import type { ContentResult, FetchResult, StatusResult } from './results/fetch.js';
@@ -47,6 +47,7 @@ const NOT_WITH_MATCHES = [...NOT_IN_LEAN_VIEWS, 'total_chars', 'total_items', 'm
 
 /** Fitting a window to a budget presents one page many times. */
 const lengths = new WeakMap<TextOrMenuPage, number>();
+const wrappedMenus = new WeakMap<MenuPage, MenuPage>();
 
 /** A page as a tool returns it. */
 export function present(page: Page, options: ViewOptions, provenance: Provenance): FetchResult {
@@ -62,10 +63,20 @@ export function present(page: Page, options: ViewOptions, provenance: Provenance
     const result = { ...describeBinary(page), ...origin };
     return isLean ? lean(result, ['cached_at']) : result;
   }
-  const viewed = viewOf(page, options);
+  const shown = page.kind === 'menu' ? withLongLinesWrapped(page) : page;
+  const viewed = viewOf(shown, options);
   if (!viewed) return toErrorResult(noSuchSection(), info);
-  const result = { ...describeWindow(page, viewed), ...origin };
+  const result = { ...describeWindow(shown, viewed), ...origin };
   return isLean ? lean(result, options.find === null ? NOT_IN_LEAN_VIEWS : NOT_WITH_MATCHES) : result;
+}
+
+function withLongLinesWrapped(page: MenuPage): MenuPage {
+  const known = wrappedMenus.get(page);
+  if (known) return known;
+  const menu = page.menu.wrapped();
+  const wrapped = menu ? withMenu(page, menu) : page;
+  wrappedMenus.set(page, wrapped);
+  return wrapped;
 }
 
 /** The URL, and what the reader should be warned of. */

@@ -93,8 +93,8 @@ function gemtextView(page: TextPage, options: BoundedOptions): Viewed {
 function menuView(page: MenuPage, { view, offset: from, end, maxChars, maxItems }: BoundedOptions): Viewed {
   const longest = Math.max(maxChars, MAX_LINK_CHARS);
   const entries = mapped(before(end, page.menu.entries(from)), ({ offset, item: whole }) => {
-    const [title, selector, url] = [whole.title, whole.selector, whole.url].map((field) => shorten(field, longest));
-    const item = { ...whole, title, selector, host: shorten(whole.host, MAX_HOST_CHARS), url } as MenuItem;
+    const [selector, url] = [whole.selector, whole.url].map((field) => shorten(field, longest));
+    const item = { ...whole, selector, host: shorten(whole.host, MAX_HOST_CHARS), url } as MenuItem;
     const target = Math.max(item.selector.length + item.host.length, item.url.length);
     const size = view === 'text' ? itemAsText(item).length + 1 : Math.max(1, item.title.length + target);
     return { offset, size, item };

@@ -271,6 +271,16 @@ test('where a phrase is nowhere, find gives the paragraphs that have all its wor
   expect(show(pageOf(`pear jelly\n${source}`, 'plain'), { find: 'pear jelly', offset: 11 }).matches).toEqual([]);
 });
 
+test.each(['pear ', '梨🌱'])('no word of a very long menu line is lost in paging: %s', (word) => {
+  const title = Array.from({ length: 1500 }, (_, n) => n + word).join('');
+  const page = pageOf(`i${title}\t\th\t1\r\n0${title}\t/a\th\t70\r\n0Last\t/b\th\t70`, 'menu');
+  const items = windowsOf(page, { maxChars: 1500 }).flatMap((window) => window.items);
+  expect(items.map((item) => item.title).join('')).toBe(`${title}${title}Last`);
+  expect(items.flatMap(({ next_url }) => next_url || [])).toEqual(['gopher://h:70/0/a', 'gopher://h:70/0/b']);
+  expect(show(page).total_items).toBe(items.length);
+  expect(show(page, { find: 'Last' }).matches).toMatchObject([{ offset: items.length - 1 }]);
+});
+
 test('say_hello gathers ways to write from the whole page, and is absent without any', () => {
   const links =
     '=> mailto:a@example.org\n=> mailto:a@example.org Again\n=> misfin://a@example.org\n=> /cgi/gb Sign my Guest Book\n```\n=> mailto:code@example.org\n';
