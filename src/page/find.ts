@@ -22,17 +22,19 @@ export function* matchesOf(page: TextOrMenuPage, phrase: string, from: number): 
   const [pattern, whole] = [phrasePattern(phrase), textOf(page)];
   for (const entry of entriesOf(page, from, pattern)) {
     const lineEnd = lineEndAt(whole, entry.index);
+    // A later window may begin within a line.
+    const nearStartEnd = whole.lastIndexOf('\n', entry.index) + 1 + NEAR_LINE_START;
     let [counted, at] = [entry.index, entry.offset];
     pattern.lastIndex = entry.index;
     for (let found = pattern.exec(whole); found && found.index < lineEnd; found = pattern.exec(whole)) {
       const lastLineEnd = pattern.lastIndex <= lineEnd ? lineEnd : lineEndAt(whole, pattern.lastIndex);
       const start = wholeCharacter(whole, Math.max(counted, found.index - CONTEXT_CHARS));
       const end = wholeCharacter(whole, Math.min(lastLineEnd, pattern.lastIndex + CONTEXT_CHARS));
-      const isOwnOffset = page.kind !== 'menu' && found.index - entry.index > NEAR_LINE_START;
+      const isOwnOffset = page.kind !== 'menu' && found.index > nearStartEnd;
       if (isOwnOffset) [at, counted] = [at + countCodePoints(whole.slice(counted, start)), start];
       yield matchAt(at, excerptOf(whole, start, end, entry.index, lastLineEnd), page, entry);
       // Matches that would share an offset are one result, or paging could not tell them apart.
-      pattern.lastIndex = Math.max(end, entry.index + NEAR_LINE_START + 1);
+      pattern.lastIndex = Math.max(end, nearStartEnd + 1);
       if (page.kind === 'menu' || pattern.lastIndex >= lineEnd) break;
     }
   }

@@ -281,6 +281,11 @@ test.each(['pear ', '梨🌱'])('no word of a very long menu line is lost in pag
   expect(show(page, { find: 'Last' }).matches).toMatchObject([{ offset: items.length - 1 }]);
 });
 
+test('paging through the matches in one long line skips none', () => {
+  const page = pageOf(`${'x '.repeat(600)}${`quince${' pad'.repeat(60)} `.repeat(120)}\n`);
+  expect(windowsOf(page, { find: 'quince' }).map(({ matches }) => matches.length)).toEqual([50, 50, 20]);
+});
+
 test('say_hello gathers ways to write from the whole page, and is absent without any', () => {
   const links =
     '=> mailto:a@example.org\n=> mailto:a@example.org Again\n=> misfin://a@example.org\n=> /cgi/gb Sign my Guest Book\n```\n=> mailto:code@example.org\n';
