@@ -71,7 +71,7 @@ export function isPagingLink(link: SiteUrl, label: string, from: SiteUrl): boole
   if (link.query === null || link.href === from.href || originOf(link) !== originOf(from)) return false;
   if (isActionLink(link, { isSignedIn: true })) return false;
   const isSameListing = listingOf(link) === listingOf(from);
-  const name = lastNameOf(link);
+  const name = lastNameOf({ path: listingOf(link) });
   if (!isSameListing && (FORM_NAME.test(name) || POSTING_NAME.test(name))) return false;
 
   const isLabelled = PAGING_LABEL.test(label);
@@ -138,7 +138,7 @@ function listingOf({ path }: SiteUrl): string {
   return path.replace(/\/\d*$/, '');
 }
 
-function lastNameOf({ path }: SiteUrl): string {
+function lastNameOf({ path }: Pick<SiteUrl, 'path'>): string {
   return path.slice(path.lastIndexOf('/') + 1).replace(SCRIPT_EXTENSION, '');
 }
 

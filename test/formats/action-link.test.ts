@@ -99,6 +99,9 @@ test.each([
   ['/', '/?page=2&text=hello', 'Next page', false],
   ['/', '/post?2', 'Next page', false],
   ['/', '/vote?2', 'Next page', false],
+  ['/thread/7', '/comment/7?1', 'More', false],
+  ['/', '/guestbook/?page=2', '', false],
+  ['/post/7', '/post/7?page=2', '', true],
   ['/search?pears', '/wall?pears', 'Next page', false],
   ['/wall?hello', '/wall?hello', 'Once more', false],
 ])('whether on %s the link %s, labelled "%s", only turns the page', (from, link, label, expected) => {
