@@ -90,7 +90,8 @@ function namesOf(url: SiteUrl): SiteUrl[] {
   const path = url.path.startsWith('/') ? url.path : `/${url.path}`;
   const name = path.slice(path.lastIndexOf('/') + 1);
   const isFolder = indexFiles.includes(name) || !/\.[a-z]\w{1,5}$/i.test(name);
-  const bare = barePath(path);
+  // Not `barePath`, since a server gives no folder for `index.c`, nor on Gemini for `gophermap`.
+  const bare = (indexFiles.includes(name) ? path.slice(0, -name.length) : path).replace(/\/$/, '');
   const paths = isFolder ? [`${bare}/`, bare, ...indexFiles.map((file) => `${bare}/${file}`)] : [path];
   // A selector's first slash is optional.
   const spellings = isGopher ? paths.flatMap((each) => [each, each.slice(1)]) : paths.filter(Boolean);

@@ -6,6 +6,8 @@ const PAGES = [
   ['gemini://h/', 'gemini://h/index.gmi', 'gemini://h/index.gemini'],
   ['gemini://h/d/', 'gemini://h/d', 'gemini://h/d/index.gmi'],
   ['gemini://h/d/index.html'],
+  ['gemini://h/d/index.c'],
+  ['gemini://h/d/gophermap'],
   ['gemini://h/d/?x'],
   ['gemini://h/d.gmi'],
   ['gopher://h/', 'gopher://h/1/', 'gopher://h/1/gophermap'],
