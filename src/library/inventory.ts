@@ -67,7 +67,9 @@ export class Inventory {
   /** A page goes under all of its names, unless the library holds another page under one of them. */
   scopeToForget(url: SiteUrl): ForgottenScope {
     const differs = (other: SiteUrl): boolean => this.#library.isSameContent(url, other) === false;
-    return { url, withOtherNames: !otherNamesOf(url).some(differs) };
+    // Once a page is deleted, it cannot be compared again.
+    const isAlone = this.#library.forgotten.wasForgottenAlone(url) || otherNamesOf(url).some(differs);
+    return { url, withOtherNames: !isAlone };
   }
 
   /** Counts the pages under a URL that are in search. */

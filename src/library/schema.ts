@@ -75,7 +75,8 @@ ${['search_links', 'search_redirects'].map(erasureTrigger).join('\n')}
 UPDATE self_indexes SET digest = NULL;
 `;
 
-const FORGOTTEN_NAMES = 'ALTER TABLE forgotten ADD COLUMN with_other_names INTEGER NOT NULL DEFAULT 0;';
+/** It is null in older rows, for which nobody has compared the pages under the other names. */
+const FORGOTTEN_NAMES = 'ALTER TABLE forgotten ADD COLUMN with_other_names INTEGER;';
 
 const WITHHELD_PAGES = `
 CREATE TABLE unverified_robots (

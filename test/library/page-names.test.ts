@@ -59,6 +59,8 @@ it('two pages that differ are never taken for one', async () => {
   ]);
   await forget(library.core, at('/d/index.gmi'));
   expect(copies()).toEqual(['/', '/d/', '/d/a.gmi']);
+  await forget(library.core, at('/d/index.gmi'));
+  expect(copies()).toEqual(['/', '/d/', '/d/a.gmi']);
 });
 
 it.each([

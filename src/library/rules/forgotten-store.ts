@@ -31,9 +31,15 @@ export class ForgottenStore {
     return this.scopesOn(originOf(url)).some((scope) => takesIn(scope, url));
   }
 
+  /** Whether it was forgotten alone, because one of its other names held another page. */
+  wasForgottenAlone(url: SiteUrl): boolean {
+    const sql = 'SELECT 1 FROM forgotten WHERE origin = ? AND url = ? AND with_other_names = 0';
+    return this.#database.get(sql, originOf(url), url.href) !== undefined;
+  }
+
   scopesOn(origin: string): ForgottenScope[] {
     const sql = 'SELECT url, with_other_names FROM forgotten WHERE origin = ?';
-    const rows = this.#database.all<{ url: string; with_other_names: number }>(sql, origin);
+    const rows = this.#database.all<{ url: string; with_other_names: number | null }>(sql, origin);
     return rows.map((row) => ({ url: parseUrl(row.url), withOtherNames: row.with_other_names === 1 }));
   }
 
