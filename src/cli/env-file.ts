@@ -5,8 +5,8 @@ import { fileError } from '../errors/system.js';
 import { decodeText } from '../formats/charset.js';
 import type { Environment } from '../settings/places.js';
 
-/** One of Porchlight's variables, before any comment or value on its line. */
-const OWN_VARIABLE = /^[^#=]*?\b((?:GEMINI|GOPHER|PORCHLIGHT)_\w+|ALL_PROXY)/;
+/** One of Porchlight's variables, in any case, before any comment or value on its line. */
+const OWN_VARIABLE = /^[^#=]*?\b((?:GEMINI|GOPHER|PORCHLIGHT)_\w+|ALL_PROXY)/i;
 
 /** The process's environment, over the variables of a `.env` file if one was named. */
 export function environmentWith(file: string | undefined): Environment {

@@ -24,6 +24,10 @@ test.each(['GEMINI_ALLOWED_HOSTS a', 'set GEMINI_ALLOWED_HOSTS=a', '$env:GEMINI_
   },
 );
 
+test('so is one whose name is in lower case', () => {
+  expect(() => read('gemini_allowed_hosts a\n')).toThrow(/names gemini_allowed_hosts/);
+});
+
 test('the environment wins, unless its value is empty', () => {
   onTestFinished(() => vi.unstubAllEnvs());
   vi.stubEnv('GEMINI_ALLOWED_HOSTS', '').stubEnv('GOPHER_ALLOWED_HOSTS', 'birch.example');
