@@ -33,6 +33,11 @@ const KEY_LINE = /^(?![xX]{20})[A-Za-z\d+/=]{40}/;
 const KEY_BODY = /^(?:[A-Za-z\d+/]{180}|[A-Za-z\d+/=]{40,}(?:-{4}|$))/;
 const KEY_BODY_LENGTH = 1024;
 
+/** How the key files of an onion service, signify, minisign and age start. */
+const OTHER_KEY_FILE =
+  /^(?:== ed25519v1-secret: |untrusted comment: .*secret key\r?\n|(?:#.*\n){0,3}AGE-SECRET-KEY-1[A-Z\d]{58})/;
+const OTHER_KEY_LENGTH = 512;
+
 const SEQUENCE = '30(?:[0-7].|80|81..|82.{4}|83.{6})';
 const PKCS_OID = '060[9a]2a864886f70d01';
 /** How each binary format starts, in hexadecimal. */
@@ -74,6 +79,7 @@ export function repositoryOf(path: string): string | null {
 export function holdsPrivateKey(body: Buffer): boolean {
   const start = body.toString('hex', 0, 32);
   if (BINARY_KEYS.some((pattern) => pattern.test(start))) return true;
+  if (OTHER_KEY_FILE.test(asAscii(body.subarray(0, OTHER_KEY_LENGTH)))) return true;
   if (!markedCharset(body) && !body.includes(' KEY') && !body.includes('Private-Lines')) return false;
   const text = asAscii(body);
   for (const { 0: firstLine, index } of text.matchAll(KEY_START)) {

@@ -38,6 +38,9 @@ const keys = {
   pkcs1: rsa.privateKey.export({ type: 'pkcs1', format: 'der' }),
   locked: ec.privateKey.export({ type: 'pkcs8', format: 'der', ...locked }),
   pkcs12: Buffer.from('308203f2020103308203a806092a864886f70d010701a0820399', 'hex'),
+  onion: `== ed25519v1-secret: type0 ==\0\0\0${'k'.repeat(64)}`,
+  'sign.sec': `untrusted comment: signify secret key\n${base64}\n`,
+  'age.txt': `# created: 2026-01-02\n# public key: age1\nAGE-SECRET-KEY-1${'Q'.repeat(58)}\n`,
   secring: Buffer.from('94580465a1b2c316092b06010401da470f01', 'hex'),
 };
 const leftovers = [
@@ -58,6 +61,7 @@ const open = {
   'prose.gmi': `# Keys\n-----BEGIN PRIVATE KEY-----\n${'is the first line of a key and you should never show the rest '.repeat(9)}`,
   'short.gmi': `# Keys\n${key.split('\n', 2).join('\n')}\n...\n-----END PRIVATE KEY-----\n`,
   'blanked.gmi': `# Keys\n-----BEGIN PRIVATE KEY-----\n${'X'.repeat(64)}\n-----END PRIVATE KEY-----\n`,
+  'sign.pub': `untrusted comment: signify public key\n${base64}\n`,
   'backup.gmi': '',
   'FILES.OLD': '',
   '~ash/a.gmi': '',
