@@ -59,7 +59,7 @@ export class MetaFiles {
     return statusOf(path + INDEX_FILES[0]) ?? (shown ? statusOf(path + shown) : null);
   }
 
-  /** The .meta of one folder, as it is now. One that is missing, cannot be read or lies outside has no rules. */
+  /** The .meta of one folder, as it is now. One that is missing or cannot be read has no rules. */
   fileIn(folder: string): MetaFile {
     try {
       const location = join(this.#root, folder, META_FILE);
@@ -67,8 +67,10 @@ export class MetaFiles {
       if (!stats?.isFile()) return NONE;
       const known = this.#known.get(folder);
       if (known?.version === versionOf(stats)) return known.file;
-      if (!contains(realpathSync(this.#root), realpathSync(location))) return NONE;
-      const file = parseAgateMeta(cleanBody(withLineFeeds(decodeText(readFileSync(location)).text)));
+      const parsed = parseAgateMeta(cleanBody(withLineFeeds(decodeText(readFileSync(location)).text)));
+      // A symbolic link that leaves the folder still closes pages. It may lead to any file, so that is never quoted.
+      const isInside = contains(realpathSync(this.#root), realpathSync(location));
+      const file = isInside ? parsed : { ...parsed, badLines: [] };
       this.#known.set(folder, { version: versionOf(stats), file });
       return file;
     } catch {

@@ -132,6 +132,13 @@ it.each([
   expect(await site.gemini('/a.gmi')).toBe(`${header}\r\n`);
 });
 
+it('obeys a .meta that is a symbolic link out of the folder, and quotes none of it', async () => {
+  const root = folder({ 'a.gmi': 'secret' });
+  symlinkSync(join(folder({ meta: 'a.gmi: 60 Members\nsome other words\n' }), 'meta'), join(root, '.meta'));
+  expect(await (await hosted(root)).gemini('/a.gmi')).toBe('60 Members\r\n');
+  expect(new PublishedFolder(root).metaFiles.fileIn('').badLines).toEqual([]);
+});
+
 it('shows no listing in place of a closed index file', async () => {
   const site = await hosted({ 'club/index.gemini': '', 'club/.meta': 'index.gemini: 60 Members' });
   expect(await site.gemini('/club/')).toBe('60 Members\r\n');
