@@ -212,6 +212,17 @@ it.each([
   expect(published && new Date(published).toISOString().slice(0, 10)).toBe(day);
 });
 
+it("takes a date from front matter before the file's name, and from the name before the text", () => {
+  const { search } = shelf({
+    'a/2026-01-01-fig.gmi': '---\ntitle: Fig\ndate: 2026-02-02\n---\nfig',
+    'a/2026-01-01-pear.gmi': '# Pear\n2026-02-02\n\npear',
+  });
+  expect(['fig', 'pear'].map((word) => search(word).results[0].published.slice(0, 10))).toEqual([
+    '2026-02-02',
+    '2026-01-01',
+  ]);
+});
+
 it.each([
   ['what is the medlar', 'What the medlars are', null, ['medlars']],
   ['"the medlar"', 'The fig and the medlar', null, ['the medlar']],

@@ -111,7 +111,9 @@ export function datesOf(content: PageContent, targets: readonly Target[] = targe
   const posts = [...dates].filter((date) => date !== null).sort((a, b) => b - a);
   // The first date on a log or a front page is that of a post.
   const listsPosts = feed && (posts.length >= MIN_POSTS || type === 'text');
-  const own = [readPath(page.path, null)?.updated, listsPosts || isFrontPage(page) ? null : content.published];
+  const inName = readPath(page.path, null)?.updated;
+  const inText = listsPosts || isFrontPage(page) ? null : content.published;
+  const own = content.isDateStated ? [inText, inName] : [inName, inText];
   return { own: own.filter((date) => typeof date === 'number'), linked, posts };
 }
 

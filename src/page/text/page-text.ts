@@ -23,6 +23,8 @@ export interface PageText extends OwnTitle {
   readonly opening?: { readonly alt: string; readonly prose: string };
   /** When the page itself says that it was published. */
   readonly published: number | null;
+  /** That date is from front matter, which is surer than one in the file's name. */
+  readonly isDateStated?: boolean;
 }
 
 /** A page's lines, and what it declares outside them. */
@@ -77,6 +79,7 @@ function readStart(page: TextPage | MenuPage, start: string, laterWords: readonl
   const { lines: all, title: declared, date, otherText = '', hasNoHead } = partsOf(page, start);
   const head = readHead(hasNoHead ? [] : all, page.url);
   const { title, titleConfidence }: OwnTitle = declared ? { title: declared, titleConfidence: 'stated' } : head;
+  const statedDate = findDate(date ?? '');
   const titleLine = head.title === title ? head.titleLine : null;
   const lines = titleConfidence === 'stated' ? all.filter((line) => line !== titleLine) : all;
   return {
@@ -87,7 +90,8 @@ function readStart(page: TextPage | MenuPage, start: string, laterWords: readonl
     lines: [otherText, ...lines.map(({ text }) => text), ...laterWords],
     prose: proseAmong(all.filter((line) => line !== titleLine && !head.labelLines.has(line))),
     ...(isFrontPage(page.url) && { opening: openingOf(lines) }),
-    published: findDate(date ?? '')?.time ?? head.published,
+    published: statedDate?.time ?? head.published,
+    isDateStated: statedDate !== null,
   };
 }
 
