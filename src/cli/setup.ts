@@ -4,6 +4,7 @@ import path from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { stringify as asToml } from 'smol-toml';
 import { PorchlightError } from '../errors/error.js';
+import { shellWord } from '../formats/shell-word.js';
 import type { Environment } from '../settings/places.js';
 import { proxyIn } from '../settings/proxy.js';
 import { loadSettings } from '../settings/settings.js';
@@ -57,7 +58,7 @@ export const MCP_CLIENTS = {
       // --env takes every word up to the next option, so it must not come just before the name.
       const variables = Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]);
       const words = ['claude', 'mcp', 'add', ...variables, '--scope', 'user', 'porchlight', '--', command, ...args];
-      return words.map(platform === 'win32' ? quoteForWindows : quoteForPosix).join(' ');
+      return words.map(platform === 'win32' ? quoteForWindows : shellWord).join(' ');
     },
   },
   vscode: {
@@ -199,10 +200,6 @@ function pathsOn(platform: string): path.PlatformPath {
 
 function asJson(value: object): string {
   return JSON.stringify(value, null, 2);
-}
-
-function quoteForPosix(word: string): string {
-  return /^[\w@+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** Double quotes suit cmd, PowerShell and Git Bash alike. PowerShell would drop a bare `--`. */
