@@ -72,7 +72,7 @@ const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 export class AccessLogParser {
   readonly #writtenAt: number;
   /** Gophernicus names no host in an error, so that of the request before stands in. */
-  #gopherOrigin = 'gopher://localhost';
+  #gopherTarget = 'gopher://localhost/';
   /** Reading a date costs more than the rest of a line, so it is done once for each minute. */
   #minute = { text: '', time: null as number | null };
 
@@ -104,9 +104,8 @@ export class AccessLogParser {
     if (format === 'agate') return withoutRustEscapes(target);
     if (format === 'gophernicus') return `gopher://${host}/${target}`;
     if (format !== 'gophernicus-syslog') return target;
-    const origin = /^gophers?:\/\/[^/]*/.exec(target)?.[0];
-    if (!origin) return `${this.#gopherOrigin}/0${target}`;
-    this.#gopherOrigin = origin;
+    if (!target.startsWith('gopher')) return `${this.#gopherTarget.split('/', 3).join('/')}/0${target}`;
+    this.#gopherTarget = target;
     return target;
   }
 

@@ -29,7 +29,7 @@ interface Page extends RequestedPage, Pick<RequestSignals, 'machineOnly' | 'brea
   requests: number;
 }
 
-const HELD = { visitors: 100_000, networks: 20_000, pages: 20_000, spellings: 20_000 };
+const HELD = { visitors: 30_000, networks: 20_000, pages: 20_000, spellings: 20_000 };
 const LISTED = 100;
 /** The most that Gemini allows. A longer selector is cut, so that none takes much memory. */
 const MAX_TARGET_BYTES = 1024;
@@ -153,13 +153,10 @@ class Replay {
     const url = loggedUrl(target);
     if (!url) return null;
     // A Gopher client sends no item type, so the guard takes every request as one for a menu.
-    const {
-      readsRobots = false,
-      machineOnly,
-      breaksRobots,
-    } = this.#signalsOf(url.scheme === 'gopher' ? { ...url, type: '1' } : url);
+    const asGuarded = url.scheme === 'gopher' ? { ...url, type: '1' } : url;
+    const { readsRobots = false, machineOnly, breaksRobots } = this.#signalsOf(asGuarded);
     const isBarred = breaksRobots?.() ?? false;
-    // V8 keeps a number of 30 bits with no allocation.
+    // 30 bits, so that V8 holds it as a small integer.
     const hash = crc32(url.href) >>> 2;
     if (!readsRobots) this.#sitePages.add(hash);
     return {
