@@ -9,7 +9,7 @@ import { INDEX_FILES, MAP_FILES } from '../formats/site.js';
 import type { SiteUrl } from '../formats/url.js';
 import { ROLES, type Role } from '../gate/consent.js';
 import { kindOfFile, readPageFile } from '../library/self-index/file-text.js';
-import { readPageText } from '../page/text/page-text.js';
+import { ownDatesOf, type PageText, readPageText } from '../page/text/page-text.js';
 import {
   chooseSiteName,
   chooseTitle,
@@ -40,9 +40,7 @@ export interface Post {
 }
 
 /** What the top of a page says of it. */
-interface PageTop extends OwnTitle {
-  readonly subtitle: string | null;
-  readonly published: number | null;
+interface PageTop extends OwnTitle, Pick<PageText, 'subtitle' | 'published' | 'isDateStated'> {
   readonly summary: string;
 }
 
@@ -91,7 +89,7 @@ export class GemlogReader {
       const [url, file] = [urlOfFile(origin, entry), this.#pageFileOf(entry, origin)];
       const inName = readPath(url.path, order)?.updated ?? null;
       const top = file && (inName !== null || trustsText(file)) ? this.#topOf(file, url, audience) : null;
-      const published = inName ?? top?.published ?? null;
+      const [published = null] = ownDatesOf(top ?? UNREAD, inName);
       if (top && published !== null) pages.push({ ...top, entry, url, published });
       else if (2 * (index + 1 - pages.length) >= candidates.length) return [];
     }
@@ -129,10 +127,10 @@ function readTop({ path, file, stats }: ServedFile, url: SiteUrl): PageTop {
   const end = stats.size > SAMPLE_BYTES ? start?.lastIndexOf('\n') : undefined;
   const page = kind && start && readPageFile(url, kind, start.subarray(0, end));
   if (!page) return UNREAD;
-  const { title, titleConfidence, subtitle, published, prose } = readPageText(page);
+  const { title, titleConfidence, subtitle, published, isDateStated, prose } = readPageText(page);
   const summary = cutAtWord(prose.slice(0, SUMMARY_LENGTH).join(' '), SUMMARY_LENGTH);
   // A substring would keep its whole page in memory.
-  return structuredClone({ title, titleConfidence, subtitle, published, summary });
+  return structuredClone({ title, titleConfidence, subtitle, published, isDateStated, summary });
 }
 
 /** A heading that many posts share is the site's, and the listing puts the date before each title itself. */

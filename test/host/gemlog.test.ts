@@ -46,6 +46,11 @@ describe('a folder of dated posts', () => {
     expect(await site.gemini('/log/')).toContain('2020-02-09 Greengages');
   });
 
+  it('dates a post by its front matter before its name, as search does', async () => {
+    const site = await hosted({ ...LOG, 'log/2020-01-05-a.gmi': '---\ntitle: Pears\ndate: 2020-03-03\n---\n' });
+    expect(await site.gemini('/log/')).toContain('=> 2020-01-05-a.gmi 2020-03-03 Pears');
+  });
+
   it('has a feed on each protocol, with links on that protocol', async () => {
     const site = await hosted({ ...LOG, 'log/2099-01-01-later.gmi': '# Later\n' });
     const [header, onGemini] = (await site.gemini('/log/atom.xml')).split('\r\n');

@@ -5,7 +5,7 @@ import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { logOf } from '../../page/feed.js';
 import { linksOf, type PageLink } from '../../page/links.js';
 import type { MenuPage, TextPage } from '../../page/page.js';
-import { type PageText, readPageText } from '../../page/text/page-text.js';
+import { ownDatesOf, type PageText, readPageText } from '../../page/text/page-text.js';
 import { isGeneric } from '../../page/text/wording.js';
 import { HIDDEN_FROM, type Judge } from '../policy.js';
 import {
@@ -111,10 +111,8 @@ export function datesOf(content: PageContent, targets: readonly Target[] = targe
   const posts = [...dates].filter((date) => date !== null).sort((a, b) => b - a);
   // The first date on a log or a front page is that of a post.
   const listsPosts = feed && (posts.length >= MIN_POSTS || type === 'text');
-  const inName = readPath(page.path, null)?.updated;
-  const inText = listsPosts || isFrontPage(page) ? null : content.published;
-  const own = content.isDateStated ? [inText, inName] : [inName, inText];
-  return { own: own.filter((date) => typeof date === 'number'), linked, posts };
+  const text = listsPosts || isFrontPage(page) ? { published: null } : content;
+  return { own: ownDatesOf(text, readPath(page.path, null)?.updated ?? null), linked, posts };
 }
 
 export function entryOf(content: PageContent, fetchedAt: number): IndexEntryRow {

@@ -23,7 +23,7 @@ export interface PageText extends OwnTitle {
   readonly opening?: { readonly alt: string; readonly prose: string };
   /** When the page itself says that it was published. */
   readonly published: number | null;
-  /** That date is from front matter, which is surer than one in the file's name. */
+  /** That date is from front matter. */
   readonly isDateStated?: boolean;
 }
 
@@ -61,6 +61,11 @@ export function titleOfPage(page: TextPage | MenuPage): string | null {
   return own.titleConfidence === 'guess'
     ? null
     : titleFromText({ ...own, url: page.url, labels: () => [], namesakes: [] });
+}
+
+/** The dates that a page gives itself, the surest first: in its front matter, in its file's name, in its text. */
+export function ownDatesOf(text: Pick<PageText, 'published' | 'isDateStated'>, inName: number | null): number[] {
+  return (text.isDateStated ? [text.published, inName] : [inName, text.published]).filter((date) => date !== null);
 }
 
 /** Lines and words cost many times their bytes. So past a very long page's start, each word is taken only once. */
