@@ -38,8 +38,6 @@ export type Report = (fault: Fault, place: Place, details?: FindingDetails) => v
 /** A rule makes no request and reads no file: it judges what was gathered. */
 export interface Rule {
   readonly name: string;
-  /** Why it matters, in a sentence. */
-  readonly reason: string;
   /** Sees each page or file once, while its bytes are at hand. */
   document?(document: LintDocument, site: Site, report: Report): void;
   /** Sees the whole, at the end. */

@@ -15,7 +15,8 @@ test('every rule has a file, cases and an entry in the docs, under one name', ()
   expect(namesIn('../../src/lint/rules').sort()).toEqual([...names, 'index'].sort());
   expect(namesIn('./rules').sort()).toEqual([...names].sort());
   expect([...docs.matchAll(/^### (.*)/gm)].map(([, name]) => name).sort()).toEqual([...names].sort());
-  for (const { name, reason } of RULES) expect(docs).toContain(`### ${name}\n\n${reason}`);
+  // Each entry opens with why the rule matters.
+  for (const name of names) expect(docs).toMatch(new RegExp(`^### ${name}\\n\\n[^-\\n].*\\.$`, 'm'));
   for (const { fails, passes } of allCases)
     expect(Math.min(Object.keys(fails).length, Object.keys(passes).length)).toBeGreaterThan(0);
 });

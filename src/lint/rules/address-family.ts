@@ -2,7 +2,6 @@ import { type Rule, warning } from '../rule.js';
 
 export const addressFamily: Rule = {
   name: 'address-family',
-  reason: 'Many clients try one address only, and give up if it refuses them.',
   site(site, report) {
     if (!site.refusedFamily) return;
     const version = `IPv${site.refusedFamily}`;

@@ -7,7 +7,6 @@ const BAD_LINE = warning(
 
 export const agateMeta: Rule = {
   name: 'agate-meta',
-  reason: 'A server skips a line of .meta that it cannot read.',
   site({ badMetaLines }, report) {
     for (const bad of badMetaLines) report(BAD_LINE, bad, { evidence: bad.content });
   },

@@ -56,7 +56,6 @@ const LOOKS_LIKE_HOST =
 
 export const brokenLink: Rule = {
   name: 'broken-link',
-  reason: 'A link that leads nowhere stops a reader.',
   site(site, report) {
     const diagnoses = diagnose(site, ownTargets(site).filter(isMissing));
     for (const target of site.targets.values()) {

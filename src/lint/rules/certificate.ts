@@ -23,7 +23,6 @@ const SHORT_LIVED = advice(
 
 export const certificate: Rule = {
   name: 'certificate',
-  reason: 'Clients pin the first certificate that they see, and warn or refuse when it is wrong or changes.',
   site(site, report) {
     const { robotsError, now, root } = site;
     if (robotsError?.code.startsWith('CERTIFICATE_')) {

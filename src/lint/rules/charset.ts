@@ -21,7 +21,6 @@ const OTHER = advice('This text is in a charset that clients need not know.', RE
 
 export const charset: Rule = {
   name: 'charset',
-  reason: 'Text that is read in the wrong charset has every accent garbled.',
   document({ at, body, page, url, reply }, { scheme }, report) {
     // Gopher never chose a charset. robots.txt and the self-index have rules of their own.
     if ((page.kind !== 'gemtext' && page.kind !== 'text') || scheme === 'gopher') return;

@@ -7,7 +7,6 @@ const UNCONFIRMED = warning(
 
 export const closeNotify: Rule = {
   name: 'close-notify',
-  reason: 'Gemini sends no length, so close_notify is the only sign that a reply is whole.',
   document(document, _site, report) {
     if (document.reply?.incomplete === 'unconfirmed') report(UNCONFIRMED, document);
   },

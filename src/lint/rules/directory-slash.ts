@@ -11,7 +11,6 @@ const NO_REDIRECT = warning(
 
 export const directorySlash: Rule = {
   name: 'directory-slash',
-  reason: 'On "/log", the link "a.gmi" means "/a.gmi". Only on "/log/" does it mean "/log/a.gmi".',
   site(site, report) {
     if (site.folder || site.scheme === 'gopher') return;
     const relative = ownTargets(site).flatMap(({ links, destination }) =>

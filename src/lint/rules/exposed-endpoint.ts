@@ -44,7 +44,6 @@ const TREES = [
 
 export const exposedEndpoint: Rule = {
   name: 'exposed-endpoint',
-  reason: 'Crawlers follow every link, so they run every script and download every file that is not barred.',
   document(document, site, report) {
     const { at, body, url, reply } = document;
     if (holdsPrivateKey(body)) report(KEY, { at }, { cause: at });

@@ -37,7 +37,6 @@ const BAD_POST = warning(
 
 export const feedInvalid: Rule = {
   name: 'feed-invalid',
-  reason: 'A feed reader that cannot parse a feed goes quiet, and its owner never hears of it.',
   document(document, { now }, report) {
     const { page, url, lines } = document;
     if (page.kind !== 'gemtext' && page.kind !== 'text') return;

@@ -40,7 +40,6 @@ const HTML_IN_USE = new RegExp(
 
 export const gemtextMarkup: Rule = {
   name: 'gemtext-markup',
-  reason: 'Habits from Markdown are valid gemtext, but do not do what was meant.',
   document(document, _site, report) {
     const { at, lines } = document;
     if (lines.length > 0 && hasBareCrs(document)) report(BARE_CR, { at });

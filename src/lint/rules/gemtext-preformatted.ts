@@ -11,7 +11,6 @@ const NO_ALT = advice(
 
 export const gemtextPreformatted: Rule = {
   name: 'gemtext-preformatted',
-  reason: 'An open block swallows the rest of the page, and a screen reader spells out a drawing sign by sign.',
   document({ at, lines }, _site, report) {
     let opened = -1;
     lines.forEach((line, index) => {

@@ -4,7 +4,6 @@ const NO_TITLE = advice('This page has no heading.', 'Start it with a line such 
 
 export const gemtextTitle: Rule = {
   name: 'gemtext-title',
-  reason: 'Clients and search engines take the first heading for the title.',
   document(document, _site, report) {
     const { lines } = document;
     if (lines.length > 0 && !lines.some(({ type }) => type === 'heading')) report(NO_TITLE, document);

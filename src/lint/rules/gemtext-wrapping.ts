@@ -9,7 +9,6 @@ const [NARROWEST, WIDEST, LINES_IN_A_ROW] = [55, 82, 3];
 
 export const gemtextWrapping: Rule = {
   name: 'gemtext-wrapping',
-  reason: 'Clients wrap long lines, and never join short ones.',
   document({ at, lines }, _site, report) {
     let run = 0;
     const last = lines.findIndex(({ type, content }, index) => {

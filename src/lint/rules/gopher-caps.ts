@@ -12,7 +12,6 @@ const SPELLING = warning('Clients know this key only by its traditional spelling
 
 export const gopherCaps: Rule = {
   name: 'gopher-caps',
-  reason: 'caps.txt tells a client what it cannot learn from a menu.',
   site({ wellKnown, scheme, at, folder }, report) {
     if (!wellKnown.has('caps.txt')) return;
     const file = wellKnown.get('caps.txt');

@@ -19,7 +19,6 @@ const EARLY_DOT = warning(
 
 export const gopherFraming: Rule = {
   name: 'gopher-framing',
-  reason: 'Gopher sends no length: lines end in CR LF, and a lone dot ends the reply.',
   document({ at, url, page, body }, _site, report) {
     if (url.scheme !== 'gopher' || (page.kind !== 'menu' && page.kind !== 'text')) return;
     const bytes = body.toString('latin1');

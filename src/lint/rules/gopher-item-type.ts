@@ -14,7 +14,6 @@ const SURELY_BINARY = /^(image|audio|video)\/(?!svg)|^application\/(pdf|g?zip)/;
 
 export const gopherItemType: Rule = {
   name: 'gopher-item-type',
-  reason: 'A Gopher reply does not say what it is. The client trusts the type in the link.',
   document(document, { targets }, report) {
     const { url } = document;
     const fitting = url.scheme === 'gopher' ? typeForReply(document, url.type) : null;

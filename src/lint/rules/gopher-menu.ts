@@ -13,7 +13,6 @@ const BARE_INFO = advice('This info line lacks some of its four fields, and stri
 
 export const gopherMenu: Rule = {
   name: 'gopher-menu',
-  reason: 'A menu line that lacks a field leads nowhere, and crashes some clients.',
   document({ at, page, body }, _site, report) {
     // A text file behind a link of type 1 is that link's fault.
     if (page.kind !== 'menu' || !looksLikeMenu(body)) return;

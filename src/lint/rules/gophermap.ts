@@ -44,7 +44,6 @@ const MAX_ITEM_LENGTH = 500;
 
 export const gophermap: Rule = {
   name: 'gophermap',
-  reason: 'In a gophermap only a tab makes a line an item, and a tab cannot be seen.',
   document(document, site, report) {
     const { at, url, gophermap: lines } = document;
     if (!lines) return;

@@ -4,7 +4,6 @@ const UNLABELLED = advice('This link to an image has no label.', 'Say what the i
 
 export const imageLabel: Rule = {
   name: 'image-label',
-  reason: 'The label is all that a blind reader, or a search engine, learns of an image.',
   document({ links }, _site, report) {
     for (const link of links)
       if (link.label === null && /\.(png|jpe?g|gif|webp|svg|avif)$/i.test(link.href))

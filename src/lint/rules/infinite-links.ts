@@ -33,7 +33,6 @@ const SYMLINK = warning(
 
 export const infiniteLinks: Rule = {
   name: 'infinite-links',
-  reason: 'A crawler that meets links without end asks for them until someone stops it.',
   site(site, report) {
     // One trap can show several shapes. Those that one rule would bar are one cause.
     const faultByBar = new Map<string, Fault>();

@@ -14,7 +14,6 @@ const PLACEHOLDER = advice(
 
 export const linkHost: Rule = {
   name: 'link-host',
-  reason: 'A link that works on the computer where it was written may work nowhere else.',
   site({ targets, root }, report) {
     for (const { url, isOwn, links } of targets.values()) {
       const fault = isOwn ? null : faultOf(url, root);

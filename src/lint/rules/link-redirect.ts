@@ -14,7 +14,6 @@ const NO_INDEX = advice(
 
 export const linkRedirect: Rule = {
   name: 'link-redirect',
-  reason: 'Each redirect is another connection, and some clients ask before they follow one.',
   site({ targets }, report) {
     for (const target of targets.values())
       for (const link of target.links) if (!link.type) checkLink(link, target, report);

@@ -26,7 +26,6 @@ const PLAIN = /^[\w./~%#-]{1,300}$/;
 
 export const linkSyntax: Rule = {
   name: 'link-syntax',
-  reason: 'Clients differ in what they make of a URL that breaks the rules.',
   document({ at, lines, links, body, page }, site, report) {
     if (page.kind !== 'gemtext' || lines.length === 0) return;
     lines.forEach(({ type, content }, index) => {

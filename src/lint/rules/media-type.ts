@@ -14,7 +14,6 @@ const GEMTEXT_AS_OTHER = warning(
 
 export const mediaType: Rule = {
   name: 'media-type',
-  reason: 'A client goes by the media type alone.',
   document({ at, url, page, body, reply }, _site, report) {
     if (url.scheme === 'gopher' || !('mediaType' in page) || !page.mediaType || isSelfIndex(url)) return;
     const evidence = essenceOf(page.mediaType);

@@ -9,7 +9,6 @@ const CATCH_ALL = warning(
 
 export const missingPage: Rule = {
   name: 'missing-page',
-  reason: 'Crawlers and link checkers know a missing page only by its status.',
   site(site, report) {
     const page = catchAllPage(site);
     if (page) report(CATCH_ALL, page);

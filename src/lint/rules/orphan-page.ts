@@ -12,7 +12,6 @@ const FEED = advice(
 
 export const orphanPage: Rule = {
   name: 'orphan-page',
-  reason: 'A page that nothing links to is either lost or published by mistake.',
   site({ folder, robots }, report) {
     if (!folder) return;
     for (const { kind, path, location } of folder.entries) {

@@ -32,7 +32,6 @@ const LANGUAGE = /^([a-z]{2,3}|[xi](?=-))(-[a-z\d]{1,8})*$/i;
 
 export const responseHeader: Rule = {
   name: 'response-header',
-  reason: 'Clients differ in what they forgive, so a header that works in one fails in another.',
   document({ at, reply }, _site, report) {
     if (!reply?.header) return;
     const evidence = JSON.stringify(reply.header.raw.toString());

@@ -14,7 +14,6 @@ const MAX_PAGE_BYTES = 2 ** 20;
 
 export const responseSize: Rule = {
   name: 'response-size',
-  reason: 'A reply without end ties up a crawler, and a very long one is cut short.',
   document({ at, url, page, reply, body }, { robots }, report) {
     const incomplete = 'incomplete' in page ? page.incomplete : reply?.incomplete;
     if (incomplete === 'time' && page.kind !== 'binary' && isOpenToCrawlers(robots, url)) report(ENDLESS, { at });

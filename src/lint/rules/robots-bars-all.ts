@@ -8,7 +8,6 @@ const ALL_BARRED = advice(
 
 export const robotsBarsAll: Rule = {
   name: 'robots-bars-all',
-  reason: 'Barring everything is a fair choice, and an easy one to make by mistake.',
   site({ robots }, report) {
     for (const { at, groups } of robots) {
       const rules = groups.flatMap(({ agents, disallows }) => (agents.includes('*') ? disallows : []));

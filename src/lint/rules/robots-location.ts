@@ -22,7 +22,6 @@ const SLASH_ONLY = warning(
 
 export const robotsLocation: Rule = {
   name: 'robots-location',
-  reason: 'Crawlers look in one place only.',
   document(document, { root, folder }, report) {
     const { path } = document.url;
     if (!folder || !/\/robots?\.(txt|txt\.txt|gmi)$/i.test(path)) return;

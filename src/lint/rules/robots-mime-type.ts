@@ -8,7 +8,6 @@ const WRONG_TYPE = error(
 
 export const robotsMimeType: Rule = {
   name: 'robots-mime-type',
-  reason: 'Crawlers that find another media type take it that there are no rules.',
   site({ robots }, report) {
     for (const file of robots) {
       const meta = file.reply?.header?.meta;

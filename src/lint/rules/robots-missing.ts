@@ -6,7 +6,6 @@ const NO_RULES = advice('robots.txt holds no rules, so every robot may read ever
 
 export const robotsMissing: Rule = {
   name: 'robots-missing',
-  reason: 'Without a robots.txt, crawlers take it that they are welcome everywhere.',
   site({ robots: [file], root, at, robotsError }, report) {
     if (robotsError) return;
     if (!file) return root.path === '/' ? report(MISSING, { at }) : undefined;

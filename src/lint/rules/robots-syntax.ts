@@ -30,7 +30,6 @@ const MAX_RULES_COMPARED = 200;
 
 export const robotsSyntax: Rule = {
   name: 'robots-syntax',
-  reason: 'A crawler skips a line that it cannot read, and tells nobody.',
   site({ robots, scheme }, report) {
     for (const file of robots) {
       // A server that answers anything sends a page here, which was never meant as rules.

@@ -13,7 +13,6 @@ const TAKES_QUERIES = /\/(search|query|find|ask|login|guestbook|comments?|submit
 
 export const robotsTrailingSlash: Rule = {
   name: 'robots-trailing-slash',
-  reason: 'A rule is a prefix: "/search/" bars neither "/search" nor "/search?x".',
   site(site, report) {
     // Gopher's crawlers let "/path/" bar "/path" too.
     if (site.scheme === 'gopher') return;

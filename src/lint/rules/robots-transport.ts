@@ -31,7 +31,6 @@ const MAX_BYTES = 512_000;
 
 export const robotsTransport: Rule = {
   name: 'robots-transport',
-  reason: 'Rules that a crawler cannot fetch or decode bind nobody.',
   site({ robots, robotsError, root }, report) {
     if (robotsError?.code === 'ROBOTS_UNAVAILABLE')
       report(UNAVAILABLE, { at: `${originOf(root)}/robots.txt` }, { evidence: robotsError.message });

@@ -21,7 +21,6 @@ type PathIndex = Record<'asWritten' | 'inLowerCase' | 'afterType', (prefix: stri
 
 export const robotsUnmatched: Rule = {
   name: 'robots-unmatched',
-  reason: 'A rule that matches nothing leaves open what it was written for.',
   site(site, report) {
     const rules = disallowsOf(site).filter(({ path, file }) => /^[^*$\s"':]{2,}$/.test(path) && file.folder === '/');
     if (rules.length === 0) return;

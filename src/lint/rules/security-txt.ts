@@ -39,7 +39,6 @@ const URI_FIELDS = ['contact', 'acknowledgments', 'canonical', 'encryption', 'hi
 
 export const securityTxt: Rule = {
   name: 'security-txt',
-  reason: 'security.txt (RFC 9116) says whom to tell about a hole, and is of use only while it is right.',
   site({ wellKnown, scheme, at, now }, report) {
     if (!wellKnown.has('security.txt')) return;
     const [current, old] = [wellKnown.get('security.txt'), wellKnown.get('old security.txt')].map(ifGenuine);

@@ -52,7 +52,6 @@ class Words {
 
 export const selfIndex: Rule = {
   name: 'self-index',
-  reason: 'A search engine that takes a self-index reads nothing else of the site.',
   site(site, report) {
     for (const index of site.selfIndexes) {
       if (index.url.path.endsWith('.gz')) checkIndex(site, index, report);

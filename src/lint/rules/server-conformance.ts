@@ -59,7 +59,6 @@ export type ConformanceCase = keyof typeof VERDICTS;
 
 export const serverConformance: Rule = {
   name: 'server-conformance',
-  reason: 'A server that takes malformed requests for sound ones may give away more than its pages.',
   site(site, report) {
     for (const [name, verdictOn] of Object.entries(VERDICTS)) {
       const reply = site.conformance.get(name);

@@ -5,7 +5,6 @@ const OLDER = advice('The server speaks TLS 1.2, not 1.3.', "Turn on TLS 1.3, or
 
 export const tlsVersion: Rule = {
   name: 'tls-version',
-  reason: "TLS 1.2 sends a visitor's certificate unencrypted.",
   site(site, report) {
     if (firstReply(site)?.tls?.version === 'TLSv1.2') report(OLDER, site);
   },
