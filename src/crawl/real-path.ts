@@ -8,7 +8,7 @@ import { type ByteString, decodeToBytes } from '../formats/percent.js';
 const ABSENT = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG', 'EINVAL', 'EISDIR'];
 
 /** A percent-encoded path or selector, as a folder's `find` takes it. */
-export function readPath(encoded: string): string {
+export function decodePath(encoded: string): string {
   return decodeToBytes(encoded).split('/').map(readName).join('/');
 }
 

@@ -1,4 +1,4 @@
-import { nullIfAbsent, readPath } from '../crawl/real-path.js';
+import { decodePath, nullIfAbsent } from '../crawl/real-path.js';
 import type { TypePreset } from '../formats/agate-meta.js';
 import { ATOM_MEDIA_TYPE } from '../formats/atom-writer.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
@@ -15,7 +15,7 @@ const NOT_FOUND: GeminiAnswer = { status: 51, meta: 'Not found' };
 export async function answerGemini(site: HostedSite, url: GeminiUrl, lang?: string): Promise<GeminiAnswer> {
   if (url.path.includes('%2F')) return NOT_FOUND;
   const { folder, listings, shared, search } = site;
-  const path = readPath(url.path);
+  const path = decodePath(url.path);
   const entry = folder.find(path);
   const preset = entry?.stats.isFile() ? null : folder.statusOf(path);
   if (preset) return preset;

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { ServedFile } from '../crawl/folder.js';
-import { nullIfAbsent, readPath } from '../crawl/real-path.js';
+import { decodePath, nullIfAbsent } from '../crawl/real-path.js';
 import type { StatusPreset } from '../formats/agate-meta.js';
 import { removeDotSegments } from '../formats/dot-segments.js';
 import { mapSyntaxOf } from '../formats/file-types.js';
@@ -20,7 +20,7 @@ const NOT_FOUND = errorMenu('Not found');
 
 /** The path that a selector names. Its first slash is optional, which is how `robots.txt` is asked for. */
 export function pathOfSelector({ path }: GopherUrl): string {
-  return removeDotSegments(readPath(path).replace(/^\/?/, '/'));
+  return removeDotSegments(decodePath(path).replace(/^\/?/, '/'));
 }
 
 /** Answers a Gopher request from a folder. */

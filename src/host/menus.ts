@@ -1,5 +1,5 @@
 import type { PublishedFolder, ServedFile } from '../crawl/folder.js';
-import { nullIfAbsent, readPath } from '../crawl/real-path.js';
+import { decodePath, nullIfAbsent } from '../crawl/real-path.js';
 import { itemTypeOfMedia, mapSyntaxOf, mediaTypeOfFile } from '../formats/file-types.js';
 import { type GeminiUrl, geminiUrl } from '../formats/gemini-url.js';
 import { type GemtextLine, parseGemtext } from '../formats/gemtext.js';
@@ -115,7 +115,7 @@ export class MenuWriter {
     const isRelative = schemeOf(reference) === null && !reference.startsWith('//');
     const target = isRelative ? followLink(base, reference) : null;
     if (!target) return linkLine(title, resolveLink(base, reference), this.#here);
-    const selector = readPath(target.path);
+    const selector = decodePath(target.path);
     if (this.#search?.answers(selector)) {
       const item = target.query ? { type: '1', selector: `${selector}?${target.query}` } : { type: '7', selector };
       return formatMenuLine({ ...item, title, ...this.#here });
@@ -146,7 +146,7 @@ export class MenuWriter {
 }
 
 function pathIn(written: string, hasStandIns: boolean): string {
-  return readPath(encodePath(encodeMapText(written, hasStandIns).toString('latin1')));
+  return decodePath(encodePath(encodeMapText(written, hasStandIns).toString('latin1')));
 }
 
 /** A map may include only text that a visitor could ask for anyway. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { PublishedFolder } from '../crawl/folder.js';
-import { readPath, unlessAbsent, versionOf } from '../crawl/real-path.js';
+import { decodePath, unlessAbsent, versionOf } from '../crawl/real-path.js';
 import { decodeText } from '../formats/charset.js';
 import { parseRobots, type RobotsGroup } from '../formats/robots.js';
 import { siteFolderOf } from '../formats/site.js';
@@ -18,7 +18,7 @@ export class OwnRobots {
 
   /** `folder` is `/`, or a user's. */
   groupsIn(folder: string): readonly RobotsGroup[] {
-    const entry = this.#site.find(`${readPath(folder)}robots.txt`);
+    const entry = this.#site.find(`${decodePath(folder)}robots.txt`);
     if (!entry) return [];
     const [known, version] = [this.#known.get(folder), versionOf(entry.stats)];
     if (known?.version === version) return known.groups;

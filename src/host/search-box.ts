@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { PublishedFolder } from '../crawl/folder.js';
-import { readPath } from '../crawl/real-path.js';
+import { decodePath } from '../crawl/real-path.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { encodeComponent, utf8Bytes } from '../formats/percent.js';
 import { siteUrlAt } from '../formats/site.js';
@@ -108,7 +108,7 @@ export class SearchBox {
 
   /** The index of a huge folder may be behind, but a page that was withheld or barred since then is not shown. */
   #mayShow(result: SearchResult, origin: SiteUrl, roles: readonly Role[]): boolean {
-    const entry = this.#site.find(readPath(parseUrl(result.url).path));
+    const entry = this.#site.find(decodePath(parseUrl(result.url).path));
     if (!entry || (entry.stats.isDirectory() && this.#site.statusOf(entry.path))) return false;
     return this.#robots.barredFrom(urlOfFile(origin, entry), roles).length === 0;
   }

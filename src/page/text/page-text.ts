@@ -52,12 +52,12 @@ const NO_PROSE = /^(?:\[?\d{1,3}[\]:] ?)?[a-z]{2,10}:\/\/\S+$|^[!-/:-@[-`{-~]{0,
 
 export function readPageText(page: TextPage | MenuPage): PageText {
   const { start, laterWords } = splitLongText(textOf(page));
-  return readStart(page, start, laterWords);
+  return textFrom(page, start, laterWords);
 }
 
 /** What a page calls itself, where its site's other pages are not at hand. Null if it offers no more than a first sentence. */
 export function titleOfPage(page: TextPage | MenuPage): string | null {
-  const own = readStart(page, textOf(page).slice(0, TOP_LENGTH), []);
+  const own = textFrom(page, textOf(page).slice(0, TOP_LENGTH), []);
   return own.titleConfidence === 'guess'
     ? null
     : titleFromText({ ...own, url: page.url, labels: () => [], namesakes: [] });
@@ -80,7 +80,7 @@ function splitLongText(text: string): { start: string; laterWords: string[] } {
   return { start: text.slice(0, end), laterWords: [...words] };
 }
 
-function readStart(page: TextPage | MenuPage, start: string, laterWords: readonly string[]): PageText {
+function textFrom(page: TextPage | MenuPage, start: string, laterWords: readonly string[]): PageText {
   const { lines: all, title: declared, date, otherText = '', hasNoHead } = partsOf(page, start);
   const head = readHead(hasNoHead ? [] : all, page.url);
   const { title, titleConfidence }: OwnTitle = declared ? { title: declared, titleConfidence: 'stated' } : head;
