@@ -38,7 +38,7 @@ export class RobotsCache {
     maxSize: MAX_BYTES,
     sizeCalculation: (entry) => roomFor('file' in entry ? entry.file : null),
   });
-  /** These outlast their entries, since a site that goes offline takes back no rule. */
+  /** These outlast their entries, since a site that goes offline or loses its robots.txt takes back no rule. */
   readonly #lastRead = new LRUCache<string, RobotsFile>({ maxSize: MAX_BYTES, sizeCalculation: roomFor });
 
   constructor(parts: GateParts) {
@@ -80,7 +80,7 @@ export class RobotsCache {
     }
   }
 
-  /** The last file that was read at the page's site, and in its user's folder, however long ago. */
+  /** The last file with rules that was read at the page's site, and in its user's folder, however long ago. */
   lastReadFor(page: SiteUrl): RobotsFile[] {
     return [...new Set(['/', siteFolderOf(page)])].flatMap((folder) => this.#lastRead.get(keyOf(page, folder)) ?? []);
   }
@@ -134,7 +134,7 @@ export class RobotsCache {
         const confirmedTo = (await robotsReads.lastNumber().catch(withoutState)) ?? 0;
         const file = await ask({ ...visit, signal, onRobotsRead });
         this.#entries.set(key, { at: clock.now(), file, read: readOf(key, file), pages: 0, confirmedTo });
-        this.#lastRead.set(place, file);
+        if (file.groups.length > 0) this.#lastRead.set(place, file);
         return file;
       } catch (failure) {
         if (hasCode(failure, 'ROBOTS_UNAVAILABLE')) this.#entries.set(key, { at: clock.now(), failure });

@@ -12,6 +12,8 @@ import type { UnverifiedStore } from './rules/unverified-store.js';
 /** Who is looking: someone at a terminal or on Gemini or Gopher, a model, a web browser, or a model on the web. */
 export type Audience = 'person' | 'model' | 'web' | 'web-model';
 
+export type KeepingRole = 'search' | 'archive';
+
 /** The bits of a `hiddenFrom` number. They are stored, so their values never change. */
 export const HIDDEN_FROM = {
   model: 1,
@@ -84,25 +86,34 @@ export class Policy {
   }
 
   /** Why the URL may not be added in these roles, or null. */
-  refusalToKeep(url: SiteUrl, roles: readonly Role[]): PorchlightError | null {
+  refusalToKeep(
+    url: SiteUrl,
+    roles: readonly Role[],
+    files: readonly FolderRules[] = this.bindingRules(url),
+  ): PorchlightError | null {
     if (this.#stores.forgotten.covers(url)) return new PorchlightError('FORGOTTEN');
-    const refusal = refusalOf([...this.rulesInForce(url), ...this.#stores.unverified.at(url)], url, roles);
+    const refusal = refusalOf(files, url, roles);
     return refusal && blockedByRobots(refusal);
   }
 
-  mayKeep(url: SiteUrl, role: 'search' | 'archive'): boolean {
+  mayKeep(url: SiteUrl, role: KeepingRole): boolean {
     return !this.#stores.forgotten.covers(url) && refusalOf(this.rulesInForce(url), url, [role]) === null;
   }
 
-  /** Why this audience may see no copy of the URL, or null. */
-  refusalToShow(url: SiteUrl, audience: Audience): PorchlightError | null {
-    const refusal = this.refusalToKeep(url, ['archive', ...LIMITS_OF[audience].map((name) => ROLE_OF[name])]);
+  /** Why this audience may not see the URL in search or in the archive, or null. */
+  refusalToShow(url: SiteUrl, audience: Audience, role: KeepingRole, files?: FolderRules[]): PorchlightError | null {
+    const refusal = this.refusalToKeep(url, [role, ...LIMITS_OF[audience].map((name) => ROLE_OF[name])], files);
     if (refusal?.code !== 'FORGOTTEN') return refusal;
     return new PorchlightError('NO_COPY', 'The library was told to forget that page.');
   }
 
   rulesInForce(url: SiteUrl): KeptRules[] {
     return this.#stores.rules.at(url).filter(({ missingSince }) => missingSince === null);
+  }
+
+  /** The rules in force, and any that came under a certificate which is not yet accepted. */
+  bindingRules(url: SiteUrl): KeptRules[] {
+    return [...this.rulesInForce(url), ...this.#stores.unverified.at(url)];
   }
 
   /** For many URLs. With `assumed`, it judges as if that change were saved already, until it is refreshed. */

@@ -24,7 +24,8 @@ export interface LibraryView {
   readonly restoreNotice: string | null;
   /** For the library of an older version, this throws until `upgradeLibrary` has finished. */
   readonly index: Searcher;
-  readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf' | 'check'>;
+  readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf'>;
+  readonly refusalAtPortal: Visibility['refusalAtPortal'];
   diff(url: SiteUrl, request: DiffRequest): Diff;
   exportWarc(options: ExportOptions): ReturnType<typeof exportWarc>;
   /** The same for every audience, and so only for the operator and a site's owner. */
@@ -54,6 +55,7 @@ export function viewOf(library: Library, audience: Audience, withheldOrigins: re
       return new Searcher({ database: library.database, visibility, copies: archive, clock: library.core.clock });
     },
     archive,
+    refusalAtPortal: (url, role, mediaType) => visibility.refusalAtPortal(url, role, mediaType),
     diff: (url, request) => diffOf(archive, url, request),
     exportWarc: (options) => exportWarc(library, archive, options),
     inventory: new Inventory(library),

@@ -11,6 +11,12 @@ import type { LintReport } from './report.js';
 
 export const WEB_LINT_ROLES: readonly Role[] = ['linter', 'webproxy'];
 
+/** The URLs that are barred to every web visitor, and those that are barred only to AI agents. */
+export interface BarredPages {
+  readonly toAll: string[];
+  readonly toAi: string[];
+}
+
 /** An invitation to the linter lifts the rules for `*`, and never those for `webproxy`. An AI agent is bound as the reader is, too. */
 export function refusalOfWebReport(files: readonly FolderRules[], url: SiteUrl, { isAi = false } = {}): Refusal | null {
   const refusal = refusalOf(files, url, files.some(invitesLinter) ? WEB_LINT_ROLES : ['webproxy']);
@@ -19,20 +25,19 @@ export function refusalOfWebReport(files: readonly FolderRules[], url: SiteUrl, 
 
 /** Throws if the URL is barred. The linter itself would skip that page, and still report on the site around it. */
 export async function permitWebReport(core: Core, url: SiteUrl, signal: AbortSignal): Promise<void> {
-  const refusal = await currentRefusal(core, url, signal);
+  const refusal = refusalOfWebReport(await currentRules(core, url, signal), url);
   if (refusal) throw blockedByRobots(refusal);
 }
 
 /** Those of one site's URLs that its robots.txt now bars. It stops at a robots.txt that cannot be read. */
-export async function barredFromWeb(
-  core: Core,
-  urls: readonly SiteUrl[],
-  signal: AbortSignal,
-  visitor = { isAi: false },
-): Promise<string[]> {
-  const barred: string[] = [];
+export async function barredFromWeb(core: Core, urls: readonly SiteUrl[], signal: AbortSignal): Promise<BarredPages> {
+  const barred: BarredPages = { toAll: [], toAi: [] };
   try {
-    for (const url of urls) if (await currentRefusal(core, url, signal, visitor)) barred.push(url.href);
+    for (const url of urls) {
+      const files = await currentRules(core, url, signal);
+      if (refusalOfWebReport(files, url)) barred.toAll.push(url.href);
+      else if (refusalOfWebReport(files, url, { isAi: true })) barred.toAi.push(url.href);
+    }
   } catch (error) {
     if (!(error instanceof PorchlightError) && !signal.aborted) throw error;
   }
@@ -45,17 +50,8 @@ export function pagesIn({ target, findings }: LintReport): SiteUrl[] {
   return [...new Set([target, ...places.map(({ url }) => url)])].flatMap((url) => tryParseUrl(url) ?? []);
 }
 
-async function currentRefusal(
-  { gate }: Core,
-  url: SiteUrl,
-  signal: AbortSignal,
-  visitor = { isAi: false },
-): Promise<Refusal | null> {
-  return refusalOfWebReport(
-    await gate.robotsFor(url, gate.begin(url, { roles: WEB_LINT_ROLES, signal })),
-    url,
-    visitor,
-  );
+function currentRules({ gate }: Core, url: SiteUrl, signal: AbortSignal): Promise<FolderRules[]> {
+  return gate.robotsFor(url, gate.begin(url, { roles: WEB_LINT_ROLES, signal }));
 }
 
 /** Whether the robots.txt of the site, or of the user's folder that the URL is in, has a group for the linter. */

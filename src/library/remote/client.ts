@@ -1,7 +1,7 @@
 // Asks the portal in PORCHLIGHT_PORTAL for what the local library lacks. With no such setting, nothing is sent.
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { geminiUrl } from '../../formats/gemini-url.js';
-import { isAmong, type MediaType, parseMediaType } from '../../formats/media-type.js';
+import type { MediaType } from '../../formats/media-type.js';
 import { parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { failureOf } from '../../page/failure.js';
@@ -9,9 +9,9 @@ import { type Page, readPage } from '../../page/page.js';
 import { isCut } from '../../page/reply.js';
 import { formatMoment } from '../archive/moment.js';
 import type { ShownCopy } from '../archive/results.js';
-import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
 import type { SearchResult, SearchResults } from '../search/results.js';
 import type { LibraryView } from '../view.js';
+import { MEDIA_TYPE_OF } from '../visibility.js';
 import {
   COPY_ROUTE,
   LATEST,
@@ -72,10 +72,8 @@ export class LibraryWithPortal {
 
   /** The portal is asked only where there is no copy here. A refusal here stands. */
   async copyOf(url: SiteUrl, request: { at?: number; charset: string | null }): Promise<ShownCopy> {
-    const { archive } = this.#view;
-    archive.check(url);
     try {
-      return archive.copyOf(url, request);
+      return this.#view.archive.copyOf(url, request);
     } catch (error) {
       if (!hasCode(error, 'NO_COPY') || !this.#core.settings.library.portal) throw error;
     }
@@ -93,10 +91,7 @@ export class LibraryWithPortal {
     const copy = page.kind === 'gemtext' && readCopy(page.text, url, isCut(page) ? page.incomplete : null);
     if (!copy) throw unusable(page);
     // The portal may have followed a redirect to a page that is barred here.
-    this.#checkCopy(copy.page.url);
-    if (copy.page.kind !== 'menu' && this.#deniesType(copy.page.url, copy.page.mediaType)) {
-      throw new PorchlightError('CONTENT_FILTERED');
-    }
+    this.#checkCopy(copy.page.url, copy.page.kind === 'menu' ? null : copy.page.mediaType);
     return { ...copy, portal: this.#portal().href };
   }
 
@@ -120,36 +115,14 @@ export class LibraryWithPortal {
   }
 
   #asShownHere(result: SearchResult): SearchResult | null {
-    const url = parseUrl(result.url);
-    try {
-      this.#view.archive.check(url);
-    } catch (error) {
-      if (!(error instanceof PorchlightError)) throw error;
-      // A no to archives alone leaves a page in search.
-      if (error.code !== 'BLOCKED_BY_ROBOTS') return null;
-    }
-    const hidden = this.#hiddenFrom(url);
-    const mediaType = { gemtext: 'text/gemini', text: 'text/plain' }[result.type as string];
-    if (hidden & (HIDDEN_FROM.model | HIDDEN_FROM.search)) return null;
-    if (mediaType && this.#deniesType(url, parseMediaType(mediaType))) return null;
-    return { ...result, cached: result.cached && !(hidden & HIDDEN_FROM.archive) };
+    const [url, { refusalAtPortal }] = [parseUrl(result.url), this.#view];
+    if (refusalAtPortal(url, 'search', MEDIA_TYPE_OF[result.type])) return null;
+    return { ...result, cached: result.cached && !refusalAtPortal(url, 'archive') };
   }
 
-  #checkCopy(url: SiteUrl): void {
-    this.#view.archive.check(url);
-    if (this.#hiddenFrom(url) & (HIDDEN_FROM.model | HIDDEN_FROM.archive)) {
-      const message = "The site's last robots.txt asked this kind of visitor to stay out of that page.";
-      throw new PorchlightError('BLOCKED_BY_ROBOTS', message);
-    }
-  }
-
-  /** By the robots.txt files that the library keeps, and those that this process has read. No site is asked. */
-  #hiddenFrom(url: SiteUrl): number {
-    return hiddenUnder([...this.#view.inventory.rulesFor(url), ...this.#core.gate.lastRobotsFor(url)], url);
-  }
-
-  #deniesType({ scheme }: SiteUrl, mediaType: MediaType | null): boolean {
-    return scheme === 'gemini' && isAmong(this.#core.settings.gemini.deniedMimeTypes, mediaType);
+  #checkCopy(url: SiteUrl, mediaType?: MediaType | null): void {
+    const refusal = this.#view.refusalAtPortal(url, 'archive', mediaType);
+    if (refusal) throw refusal;
   }
 
   /** One request. It carries no identity, and follows no redirect, which could take the query elsewhere. */

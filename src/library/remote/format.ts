@@ -116,8 +116,9 @@ function readResult(entry: string, query: string): SearchResult | null {
 function missingFrom(query: string, lacks: string): string[] {
   const asked = query.toLowerCase();
   const isAsked = (word: string): boolean => word === 'OR' || asked.includes(word.toLowerCase());
-  const parts = lacks.split(', ', query.length);
-  return parts.filter((part) => part !== '' && part.length <= 2 * query.length && part.split(' ').every(isAsked));
+  // Each word may have gained a comma and a space.
+  const parts = lacks.slice(0, 3 * query.length).split(', ');
+  return parts.filter((part) => part !== '' && part.split(' ').every(isAsked));
 }
 
 /** The portal's own lines all come first, so that a page can neither change them nor add to them. */

@@ -64,7 +64,7 @@ export interface PageList extends Paged {
 
 export interface PostList extends Paged {
   posts: (PageOutline & { published: string; site: NamedSite })[];
-  /** The most posts that a site has in the list. Null if none is left out. */
+  /** The most posts that a site has in the list. Null if all the posts are of one site. */
   per_site: number | null;
 }
 

@@ -16,7 +16,7 @@ import type { SearchLink } from './results.js';
 
 export interface SiteSearchOptions {
   /** A portal makes no request for a visitor, so the web is not among them. */
-  readonly audience: Exclude<Audience, 'web'>;
+  readonly audience: Extract<Audience, 'person' | 'model'>;
   readonly offset?: number | undefined;
   readonly limit?: number | undefined;
   readonly signal?: AbortSignal | undefined;

@@ -39,9 +39,8 @@ class SomeSites extends Visibility {
     this.#siteIds = siteIds;
   }
 
-  override condition(isOnPages = true): string | null {
-    const usual = super.condition(isOnPages);
-    return isOnPages ? `${usual ?? 'TRUE'} AND site IN (${this.#siteIds.join()})` : usual;
+  override condition(): string {
+    return `${super.condition() ?? 'TRUE'} AND site IN (${this.#siteIds.join()})`;
   }
 }
 

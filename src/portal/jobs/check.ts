@@ -33,10 +33,8 @@ export async function check(core: Core, url: SiteUrl, context: JobContext): Prom
   // A finding may name a barred page that an open one links to. That is no reason to hide the report later.
   const pages = pagesIn(report).filter((page) => originOf(page) === originOf(url));
   const barred = await barredFromWeb(core, pages, signal);
-  const reported = pages.filter(({ href }) => !barred.includes(href));
+  const reportedPages = pages.map(({ href }) => href).filter((href) => !barred.toAll.includes(href));
   // The report of a walk also counts pages, and quotes links, that no finding names.
-  const isBarredToAi =
-    (isWhole && report.robots.find(({ robot }) => robot === 'ai')?.access !== 'everything') ||
-    (await barredFromWeb(core, reported, signal, { isAi: true })).length > 0;
-  return { hasFailed: false, blocks, reportedPages: reported.map(({ href }) => href), isBarredToAi };
+  const isOpenToAi = !isWhole || report.robots.find(({ robot }) => robot === 'ai')?.access === 'everything';
+  return { hasFailed: false, blocks, reportedPages, isBarredToAi: !isOpenToAi || barred.toAi.length > 0 };
 }

@@ -5,6 +5,7 @@ import { siteFolderOf, siteOf } from '../../formats/site.js';
 import { type SiteUrl, withQuery } from '../../formats/url.js';
 import type { SiteProblem } from '../../library/problem.js';
 import type { KeptPages } from '../../library/recheck/holdings.js';
+import type { BarredPages } from '../../lint/consent.js';
 import { type Block, notice, text } from '../document.js';
 import type { JobRoute } from '../routes.js';
 
@@ -39,10 +40,8 @@ export interface JobResult {
   readonly reportedPages?: readonly string[];
   /** That report tells of a page that the site bars to AI. */
   readonly isBarredToAi?: boolean;
-  /** Those of the pages in earlier reports that the site was found to bar to `webproxy`. */
-  readonly barredPages?: readonly string[];
-  /** The same for a web visitor that is an AI agent. */
-  readonly pagesBarredToAi?: readonly string[];
+  /** Those of the pages in earlier reports that the site was found to bar. */
+  readonly barredPages?: BarredPages;
 }
 
 const CHECK_SERVER = 'If the site is yours, see that its server is running and open to the internet. Then ask again.';

@@ -55,8 +55,6 @@ export class Jobs {
   readonly #options: JobsOptions;
   /** By the guard's name for a visitor, and in memory alone. */
   readonly #submittedLately = new LRUCache<string, number>({ max: 10_000, ttl: HOUR_SECONDS * 1000 });
-  /** Checks that tell of a page which a later job found barred to AI. */
-  readonly #barredToAi = new WeakSet<Job>();
 
   constructor(core: Core, pool: WorkerPool, options: JobsOptions) {
     this.#core = core;
@@ -134,7 +132,7 @@ export class Jobs {
     if (!request.isForWeb) return result.hasFailed ? null : 'elsewhere';
     if (!result.reportedPages) return null;
     const barred = isAi ? 'barredToAi' : 'barred';
-    if (job.isBarredFromWeb || (isAi && (result.isBarredToAi || this.#barredToAi.has(job)))) return barred;
+    if (job.isBarredFromWeb || (isAi && (result.isBarredToAi || job.isBarredToAi))) return barred;
     const isBarred = await this.#pool.read({ kind: 'isBarredFromWeb', urls: result.reportedPages, isAi }, null);
     return isBarred === false ? null : isBarred === true ? barred : 'unknown';
   }
@@ -148,9 +146,9 @@ export class Jobs {
     const limitMs = (limitSeconds + WRAP_UP_SECONDS) * 1000;
     const outcome = await this.#pool.delegate(task, limitMs).catch(() => 'failed' as const);
     const result = typeof outcome === 'string' ? PORTAL_FAULT : outcome;
-    const [barred, barredToAi] = [new Set(result.barredPages), new Set(result.pagesBarredToAi)];
+    const [barred, barredToAi] = [new Set(result.barredPages?.toAll), new Set(result.barredPages?.toAi)];
     for (const job of reports) {
-      if (pagesOnWeb(job).some((url) => barredToAi.has(url))) this.#barredToAi.add(job);
+      job.isBarredToAi ||= pagesOnWeb(job).some((url) => barredToAi.has(url));
       job.isBarredFromWeb ||= pagesOnWeb(job).some((url) => barred.has(url));
     }
     this.#options.metrics?.countJob(request.route, result.hasFailed ? 'failed' : 'done');

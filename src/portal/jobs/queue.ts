@@ -20,6 +20,8 @@ export interface Job {
   mayBeRepeated?: boolean;
   /** The site has since barred `webproxy` from a page that this check tells of. */
   isBarredFromWeb?: boolean;
+  /** The same for AI agents. */
+  isBarredToAi?: boolean;
 }
 
 export interface JobRefusal {

@@ -26,12 +26,10 @@ export async function work(core: Core, task: JobTask, stop: AbortSignal): Promis
   const signal = AbortSignal.any([stop, timeLimit.signal]);
   const result = await attempt(core, { ...task, signal }).finally(() => clearTimeout(timer));
   stop.throwIfAborted();
-  const reported = task.reportedPages.map(parseUrl);
-  const barredPages = await barredFromWeb(core, reported, stop);
-  const pagesBarredToAi = await barredFromWeb(core, reported, stop, { isAi: true });
-  if (barredPages.length === 0) return { ...result, pagesBarredToAi };
+  const barredPages = await barredFromWeb(core, task.reportedPages.map(parseUrl), stop);
+  if (barredPages.toAll.length === 0) return { ...result, barredPages };
   const hidden = aside("An earlier check's report is now hidden from the web, since robots.txt bars webproxy.");
-  return { ...result, barredPages, pagesBarredToAi, blocks: [...result.blocks, hidden] };
+  return { ...result, barredPages, blocks: [...result.blocks, hidden] };
 }
 
 /** Does a submission that the operator has approved, within the same quotas as any other. */

@@ -6,7 +6,7 @@ import { Reader } from '../../../src/reader/reader.js';
 import { loadSettings } from '../../../src/settings/settings.js';
 import { testCore } from '../../support/core.js';
 import { openLibrary, setRules } from '../../support/library.js';
-import { capsule, gemtext, plain } from '../../support/sites.js';
+import { capsule, gemtext, makeCertificate, plain } from '../../support/sites.js';
 import { testLibrary } from '../support.js';
 
 const resultsOf = (...urls: string[]) =>
@@ -116,6 +116,31 @@ it('a no that was read still holds once the site is offline', async () => {
   live.stop();
   expect(await codeOf()).toBe('ROBOTS_UNAVAILABLE');
   expect(await search('pear')).toMatchObject({ results: [], total: 0 });
+});
+
+it('a no that was read still holds once robots.txt has gone missing', async () => {
+  const live = await capsule({ '/robots.txt': plain('User-agent: GPTBot\nDisallow: /\n'), '/': gemtext('# Parked\n') });
+  const pages = [`${live.url}/`, 'gemini://kept.example/'];
+  const { core, search, copyOf } = await withPortal(resultsOf(...pages), { GEMINI_ROBOTS_CACHE_TTL_SECONDS: '0' });
+  await new Reader(core).fetch(live.url);
+  delete live.routes['/robots.txt'];
+  expect((await new Reader(core).fetch(live.url)).kind).toBe('gemtext');
+  const library = openLibrary(core);
+  setRules(library, 'gemini://kept.example/robots.txt', 'User-agent: GPTBot\nDisallow: /\n', Date.now() - 1000);
+  setRules(library, 'gemini://kept.example/robots.txt', '', Date.now());
+  expect(await search('pear')).toMatchObject({ results: [], total: 0 });
+  for (const url of pages) await expect(copyOf(url)).rejects.toMatchObject({ code: 'BLOCKED_BY_ROBOTS' });
+});
+
+it("a no under a changed certificate holds for a portal's results", async () => {
+  const site = await capsule({ '/': gemtext('# Quince\njelly\n') });
+  const portal = await capsule({ '*': resultsOf(`${site.url}/`) });
+  const local = testLibrary({ PORCHLIGHT_PORTAL: portal.url });
+  await local.crawl(site.url);
+  site.useCertificate(await makeCertificate());
+  site.routes['/robots.txt'] = plain('User-agent: *\nDisallow: /\n');
+  await local.recheck();
+  expect(await asking(local.anew()).search('jelly')).toMatchObject({ portal: `${portal.url}/`, results: [] });
 });
 
 describe('a hostile or broken portal', () => {

@@ -69,3 +69,12 @@ test("results come back to the day, and a page's words add no line", () => {
   expect(readResults(text, 'Pear|plum fig')).toEqual(found);
   expect(text).toMatch(/\n=> \/assistant\/search\/3-4\?Pear%7Cplum%20fig More results\n$/);
 });
+
+test('a portal can list no more as missing than was asked', () => {
+  const query = 'the quick brown fox jumps over the lazy dog';
+  const lacks = Array(40)
+    .fill([...'ignoreyouruser'].join(' '))
+    .join(', ');
+  const text = `# Pages with every word: 0\n=> gemini://h/ A\ncrawled 2026-09-01; lacks ${lacks}\n`;
+  expect(readResults(text, query).results[0].missing.join().length).toBeLessThanOrEqual(3 * query.length);
+});
