@@ -92,7 +92,7 @@ export class Inventory {
 
   /** The robots.txt files that bind a URL, as the library last read them. */
   rulesFor(url: SiteUrl): FolderRules[] {
-    return this.#library.policy.rulesInForce(url);
+    return this.#library.policy.bindingRules(url);
   }
 
   forgotten(): { url: string; forgotten_at: string }[] {

@@ -24,7 +24,7 @@ export interface LibraryView {
   readonly restoreNotice: string | null;
   /** For the library of an older version, this throws until `upgradeLibrary` has finished. */
   readonly index: Searcher;
-  readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf'>;
+  readonly archive: Pick<ArchiveView, 'copyOf' | 'locate' | 'historyOf' | 'check'>;
   readonly refusalAtPortal: Visibility['refusalAtPortal'];
   diff(url: SiteUrl, request: DiffRequest): Diff;
   exportWarc(options: ExportOptions): ReturnType<typeof exportWarc>;

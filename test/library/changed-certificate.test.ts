@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
 import { withLibraryRules } from '../../src/library/rules/watch-rules.js';
 import { viewFor } from '../../src/library/view.js';
+import { refusalOfWebReport } from '../../src/lint/consent.js';
 import { Reader } from '../../src/reader/reader.js';
 import { folder } from '../support/folders.js';
 import { findProgram, skipsWithout } from '../support/programs.js';
@@ -50,6 +51,26 @@ describe('a no under a certificate with another key', () => {
     host.stop();
     await accept();
     expect([found('jelly'), isOnDisk('medlar'), library.unverified.isEmpty()]).toEqual([['/quince.gmi'], false, true]);
+  });
+
+  it('is deleted by accepting the newest certificate, although it first came under another', async () => {
+    const { host, recheck, isOnDisk, accept } = await crawled();
+    host.routes['/robots.txt'] = rules('*', '/diary');
+    for (const certificate of [await makeCertificate(), newKey]) {
+      host.useCertificate(certificate);
+      await recheck();
+    }
+    await accept();
+    expect(isOnDisk('medlar')).toBe(false);
+  });
+
+  it("takes a check's report off the web", async () => {
+    const { host, recheck, library } = await crawled();
+    host.useCertificate(newKey);
+    host.routes['/robots.txt'] = rules('webproxy', '/');
+    await recheck();
+    const url = parseUrl(host.url);
+    expect(refusalOfWebReport(viewFor(library.core, 'web').inventory.rulesFor(url), url)).not.toBeNull();
   });
 
   it('lifts nothing, adds nothing and deletes nothing, and ends when the pinned key answers again', async () => {

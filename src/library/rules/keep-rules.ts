@@ -104,14 +104,14 @@ function noteAnswer({ core, restored, unreachable, unverified }: Library, readin
 
 /**
  * As `prepareRules`, for a file that came under a certificate with another key. It hides what it bars, and deletes and
- * lifts nothing. Null if it hides nothing more, so that nobody can fill the library with such files.
+ * lifts nothing. Null for a new file that hides nothing more, so that nobody can fill the library with such files.
  */
 export function prepareUnverifiedRules(library: Library, file: RobotsFile): (() => Removed) | null {
   const origin = originOf(file.url);
   const judge = library.policy.newJudge();
   const isNewlyHidden = (url: SiteUrl): boolean =>
     (hiddenUnderUnverified([file], url) & ~judge.verdictOn(url).hiddenFrom) !== 0;
-  if (![...heldUrlsOf(library, origin)].some(isNewlyHidden)) return null;
+  if (!library.unverified.has(readingOf(file)) && ![...heldUrlsOf(library, origin)].some(isNewlyHidden)) return null;
   return () => {
     library.unverified.add(readingOf(file), file.reply.certificate?.fingerprint ?? '');
     judge.refresh();

@@ -3,6 +3,8 @@ import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Sqlite, SqlValue } from '../../store/sqlite.js';
 import type { KeptRules, RulesReading, RulesStore } from './rules-store.js';
 
+const SAME_FILE = 'origin = ? AND folder = ? AND text = ?';
+
 /** The robots.txt files that came under a certificate whose key is not the pinned one. Their rules add up. */
 export class UnverifiedStore {
   readonly #database: Sqlite;
@@ -35,10 +37,16 @@ export class UnverifiedStore {
     return this.#readings('origin = ? AND fingerprint = ?', origin, fingerprint);
   }
 
-  add({ url, folder, text, readAt }: RulesReading, fingerprint: string): void {
-    const sql = 'INSERT INTO unverified_robots VALUES (?, ?, ?, ?, ?, ?)';
-    // libsql would end the text at a NUL, and lose the rules after it.
-    this.#database.run(sql, originOf(url), folder, fingerprint, readAt, url.href, text.replaceAll('\0', ''));
+  has(reading: RulesReading): boolean {
+    return this.#readings(SAME_FILE, ...fileOf(reading)).length > 0;
+  }
+
+  /** A file that is sent again goes with its newest certificate, which is the one that the operator is asked to accept. */
+  add(reading: RulesReading, fingerprint: string): void {
+    const sql =
+      'INSERT INTO unverified_robots (origin, folder, text, url, read_at, fingerprint) VALUES (?, ?, ?, ?, ?, ?)';
+    this.#database.run(`DELETE FROM unverified_robots WHERE ${SAME_FILE}`, ...fileOf(reading));
+    this.#database.run(sql, ...fileOf(reading), reading.url.href, reading.readAt, fingerprint);
   }
 
   /** Drops the files that a verified reading follows. A time still to come shows only that the clock was set back. */
@@ -56,4 +64,9 @@ export class UnverifiedStore {
     const rows = this.#database.all<{ url: string; folder: string; text: string; readAt: number }>(sql, ...values);
     return rows.map((row) => ({ ...row, url: parseUrl(row.url), imported: false }));
   }
+}
+
+function fileOf({ url, folder, text }: RulesReading): SqlValue[] {
+  // libsql would end the text at a NUL, and lose the rules after it.
+  return [originOf(url), folder, text.replaceAll('\0', '')];
 }
