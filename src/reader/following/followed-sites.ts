@@ -82,7 +82,7 @@ export class FollowedSites {
       .map((follow) => ({ url: follow.url, follow, kept: this.#keptFor(follow, selection) }))
       .filter(({ kept }) => kept);
     const sites = [...inMemory, ...toAsk.map((follow) => ({ url: follow.url, follow, kept: undefined }))];
-    const answers = await askSites(this.#reader, sites, call, async ({ follow, kept }) => {
+    const answers = await askSites(core, sites, call, async ({ follow, kept }) => {
       if (!kept) return this.#read(follow, search);
       // A new no also holds for posts that are in hand.
       for (const { url } of kept.pages) await core.gate.permit(url, downloader.begin(url, { signal: call.timeUp }));

@@ -33,7 +33,7 @@ export async function newsOfSites(
     const url = tryParseUrl(given);
     return { given, url: url ? publicUrl(url) : publicText(given) };
   });
-  const answers = await askSites(reader, sites, call, async ({ given }) => {
+  const answers = await askSites(reader.core, sites, call, async ({ given }) => {
     const found = await findLogs(reader, parseUrl(given), search);
     return { ...findingsOf(found), posts: entriesOf(found, ({ updated }) => isWithin(updated, period)) };
   });

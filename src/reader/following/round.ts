@@ -5,10 +5,10 @@ import { newestFirst } from '../../formats/feed.js';
 import { NOON } from '../../formats/feed-dates.js';
 import { formatTime, type PeriodRequest } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
 import { type FollowedSiteReport, type News, type NewsEntry, SITE_STATUSES } from '../../page/results/following.js';
 import { askEach, type BatchCall, type Outcome } from '../batch.js';
-import type { Reader } from '../reader.js';
 import { publicUrl } from '../request-info.js';
 import type { SiteLogs } from './find-logs.js';
 import { MAX_YEAR_PAGES } from './log.js';
@@ -76,7 +76,7 @@ const LONGEST_OWN_DELAY_SECONDS = 60;
 
 /** Sites that share an address share its pace, so they queue together, in the order given. */
 export async function askSites<Site extends { readonly url: string }, Answer>(
-  { core }: Reader,
+  core: Core,
   sites: readonly Site[],
   call: NewsCall,
   ask: (site: Site) => Promise<Answer>,
