@@ -15,6 +15,8 @@ import { INDEX_FILES } from '../formats/site.js';
 import { contains, versionOf } from './real-path.js';
 
 const NONE: MetaFile = { rules: [], badLines: [] };
+/** It may be what closes a page, so nothing that it could speak for is served. */
+const UNREADABLE = '**: 40 The server cannot read the .meta file of this folder';
 /** A visitor chooses the path, and each folder in it costs a look-up. */
 const MAX_DEPTH = 16;
 
@@ -59,10 +61,10 @@ export class MetaFiles {
     return statusOf(path + INDEX_FILES[0]) ?? (shown ? statusOf(path + shown) : null);
   }
 
-  /** The .meta of one folder, as it is now. One that is missing or cannot be read has no rules. */
+  /** The .meta of one folder, as it is now. One that is missing has no rules. */
   fileIn(folder: string): MetaFile {
+    const location = join(this.#root, folder, META_FILE);
     try {
-      const location = join(this.#root, folder, META_FILE);
       const stats = statSync(location, { throwIfNoEntry: false });
       if (!stats?.isFile()) return NONE;
       const known = this.#known.get(folder);
@@ -74,7 +76,7 @@ export class MetaFiles {
       this.#known.set(folder, { version: versionOf(stats), file });
       return file;
     } catch {
-      return NONE;
+      return existsSync(location) ? parseAgateMeta(UNREADABLE) : NONE;
     }
   }
 }

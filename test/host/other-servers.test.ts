@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
@@ -160,6 +160,15 @@ describe("Agate's .meta", () => {
     };
     for (const [path, header] of Object.entries(headers))
       expect((await site.gemini(path)).split('\r\n')[0], path).toBe(header);
+  });
+
+  it.runIf(onUnix)('closes its folder if it cannot be read', async () => {
+    const root = folder({ 'a.gmi': '# A\n', 'diary/b.gmi': '# B\n', 'diary/.meta': 'b.gmi: 51 No\n' });
+    // Permissions do not stop root, but no process can read so large a file. It takes no room on the disk.
+    truncateSync(join(root, 'diary/.meta'), 2 ** 32);
+    const site = await hosted(root);
+    const statuses = ['/a.gmi', '/diary/', '/diary/b.gmi'].map(async (path) => (await site.gemini(path)).slice(0, 2));
+    expect(await Promise.all(statuses)).toEqual(['20', '40', '40']);
   });
 
   it('holds on Gopher and in the index, and changes at once', async () => {
