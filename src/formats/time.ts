@@ -63,7 +63,7 @@ export function parsePeriod(request: PeriodRequest, now: number): Period {
 }
 
 /** An unknown time is within no period that has a limit. */
-export function isWithin(time: number | null, { since, until }: Period): boolean {
+export function isInPeriod(time: number | null, { since, until }: Period): boolean {
   if (time === null) return since === null && until === null;
   return time >= (since ?? time) && time <= (until ?? time);
 }

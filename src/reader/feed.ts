@@ -1,7 +1,7 @@
 import { PorchlightError } from '../errors/error.js';
 import { shorten } from '../formats/clean-text.js';
 import { type FeedEntry, newestFirst } from '../formats/feed.js';
-import { formatTime, isWithin, type PeriodRequest, parsePeriod } from '../formats/time.js';
+import { formatTime, isInPeriod, type PeriodRequest, parsePeriod } from '../formats/time.js';
 import type { SiteUrl } from '../formats/url.js';
 import { parseFeed, titleOfFeed } from '../page/feed.js';
 import { hasContent } from '../page/page.js';
@@ -50,7 +50,7 @@ export async function readFeed(
   const feed = first?.feed ?? parseFeed(page);
   if (!feed) throw new PorchlightError('NOT_A_FEED');
 
-  const isWanted = ({ updated }: FeedEntry): boolean => isWithin(updated, period);
+  const isWanted = ({ updated }: FeedEntry): boolean => isInPeriod(updated, period);
   const wanted = pages.length > 1 ? entriesOf(found, isWanted) : feed.entries.filter(isWanted).sort(newestFirst);
   const title = first ? titleOfFeed(feed, first.page) : feed.title;
   const { incomplete } = front.page;

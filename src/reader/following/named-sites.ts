@@ -1,5 +1,5 @@
 import { PorchlightError } from '../../errors/error.js';
-import { isWithin, parsePeriod } from '../../formats/time.js';
+import { isInPeriod, parsePeriod } from '../../formats/time.js';
 import { parseUrl, tryParseUrl } from '../../formats/url.js';
 import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import type { Reader } from '../reader.js';
@@ -35,7 +35,7 @@ export async function newsOfSites(
   });
   const answers = await askSites(reader.core, sites, call, async ({ given }) => {
     const found = await findLogs(reader, parseUrl(given), search);
-    return { ...findingsOf(found), posts: entriesOf(found, ({ updated }) => isWithin(updated, period)) };
+    return { ...findingsOf(found), posts: entriesOf(found, ({ updated }) => isInPeriod(updated, period)) };
   });
 
   const entries: SiteEntry[] = [];

@@ -1,6 +1,6 @@
 // Stores what came of asking one followed site, and picks the posts to give.
 import { PorchlightError } from '../../errors/error.js';
-import { isWithin, type Period } from '../../formats/time.js';
+import { isInPeriod, type Period } from '../../formats/time.js';
 import type { FollowedSiteReport } from '../../page/results/following.js';
 import type { Follow, FollowStore, PostDelivery } from '../../store/state/follow-store.js';
 import type { Outcome } from '../batch.js';
@@ -97,13 +97,13 @@ async function recordReading(
 function allWithin({ posts }: Sorted, period: Period, givenAt: (post: Listings) => number | null): Listings[] {
   return posts.filter((post) => {
     const [{ updated, change }] = post;
-    return (!change || givenAt(post) !== null) && isWithin(updated ?? givenAt(post), period);
+    return (!change || givenAt(post) !== null) && isInPeriod(updated ?? givenAt(post), period);
   });
 }
 
 /** An unseen post with no date appeared after the last check, so it counts as posted now. */
 export function isDue(updated: number | null, period: Period, now: number): boolean {
-  return updated === null ? now <= (period.until ?? now) : isWithin(updated, period);
+  return updated === null ? now <= (period.until ?? now) : isInPeriod(updated, period);
 }
 
 function keysOf(post: Listings): string[] {
