@@ -1,2 +1,2 @@
 /** A test keeps this equal to package.json, which start-up then need not read. */
-export const VERSION = '0.2.0';
+export const VERSION = '0.3.0';
