@@ -1,6 +1,6 @@
 // Puts scored pages in the order in which they are shown: best first, duplicates folded, and no site filling the page.
 import type { BestPages, ScoredPage } from './best-pages.js';
-import { type IdList, intersection } from './id-list.js';
+import { type IdList, intersection, without } from './id-list.js';
 import type { MatchStore, PageIdentity } from './match-store.js';
 import { tag } from './tags.js';
 
@@ -43,8 +43,9 @@ export function arranged(
     if (isLast || (hasMore && pages.length === count)) return { pages, hasMore };
     for (const [site, pages] of pagesOf) {
       if (pages <= count) continue;
-      // It could fill every place already, so the next look is at other sites alone.
-      best.leaveOut(store.listOf(tag('site', site)).ids);
+      // It could fill every place already, so the next look is at other sites alone. Its duplicates stay in, or their
+      // copies on a mirror would be shown for one `count` and folded away for another.
+      best.leaveOut(without(store.listOf(tag('site', site)).ids, store.facts.twins));
       pagesOf.delete(site);
     }
   }

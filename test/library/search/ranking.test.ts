@@ -125,6 +125,12 @@ test('among thousands of matches the best come first, and pages neither repeat n
   }
 });
 
+test('nor do they where a site has a mirror', () => {
+  const { find } = shelf(many(120, (n) => [`${n % 2 ? 'mirror' : 'home'}/${n >> 1}`, `# ${n >> 1}\npear`]));
+  const pages = [0, 10, 20, 30, 40, 50].flatMap((offset) => find('pear', { offset }));
+  expect(pages).toEqual(find('pear', { limit: 100 }));
+});
+
 test('a newer page with linking sites comes first among thousands in which the word does not stand out', () => {
   const { find, put } = shelf(many(2100, (n) => [`s${n % 50}/${n}`, `# ${n}\nfig`]));
   put({ 'late/p': '# Late\nfig', ...many(15, (n) => [`fan${n}/`, `# ${n}\n=> //late/p`]) });
