@@ -67,6 +67,14 @@ describe('finding', () => {
     expect(host.pages()).toHaveLength(requests);
   });
 
+  it('does not try a failing self-index again for a later page of results', async () => {
+    const [host, { ask }] = [await orchard({ [INDEX]: '41 Busy\r\n' }), visitor()];
+    await ask(host.url, 'pears');
+    const requests = host.pages().length;
+    expect((await ask(host.url, 'pears', { offset: 10 })).results).toHaveLength(10);
+    expect(host.pages()).toHaveLength(requests);
+  });
+
   it('asks for no page twice in ten minutes, even for questions at once', async () => {
     const [host, { ask, clock }] = [await orchard(), visitor()];
     await Promise.all([ask(host.url, 'pears'), ask(host.url, 'walnuts')]);

@@ -51,9 +51,11 @@ class RecentVisits {
   // The timer only gives the memory back. Whether a visit is fresh goes by the core's clock.
   readonly #visits = new LRUCache<string, RecentVisit>({ max: MAX_SITES_KEPT, ttl: KEEP_MS, ttlAutopurge: true });
 
-  to(site: SiteUrl, now: number): RecentVisit {
+  for(question: Question, now: number): RecentVisit {
+    const site = siteOf(question.scope);
     const known = this.#visits.get(site.href);
-    if (known && now < known.until && known.answers.size < MAX_ANSWERS_KEPT) return known;
+    const hasRoom = known && (known.answers.size < MAX_ANSWERS_KEPT || known.questions.has(keyOf(question)));
+    if (hasRoom && now < known.until) return known;
     const visit = {
       answers: new Map(),
       questions: new Map(),
@@ -69,6 +71,10 @@ class RecentVisits {
   }
 }
 
+export function wasLookedRoundFor(core: Core, question: Question): boolean {
+  return core.shared(RecentVisits).for(question, core.clock.now()).questions.has(keyOf(question));
+}
+
 /** Null if the site bars searches. It throws if the page to start from cannot be fetched. */
 export async function lookRound(core: Core, question: Question, allowance: Allowance): Promise<Findings | null> {
   const { scope, query, offset, limit, signal } = question;
@@ -77,15 +83,14 @@ export async function lookRound(core: Core, question: Question, allowance: Allow
   if (isBarred(rules, scope)) return null;
   const seen = new SeenPages(core, question, rules);
   try {
-    const recent = core.shared(RecentVisits).to(siteOf(scope), core.clock.now());
+    const recent = core.shared(RecentVisits).for(question, core.clock.now());
     const look = new Look(core, seen, recent, visit, allowance);
-    const key = `${scope.href} ${query}`;
-    const earlier = recent.questions.get(key);
+    const earlier = recent.questions.get(keyOf(question));
     const settled = offset || !earlier?.cutShortBy ? earlier : undefined;
     for (const answer of settled?.answers ?? [...recent.answers.values()]) await look.take(answer);
     const cutShortBy = settled ? settled.cutShortBy : await look.goRound(question);
     const answers = [...seen.answers.values()];
-    recent.questions.set(key, { answers, cutShortBy });
+    recent.questions.set(keyOf(question), { answers, cutShortBy });
 
     const pages = answers.map(({ page }) => page).filter(hasContent);
     const first = pages.find(({ url }) => isFrontPage(url)) ?? pages[0];
@@ -199,6 +204,10 @@ class Look {
     this.#recent.answers.set(url.href, answer);
     return answer;
   }
+}
+
+function keyOf({ scope, query }: Question): string {
+  return `${scope.href} ${query}`;
 }
 
 /** Every hole answers the empty selector, and not every one answers "/". */

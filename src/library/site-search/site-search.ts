@@ -20,7 +20,7 @@ import {
   visitAsReader,
 } from './fetch-site.js';
 import { IndexCache } from './index-cache.js';
-import { type Findings, lookRound } from './look-round.js';
+import { type Findings, lookRound, wasLookedRoundFor } from './look-round.js';
 import type { MemoryIndex } from './memory-index.js';
 import type { SearchLink, SiteSearchResults } from './results.js';
 
@@ -72,14 +72,16 @@ export async function searchSite(
 
   const allowance = new Allowance(core.clock, options.onProgress);
   await core.gate.permit(scope, visitAsReader(core, scope, options.signal));
-  const indexed = await searchSelfIndex(core, question, allowance);
-  if (typeof indexed !== 'string') return { site, searched: 'self-index', ...indexed };
+  // A later page of results comes from the same list as the first, even if a self-index could be fetched by now.
+  const goesOn = options.offset && wasLookedRoundFor(core, question);
+  const indexed = goesOn ? null : await searchSelfIndex(core, question, allowance);
+  if (indexed && typeof indexed !== 'string') return { site, searched: 'self-index', ...indexed };
 
   const findings = await lookRound(core, question, allowance);
   const offered = findings?.searchLinks ?? [];
   const links = await withoutBarred(core, offered, options.signal);
   const sentences = [
-    `The library does not hold this site, and ${WHY_NOT[indexed]}.`,
+    indexed && `The library does not hold this site, and ${WHY_NOT[indexed]}.`,
     ...reachOf(findings),
     offered.length > 0 &&
       (links.length > 0 ? 'It has a search of its own.' : 'Its own search is closed to this kind of visitor.'),
