@@ -2,8 +2,8 @@ import { Option } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { isActionLink } from '../formats/action-link.js';
 import { counted } from '../formats/quantities.js';
-import { isUnder, namesFolder } from '../formats/scope.js';
-import { pageKey, siteUrlAt, withoutIndexFile } from '../formats/site.js';
+import { folderAround, isUnder } from '../formats/scope.js';
+import { pageKey } from '../formats/site.js';
 import { dayOf } from '../formats/time.js';
 import { parseUrl, type SiteUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
@@ -144,8 +144,7 @@ async function followedFolders(core: Core, known: readonly SiteUrl[]): Promise<S
   const folders = new Map<string, SiteUrl>();
   const spellings = new Map(known.map((url) => [pageKey(url), url]));
   for (const followed of (await listFollows(core)).sites) {
-    const url = parseUrl(followed.url);
-    const folder = siteUrlAt(url, namesFolder(url) ? withoutIndexFile(url.path) : url.path.replace(/[^/]*$/, ''));
+    const folder = folderAround(parseUrl(followed.url));
     // An assistant may have added it to the list, so it does not count as named by the person.
     if (!isActionLink(folder)) folders.set(pageKey(folder), spellings.get(pageKey(folder)) ?? folder);
   }

@@ -22,6 +22,11 @@ export function namesFolder(url: SiteUrl): boolean {
   return isSamePage(siteUrlAt(url, withoutIndexFile(url.path)), siteUrlAt(url, `${barePath(url.path)}/`));
 }
 
+/** The folder that a URL names, or that its page is in. */
+export function folderAround(url: SiteUrl): SiteUrl {
+  return siteUrlAt(url, namesFolder(url) ? withoutIndexFile(url.path) : url.path.replace(/[^/]*$/, ''));
+}
+
 /** Whether a walk from `root` takes in `url`. A folder's index file stands for the folder. */
 export function isUnder(root: SiteUrl, url: SiteUrl): boolean {
   return originOf(root) === originOf(url) && isWithin(resolvedPath(url), withoutIndexFile(resolvedPath(root)));

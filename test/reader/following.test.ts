@@ -161,6 +161,11 @@ describe('several logs', () => {
     expect(titles(await person().of([`${site.url}/ash/`]))).toEqual(['Day 1']);
   });
 
+  test("nor is a neighbour's page for a year", async () => {
+    const site = await siteOf({ '/ash/': gemtext('=> /bob/2026/ Bob this year\n'), '/bob/2026/': posts('Bob', 5, 6) });
+    expect([titles(await person().of([`${site.url}/ash/`])), site.pages()]).toEqual([[], ['/ash/']]);
+  });
+
   test('a post with "blog" in its title is no log', async () => {
     const page = gemtext('# Why\n=> /log/1.gmi Earlier\n');
     const front = gemtext('=> log/\n=> why-i-have-a-blog.gmi Why I have a blog\n');
@@ -264,6 +269,14 @@ describe('no post is lost', () => {
     expect([titles(await me.another().later()), titles(await me.later())]).toEqual([['Bob'], []]);
   });
 
+  test('on an aggregator that lists a site whose day is ahead of ours', async () => {
+    const page = (day) => gemtext(`=> gemini://a.test/ 2026-06-02 Ash\n=> gemini://b.test/ 2026-${day} Bob\n`);
+    const { site, me } = await following({ '/log/': page('03-03') });
+    await me.later(15);
+    site.routes['/log/'] = page('06-01');
+    expect(titles(await me.later())).toEqual(['Bob']);
+  });
+
   test('behind a busy site, which says how many more it has', async () => {
     const site = await siteOf({ '/busy.gmi': log(5, 6, 7, 8, 9), '/quiet.gmi': posts('Quiet', 1) });
     const of = (offset) => person().of([`${site.url}/busy.gmi`, `${site.url}/quiet.gmi`], { limit: 3, offset });
@@ -322,6 +335,14 @@ describe('what is unseen', () => {
     expect([statuses(await me.another().news({ peek: true })), site.pages().length]).toEqual([['waiting'], 2]);
     expect(titles(await me.another().news())).toEqual(['Day 2']);
     expect(titles(await me.news())).toEqual([]);
+  });
+
+  test('another process can go on with a peek', async () => {
+    const { site, me } = await following({ '/log/': log(1) });
+    site.routes['/log/'] = log(1, 2, 3);
+    const { next_offset: offset } = await me.news({ refresh: true, peek: true, limit: 1 });
+    me.clock.advance(HOUR / 2);
+    expect(titles(await me.another().news({ peek: true, offset }))).toEqual(['Day 2']);
   });
 
   test('a new no holds for posts that are in hand', async () => {
@@ -455,6 +476,16 @@ describe('a polite visitor', () => {
     expect(await me.later()).toMatchObject({ entries: [], sites: [{ status: 'incomplete' }] });
     Object.assign(site.routes, { '/': gemtext('=> neu/\n'), '/neu/': posts('Tag', 2, 3, 4, 5) });
     expect(titles(await me.later())).toEqual(['Tag 5', 'Tag 4', 'Tag 3', 'Tag 2']);
+  });
+
+  test('nor does it while the next search for logs is put off', async () => {
+    const routes = { '/': gemtext('=> log/\n=> diary/\n'), '/log/': log(1), '/diary/': '41 Busy\r\n' };
+    const { site, me } = await following(routes, '/');
+    await me.later();
+    site.routes['/log/'] = '52 Gone\r\n';
+    me.clock.advance(HOUR / 2);
+    await me.news({ refresh: true });
+    expect(await me.list()).toHaveLength(1);
   });
 
   test('sites at one address queue together, and those that had no turn go first next time', async () => {

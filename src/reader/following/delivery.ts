@@ -37,20 +37,19 @@ export async function beginDelivery(
   warned: readonly string[],
 ): Promise<FinishDelivery> {
   const claim = `${hostname()} ${process.pid} ${randomUUID()}`;
-  const bySite = new Map(warned.map((site): [string, SitePost[]] => [site, []]));
-  for (const post of posts) bySite.get(post.site)?.push(post) ?? bySite.set(post.site, [post]);
-  for (const [site, own] of bySite)
-    await store.claim(
-      claim,
-      site,
-      own.flatMap(({ marks }) => marks),
-    );
+  const sites = new Set([...warned, ...posts.map(({ site }) => site)]);
+  const postsOf = (site: string): SitePost[] => posts.filter((post) => post.site === site);
+  for (const site of sites) {
+    const marks = postsOf(site).flatMap((post) => post.marks);
+    await store.claim(claim, site, marks);
+  }
 
   const markSeen = async (store: FollowStore): Promise<void> => {
     await store.confirmClaim(claim);
-    for (const [site, own] of bySite) {
+    for (const site of sites) {
       const follow = await store.get(site);
       if (!follow) continue;
+      const own = postsOf(site);
       const given = new Set(own.map(({ keys }) => keys[0]));
       const waiting = follow.waiting.filter(({ keys }) => !given.has(keys[0]));
       await store.addSeen(site, marksOf(own.flatMap(({ listings }) => listings)));
@@ -58,7 +57,7 @@ export async function beginDelivery(
     }
   };
   return async (wasDelivered) => {
-    if (bySite.size > 0) await withFollows(sql, (store) => (wasDelivered ? markSeen(store) : store.dropClaim(claim)));
+    if (sites.size > 0) await withFollows(sql, (store) => (wasDelivered ? markSeen(store) : store.dropClaim(claim)));
   };
 }
 

@@ -4,8 +4,8 @@ import { isActionLink } from '../../formats/action-link.js';
 import { isNamedAsLog } from '../../formats/feed.js';
 import { pathOfLink } from '../../formats/feed-log.js';
 import { findPostDate } from '../../formats/feed-post.js';
-import { isUnder, namesFolder } from '../../formats/scope.js';
-import { barePath, isFrontPage, pageKey, siteOf, siteUrlAt } from '../../formats/site.js';
+import { folderAround, isUnder, namesFolder } from '../../formats/scope.js';
+import { barePath, isFrontPage, pageKey, siteOf } from '../../formats/site.js';
 import { DAY_MS, type Period } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
@@ -120,7 +120,9 @@ class LogFinder {
     const hasLostLog =
       failures.some(({ error }) => error.kind === 'permanent') ||
       this.#logs.some((log) => !log.isDated && typeof log.known?.newest === 'number');
-    this.#isSearching ||= hasLostLog && search !== 'not yet';
+    // A 52 from a log must never pass for the answer of the followed URL, which would end the following.
+    const isLogGone = failures.some(({ error }) => error.details.status === GONE);
+    this.#isSearching ||= isLogGone || (hasLostLog && search !== 'not yet');
     await this.#lookAround();
 
     const front = this.#front();
@@ -183,7 +185,7 @@ class LogFinder {
 
   async #judge(page: FoundPage, { rank, isNamed, depth }: Guess): Promise<void> {
     const { url } = page.page;
-    const isNeighbour = originOf(url) === originOf(this.#folder()) && !this.#isInFolder(url);
+    const isNeighbour = originOf(url) === originOf(this.#folder()) && !isInFolder(this.#folder(), url);
     if (isNeighbour || !this.#isFirstSight(page)) return;
     // A page that might as well be an article needs a name to speak for it.
     const isDoubtful = page.feed?.isUnsure && rank < HINTED_RANK;
@@ -211,7 +213,7 @@ class LogFinder {
       return isFolderLink(url) || findPostDate(label || url) === null;
     });
     for (const link of logLinksAmong(links)) {
-      if (!this.#isInFolder(link.url) || (isDated && !isFront && !link.isNamed)) continue;
+      if (!isInFolder(this.#folder(), link.url) || (isDated && !isFront && !link.isNamed)) continue;
       this.#listed.push(link.url);
       this.#guesses.push({ ...link, from, depth: depth + 1 });
     }
@@ -233,8 +235,9 @@ class LogFinder {
 
   /** The page that lists the years stays the log, since next year's will join it. */
   async #logAt(own: FoundPage, known?: KnownLog): Promise<Log> {
-    const site = siteOf(own.page.url).href;
-    const years = yearLinksAmong(own.links).filter(({ url }) => siteOf(url).href === site);
+    // A log that has moved out of the followed folder takes its years with it.
+    const folders = [this.#folder(), folderAround(own.page.url)];
+    const years = yearLinksAmong(own.links).filter(({ url }) => folders.some((folder) => isInFolder(folder, url)));
     this.#listed.push(...years.map(({ url }) => url));
     const period = this.#periodFor(known);
     const toRead = yearsToRead(own, years, period);
@@ -314,20 +317,19 @@ class LogFinder {
     return this.#logs.some(({ isDated }) => isDated);
   }
 
-  /** The folder that was followed, or that the followed page is in. */
   #folder(): SiteUrl {
-    const url = this.#front()?.page.url ?? this.#url;
-    return namesFolder(url) ? url : siteUrlAt(url, url.path.slice(0, url.path.lastIndexOf('/') + 1));
-  }
-
-  #isInFolder(url: SiteUrl): boolean {
-    return isUnder(this.#folder(), url) && siteOf(url).href === siteOf(this.#folder()).href;
+    return folderAround(this.#front()?.page.url ?? this.#url);
   }
 
   #mayBeOwnPost(url: string): boolean {
     const folder = this.#folder();
     return url.startsWith(originOf(folder)) && barePath(pathOfLink(url)).length > barePath(folder.path).length;
   }
+}
+
+/** A user's folder within it is another site. */
+function isInFolder(folder: SiteUrl, url: SiteUrl): boolean {
+  return isUnder(folder, url) && siteOf(url).href === siteOf(folder).href;
 }
 
 /** Whether the page may be there at another try. */

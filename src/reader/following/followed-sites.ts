@@ -45,9 +45,11 @@ export class FollowedSites {
     const { state, clock } = this.#reader.core;
     const selection = { period: parsePeriod(request, clock.now()), all: Boolean(request.all) };
     const refresh = Boolean(request.refresh) && !request.offset;
-    // Posts that are not in memory have to be read again. A peek could repeat that for ever.
+    // Posts that are not in memory have to be read again. A peek could repeat that for ever, so only its later
+    // windows do.
+    const mayReadAgain = !request.peek || Boolean(request.offset);
     const hasWaiting = ({ waiting, failures }: Follow): boolean =>
-      !request.peek && failures === 0 && waiting.some(({ updated }) => isDue(updated, selection.period, clock.now()));
+      mayReadAgain && failures === 0 && waiting.some(({ updated }) => isDue(updated, selection.period, clock.now()));
     const isWanted = (follow: Follow): boolean =>
       refresh || ((selection.all || hasWaiting(follow)) && !this.#keptFor(follow, selection));
     const turns = await withFollows(state.sql, (store) => takeTurns(store, isWanted));

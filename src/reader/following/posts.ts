@@ -29,7 +29,7 @@ type Part = string | number | null;
 
 /**
  * An entry is known by its id, or by any two of its link, title and day. On an aggregator, a site's line keeps its link
- * and title and rises to the top with each post: from `topFrom` on, such a line is known by its day.
+ * and title and rises to the top with each post: from the day of `topFrom` on, such a line is known by its day.
  */
 export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infinity): Post[] {
   const [here, ownSite] = [barePath(resolveLink(page.url, '')), siteOf(page.url).href];
@@ -40,8 +40,8 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
   return withKeys(newestOf(feed?.entries), ({ id, url, title, updated }) => {
     const link = url ? barePath(url) : here;
     // One page may hold many posts of one day.
-    const when = updated === null || link === here ? updated : Math.floor(updated / DAY_MS);
-    const hasRisen = updated !== null && updated >= topFrom && isElsewhere(link);
+    const when = updated === null || link === here ? updated : dayNumber(updated);
+    const hasRisen = updated !== null && dayNumber(updated) >= dayNumber(topFrom) && isElsewhere(link);
     const titled = link !== here && title && key('title', link, title);
     return {
       whole: key('post', link, title, updated),
@@ -179,6 +179,10 @@ function withKeys<Entry extends FeedEntry>(
     keys: [whole, ...pairs.filter((pair) => uses.get(pair) === 1)],
     marks,
   }));
+}
+
+function dayNumber(time: number): number {
+  return Math.floor(time / DAY_MS);
 }
 
 function newestOf(entries: readonly FeedEntry[] = []): FeedEntry[] {
