@@ -1,5 +1,7 @@
+import { open, stat } from 'node:fs/promises';
 import iconv from 'iconv-lite';
 import { type FolderEntry, readEntry } from '../crawl/folder.js';
+import { fileError } from '../errors/system.js';
 import { decodeAs, decodeText, markedCharset } from '../formats/charset.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { writeWhole } from '../store/whole-file.js';
@@ -41,9 +43,26 @@ export async function fixFolder(
     }
     if (!hasChanged) break;
   }
-  if (!options.dryRun) for (const [file, bytes] of drafts) await writeWhole(file, (write) => write(bytes));
+  if (!options.dryRun)
+    for (const [file, bytes] of drafts)
+      await save(file, bytes).catch((error) => Promise.reject(fileError(error, file)));
   const fixes = [...drafts].flatMap(([file, bytes]) => changesIn(file, originals.get(file) ?? bytes, bytes));
   return { report: (await checkFolder(folder, options)).finish(), fixes };
+}
+
+/** A new file takes the place of the old one. If this user could not give it the same owner and group, the old one is overwritten. */
+async function save(file: string, bytes: Buffer): Promise<void> {
+  const { uid, gid } = await stat(file);
+  const user = process.geteuid?.() ?? 0;
+  if (user === 0 || (user === uid && process.getgroups?.().includes(gid)))
+    return writeWhole(file, (write) => write(bytes));
+  const handle = await open(file, 'r+');
+  try {
+    await handle.writeFile(bytes);
+    await handle.truncate(bytes.length);
+  } finally {
+    await handle.close();
+  }
 }
 
 /** A file that symbolic links show in several places is left alone: its relative links mean something else in each. */

@@ -75,7 +75,7 @@ export class PathGuesser {
     if (best.length > 1 || written !== real) return guessOf(path, meant);
     if (endingOf(path) === endingOf(meant)) return guessOf(path, meant, 'certain');
     // Converting a site to gemtext leaves links with these endings behind. A missing a.txt or a/ was something else.
-    const isConverted = meant.endsWith('.gmi') && /^\.(md|html?|gemini|gmni|gmi)$/.test(endingOf(path));
+    const isConverted = meant.endsWith('.gmi') && /^(\.(md|html?|gemini|gmni|gmi))+$/.test(endingOf(path));
     const isBare = endingOf(path) === '' && !meant.endsWith('/');
     return guessOf(path, meant, isConverted || isBare ? 'unless-another-version' : 'likely');
   }
@@ -155,8 +155,9 @@ function mistakeIn(written: string, meant: string): string {
   return wrong && right ? `${wrong} in place of ${right}` : wrong ? `${wrong} is extra` : `${right} is missing`;
 }
 
+/** A folder's slash, or an extension. That of a page may be double, as in `a.md.gmi`. */
 function endingOf(path: string): string {
-  return path.endsWith('/') ? '/' : posix.extname(path).toLowerCase();
+  return (PAGE_ENDING.exec(path)?.[0] ?? posix.extname(path)).toLowerCase();
 }
 
 function withoutMarks(path: string): string {

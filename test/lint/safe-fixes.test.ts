@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parseGemtextLine } from '../../src/formats/gemtext.js';
 import { parseGophermap } from '../../src/formats/gophermap.js';
 import { placesOf } from '../../src/lint/findings.js';
@@ -53,6 +53,9 @@ describe('--fix leaves alone', () => {
     ['index.gmi', '=> pear.html On the web'],
     ['index.gmi', '=> pear.gmi Birnen\n=> pear.md Quelltext'],
     ['index.gmi', '=> pear.txt Pears'],
+    ['pear.gmi', '=> pear.md.gmi Markdown source'],
+    ['index.gmi', '=> cv.html.txt Work'],
+    ['index.gmi', '=> games\u00a02024.gmi Last year'],
     ['index.gmi', '=> gone.gmi\u00a0Pears'],
     ['index.gmi', '=> pear.gmi#a\u3000Pears'],
     ['index.gmi', '=> goné.gmi Gone'],
@@ -76,6 +79,16 @@ test('--fix gives back the tabs that an editor took from a whole map', async () 
   const { text, report } = await fixed('gophermap', 'IPears   a.png\n0Work cv.txt\nIplums  a.png\n');
   expect(text).toBe('IPears\ta.png\n0Work\tcv.txt\nIplums  a.png\n');
   expect(serious(report)).toMatchObject([{ line: 3, replacement: 'Iplums⇥a.png' }]);
+});
+
+test("--fix overwrites another user's file, since a new one would have another owner", async () => {
+  const root = folder({ ...FILES, 'index.gmi': home('=> pear.html Pears') });
+  const file = join(root, 'index.gmi');
+  const { ino, uid } = statSync(file);
+  const user = vi.spyOn(process, 'geteuid').mockReturnValue(uid + 1);
+  onTestFinished(() => user.mockRestore());
+  await fixFolder(root, {});
+  expect([readFileSync(file, 'utf8'), statSync(file).ino]).toEqual([home('=> pear.gmi Pears'), ino]);
 });
 
 test('text that only looks like an item is not reported', async () => {

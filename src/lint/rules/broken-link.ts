@@ -123,7 +123,9 @@ function partedFromLabel({ folder }: Site, link: LintLink): FindingDetails | nul
   const [head = '', label] = link.type ? [] : link.reference.split(/\s+/);
   if (!label || !folder?.serves(resolveLink(link.from, head))) return null;
   const replacement = link.reference.replace(/\s+/, ' ');
-  return { replacement, mend: mendLink(link, replacement), explains: [{ ...link, rule: 'link-syntax' }] };
+  // In `photos 2024.gmi` the space may be part of a name, although there is a folder called photos.
+  const mend = /(\.\w*|\/)$/.test(head) ? mendLink(link, replacement) : undefined;
+  return { replacement, mend, explains: [{ ...link, rule: 'link-syntax' }] };
 }
 
 function causeOf({ url, links, destination }: Target): FindingDetails {
