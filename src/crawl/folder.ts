@@ -194,6 +194,12 @@ export function readStart(file: PathLike, length: number): Buffer {
   }
 }
 
+/** The whole lines among a file's first bytes, so that no character is cut in two. Null if the file has gone. */
+export function readFirstLines({ file, stats }: RealFile, length: number): Buffer | null {
+  const start = unlessAbsent(() => readStart(file, Math.min(stats.size, length)));
+  return start && stats.size > length ? start.subarray(0, start.lastIndexOf('\n')) : start;
+}
+
 /** Throws FILE_ERROR, with the cause and the remedy. */
 export function readEntry({ location }: Pick<FolderEntry, 'location'>): Buffer {
   return orFileError(location, () => readFileSync(location));

@@ -3,9 +3,8 @@ import type { TypePreset } from '../formats/agate-meta.js';
 import { ATOM_MEDIA_TYPE } from '../formats/atom-writer.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
 import { decodeToText } from '../formats/percent.js';
-import { INDEX_FILES } from '../formats/site.js';
 import type { GeminiAnswer } from '../serve/gemini-listener.js';
-import { type FileContent, readContent } from './content.js';
+import { type FileContent, indexFileOf, readContent } from './content.js';
 import type { HostedSite } from './hosted-site.js';
 import { SEARCH_PROMPT } from './search-box.js';
 
@@ -29,7 +28,7 @@ export async function answerGemini(site: HostedSite, url: GeminiUrl, lang?: stri
   }
   // Without the slash, the page's relative links would lead to the folder above.
   if (entry.stats.isDirectory() && !url.path.endsWith('/')) return { status: 31, meta: `${url.path}/` };
-  const file = entry.stats.isFile() ? entry : folder.fileIn(entry, INDEX_FILES);
+  const file = entry.stats.isFile() ? entry : indexFileOf(folder, entry, url);
   const reading = file ? readContent(file, shared) : listings.page(entry, url).then(gemtext);
   const content = await reading.catch(nullIfAbsent);
   return content ? success(content, lang, file?.preset) : NOT_FOUND;

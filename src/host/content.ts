@@ -2,14 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream, openSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
-import { readStart, type ServedFile } from '../crawl/folder.js';
+import { type PublishedFolder, readStart, type ServedFile } from '../crawl/folder.js';
 import { unlessAbsent } from '../crawl/real-path.js';
 import { decodeText, markedCharset } from '../formats/charset.js';
 import { cleanBody, withLineFeeds } from '../formats/clean-text.js';
 import { itemTypeOfMedia, mapSyntaxOf, mediaTypeOfContent } from '../formats/file-types.js';
 import { parseMediaType } from '../formats/media-type.js';
 import { encodePath, utf8Bytes } from '../formats/percent.js';
-import { siteUrlAt } from '../formats/site.js';
+import { INDEX_FILES, MAP_FILES, siteUrlAt } from '../formats/site.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { PreparedText, SharedReplies } from './shared-replies.js';
 
@@ -53,6 +53,11 @@ export function itemTypeOf(entry: ServedFile): string {
 /** `origin` is any URL of the site. */
 export function urlOfFile(origin: SiteUrl, entry: ServedFile): SiteUrl {
   return siteUrlAt(origin, encodePath(utf8Bytes(entry.path)), origin.scheme === 'gopher' ? itemTypeOf(entry) : '1');
+}
+
+/** The file that is served as a folder's own page, on the protocol of `origin`. */
+export function indexFileOf(site: PublishedFolder, folder: ServedFile, origin: SiteUrl): ServedFile | null {
+  return site.fileIn(folder, origin.scheme === 'gopher' ? [...MAP_FILES, ...INDEX_FILES] : INDEX_FILES);
 }
 
 /** No reader gets a copy of their own of a large file: it is streamed from disk, or shared if it had to be changed. */

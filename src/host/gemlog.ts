@@ -1,11 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { type PublishedFolder, readStart, SAMPLE_BYTES, type ServedFile } from '../crawl/folder.js';
-import { unlessAbsent, versionOf } from '../crawl/real-path.js';
+import { type PublishedFolder, readFirstLines, SAMPLE_BYTES, type ServedFile } from '../crawl/folder.js';
+import { versionOf } from '../crawl/real-path.js';
 import { isNamedAsLog, mayBePost } from '../formats/feed.js';
 import { dateOrderOf } from '../formats/feed-dates.js';
 import { readLabel, readPath } from '../formats/feed-post.js';
-import { INDEX_FILES, MAP_FILES } from '../formats/site.js';
 import type { SiteUrl } from '../formats/url.js';
 import { ROLES, type Role } from '../gate/consent.js';
 import { kindOfFile, readPageFile } from '../library/self-index/file-text.js';
@@ -18,7 +17,7 @@ import {
   type Namesake,
   type OwnTitle,
 } from '../page/text/title.js';
-import { urlOfFile } from './content.js';
+import { indexFileOf, urlOfFile } from './content.js';
 import type { OwnRobots } from './own-robots.js';
 
 export const FEED_NAME = 'atom.xml';
@@ -105,9 +104,9 @@ export class GemlogReader {
   }
 
   /** A post may be a folder, with its pictures beside its index file. */
-  #pageFileOf(entry: ServedFile, { scheme }: SiteUrl): ServedFile | null {
+  #pageFileOf(entry: ServedFile, origin: SiteUrl): ServedFile | null {
     if (entry.stats.isFile()) return kindOfFile(entry.path) ? entry : null;
-    return this.#site.fileIn(entry, scheme === 'gopher' ? [...MAP_FILES, ...INDEX_FILES] : INDEX_FILES);
+    return this.#site.statusOf(entry.path) ? null : indexFileOf(this.#site, entry, origin);
   }
 
   /** A page that is barred to some of the audience gives nothing, and goes by its file's name. */
@@ -121,11 +120,9 @@ export class GemlogReader {
   }
 }
 
-function readTop({ path, file, stats }: ServedFile, url: SiteUrl): PageTop {
-  const [kind, start] = [kindOfFile(path), unlessAbsent(() => readStart(file, SAMPLE_BYTES))];
-  // Whole lines, so that no character is cut in two.
-  const end = stats.size > SAMPLE_BYTES ? start?.lastIndexOf('\n') : undefined;
-  const page = kind && start && readPageFile(url, kind, start.subarray(0, end));
+function readTop(file: ServedFile, url: SiteUrl): PageTop {
+  const [kind, start] = [kindOfFile(file.path), readFirstLines(file, SAMPLE_BYTES)];
+  const page = kind && start && readPageFile(url, kind, start);
   if (!page) return UNREAD;
   const { title, titleConfidence, subtitle, published, isDateStated, prose } = readPageText(page);
   const summary = cutAtWord(prose.slice(0, SUMMARY_LENGTH).join(' '), SUMMARY_LENGTH);

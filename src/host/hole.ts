@@ -7,11 +7,10 @@ import { mapSyntaxOf } from '../formats/file-types.js';
 import { statusClass } from '../formats/gemini-header.js';
 import type { GopherUrl } from '../formats/gopher-url.js';
 import { decodeToText } from '../formats/percent.js';
-import { INDEX_FILES, MAP_FILES } from '../formats/site.js';
 import { originOf } from '../formats/url.js';
 import type { ResponseBody } from '../serve/exchange.js';
 import { errorMenu, framedStream, framedText, MENU_END } from '../serve/menu.js';
-import { isHeldWhole, isLarge, itemTypeOf, readContent, readSource } from './content.js';
+import { indexFileOf, isHeldWhole, isLarge, itemTypeOf, readContent, readSource } from './content.js';
 import type { HostedSite } from './hosted-site.js';
 import { MenuWriter } from './menus.js';
 import { SEARCH_PROMPT } from './search-box.js';
@@ -68,7 +67,7 @@ async function folderMenu(
   url: GopherUrl,
   menus: MenuWriter,
 ): Promise<ResponseBody> {
-  const index = site.folder.fileIn(folder, [...MAP_FILES, ...INDEX_FILES]);
+  const index = indexFileOf(site.folder, folder, url);
   if (index) return menuOf(site, index, url, menus);
   return menus.fromGemtext(await site.listings.page(folder, url), folder.path) + MENU_END;
 }

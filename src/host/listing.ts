@@ -6,11 +6,11 @@ import { readName } from '../crawl/real-path.js';
 import { formatAtom } from '../formats/atom-writer.js';
 import { cleanLine } from '../formats/clean-text.js';
 import { encodeComponent, encodePath, utf8Bytes } from '../formats/percent.js';
-import { INDEX_FILES, MAP_FILES, siteUrlAt } from '../formats/site.js';
+import { MAP_FILES, siteUrlAt } from '../formats/site.js';
 import { DAY_MS, dayOf, formatTime } from '../formats/time.js';
 import type { SiteUrl } from '../formats/url.js';
 import type { Clock } from '../gate/clock.js';
-import { urlOfFile } from './content.js';
+import { indexFileOf, urlOfFile } from './content.js';
 import { FEED_NAME, GemlogReader } from './gemlog.js';
 import type { OwnRobots } from './own-robots.js';
 
@@ -46,7 +46,8 @@ export class Listings {
   /** The Atom feed at a path that has no file, or null unless its folder is served as a gemlog. */
   async feed(path: string, origin: SiteUrl): Promise<string | null> {
     const folder = posix.basename(path) === FEED_NAME ? this.#site.find(path.slice(0, -FEED_NAME.length)) : null;
-    if (!folder || path.endsWith('/') || !this.#isListed(folder, origin)) return null;
+    if (!folder || path.endsWith('/')) return null;
+    if (this.#site.statusOf(folder.path) || indexFileOf(this.#site, folder, origin)) return null;
     const self = siteUrlAt(origin, encodePath(utf8Bytes(path)), '0');
     const log = await this.#gemlogs.read(folder, await entriesIn(this.#site, folder), self);
     if (!log) return null;
@@ -56,11 +57,6 @@ export class Listings {
       return { title, url: url.href, published: formatTime(published), author: log.siteName ?? origin.host, summary };
     });
     return formatAtom({ title: log.title, self: self.href, page: urlOfFile(origin, folder).href, entries });
-  }
-
-  #isListed(folder: ServedFile, { scheme }: SiteUrl): boolean {
-    const indexFiles = scheme === 'gopher' ? [...MAP_FILES, ...INDEX_FILES] : INDEX_FILES;
-    return !this.#site.statusOf(folder.path) && !this.#site.fileIn(folder, indexFiles);
   }
 }
 

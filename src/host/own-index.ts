@@ -17,6 +17,11 @@ interface BuiltSelfIndex {
 const QUICK_MS = 1000;
 const REST_FACTOR = 10;
 
+/** When a folder may be walked again. However often it is asked about, a huge one is walked for at most a tenth of the time. */
+export function nextWalkAfter(walkMs: number): number {
+  return walkMs < QUICK_MS ? 0 : performance.now() + REST_FACTOR * walkMs;
+}
+
 /**
  * The folder's self-index, in memory, built when it is asked for and the folder has changed. An index speaks only for
  * its own origin, so there is one for each name and protocol by which the server is reached.
@@ -49,9 +54,7 @@ export class OwnIndex {
     const listingOf = (path: string): Promise<string> => this.#listingOf(path, base);
     const options = { gemtextAsMenus: true, listingOf, signal: this.#signal };
     const { gzip } = known?.stamp === stamp ? known : await buildIndex(entries, base, options);
-    // However often it is asked for, a huge folder is looked through for at most a tenth of the time.
-    const trustedUntil = lookMs < QUICK_MS ? 0 : performance.now() + REST_FACTOR * lookMs;
-    this.#byOrigin.set(origin, { gzip, stamp, trustedUntil });
+    this.#byOrigin.set(origin, { gzip, stamp, trustedUntil: nextWalkAfter(lookMs) });
     return gzip;
   }
 

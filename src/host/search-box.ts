@@ -13,6 +13,7 @@ import { type SearchResult, totalInWords } from '../library/search/results.js';
 import { FolderIndex } from '../library/site-search/folder-index.js';
 import { logFault } from '../serve/exchange.js';
 import { urlOfFile } from './content.js';
+import { nextWalkAfter } from './own-index.js';
 import type { OwnRobots } from './own-robots.js';
 
 export const SEARCH_PROMPT = 'Search this site';
@@ -25,8 +26,6 @@ const PAGE_SIZE = 10;
 const ASKERS: readonly Role[] = ['reader', 'webproxy'];
 /** The first search of a large site is answered from the pages that have been read by then. */
 const MAX_WAIT_MS = 5000;
-const QUICK_MS = 1000;
-const REST_FACTOR = 10;
 
 interface KeptIndex {
   readonly index: FolderIndex;
@@ -59,8 +58,11 @@ export class SearchBox {
   /** A page of results, as gemtext. `origin` is any URL of the site, as the visitor reaches it. */
   async results(path: string, query: string, origin: SiteUrl): Promise<string> {
     const number = Number(PAGE_OF_RESULTS.exec(path)?.[1] ?? 1);
-    const box = withQuery(siteUrlAt(origin, SEARCH_PATH, '7'), 'words');
-    const roles: Role[] = ['search', ...this.#robots.admittedTo(box, ASKERS)];
+    // `Disallow: /search?` leaves the other pages of results open, so an asker must be barred from all of them.
+    const boxes = [SEARCH_PATH, `${SEARCH_PATH}/2`, path].map((each) =>
+      withQuery(siteUrlAt(origin, each, '7'), 'words'),
+    );
+    const roles: Role[] = ['search', ...new Set(boxes.flatMap((box) => this.#robots.admittedTo(box, ASKERS)))];
     const { index, isWhole } = await this.#current(origin, roles);
     const found = index.searcher.search(query, { offset: (number - 1) * PAGE_SIZE, limit: PAGE_SIZE });
     const results = found.results.filter((result) => this.#mayShow(result, origin, roles));
@@ -101,8 +103,7 @@ export class SearchBox {
     const entries = await this.#site.walk(this.#closing.signal);
     const lookMs = performance.now() - start;
     await kept.index.update(entries, roles, this.#closing.signal);
-    // However often it is searched, a huge folder is looked through for at most a tenth of the time.
-    kept.trustedUntil = lookMs < QUICK_MS ? 0 : performance.now() + REST_FACTOR * lookMs;
+    kept.trustedUntil = nextWalkAfter(lookMs);
     return true;
   }
 

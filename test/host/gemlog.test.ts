@@ -100,6 +100,8 @@ describe('a folder of dated posts', () => {
       'log/2020-04-02-secret.gmi~': '# Secret\n',
       'log/2020-04-03-secret.gmi': '# Secret\n',
       'log/.meta': '2020-04-03-*: 52 Gone',
+      'log/2020-04-04-d/gophermap': '!Secret\n',
+      'log/2020-04-04-d/.meta': 'index.gmi: 60 Members',
     });
     for (const path of ['/log/', '/log/atom.xml']) {
       const replies = (await site.gemini(path)) + (await site.gopher(path));

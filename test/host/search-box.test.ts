@@ -69,6 +69,14 @@ it('shows nothing that is withheld or barred, and follows changes at once', asyn
   expect(pathsIn(await site.gemini('/search?damsons'))).toEqual(['/new.gmi']);
 });
 
+it('quotes nothing that is barred to AI while any page of results is open to AI', async () => {
+  const rules = (more: string) => `User-agent: ClaudeBot\nDisallow: /notes\nDisallow: /search?\n${more}`;
+  const site = await searchable({ 'robots.txt': rules('') });
+  for (const path of ['/search/', '/search/1']) expect(await site.gemini(`${path}?jam`)).not.toContain('notes.txt');
+  writeFileSync(join(site.root, 'robots.txt'), rules('Disallow: /search/\n'));
+  expect(await site.gemini('/search?jam')).toContain('notes.txt');
+});
+
 it("keeps a visitor's words as text, and logs none", async () => {
   const lines = [];
   const site = await searchable({}, {}, testCore({}, { log: (...line) => lines.push(line) }));

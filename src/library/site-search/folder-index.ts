@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { type FolderEntry, readStart } from '../../crawl/folder.js';
-import { unlessAbsent, versionOf } from '../../crawl/real-path.js';
+import { type FolderEntry, readFirstLines } from '../../crawl/folder.js';
+import { versionOf } from '../../crawl/real-path.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { Role } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
@@ -100,9 +100,7 @@ export class FolderIndex {
 
   #read(file: PageFile, length: number): IndexEntryRow | null {
     const { entry, kind, served, itemType } = file;
-    const start = unlessAbsent(() => readStart(entry.location, Math.min(entry.stats.size, length)));
-    // Whole lines, so that no character is cut in two.
-    const bytes = entry.stats.size > length ? start?.subarray(0, start.lastIndexOf('\n')) : start;
+    const bytes = readFirstLines(entry, length);
     const url = this.#urlOf(file);
     const page = bytes && readPageFile(kind === 'gemtext' ? url : urlUnder(this.#base, served, itemType), kind, bytes);
     if (!page) return null;
