@@ -19,8 +19,13 @@ export interface LoggedRequest {
 }
 
 type Field = 'time' | 'address' | 'target' | 'host';
-/** A format, its line, and the field that each group of the pattern holds. */
-type LineForm = readonly [LogFormat, RegExp, readonly Field[]];
+
+interface LineForm {
+  readonly format: LogFormat;
+  readonly pattern: RegExp;
+  /** The number of the pattern's group that holds each field. Named groups would cost an object for each line. */
+  readonly groups: Readonly<Partial<Record<Field, number>>>;
+}
 
 const ADDRESS = String.raw`\[?([\da-fA-F:.]{2,45})(?:%[\w.-]{1,16})?\]?`;
 const ISO_TIME = String.raw`(\d{4}-\d\d-\d\dT[\d:.,]{8,18}(?:Z|[+-]\d\d:?\d\d))`;
@@ -29,7 +34,8 @@ const WEB_TIME = String.raw`(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})`;
 const TAB = String.raw`(?:\t|#011| {1,8})`;
 
 function form(format: LogFormat, pattern: string, ...fields: Field[]): LineForm {
-  return [format, new RegExp(`^${pattern}`, 's'), fields];
+  const groups = Object.fromEntries(fields.map((field, index) => [field, index + 1]));
+  return { format, pattern: new RegExp(`^${pattern}`, 's'), groups };
 }
 
 // A visitor chooses the target, so each address is found from the start or the end of the line, never from its middle.
@@ -73,7 +79,8 @@ export class AccessLogParser {
   readonly #writtenAt: number;
   /** Gophernicus names no host in an error, so that of the request before stands in. */
   #gopherTarget = 'gopher://localhost/';
-  /** Reading a date costs more than the rest of a line, so it is done once for each minute. */
+  /** Reading a date costs more than the rest of a line, so the latest time and its minute are kept. */
+  #latest = { text: '', time: null as number | null };
   #minute = { text: '', time: null as number | null };
 
   /** Syslog's old form has no year. It is taken to be the latest that puts a line before `writtenAt`. */
@@ -88,14 +95,15 @@ export class AccessLogParser {
   }
 
   #parseMessage(message: ByteString, syslogTime?: string): LoggedRequest | null {
-    for (const [format, pattern, fields] of FORMS) {
+    for (const { format, pattern, groups } of FORMS) {
       const match = pattern.exec(message);
       if (!match) continue;
-      const field = (name: Field): string | undefined => match[fields.indexOf(name) + 1 || -1];
-      const [address = null, written = syslogTime] = [field('address'), field('time')];
+      const field = (group?: number): string | undefined => (group ? match[group] : undefined);
+      const address = field(groups.address) ?? null;
+      const written = field(groups.time) ?? syslogTime;
       const time = written === undefined ? null : this.#timeOf(written);
       if ((written !== undefined && time === null) || (address !== null && !isIP(address))) return null;
-      return { format, time, address, target: this.#asUrl(format, field('target') ?? '', field('host')) };
+      return { format, time, address, target: this.#asUrl(format, field(groups.target) ?? '', field(groups.host)) };
     }
     return null;
   }
@@ -110,6 +118,11 @@ export class AccessLogParser {
   }
 
   #timeOf(written: string): number | null {
+    if (written !== this.#latest.text) this.#latest = { text: written, time: this.#readTime(written) };
+    return this.#latest.time;
+  }
+
+  #readTime(written: string): number | null {
     const seconds = /:(\d\d(?:\.\d+)?)(?=$|[Z+-]| [+-])/.exec(written);
     if (!seconds) return null;
     const text = `${written.slice(0, seconds.index)}${written.slice(seconds.index + seconds[0].length)}`;

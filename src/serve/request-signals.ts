@@ -2,7 +2,7 @@ import type { RobotsGroup, RobotsRule } from '../formats/robots.js';
 import { RuleSet, spellingsOf } from '../formats/robots-match.js';
 import { resolvedPath } from '../formats/site.js';
 import type { SiteUrl } from '../formats/url.js';
-import { ROLES, refusalOf } from '../gate/consent.js';
+import { type Role, refusalOf } from '../gate/consent.js';
 import type { RequestSignals } from './surge-guard.js';
 
 /** What a robots.txt says to robots of every name. */
@@ -32,12 +32,13 @@ export function signalReader(
 
 /** No robot says what kind it is, so only a rule that binds them all can be held against one. */
 function barsEveryRobot(groups: readonly RobotsGroup[], url: SiteUrl): boolean {
-  const bars = (some: readonly RobotsGroup[], role: (typeof ROLES)[number]): boolean =>
+  const bars = (some: readonly RobotsGroup[], role: Role): boolean =>
     refusalOf([{ folder: '/', groups: some }], url, [role]) !== null;
   const { general, allows, welcomesSome } = commonRulesOf(groups);
   // Other well-behaved robots take an Allow line as a yes, and an empty Disallow in a group with their name.
-  if (welcomesSome || allows.firstMatch(spellingsOf(url))) return false;
-  return bars(general, 'search') && ROLES.every((role) => bars(groups, role));
+  if (welcomesSome || !bars(general, 'search') || allows.firstMatch(spellingsOf(url))) return false;
+  // Of our own roles, only the linter is freed from `*` by a group with its name.
+  return bars(groups, 'linter');
 }
 
 function commonRulesOf(groups: readonly RobotsGroup[]): CommonRules {

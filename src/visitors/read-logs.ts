@@ -48,8 +48,9 @@ export async function readLogs(
       if (await refill(cursor)) enqueue(waiting, cursor);
     }
     for (let cursor = waiting.pop(); cursor; cursor = waiting.pop()) {
-      const request = cursor.batch[cursor.index++];
-      if (request) use(request);
+      const othersAt = nextTime(waiting.at(-1));
+      do use(cursor.batch[cursor.index++] as LoggedRequest);
+      while (cursor.index < cursor.batch.length && nextTime(cursor) <= othersAt);
       if (cursor.index < cursor.batch.length || (await refill(cursor))) enqueue(waiting, cursor);
     }
     return unread;
@@ -83,10 +84,12 @@ async function refill(cursor: Cursor): Promise<boolean> {
 
 /** Keeps the log whose next request is the earliest at the end of the list. */
 function enqueue(waiting: Cursor[], cursor: Cursor): void {
-  const nextTime = ({ batch, index }: Cursor): number => batch[index]?.time ?? 0;
   const place = waiting.findLastIndex((other) => nextTime(other) >= nextTime(cursor)) + 1;
-  if (place === waiting.length) waiting.push(cursor);
-  else waiting.splice(place, 0, cursor);
+  waiting.splice(place, 0, cursor);
+}
+
+function nextTime(cursor: Cursor | undefined): number {
+  return cursor ? (cursor.batch[cursor.index]?.time ?? 0) : Infinity;
 }
 
 /** No batch is empty. */

@@ -145,7 +145,11 @@ class Replay {
       network,
       (name) => new Visitor(name, address === name ? name : detached(address), this.#exempt.has(address)),
     );
-    if (address !== visitor.address) visitor.usesSeveralAddresses = true;
+    if (address !== visitor.address) {
+      visitor.usesSeveralAddresses = true;
+      // To block the /64 would block every address in it.
+      visitor.isExempt ||= this.#exempt.has(address);
+    }
     return visitor;
   }
 
@@ -164,6 +168,7 @@ class Replay {
       requests: 0,
       hash,
       isFeed: FEED_PATH.test(url.path),
+      isTyped: url.query !== null && !url.query.includes('='),
       isBarred,
       readsRobots,
       machineOnly,

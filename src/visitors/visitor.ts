@@ -15,6 +15,8 @@ export interface RequestedPage {
   readonly hash: number;
   readonly readsRobots: boolean;
   readonly isFeed: boolean;
+  /** Its query looks like an answer to a prompt, such as a search or a move in a game. */
+  readonly isTyped: boolean;
   /** By robots.txt, to every robot. */
   readonly isBarred: boolean;
 }
@@ -29,9 +31,10 @@ export interface Verdict {
 const VISIT_GAP_MS = 4 * 60_000;
 /** Nobody reads page after page in less. */
 const READING_MS = 8000;
-const MACHINE_PACE = { requests: 12, share: 0.9 };
+/** A person may click quickly through a few menus, so quick pauses take more requests to tell than steady ones. */
+const MACHINE_PACE = { steadyRequests: 12, quickRequests: 30, share: 0.9 };
 /** How many different pages make a walk. */
-const WALK = { ofSmallSite: 30, atMachinePace: 50, inOneDay: 150, inAll: 1000 };
+const WALK = { ofSmallSite: 30, atMachinePace: 50, inOneDay: 150, inOneMonth: 1000 };
 const POLLING = { visits: 4, repeats: 4, mostPages: 100, longestGapMs: 2 * DAY_MS };
 /** More than this many pages, or barred requests, are no accident. */
 const FEW = 10;
@@ -39,8 +42,8 @@ const FEW = 10;
 export class Visitor {
   /** The first address seen. On IPv6, the visitor is its whole /64. */
   readonly address: string;
-  readonly isExempt: boolean;
   readonly pages: DistinctCount = new DistinctCount();
+  isExempt: boolean;
   usesSeveralAddresses = false;
   requests = 0;
   firstSeen = Infinity;
@@ -59,12 +62,16 @@ export class Visitor {
 
   #feedRequests = 0;
   #visits = 0;
+  #steadyGaps = 0;
   #machineGaps = 0;
   #previousTime = -Infinity;
   #previousGap = 0;
+  /** When the current day and month of its visits began, and the new pages that it has asked for in each. */
   #dayStart = -Infinity;
-  #pagesAtDayStart = 0;
-  #mostPagesInOneDay = 0;
+  #monthStart = -Infinity;
+  #pagesThisDay = 0;
+  #pagesThisMonth = 0;
+  #outreadsPeople = false;
 
   constructor(name: string, address: string, isExempt: boolean) {
     this.replayedAs = name;
@@ -77,12 +84,10 @@ export class Visitor {
     if (time !== null) this.#noteTime(time);
     if (!page) return;
     if (page.readsRobots) this.robotsReads++;
-    else this.pages.add(page.hash);
+    else this.#notePage(page, time !== null);
     if (page.isFeed) this.#feedRequests++;
     if (page.isBarred && this.robotsReads > 0) this.barredKnowingly++;
     else if (page.isBarred) this.barredUnasked++;
-    if (time !== null)
-      this.#mostPagesInOneDay = Math.max(this.#mostPagesInOneDay, this.pages.size - this.#pagesAtDayStart);
   }
 
   noteBan(offence: Offence, lengthMs: number): void {
@@ -103,14 +108,30 @@ export class Visitor {
     return { kind: this.pages.size > FEW ? 'crawler' : 'other-robot', walksSite, offences };
   }
 
+  #notePage({ hash, isTyped }: RequestedPage, hasTime: boolean): void {
+    const before = this.pages.size;
+    this.pages.add(hash);
+    if (isTyped) return;
+    if (hasTime) this.#pagesThisDay += this.pages.size - before;
+    this.#pagesThisMonth += this.pages.size - before;
+    this.#outreadsPeople ||= this.#pagesThisDay >= WALK.inOneDay || this.#pagesThisMonth >= WALK.inOneMonth;
+  }
+
   #noteTime(time: number): void {
     const gap = Math.abs(time - this.#previousTime);
     if (gap > VISIT_GAP_MS) this.#visits++;
-    const isSteady = Math.abs(gap - this.#previousGap) <= Math.max(1000, Math.min(gap, this.#previousGap) / 10);
+    const leeway = Math.max(1000, Math.min(gap, this.#previousGap) / 10);
+    // A visit every Sunday is a habit.
+    const isSteady = gap < DAY_MS / 2 && Math.abs(gap - this.#previousGap) <= leeway;
+    if (isSteady) this.#steadyGaps++;
     if (gap <= READING_MS || isSteady) this.#machineGaps++;
     if (Math.abs(time - this.#dayStart) >= DAY_MS) {
       this.#dayStart = time;
-      this.#pagesAtDayStart = this.pages.size;
+      this.#pagesThisDay = 0;
+    }
+    if (Math.abs(time - this.#monthStart) >= 30 * DAY_MS) {
+      this.#monthStart = time;
+      this.#pagesThisMonth = 0;
     }
     this.#previousTime = time;
     this.#previousGap = gap;
@@ -120,14 +141,15 @@ export class Visitor {
 
   #hasMachinePace(): boolean {
     // The first two requests have no earlier pause to be compared with.
-    return this.requests >= MACHINE_PACE.requests && this.#machineGaps >= MACHINE_PACE.share * (this.requests - 2);
+    const most = MACHINE_PACE.share * (this.requests - 2);
+    if (this.requests >= MACHINE_PACE.quickRequests) return this.#machineGaps >= most;
+    return this.requests >= MACHINE_PACE.steadyRequests && this.#steadyGaps >= most;
   }
 
   #walks(sitePages: number): boolean {
     const pages = this.pages.size;
-    if (pages >= WALK.inAll || this.#mostPagesInOneDay >= WALK.inOneDay) return true;
     const isWholeSite = pages >= WALK.ofSmallSite && pages >= 0.8 * sitePages;
-    return (isWholeSite || pages >= WALK.atMachinePace) && this.#hasMachinePace();
+    return this.#outreadsPeople || ((isWholeSite || pages >= WALK.atMachinePace) && this.#hasMachinePace());
   }
 
   /** Whether it asks mostly for feeds, or comes back often for the same few pages, as a subscriber to a gemlog does. */

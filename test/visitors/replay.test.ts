@@ -25,6 +25,16 @@ test.each([
   ['a keen reader', reads(90, 'log'), 'unknown', []],
   ['a reader of barred pages', reads(40, 'diary'), 'unknown', []],
   ['a reader who gets through the site in a month', many(30, (day) => reads(9, `${day}`, day * DAY)), 'unknown', []],
+  ['a daily reader, over a year', many(360, (day) => reads(3, `${day}`, day * DAY)), 'unknown', []],
+  ['a player who types 200 answers', reads(200, 'game?move'), 'unknown', []],
+  [
+    'a reader who clicks through barred menus',
+    many(14, (n) => line(A, 4 * n + 3 * (n % 2), `/diary/${n}/`)),
+    'unknown',
+    [],
+  ],
+  ['a weekly reader of a barred gemlog', many(14, (n) => line(A, 7 * n * DAY, '/diary/')), 'unknown', []],
+  ['a crawler that takes weeks', many(20, (day) => reads(90, `${day}`, day * DAY)), 'crawler', ['walking-site']],
   ['a flood', flood(A), 'crawler', ['too-fast', 'walking-site']],
   ['a flood of one feed', many(99, () => line(A, 0, '/atom.xml')), 'other-robot', ['too-fast']],
   ['a polite crawler', asksFirst + paced(300, 5, 'log'), 'crawler', []],
@@ -49,6 +59,11 @@ test("the guard's options apply", async () => {
   });
   expect((await visitorIn(log, { botPaths: ['/raw'] })).offences).toEqual(['machine-only-views']);
   expect(await visitorIn(flood(A), { exempt: ['192.0.2.0/24'] })).toMatchObject({ offences: [], refused: 0 });
+});
+
+test('an exempt address clears its whole /64', async () => {
+  const log = flood('[2001:db8::1]') + line('[2001:db8::2]', HOUR, '/');
+  expect(await visitorIn(log, { exempt: ['2001:db8::2'] })).toMatchObject({ range: '2001:db8::/64', offences: [] });
 });
 
 test('one barred page after robots.txt is counted, though it is no offence', async () => {
