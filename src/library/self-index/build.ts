@@ -37,7 +37,7 @@ export interface BuildOptions {
 
 /** A file that is a page. `served` is its folder's path where it is that folder's index file, and else its own. */
 export interface PageFile {
-  readonly entry: FolderEntry & { readonly stats: Stats };
+  readonly entry: Extract<FolderEntry, { readonly stats: Stats }>;
   readonly kind: FileKind;
   readonly served: string;
   readonly itemType: string;
