@@ -1,5 +1,5 @@
 // Finds the pages with the best scores. Ids are cut into blocks, and a block whose best possible score is too low is skipped.
-import { type IdList, includes, NO_IDS, seek, union } from './id-list.js';
+import { Finder, type IdList, NO_IDS, seek, union } from './id-list.js';
 
 /** Something that some pages score by, such as one word. */
 export interface Signal {
@@ -76,6 +76,7 @@ export class BestPages {
     const [bounds, present, among] = [this.#bounds, this.#present, this.#among];
     const block = new Block(this.#signals, 1 << this.#blockBits);
     const best = new Shortlist(count);
+    const leftOut = new Finder(this.#leftOut);
     const allPairs = this.#pairGains(-1);
     for (let number = 0, inAmong = 0; number < bounds.length; number++) {
       const bound = bounds[number] as number;
@@ -85,7 +86,7 @@ export class BestPages {
       if (among) inAmong = seek(among, number << this.#blockBits, inAmong);
       if (among && (among[inAmong] ?? -1) >> this.#blockBits !== number) continue;
       block.moveTo(number << this.#blockBits);
-      this.#choose(block, pairs, best);
+      this.#choose(block, pairs, leftOut, best);
     }
     for (const { id } of best.pages) this.#taken.add(id);
     return best.pages;
@@ -96,23 +97,19 @@ export class BestPages {
   }
 
   /** Each step towards a page's score costs more than the last, and is taken only if the page could still be among the best. */
-  #choose(block: Block, mostByPairs: number, best: Shortlist): void {
+  #choose(block: Block, mostByPairs: number, leftOut: Finder, best: Shortlist): void {
     const { first, bounds, present } = block;
     for (let slot = 0; slot < bounds.length; slot++) {
       const bound = bounds[slot] as number;
       if (bound + mostByPairs <= best.toBeat) continue;
-      const pairs = this.#pairGains(present[slot] as number);
-      if (bound + pairs <= best.toBeat) continue;
       const id = first + slot;
+      const pairs = this.#pairGains(present[slot] as number);
+      if (bound + pairs <= best.toBeat || leftOut.indexOf(id) >= 0) continue;
       const sum = block.sumFor(id);
-      if (sum + pairs <= best.toBeat) continue;
+      if (sum + pairs <= best.toBeat || this.#taken.has(id) || !this.#isListed(id)) continue;
       const score = sum + this.#pairGains(present[slot] as number, id);
-      if (score > best.toBeat && this.#isWanted(id)) best.add({ id, score });
+      if (score > best.toBeat) best.add({ id, score });
     }
-  }
-
-  #isWanted(id: number): boolean {
-    return !this.#taken.has(id) && !includes(this.#leftOut, id) && this.#isListed(id);
   }
 
   /** What a page with some signals gains by pairs. With no id, it is the most that it could. */

@@ -26,8 +26,8 @@ export interface Query {
   readonly excluded: readonly Clause[];
   /** Every word that is looked for, in the order typed. */
   readonly words: readonly QueryWord[];
-  /** If not, it is a few keywords. */
-  readonly isSentence: boolean;
+  /** Whether it is so short that each word is taken for a keyword. */
+  readonly isKeywords: boolean;
   readonly isNewestFirst: boolean;
   /** Sentences about what was not read as it may have been meant. */
   readonly notices: readonly string[];
@@ -71,14 +71,15 @@ export function parseQuery(typed: string, { now = Date.now(), languages = [] }: 
   const pieces = all.filter(({ operator }) => operator !== 'sort');
   const { groups, excluded } = clausesOf(pieces, now);
   const roles = rolesOf(groups, languages, /\p{Ll}/u.test(typed));
-  const isSentence = [...roles.values()].includes('small') || groups.filter(hasWords).length > MAX_KEYWORDS;
+  const isKeywords = groups.filter(hasWords).length <= MAX_KEYWORDS;
+  const isSentence = !isKeywords || [...roles.values()].includes('small');
   const sorts = all.filter(({ operator }) => operator === 'sort');
   const isNewest = ({ value }: Piece): boolean => /^(new|date|late|recent)/i.test(value);
   return {
     groups: isSentence ? groups.filter((group) => !roles.has(group)) : groups,
     excluded,
     words: wordsInOrder(groups, roles),
-    isSentence,
+    isKeywords,
     isNewestFirst: sorts.some(isNewest),
     notices: [
       ...unknownOperatorsIn(pieces),

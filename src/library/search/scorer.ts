@@ -63,6 +63,7 @@ export function scoringOf(matcher: Matcher): QueryScoring {
   const named = union([...urls.map((clause) => matcher.passing(clause)), namedByTitles(matcher, topic)]);
   const fewest = Math.min(...words.map(({ ids }) => ids.length));
   const signals = [
+    // Pairs refer to these by their places.
     ...words.map((word) => ({
       ...byWord(store, word),
       most: word.ids.length > fewest * FAR_COMMONER ? word.worth : undefined,
@@ -72,7 +73,7 @@ export function scoringOf(matcher: Matcher): QueryScoring {
     evenly(named, GAINS.named),
     ...(words.length === 0 ? [byStanding(store.facts, matcher.matches())] : []),
     ...(query.isNewestFirst ? [byDate(store.facts, wholeMatches(matcher))] : []),
-    ...(query.isSentence ? [] : [evenly(union([wholeMatches(matcher), plainlyMeant(words)]), GAINS.everyKeyword)]),
+    ...(query.isKeywords ? [evenly(union([wholeMatches(matcher), plainlyMeant(words)]), GAINS.everyKeyword)] : []),
   ];
   return { signals: signals.filter(({ ids }) => ids.length > 0), pairs: pairsOf(words), named };
 }
@@ -142,12 +143,9 @@ function titledWith(words: readonly WordEvidence[]): IdList {
 }
 
 function namedByTitles(matcher: Matcher, topic: readonly WeighedWord[]): IdList {
-  if (matcher.query.isSentence) return NO_IDS;
-  return frontPagesNamedBy(
-    matcher,
-    topic.map(({ word }) => word),
-    titledWith(topic),
-  );
+  if (!matcher.query.isKeywords) return NO_IDS;
+  const name = topic.map(({ word }) => word);
+  return frontPagesNamedBy(matcher, name, titledWith(topic));
 }
 
 /** The pages with every word, leaving aside words that no page has. */
@@ -177,10 +175,9 @@ function weighedWords(matcher: Matcher): WeighedWord[] {
       return { ...word, ...evidence, worth: word.role === 'small' ? Math.max(worth, LEAST_SMALL_WORD_WORTH) : worth };
     })
     .filter(({ ids }) => ids.length > 0);
-  const [topic, others] = [
-    weighed.filter(({ role }) => role === 'topic'),
-    weighed.filter(({ role }) => role !== 'topic'),
-  ];
+  const topic = weighed.filter(({ role }) => role === 'topic');
+  const others = weighed.filter(({ role }) => role !== 'topic');
+  // Where no page has the topic, the other words keep their worth.
   const scale = Math.min(1, (MOST_FOR_OTHER_WORDS * worthOf(topic)) / worthOf(others)) || 1;
   return weighed.map((word) => (word.role === 'topic' ? word : { ...word, worth: word.worth * scale }));
 }

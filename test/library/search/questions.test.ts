@@ -79,7 +79,9 @@ test('keywords put pages with all of them first, though one site has them all', 
     ...many(5, (n) => [`m${n}/p`, `# Medlar ${n}\nmedlar medlar`]),
     ...many(5, (n) => [`long/${n}`, `# ${n}\nquince ${'lorem '.repeat(500)} medlar`]),
   });
-  expect(find('quince medlar').slice(0, 5)).toEqual(['long/0', 'long/1', 'long/2', 'long/3', 'long/4']);
+  for (const query of ['quince medlar', 'quince and medlar']) {
+    expect(find(query).slice(0, 5)).toEqual(['long/0', 'long/1', 'long/2', 'long/3', 'long/4']);
+  }
 });
 
 test.each([
