@@ -49,7 +49,7 @@ export async function hostFolder(core: Core, root: string, options: HostOptions)
     search: options.index ? new SearchBox(core, folder, robots, options.lang ?? null) : null,
   };
   const closing = new AbortController();
-  const index = options.index ? new OwnIndex(site, closing.signal) : null;
+  const index = options.index ? new OwnIndex(site.folder, site.listings, closing.signal) : null;
   const selectors = new Map(Object.entries(options.selectors ?? {}));
 
   async function capsule(url: GeminiUrl): Promise<GeminiAnswer> {

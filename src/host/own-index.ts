@@ -4,7 +4,6 @@ import { nullIfAbsent, versionOf } from '../crawl/real-path.js';
 import { originOf, parseUrl, type SiteUrl } from '../formats/url.js';
 import { SharedWork } from '../gate/shared-work.js';
 import { buildIndex } from '../library/self-index/build.js';
-import type { HostedSite } from './hosted-site.js';
 import type { Listings } from './listing.js';
 
 interface BuiltSelfIndex {
@@ -33,7 +32,7 @@ export class OwnIndex {
   readonly #builds = new SharedWork<Buffer>();
   readonly #signal: AbortSignal;
 
-  constructor({ folder, listings }: HostedSite, signal: AbortSignal) {
+  constructor(folder: PublishedFolder, listings: Listings, signal: AbortSignal) {
     this.#site = folder;
     this.#listings = listings;
     this.#signal = signal;

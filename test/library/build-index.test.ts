@@ -111,7 +111,9 @@ it("takes a server's listing of dated files for a log, and leaves out its other 
   const files = Object.fromEntries([...names.map((name) => [`log/${name}`, '# Post']), ['misc/d.gmi', '# Other']]);
   const root = new PublishedFolder(folder(files));
   const site = { folder: root, listings: new Listings(root, new OwnRobots(root), testCore().clock) };
-  const index = await new OwnIndex(site, new AbortController().signal).for(parseUrl('gemini://h/'));
+  const index = await new OwnIndex(site.folder, site.listings, new AbortController().signal).for(
+    parseUrl('gemini://h/'),
+  );
   expect(String(gunzipSync(index)).match(/^=> \S+\/(?= )|^\* (feed|last).*/gm)).toEqual([
     '=> gemini://h/log/',
     '* feed: gemtext',
