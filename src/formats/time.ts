@@ -36,12 +36,12 @@ export interface Period {
   readonly until: number | null;
 }
 
-const SPAN = /^(\d{1,5}) ?(h|hours?|d|days?|w|weeks?|m|mos?|months?|y|yrs?|years?)(?: ago)?$/;
 /** Reads a time only if it is written as RFC 3339 demands: with a T, seconds and a zone. */
 export function parseRfc3339(text: string): number | null {
   return /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$/i.test(text) ? parseIsoTime(text) : null;
 }
 
+const SPAN = /^(\d{1,5}) ?(h|hours?|d|days?|w|weeks?|m|mos?|months?|y|yrs?|years?)(?: ago)?$/;
 const SPAN_MS: Readonly<Record<string, number>> = { h: DAY_MS / 24, d: DAY_MS, w: 7 * DAY_MS };
 const YEAR_OR_MONTH = /^\d{4}(-\d\d)?$/;
 

@@ -16,11 +16,8 @@ export function addPolicy(server: McpServer, settings: Settings): void {
       section('Gopher', SECTIONS.gopher.table, settings.gopher),
       section('Gemini', SECTIONS.gemini.table, settings.gemini),
     ];
-    return {
-      contents: [
-        { uri: POLICY_URI, mimeType: 'text/plain', text: `Porchlight fetch policy\n\n${sections.join('\n\n')}\n` },
-      ],
-    };
+    const text = `Porchlight fetch policy\n\n${sections.join('\n\n')}\n`;
+    return { contents: [{ uri: POLICY_URI, mimeType: 'text/plain', text }] };
   });
 }
 

@@ -7,14 +7,13 @@ import { addPolicy } from './policy.js';
 import type { Tool } from './tool.js';
 import { callTool } from './tool-call.js';
 import { type JsonSchema, schemaOf } from './tool-schemas.js';
-import { archiveTools } from './tools/archive.js';
-import { batchTools } from './tools/batch.js';
+import { archiveTool } from './tools/archive.js';
+import { batchTool } from './tools/batch.js';
 import { feedTools } from './tools/feed.js';
 import { fetchTools } from './tools/fetch.js';
-import { lintTools } from './tools/lint.js';
-import { searchTools } from './tools/search.js';
+import { lintTool } from './tools/lint.js';
+import { librarySearchTool, siteSearchTool } from './tools/search.js';
 import { sendTool } from './tools/send.js';
-import { siteSearchTool } from './tools/site-search.js';
 import { privilegedTools, trustListTool } from './tools/trust.js';
 
 export type ServerFactory = () => McpServer;
@@ -24,14 +23,15 @@ export function toolsFor(core: Core, isCallerKnown: boolean): Tool[] {
   const reader = new Reader(core, { sendsIdentities: isCallerKnown, refusesActs: true });
   return [
     ...fetchTools(reader),
-    ...batchTools(reader),
+    batchTool(reader, 'gopher'),
+    batchTool(reader, 'gemini'),
     ...feedTools(reader, isCallerKnown),
     trustListTool(core),
     ...(isCallerKnown ? [sendTool(reader), ...privilegedTools(core)] : []),
-    ...lintTools(core),
-    ...searchTools(core),
+    lintTool(core),
+    librarySearchTool(core),
     siteSearchTool(core),
-    ...archiveTools(core),
+    archiveTool(core),
   ];
 }
 

@@ -2,13 +2,7 @@ import { lineEndAt, shorten } from '../formats/clean-text.js';
 import { countCodePoints } from './code-points.js';
 import { entriesOf, MAX_LINK_CHARS, type PageEntry, type TextOrMenuPage, textOf } from './entries.js';
 import { phrasePattern, wordStartPattern } from './phrase.js';
-
-export interface Match {
-  readonly offset: number;
-  readonly text: string;
-  /** Where the line leads, if it is a link or a menu item. */
-  readonly url?: string;
-}
+import type { Match } from './results/content.js';
 
 const CONTEXT_CHARS = 80;
 const MAX_EXCERPT_CHARS = 600;

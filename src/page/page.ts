@@ -42,16 +42,12 @@ export interface BinaryPage extends PageBase {
 
 export type ContentPage = TextPage | MenuPage | BinaryPage;
 
-/** A reply that has no content. Its text is the server's own, cleaned. */
+/** A reply that has no content. Its text is the server's own, cleaned. A Gopher error line has a null status. */
 export type StatusPage = { readonly url: SiteUrl } & (
   | { readonly kind: 'input'; readonly prompt: string; readonly sensitive: boolean }
   | { readonly kind: 'redirect'; readonly target: string; readonly permanent: boolean }
   | { readonly kind: 'certificate'; readonly status: number; readonly meta: string }
-  | {
-      readonly kind: 'failure' /** Null for a Gopher error line. */;
-      readonly status: number | null;
-      readonly meta: string;
-    }
+  | { readonly kind: 'failure'; readonly status: number | null; readonly meta: string }
 );
 
 export type Page = ContentPage | StatusPage;

@@ -6,7 +6,7 @@ import { type Scheme, type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { Core } from '../gate/core.js';
 import type { SendOptions } from '../gate/send.js';
 import { SharedWork } from '../gate/shared-work.js';
-import type { Visit, VisitOptions } from '../gate/visit.js';
+import type { Fetched, Visit, VisitOptions } from '../gate/visit.js';
 import type { Page } from '../page/page.js';
 import type { Provenance } from '../page/present.js';
 import type { Identity } from '../store/state/identity-store.js';
@@ -94,11 +94,7 @@ export class Downloader {
   }
 
   /** Passes a body to `options.onBody` as it comes, and keeps none of it. */
-  async stream(
-    url: SiteUrl,
-    visit: Visit,
-    options: Pick<SendOptions, 'maxBytes' | 'onBody'>,
-  ): Promise<Download['fetched']> {
+  async stream(url: SiteUrl, visit: Visit, options: Pick<SendOptions, 'maxBytes' | 'onBody'>): Promise<Fetched> {
     const identity = await this.#identityFor(url);
     return this.#core.gate.fetch(url, visit, { ...options, identity, onHeader: this.#refuseDeniedTypes });
   }

@@ -35,7 +35,7 @@ export interface CallOptions {
 }
 
 interface OpenOptions {
-  /** As for `fetchWindowed`. */
+  /** If this is less than the usual deadline, a server that takes longer gives ASK_AGAIN. */
   readonly seconds?: number;
   /** Given for a request that was approved, and called as it leaves. The approval does not cover its redirects. */
   readonly onSent?: () => void;
@@ -76,32 +76,8 @@ export class Reader {
     return answers.map(({ outcome }) => outcome as FetchResult);
   }
 
-  /**
-   * As `fetch`, for a caller that chooses the window once it has seen how large the result is. If `seconds` is less
-   * than the usual deadline, a server that takes longer gives ASK_AGAIN.
-   */
-  fetchWindowed(given: string, request: FetchRequest, call: CallOptions, seconds = Infinity): Promise<Windowed> {
-    return this.#windowed(given, request, call, { seconds });
-  }
-
-  /**
-   * Makes one Gemini request that the person or their client has approved, and gives the page that follows. `sent`
-   * says whether the request left, whatever came of it.
-   */
-  async send(
-    given: string,
-    request: FetchRequest,
-    signal: AbortSignal,
-  ): Promise<{ sent: boolean; windowed: Windowed }> {
-    let sent = false;
-    const onSent = (): void => {
-      sent = true;
-    };
-    const windowed = await this.#windowed(given, request, { signal, only: 'gemini' }, { onSent });
-    return { sent, windowed };
-  }
-
-  async #windowed(given: string, request: FetchRequest, call: CallOptions, how: OpenOptions): Promise<Windowed> {
+  /** As `fetch`, for a caller that chooses the window once it has seen how large the result is. */
+  async fetchWindowed(given: string, request: FetchRequest, call: CallOptions, how?: OpenOptions): Promise<Windowed> {
     const { settings } = this.core;
     const { follow_redirects = settings.general.followRedirects } = request;
     const followed: SiteUrl[] = [];

@@ -61,6 +61,7 @@ export async function buildIndex(
   );
   const isBarredTo = (roles: readonly Role[], { entry, served, itemType }: PageFile): boolean =>
     isBarred(served, itemType, roles) || isBarred(entry.path, itemType, roles);
+  const viewersBarredFrom = (page: PageFile): Role[] => VIEWERS.filter((role) => isBarredTo([role], page));
   const writer = new IndexWriter();
   let barred = 0;
   const pages = pagesAmong(entries, base, options);
@@ -68,13 +69,7 @@ export async function buildIndex(
     options.signal?.throwIfAborted();
     try {
       if (isBarredTo(['search'], page)) barred++;
-      else
-        addFile(
-          writer,
-          page,
-          base,
-          VIEWERS.filter((role) => isBarredTo([role], page)),
-        );
+      else addFile(writer, page, base, viewersBarredFrom(page));
     } catch (error) {
       if (!(error instanceof PorchlightError)) throw error;
       skipped.push({ path: page.entry.path, reason: error.message });
@@ -83,11 +78,9 @@ export async function buildIndex(
     await setImmediate();
   }
   for await (const { path, page } of listedLogs(entries, pages, base, options)) {
-    if (!isBarred(path, '1', ['search']))
-      writer.add(
-        page,
-        VIEWERS.filter((role) => isBarred(path, '1', [role])),
-      );
+    if (isBarred(path, '1', ['search'])) continue;
+    const barredTo = VIEWERS.filter((role) => isBarred(path, '1', [role]));
+    writer.add(page, barredTo);
   }
   const packed = await buffer(Readable.from(writer.entries()).pipe(createGzip({ level: 9 })));
   packed[OS_FIELD] = UNKNOWN_OS;

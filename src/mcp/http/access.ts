@@ -31,11 +31,8 @@ export function knowsItsCallers({ host, allowedHosts, token }: AccessRules): boo
 }
 
 /** Judges a request by its headers. Host and Origin are checked so that a web page cannot reach a local server by DNS rebinding. */
-export function accessCheck({
-  host,
-  allowedHosts,
-  token,
-}: AccessRules): (headers: IncomingHttpHeaders) => Denial | null {
+export function accessCheck(rules: AccessRules): (headers: IncomingHttpHeaders) => Denial | null {
+  const { host, allowedHosts, token } = rules;
   const allowed = [{ host: normaliseHost(host) ?? host, port: NO_PORT }, ...allowedHosts.map(parseAllowedHost)];
   // On a routable address the server cannot know its own names unless it is told them. Only browsers send an Origin.
   const checksHost = isLoopback(host) || allowedHosts.length > 0;

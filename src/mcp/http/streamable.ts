@@ -51,8 +51,9 @@ export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
     const session = isInitializeRequest(parsedBody)
       ? await openSession(!accept.includes('text/event-stream') && !parsedBody.params.capabilities.elicitation)
       : id && sessions.get(id);
-    if (session)
-      return session.handleRequest(USABLE_ACCEPT.test(accept) ? acceptingBoth(request) : request, { parsedBody });
+    // The SDK answers only a request that names both types.
+    if (session && USABLE_ACCEPT.test(accept)) request.headers.set('accept', 'application/json, text/event-stream');
+    if (session) return session.handleRequest(request, { parsedBody });
     // Served without a session, a client that can ask its person would have changes made unasked.
     const error = id
       ? { code: -32001, message: 'Session not found' }
@@ -67,10 +68,4 @@ export function streamableEndpoint(createServer: ServerFactory): McpEndpoint {
       await stateless.close();
     },
   };
-}
-
-/** The SDK answers only a request that names both types. */
-function acceptingBoth(request: Request): Request {
-  request.headers.set('accept', 'application/json, text/event-stream');
-  return request;
 }

@@ -33,11 +33,7 @@ const GO_ON = 'For the rest, make the same call with next_offsets as offsets.';
 /** These stand for a page that is still to come. */
 const UNFINISHED = ['ASK_AGAIN', 'RESULT_TOO_LARGE'];
 
-export function batchTools(reader: Reader): Tool[] {
-  return [batchTool(reader, 'gopher'), batchTool(reader, 'gemini')];
-}
-
-function batchTool(reader: Reader, scheme: Scheme): Tool {
+export function batchTool(reader: Reader, scheme: Scheme): Tool {
   const { offset: _, ...view } = bareViewArguments;
   const flag = z.boolean().optional();
   const offsets = z.array(z.int().min(FINISHED)).optional();
@@ -80,7 +76,7 @@ async function fetchParts(
   call: ToolCall,
 ): Promise<Part[]> {
   const answers = await askEach(reader.core.log, jobsOf(urls, request), call, async (job, seconds) => {
-    const windowed = await reader.fetchWindowed(job.url, job.request, { signal: call.timeUp, only }, seconds);
+    const windowed = await reader.fetchWindowed(job.url, job.request, { signal: call.timeUp, only }, { seconds });
     const smallest = await withCopyAdvice(reader.core, job.url, windowed(1));
     return isStatus(smallest) ? { windowed: () => smallest, isPage: false } : { windowed, isPage: true };
   });

@@ -10,13 +10,11 @@ import {
   gopherResult,
 } from '../../page/results/fetch.js';
 import { viewArguments } from '../../page/view-request.js';
-import type { FetchRequest, Reader } from '../../reader/reader.js';
+import type { Reader } from '../../reader/reader.js';
 import { type Budget, pageBudget } from '../budget.js';
 import { defineTool, READS_THE_NETWORK, type Tool, type ToolCall } from '../tool.js';
 import { copyAdvice } from './archive.js';
-import { askAndSend } from './send.js';
-
-type SingleRequest = FetchRequest & { readonly url: string };
+import { askAndSend, type SingleRequest } from './send.js';
 
 const flag = z.boolean().optional();
 const refresh = flag.describe('Skip the 5-minute cache');
@@ -24,13 +22,9 @@ const refresh = flag.describe('Skip the 5-minute cache');
 export function fetchTools(reader: Reader): Tool[] {
   const { core } = reader;
 
-  const single = async <Result>(
-    only: Scheme,
-    request: SingleRequest,
-    { signal, budget }: ToolCall,
-  ): Promise<Result> => {
-    const windowed = await reader.fetchWindowed(request.url, request, { signal, only });
-    return (await withCopyAdvice(core, request.url, budget.fit(Infinity, windowed))) as Result;
+  const single = async <Result>(only: Scheme, request: SingleRequest, call: ToolCall): Promise<Result> => {
+    const windowed = await reader.fetchWindowed(request.url, request, { signal: call.signal, only });
+    return (await withCopyAdvice(core, request.url, call.budget.fit(Infinity, windowed))) as Result;
   };
 
   const forPage = ({ url }: SingleRequest): Budget => pageBudget(core.settings, tryParseUrl(url));

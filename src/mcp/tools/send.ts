@@ -9,7 +9,7 @@ import { type FetchRequest, type Reader, withAnswer } from '../../reader/reader.
 import { publicText, publicUrl } from '../../reader/request-info.js';
 import { defineTool, type Tool, type ToolCall } from '../tool.js';
 
-type SendRequest = FetchRequest & { readonly url: string };
+export type SingleRequest = FetchRequest & { readonly url: string };
 
 const READ_ON =
   'Do not send it again for the rest. Call gemini_fetch with the same url and input, follow_redirects and offset.';
@@ -28,21 +28,27 @@ export function sendTool(reader: Reader): Tool {
 }
 
 /** Asks the person if the client can, sends the request once, and gives what follows. */
-export async function askAndSend(reader: Reader, request: SendRequest, call: ToolCall): Promise<GeminiResult> {
+export async function askAndSend(reader: Reader, request: SingleRequest, call: ToolCall): Promise<GeminiResult> {
   try {
     await ask(reader, request, call);
   } catch (error) {
     if (!(error instanceof PorchlightError)) throw error;
     return { ...toErrorResult(error, { url: publicText(request.url) }), sent: false };
   }
-  const { sent, windowed } = await reader.send(request.url, request, call.signal);
-  return call.budget.fit(Infinity, (size) => {
+  // Whether the request left, whatever came of it.
+  let sent = false;
+  const onSent = (): void => {
+    sent = true;
+  };
+  const { signal, budget } = call;
+  const windowed = await reader.fetchWindowed(request.url, request, { signal, only: 'gemini' }, { onSent });
+  return budget.fit(Infinity, (size) => {
     const result = windowed(size) as GeminiResult;
     return { ...(sent ? withAdvice(result) : result), sent };
   });
 }
 
-async function ask({ core, downloader }: Reader, request: SendRequest, { confirm, signal }: ToolCall): Promise<void> {
+async function ask({ core, downloader }: Reader, request: SingleRequest, { confirm, signal }: ToolCall): Promise<void> {
   const given = parseUrl(request.url);
   const url = withAnswer(given, request);
   // The reader refuses a Gopher URL.

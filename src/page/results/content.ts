@@ -24,6 +24,13 @@ const mimeType = z.object({
   lang: z.string().nullish(),
 });
 
+const match = z.object({
+  offset: z.number(),
+  text: untrusted('the match in its context'),
+  url: untrusted('where a link or menu item leads').optional(),
+});
+export type Match = z.infer<typeof match>;
+
 /** Each of these stands in place of the body. */
 const viewFields = {
   text: untrusted('the page as one string').optional(),
@@ -38,15 +45,7 @@ const viewFields = {
     )
     .optional(),
   links: z.array(listedLink).optional(),
-  matches: z
-    .array(
-      z.object({
-        offset: z.number(),
-        text: untrusted('the match in its context'),
-        url: untrusted('where a link or menu item leads').optional(),
-      }),
-    )
-    .optional(),
+  matches: z.array(match).optional(),
   words_apart: z
     .literal(true)
     .optional()
