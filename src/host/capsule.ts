@@ -3,6 +3,7 @@ import type { TypePreset } from '../formats/agate-meta.js';
 import { ATOM_MEDIA_TYPE } from '../formats/atom-writer.js';
 import type { GeminiUrl } from '../formats/gemini-url.js';
 import { decodeToText } from '../formats/percent.js';
+import { INDEX_NAME } from '../formats/self-index.js';
 import type { GeminiAnswer } from '../serve/gemini-listener.js';
 import { type FileContent, indexFileOf, readContent } from './content.js';
 import type { HostedSite } from './hosted-site.js';
@@ -13,7 +14,9 @@ const NOT_FOUND: GeminiAnswer = { status: 51, meta: 'Not found' };
 /** Answers a Gemini request from a folder. `lang` is announced with gemtext. */
 export async function answerGemini(site: HostedSite, url: GeminiUrl, lang?: string): Promise<GeminiAnswer> {
   if (url.path.includes('%2F')) return NOT_FOUND;
-  const { folder, listings, shared, search } = site;
+  const { folder, listings, shared, index, search } = site;
+  if (index && url.path === `/${INDEX_NAME}`)
+    return success({ mediaType: 'text/gemini+gzip', body: await index.for(url) }, lang);
   const path = decodePath(url.path);
   const entry = folder.find(path);
   const preset = entry?.stats.isFile() ? null : folder.statusOf(path);
@@ -38,11 +41,7 @@ function gemtext(text: string): FileContent {
   return { mediaType: 'text/gemini', body: Buffer.from(text) };
 }
 
-export function success(
-  { mediaType, charset, body }: FileContent,
-  lang?: string,
-  preset?: TypePreset | null,
-): GeminiAnswer {
+function success({ mediaType, charset, body }: FileContent, lang?: string, preset?: TypePreset | null): GeminiAnswer {
   const hasLanguage = lang && !preset && mediaType.startsWith('text/gemini');
   const language = hasLanguage && `lang=${lang.includes(',') ? `"${lang}"` : lang}`;
   const label = [mediaType, charset && `charset=${charset}`, language].filter(Boolean).join('; ');

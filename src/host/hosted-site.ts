@@ -1,5 +1,6 @@
 import type { PublishedFolder } from '../crawl/folder.js';
 import type { Listings } from './listing.js';
+import type { OwnIndex } from './own-index.js';
 import type { SearchBox } from './search-box.js';
 import type { SharedReplies } from './shared-replies.js';
 
@@ -9,5 +10,6 @@ export interface HostedSite {
   readonly listings: Listings;
   readonly shared: SharedReplies;
   /** Null unless the owner has opted in to search. */
+  readonly index: OwnIndex | null;
   readonly search: SearchBox | null;
 }

@@ -87,9 +87,4 @@ describe('a folder over Gopher', () => {
     expect(await site.gopher('URL:https://example.org/?a="><b>')).toContain('href="https://example.org/?a=&quot;&gt;');
     expect(await site.gopher('URL:javascript:alert(1)')).toMatch(/^3/);
   });
-
-  it('lets a program answer a selector', async () => {
-    const site = await hosted({}, { selectors: { '/search': ({ query }) => `${info(query)}.\r\n` } });
-    expect(await site.gopher('/search\ta b')).toBe(`${info('a%20b')}.\r\n`);
-  });
 });

@@ -49,7 +49,7 @@ async function expectDemoToRun(bin: string) {
   for (const sight of [
     '# The sample porch',
     'Turning the compost',
-    'mention "worms": 1',
+    'full of worms at the edges',
     'it has no self-index. Read',
     'BLOCKED_BY_ROBOTS',
     '+=> marmalade.gmi',

@@ -1,15 +1,11 @@
 import { execFile } from 'node:child_process';
-import { cp, mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { formatMenuLine } from '../../formats/gopher-menu.js';
-import type { GopherUrl } from '../../formats/gopher-url.js';
-import { decodeToText } from '../../formats/percent.js';
 import { createCore } from '../../gate/core.js';
 import { hostFolder } from '../../host/host.js';
-import { infoLine, MENU_END } from '../../serve/menu.js';
 import { loadSettings } from '../../settings/settings.js';
 import { VERSION } from '../../settings/version.js';
 import { BIN, SAMPLE_CAPSULE } from '../package-files.js';
@@ -46,7 +42,7 @@ export async function withDemoSite(signal: AbortSignal, use: (site: DemoSite) =>
       gopherPort: 0,
       hostnames: ['127.0.0.1'],
       exempt: ['127.0.0.1'],
-      selectors: { '/search': (url) => searchFolder(folder, url) },
+      searchBox: true,
     });
     cleanUps.unshift(() => server.close());
 
@@ -94,17 +90,4 @@ function isolatedEnvironment(home: string): Record<string, string> {
     GEMINI_REQUESTS_PER_MINUTE: '0',
     GOPHER_REQUESTS_PER_MINUTE: '0',
   };
-}
-
-/** The sample hole's own search, such as many holes have as a script: it looks through the posts of the log. */
-export async function searchFolder(folder: string, { host, port, query }: GopherUrl): Promise<string> {
-  const words = decodeToText(query ?? '').toLowerCase();
-  const lines: string[] = [];
-  for (const name of (await readdir(join(folder, 'log'))).filter((each) => /^\d/.test(each)).sort()) {
-    const text = await readFile(join(folder, 'log', name), 'utf8');
-    const title = /^# (.*)/.exec(text)?.[1] ?? name;
-    if (text.toLowerCase().includes(words))
-      lines.push(formatMenuLine({ type: '1', title, selector: `/log/${name}`, host, port }));
-  }
-  return `${infoLine(`Posts that mention "${words}": ${lines.length}`)}${lines.join('')}${MENU_END}`;
 }

@@ -3,6 +3,7 @@ import { decodeText } from '../../formats/charset.js';
 import { parseRobots, type RobotsGroup } from '../../formats/robots.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { Clock } from '../../gate/clock.js';
+import { MAX_ROBOTS_BYTES } from '../../gate/robots-loader.js';
 import type { Caller, ConnectionLimiter } from '../../serve/connection-limiter.js';
 import { readLine, STALL_MS, sendAndClose } from '../../serve/exchange.js';
 import {
@@ -25,7 +26,6 @@ export interface GopherGuardOptions {
 }
 
 const UNAVAILABLE = errorMenu('The server is temporarily unavailable. Try again later.');
-const MAX_ROBOTS_BYTES = 512_000;
 
 /** Reads each selector, and passes the requests that it admits on as they came. Gives the port. */
 export function guardGopher(
