@@ -110,16 +110,9 @@ function otherLinks(at: string, page: Page): LintLink[] {
     const links: LintLink[] = [];
     for (const { offset, item } of page.menu.entries(0, { line: MAY_BE_LINK })) {
       const { url, title: label, type, selector: reference } = item;
-      if (url)
-        links.push({
-          at,
-          from: page.url,
-          line: offset + 1,
-          reference,
-          label,
-          href: tryParseUrl(url)?.href ?? url,
-          type,
-        });
+      if (!url) continue;
+      const href = tryParseUrl(url)?.href ?? url;
+      links.push({ at, from: page.url, line: offset + 1, reference, label, href, type });
     }
     return links;
   }

@@ -29,28 +29,23 @@ export function withoutConsequences(all: readonly FaultOccurrence[]): FaultOccur
 
 /** One finding for each cause. The gravest come first, and then they go by place. */
 export function groupByCause(occurrences: readonly FaultOccurrence[]): Finding[] {
-  const byCause = new Map<string, Finding>();
-  for (const each of occurrences) {
-    const { rule, severity, message, fix, cause = '', showsCause } = each;
-    const key = `${rule}\n${severity}\n${message}\n${cause}`;
-    const known = byCause.get(key);
-    if (known) {
-      known.count++;
-      known.also ??= [];
-      known.also.push(placeOf(each));
-    } else {
-      const shown = showsCause && { cause: quote(cause) };
-      byCause.set(key, { rule, severity, message, fix, ...placeOf(each), ...shown, count: 1 });
-    }
-  }
+  const byCause = groupBy(occurrences, ({ rule, severity, message, cause }) =>
+    [rule, severity, message, cause].join('\n'),
+  );
+  const findings = [...byCause.values()].map(([first, ...others]): Finding => {
+    const { rule, severity, message, fix, cause = '', showsCause } = first;
+    const shown = showsCause && { cause: quote(cause) };
+    const also = others.length > 0 && { also: others.map(placeOf) };
+    return { rule, severity, message, fix, ...placeOf(first), ...shown, count: 1 + others.length, ...also };
+  });
   const byPlace = (a: Finding, b: Finding): number =>
     a.url === b.url ? (a.line ?? 0) - (b.line ?? 0) : a.url < b.url ? -1 : 1;
-  return [...byCause.values()].sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || byPlace(a, b));
+  return findings.sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || byPlace(a, b));
 }
 
 /** Map.groupBy, which Node 20 lacks. */
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
+export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {
+  const groups = new Map<string, [Item, ...Item[]]>();
   for (const item of items) {
     const key = keyOf(item);
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);

@@ -72,7 +72,7 @@ function mendableByFile(
 ): [string, FaultOccurrence[]][] {
   const byRealFile = groupBy(entries, (entry) => (entry.kind === 'file' ? entry.file.toString() : ''));
   const shownOnce = new Set(
-    [...byRealFile].flatMap(([real, [entry, other]]) => (real && !other ? entry?.location : [])),
+    [...byRealFile].flatMap(([real, [entry, other]]) => (real && !other ? entry.location : [])),
   );
   const mendable = faults.filter(({ at, mend }) => mend && shownOnce.has(at));
   return [...groupBy(mendable, ({ at }) => at)];

@@ -1,16 +1,10 @@
 import { itemTypeName } from '../formats/gopher-types.js';
+import type { GophermapLine } from '../formats/gophermap.js';
 import { normaliseHost, parsePort } from '../formats/host.js';
 import { schemeOf } from '../formats/resolve-link.js';
 import { advice, type Fault, warning } from './rule.js';
 
-export interface WrittenItem {
-  readonly type: string;
-  readonly title: string;
-  readonly selector: string;
-  /** Null where the server fills in its own. */
-  readonly host: string | null;
-  readonly port: string | null;
-}
+type WrittenItem = Pick<GophermapLine & { kind: 'item' }, 'type' | 'title' | 'selector' | 'host' | 'port'>;
 
 const UNKNOWN_TYPE = warning(
   'This line has a tab, so it is an item, and clients do not know its type.',

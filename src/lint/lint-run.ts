@@ -104,10 +104,8 @@ export class LintRun {
     const { baseline, withoutFlags = false } = this.#options;
     const { fresh, known, gone } = this.occurrences();
     const findings = groupByCause(fresh);
-    const corrected = correctedRobots(
-      site,
-      fresh.flatMap(({ at, edit }) => (edit ? { at, edit } : [])),
-    );
+    const edits = fresh.flatMap(({ at, edit }) => (edit ? { at, edit } : []));
+    const corrected = correctedRobots(site, edits);
     const others = site.robots.filter(({ folder }) => folder !== '/');
     const rules = corrected === null ? site.robots : [{ folder: '/', groups: parseRobots(corrected) }, ...others];
     const incomplete = omissions.whyIncomplete(pages === 0 && !site.folder, withoutFlags);

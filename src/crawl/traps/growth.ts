@@ -150,10 +150,8 @@ export function repetitionIn(href: string): Insertion | null {
     for (let size = 1; size <= LONGEST_CYCLE && 2 * size <= end; size++) {
       const text = segments.slice(end - size, end).join('');
       if (text !== segments.slice(end - 2 * size, end - size).join('')) continue;
-      return {
-        at: origin.length + Math.max(0, rest.indexOf('/')) + segments.slice(0, end - size).join('').length,
-        text,
-      };
+      const pathStart = origin.length + Math.max(0, rest.indexOf('/'));
+      return { at: pathStart + segments.slice(0, end - size).join('').length, text };
     }
   }
   return null;

@@ -1,10 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Page } from '../../page/page.js';
 
-export type TrapShape = 'repeating' | 'growing' | 'counter' | 'calendar' | 'tokens' | 'same-body' | 'redirects';
-
 export interface Trap {
-  readonly shape: TrapShape;
+  readonly shape: 'repeating' | 'growing' | 'counter' | 'calendar' | 'tokens' | 'same-body' | 'redirects';
   /** A page that is part of it. */
   readonly url: string;
   /** Where that page leads on to. */

@@ -6,6 +6,7 @@ import type { Scheme, SiteUrl } from '../../formats/url.js';
 import { agentsOf, type FolderRules, type Role } from '../../gate/consent.js';
 import { quote } from '../findings.js';
 import type { RobotAccess } from '../report.js';
+import type { FindingDetails } from '../rule.js';
 import type { Robots, Site } from '../site.js';
 
 export interface PlacedRule extends RobotsRule {
@@ -69,10 +70,7 @@ export function disallowsOf({ robots }: Site): PlacedRule[] {
   return all.filter(({ path }) => path !== '').slice(0, MAX_RULES);
 }
 
-export function rewritten(
-  { line }: RobotsRule,
-  path: string,
-): { replacement: string; edit: { line: number; text: string } } {
+export function rewritten({ line }: RobotsRule, path: string): FindingDetails {
   return { replacement: `Disallow: ${path}`, edit: { line, text: `Disallow: ${path}` } };
 }
 

@@ -26,10 +26,8 @@ export const certificate: Rule = {
   site(site, report) {
     const { robotsError, now, root } = site;
     if (robotsError?.code.startsWith('CERTIFICATE_')) {
-      const presented = robotsError.details.presented_fingerprint;
-      report(error(robotsError.message, presented ? AFTER_A_CHANGE : robotsError.nextStep), site, {
-        evidence: presented,
-      });
+      const evidence = robotsError.details.presented_fingerprint;
+      report(error(robotsError.message, evidence ? AFTER_A_CHANGE : robotsError.nextStep), site, { evidence });
     }
     const reply = firstReply(site);
     if (!reply?.certificate || reply.url.host !== root.host) return;

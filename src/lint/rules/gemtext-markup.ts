@@ -48,11 +48,8 @@ export const gemtextMarkup: Rule = {
       readFrontMatter(lines.slice(0, TOP_LINES).map(({ content }) => content));
     if (matter) {
       const replacement = matter.title ? `# ${matter.title}` : undefined;
-      report(
-        FRONT_MATTER,
-        { at, line: 1 },
-        { replacement, explains: matter.title ? [{ rule: 'gemtext-title', at }] : [] },
-      );
+      const explains = matter.title ? [{ rule: 'gemtext-title', at }] : [];
+      report(FRONT_MATTER, { at, line: 1 }, { replacement, explains });
     }
     lines.forEach((line, index) => {
       const fault = matter && index < matter.lineCount ? null : faultOf(line);

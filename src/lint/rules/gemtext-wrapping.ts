@@ -13,10 +13,8 @@ export const gemtextWrapping: Rule = {
     let run = 0;
     const last = lines.findIndex(({ type, content }, index) => {
       const isFull = type === 'text' && content.length >= NARROWEST && content.length <= WIDEST;
-      run =
-        isFull && /[\p{L},]$/u.test(content.slice(-2)) && /^\p{Ll}/u.test(lines[index + 1]?.content ?? '')
-          ? run + 1
-          : 0;
+      const runsOn = isFull && /[\p{L},]$/u.test(content.slice(-2)) && /^\p{Ll}/u.test(lines[index + 1]?.content ?? '');
+      run = runsOn ? run + 1 : 0;
       return run === LINES_IN_A_ROW;
     });
     if (last >= 0) report(WRAPPED, { at, line: last + 2 - LINES_IN_A_ROW });

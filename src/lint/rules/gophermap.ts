@@ -57,18 +57,17 @@ export const gophermap: Rule = {
     const hasLostTabs = found.filter((each) => each?.fault === SPACES).length > 1;
     for (const [index, line] of lines.entries()) {
       const { fault, rewritten, isCertain } = found[index] ?? {};
+      if (!fault) continue;
       const mayBeWord = fault === SPACES && !hasLostTabs && /^[^\dh]/.test(line.content);
       const place = { at, line: line.line };
       // An item that cannot be read as one leads nowhere, whatever else is wrong with it.
-      const explains =
-        fault && fault.severity !== 'advice' && fault !== LAST_SPACE ? [{ rule: 'broken-link', ...place }] : [];
-      if (fault)
-        report(fault, place, {
-          evidence: visibly(line.content),
-          mend: rewritten && isCertain && !mayBeWord ? (text) => (text === line.content ? rewritten : text) : undefined,
-          replacement: rewritten && visibly(rewritten),
-          explains,
-        });
+      const explains = fault.severity !== 'advice' && fault !== LAST_SPACE ? [{ rule: 'broken-link', ...place }] : [];
+      report(fault, place, {
+        evidence: visibly(line.content),
+        mend: rewritten && isCertain && !mayBeWord ? (text) => (text === line.content ? rewritten : text) : undefined,
+        replacement: rewritten && visibly(rewritten),
+        explains,
+      });
     }
     if (!isGph) checkLostLines(document, lines, report);
   },

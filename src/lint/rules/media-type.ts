@@ -22,12 +22,8 @@ export const mediaType: Rule = {
       if (isBinary) return report(BINARY_AS_TEXT, { at }, { evidence, replacement: sniffMediaType(body) ?? undefined });
     }
     // A git front end or a "view source" link sends gemtext as plain text on purpose.
-    if (
-      page.kind !== 'gemtext' &&
-      url.path.endsWith('.gmi') &&
-      url.query === null &&
-      !/\/(raw|blob|source|src)\//.test(url.path)
-    )
+    const isSource = url.query !== null || /\/(raw|blob|source|src)\//.test(url.path);
+    if (page.kind !== 'gemtext' && url.path.endsWith('.gmi') && !isSource)
       report(GEMTEXT_AS_OTHER, { at }, { evidence });
   },
 };

@@ -1,6 +1,7 @@
 import { type GeminiHeader, statusClass } from '../../formats/gemini-header.js';
 import { parseMediaType } from '../../formats/media-type.js';
 import { advice, type Fault, type Rule, warning } from '../rule.js';
+import { ownTargets } from '../site.js';
 
 const SHAPE = 'Send two digits, one space, the text, then CR LF.';
 const BARE_LF = warning('The header does not end in CR LF, and strict clients wait for ever or refuse it.', SHAPE);
@@ -39,12 +40,10 @@ export const responseHeader: Rule = {
     if (statusClass(reply.header.status) !== 'success' && reply.body.toString().trim() !== '')
       report(STRAY_BODY, { at });
   },
-  site({ slowDowns, targets }, report) {
-    for (const { at, meta } of slowDowns) if (!/^\d+$/.test(meta)) report(NO_SECONDS, { at }, { evidence: meta });
-    for (const { url, isOwn, destination } of targets.values()) {
-      if (isOwn && destination.kind === 'failed' && destination.error.kind === 'malformed')
-        report(UNREADABLE, { at: url.href });
-    }
+  site(site, report) {
+    for (const { at, meta } of site.slowDowns) if (!/^\d+$/.test(meta)) report(NO_SECONDS, { at }, { evidence: meta });
+    for (const { url, destination } of ownTargets(site))
+      if (destination.kind === 'failed' && destination.error.kind === 'malformed') report(UNREADABLE, { at: url.href });
   },
 };
 

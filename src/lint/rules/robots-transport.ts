@@ -1,6 +1,7 @@
 import { chooseCharset, markedCharset } from '../../formats/charset.js';
 import { statusClass } from '../../formats/gemini-header.js';
 import { originOf } from '../../formats/url.js';
+import { MAX_ROBOTS_BYTES } from '../../gate/robots-loader.js';
 import { advice, error, type Report, type Rule, warning } from '../rule.js';
 import type { Robots } from '../site.js';
 
@@ -27,7 +28,6 @@ const MARKED = advice(
   'robots.txt starts with a byte order mark, which can hide its first line from a crawler.',
   RESAVE,
 );
-const MAX_BYTES = 512_000;
 
 export const robotsTransport: Rule = {
   name: 'robots-transport',
@@ -47,7 +47,7 @@ function checkFile(file: Robots, report: Report): void {
   const { at, body, reply, text } = file;
   if (reply && reply.url.href !== at) report(REDIRECTED, file, { evidence: reply.url.href });
   if (!body) return;
-  if (reply?.incomplete === 'size' || body.length > MAX_BYTES) report(TOO_LONG, file);
+  if (reply?.incomplete === 'size' || body.length > MAX_ROBOTS_BYTES) report(TOO_LONG, file);
   const charset = chooseCharset(body, {});
   if (charset.startsWith('utf-16') || body.includes(0)) report(WIDE, file, { edit: 'rewrite' });
   else if (charset !== 'utf-8' && /^[^#\r\n]*[^\0-\x7f]/m.test(text)) report(LEGACY, file, { edit: 'rewrite' });
