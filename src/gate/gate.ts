@@ -7,7 +7,7 @@ import { userFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { Settings } from '../settings/settings.js';
 import { checkDestination } from './address-guard.js';
-import { type ConsentOptions, crawlDelayOf, type Refusal, refusalOf } from './consent.js';
+import { type ConsentOptions, crawlDelayOf, type FolderRules, type Refusal, refusalOf } from './consent.js';
 import { Deadline } from './deadline.js';
 import { resolveHost } from './resolve-host.js';
 import { RobotsCache } from './robots-cache.js';
@@ -87,6 +87,11 @@ export class Gate {
   /** As `robotsFor`, with no request: the last files that this process has read there, if any. */
   lastRobotsFor(url: SiteUrl): RobotsFile[] {
     return this.#robots.lastReadFor(url);
+  }
+
+  /** Those of the URLs for which another process has read rules that this one has neither read nor `saved`. */
+  underUnseenRules(urls: readonly SiteUrl[], saved: (url: SiteUrl) => readonly FolderRules[]): Promise<SiteUrl[]> {
+    return this.#robots.underUnseenRules(urls, saved);
   }
 
   /** The robots.txt files that this process has in memory. */

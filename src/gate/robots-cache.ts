@@ -6,6 +6,7 @@ import { originOf, type SiteUrl } from '../formats/url.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { Identity } from '../store/state/identity-store.js';
 import { ROBOTS_READ_KEPT_MS, type RobotsRead } from '../store/state/robots-read-store.js';
+import type { FolderRules } from './consent.js';
 import { loadRobots } from './robots-loader.js';
 import type { GateParts } from './send.js';
 import { SharedWork } from './shared-work.js';
@@ -23,6 +24,7 @@ type CachedRobots = { readonly at: number } & (CachedFile | { readonly failure: 
 
 const PAGES_BETWEEN_READS = 500;
 const MAX_BYTES = 32 * 2 ** 20;
+const MAX_NOTES = 20_000;
 
 /** Parsed rules take several times the room of their text. */
 const roomFor = (file: RobotsFile | null): number => 4096 + 10 * (file?.reply.size ?? 0);
@@ -40,6 +42,8 @@ export class RobotsCache {
   });
   /** These outlast their entries, since a site that goes offline or loses its robots.txt takes back no rule. */
   readonly #lastRead = new LRUCache<string, RobotsFile>({ maxSize: MAX_BYTES, sizeCalculation: roomFor });
+  /** The newest shared note of each file. In memory it outlasts the ten minutes for which it is stored. */
+  readonly #noted = new LRUCache<string, string>({ max: MAX_NOTES });
 
   constructor(parts: GateParts) {
     this.#parts = parts;
@@ -82,7 +86,23 @@ export class RobotsCache {
 
   /** The last file with rules that was read at the page's site, and in its user's folder, however long ago. */
   lastReadFor(page: SiteUrl): RobotsFile[] {
-    return [...new Set(['/', siteFolderOf(page)])].flatMap((folder) => this.#lastRead.get(keyOf(page, folder)) ?? []);
+    return foldersOf(page).flatMap((folder) => this.#lastRead.get(keyOf(page, folder)) ?? []);
+  }
+
+  /** The pages for which another process has read rules that are neither here nor `saved`. Its note does not tell what they say. */
+  async underUnseenRules(
+    pages: readonly SiteUrl[],
+    saved: (page: SiteUrl) => readonly FolderRules[],
+  ): Promise<SiteUrl[]> {
+    await this.#takeNotes();
+    const isUnseen = (page: SiteUrl, folder: string): boolean => {
+      const key = keyOf(page, folder);
+      const noted = this.#noted.get(sha256(key));
+      if (!noted) return false;
+      const seen = [...this.lastReadFor(page), ...saved(page)].filter((file) => file.folder === folder);
+      return [{ groups: [] }, ...seen].every((file) => readOf(key, file).rules !== noted);
+    };
+    return pages.filter((page) => foldersOf(page).some((folder) => isUnseen(page, folder)));
   }
 
   *files(): Generator<RobotsFile> {
@@ -117,6 +137,12 @@ export class RobotsCache {
   async #confirmAll(): Promise<void> {
     // A fault shows at the next fetch, which has someone to tell.
     for (const key of [...this.#entries.keys()]) await this.#confirm(key).catch(() => {});
+    if (this.#parts.settings.library.portal) await this.#takeNotes().catch(() => {});
+  }
+
+  async #takeNotes(): Promise<void> {
+    const notes = await this.#parts.robotsReads.all().catch(withoutState);
+    for (const { name, rules } of notes ?? []) this.#noted.set(name, rules);
   }
 
   /** `place` is the key without any identity. */
@@ -147,13 +173,17 @@ export class RobotsCache {
   }
 }
 
+function foldersOf(page: SiteUrl): string[] {
+  return [...new Set(['/', siteFolderOf(page)])];
+}
+
 function keyOf(page: SiteUrl, folder: string): string {
   // On Gopher, "~name/" and "/~name/" are different selectors and may be different places.
   return `${originOf(page)}${folder === '/' || page.path.startsWith('/') ? '' : ' '}${folder}`;
 }
 
 /** By the rules alone, so that a comment with the time in it does not make two processes take turns to ask again. */
-function readOf(key: string, { groups }: RobotsFile): RobotsRead {
+function readOf(key: string, { groups }: Pick<FolderRules, 'groups'>): RobotsRead {
   const rules = JSON.stringify(groups, (field, value) => (field === 'line' ? undefined : value));
   return { name: sha256(key), rules: sha256(key + rules) };
 }

@@ -2,6 +2,7 @@
 import { hasCode, PorchlightError } from '../../errors/error.js';
 import { geminiUrl } from '../../formats/gemini-url.js';
 import type { MediaType } from '../../formats/media-type.js';
+import { siteOf } from '../../formats/site.js';
 import { parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { failureOf } from '../../page/failure.js';
@@ -31,6 +32,8 @@ export interface SearchAnswer extends SearchResults {
 }
 
 const USUAL_LIMIT = 10;
+const MAX_SITES_ASKED = 5;
+const ROBOTS_SECONDS = 10;
 
 /** A model's view of the local library, with a portal behind it. */
 export class LibraryWithPortal {
@@ -77,7 +80,7 @@ export class LibraryWithPortal {
     } catch (error) {
       if (!hasCode(error, 'NO_COPY') || !this.#core.settings.library.portal) throw error;
     }
-    this.#checkCopy(url);
+    await this.#checkCopy(url);
     const { at, charset } = request;
     const time = at === undefined ? LATEST : formatMoment(at);
     const page = await this.#ask([COPY_ROUTE, time, ...(charset ? [charset.trim()] : [])], url.href);
@@ -91,7 +94,7 @@ export class LibraryWithPortal {
     const copy = page.kind === 'gemtext' && readCopy(page.text, url, isCut(page) ? page.incomplete : null);
     if (!copy) throw unusable(page);
     // The portal may have followed a redirect to a page that is barred here.
-    this.#checkCopy(copy.page.url, copy.page.kind === 'menu' ? null : copy.page.mediaType);
+    await this.#checkCopy(copy.page.url, copy.page.kind === 'menu' ? null : copy.page.mediaType);
     return { ...copy, portal: this.#portal().href };
   }
 
@@ -100,7 +103,11 @@ export class LibraryWithPortal {
     const page = await this.#ask([SEARCH_ROUTE, writeRange({ offset: 0, limit: MAX_RESULTS_ASKED })], query);
     const found = page.kind === 'gemtext' && !isCut(page) && readResults(page.text, query);
     if (!found) throw unusable(page);
-    const results = found.results.flatMap((result) => this.#asShownHere(result) ?? []);
+    const allowed = found.results.filter((result) => this.#asShownHere(result));
+    const unknown = await this.#learnRules(allowed.map(({ url }) => parseUrl(url)));
+    const results = allowed
+      .filter(({ url }) => !unknown.has(siteOf(parseUrl(url)).href))
+      .flatMap((result) => this.#asShownHere(result) ?? []);
     const hasMore = found.results.length === MAX_RESULTS_ASKED;
     const isAllShown = results.length === found.results.length;
     if (isAllShown && hasMore) return { ...found, results };
@@ -120,9 +127,34 @@ export class LibraryWithPortal {
     return { ...result, cached: result.cached && !refusalAtPortal(url, 'archive') };
   }
 
-  #checkCopy(url: SiteUrl, mediaType?: MediaType | null): void {
-    const refusal = this.#view.refusalAtPortal(url, 'archive', mediaType);
-    if (refusal) throw refusal;
+  async #checkCopy(url: SiteUrl, mediaType?: MediaType | null): Promise<void> {
+    const refusal = (): PorchlightError | null => this.#view.refusalAtPortal(url, 'archive', mediaType);
+    if (!refusal() && (await this.#learnRules([url])).size > 0) {
+      const message = 'Another Porchlight process has read rules at that site, and they cannot be read again now.';
+      throw new PorchlightError('ROBOTS_UNAVAILABLE', `${message} They may bar the copy.`);
+    }
+    const barred = refusal();
+    if (barred) throw barred;
+  }
+
+  /** Reads robots.txt where another process has found rules that are not known here. Gives the sites at which that failed. */
+  async #learnRules(urls: readonly SiteUrl[]): Promise<Set<string>> {
+    const { gate } = this.#core;
+    const unseen = await gate.underUnseenRules(urls, (url) => this.#view.inventory.rulesFor(url));
+    const sites = new Map(unseen.map((url) => [siteOf(url).href, url]));
+    const unknown = new Set(sites.keys());
+    const learn = async ([site, url]: [string, SiteUrl]): Promise<void> => {
+      const visit = gate.begin(url, { roles: ['reader'], signal: this.#signal, timeoutSeconds: ROBOTS_SECONDS });
+      try {
+        // For each page, since a user's own file is read only for one that the host's file allows.
+        for (const page of unseen.filter((each) => siteOf(each).href === site)) await gate.robotsFor(page, visit);
+        unknown.delete(site);
+      } catch (error) {
+        if (!(error instanceof PorchlightError)) throw error;
+      }
+    };
+    await Promise.all([...sites].slice(0, MAX_SITES_ASKED).map(learn));
+    return unknown;
   }
 
   /** One request. It carries no identity, and follows no redirect, which could take the query elsewhere. */

@@ -22,6 +22,11 @@ export class RobotsReadStore {
     return row?.last ?? 0;
   }
 
+  /** Oldest first. */
+  all(): Promise<RobotsRead[]> {
+    return this.#sql.rows<RobotsRead>('SELECT name, rules FROM robots_reads ORDER BY number');
+  }
+
   /** Under a lock, so that notes become visible in the order of their numbers. */
   add({ name, rules }: RobotsRead): Promise<void> {
     return this.#sql.exclusively(['robots reads'], async (queries) => {

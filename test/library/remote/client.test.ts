@@ -1,10 +1,10 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { parseUrl } from '../../../src/formats/url.js';
 import { LibraryWithPortal } from '../../../src/library/remote/client.js';
 import { viewFor } from '../../../src/library/view.js';
 import { Reader } from '../../../src/reader/reader.js';
 import { loadSettings } from '../../../src/settings/settings.js';
-import { testCore } from '../../support/core.js';
+import { fakeClock, testCore } from '../../support/core.js';
 import { openLibrary, setRules } from '../../support/library.js';
 import { capsule, gemtext, makeCertificate, plain } from '../../support/sites.js';
 import { testLibrary } from '../support.js';
@@ -105,6 +105,62 @@ describe("the reader's own rules", () => {
     await expect(copyOf(open[1])).rejects.toMatchObject({ code: 'BLOCKED_BY_ROBOTS' });
     portal.routes['*'] = copyAt(open[1], 'type text/markdown; captured 2026-09-01');
     await expect(copyOf(open[1])).rejects.toMatchObject({ code: 'CONTENT_FILTERED' });
+  });
+});
+
+describe('rules that only another process has read', () => {
+  const NO = plain('User-agent: GPTBot\nDisallow: /diary\n');
+  async function twoProcesses(...urls: string[]) {
+    const [portal, clock] = [await capsule({ '*': resultsOf(...urls) }), fakeClock()];
+    const core = testCore({ PORCHLIGHT_PORTAL: portal.url }, { clock });
+    const other = () => new Reader(testCore({ PORCHLIGHT_DATA_DIR: core.settings.places.dataDir }, { clock }));
+    return { ...asking(core), portal, clock, readElsewhere: (url: string) => other().fetch(url) };
+  }
+
+  it.each(['/', '/~ash/'])('bind results and copies in %s, and no other site is asked', async (place) => {
+    const [live, unvisited, ruleless] = [
+      await capsule({ [`${place}robots.txt`]: NO }),
+      await capsule({}),
+      await capsule({}),
+    ];
+    const [barred, ...open] = [
+      `${live.url}${place}diary`,
+      `${live.url}${place}a`,
+      `${unvisited.url}/`,
+      `${ruleless.url}/`,
+    ];
+    const { search, copyOf, readElsewhere } = await twoProcesses(barred, ...open);
+    for (const url of [barred, ruleless.url]) await readElsewhere(url);
+    const asked = ruleless.connections;
+    await expect(copyOf(barred)).rejects.toMatchObject({ code: 'BLOCKED_BY_ROBOTS' });
+    expect(urlsOf(await search('pear'))).toEqual(open);
+    expect([unvisited.connections, ruleless.connections]).toEqual([0, asked]);
+  });
+
+  it("replace this server's older yes, also when their note is gone", async () => {
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const live = await capsule({ '/robots.txt': plain('User-agent: *\nDisallow: /other\n') });
+    const { core, search, clock, readElsewhere } = await twoProcesses(`${live.url}/diary`);
+    await new Reader(core).fetch(live.url);
+    live.routes['/robots.txt'] = NO;
+    await readElsewhere(live.url);
+    await vi.advanceTimersByTimeAsync(4 * 60_000);
+    clock.advance(11 * 60_000);
+    await readElsewhere((await capsule({})).url);
+    expect(await search('pear')).toMatchObject({ results: [], total: 0 });
+  });
+
+  it('withhold a site that cannot be asked, unless they are known here', async () => {
+    const [known, unknown] = [await capsule({ '/robots.txt': NO }), await capsule({ '/robots.txt': NO })];
+    const { core, search, copyOf, readElsewhere } = await twoProcesses(`${known.url}/a`, `${unknown.url}/a`);
+    await new Reader(core).fetch(known.url);
+    for (const site of [known, unknown]) {
+      await readElsewhere(site.url);
+      site.stop();
+    }
+    expect(urlsOf(await search('pear'))).toEqual([`${known.url}/a`]);
+    await expect(copyOf(`${unknown.url}/a`)).rejects.toMatchObject({ code: 'ROBOTS_UNAVAILABLE' });
   });
 });
 
