@@ -8,15 +8,23 @@ import { titleOfPage } from './text/page-text.js';
 
 export const MAX_MENU_LINES = 50_000;
 
+/** A crawl asks about each page for its next visit, and again for search. */
+const logs = new WeakMap<TextOrMenuPage, Feed | null>();
+
 /** For someone who asks for this page's posts, and so gives it the benefit of a doubt. Null if it has none. */
 export function feedOf(page: TextOrMenuPage): Feed | null {
   const feed = mayHavePosts(page) ? readFeed(page) : null;
   return feed && isFeed(feed) ? feed : null;
 }
 
-/** For a page that nobody said was a log. The days on which a folder's files changed are not those of its posts. */
+/** For a page that nobody said was a log. */
 export function logOf(page: TextOrMenuPage): Feed | null {
-  const feed = feedOf(page);
+  if (!logs.has(page)) logs.set(page, asLog(feedOf(page)));
+  return logs.get(page) ?? null;
+}
+
+/** The days on which a folder's files changed are not those of its posts. */
+function asLog(feed: Feed | null): Feed | null {
   if (!feed || feed.isUnsure) return null;
   return feed.isListing ? { ...feed, entries: feed.entries.map((entry) => ({ ...entry, updated: null })) } : feed;
 }

@@ -77,3 +77,8 @@ test("a server's footer is no title of a phlog, and nor is a drawing", () => {
   expect(parseFeed(menu(footer)).title).toBeNull();
   expect(parseFeed(menu('iXMMMMM  MMMX\t', 'iMy phlog\t', '02024-03-05 A\t/a')).title).toBe('My phlog');
 });
+
+test('a page is judged once, however many features ask', () => {
+  const log = page('/log/', links(1, 2, 3));
+  expect(logOf(log).entries).toBe(logOf(log).entries);
+});
