@@ -12,10 +12,15 @@ if (chosen && !all.includes(chosen)) {
   process.exit(2);
 }
 
+// A proxy would stop every request, and a setting could change a figure or point a benchmark at real data.
+const SETTING = /^((PORCHLIGHT|GEMINI|GOPHER)_|all_proxy$|socks5?_(proxy|server)$)/i;
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !SETTING.test(name)));
+
 for (const name of chosen ? [chosen] : all) {
   console.log(`\n# ${name}`);
   const script = fileURLToPath(new URL(`${name}.ts`, import.meta.url));
   const { status } = spawnSync(process.execPath, ['--expose-gc', '--import', 'tsx', script, ...options], {
+    env,
     stdio: 'inherit',
   });
   if (status !== 0) process.exitCode = 1;
