@@ -15,6 +15,10 @@ const ACCENTED_RANGES = [
   [0x1e00, 0x1ffc],
   [0xfb00, 0xfb06],
 ] as const;
+/** A phrase repeats itself as often as its commonest run of this many letters comes in it. */
+const RUN_LETTERS = 4;
+const FREE_REPEATS = 8;
+const MAX_REPEATS_TIMES_CHARS = 4_000_000;
 const QUOTES = ["'‘’", '"“”'];
 
 /** The letters that each plain letter, or pair such as "ss", stands for. */
@@ -25,6 +29,23 @@ export function phrasePattern(phrase: string): RegExp {
   const words = phrase.trim().split(/\s+/).map(wordSource).filter(Boolean);
   const [before, after] = [/^\s/.test(phrase) ? '(?<!\\S)' : '', /\s$/.test(phrase) ? '(?!\\S)' : ''];
   return new RegExp(words.length > 0 ? before + words.join(SPACE) + after : escaped(phrase), 'giu');
+}
+
+/**
+ * Each place in a page is compared about once for each time that the phrase repeats itself. So a search takes linear
+ * time, unless the phrase is like "aaaa…", and this says whether such a phrase would take too long.
+ */
+export function isTooRepetitive(phrase: string, pageChars: number): boolean {
+  const letters = withoutAccents(phrase)
+    .replace(/\s/g, '')
+    .replace(/['‘’"“”]/g, "'");
+  const counts = new Map<string, number>();
+  for (let end = RUN_LETTERS; end <= letters.length; end++) {
+    const run = letters.slice(end - RUN_LETTERS, end);
+    counts.set(run, (counts.get(run) ?? 0) + 1);
+  }
+  const repeats = Math.max(0, ...counts.values());
+  return repeats > FREE_REPEATS && repeats * pageChars > MAX_REPEATS_TIMES_CHARS;
 }
 
 /** As `phrasePattern`, but only where a word begins: "pear" is in "pears", and not in "appear". */

@@ -4,9 +4,10 @@ import { schemeOf } from '../formats/resolve-link.js';
 import { formatTime } from '../formats/time.js';
 import { tryParseUrl } from '../formats/url.js';
 import { countCodePoints } from './code-points.js';
-import type { TextOrMenuPage } from './entries.js';
+import { type TextOrMenuPage, textOf } from './entries.js';
 import { failureOf } from './failure.js';
 import { type BinaryPage, hasContent, type MenuPage, type Page, type StatusPage, withMenu } from './page.js';
+import { isTooRepetitive } from './phrase.js';
 import type { CacheFields, RequestInfo } from './results/common.js';
 import { toErrorResult } from './results/error.js';
 import type { ContentResult, FetchResult, StatusResult } from './results/fetch.js';
@@ -64,6 +65,9 @@ export function present(page: Page, options: ViewOptions, provenance: Provenance
     return isLean ? lean(result, ['cached_at']) : result;
   }
   const shown = page.kind === 'menu' ? withLongLinesWrapped(page) : page;
+  const phrases = [options.find, options.section];
+  if (phrases.some((phrase) => phrase && isTooRepetitive(phrase, textOf(shown).length)))
+    return toErrorResult(tooRepetitive(), info);
   const viewed = viewOf(shown, options);
   if (!viewed) return toErrorResult(noSuchSection(), info);
   const result = { ...describeWindow(shown, viewed), ...origin };
@@ -92,6 +96,11 @@ function lean<Fields extends object>(fields: Fields, unwanted: readonly string[]
     .filter(([name, value]) => name === 'next_offset' || !saysNothing(name, value))
     .map(([name, value]) => [name, name === 'mime_type' && typeof value === 'object' ? lean(value) : value]);
   return Object.fromEntries(kept);
+}
+
+function tooRepetitive(): PorchlightError {
+  const message = 'That phrase repeats itself too often to be looked for in so long a page.';
+  return new PorchlightError('INVALID_REQUEST', message, { nextStep: 'Look for a shorter part of it.' });
 }
 
 function noSuchSection(): PorchlightError {

@@ -347,3 +347,14 @@ test('one long line of control codes is cleaned as a short one is', () => {
 test.each(['\r\n', '\r'])('a long page with %j for line ends is cleaned as a short one is', (end) => {
   expect(pageOf(`\x1b[32m🌱\x07 a${end}`.repeat(20_000)).text).toBe('🌱 a\n'.repeat(20_000));
 });
+
+test.each(['a'.repeat(255), 'aÁ'.repeat(127), 'a '.repeat(127), '字'.repeat(255), "'’".repeat(127)])(
+  'a phrase that repeats itself is refused in a long page only (%#)',
+  (repeats) => {
+    const [find, long] = [`${repeats}b`, pageOf(`# ${repeats.repeat(1000)}`)];
+    for (const options of [{ find }, { section: find }])
+      expect(show(long, options).error.message).toMatch(/repeats itself/);
+    expect(show(long, { find: repeats.slice(0, 8) }).matches).not.toEqual([]);
+    expect(show(pageOf(`${repeats}${find}`), { find }).matches).toHaveLength(1);
+  },
+);
