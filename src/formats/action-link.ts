@@ -16,14 +16,16 @@ const POSSIBLE =
 /** These are as often nouns, as in /report/2023, so they count only for a visitor who is signed in. */
 const SIGNED_IN =
   'report block (?:un)?lock pin accept reject dismiss enable disable boost repost star favou?rite bookmark ' +
-  'claim tribute';
+  'claim tribute del destroy erase purge deactivate revoke undo retweet reblog un(?:publish|save|hide|favou?rite)';
+/** These name a section, as in /archive/2023, unless they follow the thing that they are done to. */
+const AFTER_ID_VERB = anyOf('archive close reopen hide share rate choose restore');
 const [CERTAIN_VERB, SOCIAL_VERB] = [anyOf(CERTAIN), anyOf(SOCIAL)];
 const VERB = anyOf(`${CERTAIN} ${SOCIAL} ${POSSIBLE}`);
 const SIGNED_IN_VERB = anyOf(`${CERTAIN} ${SOCIAL} ${POSSIBLE} ${SIGNED_IN}`);
 /** As in /delete-account and /mark-all-read. A longer name is a title. */
 const COMMAND = /^(?:delete|remove|toggle|clear|mark(?=.*read$))(?:[-_][a-z]+){1,2}$/i;
 /** What players do to a plant in Astrobotany. Without the thing that they are done to, these words are topics. */
-const TENDING = /^\/app\/.+\/(?:water|harvest|fertilize|shake)$/;
+const TENDING = /^\/app\/.+\/(?:water|harvest|fertili[sz]e|shake)\/?$/i;
 const VERB_PARAMETER = /^(?:action|do|cmd|op|a)$/i;
 
 const SCRIPT = /^(.*?(?:^|\/)(?:cgi-bin|cgi|scgi|fcgi)\/)|^(.*?\.(?:cgi|dcgi|scgi|fcgi))(?=$|[/?])/i;
@@ -45,8 +47,14 @@ const POSTING_NAME = anyOf('post say reply message guestbook');
 
 const PAGE_NUMBER = /^(?:p|pg|page|offset)=\d+$/i;
 const CURSOR_NAME = /^(?:start|skip|before|after|since|until|cursor|(?:max|min)_id)=/i;
-const PAGING_LABEL =
-  /\b(?:next|prev|previous|older|newer|earlier|later|more|page|weiter|seite|suivante?|siguiente)\b|^[<>«»←→]+$/i;
+const PAGING_WORD = anyOf(
+  'next prev previous older newer earlier later more page weiter seite nächste ältere suivante? siguiente ' +
+    'p[aá]gina próxima prossima successiva volgende nästa seuraava następna strona далее дальше следующая страница',
+);
+/** An arrow alone, or "next page" in a script that has no spaces. */
+const PAGING_SIGN = /^[<>«»‹›←→⬅➡◀▶⏩⏪]+\ufe0f?$|[次前](?:のページ|へ)|[上下]一[页頁]|다음|이전/;
+/** Another listing is entered at its start. A larger number there may be the answer to a prompt, such as a price. */
+const FIRST_PAGES = /^[0-2]$/;
 /** A number or a cursor, under any name. */
 const POSITION = /^(?:\w+=)?(?=\D*\d)[\w.:-]+$/;
 
@@ -57,10 +65,11 @@ const POSITION = /^(?:\w+=)?(?=\D*\d)[\w.:-]+$/;
 export function isActionLink(url: SiteUrl, { isSignedIn = false } = {}): boolean {
   if (actionPrefix(url) !== null) return true;
   if (!isSignedIn || DATE_FOLDERS.test(url.path)) return false;
-  const names = url.path.split('/').map((segment) => segment.replace(SCRIPT_EXTENSION, ''));
+  const names = url.path.split('/').map(nameIn);
   // A file may be what is acted on, as in /delete/notes.txt.
   if (namesFile(url.path)) return names.some(isSureVerb);
-  return names.some((name) => SIGNED_IN_VERB.test(name) || COMMAND.test(name));
+  const followsId = (name: string, at: number): boolean => AFTER_ID_VERB.test(name) && ID.test(names[at - 1] ?? '');
+  return names.some((name, at) => SIGNED_IN_VERB.test(name) || COMMAND.test(name) || followsId(name, at));
 }
 
 /**
@@ -74,7 +83,7 @@ export function isPagingLink(link: SiteUrl, label: string, from: SiteUrl): boole
   const name = lastNameOf({ path: listingOf(link) });
   if (!isSameListing && (FORM_NAME.test(name) || POSTING_NAME.test(name))) return false;
 
-  const isLabelled = PAGING_LABEL.test(label);
+  const isLabelled = PAGING_SIGN.test(label) || label.split(/\P{L}+/u).some((word) => PAGING_WORD.test(word));
   const repeated = isSameListing ? (from.query?.split('&') ?? []) : [];
   const added = link.query.split('&').filter((parameter) => !repeated.includes(parameter));
   // As from /search?pears to /search/2?pears.
@@ -83,7 +92,7 @@ export function isPagingLink(link: SiteUrl, label: string, from: SiteUrl): boole
     if (PAGE_NUMBER.test(parameter)) return true;
     const isNamed = CURSOR_NAME.test(parameter) && POSITION.test(parameter);
     if (isSameListing) return isNamed || (isLabelled && POSITION.test(parameter));
-    return isLabelled && (isNamed || /^\d+$/.test(parameter));
+    return isLabelled && (isNamed || FIRST_PAGES.test(parameter));
   });
 }
 
@@ -142,6 +151,13 @@ function lastNameOf({ path }: Pick<SiteUrl, 'path'>): string {
   return path.slice(path.lastIndexOf('/') + 1).replace(SCRIPT_EXTENSION, '');
 }
 
+/** Programs also join words as in `deletePost`, which is read as `delete-Post`. */
+function nameIn(segment: string): string {
+  const name = segment.replace(SCRIPT_EXTENSION, '');
+  const isJoined = /^[a-z]+(?:[A-Z][a-z]+)+$/.test(name) && !SIGNED_IN_VERB.test(name);
+  return isJoined ? name.replace(/[A-Z]/g, '-$&') : name;
+}
+
 function namesFile(path: string): boolean {
   return FILE_EXTENSION.test(path) && !SCRIPT_EXTENSION.test(path);
 }
@@ -155,7 +171,7 @@ function queryActs(query: string): boolean {
 }
 
 function segmentActs(url: SiteUrl, segments: readonly string[], at: number, hasQuery: boolean): boolean {
-  const name = (segments[at] ?? '').replace(SCRIPT_EXTENSION, '');
+  const name = nameIn(segments[at] ?? '');
   const isLast = at === segments.length - 1;
   const takesArgument = isLast ? hasQuery : ID.test(segments[at + 1] ?? '');
   // As in /delete-post/5. A longer name is a title.
