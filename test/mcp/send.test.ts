@@ -207,3 +207,9 @@ describe('a question without a yes', () => {
     expect(site.pages()).toEqual([]);
   });
 });
+
+test('a send that meets a prompt says how to answer it, but never asks for a secret', async () => {
+  const { send } = await board({ '/pin': '11 PIN?\r\n' });
+  expect(await send('/post')).toMatchObject({ kind: 'input', next_step: expect.stringContaining('answer as input') });
+  expect((await send('/pin')).next_step).toMatch(/^Do not ask/);
+});

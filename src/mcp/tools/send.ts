@@ -14,6 +14,8 @@ export type SingleRequest = FetchRequest & { readonly url: string };
 const READ_ON =
   'Do not send it again for the rest. Call gemini_fetch with the same url and input, follow_redirects and offset.';
 
+const ANSWER = "The capsule asks for words. Call gemini_send with request_info.url, and the person's answer as input.";
+
 export function sendTool(reader: Reader): Tool {
   return defineTool({
     name: 'gemini_send',
@@ -79,6 +81,8 @@ function commandFor(url: SiteUrl, isAnswer: boolean): string {
 /** The usual advice is to try again, which would now send the request twice. */
 function withAdvice(result: GeminiResult): GeminiResult {
   if (result.kind === 'error') return { ...result, error: { ...result.error, next_step: adviceOnFailure(result) } };
+  // `sent` alone would be taken to mean that the words are posted.
+  if (result.kind === 'input') return { ...result, next_step: result.next_step ?? ANSWER };
   return 'next_offset' in result && result.next_offset !== null ? { ...result, next_step: READ_ON } : result;
 }
 

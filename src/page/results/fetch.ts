@@ -14,7 +14,7 @@ export const inputResult = z.object({
   kind: z.literal('input'),
   prompt: untrusted('the question'),
   sensitive: z.boolean().describe('The answer is a secret, such as a password'),
-  next_step: z.string().optional().describe('How to keep a secret from the model'),
+  next_step: z.string().optional().describe('How to answer, or to keep a secret from the model'),
   ...requestFields,
 });
 
