@@ -38,7 +38,9 @@ export function* matchesOf(page: TextOrMenuPage, phrase: string, from: number): 
 export function* placesWithWords(page: TextOrMenuPage, phrase: string, from: number): Generator<Match> {
   const words = new Set(phrase.split(/\s+/).map((word) => word.replace(/^\p{P}+|\p{P}+$/gu, '')));
   const patterns = [...words].filter(Boolean).map(wordStartPattern);
-  if (patterns.length < 2 || !patterns.every((pattern) => pattern.test(textOf(page)))) return;
+  // One word is looked for again only if it came in quotation marks.
+  const fewest = /^["“'].*["”']$/.test(phrase) ? 1 : 2;
+  if (patterns.length < fewest || !patterns.every((pattern) => pattern.test(textOf(page)))) return;
   for (const { first, text } of paragraphsOf(page, from)) {
     if (!patterns.every((pattern) => pattern.test(text))) continue;
     const places = patterns.map((pattern) => text.search(pattern)).sort((a, b) => a - b);

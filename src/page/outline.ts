@@ -49,7 +49,7 @@ export function sectionsOf(page: TextOrMenuPage): Section[] {
 
 /** The section with that heading, or else one whose heading has those words. Of several, the first that reaches `from`. */
 export function sectionNamed(page: TextOrMenuPage, name: string, from: number): Section | undefined {
-  const pattern = wordStartPattern(name.trim().replace(/^#+\s+/, ''));
+  const pattern = wordStartPattern(name.trim().replace(/^#+\s*(?=\S)/, ''));
   const having = sectionsOf(page).filter(({ text }) => pattern.test(text));
   const exact = having.filter(({ text }) => pattern.exec(text)?.[0] === text);
   const named = exact.length > 0 ? exact : having;

@@ -8,18 +8,21 @@ const NEXT_LINE = String.raw`\n${BLANK}*`;
 const SPACE = `(?:${BLANK}+|${BLANK}*${NEXT_LINE}(?:>${BLANK}*){0,9})`;
 /** Scripts that put no space between words, and so are wrapped anywhere. */
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
-/** Latin, Greek and Cyrillic letters, and the Latin ligatures. */
+/** Latin, Greek and Cyrillic letters, the ellipsis, the Latin ligatures, and full- and half-width forms. */
 const ACCENTED_RANGES = [
   [0xc0, 0x24f],
   [0x386, 0x4ff],
   [0x1e00, 0x1ffc],
+  [0x2026, 0x2026],
   [0xfb00, 0xfb06],
+  [0xff01, 0xff9d],
 ] as const;
 /** A phrase repeats itself as often as its commonest run of this many letters comes in it. */
 const RUN_LETTERS = 4;
 const FREE_REPEATS = 8;
 const MAX_REPEATS_TIMES_CHARS = 4_000_000;
-const QUOTES = ["'‘’", '"“”'];
+/** Marks that are typed as the first of their group. */
+const ALIKE = ["'‘’", '"“”', '-‐‑–—'];
 
 /** The letters that each plain letter, or pair such as "ss", stands for. */
 let accentedForms: Map<string, string> | undefined;
@@ -38,7 +41,7 @@ export function phrasePattern(phrase: string): RegExp {
 export function isTooRepetitive(phrase: string, pageChars: number): boolean {
   const letters = withoutAccents(phrase)
     .replace(/\s/g, '')
-    .replace(/['‘’"“”]/g, "'");
+    .replace(/\p{P}/gu, (mark) => alikeTo(mark).charAt(0) || mark);
   const counts = new Map<string, number>();
   for (let end = RUN_LETTERS; end <= letters.length; end++) {
     const run = letters.slice(end - RUN_LETTERS, end);
@@ -55,7 +58,7 @@ export function wordStartPattern(phrase: string): RegExp {
 }
 
 function wordSource(word: string): string {
-  const letters = word.match(/ss|[ao]e|f[fil]|./giu) ?? [];
+  const letters = word.match(/ss|[ao]e|f[fil]|\.{3}|./giu) ?? [];
   return joined(letters.filter((letter) => withoutAccents(letter) !== ''));
 }
 
@@ -71,10 +74,17 @@ function breakBefore(letter: string): string {
 /** No two alternatives may match the same text, or a phrase that fails would be tried in exponentially many ways. */
 function letterSource(letter: string): string {
   const plain = withoutAccents(letter);
-  const forms = QUOTES.find((quotes) => quotes.includes(letter)) ?? formsOf(plain);
+  const forms = alikeTo(letter) + formsOf(plain);
   const own = [letter, plain].filter((form) => [...form].length === 1).join('');
   const single = `[${escaped(forms + own)}]${ACCENT}*`;
-  return /^[a-z]{2,3}$/.test(plain) ? `(?:${single}|${joined([...plain])})` : single;
+  if (/^[a-z.]{2,3}$/.test(plain)) return `(?:${single}|${joined([...plain])})`;
+  // A Mac names files with its kana and Hangul decomposed.
+  const parts = plain.normalize('NFD');
+  return parts === plain ? single : `(?:${single}|${escaped(parts)})`;
+}
+
+function alikeTo(mark: string): string {
+  return ALIKE.find((marks) => marks.includes(mark)) ?? '';
 }
 
 function formsOf(plain: string): string {

@@ -358,3 +358,18 @@ test.each(['a'.repeat(255), 'aÁ'.repeat(127), 'a '.repeat(127), '字'.repeat(25
     expect(show(pageOf(`${repeats}${find}`), { find }).matches).toHaveLength(1);
   },
 );
+
+test.each([
+  ['wait… what', 'wait... what'],
+  ['wait... what', 'wait… what'],
+  ['1914–18, non\u2011stop', '1914-18, non-stop'],
+  ['ＡＢＣ１２ ｶﾀｶﾅ', 'abc12 カタカナ'],
+  ['がっこう 한글'.normalize('NFD'), 'がっこう 한글'],
+  ['a quince tree', '"quince"'],
+])('%s is found as it would be typed', (written, find) => {
+  expect(show(pageOf(`${written}\n`), { find }).matches).toEqual([{ offset: 0, text: written }]);
+});
+
+test('a section may be named with its mark, and no space after that', () => {
+  expect(show(pageOf('# A\n##Pears\nripe\n'), { section: '##Pears', view: 'text' }).text).toBe('##Pears\nripe\n');
+});
