@@ -25,10 +25,11 @@ const MAX_SEARCHED_CHARS = 300;
 const MONTH = '(?<month>\\p{L}{3,12})\\.?';
 const DAY = '(?<day>\\d\\d?)(?:st|nd|rd|th|er)?';
 const YEAR = '(?<year>(?:19|20)\\d\\d)';
-const EITHER_ORDER = new RegExp(`(?<![\\d./-])(?<first>\\d\\d?)([-/.])(?<second>\\d\\d?)\\2${YEAR}(?!\\d)`, 'g');
+const EITHER_ORDER = new RegExp(`(?<![\\d./-])(?<first>\\d\\d?)([-/]|\\. ?)(?<second>\\d\\d?)\\2${YEAR}(?!\\d)`, 'g');
 const DATE_FORMS = [
   ...[
     `${YEAR}[-/._](?<month>\\d\\d?)[-/._](?<day>\\d\\d?)`,
+    `${YEAR}\\. (?<month>\\d\\d?)\\. (?<day>\\d\\d?)\\.`,
     `${YEAR}(?<month>\\d\\d)(?<day>\\d\\d)(?<joined>)`,
     `${YEAR}[-/_ ]${MONTH}[-/_ ]${DAY}`,
     `${DAY}\\.?[-/_ ]?(?:of |de )?${MONTH},?[-/_ ]?(?:de )?${YEAR}`,
@@ -41,6 +42,8 @@ const DATE_FORMS = [
 ];
 
 const WEEKDAY_BEFORE = /(?<!\p{L})(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\.?,? $/iu;
+/** The word for "year" in Slavic languages, or an East Asian weekday. */
+const SUFFIX = /^ ?(?:[грr]\.|года|року|[(（][月火水木金土日월화수목금토일][)）])/;
 const CLOCK = /^(?:T|,? (?:at |[-@] )?|_)(\d\d?):(\d\d)(:\d\d(?:\.\d{1,9})?)?(?: ?([ap])\.?m\b\.?)?/i;
 const JOINED_CLOCK = /^[-_T](\d\d)(\d\d)(\d\d)?(?=[-_. ]|$)/;
 const ZONE = /^ ?(?:(?:UTC|GMT)([+-])(\d\d?)(?::?(\d\d))?|([+-])(\d\d)(?::?(\d\d))?|([A-Z]{1,4}))(?![\p{L}\d])/u;
@@ -76,11 +79,14 @@ const ENGLISH_MONTHS = 'january february march april may june july august septem
   ' ',
 );
 const OTHER_LANGUAGES = ['de', 'fr', 'es', 'it', 'pt', 'nl', 'sv', 'pl', 'ru'];
+/** Only their whole names count, since many of the short ones are common words. */
+const LANGUAGES_IN_FULL = ['cs', 'da', 'el', 'fi', 'id', 'nb', 'ro', 'tr', 'uk'];
 let otherMonths: Map<string, number> | undefined;
 
 /** The first date written in a text. */
 export function findDate(whole: string, hints: DateHints = {}): FoundDate | null {
-  const text = whole.slice(0, MAX_SEARCHED_CHARS);
+  // A word processor changes the hyphens.
+  const text = whole.slice(0, MAX_SEARCHED_CHARS).replace(/(?<=\d)[‐‑–](?=\d)/g, '-');
   if (!hasYear(text)) return null;
   let first: FoundDate | null = null;
   for (const form of DATE_FORMS) {
@@ -128,7 +134,8 @@ function firstInForm(form: RegExp, text: string, { order, isFileName }: DateHint
     const day = dayIn(groups, knownOrder ?? 'day first');
     const noon = parseIsoTime(day, NOON);
     if (noon === null) continue;
-    const end = index + match[0].length;
+    const dateEnd = index + match[0].length;
+    const end = dateEnd + (SUFFIX.exec(text.slice(dateEnd))?.[0].length ?? 0);
     const clock = clockAt(groups.clock ?? text.slice(end), day, groups.joined !== undefined);
     return {
       time: knownOrder || groups.first === groups.second ? (clock?.time ?? noon) : null,
@@ -159,18 +166,19 @@ function dayIn(groups: Record<string, string>, order: DateOrder): string {
 function monthNamed(word: string): number {
   const english = ENGLISH_MONTHS.findIndex((name) => name.startsWith(word)) + 1;
   if (english > 0) return english;
-  otherMonths ??= new Map(OTHER_LANGUAGES.flatMap(monthNamesIn));
+  otherMonths ??= new Map([
+    ...[...LANGUAGES_IN_FULL, ...OTHER_LANGUAGES].flatMap((language) => monthNamesIn(language, 'long')),
+    ...OTHER_LANGUAGES.flatMap((language) => monthNamesIn(language, 'short')),
+  ]);
   return otherMonths.get(word) ?? 0;
 }
 
-function monthNamesIn(language: string): [string, number][] {
-  return (['long', 'short'] as const).flatMap((month) => {
-    // With a day, since some languages then inflect the month.
-    const format = new Intl.DateTimeFormat(language, { day: 'numeric', month, timeZone: 'UTC' });
-    return ENGLISH_MONTHS.map((_, index): [string, number] => {
-      const name = format.formatToParts(Date.UTC(2000, index)).find(({ type }) => type === 'month')?.value ?? '';
-      return [name.toLowerCase().replace('.', ''), index + 1];
-    });
+function monthNamesIn(language: string, month: 'long' | 'short'): [string, number][] {
+  // With a day, since some languages then inflect the month.
+  const format = new Intl.DateTimeFormat(language, { day: 'numeric', month, timeZone: 'UTC' });
+  return ENGLISH_MONTHS.map((_, index) => {
+    const name = format.formatToParts(Date.UTC(2000, index)).find(({ type }) => type === 'month')?.value ?? '';
+    return [name.toLowerCase().replace('.', ''), index + 1];
   });
 }
 

@@ -80,8 +80,8 @@ export function tidy(text: string): string | null {
 }
 
 function splitAt(text: string, { time, start, end }: FoundDate): DatedTitle {
-  const before = text.slice(0, start).replace(/[[(]$/, '');
-  const after = text.slice(end).replace(/^[\]),_-](?![-–—])/, '');
+  const before = text.slice(0, start).replace(/[[(【（]$/, '');
+  const after = text.slice(end).replace(/^[\])】）,_-](?![-–—])/, '');
   const isOneWord = !(before + after).includes(' ');
   const parts = [before.replace(/[,:] $|(?<=[\p{L}\d])[-_]$/u, ''), after].map(
     (part) => tidy(isOneWord ? inWords(part) : part) ?? '',

@@ -82,3 +82,19 @@ test('a page is judged once, however many features ask', () => {
   const log = page('/log/', links(1, 2, 3));
   expect(logOf(log).entries).toBe(logOf(log).entries);
 });
+
+test.each([
+  '5 марта 2024 г. — Pears',
+  '5 березня 2024 р. Pears',
+  '5 Mart 2024 Pears',
+  '5. maaliskuuta 2024 Pears',
+  '5 Μαρτίου 2024 Pears',
+  '5. 3. 2024 Pears',
+  '2024. 03. 05. Pears',
+  '2024年3月5日（火） Pears',
+  '【2024/03/05】Pears',
+  '2024\u201103\u201105 Pears',
+])('the label %s gives its day and its title', (label) => {
+  const { entries } = feedOf(page('/log/', `=> a.gmi ${label}\n`));
+  expect(entries).toMatchObject([{ title: 'Pears', updated: Date.UTC(2024, 2, 5, 12) }]);
+});
