@@ -42,7 +42,10 @@ describe('a web visitor with the name of an AI agent', () => {
         expect(headers).toMatchObject({ vary: 'User-Agent', 'cache-control': 'private, no-cache' });
       }
     }
-    expect(JSON.parse((await web('/api/search?q=jelly', BOT)).text).total).toBe(1);
+    for (const agent of [BOT.headers['user-agent'], 'meta-externalfetcher/1.1', 'DuckAssistBot/1.2']) {
+      const { text } = await web('/api/search?q=jelly', { headers: { 'user-agent': agent } });
+      expect(JSON.parse(text).total, agent).toBe(1);
+    }
     expect(JSON.parse((await web('/api/sites', BOT)).text).sites).toMatchObject([{ pages: 2 }]);
   });
 

@@ -13,6 +13,10 @@ import { asksForInput, isForPrograms, isJobRoute, type Route, referenceTo, route
 const STATUSES = { 'bad-request': 400, barred: 403, 'not-found': 404, 'too-soon': 429, unavailable: 503 };
 const SHOWN_INLINE = /^(text\/plain|image\/(png|jpeg|gif|webp))$/;
 
+/** How other AI agents introduce themselves, besides the names that robots.txt is read for. */
+const OTHER_AI =
+  /openai|anthropic|meta-external|gemini-deep-research|google-?agent|cloudvertexbot|duckassist|amazonbot|youbot|ai2bot|deepseek/;
+
 const HEADERS = {
   'Content-Security-Policy': CONTENT_SECURITY_POLICY,
   'X-Content-Type-Options': 'nosniff',
@@ -72,7 +76,7 @@ export function webFront(router: Router, hostnames: readonly string[], mirrors: 
 
 function namesAiAgent(userAgent = ''): boolean {
   const said = userAgent.toLowerCase();
-  return AI_AGENTS.some((name) => said.includes(name));
+  return OTHER_AI.test(said) || AI_AGENTS.some((name) => said.includes(name));
 }
 
 function routeOf({ target, body }: HttpRequest): Route | null {
