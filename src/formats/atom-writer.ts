@@ -1,5 +1,5 @@
+import { escapeUTF8 } from 'entities/escape';
 import { cleanBody } from './clean-text.js';
-import { escapeHtml } from './html.js';
 import { formatTime } from './time.js';
 
 export const ATOM_MEDIA_TYPE = 'application/atom+xml';
@@ -54,5 +54,5 @@ ${summary ? `<summary>${escapeXml(summary)}</summary>\n` : ''}</entry>
 
 /** XML has no way to write U+FFFE and U+FFFF, which are harmless elsewhere. */
 function escapeXml(text: string): string {
-  return escapeHtml(cleanBody(text).replace(/[\ufffe\uffff]/g, ''));
+  return escapeUTF8(cleanBody(text).replace(/[\ufffe\uffff]/g, ''));
 }

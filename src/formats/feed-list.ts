@@ -1,8 +1,9 @@
 // Lists of subscriptions, as feed readers exchange them.
+
+import { escapeUTF8 } from 'entities/escape';
 import { PorchlightError } from '../errors/error.js';
 import { cleanBody, withLineFeeds } from './clean-text.js';
 import { parseGemtext } from './gemtext.js';
-import { escapeHtml } from './html.js';
 import { parseXml, type XmlElement } from './xml.js';
 
 export interface Subscription {
@@ -45,8 +46,8 @@ export function parseFeedList(written: string): FeedList {
 
 export function formatOpml(subscriptions: readonly Subscription[]): string {
   const outlines = subscriptions.map(({ url, feed = url }) => {
-    const site = escapeHtml(url);
-    return `    <outline type="rss" text="${site}" xmlUrl="${escapeHtml(feed)}" htmlUrl="${site}"/>\n`;
+    const site = escapeUTF8(url);
+    return `    <outline type="rss" text="${site}" xmlUrl="${escapeUTF8(feed)}" htmlUrl="${site}"/>\n`;
   });
   const head = `<?xml version="1.0" encoding="UTF-8"?>\n<opml version="2.0">\n  <head><title>${TITLE}</title></head>\n`;
   return `${head}  <body>\n${outlines.join('')}  </body>\n</opml>\n`;

@@ -1,6 +1,6 @@
+import { escapeUTF8 } from 'entities/escape';
 import { type GopherUrl, gopherUrl } from '../formats/gopher-url.js';
 import type { Endpoint } from '../formats/host.js';
-import { escapeHtml } from '../formats/html.js';
 import { counted } from '../formats/quantities.js';
 import type { Caller, ConnectionLimiter } from './connection-limiter.js';
 import { logFault, type ResponseBody, readLine, type Service, sendAndClose } from './exchange.js';
@@ -70,7 +70,7 @@ function gopherPlusPointer({ host, port }: Endpoint): string {
 
 /** For clients that do not know `URL:` links, and ask the server for them. */
 function signpost(url: string): string {
-  const link = escapeHtml(url);
+  const link = escapeUTF8(url);
   const head = `<meta http-equiv="refresh" content="2;url=${link}"><title>Leaving Gopher</title>`;
   return `<!doctype html>\r\n${head}\r\n<p>This link leads to <a href="${link}">${link}</a>.</p>\r\n`;
 }

@@ -1,5 +1,5 @@
+import { escapeUTF8 } from 'entities/escape';
 import { cleanBody } from '../../formats/clean-text.js';
-import { escapeHtml } from '../../formats/html.js';
 
 /** HTML that the portal wrote. Anything else that is placed in a template is escaped. */
 export class Markup {
@@ -19,5 +19,5 @@ export function html(template: TemplateStringsArray, ...parts: Part[]): Markup {
 function sourceOf(part: Part): string {
   if (part instanceof Markup) return part.source;
   if (Array.isArray(part)) return part.map(sourceOf).join('');
-  return part || part === 0 ? escapeHtml(cleanBody(String(part))) : '';
+  return part || part === 0 ? escapeUTF8(cleanBody(String(part))) : '';
 }
