@@ -91,6 +91,12 @@ export function agentsOf(
   }
 }
 
+/** The folders whose robots.txt speaks for a URL: the top of its host, and any user's folder that it is in. */
+export function ruleFoldersOf(url: SiteUrl): string[] {
+  const own = userFolderOf(url);
+  return own ? ['/', own] : ['/'];
+}
+
 export function invitesLinter({ groups }: FolderRules): boolean {
   return groups.some(({ agents }) => agents.includes(LINT_AGENT));
 }

@@ -7,7 +7,7 @@ import { userFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { Settings } from '../settings/settings.js';
 import { checkDestination } from './address-guard.js';
-import { type ConsentOptions, crawlDelayOf, type FolderRules, type Refusal, refusalOf } from './consent.js';
+import { type ConsentOptions, crawlDelayOf, type Refusal, refusalOf } from './consent.js';
 import { Deadline } from './deadline.js';
 import { resolveHost } from './resolve-host.js';
 import { RobotsCache } from './robots-cache.js';
@@ -25,12 +25,15 @@ import {
 export class Gate {
   /** Is given each robots.txt as it arrives, before any page is judged by it. */
   onRobotsRead: RobotsListener | undefined;
+  /** What is known of robots.txt here, with no request. */
+  readonly knownRobots: Pick<RobotsCache, 'lastReadFor' | 'underUnseenRules' | 'files'>;
   readonly #parts: GateParts;
   readonly #robots: RobotsCache;
 
   constructor(parts: GateParts) {
     this.#parts = parts;
     this.#robots = new RobotsCache(parts);
+    this.knownRobots = this.#robots;
   }
 
   /** Starts the clock on one fetch. */
@@ -82,21 +85,6 @@ export class Gate {
     const { settings, resolver } = this.#parts;
     const { addresses } = await resolveHost(url, this.begin(url, options), settings, resolver);
     return addresses.toSorted()[0] ?? url.host;
-  }
-
-  /** As `robotsFor`, with no request: the last files that this process has read there, if any. */
-  lastRobotsFor(url: SiteUrl): RobotsFile[] {
-    return this.#robots.lastReadFor(url);
-  }
-
-  /** Those of the URLs for which another process has read rules that this one has neither read nor `saved`. */
-  underUnseenRules(urls: readonly SiteUrl[], saved: (url: SiteUrl) => readonly FolderRules[]): Promise<SiteUrl[]> {
-    return this.#robots.underUnseenRules(urls, saved);
-  }
-
-  /** The robots.txt files that this process has in memory. */
-  cachedRobots(): Generator<RobotsFile> {
-    return this.#robots.files();
   }
 
   #consentOptions({ scheme }: SiteUrl, visit: Visit): ConsentOptions {

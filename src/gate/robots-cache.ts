@@ -1,12 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { hasCode, hasKind, type PorchlightError } from '../errors/error.js';
 import { sha256 } from '../formats/digest.js';
-import { siteFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import { PROTOCOL_SETTINGS } from '../settings/table.js';
 import type { Identity } from '../store/state/identity-store.js';
 import { ROBOTS_READ_KEPT_MS, type RobotsRead } from '../store/state/robots-read-store.js';
-import type { FolderRules } from './consent.js';
+import { type FolderRules, ruleFoldersOf } from './consent.js';
 import { loadRobots } from './robots-loader.js';
 import type { GateParts } from './send.js';
 import { SharedWork } from './shared-work.js';
@@ -86,7 +85,7 @@ export class RobotsCache {
 
   /** The last file with rules that was read at the page's site, and in its user's folder, however long ago. */
   lastReadFor(page: SiteUrl): RobotsFile[] {
-    return foldersOf(page).flatMap((folder) => this.#lastRead.get(keyOf(page, folder)) ?? []);
+    return ruleFoldersOf(page).flatMap((folder) => this.#lastRead.get(keyOf(page, folder)) ?? []);
   }
 
   /** The pages for which another process has read rules that are neither here nor `saved`. Its note does not tell what they say. */
@@ -102,7 +101,7 @@ export class RobotsCache {
       const seen = [...this.lastReadFor(page), ...saved(page)].filter((file) => file.folder === folder);
       return [{ groups: [] }, ...seen].every((file) => readOf(key, file).rules !== noted);
     };
-    return pages.filter((page) => foldersOf(page).some((folder) => isUnseen(page, folder)));
+    return pages.filter((page) => ruleFoldersOf(page).some((folder) => isUnseen(page, folder)));
   }
 
   *files(): Generator<RobotsFile> {
@@ -171,10 +170,6 @@ export class RobotsCache {
     if (!this.#loads.has(key)) return this.#loads.join(key, visit.signal, load);
     return visit.deadline.queue(visit.signal, (signal) => this.#loads.join(key, signal, load));
   }
-}
-
-function foldersOf(page: SiteUrl): string[] {
-  return [...new Set(['/', siteFolderOf(page)])];
 }
 
 function keyOf(page: SiteUrl, folder: string): string {

@@ -11,11 +11,10 @@ import { parseMediaType } from '../formats/media-type.js';
 import { decodeToBytes } from '../formats/percent.js';
 import { followLink } from '../formats/resolve-link.js';
 import { parseRobots } from '../formats/robots.js';
-import { siteFolderOf } from '../formats/site.js';
 import { originOf, type SiteUrl } from '../formats/url.js';
 import type { Reply } from '../page/reply.js';
 import type { KeyPair } from '../wire/tls-client.js';
-import { refusalOf } from './consent.js';
+import { refusalOf, ruleFoldersOf } from './consent.js';
 import { slowDown } from './deadline.js';
 import { MAX_REDIRECTS } from './redirects.js';
 import { type GateParts, send } from './send.js';
@@ -85,7 +84,7 @@ async function fromCapsule(
 
 /** The folders whose rules must allow a redirect's target. The file that is being looked for cannot be among them. */
 function foldersToAsk(asked: SiteUrl, folder: string, target: SiteUrl): string[] {
-  const folders = [...new Set(['/', siteFolderOf(target)])];
+  const folders = ruleFoldersOf(target);
   const isOwnSite = originOf(target) === originOf(asked);
   const isTheirFile = (each: string): boolean => target.path === `${each}robots.txt` && target.query === null;
   return folders.filter((each) => !(isOwnSite && each === folder) && !isTheirFile(each));

@@ -43,7 +43,7 @@ export class Visibility {
    */
   refusalAtPortal(url: SiteUrl, role: KeepingRole, mediaType: MediaType | null = null): PorchlightError | null {
     const { core, policy, rules, unverified } = this.#library;
-    const files = [...rules.at(url), ...unverified.at(url), ...core.gate.lastRobotsFor(url)];
+    const files = [...rules.at(url), ...unverified.at(url), ...core.gate.knownRobots.lastReadFor(url)];
     const refusal = this.#refusalOfSite(url) ?? policy.refusalToShow(url, this.#audience, role, files);
     const isDenied = url.scheme === 'gemini' && this.deniesType(mediaType);
     return refusal ?? (isDenied ? new PorchlightError('CONTENT_FILTERED') : null);

@@ -140,7 +140,7 @@ export class LibraryWithPortal {
   /** Reads robots.txt where another process has found rules that are not known here. Gives the sites at which that failed. */
   async #learnRules(urls: readonly SiteUrl[]): Promise<Set<string>> {
     const { gate } = this.#core;
-    const unseen = await gate.underUnseenRules(urls, (url) => this.#view.inventory.rulesFor(url));
+    const unseen = await gate.knownRobots.underUnseenRules(urls, (url) => this.#view.inventory.rulesFor(url));
     const sites = new Map(unseen.map((url) => [siteOf(url).href, url]));
     const unknown = new Set(sites.keys());
     const learn = async ([site, url]: [string, SiteUrl]): Promise<void> => {

@@ -1,9 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../../formats/digest.js';
 import { parseRobots, type RobotsGroup } from '../../formats/robots.js';
-import { siteFolderOf } from '../../formats/site.js';
 import { originOf, type SiteUrl } from '../../formats/url.js';
-import type { FolderRules } from '../../gate/consent.js';
+import { type FolderRules, ruleFoldersOf } from '../../gate/consent.js';
 import type { Sqlite } from '../../store/sqlite.js';
 
 /** What a site or a user's folder answered when it was asked for its robots.txt. */
@@ -51,7 +50,7 @@ export class RulesStore {
 
   /** The files of the URL's site, and of the user's folder that it is in. */
   at(url: SiteUrl): KeptRules[] {
-    return [...new Set(['/', siteFolderOf(url)])].flatMap((folder) => this.of(originOf(url), folder));
+    return ruleFoldersOf(url).flatMap((folder) => this.of(originOf(url), folder));
   }
 
   of(origin: string, folder: string): KeptRules[] {

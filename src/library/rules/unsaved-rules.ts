@@ -67,7 +67,7 @@ export class UnsavedRules {
   /** The files that this process read before an import brought pages of their sites. */
   #readBeforeImport(library: Library): RulesReading[] {
     return library.database.cached('rules read before an import', () =>
-      [...this.#core.gate.cachedRobots()]
+      [...this.#core.gate.knownRobots.files()]
         .filter(({ groups }) => groups.length > 0)
         .filter(({ url, folder }) => library.rules.of(originOf(url), folder).every(({ slot }) => slot === IMPORTED))
         .map(readingOf)

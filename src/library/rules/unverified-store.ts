@@ -1,5 +1,5 @@
-import { siteFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import { ruleFoldersOf } from '../../gate/consent.js';
 import type { Sqlite, SqlValue } from '../../store/sqlite.js';
 import type { KeptRules, RulesReading, RulesStore } from './rules-store.js';
 
@@ -21,7 +21,7 @@ export class UnverifiedStore {
 
   /** The files of the URL's site, and of the user's folder that it is in. */
   at(url: SiteUrl): KeptRules[] {
-    return [...new Set(['/', siteFolderOf(url)])].flatMap((folder) => this.of(originOf(url), folder));
+    return ruleFoldersOf(url).flatMap((folder) => this.of(originOf(url), folder));
   }
 
   of(origin: string, folder: string): KeptRules[] {

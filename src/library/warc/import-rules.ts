@@ -3,7 +3,7 @@ import { parseGeminiHeader } from '../../formats/gemini-header.js';
 import { followLink } from '../../formats/resolve-link.js';
 import { siteFolderOf } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
-import type { FolderRules } from '../../gate/consent.js';
+import { type FolderRules, ruleFoldersOf } from '../../gate/consent.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import { isClosedByDot, MAX_ROBOTS_BYTES, robotsTextOf } from '../../gate/robots-loader.js';
 import { isCut } from '../../page/reply.js';
@@ -61,7 +61,7 @@ export class ImportedRules {
 
   /** A capture must pass the rules of its own day, and every later no. Rules that could not be read are not a yes. */
   allows(url: SiteUrl, at: number): boolean {
-    return [...new Set(['/', siteFolderOf(url)])].every((folder) => {
+    return ruleFoldersOf(url).every((folder) => {
       const { versions, gap: ownGap } = this.#historyOf(originOf(url) + folder);
       // A large crawl comes as many files, and an earlier one may have held the request that failed.
       const since = versions.length > 0 ? undefined : this.#kept.unreadableSince(originOf(url), folder);
