@@ -1,10 +1,10 @@
 import { hasCode } from '../errors/error.js';
 import { followLink } from '../formats/resolve-link.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
-import { crawlDelayOf, type Role } from '../gate/consent.js';
+import { crawlDelayOf } from '../gate/consent.js';
 import type { Core } from '../gate/core.js';
 import type { SendOptions } from '../gate/send.js';
-import type { Fetched, RobotsListener } from '../gate/visit.js';
+import type { Fetched, VisitOptions } from '../gate/visit.js';
 import { linksOf } from '../page/links.js';
 import { type Page, readPage } from '../page/page.js';
 
@@ -18,12 +18,7 @@ export interface CrawledReply {
   readonly delayMs: number;
 }
 
-export interface AskOptions {
-  readonly roles: readonly Role[];
-  readonly signal?: AbortSignal;
-  readonly timeoutSeconds?: number;
-  readonly onRobotsRead?: RobotsListener;
-}
+export type AskOptions = Omit<VisitOptions, 'queueSeconds' | 'onRequest'>;
 
 /** A walk has time: it waits this long for a turn at a host before the wait counts against the deadline. */
 export const QUEUE_SECONDS = 120;

@@ -4,12 +4,12 @@ import { essenceOf } from '../../formats/media-type.js';
 import { formatBytes } from '../../formats/quantities.js';
 import { resolveLink } from '../../formats/resolve-link.js';
 import { dayOf } from '../../formats/time.js';
-import type { MenuPage, Page, TextPage } from '../../page/page.js';
+import type { ContentPage, MenuPage, TextPage } from '../../page/page.js';
 import { paint } from './output.js';
 import { wrapped } from './wrap.js';
 
 /** A whole page for a person: wrapped and coloured on a terminal, plain in a pipe, with its links numbered. */
-export function renderPage(page: Page): string {
+export function renderPage(page: ContentPage): string {
   switch (page.kind) {
     case 'gemtext':
       return renderGemtext(page);
@@ -19,14 +19,6 @@ export function renderPage(page: Page): string {
       return page.text;
     case 'binary':
       return `A binary file (${page.mediaType ? essenceOf(page.mediaType) : 'unknown type'}, ${page.incomplete === 'size' ? 'over ' : ''}${formatBytes(page.size)}). Save it with --output FILE.`;
-    case 'input':
-      return `The capsule asks: ${page.prompt}`;
-    case 'redirect':
-      return `Moved ${page.permanent ? 'for good' : 'for now'} to ${page.target}`;
-    case 'certificate':
-      return `The capsule wants an identity (status ${page.status}): ${page.meta}`;
-    case 'failure':
-      return `The server reported a failure${page.status ? ` (status ${page.status})` : ''}: ${page.meta}`;
   }
 }
 

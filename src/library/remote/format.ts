@@ -9,7 +9,7 @@ import { resolveLink, schemeOf } from '../../formats/resolve-link.js';
 import { isSamePage, siteOf } from '../../formats/site.js';
 import { dayOf, formatTime, parseIsoTime } from '../../formats/time.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import type { ContentPage, MenuPage, TextPage } from '../../page/page.js';
+import { type ContentPage, type MenuPage, type TextPage, withMenu } from '../../page/page.js';
 import { INCOMPLETE_REASONS, type Incomplete } from '../../page/reply.js';
 import type { ShownCopy } from '../archive/results.js';
 import { PAGE_TYPES } from '../search/entry-row.js';
@@ -202,16 +202,7 @@ function pageOf(base: Pick<ContentPage, 'url' | 'size' | 'incomplete'>, facts: F
   const charset = 'utf-8';
   if (facts.has('menu') && url.scheme === 'gopher') {
     const lines = splitLines(body).map((line) => menuLineOf(line, url));
-    const menu = new Menu(Buffer.from(lines.join(''), 'latin1'));
-    return {
-      kind: 'menu',
-      ...base,
-      charset,
-      menu,
-      get items() {
-        return menu.items;
-      },
-    };
+    return withMenu({ ...base, charset }, new Menu(Buffer.from(lines.join(''), 'latin1')));
   }
   if (facts.has('binary') || !mediaType) return { kind: 'binary', ...base, mediaType };
   if (url.scheme === 'gemini' && essenceOf(mediaType) === 'text/gemini') {
