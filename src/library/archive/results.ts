@@ -6,7 +6,7 @@ import { formatTime } from '../../formats/time.js';
 import { parseUrl } from '../../formats/url.js';
 import { present } from '../../page/present.js';
 import { incompleteField, untrusted } from '../../page/results/common.js';
-import type { CopyResult } from '../../page/results/copy.js';
+import type { CopyResult } from '../../page/results/fetch.js';
 import type { ViewOptions } from '../../page/views.js';
 import { CAPTURE_KINDS, type Capture } from './capture.js';
 import type { Copy } from './copies.js';

@@ -1,8 +1,12 @@
+import { QUEUE_SECONDS } from '../../crawl/ask.js';
 import type { PorchlightError } from '../../errors/error.js';
 import { covers } from '../../formats/scope.js';
-import { siteUrlAt } from '../../formats/site.js';
+import { siteUrlAt, userFolderOf } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
+import type { RobotsFile, VisitOptions } from '../../gate/visit.js';
+import { HIDDEN_FROM, hiddenUnder } from '../policy.js';
 import { meansUnreachable, problemOf, type SiteProblem, siteError } from '../problem.js';
 import { withdrawIndex } from '../removal.js';
 import { type Refreshed, refreshIndex } from '../self-index/refresh.js';
@@ -10,7 +14,6 @@ import type { ChangeCounts } from './changes.js';
 import { checkPages, type HeldUrls, type PageFindings, type PageRecheck } from './check-pages.js';
 import { isInScope, type KeptPages } from './holdings.js';
 import { type Invitation, invitationsDespiteNo } from './invitation.js';
-import { readRules } from './read-rules.js';
 import { expireUnreachable } from './retention.js';
 
 export interface SiteRecheck extends PageRecheck {
@@ -46,6 +49,7 @@ export interface RecheckReport extends ChangeCounts {
 
 type SiteFindings = Partial<SiteReport> & Pick<SiteReport, 'state'>;
 
+const KEEPING_ROLES = ['search', 'archive'] as const;
 const NO_PAGES: PageFindings = { pages_checked: 0, actions_skipped: 0, given_pages: [], absent_pages: [] };
 
 export async function recheckSite(site: SiteRecheck): Promise<SiteReport> {
@@ -102,6 +106,37 @@ async function lookPastFailure(site: SiteRecheck, error: PorchlightError): Promi
   if (!Array.isArray(files)) return { state: 'unknown', error: problemOf(error) };
   const invitations = invitationsDespiteNo(files, heldUrls(site).all);
   return { state: 'unknown', error: problemOf(error), unaccepted_certificate: fingerprint, invitations };
+}
+
+/**
+ * Reads a site's robots.txt afresh, and then that of each user's folder that one of the URLs is in. It throws if the
+ * site's own cannot be read. A user's that cannot be read is passed over, and the kept one stands.
+ */
+async function readRules(
+  { gate }: Core,
+  origin: string,
+  urls: readonly SiteUrl[],
+  visiting: Pick<VisitOptions, 'signal' | 'onRobotsRead'>,
+): Promise<RobotsFile[]> {
+  const front = parseUrl(origin);
+  const options = { ...visiting, queueSeconds: QUEUE_SECONDS };
+  const first = gate.begin(front, { ...options, roles: ['search'] });
+  const siteRules = await gate.robotsFor(front, first, { fresh: true });
+
+  const files = new Set(siteRules);
+  const asked = new Set<string>();
+  for (const url of urls) {
+    const folder = userFolderOf(url);
+    const key = `${url.path.startsWith('/')} ${folder}`;
+    if (!folder || asked.has(key)) continue;
+    const role = KEEPING_ROLES.find((each) => !(hiddenUnder(siteRules, url) & HIDDEN_FROM[each]));
+    if (!role) continue;
+    asked.add(key);
+    const visit = { ...gate.begin(url, { ...options, roles: [role] }), robots: new Map(first.robots) };
+    const read = await gate.robotsFor(url, visit, { fresh: true }).catch(siteError);
+    if (Array.isArray(read)) for (const file of read) files.add(file);
+  }
+  return [...files];
 }
 
 /** A URL in each folder whose robots.txt matters. */

@@ -6,7 +6,7 @@ import { parseUrl, tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import type { LibraryWithPortal } from '../../library/remote/client.js';
 import type { LibraryView } from '../../library/view.js';
-import { copyResult } from '../../page/results/copy.js';
+import { copyResult } from '../../page/results/fetch.js';
 import { bareViewArguments, viewOptionsFor } from '../../page/view-request.js';
 import { pageBudget } from '../budget.js';
 import { defineTool, READS_LOCAL_DATA, READS_THE_NETWORK, type Tool } from '../tool.js';

@@ -1,13 +1,14 @@
 import type { ErrorCode } from '../../errors/codes.js';
 import { PorchlightError } from '../../errors/error.js';
+import { ATOM_MEDIA_TYPE, formatAtom } from '../../formats/atom-writer.js';
 import { type Endpoint, formatAuthority } from '../../formats/host.js';
 import { toErrorResult } from '../../page/results/error.js';
 import { errorMenu } from '../../serve/menu.js';
-import { actions, json, type PortalDocument, type PortalPage, type RawFile } from '../document.js';
+import { actions, json, type PortalDocument, type PortalPage, type PostFeed, type RawFile } from '../document.js';
 import { formFor } from '../pages/forms.js';
-import { isForPrograms, ROUTES, type Route } from '../routes.js';
-import { renderAtom } from './atom.js';
+import { ATOM_FEED, isForPrograms, ROUTES, type Route, referenceTo } from '../routes.js';
 import { renderGemtext } from './gemtext.js';
+import { webRouteOf } from './links.js';
 import { gemtextAsMenu, renderMenu } from './menu.js';
 import { type Mirrors, renderWebPage } from './web-page.js';
 
@@ -24,7 +25,7 @@ export interface Rendered extends Pick<PortalPage, 'failure' | 'refreshSeconds'>
 
 export function render(page: PortalDocument, route: Route | null, client: ClientContext): Rendered {
   if ('body' in page) return page;
-  if ('posts' in page) return renderAtom(page, client.medium, originOf(client));
+  if ('posts' in page) return renderAtom(page, client);
   if ('gemtext' in page) {
     return { body: client.medium === 'gopher' ? gemtextAsMenu(page.gemtext, client.here) : page.gemtext };
   }
@@ -41,10 +42,21 @@ export function render(page: PortalDocument, route: Route | null, client: Client
   return { failure, body: failure ? errorMenu(failure.message) : renderMenu(blocks, client.here) };
 }
 
-/** What comes before a path in the portal's own URLs. */
-function originOf(client: ClientContext): string {
-  if (client.medium === 'gopher') return `gopher://${formatAuthority(client.here, 70)}/0`;
-  return client.origin;
+function renderAtom({ title, posts }: PostFeed, client: ClientContext): RawFile {
+  const { medium } = client;
+  const origin = medium === 'gopher' ? `gopher://${formatAuthority(client.here, 70)}/0` : client.origin;
+  const self = origin + referenceTo(ATOM_FEED, medium);
+  // On Gopher the feed is a text file, and the page a menu.
+  const page = origin.replace(/\/0$/, '/1') + referenceTo({ route: 'latest' }, medium);
+  const entries = posts.map((post) => ({
+    title: post.title,
+    url: post.url,
+    proxiedAt: medium === 'web' ? origin + referenceTo(webRouteOf(post), medium) : undefined,
+    published: post.published,
+    author: post.site?.label ?? post.url,
+    summary: post.excerpt?.map(({ text }) => text).join(''),
+  }));
+  return { mediaType: ATOM_MEDIA_TYPE, body: formatAtom({ title, self, page, entries }) };
 }
 
 /** In the shape that the commands print. */
