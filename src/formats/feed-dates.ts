@@ -28,7 +28,7 @@ const YEAR = '(?<year>(?:19|20)\\d\\d)';
 const EITHER_ORDER = new RegExp(`(?<![\\d./-])(?<first>\\d\\d?)([-/]|\\. ?)(?<second>\\d\\d?)\\2${YEAR}(?!\\d)`, 'g');
 const DATE_FORMS = [
   ...[
-    `${YEAR}[-/._](?<month>\\d\\d?)[-/._](?<day>\\d\\d?)`,
+    `${YEAR}[-‐‑–/._](?<month>\\d\\d?)[-‐‑–/._](?<day>\\d\\d?)`,
     `${YEAR}\\. (?<month>\\d\\d?)\\. (?<day>\\d\\d?)\\.`,
     `${YEAR}(?<month>\\d\\d)(?<day>\\d\\d)(?<joined>)`,
     `${YEAR}[-/_ ]${MONTH}[-/_ ]${DAY}`,
@@ -43,7 +43,7 @@ const DATE_FORMS = [
 
 const WEEKDAY_BEFORE = /(?<!\p{L})(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\.?,? $/iu;
 /** The word for "year" in Slavic languages, or an East Asian weekday. */
-const SUFFIX = /^ ?(?:[грr]\.|года|року|[(（][月火水木金土日월화수목금토일][)）])/;
+const SUFFIX = /^ ?(?:(?:[грr]\.|года|року)(?!\p{L})|[(（][月火水木金土日월화수목금토일][)）])/u;
 const CLOCK = /^(?:T|,? (?:at |[-@] )?|_)(\d\d?):(\d\d)(:\d\d(?:\.\d{1,9})?)?(?: ?([ap])\.?m\b\.?)?/i;
 const JOINED_CLOCK = /^[-_T](\d\d)(\d\d)(\d\d)?(?=[-_. ]|$)/;
 const ZONE = /^ ?(?:(?:UTC|GMT)([+-])(\d\d?)(?::?(\d\d))?|([+-])(\d\d)(?::?(\d\d))?|([A-Z]{1,4}))(?![\p{L}\d])/u;
@@ -85,8 +85,7 @@ let otherMonths: Map<string, number> | undefined;
 
 /** The first date written in a text. */
 export function findDate(whole: string, hints: DateHints = {}): FoundDate | null {
-  // A word processor changes the hyphens.
-  const text = whole.slice(0, MAX_SEARCHED_CHARS).replace(/(?<=\d)[‐‑–](?=\d)/g, '-');
+  const text = whole.slice(0, MAX_SEARCHED_CHARS);
   if (!hasYear(text)) return null;
   let first: FoundDate | null = null;
   for (const form of DATE_FORMS) {

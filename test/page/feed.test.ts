@@ -98,3 +98,8 @@ test.each([
   const { entries } = feedOf(page('/log/', `=> a.gmi ${label}\n`));
   expect(entries).toMatchObject([{ title: 'Pears', updated: Date.UTC(2024, 2, 5, 12) }]);
 });
+
+test('a span of hours is no time zone', () => {
+  const { entries } = feedOf(page('/log/', '=> a.gmi 5 March 2024 10:00–11:00 Pruning\n'));
+  expect(entries[0].updated).toBe(Date.UTC(2024, 2, 5, 10));
+});
