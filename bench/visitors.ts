@@ -32,7 +32,7 @@ function measure(count: number, args: string[]): { linesASecond: number; peakMiB
   return { linesASecond: (1e6 * count) / (userCPUTime + systemCPUTime), peakMiB: maxRSS / 1024 };
 }
 
-function replay(count: number, server: Parameters<typeof writeLog>[2], novelty = 0.02): ReturnType<typeof measure> {
+function replay(count: number, server: Parameters<typeof writeLog>[2], novelty = 0.1): ReturnType<typeof measure> {
   writeLog(log, count, server, novelty);
   return measure(count, [BIN, 'visitors', log, '--robots', robots, '--bot-paths', '/cgi-bin/']);
 }

@@ -9,6 +9,7 @@ export function utf8Bytes(text: string): ByteString {
 
 /** Undoes escapes once. A stray `%` stays as it is. */
 export function decodeToBytes(text: string): ByteString {
+  if (!/[%\x80-\uffff]/.test(text)) return text;
   return utf8Bytes(text).replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 

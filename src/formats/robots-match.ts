@@ -22,18 +22,29 @@ const EFFORT_PER_PIECE = 8;
 
 /** Every way in which an owner might have written this URL in a rule of the robots.txt in `folder`. */
 export function spellingsOf(url: SiteUrl, folder = '/'): ByteString[] {
+  const spellings: ByteString[] = [];
+  // Most are alike, and there are too few to be worth a Set.
+  const add = (spelling: ByteString): void => void (spellings.includes(spelling) || spellings.push(spelling));
   const resolved = resolvedPath(url);
-  const paths = [url.path, decodeToBytes(url.path), resolved];
-  if (folder !== '/') paths.push(resolved.slice(decodeToBytes(folder).length - 1) || '/');
-  for (const path of [...paths]) paths.push(...otherEncodings(path));
+  add(url.path);
+  add(decodeToBytes(url.path));
+  add(resolved);
+  if (folder !== '/') add(resolved.slice(decodeToBytes(folder).length - 1) || '/');
+  for (const path of [...spellings]) otherEncodings(path).forEach(add);
   if (url.scheme === 'gopher') {
     // On Gopher "/path/" bars "/path" too, and owners often copy the item type from a folder's or a file's URL.
-    for (const path of [...paths]) paths.push(`${path}/`);
-    for (const path of [...paths]) paths.push(`/${url.type}${path}`, `/1${path}`);
+    for (const path of [...spellings]) add(`${path}/`);
+    for (const path of [...spellings]) {
+      add(`/${url.type}${path}`);
+      add(`/1${path}`);
+    }
   }
-  const { query } = url;
-  const asked = query === null ? [] : paths.flatMap((path) => [`${path}?${query}`, `${path}?${decodeToBytes(query)}`]);
-  return [...new Set([...paths, ...asked])];
+  if (url.query === null) return spellings;
+  for (const path of [...spellings]) {
+    add(`${path}?${url.query}`);
+    add(`${path}?${decodeToBytes(url.query)}`);
+  }
+  return spellings;
 }
 
 /** Rules compiled once, so that a URL is compared only with those that start as it does. */

@@ -39,7 +39,9 @@ export function pageNameOf(path: string): string {
 
 /** The path as a file server would see it: unescaped, with one slash at a time and no dot segments. */
 export function resolvedPath(url: SiteUrl): ByteString {
-  return removeDotSegments(`/${decodeToBytes(url.path)}`.replace(/\/{2,}/g, '/'));
+  const bytes = decodeToBytes(url.path);
+  const hasSingleSlashes = bytes.startsWith('/') && !bytes.includes('//');
+  return removeDotSegments(hasSingleSlashes ? bytes : `/${bytes}`.replace(/\/{2,}/g, '/'));
 }
 
 /** The user's folder that a URL is in, such as `/~name/`, percent-encoded; null if it is in none. */

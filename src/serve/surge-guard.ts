@@ -48,21 +48,6 @@ export interface SurgeGuardOptions {
   readonly onBan?: (ban: Ban) => void;
 }
 
-interface Visitor {
-  /** When the latest requests came, oldest first. */
-  times: number[];
-  /** Light requests since the last one that was counted. */
-  uncounted: number;
-  /** One bit for each of the latest requests. */
-  machineViews: number;
-  breaches: number;
-  hasReadRobots: boolean;
-  /** The latest ban, until its probation is over. */
-  ban: Ban | null;
-  retries: number;
-  forgetAt: number;
-}
-
 const HOUR_MS = 3_600_000;
 
 export const SURGE_LIMITS = {
@@ -95,8 +80,8 @@ export class SurgeGuard {
   readonly #onBan: SurgeGuardOptions['onBan'];
   readonly #nameOf: (address: string) => string;
   // Kept apart, so that a crowd of new addresses cannot push a ban out of memory.
-  readonly #guests = new LRUCache<string, Visitor>({ max: SURGE_LIMITS.visitorsHeld });
-  readonly #offenders = new LRUCache<string, Visitor>({ max: SURGE_LIMITS.visitorsHeld });
+  readonly #guests = new LRUCache<string, Conduct>({ max: SURGE_LIMITS.visitorsHeld });
+  readonly #offenders = new LRUCache<string, Conduct>({ max: SURGE_LIMITS.visitorsHeld });
 
   constructor({ exempt, limit = SURGE_LIMITS.rate, now = Date.now, kept, onBan }: SurgeGuardOptions = {}) {
     this.#exempt = new AddressList(exempt);
@@ -110,7 +95,7 @@ export class SurgeGuard {
     this.#now = now;
     this.#onBan = onBan;
     this.#nameOf = pseudonyms(kept?.salt);
-    for (const ban of kept?.bans ?? []) this.#offenders.set(ban.name, newVisitor(ban));
+    for (const ban of kept?.bans ?? []) this.#offenders.set(ban.name, new Conduct(ban.name, ban));
   }
 
   /** How many visitors are remembered. */
@@ -124,17 +109,18 @@ export class SurgeGuard {
   }
 
   isBanned(name: string): boolean {
-    return (this.#offenders.peek(name)?.ban?.endsAt ?? 0) > this.#now();
+    return this.#offenders.peek(name)?.isBanned(this.#now()) ?? false;
   }
 
   /** Counts one request. Gives what its sender must be told, or null if it may be answered. */
   admit(name: string | null, signals: RequestSignals = {}): BanNotice | null {
     if (name === null) return null;
     const now = this.#now();
-    const visitor = this.#recall(name, now);
-    const isBanned = now < (visitor.ban?.endsAt ?? 0);
-    const offence = isBanned ? noteRetry(visitor, now) : note(visitor, signals, this.#limit, now);
-    const ban = offence ? this.#ban(name, visitor, offence, now) : visitor.ban;
+    const conduct = this.#offenders.get(name) ?? this.#guests.get(name) ?? new Conduct(name);
+    const newBan = conduct.count(signals, this.#limit, now);
+    this.#hold(conduct);
+    if (newBan) this.#onBan?.(newBan);
+    const { ban } = conduct;
     if (!ban || ban.endsAt <= now) return null;
     return { seconds: Math.ceil((ban.endsAt - now) / 1000), reason: this.#reasons[ban.offence] };
   }
@@ -161,79 +147,120 @@ export class SurgeGuard {
       table.forEach(({ forgetAt }, name) => void (forgetAt <= now && lapsed.push(name)));
       for (const name of lapsed) table.delete(name);
     }
-    for (const [name, visitor] of [...this.#offenders]) this.#endProbationIfOver(name, visitor, now);
-  }
-
-  #recall(name: string, now: number): Visitor {
-    const known = this.#offenders.get(name) ?? this.#guests.get(name);
-    if (known && now < known.forgetAt) {
-      this.#endProbationIfOver(name, known, now);
-      return known;
+    for (const conduct of [...this.#offenders.values()]) {
+      conduct.endProbationIfOver(now);
+      if (!conduct.ban) this.#hold(conduct);
     }
-    const visitor = newVisitor(null);
-    this.#offenders.delete(name);
-    this.#guests.set(name, visitor);
-    return visitor;
   }
 
-  /** The visitor is a guest again, whose latest requests still count, as does having read robots.txt. */
-  #endProbationIfOver(name: string, visitor: Visitor, now: number): void {
-    if (!visitor.ban || now < visitor.ban.probationEndsAt) return;
-    visitor.ban = null;
-    this.#offenders.delete(name);
-    this.#guests.set(name, visitor);
+  #hold(conduct: Conduct): void {
+    (conduct.ban ? this.#guests : this.#offenders).delete(conduct.name);
+    (conduct.ban ? this.#offenders : this.#guests).set(conduct.name, conduct);
+  }
+}
+
+/** What one visitor has done lately, judged by the guard's rules. */
+export class Conduct {
+  readonly name: string;
+  /** The latest ban, until its probation is over. */
+  ban: Ban | null;
+  forgetAt: number;
+  #hasReadRobots = false;
+  /** When the latest requests came, oldest first. */
+  #times = [-Infinity];
+  /** Light requests since the last one that was counted. */
+  #uncounted = 0;
+  /** One bit for each of the latest requests. */
+  #machineViews = 0;
+  #breaches = 0;
+  #retries = 0;
+
+  constructor(name: string, ban: Ban | null = null) {
+    this.name = name;
+    this.ban = ban;
+    this.forgetAt = ban?.probationEndsAt ?? 0;
   }
 
-  #ban(name: string, visitor: Visitor, offence: Offence, now: number): Ban {
+  isBanned(now: number): boolean {
+    return this.ban !== null && now < this.ban.endsAt;
+  }
+
+  /** Counts one request, and gives the ban that it earns, if any. */
+  count(signals: RequestSignals, limit: RateLimit, now: number): Ban | null {
+    this.endProbationIfOver(now);
+    if (now >= this.forgetAt) {
+      this.#hasReadRobots = false;
+      this.#clearCounts();
+    }
+    const offence = this.isBanned(now) ? this.#noteRetry(now) : this.#noteRequest(signals, limit, now);
+    return offence && this.#beginBan(offence, limit, now);
+  }
+
+  /** The visitor's latest requests still count, as does having read robots.txt. */
+  endProbationIfOver(now: number): void {
+    if (this.ban && now >= this.ban.probationEndsAt) this.ban = null;
+  }
+
+  #noteRetry(now: number): Offence | null {
+    const { endsAt = 0, lengthMs = 0 } = this.ban ?? {};
+    if (now < endsAt - lengthMs + SURGE_LIMITS.burstMs) return null;
+    return ++this.#retries > SURGE_LIMITS.forgivenRetries ? 'ignoring-ban' : null;
+  }
+
+  /** Gives the offence if the request is one too many. */
+  #noteRequest(signals: RequestSignals, limit: RateLimit, now: number): Offence | null {
+    const windowMs = limit.seconds * 1000;
+    this.forgetAt = Math.max(now + Math.max(SURGE_LIMITS.memoryMs, windowMs), this.ban?.probationEndsAt ?? 0);
+    if (signals.isLight) this.#uncounted = (this.#uncounted + 1) % SURGE_LIMITS.lightRequests;
+    const isCounted = !signals.isLight || this.#uncounted === 0;
+    const isTooFast = isCounted && this.#noteTime(now, windowMs) > limit.requests;
+
+    this.#machineViews = signals.byHand ? 0 : withMark(this.#machineViews, signals.machineOnly);
+    this.#breaches = signals.byHand ? 0 : withMark(this.#breaches, this.#hasReadRobots && signals.breaksRobots?.());
+    this.#hasReadRobots ||= signals.readsRobots === true;
+
+    if (isTooFast) return 'too-fast';
+    if (isMostOf(this.#breaches)) return 'breaking-robots';
+    return isMostOf(this.#machineViews) ? 'machine-only-views' : null;
+  }
+
+  /** Gives how many requests are now in the window. */
+  #noteTime(now: number, windowMs: number): number {
+    const times = this.#times;
+    const isInWindow = (time = now): boolean => time > now - windowMs;
+    // Times lie ahead when the clock has been set back.
+    while ((times.at(-1) ?? now) > now) times.pop();
+    while (times.length > 1 && !isInWindow(times[0])) times.shift();
+    // Most visitors have one request in the window. A push would reserve room for many more.
+    if (isInWindow(times[0])) times.push(now);
+    else times[0] = now;
+    return times.length;
+  }
+
+  #beginBan(offence: Offence, limit: RateLimit, now: number): Ban {
     const { firstBanMs, longestBanMs, slowProbationMs } = SURGE_LIMITS;
-    const lengthMs = visitor.ban ? Math.min(longestBanMs, visitor.ban.lengthMs * 2) : firstBanMs;
+    const lengthMs = this.ban ? Math.min(longestBanMs, this.ban.lengthMs * 2) : firstBanMs;
     const endsAt = now + lengthMs;
     // A probation in which the offence cannot be repeated would never make a ban grow.
     const isSlow = offence === 'machine-only-views' || offence === 'breaking-robots';
-    const probationMs = Math.max(lengthMs, isSlow ? slowProbationMs : this.#limit.seconds * 1000);
-    const ban = { name, offence, lengthMs, endsAt, probationEndsAt: endsAt + probationMs };
-    this.#guests.delete(name);
-    this.#offenders.set(name, newVisitor(ban, visitor));
-    this.#onBan?.(ban);
-    return ban;
+    const probationMs = Math.max(lengthMs, isSlow ? slowProbationMs : limit.seconds * 1000);
+    this.ban = { name: this.name, offence, lengthMs, endsAt, probationEndsAt: endsAt + probationMs };
+    this.forgetAt = Math.max(this.forgetAt, this.ban.probationEndsAt);
+    this.#clearCounts();
+    return this.ban;
+  }
+
+  #clearCounts(): void {
+    this.#times.fill(-Infinity);
+    this.#uncounted = 0;
+    this.#machineViews = 0;
+    this.#breaches = 0;
+    this.#retries = 0;
   }
 }
 
-function newVisitor(ban: Ban | null, before?: Visitor): Visitor {
-  const hasReadRobots = before?.hasReadRobots ?? false;
-  const forgetAt = Math.max(ban?.probationEndsAt ?? 0, before?.forgetAt ?? 0);
-  return { times: [], uncounted: 0, machineViews: 0, breaches: 0, hasReadRobots, ban, retries: 0, forgetAt };
-}
-
-function noteRetry(visitor: Visitor, now: number): Offence | null {
-  const { endsAt = 0, lengthMs = 0 } = visitor.ban ?? {};
-  if (now < endsAt - lengthMs + SURGE_LIMITS.burstMs) return null;
-  return ++visitor.retries > SURGE_LIMITS.forgivenRetries ? 'ignoring-ban' : null;
-}
-
-/** Notes a request, and gives the offence if it is one too many. */
-function note(visitor: Visitor, signals: RequestSignals, limit: RateLimit, now: number): Offence | null {
-  const { times } = visitor;
-  const windowMs = limit.seconds * 1000;
-  visitor.forgetAt = Math.max(now + Math.max(SURGE_LIMITS.memoryMs, windowMs), visitor.ban?.probationEndsAt ?? 0);
-  // Times lie ahead when the clock has been set back.
-  while ((times.at(-1) ?? now) > now) times.pop();
-  while ((times[0] ?? now) <= now - windowMs) times.shift();
-  if (signals.isLight) visitor.uncounted = (visitor.uncounted + 1) % SURGE_LIMITS.lightRequests;
-  if (!signals.isLight || visitor.uncounted === 0) {
-    // Most addresses come once, and a first push would reserve room for many more.
-    if (times.length === 0) visitor.times = [now];
-    else times.push(now);
-  }
-
-  const mark = (bits: number, isMarked = false): number => (signals.byHand ? 0 : ((bits << 1) | +isMarked) & LATEST);
-  visitor.machineViews = mark(visitor.machineViews, signals.machineOnly);
-  visitor.breaches = mark(visitor.breaches, visitor.hasReadRobots && signals.breaksRobots?.());
-  visitor.hasReadRobots ||= signals.readsRobots === true;
-
-  if (visitor.times.length > limit.requests) return 'too-fast';
-  if (isMostOf(visitor.breaches)) return 'breaking-robots';
-  return isMostOf(visitor.machineViews) ? 'machine-only-views' : null;
+function withMark(bits: number, isMarked = false): number {
+  return ((bits << 1) | Number(isMarked)) & LATEST;
 }
 
 function isMostOf(bits: number): boolean {

@@ -18,7 +18,10 @@ export class DistinctCount {
 
   add(hash: number): void {
     if (hash % this.#weight !== 0 || this.#hashes.includes(hash)) return;
-    if (this.#hashes.push(hash) <= MAX_HASHES) return;
+    // Most addresses come once, and a first push would reserve room for many more.
+    if (this.#hashes.length === 0) this.#hashes = [hash];
+    else this.#hashes.push(hash);
+    if (this.#hashes.length <= MAX_HASHES) return;
     this.#weight *= 2;
     this.#hashes = this.#hashes.filter((kept) => kept % this.#weight === 0);
   }

@@ -23,6 +23,8 @@ interface Cursor {
 
 /** No server takes a request half as long. */
 const MAX_LINE_BYTES = 8192;
+/** Each read is a trip to another thread, so reads are large. Batches are small, to stay in the processor's cache. */
+const [READ_BYTES, BATCH_BYTES] = [2 ** 19, 2 ** 14];
 const GZIP_FIRST_BYTE = 0x1f;
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 
@@ -68,7 +70,12 @@ async function openLog(
     const file = await open(source);
     const { dev, ino, mtimeMs } = await file.stat({ bigint: true });
     const identity = ino ? `${dev}:${ino}` : source;
-    return { name: source, stream: file.createReadStream(), identity, writtenAt: Number(mtimeMs) };
+    return {
+      name: source,
+      stream: file.createReadStream({ highWaterMark: READ_BYTES }),
+      identity,
+      writtenAt: Number(mtimeMs),
+    };
   } catch (error) {
     throw fileError(error, source);
   }
@@ -136,13 +143,15 @@ async function* unzipped(stream: Readable): AsyncGenerator<Buffer> {
   yield* first[0] === GZIP_FIRST_BYTE ? pipeline(whole(), createGunzip(), () => {}) : whole();
 }
 
-/** The lines that end in each chunk, one character to a byte. Of an overlong line, little is kept. */
+/** Batches of lines, one character to a byte. Of an overlong line, little is kept. */
 async function* linesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<string[]> {
   let unfinished = '';
   for await (const chunk of chunks) {
-    const lines = (unfinished + chunk.toString('latin1')).split('\n');
-    unfinished = (lines.pop() ?? '').slice(0, MAX_LINE_BYTES);
-    yield lines;
+    for (let start = 0; start < chunk.length; start += BATCH_BYTES) {
+      const lines = (unfinished + chunk.toString('latin1', start, start + BATCH_BYTES)).split('\n');
+      unfinished = (lines.pop() ?? '').slice(0, MAX_LINE_BYTES);
+      yield lines;
+    }
   }
   yield [unfinished];
 }

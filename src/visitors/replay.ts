@@ -7,7 +7,7 @@ import { DAY_MS, dayOf, formatTime } from '../formats/time.js';
 import { type SiteUrl, withQuery } from '../formats/url.js';
 import { AddressList, networkOf, parseAddress, rangeAround } from '../serve/addresses.js';
 import { signalReader } from '../serve/request-signals.js';
-import { type Ban, type RateLimit, type RequestSignals, SURGE_LIMITS, SurgeGuard } from '../serve/surge-guard.js';
+import { type RateLimit, type RequestSignals, SURGE_LIMITS } from '../serve/surge-guard.js';
 import { DistinctCount, detached, TopTable } from './counting.js';
 import { type LogSource, readLogs, type UnreadLines } from './read-logs.js';
 import type { DaySummary, NetworkSummary, PageSummary, Share, VisitorReport, VisitorSummary } from './report.js';
@@ -33,8 +33,6 @@ const HELD = { visitors: 30_000, networks: 20_000, pages: 20_000, spellings: 20_
 const LISTED = 100;
 /** The most that Gemini allows. A longer selector is cut, so that none takes much memory. */
 const MAX_TARGET_BYTES = 1024;
-/** A server writes a line when its reply ends, so a line may come a little late. */
-const LATE_LINE_MS = 20_000;
 const FEED_PATH = /\.(atom|rss|xml)$|\/(atom|rss|feed|twtxt)(\.\w+|\/)?$/i;
 
 /** Makes no request and writes nothing. Throws INVALID_REQUEST if there are lines, and none is a request. */
@@ -50,13 +48,9 @@ export async function replayLogs(sources: readonly LogSource[], options: ReplayO
 }
 
 class Replay {
-  readonly #guard: SurgeGuard;
+  readonly #limit: RateLimit;
   readonly #exempt: AddressList;
-  readonly #windowMs: number;
   readonly #signalsOf: (url: SiteUrl) => RequestSignals;
-  /** The guard's clock, and the ban that it has just given. */
-  #now = 0;
-  #newBan: Ban | null = null;
 
   // Parsing a URL or an IPv6 address costs more than all the rest of a line.
   readonly #pageByTarget = new TopTable<Page | null>(
@@ -79,12 +73,8 @@ class Replay {
   >;
 
   constructor({ limit = SURGE_LIMITS.rate, botPaths, exempt, robots = [] }: ReplayOptions) {
-    const onBan = (ban: Ban): void => {
-      this.#newBan = ban;
-    };
-    this.#guard = new SurgeGuard({ limit, now: () => this.#now, onBan });
+    this.#limit = limit;
     this.#exempt = new AddressList(exempt);
-    this.#windowMs = limit.seconds * 1000;
     this.#signalsOf = signalReader(() => robots, botPaths);
   }
 
@@ -92,7 +82,7 @@ class Replay {
     const page = this.#pageByTarget.rowFor(target.slice(0, MAX_TARGET_BYTES), this.#judgePage);
     const visitor = address === null ? null : this.#visitorAt(address);
     visitor?.note(time, page);
-    const isRefused = visitor !== null && !visitor.isExempt && this.#askGuard(visitor, time, page ?? undefined);
+    const isRefused = visitor !== null && !visitor.isExempt && visitor.askGuard(time, page ?? {}, this.#limit);
 
     this.#formats.add(format);
     this.#totals.requests++;
@@ -120,30 +110,11 @@ class Replay {
     };
   }
 
-  /** Whether the guard would have refused the request. */
-  #askGuard(visitor: Visitor, time: number | null, signals?: RequestSignals): boolean {
-    if (time !== null && time < visitor.replayedAt - LATE_LINE_MS) {
-      // The log has gone back in time, as when older files are piped in after newer. A later ban must not reach back.
-      visitor.replayedAs = `restart ${this.#totals.requests}`;
-      visitor.replayedAt = time;
-    }
-    // With no times, requests are spaced so that none is too fast, and only what they asked for is judged.
-    visitor.replayedAt = time === null ? visitor.replayedAt + this.#windowMs : Math.max(time, visitor.replayedAt);
-    this.#now = visitor.replayedAt;
-    const isRefused = this.#guard.admit(visitor.replayedAs, signals) !== null && time !== null;
-    const ban = this.#newBan;
-    this.#newBan = null;
-    if (ban && (time !== null || ban.offence !== 'ignoring-ban'))
-      visitor.noteBan(ban.offence, time === null ? 0 : ban.lengthMs);
-    if (isRefused) visitor.refused++;
-    return isRefused;
-  }
-
   #visitorAt(address: string): Visitor {
     const network = address.includes(':') ? this.#networkByAddress.rowFor(address, networkOf) : address;
     const visitor = this.#visitors.rowFor(
       network,
-      (name) => new Visitor(name, address === name ? name : detached(address), this.#exempt.has(address)),
+      (name) => new Visitor(address === name ? name : detached(address), this.#exempt.has(address)),
     );
     if (address !== visitor.address) {
       visitor.usesSeveralAddresses = true;

@@ -1,6 +1,6 @@
 // What one address did, and what that says about who is behind it.
 import { DAY_MS } from '../formats/time.js';
-import type { Offence } from '../serve/surge-guard.js';
+import { Conduct, type Offence, type RateLimit, type RequestSignals } from '../serve/surge-guard.js';
 import { DistinctCount } from './counting.js';
 
 /** `unknown` gave no sign of being a robot, and is most likely a person. */
@@ -27,6 +27,8 @@ export interface Verdict {
   readonly offences: VisitorOffence[];
 }
 
+/** A server writes a line when its reply ends, so a line may come a little late. */
+const LATE_LINE_MS = 20_000;
 /** A longer pause ends a visit. */
 const VISIT_GAP_MS = 4 * 60_000;
 /** Nobody reads page after page in less. */
@@ -56,10 +58,10 @@ export class Visitor {
   guardOffences: readonly Offence[] = [];
   longestBanMs = 0;
   refused = 0;
-  /** The time and the name under which the guard last saw it. */
-  replayedAt = 0;
-  replayedAs: string;
 
+  #conduct: Conduct;
+  /** The guard's clock, at this visitor's latest request. */
+  #guardTime = 0;
   #feedRequests = 0;
   #visits = 0;
   #steadyGaps = 0;
@@ -73,8 +75,8 @@ export class Visitor {
   #pagesThisMonth = 0;
   #outreadsPeople = false;
 
-  constructor(name: string, address: string, isExempt: boolean) {
-    this.replayedAs = name;
+  constructor(address: string, isExempt: boolean) {
+    this.#conduct = new Conduct(address);
     this.address = address;
     this.isExempt = isExempt;
   }
@@ -90,9 +92,23 @@ export class Visitor {
     else if (page.isBarred) this.barredUnasked++;
   }
 
-  noteBan(offence: Offence, lengthMs: number): void {
-    if (!this.guardOffences.includes(offence)) this.guardOffences = [...this.guardOffences, offence];
-    this.longestBanMs = Math.max(this.longestBanMs, lengthMs);
+  /** Whether the guard would have refused the request. */
+  askGuard(time: number | null, signals: RequestSignals, limit: RateLimit): boolean {
+    if (time !== null && time < this.#guardTime - LATE_LINE_MS) {
+      // The log has gone back in time, as when older files are piped in after newer. A later ban must not reach back.
+      this.#conduct = new Conduct(this.address);
+      this.#guardTime = time;
+    }
+    // With no times, requests are spaced so that none is too fast, and only what they asked for is judged.
+    this.#guardTime = time === null ? this.#guardTime + limit.seconds * 1000 : Math.max(time, this.#guardTime);
+    const ban = this.#conduct.count(signals, limit, this.#guardTime);
+    if (ban && (time !== null || ban.offence !== 'ignoring-ban')) {
+      if (!this.guardOffences.includes(ban.offence)) this.guardOffences = [...this.guardOffences, ban.offence];
+      if (time !== null) this.longestBanMs = Math.max(this.longestBanMs, ban.lengthMs);
+    }
+    const isRefused = time !== null && this.#conduct.isBanned(this.#guardTime);
+    if (isRefused) this.refused++;
+    return isRefused;
   }
 
   /** `sitePages` is how many different pages anyone asked for. */
