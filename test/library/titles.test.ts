@@ -126,6 +126,9 @@ describe('the choice', () => {
     ['# The Orchard is a place for notes on…', [], 'The Orchard'],
     ['# Welcome', ['Back to the front page'], null],
     ['This is a place for notes.', [], null],
+    [`+-- Benvenuti nella tana del --+\n${BANNER}+-- Il frutteto di Ash --+\n`, [], 'Il frutteto di Ash'],
+    [`# Welcome to the den of\n\`\`\`\n${BANNER}\`\`\`\n=> a A\n`, ['Orchard'], 'Orchard'],
+    ['Things I work on\n======\n\n=> a A\n', [], 'Things I work on'],
   ])('names the site that begins "%s"', (text, labels, name) => {
     expect(chooseSiteName({ ...read('gemtext', text, '/'), labels: () => labels }, () => [])).toBe(name);
   });

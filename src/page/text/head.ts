@@ -49,6 +49,10 @@ const SERVER_CREDIT =
 /** In a folder's listing. The date beside it is not the page's. */
 const PARENT_FOLDER = /^\.\.\/?\s/;
 const OPEN_END = /(?:[,:&-]| (?:a|an|and|for|in|my|of|on|or|our|the|to|with))$/i;
+/** A sentence that stops at one of these is unfinished, in German, French, Italian, Spanish or Portuguese. */
+const OPEN_END_ABROAD =
+  / (?:auf|bei|de[lmnrs]?|dell[aeo]|d[aiou]|im|vo[mn]|zu[mr]?|à|a[lou]|chez|dans|sur?|l[ae]|el|en)$/;
+const MIN_BANNER_LINES = 3;
 const READS_AS_PROSE = /[.,;:]$|\p{Ll}\. \p{Lu}\p{Ll}/u;
 /** An initial or "Dr." does not end it. */
 const FIRST_SENTENCE = /^.{8,}?(?:(?<! \p{Lu}\p{Ll}?)[.!?](?= |$)|。)/u;
@@ -60,7 +64,8 @@ const NO_TITLE: TitleCandidate = { title: null, titleConfidence: 'guess', titleL
 export function readHead(lines: readonly PageLine[], url: SiteUrl): PageHead {
   const rows = rowsOf(lines.slice(0, TOP_LINES));
   const labels = labelsAmong(rows);
-  const isLeftOut = (row: HeadRow | undefined): boolean => !row || labels.includes(row) || FOR_MACHINES.test(row.words);
+  const isLeftOut = (row: HeadRow | undefined): boolean =>
+    !row || labels.includes(row) || FOR_MACHINES.test(row.words) || (row === rows[0] && endsInBanner(row, lines, url));
   const content = rows.flatMap((row, at) =>
     isLeftOut(row) ? [] : { ...row, endsParagraph: row.endsParagraph || isLeftOut(rows[at + 1]) },
   );
@@ -78,6 +83,17 @@ export function readHead(lines: readonly PageLine[], url: SiteUrl): PageHead {
   const below = content.filter(({ line }) => line !== found.titleLine && !aboveTitle.includes(line));
   const subtitle = found.titleLine && !isJournal ? subtitleAmong(below) : null;
   return { ...found, subtitle, labelLines: new Set([...banner, ...labels.map(({ line }) => line)]), published };
+}
+
+/** As "Welcome to the den of" does on a front page, where the name itself is drawn below it. */
+function endsInBanner({ line, words }: HeadRow, lines: readonly PageLine[], url: SiteUrl): boolean {
+  const start = words.replace(/[:.…]{1,3}$/, '');
+  if (!OPEN_END.test(start) && !OPEN_END_ABROAD.test(start)) return false;
+  const below = lines
+    .slice(lines.indexOf(line) + 1, TOP_LINES)
+    .filter(({ kind, text }) => kind !== 'alt' && text.trim());
+  const banner = below.slice(0, MIN_BANNER_LINES);
+  return isFrontPage(url) && banner.length === MIN_BANNER_LINES && rowsOf(banner).length === 0;
 }
 
 /** Where a front page draws its name as a banner, or opens with no name, its first heading is one of several sections. */
