@@ -3,6 +3,34 @@ import { pageNameOf } from './site.js';
 export const FEED_FORMATS = ['atom', 'rss', 'gemtext', 'menu', 'twtxt'] as const;
 export type FeedFormat = (typeof FEED_FORMATS)[number];
 
+/** `writings` may be a log, a `list` leads to other pages, and a `page` seldom does. */
+export type NameKind = 'log' | 'writings' | 'list' | 'page';
+
+const anyOf = (words: string, after = '(?![a-z])'): RegExp =>
+  new RegExp(`(?<![a-z])(?:${words.replaceAll(' ', '|')})${after}`, 'i');
+const LOG_WORDS =
+  '[a-z]{0,12}(?<!cata|dia|ana|pro|epi)logs? posts journal diary di[aá]rio tagebuch dagboek блог дневник 日記 日记 ブログ 博客';
+const ENDS_AS_LOG = anyOf(`${LOG_WORDS} news`, '$');
+const NAMES: readonly (readonly [NameKind, RegExp])[] = [
+  ['log', anyOf(`${LOG_WORDS} post twtxt atom rss feed gemfeed`)],
+  [
+    'writings',
+    anyOf(
+      'news articles writings? notes updates entries essays thoughts musings archives? billets actualités artikel ' +
+        'beiträge archiv notizen artículos artigos not[ií]cias entradas ar(?:ch|qu)iv[oi]o? articoli notizie ' +
+        'статьи новости архив заметки 記事 文章',
+    ),
+  ],
+  [
+    'list',
+    anyOf(
+      String.raw`index contents site\s?map all older (?:page|seite|p[aá]gina)\s\d+ inhalt übersicht alle ältere ` +
+        'sommaire tous [ií]ndice todos tutti содержание оглавление 目次 一覧 目录',
+    ),
+  ],
+  ['page', anyOf('about contacts? faq licen[cs]e kontakt impressum propos acerca contacto contatti контакты')],
+];
+
 /** A field that is missing or cannot be read is null: a bad entry loses a field, never the feed. */
 export interface FeedEntry {
   readonly title: string | null;
@@ -35,10 +63,15 @@ export function newestFirst(a: Pick<FeedEntry, 'updated'>, b: Pick<FeedEntry, 'u
   return (b.updated ?? -Number.MAX_VALUE) - (a.updated ?? -Number.MAX_VALUE);
 }
 
-/** Such as `/gemlog/`, `/flightlog.gmi` or `/2026/`. */
+/** What a link's label or a file's name promises, by its words. Only the page itself can say that it is a log. */
+export function kindByName(words: string): NameKind | null {
+  return NAMES.find(([, pattern]) => pattern.test(words))?.[0] ?? null;
+}
+
+/** Whether the name leaves little doubt, as `/gemlog/`, `/flightlog.gmi` and `/2026/` do. */
 export function isNamedAsLog(path: string): boolean {
   const name = pageNameOf(path).replace(/\.[a-z]+$/, '');
-  return /(?<!cata|dia|ana)logs?$|(?<![a-z])(?:posts|journal|diary|news)$|^20\d\d$/i.test(name);
+  return ENDS_AS_LOG.test(name) || /^20\d\d$/.test(name);
 }
 
 /** The feed that a file's name promises: Atom or RSS, or twtxt. */

@@ -1,5 +1,6 @@
 // Which links of a page may lead to a log, and in what order to try them. Only the page itself can say that it is one.
 import { isPlainLink } from '../formats/action-link.js';
+import { kindByName } from '../formats/feed.js';
 import { pathOfLink } from '../formats/feed-log.js';
 import { pageNameOf, withoutIndexFile } from '../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
@@ -32,13 +33,8 @@ const MAX_LOG_LINKS = 100;
 const MAX_NAME_CHARS = 200;
 const MAX_NAME_WORDS = 3;
 
-const anyOf = (words: string): RegExp => new RegExp(`(?<![a-z])(?:${words.replaceAll(' ', '|')})(?![a-z])`, 'i');
-const LOG = anyOf(
-  '(?:gem|ph|g|b|web|tiny|micro|microb)?logs? posts? journal diary twtxt atom rss feed gemfeed ' +
-    'di[aá]rio tagebuch блог дневник 日記 日记 ブログ 博客',
-);
-const PERHAPS_LOG = anyOf('news articles writings? notes updates entries essays thoughts musings archives? billets');
-const SELDOM_LOG = anyOf('old older archived comments commits about contact');
+/** Its posts are old, or are not the owner's. */
+const SIDE_LOG = /(?<![a-z])(?:old|older|archived|comments|commits)(?![a-z])/i;
 const PAGE_FILE = /(?:^|\/)[^./]*$|\.(?:gmi|gemini|gph|txt|xml|atom|rss)$/i;
 const FOLDER = /(?:^|\/)[^./]*$/;
 
@@ -78,12 +74,14 @@ function soundOf({ url, label }: LabelledLink): Omit<LogLink, 'url'> {
   const name = pageNameOf(pathOf(url));
   // A longer name is the title of a post, whatever words it has.
   const words = name.split(/[-_ ]/).length > MAX_NAME_WORDS ? '' : `${label.slice(0, MAX_NAME_CHARS)} ${name}`;
-  const isNamed = LOG.test(words);
-  const isHinted = isNamed || PERHAPS_LOG.test(words) || name.endsWith('.xml');
+  const kind = kindByName(words);
+  const isNamed = kind === 'log';
+  const isHinted = isNamed || kind === 'writings' || name.endsWith('.xml');
   // A file's name counts for more than a label, which may be a sentence that only mentions a blog.
-  const forLog =
-    HINTED_RANK * Number(isHinted) + Number(isNamed) + Number(isNamed && LOG.test(name)) + Number(isFolderLink(url));
-  return { isNamed, rank: forLog - Number(SELDOM_LOG.test(words)) };
+  const isFileNamed = isNamed && kindByName(name) === 'log';
+  const isUnlikely = SIDE_LOG.test(words) || kindByName(name) === 'page' || kind === 'page';
+  const forLog = HINTED_RANK * Number(isHinted) + Number(isNamed) + Number(isFileNamed) + Number(isFolderLink(url));
+  return { isNamed, rank: forLog - Number(isUnlikely) };
 }
 
 /** Nothing, unless the link leads to a page that may be opened on a guess. */
