@@ -1,10 +1,13 @@
 import { existsSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { parseUrl } from '../../src/formats/url.js';
+import { readPageFile } from '../../src/library/self-index/file-text.js';
+import { SeenPages } from '../../src/library/site-search/seen-pages.js';
 import { searchSite } from '../../src/library/site-search/site-search.js';
 import { fakeClock, PACED, testCore } from '../support/core.js';
 import { gemtext, hole, plain } from '../support/sites.js';
-import { asked, hangUp, INDEX, rules, site } from './support.js';
+import { asked, hangUp, INDEX, packed, rules, site } from './support.js';
 
 const many = (count: number, line: (n: number) => string) =>
   Array.from({ length: count }, (_, n) => line(n)).join('\n');
@@ -116,6 +119,62 @@ describe('finding', () => {
     expect(asked(host)).not.toContain('/own');
   });
 
+  it.each(['Tagebuch', 'Блог', 'Índice', 'Archivio'])('knows a list that is called %s', async (label) => {
+    const host = await site({
+      '/': gemtext(`${many(15, (n) => `=> ${n}.gmi Seite${n}`)}\n=> x.gmi ${label}`),
+      '/x.gmi': gemtext('=> q.gmi Quitte'),
+      '/q.gmi': gemtext('Reif.'),
+    });
+    expect(await visitor().paths(host.url, 'quitte')).toEqual(['/q.gmi']);
+  });
+
+  it.each(['kitchn soup', 'kitchenware soup'])(
+    'is led to a list by a word of "%s" that is near its name',
+    async (query) => {
+      expect(await visitor().paths((await orchard()).url, query)).toContain('/kitchen/soup.gmi');
+    },
+  );
+
+  it('opens a page for what a later list says beside its link', async () => {
+    const host = await site({
+      '/': gemtext(`${many(20, (n) => `=> ${n}.gmi 2024-01-01 Week ${n}`)}\n=> log/ Log`),
+      '/log/': gemtext('=> /19.gmi That week\nWhen we grafted.'),
+      '/19.gmi': gemtext('Grafting takes a sharp knife.'),
+    });
+    expect((await visitor().paths(host.url, 'grafting knife'))[0]).toBe('/19.gmi');
+  });
+
+  it('leaves links that turn out to be pages for those that turn out to be lists', async () => {
+    const host = await site({
+      '/': gemtext('=> pets.gmi Pets\n=> trees.gmi Trees'),
+      '/pets.gmi': gemtext(many(12, (n) => `=> pets/${n}.gmi Pet ${n}`)),
+      '/trees.gmi': gemtext(many(4, (n) => `=> trees/${n}.gmi Tree ${n}`)),
+      '/trees/3.gmi': gemtext('=> medlar.gmi Medlar'),
+      '*': ({ target }) =>
+        gemtext(target.startsWith('/trees') ? `=> ${target}-a.txt A\n=> ${target}-b.txt B` : 'Woof.'),
+    });
+    expect(await visitor().paths(host.url, 'medlar')).toContain('/trees/medlar.gmi');
+  });
+
+  it('goes on past a page that is named for the question and lacks one of its words', async () => {
+    const host = await site({
+      '/': gemtext('=> a.gmi Apple pie\n=> more.gmi More apples'),
+      '/a.gmi': gemtext('Bake it.'),
+      '/more.gmi': gemtext('=> b.gmi Dutch apple pie'),
+      '/b.gmi': gemtext('Add raisins.'),
+    });
+    expect(await visitor().paths(host.url, 'dutch apple pie')).toEqual(['/b.gmi', '/a.gmi']);
+  });
+
+  it('quotes a passage from deep in one huge page, and says that its end was not read', async () => {
+    const filler = (count: number) => many(count, () => 'Rain fell on the rows all day. '.repeat(30));
+    const host = await site({ '/': gemtext(`# Diary\n${filler(300)}\nThe medlars are bletted.\n${filler(300)}`) });
+    expect(await visitor().ask(host.url, 'medlar')).toMatchObject({
+      results: [{ snippet: expect.stringContaining('medlars are bletted') }],
+      message: expect.stringContaining('Only the start of 1 page was read'),
+    });
+  });
+
   it('learns that a server adds a slash to folders, and that it does not to pages', async () => {
     const host = await site({
       '/': gemtext('=> a A\n=> b B\n=> c C\n=> d D'),
@@ -146,6 +205,52 @@ describe('limits', () => {
     expect(clock.now() - began).toBeLessThan(30_000);
     expect(found).toMatchObject({ searched: 'visit', message: expect.stringContaining('Time ran out') });
     expect((await ask(host.url, 'walnut')).pages_read).toBeGreaterThan(found.pages_read);
+  });
+
+  it('counts the robots.txt of searches on other ports, and still looks round', async () => {
+    const others = await Promise.all(Array.from({ length: 10 }, () => site({})));
+    const host = await orchard();
+    host.routes['/'] += `\n${others.map(({ url }) => `=> ${url}/search Search`).join('\n')}`;
+    const found = await visitor().ask(host.url, 'walnut');
+    const elsewhere = others.flatMap(({ requests }) => requests);
+    expect([host.pages().length, elsewhere.length]).toEqual([8, 4]);
+    expect(found.search_links).toHaveLength(4);
+  });
+
+  it('does not call a search closed whose robots.txt could not be read', async () => {
+    const other = await site({ '/robots.txt': '41 Later\r\n' });
+    const found = await visitor().ask((await site({ '/': gemtext(`=> ${other.url}/search`) })).url, 'fig');
+    expect(found).toMatchObject({ search_links: [], message: expect.not.stringContaining('closed') });
+  });
+
+  it("keeps to its 30 s while it reads the robots.txt of a self-index's users", async () => {
+    const { ask, clock } = visitor();
+    const host = await site({ [INDEX]: packed(many(10, (user) => `=> ~u${user}/a fig`)) });
+    for (let user = 0; user < 10; user++) {
+      host.routes[`/~u${user}/robots.txt`] = () => {
+        clock.advance(7000);
+        return '51 No\r\n';
+      };
+    }
+    const found = await ask(host.url, 'fig');
+    expect(found).toMatchObject({ searched: 'self-index', message: expect.stringContaining('left out') });
+    expect(host.requests.length).toBeLessThanOrEqual(6);
+  });
+
+  it('gives other work many turns while it takes in a long list', async () => {
+    const core = testCore();
+    const scope = parseUrl('gemini://h/');
+    const seen = new SeenPages(core, { audience: 'model', given: scope, scope, query: 'fig' }, []);
+    const page = readPageFile(scope, 'gemtext', Buffer.from(many(1000, (n) => `=> ${n}.gmi Fig ${n}`)));
+    const totals = new Set<number>();
+    let isDone = false;
+    const adding = seen.add({ page, fetchedAt: 0 }).finally(() => {
+      isDone = true;
+    });
+    for (; !isDone; await setImmediate()) totals.add(seen.index.stats().pages);
+    await adding;
+    seen.close();
+    expect(totals.size).toBeGreaterThan(10);
   });
 
   it('leaves a site that keeps failing', async () => {

@@ -1,18 +1,12 @@
 // What a site search may ask of a site. No request carries an identity, and no redirect off the site is followed.
 import { PorchlightError } from '../../errors/error.js';
-import { cleanLine, shorten } from '../../formats/clean-text.js';
-import { findPostDate } from '../../formats/feed-post.js';
-import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import type { Clock } from '../../gate/clock.js';
+import { originOf, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import type { RobotsFile, Visit } from '../../gate/visit.js';
-import { linksOf } from '../../page/links.js';
-import type { Page } from '../../page/page.js';
+import type { RobotsFile, Visit, VisitOptions } from '../../gate/visit.js';
 import { type Audience, HIDDEN_FROM, hiddenUnder } from '../policy.js';
 import { downloadIndex, type IndexFile } from '../self-index/download.js';
 import { Spool } from '../self-index/spool.js';
 import { unpackedSize } from '../self-index/unpack.js';
-import type { SearchLink } from './results.js';
 
 export interface SiteSearchOptions {
   /** A portal makes no request for a visitor, so the web is not among them. */
@@ -32,6 +26,13 @@ export interface Question extends SiteSearchOptions {
   readonly query: string;
 }
 
+interface LimitedVisit extends Pick<VisitOptions, 'roles' | 'signal'> {
+  /** The most that it may take, besides the wait for its turn. */
+  readonly seconds?: number;
+  /** How many of the call's requests it must leave. */
+  readonly requestsKept?: number;
+}
+
 export type SiteWithoutIndex = 'missing' | 'unavailable' | 'too large' | 'damaged';
 
 /** A search obeys the rules for indexers as well as those for the reader. */
@@ -40,44 +41,53 @@ export const ROLES = ['reader', 'search'] as const;
 /** How long what a site has answered is used again. */
 export const KEEP_MS = 10 * 60_000;
 
+/** Neither the redirects of a self-index nor the rules for a site's own search may use these up. */
+export const REQUESTS_KEPT_FOR_LOOKING = 6;
+
 const MAX_REQUESTS = 12;
 /** Leaves two of the promised 30 seconds for ranking. */
 const MAX_SECONDS = 28;
-/** A self-index that is redirected again and again must leave some requests for looking round. */
-const REQUESTS_KEPT_FROM_REDIRECTS = 6;
 const INDEX_QUIET_SECONDS = 5;
 const MAX_PACKED_BYTES = 16 * 2 ** 20;
 const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
-const MAX_SEARCH_LINKS = 10;
-const MAX_LINK_TEXT = 100;
-const SEARCH_WORD =
-  /(?<!\p{L})(search|such(e|en)|recherche|chercher|buscar|búsqueda|busca|pesquisar?|(ri)?cerca|zoeken|sök|szukaj|поиск)(?!\p{L})|検索|搜索|검색/iu;
 
-/** The pages that one call may still ask for, and the time that it has for them. */
+/** The requests that one call may still make, and the time that it has for them. The site's own robots.txt is not counted. */
 export class Allowance {
   requestsLeft = MAX_REQUESTS;
-  readonly #clock: Clock;
+  readonly #core: Core;
   readonly #endsAt: number;
   readonly #onProgress: SiteSearchOptions['onProgress'];
 
-  constructor(clock: Clock, onProgress: SiteSearchOptions['onProgress']) {
-    this.#clock = clock;
-    this.#endsAt = clock.now() + MAX_SECONDS * 1000;
+  constructor(core: Core, onProgress: SiteSearchOptions['onProgress']) {
+    this.#core = core;
+    this.#endsAt = core.clock.now() + MAX_SECONDS * 1000;
     this.#onProgress = onProgress;
   }
 
   get secondsLeft(): number {
-    return (this.#endsAt - this.#clock.now()) / 1000;
+    return Math.max(0, Math.floor((this.#endsAt - this.#core.clock.now()) / 1000));
   }
 
   spend(): void {
     this.requestsLeft--;
     this.#onProgress?.(MAX_REQUESTS - this.requestsLeft, MAX_REQUESTS);
   }
-}
 
-export function visitAsReader({ gate }: Core, url: SiteUrl, signal: AbortSignal | undefined): Visit {
-  return gate.begin(url, { roles: ['reader'], signal });
+  /** Begins a visit that ends within the call's time. */
+  begin(url: SiteUrl, { roles, signal, seconds = Infinity }: LimitedVisit): Visit {
+    const { gate, settings } = this.#core;
+    const timeoutSeconds = Math.min(seconds, settings[url.scheme].timeoutSeconds, this.secondsLeft);
+    return gate.begin(url, { roles, signal, timeoutSeconds, queueSeconds: this.secondsLeft - timeoutSeconds });
+  }
+
+  /** As `begin`, and each of its requests is spent, or refused if none is left. */
+  beginCounted(url: SiteUrl, options: LimitedVisit): Visit {
+    const onRequest = (): void => {
+      if (this.requestsLeft <= (options.requestsKept ?? 0)) throw new PorchlightError('SLOW_DOWN');
+      this.spend();
+    };
+    return { ...this.begin(url, options), onRequest };
+  }
 }
 
 /** To either of the `ROLES`. */
@@ -105,33 +115,9 @@ export async function downloadAsReader(
     permit,
     timeoutSeconds: Math.min(allowance.secondsLeft, core.settings[first.scheme].timeoutSeconds),
     quietSeconds: INDEX_QUIET_SECONDS,
-    mayFollow: (url) => originOf(url) === originOf(first) && allowance.requestsLeft > REQUESTS_KEPT_FROM_REDIRECTS,
+    mayFollow: (url) => originOf(url) === originOf(first) && allowance.requestsLeft > REQUESTS_KEPT_FOR_LOOKING,
   });
   if ('error' in file) return 'missing';
   const limit = Math.min(MAX_UNPACKED_BYTES, indexMaxUnpackedSize);
   return (await unpackedSize(file, limit, signal)) > limit ? 'too large' : file;
-}
-
-/** The links on a page that lead to a search on the same host. */
-export function searchLinksOn(page: Page): SearchLink[] {
-  const links = new Map<string, SearchLink>();
-  for (const { url, text } of linksOf(page)) {
-    const target = tryParseUrl(url);
-    if (target?.host !== page.url.host || !leadsToSearch(target, text ?? '') || links.has(url)) continue;
-    links.set(url, { url, text: text && shorten(cleanLine(text), MAX_LINK_TEXT) });
-  }
-  return [...links.values()].slice(0, MAX_SEARCH_LINKS);
-}
-
-/** Gemini has no mark for a search, so the name has to tell. A dated post about searching is not one. */
-function leadsToSearch(url: SiteUrl, label: string): boolean {
-  if (url.scheme === 'gopher' && url.type === '7') return true;
-  if (findPostDate(label) !== null || findPostDate(url.path) !== null) return false;
-  const name =
-    url.path
-      .replace(/\/$|\.\w+$/, '')
-      .split('/')
-      .at(-1) ?? '';
-  const startsSo = (text: string): boolean => SEARCH_WORD.test(text.split(/[\s_-]+/, 2).join(' '));
-  return startsSo(label) || startsSo(name);
 }

@@ -3,7 +3,7 @@ import { hasCode } from '../../errors/error.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { SharedWork } from '../../gate/shared-work.js';
-import { type Allowance, downloadAsReader, KEEP_MS, type SiteWithoutIndex, visitAsReader } from './fetch-site.js';
+import { type Allowance, downloadAsReader, KEEP_MS, type SiteWithoutIndex } from './fetch-site.js';
 import { MemoryIndex } from './memory-index.js';
 
 /** A large one takes over 100 MB. */
@@ -65,7 +65,7 @@ export class IndexCache {
     const core = this.#core;
     const file = await downloadAsReader(core, url, allowance, signal).catch(faultOf);
     if (typeof file === 'string') return void this.#keep(url, file);
-    const robots = await core.gate.robotsFor(file.url, visitAsReader(core, url, signal));
+    const robots = await core.gate.robotsFor(file.url, allowance.begin(url, { roles: ['reader'], signal }));
     this.#keep(url, new MemoryIndex(core, file, robots));
   }
 

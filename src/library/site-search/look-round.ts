@@ -1,5 +1,4 @@
 // Looks round a site for the answer to one question, with no more requests than a person's visit might make.
-import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { hasCode, type PorchlightError } from '../../errors/error.js';
 import { statusClass } from '../../formats/gemini-header.js';
@@ -11,22 +10,25 @@ import { SharedWork } from '../../gate/shared-work.js';
 import type { Visit } from '../../gate/visit.js';
 import { failureOf } from '../../page/failure.js';
 import { hasContent, type Page, readPage } from '../../page/page.js';
+import { isCut } from '../../page/reply.js';
 import { siteError } from '../problem.js';
 import type { SearchResults } from '../search/results.js';
-import { type Allowance, isBarred, KEEP_MS, type Question, ROLES, searchLinksOn } from './fetch-site.js';
-import { LinkChooser, mayBeText } from './next-link.js';
-import type { SearchLink } from './results.js';
-import { type Answer, SeenPages } from './seen-pages.js';
+import { type Allowance, isBarred, KEEP_MS, type Question, ROLES } from './fetch-site.js';
+import { LinkChooser } from './next-link.js';
+import { type OwnSearch, ownSearchOn } from './search-links.js';
+import { type Answer, mayBeText, SeenPages } from './seen-pages.js';
 
 export interface Findings {
   readonly found: SearchResults;
   isRead(url: string): boolean;
   readonly pagesRead: number;
+  /** How many of those were too long or too slow to be read to their end. */
+  readonly pagesCut: number;
   readonly linksUnread: number;
   readonly hasOtherUsers: boolean;
   /** Why it ended before it had read what it meant to. */
   readonly cutShortBy: 'time' | 'failures' | null;
-  readonly searchLinks: readonly SearchLink[];
+  readonly ownSearch: OwnSearch;
 }
 
 /** What one site has answered lately. It is judged by the rules again each time that it is used. */
@@ -45,7 +47,9 @@ const MAX_PAGE_BYTES = 512 * 1024;
 const PAGE_SECONDS = 10;
 const MAX_FAILURES = 3;
 const MAX_SITES_KEPT = 8;
+/** Past either of these, a new question starts afresh. Each question has to index all that is kept. */
 const MAX_ANSWERS_KEPT = 100;
+const MAX_BYTES_KEPT = 8 * 2 ** 20;
 
 class RecentVisits {
   // The timer only gives the memory back. Whether a visit is fresh goes by the core's clock.
@@ -54,8 +58,7 @@ class RecentVisits {
   for(question: Question, now: number): RecentVisit {
     const site = siteOf(question.scope);
     const known = this.#visits.get(site.href);
-    const hasRoom = known && (known.answers.size < MAX_ANSWERS_KEPT || known.questions.has(keyOf(question)));
-    if (hasRoom && now < known.until) return known;
+    if (known && now < known.until && (hasRoom(known) || known.questions.has(keyOf(question)))) return known;
     const visit = {
       answers: new Map(),
       questions: new Map(),
@@ -78,7 +81,7 @@ export function wasLookedRoundFor(core: Core, question: Question): boolean {
 /** Null if the site bars searches. It throws if the page to start from cannot be fetched. */
 export async function lookRound(core: Core, question: Question, allowance: Allowance): Promise<Findings | null> {
   const { scope, query, offset, limit, signal } = question;
-  const visit = core.gate.begin(scope, { roles: ROLES, signal });
+  const visit = allowance.begin(scope, { roles: ROLES, signal });
   const rules = await core.gate.robotsFor(scope, visit);
   if (isBarred(rules, scope)) return null;
   const seen = new SeenPages(core, question, rules);
@@ -87,21 +90,21 @@ export async function lookRound(core: Core, question: Question, allowance: Allow
     const look = new Look(core, seen, recent, visit, allowance);
     const earlier = recent.questions.get(keyOf(question));
     const settled = offset || !earlier?.cutShortBy ? earlier : undefined;
-    for (const answer of settled?.answers ?? [...recent.answers.values()]) await look.take(answer);
-    const cutShortBy = settled ? settled.cutShortBy : await look.goRound(question);
-    const answers = [...seen.answers.values()];
-    recent.questions.set(keyOf(question), { answers, cutShortBy });
-
-    const pages = answers.map(({ page }) => page).filter(hasContent);
-    const first = pages.find(({ url }) => isFrontPage(url)) ?? pages[0];
+    for (const answer of settled?.answers ?? [...recent.answers.values()]) await seen.add(answer);
+    if (!settled) await look.start(question);
+    const first = seen.pages.find(({ url }) => isFrontPage(url)) ?? seen.pages[0];
+    const ownSearch = await ownSearchOn(first, core.gate, allowance, signal);
+    const cutShortBy = settled ? settled.cutShortBy : await look.goRound();
+    recent.questions.set(keyOf(question), { answers: [...seen.answers.values()], cutShortBy });
     return {
       found: seen.index.search(query, { offset, limit }),
       isRead: (url) => seen.linkTo(parseUrl(url))?.state === 'read',
       pagesRead: seen.count('read'),
+      pagesCut: seen.pages.filter((page) => page.kind !== 'binary' && isCut(page)).length,
       linksUnread: seen.count('new'),
       hasOtherUsers: seen.hasOtherUsers,
       cutShortBy,
-      searchLinks: first ? searchLinksOn(first) : [],
+      ownSearch,
     };
   } finally {
     seen.close();
@@ -126,12 +129,8 @@ class Look {
     this.#allowance = allowance;
   }
 
-  async take(answer: Answer): Promise<void> {
-    this.#seen.add(answer);
-    await setImmediate();
-  }
-
-  async goRound({ given, scope }: Question): Promise<Findings['cutShortBy']> {
+  /** Reads the site's or the folder's first page, and the page that was given. */
+  async start({ given, scope }: Question): Promise<void> {
     const seen = this.#seen;
     const front = await this.#open(isSamePage(given, scope) ? given : usualNameOf(scope));
     if (!isSamePage(given, scope) && mayBeText(given)) await this.#open(given);
@@ -139,8 +138,10 @@ class Look {
     if (seen.count('new') === 0 && seen.count('read') === 0) await this.#open(usualNameOf(siteOf(scope)));
     const failure = front?.kind === 'failure' ? failureOf(front) : undefined;
     if (seen.count('read') === 0 && (this.#failures[0] ?? failure)) throw this.#failures[0] ?? failure;
+  }
 
-    const chooser = new LinkChooser(seen);
+  async goRound(): Promise<Findings['cutShortBy']> {
+    const chooser = new LinkChooser(this.#seen);
     while (this.#allowance.requestsLeft > 0) {
       const link = chooser.next(this.#allowance.requestsLeft);
       if (!link) break;
@@ -176,7 +177,7 @@ class Look {
       const answer =
         answers.get(url.href) ??
         (await requests.join(url.href, this.#visit.signal, (signal) => this.#request(url, signal)));
-      await this.take(answer);
+      await this.#seen.add(answer);
       return answer;
     };
     try {
@@ -189,14 +190,11 @@ class Look {
   }
 
   async #request(url: SiteUrl, signal: AbortSignal): Promise<Answer> {
-    const { gate } = this.#core;
-    const { secondsLeft } = this.#allowance;
-    const timeoutSeconds = Math.min(PAGE_SECONDS, this.#core.settings[url.scheme].timeoutSeconds, secondsLeft);
-    const own = gate.begin(url, { roles: ROLES, signal, timeoutSeconds, queueSeconds: secondsLeft - timeoutSeconds });
+    const own = this.#allowance.begin(url, { roles: ROLES, signal, seconds: PAGE_SECONDS });
     const { routes, robots } = this.#visit;
     this.#allowance.spend();
     const maxBytes = Math.min(MAX_PAGE_BYTES, this.#core.settings[url.scheme].maxResponseSize);
-    const reply = await gate.fetch(url, { ...own, routes, robots }, { maxBytes });
+    const reply = await this.#core.gate.fetch(url, { ...own, routes, robots }, { maxBytes });
     const answer = { page: readPage(reply), fetchedAt: reply.fetchedAt };
     const { page } = answer;
     if (page.kind === 'failure' && page.status && statusClass(page.status) === 'temporary')
@@ -204,6 +202,11 @@ class Look {
     this.#recent.answers.set(url.href, answer);
     return answer;
   }
+}
+
+function hasRoom({ answers }: RecentVisit): boolean {
+  const bytes = [...answers.values()].reduce((sum, { page }) => sum + (hasContent(page) ? page.size : 0), 0);
+  return answers.size < MAX_ANSWERS_KEPT && bytes < MAX_BYTES_KEPT;
 }
 
 function keyOf({ scope, query }: Question): string {

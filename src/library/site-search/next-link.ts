@@ -1,103 +1,106 @@
 // Which link a person with a question would open next.
-import { isPlainLink } from '../../formats/action-link.js';
-import { feedByName, isNamedAsLog } from '../../formats/feed.js';
+import { feedByName, kindByName } from '../../formats/feed.js';
 import { findPostDate } from '../../formats/feed-post.js';
-import { itemKind } from '../../formats/gopher-types.js';
-import { decodeToText } from '../../formats/percent.js';
 import { namesFolder } from '../../formats/scope.js';
 import { barePath, pageNameOf } from '../../formats/site.js';
-import { parseUrl, type SiteUrl } from '../../formats/url.js';
+import { parseUrl } from '../../formats/url.js';
 import { typeByName } from '../search/entries.js';
 import { wordsOf } from '../search/terms.js';
-import type { SeenLink, SeenPages, Topic } from './seen-pages.js';
+import type { SeenLink, SeenPages } from './seen-pages.js';
+import type { Match } from './topic.js';
 
 /** So many of the best results are opened, for their passages. The last requests are kept for them. */
 const RESULTS_OPENED = 3;
-const RESULTS_WEIGHED = 40;
-/** A link that has this share of the question's words is worth opening at once. */
-const PROMISING_SHARE = 0.5;
+const RESULTS_WEIGHED = 20;
+/** Shares of the question that a result's link has: worth a last request, worth opening at once, and named for it. */
+const SHARE = { some: 0.15, promising: 0.3, named: 0.5 } as const;
 /** How likely a link is to be a list, by its look. */
 const LIST = { log: 3, folder: 2, maybe: 1, unlikely: 0.25, no: 0 } as const;
+/** What the question's words are worth on the same scale, in a list's name or a page's. Beside a link, they are worth half. */
+const WORTH = { inList: 8, inPage: 3 } as const;
 /** A section has a short name, and a post a long one. */
 const MAX_SECTION_WORDS = 3;
-const LIST_LABEL = /\b(?:archives?|articles|older|all|index|contents|site ?map|page \d+)\b/i;
+const MIN_LIST_LINKS = 2;
+/** A link is this many times likelier to be a list where all its like have been. */
+const BESIDE_A_LIST = 1.5;
 
 /** Chooses links for one question. The library ranks them, and this weighs a page to read against a list to read. */
 export class LinkChooser {
   readonly #seen: SeenPages;
-  readonly #topic: Topic;
-  readonly #promises = new Map<SeenLink, number>();
+  readonly #looks = new Map<SeenLink, number>();
 
   constructor(seen: SeenPages) {
     this.#seen = seen;
-    this.#topic = seen.topic;
   }
 
   /** Undefined when there is no reason to go on. */
   next(requestsLeft: number): SeenLink | undefined {
-    const { results } = this.#seen.index.search(this.#topic.words.join(' '), { limit: RESULTS_WEIGHED });
+    const { topic, index, links } = this.#seen;
+    const shareOf = topic.shareAmong(links.map(({ inName, inText }) => topic.bestOf([inName, inText])));
+    const { results } = index.search(topic.words.join(' '), { limit: RESULTS_WEIGHED });
     const ranked = results.flatMap(({ url }) => this.#seen.linkTo(parseUrl(url)) ?? []);
-    const best = ranked.slice(0, RESULTS_OPENED).filter(isOpenable);
+    const [first] = ranked;
+    const isWorthOpening = (link: SeenLink): boolean => link === first || shareOf(link.inName) >= SHARE.some;
+    const best = ranked.slice(0, RESULTS_OPENED).filter(isOpenable).filter(isWorthOpening);
     if (requestsLeft <= best.length) return best[0];
-    const promising = best.find((link) => this.#isPromising(link));
+    const promising = best.find((link) => shareOf(link.inName) >= SHARE.promising);
     if (promising) return promising;
 
-    const likeliest = this.#likeliest();
-    const promise = likeliest ? this.#promiseOf(likeliest) : 0;
-    // A page that is named for the question and has most of its words ends the look, unless a log may hold more.
+    const others = links
+      .filter(isOpenable)
+      .map((link) => ({ link, promise: this.#promiseOf(link, shareOf) }))
+      .sort((a, b) => b.promise - a.promise);
     const missing = results[0]?.missing.length ?? 0;
-    const [first] = ranked;
-    const isAnswered =
-      first && this.#isPromising(first) && !this.#seen.isList(first) && missing <= this.#topic.words.length / 3;
-    if (isAnswered) return promise >= LIST.log ? likeliest : best[0];
-    return promise >= LIST.maybe ? likeliest : (ranked.find(isOpenable) ?? likeliest);
+    const isNamed = first && shareOf(first.inName) >= SHARE.named && !isList(first);
+    if (!isNamed || missing > topic.words.length / 3) return others[0]?.link;
+
+    // That page is likely the answer. A log may hold more, and a list on the topic may hold a page with every word.
+    const isListOnTopic = (link: SeenLink): boolean => this.#lookOf(link) >= LIST.maybe && shareOf(link.inName) > 0;
+    return (
+      others.find(({ link, promise }) => promise >= LIST.log || (missing > 0 && isListOnTopic(link)))?.link ?? best[0]
+    );
   }
 
-  #likeliest(): SeenLink | undefined {
-    const unopened = this.#seen.links.filter(isOpenable);
-    return unopened.sort((a, b) => this.#promiseOf(b) - this.#promiseOf(a))[0];
+  /** How likely a link is to be the answer, or to lead on to it. */
+  #promiseOf(link: SeenLink, shareOf: (match: Match) => number): number {
+    const share = shareOf(link.inName) + shareOf(link.nearby) / 2;
+    const depth = barePath(link.url.path).split('/').length - barePath(this.#seen.scope.path).split('/').length;
+    const asList = (this.#listLikelihood(link) * (1 + WORTH.inList * share)) / Math.sqrt(Math.max(1, depth));
+    // The less a label says, the less it matters that it lacks the question's words.
+    const unsaid = LIST.unlikely / (1 + (link.label.match(/\p{L}{3,}/gu)?.length ?? 0));
+    return asList + WORTH.inPage * share + unsaid;
   }
 
-  #isPromising(link: SeenLink): boolean {
-    return this.#topic.shareIn(nameOf(link)) >= PROMISING_SHARE;
+  /** By its look, and by whether those were lists that stand beside it and look the same. */
+  #listLikelihood(link: SeenLink): number {
+    const look = this.#lookOf(link);
+    const alike = (link.from?.opened ?? []).filter((other) => this.#lookOf(other) === look);
+    return (look * (1 + BESIDE_A_LIST * alike.filter(isList).length)) / (1 + alike.length);
   }
 
-  /** How likely a link is to lead on to the answer: by its look, by the question's words in and near it, and by its depth. */
-  #promiseOf(link: SeenLink): number {
-    let promise = this.#promises.get(link);
-    if (promise === undefined) {
-      const match =
-        2 * this.#topic.shareIn(nameOf(link)) + this.#topic.shareIn(`${link.context} ${link.from?.label ?? ''}`);
-      const depth = barePath(link.url.path).split('/').length - barePath(this.#seen.scope.path).split('/').length;
-      promise = (listLikelihood(link) * (1 + 4 * match) + match / 4) / Math.sqrt(Math.max(1, depth));
-      this.#promises.set(link, promise);
-    }
-    return promise;
+  #lookOf(link: SeenLink): number {
+    const look = this.#looks.get(link) ?? lookOf(link);
+    this.#looks.set(link, look);
+    return look;
   }
 }
 
-function listLikelihood({ url, label }: SeenLink): number {
+function lookOf({ url, label }: SeenLink): number {
   if (feedByName(url.path) === 'xml') return LIST.maybe;
   const name = pageNameOf(url.path).replace(/\.\w+$/, '');
   if (typeByName(url) === 'text' || findPostDate(label) !== null || findPostDate(name) !== null) return LIST.no;
   const isShort = (text: string): boolean => wordsOf(text).length <= MAX_SECTION_WORDS;
-  if (isShort(name) && isNamedAsLog(url.path)) return LIST.log;
-  if (isShort(label) && (isNamedAsLog(label) || LIST_LABEL.test(label))) return LIST.log;
+  const kind = kindByName([name, label].filter(isShort).join(' '));
+  if (kind === 'page') return LIST.unlikely;
+  if (kind || /^20\d\d$/.test(name)) return LIST.log;
   if (namesFolder(url) && isShort(name)) return LIST.folder;
   return isShort(name) && isShort(label) ? LIST.maybe : LIST.unlikely;
 }
 
-/** A label such as "Write a post" may be a title or a form. Its link is listed, and not opened on a guess. */
-function isOpenable({ url, label, state }: SeenLink): boolean {
-  return state === 'new' && isPlainLink(url, label) && mayBeText(url);
+function isOpenable({ state, isGuessable }: SeenLink): boolean {
+  return state === 'new' && isGuessable;
 }
 
-/** False for a download, by its item type or its name. */
-export function mayBeText(url: SiteUrl): boolean {
-  if (url.scheme === 'gopher') return ['menu', 'text'].includes(itemKind(url.type));
-  return ['gemtext', 'text'].includes(typeByName(url)) || namesFolder(url) || feedByName(url.path) !== null;
-}
-
-function nameOf({ url, label }: SeenLink): string {
-  return `${label} ${decodeToText(url.path)}`;
+function isList({ newLinks }: SeenLink): boolean {
+  return newLinks >= MIN_LIST_LINKS;
 }

@@ -1,36 +1,26 @@
-import { hasCode, PorchlightError } from '../../errors/error.js';
+import { hasCode } from '../../errors/error.js';
 import { counted } from '../../formats/quantities.js';
 import { INDEX_NAME } from '../../formats/self-index.js';
 import { siteFolderOf, siteOf, siteUrlAt, userFolderOf } from '../../formats/site.js';
-import { parseUrl, type SiteUrl, withQuery } from '../../formats/url.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
-import type { RobotsFile } from '../../gate/visit.js';
+import type { RobotsFile, Visit } from '../../gate/visit.js';
 import { saveWaitingRules, upgradeLibrary } from '../change.js';
 import { siteError } from '../problem.js';
 import type { SearchResults } from '../search/results.js';
 import type { Searcher } from '../search/searcher.js';
 import { viewFor } from '../view.js';
-import {
-  Allowance,
-  isBarred,
-  type Question,
-  ROLES,
-  type SiteSearchOptions,
-  type SiteWithoutIndex,
-  visitAsReader,
-} from './fetch-site.js';
+import { Allowance, isBarred, type Question, type SiteSearchOptions, type SiteWithoutIndex } from './fetch-site.js';
 import { IndexCache } from './index-cache.js';
 import { type Findings, lookRound, wasLookedRoundFor } from './look-round.js';
 import type { MemoryIndex } from './memory-index.js';
-import type { SearchLink, SiteSearchResults } from './results.js';
+import type { SiteSearchResults } from './results.js';
 
 type IndexAnswer = SiteWithoutIndex | (SearchResults & { message?: string });
 
 /** Each may cost the site a request. */
 const MAX_USER_FOLDERS = 10;
 const RESULTS_WEIGHED = 200;
-/** A search on another port or in another user's folder has a robots.txt of its own, which is not worth a long wait. */
-const SEARCH_RULES_SECONDS = 2;
 
 const WHY_NOT: Readonly<Record<SiteWithoutIndex, string>> = {
   missing: 'it has no self-index',
@@ -70,23 +60,16 @@ export async function searchSite(
   const library = viewFor(core, options.audience).index;
   if (holds(library, scope)) return { site, searched: 'library', ...searchWithin(library, question) };
 
-  const allowance = new Allowance(core.clock, options.onProgress);
-  await core.gate.permit(scope, visitAsReader(core, scope, options.signal));
+  const allowance = new Allowance(core, options.onProgress);
+  await core.gate.permit(scope, allowance.begin(scope, { roles: ['reader'], signal: options.signal }));
   // A later page of results comes from the same list as the first, even if a self-index could be fetched by now.
   const goesOn = options.offset && wasLookedRoundFor(core, question);
   const indexed = goesOn ? null : await searchSelfIndex(core, question, allowance);
   if (indexed && typeof indexed !== 'string') return { site, searched: 'self-index', ...indexed };
 
   const findings = await lookRound(core, question, allowance);
-  const offered = findings?.searchLinks ?? [];
-  const links = await withoutBarred(core, offered, options.signal);
-  const sentences = [
-    indexed && `The library does not hold this site, and ${WHY_NOT[indexed]}.`,
-    ...reachOf(findings),
-    offered.length > 0 &&
-      (links.length > 0 ? 'It has a search of its own.' : 'Its own search is closed to this kind of visitor.'),
-  ];
-  const report = { message: sentences.filter(Boolean).join(' '), search_links: links };
+  const sentences = [indexed && `The library does not hold this site, and ${WHY_NOT[indexed]}.`, ...reachOf(findings)];
+  const report = { message: sentences.filter(Boolean).join(' '), search_links: findings?.ownSearch.links ?? [] };
   if (!findings?.pagesRead) return { site, searched: 'nothing', ...NO_RESULTS, ...report };
   const { found, pagesRead, isRead } = findings;
   return {
@@ -106,7 +89,7 @@ async function searchSelfIndex(core: Core, question: Question, allowance: Allowa
   try {
     for (const folder of new Set([scope.path, siteFolderOf(scope), '/'])) {
       const url = siteUrlAt(scope, (folder || '/') + INDEX_NAME, '9');
-      const search = (index: MemoryIndex): Promise<IndexAnswer> => searchIndex(core, index, url, question);
+      const search = (index: MemoryIndex): Promise<IndexAnswer> => searchIndex(core, index, url, question, allowance);
       const found = await core.shared(IndexCache).use(url, allowance, signal, search);
       if (found !== 'missing') return found;
     }
@@ -121,31 +104,20 @@ async function searchSelfIndex(core: Core, question: Question, allowance: Allowa
 
 function reachOf(findings: Findings | null): (string | false | null)[] {
   if (!findings) return ['Its robots.txt asks search to stay out, so no page was read.'];
-  const { pagesRead, linksUnread, cutShortBy, hasOtherUsers } = findings;
+  const { pagesRead, pagesCut, linksUnread, cutShortBy, hasOtherUsers, ownSearch } = findings;
   if (pagesRead === 0) return ['Its first page leads elsewhere or is not open to a search. Fetch it to see why.'];
   const read = `Read ${counted(pagesRead, 'page')}`;
   return [
     linksUnread > 0 ? `${read}, and judged ${linksUnread} more by their links alone.` : `${read}, and saw no other.`,
+    pagesCut > 0 && `Only the start of ${counted(pagesCut, 'page')} was read.`,
     cutShortBy && CUT_SHORT[cutShortBy],
     hasOtherUsers && "Users' folders were not entered: search each by its own URL.",
+    linksUnread > 0 && findings.found.total === 0 && 'Other words, such as a title might have, open other pages.',
     'For a full search, a person can run `porchlight crawl` with its URL.',
+    ownSearch.links.length > 0
+      ? 'It has a search of its own.'
+      : ownSearch.hasBarred && 'Its own search is closed to this kind of visitor.',
   ];
-}
-
-/** Each link is judged with words added, since `Disallow: /search?` leaves the prompt open and bars every answer. */
-async function withoutBarred(core: Core, links: readonly SearchLink[], signal?: AbortSignal): Promise<SearchLink[]> {
-  const open: SearchLink[] = [];
-  for (const link of links) {
-    const url = parseUrl(link.url);
-    const visit = core.gate.begin(url, { roles: ROLES, signal, timeoutSeconds: SEARCH_RULES_SECONDS });
-    try {
-      for (const asked of [url, withQuery(url, 'words')]) await core.gate.permit(asked, visit);
-      open.push(link);
-    } catch (error) {
-      if (signal?.aborted || !(error instanceof PorchlightError)) throw error;
-    }
-  }
-  return open;
 }
 
 /** Null for a page. A Gopher menu is a folder unless it is named like a file. */
@@ -172,18 +144,22 @@ async function searchIndex(
   index: MemoryIndex,
   indexUrl: SiteUrl,
   question: Question,
+  allowance: Allowance,
 ): Promise<IndexAnswer> {
-  const rulesFor = async (url: SiteUrl): Promise<RobotsFile[]> => {
-    const files = await core.gate.robotsFor(url, visitAsReader(core, url, question.signal));
+  const asReader = { roles: ['reader'], signal: question.signal } as const;
+  const rulesFor = async (url: SiteUrl, visit: Visit): Promise<RobotsFile[]> => {
+    const files = await core.gate.robotsFor(url, visit);
     for (const file of files) await index.obey(file);
     return files;
   };
-  if (isBarred(await rulesFor(indexUrl), indexUrl)) return 'missing';
+  const own = allowance.begin(indexUrl, asReader);
+  if (isBarred(await rulesFor(indexUrl, own), indexUrl)) return 'missing';
   const users = index.usersWithin(question.scope);
   const isFew = users.length <= MAX_USER_FOLDERS;
   const judged: SiteUrl[] = [];
   for (const page of isFew ? users : usersWhoMatch(index, question)) {
-    if (await rulesFor(page).catch(siteError).then(Array.isArray)) judged.push(page);
+    const visit = { ...allowance.beginCounted(page, asReader), robots: own.robots };
+    if (await rulesFor(page, visit).catch(siteError).then(Array.isArray)) judged.push(page);
   }
   const searcher = index.searcherWith(judged);
   if (judged.length === users.length)
