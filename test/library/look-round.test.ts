@@ -163,7 +163,7 @@ describe('finding', () => {
       '/more.gmi': gemtext('=> b.gmi Dutch apple pie'),
       '/b.gmi': gemtext('Add raisins.'),
     });
-    expect(await visitor().paths(host.url, 'dutch apple pie')).toEqual(['/b.gmi', '/a.gmi']);
+    expect(await visitor().paths(host.url, 'dutch apple pie', { limit: 2 })).toEqual(['/b.gmi', '/a.gmi']);
   });
 
   it('quotes a passage from deep in one huge page, and says that its end was not read', async () => {
