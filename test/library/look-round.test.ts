@@ -166,11 +166,33 @@ describe('finding', () => {
     expect(await visitor().paths(host.url, 'dutch apple pie', { limit: 2 })).toEqual(['/b.gmi', '/a.gmi']);
   });
 
+  it('opens only the best few of many posts that are named for the question', async () => {
+    const [host, { ask }] = [await orchard(), visitor()];
+    await ask(`${host.url}/log/`, 'pears');
+    expect(asked(host).length).toBeLessThan(7);
+  });
+
+  it('stops at a page whose name is one slip from the question', async () => {
+    const host = await site({
+      '/': gemtext(`${many(20, (n) => `=> ${n}.txt Week ${n}`)}\n=> m.txt Medlar jelly`),
+      '/m.txt': plain('Ripe.'),
+    });
+    expect(await visitor().paths(host.url, 'medler')).toEqual(['/m.txt']);
+    expect(asked(host)).toEqual(['/', '/m.txt']);
+  });
+
+  it('does not ask for a front page again under another of its names', async () => {
+    const [host, { ask }] = [await site({ '/index.gmi': gemtext('# Figs\nAnd pears.') }), visitor()];
+    await ask(`${host.url}/index.gmi`, 'figs');
+    await ask(host.url, 'pears');
+    expect(asked(host)).toEqual(['/index.gmi']);
+  });
+
   it('quotes a passage from deep in one huge page, and says that its end was not read', async () => {
     const filler = (count: number) => many(count, () => 'Rain fell on the rows all day. '.repeat(30));
     const host = await site({ '/': gemtext(`# Diary\n${filler(300)}\nThe medlars are bletted.\n${filler(300)}`) });
     expect(await visitor().ask(host.url, 'medlar')).toMatchObject({
-      results: [{ snippet: expect.stringContaining('medlars are bletted') }],
+      results: [{ snippet: expect.stringMatching(/all day\. The medlars are bletted\. Rain/) }],
       message: expect.stringContaining('Only the start of 1 page was read'),
     });
   });
@@ -235,6 +257,7 @@ describe('limits', () => {
     const found = await ask(host.url, 'fig');
     expect(found).toMatchObject({ searched: 'self-index', message: expect.stringContaining('left out') });
     expect(host.requests.length).toBeLessThanOrEqual(6);
+    expect((await ask(host.url, 'fig')).total).toBeGreaterThan(found.total);
   });
 
   it('gives other work many turns while it takes in a long list', async () => {
@@ -335,7 +358,11 @@ describe('a no', () => {
     expect(JSON.stringify([results, host.pages()])).not.toMatch(/diary/i);
     bar('/');
     const requests = host.pages().length;
-    expect(await visitor().ask(host.url, 'fig')).toMatchObject({ searched: 'nothing', results: [] });
+    expect(await visitor().ask(host.url, 'fig')).toMatchObject({
+      searched: 'nothing',
+      results: [],
+      message: expect.not.stringContaining('self-index'),
+    });
     expect(host.pages()).toHaveLength(requests);
   });
 });

@@ -65,7 +65,7 @@ export class Allowance {
   }
 
   get secondsLeft(): number {
-    return Math.max(0, Math.floor((this.#endsAt - this.#core.clock.now()) / 1000));
+    return Math.floor((this.#endsAt - this.#core.clock.now()) / 1000);
   }
 
   spend(): void {
@@ -76,14 +76,17 @@ export class Allowance {
   /** Begins a visit that ends within the call's time. */
   begin(url: SiteUrl, { roles, signal, seconds = Infinity }: LimitedVisit): Visit {
     const { gate, settings } = this.#core;
-    const timeoutSeconds = Math.min(seconds, settings[url.scheme].timeoutSeconds, this.secondsLeft);
-    return gate.begin(url, { roles, signal, timeoutSeconds, queueSeconds: this.secondsLeft - timeoutSeconds });
+    // With no time at all, the site would be noted as failing although it was never asked.
+    const secondsLeft = Math.max(1, this.secondsLeft);
+    const timeoutSeconds = Math.min(seconds, settings[url.scheme].timeoutSeconds, secondsLeft);
+    return gate.begin(url, { roles, signal, timeoutSeconds, queueSeconds: secondsLeft - timeoutSeconds });
   }
 
-  /** As `begin`, and each of its requests is spent, or refused if none is left. */
+  /** As `begin`, and each of its requests is spent, or refused once the call has no more to spend. */
   beginCounted(url: SiteUrl, options: LimitedVisit): Visit {
     const onRequest = (): void => {
-      if (this.requestsLeft <= (options.requestsKept ?? 0)) throw new PorchlightError('SLOW_DOWN');
+      if (this.requestsLeft <= (options.requestsKept ?? 0) || this.secondsLeft <= 0)
+        throw new PorchlightError('SLOW_DOWN');
       this.spend();
     };
     return { ...this.begin(url, options), onRequest };

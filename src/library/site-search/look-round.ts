@@ -100,7 +100,7 @@ export async function lookRound(core: Core, question: Question, allowance: Allow
       found: seen.index.search(query, { offset, limit }),
       isRead: (url) => seen.linkTo(parseUrl(url))?.state === 'read',
       pagesRead: seen.count('read'),
-      pagesCut: seen.pages.filter((page) => page.kind !== 'binary' && isCut(page)).length,
+      pagesCut: seen.pages.filter(isCut).length,
       linksUnread: seen.count('new'),
       hasOtherUsers: seen.hasOtherUsers,
       cutShortBy,
@@ -132,7 +132,8 @@ class Look {
   /** Reads the site's or the folder's first page, and the page that was given. */
   async start({ given, scope }: Question): Promise<void> {
     const seen = this.#seen;
-    const front = await this.#open(isSamePage(given, scope) ? given : usualNameOf(scope));
+    const isKnown = seen.linkTo(scope)?.state === 'read';
+    const front = isKnown ? null : await this.#open(isSamePage(given, scope) ? given : usualNameOf(scope));
     if (!isSamePage(given, scope) && mayBeText(given)) await this.#open(given);
     // A folder that has no list of its own may have its pages listed on the front page.
     if (seen.count('new') === 0 && seen.count('read') === 0) await this.#open(usualNameOf(siteOf(scope)));

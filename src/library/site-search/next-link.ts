@@ -36,7 +36,8 @@ export class LinkChooser {
   /** Undefined when there is no reason to go on. */
   next(requestsLeft: number): SeenLink | undefined {
     const { topic, index, links } = this.#seen;
-    const shareOf = topic.shareAmong(links.map(({ inName, inText }) => topic.bestOf([inName, inText])));
+    const matchOf = ({ inName, inText }: SeenLink): Match => topic.bestOf([inName, inText]);
+    const shareOf = topic.shareAmong(links.map(matchOf));
     const { results } = index.search(topic.words.join(' '), { limit: RESULTS_WEIGHED });
     const ranked = results.flatMap(({ url }) => this.#seen.linkTo(parseUrl(url)) ?? []);
     const [first] = ranked;
@@ -50,15 +51,14 @@ export class LinkChooser {
       .filter(isOpenable)
       .map((link) => ({ link, promise: this.#promiseOf(link, shareOf) }))
       .sort((a, b) => b.promise - a.promise);
-    const missing = results[0]?.missing.length ?? 0;
-    const isNamed = first && shareOf(first.inName) >= SHARE.named && !isList(first);
-    if (!isNamed || missing > topic.words.length / 3) return others[0]?.link;
+    if (!first || isList(first) || shareOf(first.inName) < SHARE.named) return others[0]?.link;
+    const missing = matchOf(first).filter((match) => match === 0).length;
+    if (missing > topic.words.length / 3) return others[0]?.link;
 
-    // That page is likely the answer. A log may hold more, and a list on the topic may hold a page with every word.
-    const isListOnTopic = (link: SeenLink): boolean => this.#lookOf(link) >= LIST.maybe && shareOf(link.inName) > 0;
-    return (
-      others.find(({ link, promise }) => promise >= LIST.log || (missing > 0 && isListOnTopic(link)))?.link ?? best[0]
-    );
+    // The first result is likely the answer. A log may hold more, and a list on the topic may hold a page with every word.
+    const lists = others.filter(({ link }) => this.#lookOf(link) >= LIST.maybe);
+    const list = lists.find(({ link, promise }) => promise >= LIST.log || (missing > 0 && shareOf(link.inName) > 0));
+    return list?.link ?? best[0];
   }
 
   /** How likely a link is to be the answer, or to lead on to it. */

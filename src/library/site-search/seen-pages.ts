@@ -12,7 +12,7 @@ import type { Core } from '../../gate/core.js';
 import type { RobotsFile } from '../../gate/visit.js';
 import { type TextOrMenuPage, textOf } from '../../page/entries.js';
 import { linksOf, type PageLink } from '../../page/links.js';
-import { type ContentPage, hasContent, type Page } from '../../page/page.js';
+import type { Page } from '../../page/page.js';
 import { type PageText, readPageText } from '../../page/text/page-text.js';
 import { chooseTitle } from '../../page/text/title.js';
 import { IN_MEMORY } from '../../store/sqlite.js';
@@ -62,6 +62,7 @@ const LINKS_OF_ANY_LIST = 100;
 const LINKS_AT_ONCE = 100;
 /** A link is ranked as a page of so many words. Otherwise every page that was read would count as very long. */
 const USUAL_PAGE_LENGTH = 400;
+const PASSAGE = /.{1,200}\S*/gs;
 
 /** They are in a library that is only in memory, where a link stands for its page until that is read. */
 export class SeenPages {
@@ -69,7 +70,7 @@ export class SeenPages {
   readonly topic: Topic;
   /** By URL, in the order added. */
   readonly answers = new Map<string, Answer>();
-  /** Whether a page links into another user's folder on the host. */
+  /** Whether a host's own pages link into its users' folders. */
   hasOtherUsers = false;
   readonly #library: Library;
   readonly #writer: EntryWriter;
@@ -98,8 +99,9 @@ export class SeenPages {
     return this.#links.get(pageKey(url));
   }
 
-  get pages(): ContentPage[] {
-    return [...this.answers.values()].map(({ page }) => page).filter(hasContent);
+  /** Those that were read. */
+  get pages(): TextOrMenuPage[] {
+    return [...this.answers.values()].map(({ page }) => page).filter(isReadable);
   }
 
   /** Whether a URL is on the site, acts on nothing, and is not barred. */
@@ -120,7 +122,7 @@ export class SeenPages {
     if (page.kind === 'binary' || page.kind === 'certificate') return;
     await this.#write(() => this.#writer.pages.deleteBetween(link.url.href, link.url.href));
     if (page.kind === 'redirect') await this.#move(link, page.target, fetchedAt);
-    if (page.kind === 'menu' || page.kind === 'gemtext' || page.kind === 'text') {
+    if (isReadable(page)) {
       link.state = 'read';
       link.from?.opened.push(link);
       await this.#read(link, page, fetchedAt);
@@ -172,29 +174,29 @@ export class SeenPages {
   #worthKeeping<Link extends ListedLink>(links: readonly Link[]): Link[] {
     const start = Math.max(LINKS_OF_ANY_LIST, LINKS_KEPT_FREELY - this.#links.size);
     const later = links.slice(start);
-    const matches = later.map(({ url, text }) => this.topic.matchIn(`${text ?? ''} ${decodeToText(url)}`));
-    const shares = matches.map(this.topic.shareAmong(matches));
+    const shares = this.topic.sharesIn(later.map(({ url, text }) => `${text ?? ''} ${decodeToText(url)}`));
     const matching = later.flatMap((link, at) => (shares[at] ? { link, share: shares[at] } : []));
     const best = matching.sort((a, b) => b.share - a.share).slice(0, LINKS_OF_ANY_LIST);
     return [...links.slice(0, start), ...best.map(({ link }) => link)];
   }
 
-  /** Snippets come from the start of a page's prose. So of a very long page, the lines on the topic are put first. */
+  /** Snippets come from the start of a page's prose. So that of a very long page starts at its best passage. */
   #proseOf({ lines, prose }: Pick<PageText, 'lines' | 'prose'>): readonly string[] {
     if (prose.join('\n ').length < MAX_SNIPPET_SOURCE) return prose;
-    const matches = lines.map((line) => this.topic.matchIn(line));
-    const shares = matches.map(this.topic.shareAmong(matches));
-    const most = shares.reduce((a, b) => Math.max(a, b), 0);
-    return most > 0 ? [...lines.filter((_, at) => shares[at] === most), ...prose] : prose;
+    const passages = lines.join(' ').match(PASSAGE) ?? [];
+    const shares = this.topic.sharesIn(passages);
+    const best = shares.indexOf(Math.max(...shares));
+    return best > 0 ? passages.slice(best - 1) : prose;
   }
 
   /** Takes in a link of the page at `from`. Null if it is not one to be searched. */
   #note({ url: href, text }: ListedLink, from: SeenLink, context: string): ListedLink | null {
     const url = tryParseUrl(href);
     if (!url || originOf(url) !== originOf(this.scope)) return null;
-    this.hasOtherUsers ||= ![siteFolderOf(this.scope), '/'].includes(siteFolderOf(url));
+    this.hasOtherUsers ||= siteFolderOf(this.scope) === '/' && siteFolderOf(url) !== '/';
     if (!covers(this.scope, url) || !this.mayOpen(url)) return null;
-    const [{ topic }, label] = [this, labelOf(text ?? '')];
+    const { topic } = this;
+    const label = labelOf(text ?? '');
     if (typeByName(url) !== 'image') {
       const link = this.linkTo(url) ?? this.#newLink(url, label, from);
       link.inName = topic.bestOf([link.inName, topic.matchIn(label)]);
@@ -229,6 +231,10 @@ export class SeenPages {
 export function mayBeText(url: SiteUrl): boolean {
   if (url.scheme === 'gopher') return ['menu', 'text'].includes(itemKind(url.type));
   return ['gemtext', 'text'].includes(typeByName(url)) || namesFolder(url) || feedByName(url.path) !== null;
+}
+
+function isReadable(page: Page): page is TextOrMenuPage {
+  return page.kind === 'menu' || page.kind === 'gemtext' || page.kind === 'text';
 }
 
 const NO_TEXT = {

@@ -32,6 +32,8 @@ const WHY_NOT: Readonly<Record<SiteWithoutIndex, string>> = {
 const UNREAD_RULES =
   "Some users' pages are left out and not counted, as their robots.txt was not read. Search one user's folder.";
 
+const BARRED = "The site's robots.txt asks search to stay out, so no page was read.";
+
 const CUT_SHORT = { time: 'Time ran out.', failures: 'The site kept failing.' } as const;
 
 const NO_RESULTS: SearchResults = {
@@ -68,9 +70,10 @@ export async function searchSite(
   if (indexed && typeof indexed !== 'string') return { site, searched: 'self-index', ...indexed };
 
   const findings = await lookRound(core, question, allowance);
+  if (!findings) return { site, searched: 'nothing', ...NO_RESULTS, message: BARRED, search_links: [] };
   const sentences = [indexed && `The library does not hold this site, and ${WHY_NOT[indexed]}.`, ...reachOf(findings)];
-  const report = { message: sentences.filter(Boolean).join(' '), search_links: findings?.ownSearch.links ?? [] };
-  if (!findings?.pagesRead) return { site, searched: 'nothing', ...NO_RESULTS, ...report };
+  const report = { message: sentences.filter(Boolean).join(' '), search_links: findings.ownSearch.links };
+  if (findings.pagesRead === 0) return { site, searched: 'nothing', ...NO_RESULTS, ...report };
   const { found, pagesRead, isRead } = findings;
   return {
     site,
@@ -102,17 +105,17 @@ async function searchSelfIndex(core: Core, question: Question, allowance: Allowa
   }
 }
 
-function reachOf(findings: Findings | null): (string | false | null)[] {
-  if (!findings) return ['Its robots.txt asks search to stay out, so no page was read.'];
-  const { pagesRead, pagesCut, linksUnread, cutShortBy, hasOtherUsers, ownSearch } = findings;
+function reachOf(findings: Findings): (string | false | null)[] {
+  const { found, pagesRead, pagesCut, linksUnread, cutShortBy, hasOtherUsers, ownSearch } = findings;
   if (pagesRead === 0) return ['Its first page leads elsewhere or is not open to a search. Fetch it to see why.'];
-  const read = `Read ${counted(pagesRead, 'page')}`;
+  const judged = `judged ${linksUnread} more by ${linksUnread === 1 ? 'its link' : 'their links'} alone`;
+  const isUnanswered = found.total === 0 && !found.suggestion;
   return [
-    linksUnread > 0 ? `${read}, and judged ${linksUnread} more by their links alone.` : `${read}, and saw no other.`,
+    `Read ${counted(pagesRead, 'page')}, and ${linksUnread > 0 ? judged : 'saw no other'}.`,
     pagesCut > 0 && `Only the start of ${counted(pagesCut, 'page')} was read.`,
     cutShortBy && CUT_SHORT[cutShortBy],
     hasOtherUsers && "Users' folders were not entered: search each by its own URL.",
-    linksUnread > 0 && findings.found.total === 0 && 'Other words, such as a title might have, open other pages.',
+    isUnanswered && linksUnread > 0 && 'Other words, such as a title might have, open other pages.',
     'For a full search, a person can run `porchlight crawl` with its URL.',
     ownSearch.links.length > 0
       ? 'It has a search of its own.'

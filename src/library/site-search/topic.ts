@@ -37,6 +37,12 @@ export class Topic {
     return (match) => sumOf(weights.map((weight, at) => weight * (match[at] ?? 0))) / (sumOf(weights) || 1);
   }
 
+  /** Each text's share of the topic, where a word that few of them have counts for more. */
+  sharesIn(texts: readonly string[]): number[] {
+    const matches = texts.map((text) => this.matchIn(text));
+    return matches.map(this.shareAmong(matches));
+  }
+
   #matchOf(word: string): Match {
     const match = this.#matchByWord.get(word) ?? this.words.map((asked) => likeness(asked, word));
     this.#matchByWord.set(word, match);
