@@ -1,20 +1,18 @@
-// Finds the pages with the best scores. Ids are cut into blocks, and a block whose best possible score is too low is skipped.
-import { Finder, type IdList, NO_IDS, seek, union } from './id-list.js';
+// Finds the pages with the best scores. Ids are cut into blocks. A block is scored one signal at a time, and is skipped
+// as soon as its best sum so far, with all that the other signals could add, is too low. So is each page in it.
+import { type IdList, NO_IDS, seek, union } from './id-list.js';
 
 /** Something that some pages score by, such as one word. */
 export interface Signal {
   readonly ids: IdList;
-  /** Of the page at an index. It is above 0. */
-  gainAt(index: number): number;
-  /** No gain is higher. If it is given, and most blocks have the signal, it is taken for the best gain of them all. */
-  readonly most?: number | undefined;
+  /** No gain is higher. Each is above 0. */
+  readonly most: number;
+  /** Adds the gain of each page from one index until another, if the block wants it. */
+  addTo(block: Pick<Block, 'wants' | 'add'>, from: number, to: number): void;
 }
 
-/** A gain for two words that stand together. That is slow to check, so it is asked only if it could matter. */
+/** A gain for two words that stand together. That is slow to check, so it is asked last, and only if it could matter. */
 export interface Pair {
-  /** The places of its two words among the signals. */
-  readonly first: number;
-  readonly second: number;
   readonly gain: number;
   isIn(id: number): boolean;
 }
@@ -30,65 +28,50 @@ export interface ScoredPage {
   readonly score: number;
 }
 
-/** A signal with its gains worked out, or else with one bound for them all. */
-interface ReadySignal {
-  readonly ids: IdList;
-  readonly gains: Float64Array | null;
-  readonly most: number;
-  gainAt(index: number): number;
-}
-
-/** Smaller blocks have tighter bounds, but each takes time to pass. */
-const MAX_BLOCKS = 8192;
-const MIN_BLOCK_BITS = 3;
-/** With so many pages to a block, a signal's best gain in each is near its most, and not worth working out. */
-const DENSE = 2;
+const BLOCK_SIZE = 2048;
 
 export class BestPages {
-  readonly #signals: readonly ReadySignal[];
+  /** Those that give most to fewest pages come first, since they rule out the most for the least work. */
+  readonly #signals: readonly Signal[];
   readonly #pairs: readonly Pair[];
+  readonly #mostByPairs: number;
+  /** For each signal, the most that it, the later ones and the pairs could add. */
+  readonly #mostFrom: readonly number[];
   readonly #among: IdList | null;
   readonly #isListed: (id: number) => boolean;
-  /** An id without its last so many bits is the number of its block. */
-  readonly #blockBits: number;
-  /** For each block, the sum of each signal's best gain in it. */
-  readonly #bounds: Float64Array;
-  /** For each block, a bit for each signal in it. Past 32 signals bits are shared, which only loosens a bound. */
-  readonly #present: Int32Array;
-  readonly #taken = new Set<number>();
   #leftOut = NO_IDS;
 
-  /** A page must pass `isListed`. If that implies being one of `among`, blocks with none of those are skipped too. */
-  constructor(scoring: Scoring, among: IdList | null, isListed: (id: number) => boolean) {
-    const lastId = Math.max(0, ...scoring.signals.map(({ ids }) => ids.at(-1) ?? 0));
-    this.#pairs = scoring.pairs;
+  /** A page must pass `isListed`. If that implies being one of `among`, no other page is scored. */
+  constructor({ signals, pairs }: Scoring, among: IdList | null, isListed: (id: number) => boolean) {
+    this.#signals = signals.toSorted((a, b) => b.most / b.ids.length - a.most / a.ids.length);
+    this.#pairs = pairs;
+    this.#mostByPairs = pairs.reduce((sum, { gain }) => sum + gain, 0);
+    this.#mostFrom = this.#signals.map((_, place, all) =>
+      all.slice(place).reduce((sum, { most }) => sum + most, this.#mostByPairs),
+    );
     this.#among = among;
     this.#isListed = isListed;
-    this.#blockBits = Math.max(MIN_BLOCK_BITS, Math.ceil(Math.log2((lastId + 1) / MAX_BLOCKS)));
-    this.#bounds = new Float64Array((lastId >> this.#blockBits) + 1);
-    this.#present = new Int32Array(this.#bounds.length);
-    this.#signals = scoring.signals.map((signal) => ready(signal, this.#bounds.length));
-    for (const [place, signal] of this.#signals.entries()) this.#addBounds(signal, 1 << place);
   }
 
   /** The best pages that were not taken before, in order. Of equal pages the older comes first. */
   take(count: number): ScoredPage[] {
-    const [bounds, present, among] = [this.#bounds, this.#present, this.#among];
-    const block = new Block(this.#signals, 1 << this.#blockBits);
     const best = new Shortlist(count);
-    const leftOut = new Finder(this.#leftOut);
-    const allPairs = this.#pairGains(-1);
-    for (let number = 0, inAmong = 0; number < bounds.length; number++) {
-      const bound = bounds[number] as number;
-      if (bound + allPairs <= best.toBeat) continue;
-      const pairs = this.#pairGains(present[number] as number);
-      if (bound + pairs <= best.toBeat) continue;
-      if (among) inAmong = seek(among, number << this.#blockBits, inAmong);
-      if (among && (among[inAmong] ?? -1) >> this.#blockBits !== number) continue;
-      block.moveTo(number << this.#blockBits);
-      this.#choose(block, pairs, leftOut, best);
+    const lastId = Math.max(0, ...this.#signals.map(({ ids }) => ids.at(-1) ?? 0));
+    const block = new Block(this.#among, this.#leftOut);
+    const read = new Int32Array(this.#signals.length);
+    for (let first = 0; first <= lastId; first += BLOCK_SIZE) {
+      block.moveTo(first, best.toBeat - this.#mostByPairs);
+      for (let place = 0; place < read.length; place++) {
+        if (!block.keepAbove(best.toBeat - (this.#mostFrom[place] as number))) break;
+        const signal = this.#signals[place] as Signal;
+        const from = seek(signal.ids, first, read[place]);
+        const to = seek(signal.ids, first + BLOCK_SIZE, from);
+        signal.addTo(block, from, to);
+        read[place] = to;
+      }
+      for (const id of block.finalists.sort((a, b) => a - b)) this.#weigh(id, block.sumOf(id), best);
     }
-    for (const { id } of best.pages) this.#taken.add(id);
+    this.leaveOut(Int32Array.from(best.pages, ({ id }) => id).sort());
     return best.pages;
   }
 
@@ -96,55 +79,73 @@ export class BestPages {
     this.#leftOut = union([this.#leftOut, ids]);
   }
 
-  /** Each step towards a page's score costs more than the last, and is taken only if the page could still be among the best. */
-  #choose(block: Block, mostByPairs: number, leftOut: Finder, best: Shortlist): void {
-    const { first, bounds, present } = block;
-    for (let slot = 0; slot < bounds.length; slot++) {
-      const bound = bounds[slot] as number;
-      if (bound + mostByPairs <= best.toBeat) continue;
-      const id = first + slot;
-      const pairs = this.#pairGains(present[slot] as number);
-      if (bound + pairs <= best.toBeat || leftOut.indexOf(id) >= 0) continue;
-      const sum = block.sumFor(id);
-      if (sum + pairs <= best.toBeat || this.#taken.has(id) || !this.#isListed(id)) continue;
-      const score = sum + this.#pairGains(present[slot] as number, id);
-      if (score > best.toBeat) best.add({ id, score });
+  #weigh(id: number, sum: number, best: Shortlist): void {
+    let [score, mostToCome] = [sum, this.#mostByPairs];
+    for (const { gain, isIn } of this.#pairs) {
+      if (score + mostToCome <= best.toBeat) return;
+      if (isIn(id)) score += gain;
+      mostToCome -= gain;
     }
-  }
-
-  /** What a page with some signals gains by pairs. With no id, it is the most that it could. */
-  #pairGains(signals: number, id?: number): number {
-    let sum = 0;
-    for (const pair of this.#pairs) {
-      const both = (1 << pair.first) | (1 << pair.second);
-      if ((signals & both) === both && (id === undefined || pair.isIn(id))) sum += pair.gain;
-    }
-    return sum;
-  }
-
-  #addBounds({ ids, gains, most }: ReadySignal, bit: number): void {
-    const bits = this.#blockBits;
-    if (!gains) for (let block = 0; block < this.#bounds.length; block++) this.#raise(block, most, bit);
-    for (let index = 0; gains && index < ids.length; ) {
-      const block = (ids[index] as number) >> bits;
-      let best = 0;
-      for (; index < ids.length && (ids[index] as number) >> bits === block; index++) {
-        if ((gains[index] as number) > best) best = gains[index] as number;
-      }
-      this.#raise(block, best, bit);
-    }
-  }
-
-  #raise(block: number, gain: number, bit: number): void {
-    this.#bounds[block] = (this.#bounds[block] as number) + gain;
-    this.#present[block] = (this.#present[block] as number) | bit;
+    if (score > best.toBeat && this.#isListed(id)) best.add({ id, score });
   }
 }
 
-function ready({ ids, gainAt, most = 0 }: Signal, blocks: number): ReadySignal {
-  const gains = most > 0 && ids.length > DENSE * blocks ? null : new Float64Array(ids.length);
-  for (let index = 0; gains && index < ids.length; index++) gains[index] = gainAt(index);
-  return { ids, gains, most, gainAt };
+/** The sums of the gains so far, for the pages of one block at a time. */
+export class Block {
+  /** The pages whose sums have passed the goal. */
+  readonly finalists: number[] = [];
+  /** A page that may not be listed has minus infinity. */
+  readonly #sums = new Float64Array(BLOCK_SIZE);
+  readonly #among: IdList | null;
+  readonly #leftOut: IdList;
+  #first = 0;
+  #goal = 0;
+  #least = 0;
+  #best = 0;
+
+  constructor(among: IdList | null, leftOut: IdList) {
+    this.#among = among;
+    this.#leftOut = leftOut;
+  }
+
+  moveTo(first: number, goal: number): void {
+    this.#first = first;
+    this.#goal = Math.max(0, goal);
+    this.finalists.length = 0;
+    this.#sums.fill(this.#among ? -Infinity : 0);
+    this.#best = !this.#among || this.#set(this.#among, 0) > 0 ? 0 : -Infinity;
+    this.#set(this.#leftOut, -Infinity);
+  }
+
+  /** From now on, only pages with a higher sum are wanted. False if there are none. */
+  keepAbove(least: number): boolean {
+    this.#least = least;
+    return this.#best > least;
+  }
+
+  wants(id: number): boolean {
+    return this.sumOf(id) > this.#least;
+  }
+
+  add(id: number, gain: number): void {
+    const before = this.sumOf(id);
+    const sum = before + gain;
+    this.#sums[id - this.#first] = sum;
+    if (sum > this.#best) this.#best = sum;
+    if (sum > this.#goal && before <= this.#goal) this.finalists.push(id);
+  }
+
+  sumOf(id: number): number {
+    return this.#sums[id - this.#first] as number;
+  }
+
+  /** Says how many of the ids are in the block. */
+  #set(ids: IdList, sum: number): number {
+    const from = seek(ids, this.#first);
+    const to = seek(ids, this.#first + BLOCK_SIZE, from);
+    for (let index = from; index < to; index++) this.#sums[(ids[index] as number) - this.#first] = sum;
+    return to - from;
+  }
 }
 
 /** The best pages so far, in order. */
@@ -161,49 +162,5 @@ class Shortlist {
     this.pages.splice(this.pages.findLastIndex(({ score }) => score >= page.score) + 1, 0, page);
     if (this.pages.length > this.#size) this.pages.pop();
     this.toBeat = this.pages[this.#size - 1]?.score ?? 0;
-  }
-}
-
-/** The pages of one block at a time: the most that each could gain by its signals, and a bit for each of those. */
-class Block {
-  first = 0;
-  readonly bounds: Float64Array;
-  readonly present: Int32Array;
-  readonly #signals: readonly ReadySignal[];
-  /** Where the block starts in each signal. */
-  readonly #starts: Int32Array;
-
-  constructor(signals: readonly ReadySignal[], size: number) {
-    this.bounds = new Float64Array(size);
-    this.present = new Int32Array(size);
-    this.#signals = signals;
-    this.#starts = new Int32Array(signals.length);
-  }
-
-  /** Blocks must come in rising order. */
-  moveTo(first: number): void {
-    const bounds = this.bounds.fill(0);
-    const present = this.present.fill(0);
-    this.first = first;
-    for (let place = 0; place < this.#signals.length; place++) {
-      const { ids, gains, most } = this.#signals[place] as ReadySignal;
-      let index = seek(ids, first, this.#starts[place]);
-      this.#starts[place] = index;
-      for (; index < ids.length && (ids[index] as number) < first + bounds.length; index++) {
-        const slot = (ids[index] as number) - first;
-        bounds[slot] = (bounds[slot] as number) + (gains ? (gains[index] as number) : most);
-        present[slot] = (present[slot] as number) | (1 << place);
-      }
-    }
-  }
-
-  sumFor(id: number): number {
-    let sum = 0;
-    for (let place = 0; place < this.#signals.length; place++) {
-      const { ids, gains, gainAt } = this.#signals[place] as ReadySignal;
-      const index = seek(ids, id, this.#starts[place]);
-      if (index < ids.length && ids[index] === id) sum += gains ? (gains[index] as number) : gainAt(index);
-    }
-    return sum;
   }
 }

@@ -3,12 +3,6 @@ export type IdList = Int32Array;
 
 export const NO_IDS: IdList = new Int32Array();
 
-/** For each id that two lists share, its index in the one and in the other. */
-export interface Overlap {
-  readonly left: Int32Array;
-  readonly right: Int32Array;
-}
-
 /** The index of the first id from `start` on that is not below `wanted`. It is quickest when that is near. */
 export function seek(ids: IdList, wanted: number, start = 0): number {
   let low = start;
@@ -48,22 +42,26 @@ export class Finder {
   }
 }
 
-export function overlapOf(a: IdList, b: IdList): Overlap {
+/** The index in `a` of each id that `b` has too. */
+export function sharedIndexes(a: IdList, b: IdList): Int32Array {
   const most = Math.min(a.length, b.length);
-  const [left, right] = [new Int32Array(most), new Int32Array(most)];
+  const indexes = new Int32Array(most);
   const leaps = a.length + b.length > most * 16;
   let count = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
     const x = a[i] as number;
     const y = b[j] as number;
-    if (x < y) i = leaps ? seek(a, y, i + 1) : i + 1;
-    else if (y < x) j = leaps ? seek(b, x, j + 1) : j + 1;
+    if (leaps && x < y) i = seek(a, y, i + 1);
+    else if (leaps && y < x) j = seek(b, x, j + 1);
     else {
-      left[count] = i++;
-      right[count++] = j++;
+      // Which list is ahead is a matter of chance, and a branch on it would take most of the time.
+      indexes[count] = i;
+      count += +(x === y);
+      i += +(x <= y);
+      j += +(y <= x);
     }
   }
-  return { left: left.subarray(0, count), right: right.subarray(0, count) };
+  return indexes.subarray(0, count);
 }
 
 /** There must be at least one list. */
@@ -71,7 +69,7 @@ export function intersection(lists: readonly IdList[]): IdList {
   return lists
     .toSorted((a, b) => a.length - b.length)
     .reduce((shared, next) => {
-      const ids = overlapOf(shared, next).left;
+      const ids = sharedIndexes(shared, next);
       for (let index = 0; index < ids.length; index++) ids[index] = shared[ids[index] as number] as number;
       return ids;
     });

@@ -6,8 +6,8 @@ import type { Scope } from './clauses.js';
 import { type IdList, numbersIn, where } from './id-list.js';
 import { MAX_TWINS, pageAt } from './link-store.js';
 import { PageFacts, type VisiblePages } from './page-facts.js';
+import { PostingList } from './posting-list.js';
 import { PostingStore } from './posting-store.js';
-import { PostingList } from './postings.js';
 
 /** The pages that links with a word in their text lead to, and how many such links each has. */
 export interface LinkedPages {

@@ -3,7 +3,8 @@ import { joinedForms, splitForms } from './compounds.js';
 import { formsOf } from './fold.js';
 import { type IdList, intersection, NO_IDS, union, where, without } from './id-list.js';
 import type { LinkedPages, MatchStore } from './match-store.js';
-import { followed, type PostingList, TITLE_START } from './postings.js';
+import { bestUses, followed, type PostingList, type WordUses } from './posting-list.js';
+import { TITLE_START } from './postings.js';
 import type { Query, QueryWord } from './query.js';
 import { UNORDERED } from './tags.js';
 
@@ -22,7 +23,7 @@ interface Compound extends WordMatches {
 }
 
 /** All that counts for a word of the query. Its `ids` take in the pages that only links call so. */
-export interface WordEvidence extends WordMatches {
+export interface WordEvidence extends WordMatches, WordUses {
   readonly linked: LinkedPages;
 }
 
@@ -59,7 +60,10 @@ export class Matcher {
   readonly evidenceOf: (word: QueryWord) => WordEvidence = once(({ word, role, clause }) => {
     const forms = [this.#word(word), ...(role === 'small' ? [] : this.compoundsOf(clause))];
     const linked = role === 'small' ? { ids: NO_IDS, links: [] } : this.store.linkedBy(this.#termsFor(word));
-    return { lists: forms.flatMap(({ lists }) => lists), ids: union([linked, ...forms].map(({ ids }) => ids)), linked };
+    const lists = forms.flatMap((form) => form.lists);
+    const ids = union([linked, ...forms].map((each) => each.ids));
+    const { mentions, emphasis } = bestUses(ids, lists);
+    return { ids, mentions, emphasis, lists, linked };
   });
 
   readonly compoundsOf: (clause: Clause) => Compound[] = once((clause) => {

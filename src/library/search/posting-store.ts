@@ -22,6 +22,8 @@ const TERMS_PER_INSERT = 5000;
 const MERGE_RATIO = 6;
 /** Other writers wait for a merge, and one of this size takes a second or two. */
 const MAX_MERGED_SIZE = 64_000_000;
+/** A search looks in every segment. So those too large to reach the ratio are merged at this size, if that doubles them. */
+const FULL_SIZE = 48_000_000;
 /** A row takes as long to move as this many bytes do, and counts so in a segment's size. */
 const ROW_SIZE = 50;
 const ROWS_PER_SCRUB = 2000;
@@ -72,17 +74,11 @@ export class PostingStore {
     return this.#database.get('SELECT 1 FROM search_pending') !== undefined;
   }
 
-  /** A term's postings end to end. Some may be of deleted pages. */
-  listOf(term: string): Buffer {
-    const { bytes, isPending } = this.#database.get(
-      `SELECT CAST(group_concat(list, '') AS BLOB) AS bytes, EXISTS (SELECT 1 FROM search_pending) AS isPending
-       FROM ${LISTS} WHERE term = ?`,
-      term,
-    ) as { bytes: Uint8Array | null; isPending: number };
-    const settled = bytes ? asBuffer(bytes) : Buffer.alloc(0);
-    if (!isPending) return settled;
+  /** A term's postings, in parts from the oldest on. Some may be of deleted pages. */
+  listOf(term: string): Uint8Array[] {
+    const settled = this.#database.all<{ list: Uint8Array }>(`SELECT list FROM ${LISTS} WHERE term = ?`, term);
     const pending = this.#pendingWith(` ${term} `).map((page) => postingOf(page, page.id, term));
-    return Buffer.concat([settled, ...pending]);
+    return [...settled.map(({ list }) => asBuffer(list)), Buffer.concat(pending)];
   }
 
   /** The terms with a prefix and a length in a range. */
@@ -179,7 +175,8 @@ export class PostingStore {
     let [size, count] = [0, 0];
     for (const [index, segment] of newestFirst.entries()) {
       size += segment.size;
-      if (size <= MAX_MERGED_SIZE && size >= segment.size * MERGE_RATIO) count = index + 1;
+      const ratio = size >= FULL_SIZE ? 2 : MERGE_RATIO;
+      if (size <= MAX_MERGED_SIZE && size >= segment.size * ratio) count = index + 1;
     }
     const merged = newestFirst.slice(0, count);
     const [newest, oldest] = [merged[0], merged.at(-1)];

@@ -6,14 +6,13 @@
  * All but the id are varints. Postings stand alone, so a term's list is its postings end to end, and SQL can join lists.
  */
 import { formsOf, workOutForms } from './fold.js';
-import { Finder, type IdList, overlapOf } from './id-list.js';
 import type { Language } from './languages.js';
 
 /** A title's words have the positions from here on. */
 export const TITLE_START: number = 2 ** 27;
 
-const ID_BYTES = 4;
-const MOST_EMPHASIS = 15;
+export const ID_BYTES = 4;
+export const MOST_EMPHASIS = 15;
 
 /** What each of some words adds to its terms. */
 export interface FieldWeight {
@@ -86,7 +85,7 @@ export class PagePostings {
     const bytes: number[] = [];
     this.#postings.forEach(({ mentions, emphasis, isSpelling, gaps }) => {
       const counts = packed(mentions, emphasis, isSpelling);
-      pushVarint(bytes, Math.ceil((32 - Math.clz32(counts | 1)) / 7) + gaps.length);
+      pushVarint(bytes, varintLength(counts) + gaps.length);
       pushVarint(bytes, counts);
       for (const byte of gaps) bytes.push(byte);
     });
@@ -125,122 +124,6 @@ export function overflowOf(words: readonly string[], language: Language | null):
   return { terms: [...counts.keys()].join(' '), bytes: Buffer.from([...counts.values()].flatMap((byte) => [1, byte])) };
 }
 
-/** One term's postings. Only the ids are read at once, and the rest when it is asked for by index. */
-export class PostingList extends Finder {
-  readonly ids: IdList;
-  readonly #bytes: Buffer;
-  /** Where each posting's size is. */
-  readonly #starts: Int32Array;
-  #at = 0;
-  #end = 0;
-
-  /** Reads the postings of the pages that have 1 in `flags`. */
-  static of(bytes: Buffer, flags: Uint8Array): PostingList {
-    const most = Math.min(Math.floor(bytes.length / (ID_BYTES + 2)), flags.length);
-    const [ids, starts] = [new Int32Array(most), new Int32Array(most)];
-    const count = findPostings(bytes, flags, ids, starts);
-    return new PostingList(bytes, ids.subarray(0, count), starts);
-  }
-
-  private constructor(bytes: Buffer, ids: IdList, starts: Int32Array) {
-    super(ids);
-    this.#bytes = bytes;
-    this.ids = ids;
-    this.#starts = starts;
-  }
-
-  only(ids: IdList): PostingList {
-    const { left } = overlapOf(this.ids, ids);
-    const pick = (values: Int32Array): Int32Array => left.map((index) => values[index] as number);
-    return new PostingList(this.#bytes, pick(this.ids), pick(this.#starts));
-  }
-
-  mentions(index: number): number {
-    return this.#counts(index) >>> 5;
-  }
-
-  emphasis(index: number): number {
-    return (this.#counts(index) >>> 1) & MOST_EMPHASIS;
-  }
-
-  /** The pages in which the term has at least so much emphasis. */
-  withEmphasis(least: number): IdList {
-    const ids: number[] = [];
-    for (let index = 0; index < this.ids.length; index++) {
-      if (this.emphasis(index) >= least) ids.push(this.ids[index] as number);
-    }
-    return Int32Array.from(ids);
-  }
-
-  /** Whether the page has a word that is spelt just as the term is. */
-  isSpelling(index: number): boolean {
-    return (this.#counts(index) & 1) === 1;
-  }
-
-  positions(index: number): number[] {
-    const positions: number[] = [];
-    this.#open(index);
-    for (let position = this.#next(0); position >= 0; position = this.#next(position)) positions.push(position);
-    return positions;
-  }
-
-  /** Whether the other list's term comes just `distance` words after this one, somewhere in their page. */
-  isFollowedBy(index: number, other: PostingList, otherIndex: number, distance: number): boolean {
-    if (other === this) return followed(this.positions(index), this.positions(index), distance).length > 0;
-    this.#open(index);
-    other.#open(otherIndex);
-    let first = this.#next(0);
-    let second = other.#next(0);
-    while (first >= 0 && second >= 0 && first + distance !== second) {
-      if (first + distance < second) first = this.#next(first);
-      else second = other.#next(second);
-    }
-    return first >= 0 && second >= 0;
-  }
-
-  /** In most postings the size and the counts are a byte each. */
-  #counts(index: number): number {
-    const at = this.#starts[index] as number;
-    const counts = this.#bytes[at + 1] as number;
-    return ((this.#bytes[at] as number) | counts) < 128 ? counts : this.#open(index);
-  }
-
-  /** Gives a posting's packed counts, and leaves `#next` at its positions. */
-  #open(index: number): number {
-    this.#at = this.#starts[index] as number;
-    const size = this.#varint();
-    this.#end = this.#at + size;
-    return this.#varint();
-  }
-
-  /** The position after `previous`, or -1. */
-  #next(previous: number): number {
-    return this.#at < this.#end ? previous + this.#varint() : -1;
-  }
-
-  #varint(): number {
-    let value = 0;
-    for (let shift = 0, byte = 128; byte >= 128; shift += 7) {
-      byte = this.#bytes[this.#at++] as number;
-      value |= (byte & 127) << shift;
-    }
-    return value;
-  }
-}
-
-/** Fills `ids` and `starts`, and says how far. */
-function findPostings(bytes: Buffer, flags: Uint8Array, ids: IdList, starts: Int32Array): number {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  let count = 0;
-  for (let at = ID_BYTES; at < bytes.length; at += sizeAt(bytes, at) + ID_BYTES) {
-    const id = view.getInt32(at - ID_BYTES);
-    if (flags[id] !== 1) continue;
-    ids[count] = id;
-    starts[count++] = at;
-  }
-  return count;
-}
-
 /** A term's list without some pages, or null if it has none of them. */
 export function listWithout(list: Buffer, isDropped: (id: number) => boolean): Buffer | null {
   const runs: Buffer[] = [];
@@ -252,15 +135,6 @@ export function listWithout(list: Buffer, isDropped: (id: number) => boolean): B
     start = end;
   }
   return runs.length === 0 ? null : Buffer.concat([...runs, list.subarray(start)]);
-}
-
-/** Those of `starts` that have one of `positions` just `distance` after them. Both are in rising order. */
-export function followed(starts: readonly number[], positions: readonly number[], distance: number): number[] {
-  let next = 0;
-  return starts.filter((start) => {
-    while ((positions[next] ?? Infinity) < start + distance) next++;
-    return positions[next] === start + distance;
-  });
 }
 
 /** The page must have the term. */
@@ -312,14 +186,18 @@ function packed(mentions: number, emphasis: number, isSpelling: boolean): number
 }
 
 /** Of the posting without an id that starts here. */
-function sizeAt(bytes: Buffer, start: number): number {
-  if ((bytes[start] as number) < 128) return 1 + (bytes[start] as number);
-  let size = 0;
-  for (let at = start, shift = 0, byte = 128; byte >= 128; shift += 7) {
-    byte = bytes[at++] as number;
-    size += 1 + ((byte & 127) << shift);
-  }
-  return size;
+export function sizeAt(bytes: Uint8Array, start: number): number {
+  const size = varintAt(bytes, start);
+  return varintLength(size) + size;
+}
+
+export function varintAt(bytes: Uint8Array, at: number): number {
+  const byte = bytes[at] as number;
+  return byte < 128 ? byte : (byte & 127) | (varintAt(bytes, at + 1) << 7);
+}
+
+function varintLength(value: number): number {
+  return value < 128 ? 1 : 1 + varintLength(value >>> 7);
 }
 
 function pushVarint(bytes: number[], value: number): void {

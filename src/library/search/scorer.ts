@@ -1,19 +1,15 @@
 // What a page scores by: BM25F for each word, and gains for words that stand together, for every keyword and for a name.
 import type { Pair, Scoring, Signal } from './best-pages.js';
 import { formsOf } from './fold.js';
-import { Finder, type IdList, intersection, NO_IDS, overlapOf, union, where } from './id-list.js';
+import { Finder, type IdList, intersection, NO_IDS, sharedIndexes, union, where } from './id-list.js';
 import type { MatchStore } from './match-store.js';
 import type { Matcher, WordEvidence } from './matcher.js';
 import { MOST_LINKING_SITES, type PageFacts } from './page-facts.js';
-import type { PostingList } from './postings.js';
+import type { PostingList } from './posting-list.js';
 import type { QueryWord } from './query.js';
+import { FixedSignal, WordSignal } from './signals.js';
 import { frontPagesNamedBy } from './site-name.js';
 
-/** BM25's k1 and b. */
-const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.75;
-/** One link with the word in its text is worth this many mentions, and each doubling of such links as many again. */
-const LINK_MENTIONS = 3;
 /** A front page that a word names, in its title, its opening, its host or the links to it, gains this share of its worth. */
 const NAME_BONUS = 0.4;
 /** A page with "cats" gains this share over one with only "cat". For a common word it is not worth reading another list. */
@@ -35,15 +31,10 @@ const TITLE_EMPHASIS = 3;
 const MAX_PAIR_DISTANCE = 4;
 /** Rarity is reckoned as if so many more pages lacked the word. In a tiny library, a word of every page is not common. */
 const UNSEEN_PAGES = 10;
-/** A word in this many times more pages than the rarest is weighed only in pages that the others bring near the top. */
-const FAR_COMMONER = 6;
 const PAGES_SAMPLED = 200;
 const MOST_USES_COUNTED = 8;
 /** Each of these is more than all that come before it can earn. A date's milliseconds are added to the last. */
 const GAINS = { everyKeyword: 1e4, named: 1e5, dated: 1e13 };
-
-/** Links from other sites multiply a word's mentions: by 1.2 for one site, and by 2 for the most that count. */
-const LINK_BOOSTS = Float64Array.from({ length: MOST_LINKING_SITES + 1 }, (_, sites) => (1 + sites) ** (1 / 4));
 
 export interface QueryScoring extends Scoring {
   /** The pages that the query names, by their URL or their site's name. They may have none of its words. */
@@ -61,62 +52,32 @@ export function scoringOf(matcher: Matcher): QueryScoring {
   const topic = words.filter(({ role }) => role === 'topic');
   const urls = query.groups.flat().filter(({ kind }) => kind === 'page');
   const named = union([...urls.map((clause) => matcher.passing(clause)), namedByTitles(matcher, topic)]);
-  const fewest = Math.min(...words.map(({ ids }) => ids.length));
+  const meant = query.isKeywords ? union([wholeMatches(matcher), plainlyMeant(words)]) : NO_IDS;
   const signals = [
-    // Pairs refer to these by their places.
-    ...words.map((word) => ({
-      ...byWord(store, word),
-      most: word.ids.length > fewest * FAR_COMMONER ? word.worth : undefined,
-    })),
-    ...topic.map((word) => evenly(frontPagesCalled(store.facts, word), NAME_BONUS * word.worth)),
-    ...topic.map((word) => evenly(speltAsTyped(store, word), SPELLING_BONUS * word.worth)),
-    evenly(named, GAINS.named),
+    ...words.map((word) => new WordSignal(store, word, word.worth)),
+    ...topic.map((word) => new FixedSignal(frontPagesCalled(store.facts, word), NAME_BONUS * word.worth)),
+    ...topic.map((word) => new FixedSignal(speltAsTyped(store, word), SPELLING_BONUS * word.worth)),
+    new FixedSignal(named, GAINS.named),
     ...(words.length === 0 ? [byStanding(store.facts, matcher.matches())] : []),
     ...(query.isNewestFirst ? [byDate(store.facts, wholeMatches(matcher))] : []),
-    ...(query.isKeywords ? [evenly(union([wholeMatches(matcher), plainlyMeant(words)]), GAINS.everyKeyword)] : []),
+    new FixedSignal(meant, GAINS.everyKeyword),
   ];
   return { signals: signals.filter(({ ids }) => ids.length > 0), pairs: pairsOf(words), named };
 }
 
 /** The newest page gains most, and one with no date gains nothing. */
-export function byDate(facts: PageFacts, ids: IdList): Signal {
+function byDate(facts: PageFacts, ids: IdList): Signal {
   const dated = facts.dated();
-  const { left } = overlapOf(dated.ids, ids);
-  return {
-    ids: left.map((index) => dated.ids[index] as number),
-    gainAt: (index) => GAINS.dated + (dated.times[left[index] as number] as number),
-  };
+  const indexes = sharedIndexes(dated.ids, ids);
+  const datedIds = indexes.map((index) => dated.ids[index] as number);
+  const gains = new Float64Array(indexes).map((index) => GAINS.dated + (dated.times[index] as number));
+  return new FixedSignal(datedIds, gains);
 }
 
 /** For a query that has only filters. */
 function byStanding(facts: PageFacts, ids: IdList): Signal {
-  const standingOf = (id: number): number => facts.linkingSites(id) + (facts.isFrontPage(id) ? MOST_LINKING_SITES : 0);
-  return { ids, gainAt: (index) => 1 + standingOf(ids[index] as number) };
-}
-
-function evenly(ids: IdList, gain: number): Signal {
-  return { ids, gainAt: () => gain, most: gain };
-}
-
-function byWord({ facts, visible }: MatchStore, { ids, lists, linked, worth }: WeighedWord): Signal {
-  const inLinked = new Finder(linked.ids);
-  const perWord = LENGTH_EFFECT / visible.averageLength;
-  const gainAt = (index: number): number => {
-    const id = ids[index] as number;
-    const perMention = 1 / (1 - LENGTH_EFFECT + perWord * facts.length(id));
-    let weight = 0;
-    // A page that has a word in several forms has it in several lists, and the best of them counts.
-    for (let form = 0; form < lists.length; form++) {
-      const list = lists[form] as PostingList;
-      const at = list.indexOf(id);
-      if (at >= 0) weight = Math.max(weight, list.emphasis(at) + list.mentions(at) * perMention);
-    }
-    const link = inLinked.indexOf(id);
-    if (link >= 0) weight += LINK_MENTIONS * Math.log2(1 + (linked.links[link] as number));
-    weight *= LINK_BOOSTS[facts.linkingSites(id)] as number;
-    return (worth * weight) / (weight + SATURATION);
-  };
-  return { ids, gainAt };
+  const gainOf = (id: number): number => 1 + facts.linkingSites(id) + (facts.isFrontPage(id) ? MOST_LINKING_SITES : 0);
+  return new FixedSignal(ids, new Float64Array(ids).map(gainOf));
 }
 
 function speltAsTyped(store: MatchStore, { word, ids }: WeighedWord): IdList {
@@ -124,22 +85,26 @@ function speltAsTyped(store: MatchStore, { word, ids }: WeighedWord): IdList {
   return spelling && ids.length <= MOST_PAGES_FOR_SPELLING ? store.withSpelling(spelling) : NO_IDS;
 }
 
-function frontPagesCalled({ frontPages }: PageFacts, { lists, linked }: WeighedWord): IdList {
-  const inList = (list: PostingList): IdList =>
-    where(intersection([frontPages, list.ids]), (id) => list.emphasis(list.indexOf(id)) > 0);
-  return union([intersection([frontPages, linked.ids]), ...lists.map(inList)]);
+function frontPagesCalled({ frontPages }: PageFacts, word: WeighedWord): IdList {
+  return union([intersection([frontPages, word.linked.ids]), withEmphasis(frontPages, word, 1)]);
 }
 
 /** The pages that have all of some words in their title. */
 function titledWith(words: readonly WordEvidence[]): IdList {
   const [rarest, ...others] = words.toSorted((a, b) => a.ids.length - b.ids.length);
-  const isInTitle = ({ lists }: WordEvidence, id: number): boolean =>
-    lists.some((list) => {
-      const at = list.indexOf(id);
-      return at >= 0 && list.emphasis(at) >= TITLE_EMPHASIS;
-    });
-  const ids = union(rarest?.lists.map((list) => list.withEmphasis(TITLE_EMPHASIS)) ?? []);
-  return where(ids, (id) => others.every((word) => isInTitle(word, id)));
+  if (!rarest) return NO_IDS;
+  const { ids, emphasis } = rarest;
+  const titled: number[] = [];
+  for (let index = 0; index < ids.length; index++) {
+    if ((emphasis[index] as number) >= TITLE_EMPHASIS) titled.push(ids[index] as number);
+  }
+  return others.reduce<IdList>((left, word) => withEmphasis(left, word, TITLE_EMPHASIS), Int32Array.from(titled));
+}
+
+/** Those of the pages in which the word has at least so much emphasis. */
+function withEmphasis(pages: IdList, { ids, emphasis }: WordEvidence, least: number): IdList {
+  const inWord = new Finder(ids);
+  return where(pages, (id) => (emphasis[inWord.indexOf(id)] ?? 0) >= least);
 }
 
 function namedByTitles(matcher: Matcher, topic: readonly WeighedWord[]): IdList {
@@ -200,7 +165,7 @@ function repetitionOf(lists: readonly PostingList[]): number {
   for (const list of lists) {
     const step = Math.ceil(list.ids.length / PAGES_SAMPLED);
     for (let index = 0; index < list.ids.length; index += step, pages++) {
-      uses += Math.min(list.mentions(index), MOST_USES_COUNTED) + Math.min(list.emphasis(index), 1);
+      uses += Math.min(list.mentions[index] as number, MOST_USES_COUNTED) + Math.min(list.emphasis[index] as number, 1);
     }
   }
   return Math.sqrt(uses / pages);
@@ -218,6 +183,6 @@ function pairsOf(words: readonly WeighedWord[]): Pair[] {
         }),
       );
     const gain = PAIR_BONUS * Math.min(first.worth, second.worth);
-    return distance > MAX_PAIR_DISTANCE ? [] : { first: index, second: index + 1, gain, isIn };
+    return distance > MAX_PAIR_DISTANCE ? [] : { gain, isIn };
   });
 }

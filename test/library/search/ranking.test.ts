@@ -137,35 +137,40 @@ test('a newer page with linking sites comes first among thousands in which the w
   expect(find('fig')[0]).toBe('late/p');
 });
 
+/** Sums in another order differ in their last bits. */
+const rounded = (pages) => pages.map(({ id, score }) => ({ id, score: Number(score.toFixed(6)) }));
+
 /** Every page's score, with nothing skipped. */
 function exhaustively({ signals, pairs }) {
   const sums = new Map<number, number>();
-  for (const { ids, gainAt } of signals) {
-    for (const [index, id] of ids.entries()) sums.set(id, (sums.get(id) ?? 0) + gainAt(index));
-  }
+  const all = { wants: () => true, add: (id: number, gain: number) => sums.set(id, (sums.get(id) ?? 0) + gain) };
+  for (const signal of signals) signal.addTo(all, 0, signal.ids.length);
   const byPairs = (id: number) => pairs.reduce((sum, pair) => sum + (pair.isIn(id) ? pair.gain : 0), 0);
-  return Array.from(sums, ([id, sum]) => ({ id, score: sum + byPairs(id) })).sort(
-    (a, b) => b.score - a.score || a.id - b.id,
-  );
+  const pages = rounded(Array.from(sums, ([id, sum]) => ({ id, score: sum + byPairs(id) })));
+  return pages.sort((a, b) => b.score - a.score || a.id - b.id);
 }
 
 test('skipping blocks gives what scoring every page would, and most pages are skipped', () => {
   const random = seededRandom(14);
   const draw = (count: number) => Math.floor(count * random() ** 3);
   const text = (words: number) => Array.from({ length: words }, () => (draw(9) > 5 ? 'the' : `w${draw(60)}`)).join(' ');
-  const { library, find } = shelf(
-    many(900, (n) => [`s${draw(9)}/${n}`, `# ${text(2)}\n${text(3 + draw(40))}\n=> //s1/${draw(900)} ${text(1)}`]),
-  );
+  const { library, find, put } = shelf({ 'first/': '# First' });
+  for (let batch = 0; batch < 30; batch++) {
+    const page = () => `# ${text(2)}\n${text(3 + draw(40))}\n=> //s1/${draw(900)} ${text(1)}`;
+    put(many(30, (n) => [`s${draw(9)}/${batch * 30 + n}`, page()]));
+    // As deleted pages would, this spreads the ids over many blocks, with some batches across an edge.
+    library.write(() => library.database.run("UPDATE sqlite_sequence SET seq = seq + 991 WHERE name = 'search_pages'"));
+  }
   const store = new MatchStore(library.database, new Visibility(library, 'person'));
   const scoringFor = (query: string) => scoringOf(new Matcher(store, parseQuery(query)));
   const drawn = Array.from({ length: 60 }, (_, n) => text(1 + (n % 6)));
-  for (const query of [...drawn, text(40), 'w3 OR w20', '"w0 w0" w2']) {
+  for (const query of [...drawn, text(40), 'w3 OR w20', '"w0 w0" w2', 'type:gemtext']) {
     const scoring = scoringFor(query);
     const among = random() < 0.3 ? store.listOf(`w${draw(60)}`).ids : null;
     const isListed = (id: number) => among?.includes(id) ?? true;
     const best = new BestPages(scoring, among, isListed);
     const expected = exhaustively(scoring).filter(({ id }) => isListed(id));
-    expect([...best.take(3), ...best.take(12), ...best.take(40)], query).toEqual(expected.slice(0, 55));
+    expect(rounded([...best.take(3), ...best.take(12), ...best.take(40)]), query).toEqual(expected.slice(0, 55));
   }
 
   const rows = exhaustively(scoringFor('w7')).map(({ id }) =>
@@ -174,10 +179,20 @@ test('skipping blocks gives what scoring every page would, and most pages are sk
   const fair = rows.filter((row) => rows.filter(({ site }) => site === row.site).indexOf(row) < 3);
   expect(find('w7')).toEqual(fair.slice(0, 10).map(({ url }) => url.replace('gemini://', '')));
 
-  let [asked, { signals, pairs }] = [0, scoringFor('w0 w1')];
-  const counting = pairs.map((pair) => ({ ...pair, isIn: (id: number) => ++asked > 0 && pair.isIn(id) }));
-  new BestPages({ signals, pairs: counting }, null, () => true).take(3);
-  expect(asked).toBeLessThan(signals.at(-1).ids.length / 2);
+  let scored = 0;
+  const { signals, pairs } = scoringFor('w0 w50');
+  const counting = signals.map((signal) => ({
+    ...signal,
+    addTo(block, from: number, to: number) {
+      const add = (id: number, gain: number) => {
+        scored++;
+        block.add(id, gain);
+      };
+      signal.addTo({ wants: (id: number) => block.wants(id), add }, from, to);
+    },
+  }));
+  new BestPages({ signals: counting, pairs }, null, () => true).take(3);
+  expect(scored).toBeLessThan(store.listOf('w0').ids.length / 2);
 });
 
 test('a result says where it came from, when, and whether there is a copy', () => {
