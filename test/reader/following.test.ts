@@ -84,11 +84,34 @@ describe('finding the log', () => {
 
   test('a log with a page for each year is followed into the next', async () => {
     const { site, me } = await following({ '/log/': gemtext('=> 2026/\n'), '/log/2026/': log(1) });
-    const next = new Date().getUTCFullYear() + 2;
-    site.routes['/log/'] += `=> ${next}/\n`;
+    site.routes['/log/'] += '=> 2027/\n';
     site.routes['/log/2026/'] = log(1, 2);
-    site.routes[`/log/${next}/`] = gemtext(`=> a ${next}-01-01 New year\n`);
-    expect(titles(await me.later())).toEqual(['New year', 'Day 2']);
+    site.routes['/log/2027/'] = gemtext('=> a 2027-01-01 New year\n');
+    expect(titles(await me.news({ refresh: true }))).toEqual(['New year', 'Day 2']);
+  });
+
+  test('it costs one request, until the next year may have begun somewhere', async () => {
+    const routes = { '/': gemtext('=> log/\n'), '/log/': gemtext('=> 2026/\n'), '/log/2026/': log(1) };
+    const { site, me } = await following(routes, '/');
+    const laterAt = async (time: string) => {
+      const asked = site.pages().length;
+      return [titles(await me.later((Date.parse(time) - me.clock.now()) / HOUR)), site.pages().slice(asked)];
+    };
+    site.routes['/log/2026/'] = log(1, 2);
+    expect(await laterAt('2026-06-02')).toEqual([['Day 2'], ['/log/2026/']]);
+    expect(await laterAt('2026-06-03')).toEqual([[], ['/log/2026/']]);
+    await laterAt('2026-12-30');
+    site.routes['/log/'] += '=> 2027/\n';
+    site.routes['/log/2027/'] = gemtext('=> a 2027-01-01 New year\n');
+    expect(await laterAt('2026-12-31T11:00Z')).toEqual([['New year'], ['/log/', '/log/2027/', '/log/2026/']]);
+  });
+
+  test('its list of years is read when the page of the year goes, and each week', async () => {
+    const { site, me } = await following({ '/log/': gemtext('=> 2026/\n'), '/log/2026/': log(1) });
+    site.routes = { '/log/': gemtext('=> 2026.gmi\n'), '/log/2026.gmi': log(1, 2) };
+    expect(titles(await me.later())).toEqual(['Day 2']);
+    site.routes['/log/'] += '=> odd.gmi 2026-05-05 On the list itself\n';
+    expect(titles(await me.later(WEEK))).toEqual(['On the list itself']);
   });
 
   test('one whose last year is long past has nothing new, and is still a log', async () => {
@@ -267,6 +290,26 @@ describe('no post is lost', () => {
     site.routes['/log/'] = page(4, 7);
     await me.news({ refresh: true, peek: true });
     expect([titles(await me.another().later()), titles(await me.later())]).toEqual([['Bob'], []]);
+  });
+
+  test.each([
+    ['another title', 'a.test/ 2026-03-05 Ash: Pears', 'a.test/ 2026-03-05 Ash: Figs'],
+    ['a link to its tinylog', 'a.test/tinylog.gmi 2026-03-05 Pears', 'a.test/tinylog.gmi 2026-03-05 Figs'],
+    ['a link to its folder', 'a.test/orto/ 2026-03-05 Pears', 'a.test/orto/ 2026-03-05 Figs'],
+    ['another link', 'a.test/pears.gmi 2026-03-05 Ash', 'a.test/figs.gmi 2026-03-05 Ash'],
+    ['a later time', 'a.test/ 2026-03-06 09:00 Ash', 'a.test/ 2026-03-06 18:00 Ash'],
+  ])("on an aggregator, where a site's second post of a day has %s", async (_, first, second) => {
+    const page = (line) => gemtext(`=> gemini://${line}\n=> gemini://b.test/ 2026-03-06 Bob\n`);
+    const { site, me } = await following({ '/log/': page(first) });
+    site.routes['/log/'] = page(second);
+    expect([titles(await me.later()).length, titles(await me.later())]).toEqual([1, []]);
+  });
+
+  test("but an aggregator's mended title for one post is no news", async () => {
+    const page = (title) => gemtext(`=> gemini://a.test/p.gmi 2026-03-06 ${title}\n=> gemini://b.test/ 2026-03-05 B\n`);
+    const { site, me } = await following({ '/log/': page('Paers') });
+    site.routes['/log/'] = page('Pears');
+    expect(statuses(await me.later())).toEqual(['nothing_new']);
   });
 
   test('on an aggregator that lists a site whose day is ahead of ours', async () => {

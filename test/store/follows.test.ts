@@ -94,6 +94,27 @@ function upgradesFollows(store) {
     expect(titles(await me.news({ refresh: true })).sort()).toEqual(expected);
     expect(titles(await me.news({ refresh: true }))).toEqual([]);
   });
+
+  test("a neighbour's log that version 2 took gives way to the site's own, and that is told", async () => {
+    const pages = {
+      '/ash/': '=> /bob/gemlog/ A gemlog\n=> orto/\n',
+      '/ash/orto/': posts('Ash', 1, 2),
+      '/bob/gemlog/': posts('Bob', 1, 2),
+    };
+    const site = await capsule(Object.fromEntries(Object.entries(pages).map(([path, page]) => [path, gemtext(page)])));
+    const home = folder();
+    const row = `INSERT INTO follows (url, source, read_at) VALUES ('${site.url}/ash/', '${site.url}/bob/gemlog/', 1)`;
+    const me = person(await store(row, home), home, fakeClock(Date.now()));
+    const news = await me.news();
+    expect([titles(news), site.pages()]).toEqual([
+      ['Ash 2', 'Ash 1'],
+      ['/ash/', '/ash/orto/'],
+    ]);
+    expect(news.sites).toMatchObject([
+      { feed: `${site.url}/ash/orto/`, warning: expect.stringContaining('neighbour') },
+    ]);
+    expect((await me.news({ refresh: true })).sites).toEqual([{ url: `${site.url}/ash/`, status: 'nothing_new' }]);
+  });
 }
 
 describe('SQLite', () => {

@@ -12,6 +12,7 @@ import type { KnownLog } from '../../store/state/follow-store.js';
 import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, yearLinksAmong } from '../log-links.js';
 import {
   type FoundPage,
+  isFromVersion2,
   type Log,
   MAX_TEASERS,
   MAX_YEAR_PAGES,
@@ -32,6 +33,8 @@ export interface SiteLogs {
   readonly failed: readonly KnownLog[];
   /** A known log is gone or empty. */
   readonly hasLostLog: boolean;
+  /** A known log was given up, since it lies outside the followed folder. */
+  readonly hadNeighboursLog: boolean;
   /** Why a log, or a page that may be one, could not be read. */
   readonly error: PorchlightError | null;
   /** Null if only the known logs were read. An `unfinished` search is worth making again soon. */
@@ -109,11 +112,12 @@ class LogFinder {
   }
 
   async find(): Promise<SiteLogs> {
-    const { logs: known, search } = this.#memory;
+    const { search } = this.#memory;
     this.#isSearching = search === 'now';
+    const known = await this.#ownLogs();
     const failures: { log: KnownLog; error: PorchlightError }[] = [];
     for (const log of known) {
-      const page = await this.#open(parseUrl(log.url), null, log.isLarge);
+      const page = (await this.#rememberedYearList(log)) ?? (await this.#open(parseUrl(log.url), null, log.isLarge));
       if (page instanceof PorchlightError) failures.push({ log, error: page });
       else if (this.#isFirstSight(page)) this.#logs.push(await this.#logAt(page, log));
     }
@@ -141,10 +145,38 @@ class LogFinder {
       logs: worthFollowing(logs, front),
       failed: failed.map(({ log }) => log),
       hasLostLog,
+      hadNeighboursLog: known.length < this.#memory.logs.length,
       error: errors[0] ?? null,
       search: this.#isSearching ? (isUnfinished ? 'unfinished' : 'finished') : null,
       visited: { read: this.#pagesRead().map(({ address }) => address), listed: this.#listed },
     };
+  }
+
+  /** Version 0.2 could take a neighbour's log for the site's. A log that has moved out of the folder since is kept. */
+  async #ownLogs(): Promise<readonly KnownLog[]> {
+    const { logs } = this.#memory;
+    if (!logs.some(isFromVersion2)) return logs;
+    await this.#open(this.#url, null);
+    if (this.#front()) return logs.filter((log) => !this.#isNeighbour(parseUrl(log.url)));
+    // Without the front page, it cannot be told whose the log is.
+    if (logs.some(({ url }) => this.#isNeighbour(parseUrl(url)))) throw this.#answers.get(this.#url.href);
+    return logs;
+  }
+
+  /**
+   * Stands in for a page that only lists a log's years, which saves a request. That is safe while the latest of them is
+   * the present year all over the world, its page still has posts, and no earlier ones are wanted.
+   */
+  async #rememberedYearList(log: KnownLog): Promise<FoundPage | null> {
+    if (!log.yearPage || this.#isSearching || this.#search.refresh) return null;
+    const { url, year } = log.yearPage;
+    const times = [this.#periodFor(log).since ?? 0, this.#reader.core.clock.now() + DAY_MS];
+    if (times.some((time) => new Date(time).getUTCFullYear() !== year)) return null;
+    const yearPage = await this.#open(parseUrl(url), null);
+    if (yearPage instanceof PorchlightError || !yearPage.feed) return null;
+    const address = parseUrl(log.url);
+    const links = [{ url, label: String(year) }];
+    return { ...yearPage, address, page: { ...yearPage.page, url: address }, links, feed: null, isLarge: false };
   }
 
   /** Between searches, only a link that has just appeared is tried. */
@@ -184,9 +216,7 @@ class LogFinder {
   }
 
   async #judge(page: FoundPage, { rank, isNamed, depth }: Guess): Promise<void> {
-    const { url } = page.page;
-    const isNeighbour = originOf(url) === originOf(this.#folder()) && !isInFolder(this.#folder(), url);
-    if (isNeighbour || !this.#isFirstSight(page)) return;
+    if (this.#isNeighbour(page.page.url) || !this.#isFirstSight(page)) return;
     // A page that might as well be an article needs a name to speak for it.
     const isDoubtful = page.feed?.isUnsure && rank < HINTED_RANK;
     const log = await this.#logAt(isDoubtful ? { ...page, feed: null } : page);
@@ -319,6 +349,10 @@ class LogFinder {
 
   #folder(): SiteUrl {
     return folderAround(this.#front()?.page.url ?? this.#url);
+  }
+
+  #isNeighbour(url: SiteUrl): boolean {
+    return originOf(url) === originOf(this.#folder()) && !isInFolder(this.#folder(), url);
   }
 
   #mayBeOwnPost(url: string): boolean {

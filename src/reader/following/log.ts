@@ -35,6 +35,11 @@ export const MAX_YEAR_PAGES = 3;
 /** A page with no more posts than this may only be showing the latest of a log. */
 export const MAX_TEASERS = 5;
 
+/** Until its first reading after the upgrade. */
+export function isFromVersion2(log: KnownLog | undefined): boolean {
+  return log?.linksSeenAt !== undefined;
+}
+
 /** 0 for a log with no dates. */
 export function newestIn({ entries }: Pick<Log, 'entries'>): number {
   return entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), 0);

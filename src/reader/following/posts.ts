@@ -1,9 +1,10 @@
 // Tells one post from another. Authors mend titles, change dates and move files, so each post has several keys.
-import { type FeedEntry, mayBePost, newestFirst } from '../../formats/feed.js';
+import { type FeedEntry, feedByName, isNamedAsLog, mayBePost, newestFirst } from '../../formats/feed.js';
 import { pathOfLink } from '../../formats/feed-log.js';
 import { findPostDate } from '../../formats/feed-post.js';
 import { resolveLink, schemeOf } from '../../formats/resolve-link.js';
-import { barePath, pageNameOf, siteOf, withoutIndexFile } from '../../formats/site.js';
+import { namesFolder } from '../../formats/scope.js';
+import { barePath, isFrontPage, pageNameOf, siteOf, withoutIndexFile } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { textOf } from '../../page/entries.js';
@@ -11,7 +12,7 @@ import type { NewsEntry } from '../../page/results/following.js';
 import { titleOfPage } from '../../page/text/page-text.js';
 import { type LabelledLink, MAX_LINKS } from '../log-links.js';
 import type { SiteLogs } from './find-logs.js';
-import type { Log } from './log.js';
+import { isFromVersion2, type Log } from './log.js';
 import type { LogPage } from './log-page.js';
 
 export interface Keys {
@@ -28,20 +29,23 @@ export interface Post extends FeedEntry, Keys {
 type Part = string | number | null;
 
 /**
- * An entry is known by its id, or by any two of its link, title and day. On an aggregator, a site's line keeps its link
- * and title and rises to the top with each post: from the day of `topFrom` on, such a line is known by its day.
+ * An entry is known by its id, or by any two of its link, title and day. An aggregator's lines are different:
+ * - One site's posts may all have the site's name for a title, or the site's log for a link. Neither counts with the day.
+ * - A site's line may keep both, and rise to the top with each post. From the day of `topFrom` on, any change is a post.
  */
 export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infinity): Post[] {
-  const [here, ownSite] = [barePath(resolveLink(page.url, '')), siteOf(page.url).href];
-  const isElsewhere = (url: string): boolean => {
-    const parsed = tryParseUrl(url);
-    return parsed !== null && siteOf(parsed).href !== ownSite;
-  };
-  return withKeys(newestOf(feed?.entries), ({ id, url, title, updated }) => {
+  const here = barePath(resolveLink(page.url, ''));
+  const entries = newestOf(feed?.entries);
+  const elsewhere = linksToOtherSites(entries, page.url);
+  const isAggregator = new Set([...elsewhere.values()].map((url) => siteOf(url).href)).size > 1;
+  return withKeys(entries, ({ id, url, title, updated }) => {
     const link = url ? barePath(url) : here;
+    const other = url ? elsewhere.get(url) : undefined;
+    const isToLog = other !== undefined && mayBeLog(other, isAggregator);
+    const mayBeSiteName = isToLog || (other !== undefined && isAggregator);
     // One page may hold many posts of one day.
     const when = updated === null || link === here ? updated : dayNumber(updated);
-    const hasRisen = updated !== null && dayNumber(updated) >= dayNumber(topFrom) && isElsewhere(link);
+    const hasRisen = other !== undefined && updated !== null && dayNumber(updated) >= dayNumber(topFrom);
     const titled = link !== here && title && key('title', link, title);
     return {
       whole: key('post', link, title, updated),
@@ -49,8 +53,8 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
         // An id that is no URI may be a mere count, which the site's other feeds have too.
         id && key('id', id.includes(':') ? site.href : here, id),
         !hasRisen && titled,
-        (link !== here || when !== null) && key('day', link, when),
-        title && when !== null && key(ON_SITE, site.href, title, when),
+        !isToLog && (link !== here || when !== null) && key('day', link, when),
+        !mayBeSiteName && title && when !== null && key(ON_SITE, site.href, title, when),
       ],
       more: [titled, link !== here && key('link', link)],
     };
@@ -84,10 +88,9 @@ export function changePost({ page }: LogPage): Post {
  * only for a page at a new address. They are also all that version 0.2 stored, so their form must not change.
  */
 export function portableKeys(posts: readonly Post[], { pages: [{ page }], known }: Log): (Keys & { link: string })[] {
-  const isFromVersion2 = known?.linksSeenAt !== undefined;
   const base = resolveLink(page.url, '');
   // Version 0.2 knew a menu's links by their whole URLs.
-  const isBySelector = page.kind === 'menu' && !isFromVersion2;
+  const isBySelector = page.kind === 'menu' && !isFromVersion2(known);
   const folder = isBySelector ? `${barePath(page.url.path)}/` : base.slice(0, base.lastIndexOf('/') + 1);
   const placeOf = (url: string | null): string => {
     const link = isBySelector && url?.startsWith(originOf(page.url)) ? pathOfLink(url) : (url ?? '');
@@ -100,7 +103,7 @@ export function portableKeys(posts: readonly Post[], { pages: [{ page }], known 
     return {
       whole: key('entry', place, title, updated),
       pairs: [
-        isFromVersion2 && id && key('id', id),
+        isFromVersion2(known) && id && key('id', id),
         url && url !== base && title && key('title', place, title),
         url && key('date', place, updated),
         title && updated !== null && key('moved', title, updated),
@@ -179,6 +182,23 @@ function withKeys<Entry extends FeedEntry>(
     keys: [whole, ...pairs.filter((pair) => uses.get(pair) === 1)],
     marks,
   }));
+}
+
+/** By the URL as the entry has it. */
+function linksToOtherSites(entries: readonly FeedEntry[], page: SiteUrl): Map<string, SiteUrl> {
+  const ownSite = siteOf(page).href;
+  const links = new Map<string, SiteUrl>();
+  for (const { url } of entries) {
+    const parsed = url && tryParseUrl(url);
+    if (parsed && siteOf(parsed).href !== ownSite) links.set(url, parsed);
+  }
+  return links;
+}
+
+/** Whether a link may lead to all of a site's posts, and not to one. Only an aggregator's folders are in doubt. */
+function mayBeLog(url: SiteUrl, isOnAggregator: boolean): boolean {
+  if (isFrontPage(url) || isNamedAsLog(url.path) || feedByName(url.path)) return true;
+  return isOnAggregator && namesFolder(url) && findPostDate(url.path) === null;
 }
 
 function dayNumber(time: number): number {

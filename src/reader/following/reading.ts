@@ -4,6 +4,7 @@ import { barePath } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
+import { yearLinksAmong } from '../log-links.js';
 import type { SiteLogs } from './find-logs.js';
 import { type Log, newestIn, type PageAge } from './log.js';
 import {
@@ -36,7 +37,7 @@ export interface ListedPost extends Post {
   readonly portable: Keys & { readonly link: string };
 }
 
-export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog'> {
+export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog' | 'hadNeighboursLog'> {
   readonly site: string;
   /** The logs to ask for next time. */
   readonly toFollow: readonly KnownLog[];
@@ -49,7 +50,7 @@ export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog
 export const MAX_LOGS = 4;
 
 export function readingOf(found: SiteLogs, readAt: number | null, now: number): Reading {
-  const { site, front, logs, failed, visited, search, hasLostLog } = found;
+  const { site, front, logs, failed, visited, search, hasLostLog, hadNeighboursLog } = found;
   const pages: ReadPage[] = [];
   const background = [
     ...visited.listed.map((url) => pageMark('listed', url)),
@@ -62,7 +63,8 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
 
   const posts = logs.flatMap((log) => {
     const { known, isDated } = log;
-    const topFrom = known?.newest ?? (readAt === null ? Infinity : readAt - DAY_MS);
+    // Another site's day may be behind that of the latest post.
+    const topFrom = Math.min(known?.newest ?? Infinity, (readAt ?? Infinity) - DAY_MS);
     const listed = log.pages.flatMap((each) => {
       const {
         age,
@@ -92,6 +94,7 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
     toFollow,
     search,
     hasLostLog,
+    hadNeighboursLog,
     pages,
     posts: withoutClashes(posts).map(({ portable, ...post }) => ({
       ...post,
@@ -112,7 +115,20 @@ function knownLogOf(log: Log, now: number): KnownLog {
   // A date in the future is a slip, and would hide the years before it.
   const latest = Math.min(newestIn(log), now) || null;
   const newest = !isDated ? null : lacksYear ? known?.newest : (latest ?? known?.newest);
-  return { url: addressOf(log), newest: newest ?? null, ...(pages[0].isLarge && { isLarge: true }) };
+  const yearPage = currentYearPage(log);
+  return {
+    url: addressOf(log),
+    newest: newest ?? null,
+    ...(pages[0].isLarge && { isLarge: true }),
+    ...(yearPage && { yearPage }),
+  };
+}
+
+/** Null unless the log's own page only lists its years, and new posts can be on none but the latest. */
+function currentYearPage({ pages: [own, latest], lacksYear }: Log): KnownLog['yearPage'] | null {
+  if (own.feed || lacksYear || !latest?.year || own.address.href !== own.page.url.href) return null;
+  const [first, second] = yearLinksAmong(own.links);
+  return first?.year === latest.year && second?.year !== latest.year ? { url: first.url.href, year: first.year } : null;
 }
 
 function addressOf({ pages: [own] }: Log): string {

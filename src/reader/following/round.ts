@@ -62,6 +62,8 @@ export const WARNINGS = {
   cut: `A log was cut off, so posts at its end may be missing. A feed is read up to ${MAX_FEED_BYTES / 2 ** 20} MiB.`,
   moreYears: `A log has pages for more years than the ${MAX_YEAR_PAGES} that were read. Name the site, with since and until, for earlier ones.`,
   moreLogs: 'The site has more logs than the four that are followed. Follow the others by their own URLs.',
+  neighbour:
+    "A log outside the followed folder may be a neighbour's, and is no longer read. To keep it, follow its own URL.",
   gap: 'Posts may be missing: some left the log, or the log itself went, before they were shown.',
 } as const;
 
@@ -102,7 +104,7 @@ export function isOwnDelay({ kind, details }: PorchlightError): boolean {
   return kind === 'wait' && (details.retry_after_seconds ?? 0) <= LONGEST_OWN_DELAY_SECONDS;
 }
 
-export function findingsOf({ logs, error }: SiteLogs): Findings {
+export function findingsOf({ logs, error, hadNeighboursLog }: SiteLogs): Findings {
   return {
     logs: logs.map(({ pages: [own] }) => publicUrl(own.address)),
     hasDatedLog: logs.some(({ isDated }) => isDated),
@@ -110,6 +112,7 @@ export function findingsOf({ logs, error }: SiteLogs): Findings {
     warnings: [
       ...(logs.some(({ pages }) => pages.some(({ isCut }) => isCut)) ? [WARNINGS.cut] : []),
       ...(logs.some(({ hasMoreYears }) => hasMoreYears) ? [WARNINGS.moreYears] : []),
+      ...(hadNeighboursLog ? [WARNINGS.neighbour] : []),
     ],
   };
 }

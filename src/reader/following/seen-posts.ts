@@ -2,6 +2,7 @@
 import { newestFirst } from '../../formats/feed.js';
 import { DAY_MS, type Period } from '../../formats/time.js';
 import type { Follow, WaitingPost } from '../../store/state/follow-store.js';
+import { isFromVersion2 } from './log.js';
 import { groupDoubles } from './posts.js';
 import type { ListedPost, Reading } from './reading.js';
 
@@ -52,7 +53,7 @@ export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<
     posts,
     seen: posts.filter((listings) => !unseen.has(listings)),
     unseen: [...unseen],
-    hasGap: missing.length > stillWaiting.length || hasLostTrack(reading, follow, known),
+    hasGap: missing.length > stillWaiting.length || reading.hadNeighboursLog || hasLostTrack(reading, follow, known),
     waiting: [...stillWaiting, ...[...unseen].map(waitingPostOf)],
   };
 }
@@ -105,7 +106,7 @@ function backlogAmong(
     const isKnownLog = page.known !== undefined;
     if (page.age === 'read' || (isKnownLog && !page.year)) return -Infinity;
     // A log that has moved is new in all that is not known. Version 0.2 kept no link's age.
-    if (hasLostLog && !isKnownLog && (page.age === 'new' || logs.some((log) => 'linksSeenAt' in log))) return -Infinity;
+    if (hasLostLog && !isKnownLog && (page.age === 'new' || logs.some(isFromVersion2))) return -Infinity;
     if (page.age === 'old' && !isKnownLog) return Infinity;
     // A page that shares some posts with the logs may reach further back than they did.
     const shared = datesOn((post) => post.page === page);

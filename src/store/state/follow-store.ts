@@ -27,6 +27,8 @@ export interface KnownLog {
   readonly newest: number | null;
   /** It is over the usual cap on a reply. */
   readonly isLarge?: boolean;
+  /** The page of its latest year, if its own page only lists the years. */
+  readonly yearPage?: { readonly url: string; readonly year: number };
   /** Set until a log from schema 2 is read: a link that was stored, and is dated before this, has been seen. */
   readonly linksSeenAt?: number | null;
 }
