@@ -1,4 +1,4 @@
-import { open, stat } from 'node:fs/promises';
+import { constants, readFile, stat, truncate, writeFile } from 'node:fs/promises';
 import iconv from 'iconv-lite';
 import { type FolderEntry, readEntry } from '../crawl/folder.js';
 import { fileError } from '../errors/system.js';
@@ -50,19 +50,28 @@ export async function fixFolder(
   return { report: (await checkFolder(folder, options)).finish(), fixes };
 }
 
-/** A new file takes the place of the old one. If this user could not give it the same owner and group, the old one is overwritten. */
+/**
+ * A new file takes the place of the old one, unless the server might not be able to read it. That is so if it could not
+ * get the same owner and group, or if the old one is not open to all, and may be read only through an access control list.
+ */
 async function save(file: string, bytes: Buffer): Promise<void> {
-  const { uid, gid } = await stat(file);
+  const { uid, gid, mode } = await stat(file);
   const user = process.geteuid?.() ?? 0;
-  if (user === 0 || (user === uid && process.getgroups?.().includes(gid)))
-    return writeWhole(file, (write) => write(bytes));
-  const handle = await open(file, 'r+');
+  const keepsOwner = user === 0 || (user === uid && process.getgroups?.().includes(gid));
+  const isReadOnly = user !== 0 && !(mode & constants.S_IWUSR);
+  if (keepsOwner && (mode & constants.S_IROTH || isReadOnly)) return writeWhole(file, (write) => write(bytes));
+  const old = await readFile(file);
   try {
-    await handle.writeFile(bytes);
-    await handle.truncate(bytes.length);
-  } finally {
-    await handle.close();
+    await overwrite(file, bytes);
+  } catch (error) {
+    await overwrite(file, old).catch(() => {});
+    throw error;
   }
+}
+
+async function overwrite(file: string, bytes: Buffer): Promise<void> {
+  await writeFile(file, bytes, { flag: 'r+' });
+  await truncate(file, bytes.length);
 }
 
 /** A file that symbolic links show in several places is left alone: its relative links mean something else in each. */

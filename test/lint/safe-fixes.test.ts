@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -51,6 +51,7 @@ describe('--fix leaves alone', () => {
     ['pear.gmi', '=> pear/ Pictures'],
     ['index.gmi', '=> pear.md Markdown source'],
     ['index.gmi', '=> pear.html On the web'],
+    ['index.gmi', '=> pear.md Código fuente\n=> pear.md Quelltext\n=> pear.md 源码\n=> pear.html Read in a browser'],
     ['index.gmi', '=> pear.gmi Birnen\n=> pear.md Quelltext'],
     ['index.gmi', '=> pear.txt Pears'],
     ['pear.gmi', '=> pear.md.gmi Markdown source'],
@@ -89,6 +90,15 @@ test("--fix overwrites another user's file, since a new one would have another o
   onTestFinished(() => user.mockRestore());
   await fixFolder(root, {});
   expect([readFileSync(file, 'utf8'), statSync(file).ino]).toEqual([home('=> pear.gmi Pears'), ino]);
+});
+
+test('a file that is not open to all is mended in place, so that its access control list stays', async () => {
+  const root = folder({ ...FILES, 'index.gmi': home('=> pear.html Pears') });
+  const file = join(root, 'index.gmi');
+  chmodSync(file, 0o640);
+  const { ino, mode } = statSync(file);
+  await fixFolder(root, {});
+  expect([readFileSync(file, 'utf8'), statSync(file)]).toMatchObject([home('=> pear.gmi Pears'), { ino, mode }]);
 });
 
 test('text that only looks like an item is not reported', async () => {

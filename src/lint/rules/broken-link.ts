@@ -50,7 +50,8 @@ const SHARED: Readonly<Record<SharedCause['kind'], Fault>> = {
     'Make the files, or correct the template or script that writes the links.',
   ),
 };
-const NAMES_A_VERSION = /markdown|source|html|download|\b(md|web|www|raw|plain)\b/i;
+const NAMES_A_VERSION =
+  /markdown|source|html|download|browser|\b(md|web|www|raw|plain|brut|fonte|fuente|original|versi[oó]ne?)\b|quell(text|code)|исходн|источник|ソース|源[码碼代文]/i;
 const LOOKS_LIKE_HOST =
   /^(?:[a-z\d-]+\.)+(?!gmi|txt|xml|png|jpe?g|gif|pdf|html?|md|gz|zip)[a-z]{2,}(?::\d+)?\/|^www\./i;
 
