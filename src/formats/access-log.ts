@@ -70,8 +70,8 @@ const FORMS: readonly LineForm[] = [
   form('gmid', String.raw`${ISO_TIME} ${ADDRESS} \S+ \S* (.*?) 0 0 \d\d(?: |$)`, 'time', 'address', 'target'),
 ];
 
-/** A time, the computer's name, and the program's name with its process id. */
-const SYSLOG_PREFIX = new RegExp(String.raw`^(?:${ISO_TIME}|(\w{3} [ \d]\d [\d:.]{8,15})) \S+ [^\s:]+: `);
+/** A time, the computer's name, in BusyBox a facility and a level, and the program's name with its process id. */
+const SYSLOG_PREFIX = new RegExp(String.raw`^(?:${ISO_TIME}|(\w{3} [ \d]\d [\d:.]{8,15})) \S+ (?:\w+\.\w+ )?[^\s:]+: `);
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 
 /** Reads the lines of one log, each in whichever format it has. */

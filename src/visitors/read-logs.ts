@@ -146,9 +146,13 @@ async function* unzipped(stream: Readable): AsyncGenerator<Buffer> {
 /** Batches of lines, one character to a byte. Of an overlong line, little is kept. */
 async function* linesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<string[]> {
   let unfinished = '';
+  let lineEnd: string | undefined;
   for await (const chunk of chunks) {
     for (let start = 0; start < chunk.length; start += BATCH_BYTES) {
-      const lines = (unfinished + chunk.toString('latin1', start, start + BATCH_BYTES)).split('\n');
+      const text = unfinished + chunk.toString('latin1', start, start + BATCH_BYTES);
+      // A visitor can put a CR in a request, so it ends lines only in a log that starts with no LF.
+      lineEnd ??= /\r./.test(text) && !text.includes('\n') ? '\r' : '\n';
+      const lines = text.split(lineEnd);
       unfinished = (lines.pop() ?? '').slice(0, MAX_LINE_BYTES);
       yield lines;
     }

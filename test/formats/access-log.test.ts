@@ -75,6 +75,7 @@ test.each([
   ],
   [`[2026-03-01T12:00:07Z INFO  agate] unix:/run/agate - "${GEMINI}" 20 "text/gemini"`, 'agate', NOON, null, GEMINI],
   [`${V6}:50123 GET ${GEMINI} 20 text/gemini`, 'gmid', null, V6, GEMINI],
+  [`Mar  1 12:00:07 ash daemon.info gmid[7]: ${V4}:50123 GET ${GEMINI} 20 text/gemini`, 'gmid', LOCAL_NOON, V4, GEMINI],
   [`Mar  1 12:00:07 ash gmid[7]: ${V4}:50123 GET  59 bad request`, 'gmid', LOCAL_NOON, V4, undefined],
   [`${V4} - elm [${WEB_TIME}] "${GEMINI}" 20 0 "-" ""`, 'gmid', NOON, V4, GEMINI],
   [`ash.example ${V4} - - ${WEB_TIME} "${GEMINI}" 20 0`, 'gmid', NOON, V4, GEMINI],

@@ -112,6 +112,11 @@ test('logs that are rotated, gzipped, interleaved or named twice give the result
   expect(parts).toMatchObject({ requests: 201, refused: 181, unread_lines: { count: 0 } });
 });
 
+test('a CR ends a line only in a log that has no LF', async () => {
+  expect((await replay([piped(flood(A).replaceAll('\n', '\r'))])).requests).toBe(200);
+  expect((await replay([piped(line(A, 0, `/\r${asksFirst.trim()}`))])).requests).toBe(1);
+});
+
 test('a ban does not reach back into an older log that is piped in later', async () => {
   expect(await visitorIn(flood(A, DAY) + reads(60, 'log'))).toMatchObject({ refused: 180, longest_ban_seconds: 60 });
 });
