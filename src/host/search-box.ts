@@ -69,7 +69,9 @@ export class SearchBox {
     const linkTo = (page: string, words: string): string => `=> ${page}?${encodeComponent(utf8Bytes(words))}`;
     const blocks = [
       `# Search: ${cleanLine(query)}`,
-      `${totalInWords(found)}.`,
+      found.total === 0 && results.length > 0
+        ? 'No page has every word. These come closest.'
+        : `${totalInWords(found)}.`,
       !isWhole && 'The site is still being read. Search again in a minute for more.',
       found.notice,
       found.suggestion && `${linkTo(SEARCH_PATH, found.suggestion)} Did you mean: ${cleanLine(found.suggestion)}`,
