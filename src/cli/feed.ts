@@ -43,7 +43,7 @@ async function runFeed({ core, options, signal }: Invocation<FeedFlags>, url: st
   );
   const whyEmpty = not_a_feed ? 'This page is not a feed: it lists no dated posts.' : 'No entries.';
   printPaged([...(title ? [paint('bold', title), ''] : []), list.join('\n') || whyEmpty].join('\n'), options.pager);
-  if (result.logs) remark(`From ${result.logs.join(' and ')}`);
+  if (result.logs) remark(`From ${new Intl.ListFormat('en').format(result.logs)}`);
   if (result.warning) remark(result.warning);
   for (const link of result.feed_links ?? []) remark(`The feed may be at ${link}`);
   if (result.next_offset !== null)

@@ -27,6 +27,8 @@ const TITLE = 'Followed sites';
 const BARE_URL = /^([a-z]+:\/\/\S+)|^"([a-z]+:\/\/[^\s"]+)/i;
 /** Newsboat fetches what it cannot read itself through a command: "exec:gemget URL --output -". */
 const URL_IN_COMMAND = /^"?(?:exec|filter):.*?\b((?:gemini|gopher|https?):\/\/[^\s"'\\|;]+)/i;
+/** A list that a person typed has its URLs after a number or a name, in brackets, or in Markdown. */
+const URL_IN_LINE = /(?<![a-z])[a-z]{1,10}:\/\/[^\s"<>]*[^\s"'<>).,;]/i;
 const LAGRANGE_SECTION = /^[ \t]*\[\d+\][ \t]*$/m;
 
 /**
@@ -61,12 +63,17 @@ function entriesIn(text: string): Entry[] {
   if (/^<[?!a-z]/i.test(text)) return outlinesIn(parseXml(text));
   if (/^\{\s*["}]|"(feeds|pages)": ?\{/.test(text)) return amforaEntries(text);
   if (LAGRANGE_SECTION.test(text) && /^[ \t]*url[ \t]*=/im.test(text)) return lagrangeEntries(text);
-  return parseGemtext(text).flatMap((line) => {
+  const lines = parseGemtext(text);
+  // Beside links, a URL within a line is only mentioned.
+  const hasLinks = lines.some(({ type }) => type === 'link');
+  return lines.flatMap((line) => {
     if (line.type === 'link') return line.target;
     const content = line.content.trim().replace(/^[*-] +/, '');
     if (content === '' || content.startsWith('#') || line.type === 'fence') return [];
-    const match = line.type === 'preformatted' ? null : (BARE_URL.exec(content) ?? URL_IN_COMMAND.exec(content));
-    return match?.[1] ?? match?.[2] ?? null;
+    if (line.type === 'preformatted') return null;
+    const match = BARE_URL.exec(content) ?? URL_IN_COMMAND.exec(content);
+    if (match || hasLinks || content.startsWith('"query:')) return match?.[1] ?? match?.[2] ?? null;
+    return URL_IN_LINE.exec(content)?.[0] ?? null;
   });
 }
 

@@ -52,10 +52,15 @@ export interface Feed {
   readonly isUnsure?: true;
 }
 
-/** Keeps the first of the entries that share a URL and are alike in `detail`. */
+/** Keeps the newest of the entries that share a URL and are alike in `detail`. */
 export function withoutRepeats(entries: readonly FeedEntry[], detail: (entry: FeedEntry) => unknown): FeedEntry[] {
-  const seen = new Set<string>();
-  return entries.filter((entry) => entry.url === null || seen.size < seen.add(`${detail(entry)} ${entry.url}`).size);
+  const kept = new Map<FeedEntry | string, FeedEntry>();
+  for (const entry of entries) {
+    const name = entry.url === null ? entry : `${detail(entry)} ${entry.url}`;
+    const other = kept.get(name);
+    if (!other || newestFirst(entry, other) < 0) kept.set(name, entry);
+  }
+  return [...kept.values()];
 }
 
 /** Sorts undated entries last. */

@@ -8,6 +8,7 @@ import { hasContent } from '../page/page.js';
 import { cacheFieldsOf, presentStatus } from '../page/present.js';
 import type { FeedResult } from '../page/results/feed.js';
 import { waysToSayHello } from '../page/say-hello.js';
+import { titleOfPage } from '../page/text/page-text.js';
 import { fill } from '../page/window.js';
 import { findLogs, type SiteLogs } from './following/find-logs.js';
 import { type LogPage, logPageOf, type PageOpener } from './following/log-page.js';
@@ -52,7 +53,8 @@ export async function readFeed(
 
   const isWanted = ({ updated }: FeedEntry): boolean => isInPeriod(updated, period);
   const wanted = pages.length > 1 ? entriesOf(found, isWanted) : feed.entries.filter(isWanted).sort(newestFirst);
-  const title = first ? titleOfFeed(feed, first.page) : feed.title;
+  const hasSeveralLogs = found.logs.filter(({ isDated }) => isDated).length > 1;
+  const title = hasSeveralLogs ? titleOfPage(page) : titleOfFeed(feed, first?.page ?? page);
   const { incomplete } = front.page;
   const candidates = wanted.slice(offset, offset + limit + 1).map(({ title, url, updated }, index) => {
     const item = {

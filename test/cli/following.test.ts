@@ -71,6 +71,8 @@ test.each([
     `# Mine\n"exec:gemget '${ASH}' --output -" "~Ash"\nfilter:~/bin/atom:${ELM} trees\n\nhttps://oak.test/\n"query:New:unread = 1"\nexec:~/bin/feed\n`,
     { otherProtocol: 1, noUrl: 2 },
   ],
+  ['a typed list', `Mine:\n1. [Ash](${ASH})\nElm: <${ELM}>.\n`, { noUrl: 1 }],
+  ['a page of links', `=> ${ASH}\nNot gemini://oak.test/\n=> ${ELM}\n`, { noUrl: 1 }],
   [
     'OPML with a bare & and > in its titles',
     `<opml><body><outline text="A & B" xmlUrl="${ASH}"/><outline text="C > D" xmlUrl="exec:curl ${ELM}"/><outline text="E"/></body></opml>`,

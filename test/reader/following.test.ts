@@ -200,13 +200,17 @@ describe('several logs', () => {
     const routes = { '/': gemtext('=> a/\n=> b/\n'), '/a/': log(1), '/b/': posts('Night', 1) };
     const { site, me } = await following(routes, '/');
     Object.assign(site.routes, { '/a/': '41 Busy\r\n', '/b/': posts('Night', 1, 2) });
-    expect(await me.later()).toMatchObject({ entries: [{ title: 'Night 2' }], sites: [{ error: { status: 41 } }] });
+    expect(await me.later()).toMatchObject({
+      entries: [{ title: 'Night 2' }],
+      sites: [{ error: { status: 41 }, failed_page: `${site.url}/a/` }],
+    });
   });
 
   test('feed_fetch finds them from a front page too', async () => {
-    const site = await siteOf({ '/': gemtext('=> a/\n=> b/\n'), '/a/': log(2), '/b/': posts('Night', 1) });
+    const site = await siteOf({ '/': gemtext('# Ash\n=> a/\n=> b/\n'), '/a/': log(2), '/b/': posts('Night', 1) });
     const feed = await person().reader.feed(site.url);
-    expect([titles(feed), feed.logs]).toEqual([
+    expect([feed.title, titles(feed), feed.logs]).toEqual([
+      'Ash',
       ['Day 2', 'Night 1'],
       [`${site.url}/a/`, `${site.url}/b/`],
     ]);
@@ -303,6 +307,30 @@ describe('no post is lost', () => {
     const { site, me } = await following({ '/log/': page(first) });
     site.routes['/log/'] = page(second);
     expect([titles(await me.later()).length, titles(await me.later())]).toEqual([1, []]);
+  });
+
+  test("on an aggregator of sites on the web, though not in one site's own feed", async () => {
+    const page = (host, day) =>
+      gemtext(`=> https://${host}/a 2026-03-0${day} Ash\n=> https://b.test/b 2026-03-05 Bob\n`);
+    const { site, me } = await following({ '/log/': page('a.test', 4), '/own.gmi': page('b.test', 4) });
+    await me.follow(`${site.url}/own.gmi`);
+    await me.news();
+    Object.assign(site.routes, { '/log/': page('a.test', 7), '/own.gmi': page('b.test', 8) });
+    expect((await me.later()).entries).toMatchObject([{ url: 'https://a.test/a' }]);
+  });
+
+  test("when a feed's ids are places in its list", async () => {
+    const entry = (name, place) => `<entry><id>${place}</id><title>${name}</title><link href="/${name}"/></entry>`;
+    const feed = (...names) => plain(`<feed>${names.map(entry).join('')}</feed>`);
+    const { site, me } = await following({ '/log/': feed('Pears') });
+    site.routes['/log/'] = feed('Figs', 'Pears');
+    expect(titles(await me.later())).toEqual(['Figs']);
+  });
+
+  test('when it is added to a file that the log has listed further up', async () => {
+    const { site, me } = await following({ '/log/': log(1, 2) });
+    site.routes['/log/'] += '=> 2.gmi 2026-03-09 More pears\n';
+    expect(titles(await me.later())).toEqual(['More pears']);
   });
 
   test("but an aggregator's mended title for one post is no news", async () => {

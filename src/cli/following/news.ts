@@ -88,14 +88,14 @@ function whyEmpty({ sites, sites_read, sites_not_due, sites_left }: News): strin
 }
 
 function remarksOn(report: FollowedSiteReport, isFollowed: boolean): Line[] {
-  const { url, status, error, warning, feed, logs, more, moved_from } = report;
+  const { url, status, error, failed_page, warning, feed, logs, more, moved_from } = report;
   const said = error?.meta ? ` The server says: ${JSON.stringify(error.meta)}.` : '';
   return [
     moved_from && moved_from !== url.slice(0, -1) && `${moved_from} has moved to ${url}, which you now follow.`,
     feed && isFollowed && `${url} keeps its ${logs ? `logs at ${logs.join(' ')}` : `log at ${feed}`}`,
     warning && `${url}: ${warning}`,
     more && `${url} has ${more} more.`,
-    error && `${url}: ${error.message}${said} ${adviceFor(error)}`,
+    error && `${failed_page ?? url}: ${error.message}${said} ${adviceFor(error)}`,
     status === 'failed_earlier' && `${url} could not be read last time, and is not due for another try yet.`,
     status === 'waiting' && `${url} has posts that you have not seen. Leave out --peek, --since and --until.`,
   ];

@@ -34,6 +34,7 @@ const siteReport = z.object({
   warning: z.string().optional().describe('Why posts may be missing'),
   moved_from: untrusted('its URL before a permanent redirect').optional(),
   error: siteError.optional(),
+  failed_page: untrusted('the log that error is about').optional(),
 });
 export type FollowedSiteReport = z.infer<typeof siteReport>;
 

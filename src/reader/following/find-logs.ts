@@ -37,6 +37,8 @@ export interface SiteLogs {
   readonly hadNeighboursLog: boolean;
   /** Why a log, or a page that may be one, could not be read. */
   readonly error: PorchlightError | null;
+  /** The URL of that page, unless it is the one that was given. */
+  readonly failedPage?: string;
   /** Null if only the known logs were read. An `unfinished` search is worth making again soon. */
   readonly search: 'finished' | 'unfinished' | null;
   /** The pages that were read, and the links that were worth a look. */
@@ -147,6 +149,7 @@ class LogFinder {
       hasLostLog,
       hadNeighboursLog: known.length < this.#memory.logs.length,
       error: errors[0] ?? null,
+      failedPage: [...this.#answers].find(([url, answer]) => answer === errors[0] && url !== this.#url.href)?.[0],
       search: this.#isSearching ? (isUnfinished ? 'unfinished' : 'finished') : null,
       visited: { read: this.#pagesRead().map(({ address }) => address), listed: this.#listed },
     };

@@ -26,6 +26,13 @@ export interface Post extends FeedEntry, Keys {
   readonly change?: NewsEntry['change'];
 }
 
+interface OtherSiteLink {
+  /** It may lead to all of the site's posts, and not to one. */
+  readonly mayBeLog: boolean;
+  /** Its title may be the site's name, and not a post's. */
+  readonly mayHaveSiteName: boolean;
+}
+
 type Part = string | number | null;
 
 /**
@@ -37,24 +44,21 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
   const here = barePath(resolveLink(page.url, ''));
   const entries = newestOf(feed?.entries);
   const elsewhere = linksToOtherSites(entries, page.url);
-  const isAggregator = new Set([...elsewhere.values()].map((url) => siteOf(url).href)).size > 1;
   return withKeys(entries, ({ id, url, title, updated }) => {
     const link = url ? barePath(url) : here;
-    const other = url ? elsewhere.get(url) : undefined;
-    const isToLog = other !== undefined && mayBeLog(other, isAggregator);
-    const mayBeSiteName = isToLog || (other !== undefined && isAggregator);
+    const other = elsewhere.get(url);
     // One page may hold many posts of one day.
     const when = updated === null || link === here ? updated : dayNumber(updated);
-    const hasRisen = other !== undefined && updated !== null && dayNumber(updated) >= dayNumber(topFrom);
+    const hasRisen = other && updated !== null && dayNumber(updated) >= dayNumber(topFrom);
     const titled = link !== here && title && key('title', link, title);
     return {
       whole: key('post', link, title, updated),
       pairs: [
-        // An id that is no URI may be a mere count, which the site's other feeds have too.
-        id && key('id', id.includes(':') ? site.href : here, id),
+        // An id that is no URI may be a mere count, which another feed has too, or which passes to the next post.
+        id && key('id', id.includes(':') ? site.href : link, id),
         !hasRisen && titled,
-        !isToLog && (link !== here || when !== null) && key('day', link, when),
-        !mayBeSiteName && title && when !== null && key(ON_SITE, site.href, title, when),
+        !other?.mayBeLog && (link !== here || when !== null) && key('day', link, when),
+        !other?.mayHaveSiteName && title && when !== null && key(ON_SITE, site.href, title, when),
       ],
       more: [titled, link !== here && key('link', link)],
     };
@@ -185,20 +189,24 @@ function withKeys<Entry extends FeedEntry>(
 }
 
 /** By the URL as the entry has it. */
-function linksToOtherSites(entries: readonly FeedEntry[], page: SiteUrl): Map<string, SiteUrl> {
+function linksToOtherSites(entries: readonly FeedEntry[], page: SiteUrl): Map<string | null, OtherSiteLink> {
   const ownSite = siteOf(page).href;
-  const links = new Map<string, SiteUrl>();
-  for (const { url } of entries) {
-    const parsed = url && tryParseUrl(url);
-    if (parsed && siteOf(parsed).href !== ownSite) links.set(url, parsed);
-  }
-  return links;
-}
-
-/** Whether a link may lead to all of a site's posts, and not to one. Only an aggregator's folders are in doubt. */
-function mayBeLog(url: SiteUrl, isOnAggregator: boolean): boolean {
-  if (isFrontPage(url) || isNamedAsLog(url.path) || feedByName(url.path)) return true;
-  return isOnAggregator && namesFolder(url) && findPostDate(url.path) === null;
+  const links = entries.flatMap(({ url: written }) => {
+    // A link of another protocol, such as the web's, is read as if it were on Gemini.
+    const url = written && tryParseUrl(written.replace(/^(?!gopher:)\w+:/, 'gemini:'));
+    const site = url && siteOf(url).href;
+    return url && site !== ownSite ? { written, url, site } : [];
+  });
+  const isAggregator = new Set(links.map(({ site }) => site)).size > 1;
+  // A feed whose links all go to one site on the web is that site's own.
+  const others = links.filter(({ written, url }) => isAggregator || schemeOf(written) === url.scheme);
+  return new Map(
+    others.map(({ written, url }) => {
+      const isUndatedFolder = isAggregator && namesFolder(url) && findPostDate(url.path) === null;
+      const mayBeLog = isUndatedFolder || isFrontPage(url) || isNamedAsLog(url.path) || feedByName(url.path) !== null;
+      return [written, { mayBeLog, mayHaveSiteName: mayBeLog || isAggregator }];
+    }),
+  );
 }
 
 function dayNumber(time: number): number {

@@ -9,7 +9,7 @@ import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
 import { type FollowedSiteReport, type News, type NewsEntry, SITE_STATUSES } from '../../page/results/following.js';
 import { askEach, type BatchCall, type Outcome } from '../batch.js';
-import { publicUrl } from '../request-info.js';
+import { publicText, publicUrl } from '../request-info.js';
 import type { SiteLogs } from './find-logs.js';
 import { MAX_YEAR_PAGES } from './log.js';
 import { MAX_FEED_BYTES } from './log-page.js';
@@ -43,6 +43,7 @@ export interface Findings {
   readonly logs: readonly string[];
   readonly hasDatedLog: boolean;
   readonly error: PorchlightError | null;
+  readonly failedPage?: string;
   readonly warnings: readonly string[];
 }
 
@@ -104,11 +105,12 @@ export function isOwnDelay({ kind, details }: PorchlightError): boolean {
   return kind === 'wait' && (details.retry_after_seconds ?? 0) <= LONGEST_OWN_DELAY_SECONDS;
 }
 
-export function findingsOf({ logs, error, hadNeighboursLog }: SiteLogs): Findings {
+export function findingsOf({ logs, error, failedPage, hadNeighboursLog }: SiteLogs): Findings {
   return {
     logs: logs.map(({ pages: [own] }) => publicUrl(own.address)),
     hasDatedLog: logs.some(({ isDated }) => isDated),
     error,
+    failedPage,
     warnings: [
       ...(logs.some(({ pages }) => pages.some(({ isCut }) => isCut)) ? [WARNINGS.cut] : []),
       ...(logs.some(({ hasMoreYears }) => hasMoreYears) ? [WARNINGS.moreYears] : []),
@@ -119,12 +121,13 @@ export function findingsOf({ logs, error, hadNeighboursLog }: SiteLogs): Finding
 
 /** `nothing_new` is said only where nothing stood in the way. */
 export function statusOf(
-  { hasDatedLog, error, warnings }: Findings,
+  { hasDatedLog, error, failedPage, warnings }: Findings,
   postCount: number,
 ): Omit<FollowedSiteReport, 'url'> {
   const warning = warnings.length > 0 && { warning: warnings.join(' ') };
   if (error && isOwnDelay(error)) return { status: 'left', ...warning };
-  if (error) return { ...failure(error), ...(postCount > 0 && { status: 'new' }), ...warning };
+  const where = failedPage && { failed_page: shorten(publicText(failedPage), MAX_URL_CHARS) };
+  if (error) return { ...failure(error), ...where, ...(postCount > 0 && { status: 'new' }), ...warning };
   if (postCount > 0) return { status: 'new', ...warning };
   return warning ? { status: 'incomplete', ...warning } : { status: hasDatedLog ? 'nothing_new' : 'not_a_feed' };
 }
