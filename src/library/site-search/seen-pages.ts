@@ -62,7 +62,7 @@ const LINKS_OF_ANY_LIST = 100;
 const LINKS_AT_ONCE = 100;
 /** A link is ranked as a page of so many words. Otherwise every page that was read would count as very long. */
 const USUAL_PAGE_LENGTH = 400;
-const PASSAGE = /.{1,200}\S*/gs;
+const PASSAGE = /.{1,200}\S{0,50}/gs;
 
 /** They are in a library that is only in memory, where a link stands for its page until that is read. */
 export class SeenPages {
