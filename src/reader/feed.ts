@@ -11,10 +11,11 @@ import { waysToSayHello } from '../page/say-hello.js';
 import { titleOfPage } from '../page/text/page-text.js';
 import { fill } from '../page/window.js';
 import { findLogs, type SiteLogs } from './following/find-logs.js';
-import { type LogPage, logPageOf, type PageOpener } from './following/log-page.js';
+import { type LogPage, logPageOf } from './following/log-page.js';
 import { entriesOf } from './following/posts.js';
 import { findingsOf } from './following/round.js';
 import { HINTED_RANK, logLinksAmong } from './log-links.js';
+import type { Reader } from './reader.js';
 import { publicUrl } from './request-info.js';
 
 /** With `since` or `until`, undated entries are left out. */
@@ -31,7 +32,7 @@ const MAX_URL_CHARS = 2048;
 const MAX_FEED_LINKS = 5;
 
 export async function readFeed(
-  reader: PageOpener,
+  reader: Reader,
   url: SiteUrl,
   request: FeedRequest,
   signal: AbortSignal | undefined,
@@ -39,7 +40,7 @@ export async function readFeed(
 ): Promise<FeedResult> {
   const [limit, offset] = [request.limit ?? DEFAULT_LIMIT, request.offset ?? 0];
   const period = parsePeriod(request, reader.core.clock.now());
-  const search = { signal, period, offset, refresh: Boolean(request.refresh) && offset === 0 };
+  const search = { signal, period, offset, refresh: request.refresh && offset === 0 };
   const { page, provenance } = await reader.open(url, { ...search, follow_redirects: true }, signal, followed);
   if (!hasContent(page)) return presentStatus(page, provenance);
   if (page.kind === 'binary') throw new PorchlightError('NOT_A_FEED');
@@ -85,7 +86,7 @@ export async function readFeed(
 
 function remarksOn(found: SiteLogs): { logs?: string[]; warning?: string } {
   const { error, warnings } = findingsOf(found);
-  const logs = found.logs.filter(({ isDated }) => isDated).map(({ pages: [own] }) => publicUrl(own.address));
+  const logs = found.logs.filter(({ isDated }) => isDated).map(({ own }) => publicUrl(own.address));
   const reasons = [...warnings, ...(error ? [`A page that may be a log could not be read. ${error.message}`] : [])];
   return {
     ...(logs.some((log) => log !== publicUrl(found.site)) && { logs }),

@@ -6,7 +6,7 @@ import { DAY_MS } from '../../formats/time.js';
 import { type FollowStore, withFollows } from '../../store/state/follow-store.js';
 import type { Sql } from '../../store/state/sql.js';
 import type { SiteEntry } from './round.js';
-import { type Listings, marksOf } from './seen-posts.js';
+import { keysToStore, type Listings } from './seen-posts.js';
 
 /** A post as one followed site lists it. */
 export interface SitePost extends SiteEntry {
@@ -40,8 +40,8 @@ export async function beginDelivery(
   const sites = new Set([...warned, ...posts.map(({ site }) => site)]);
   const postsOf = (site: string): SitePost[] => posts.filter((post) => post.site === site);
   for (const site of sites) {
-    const marks = postsOf(site).flatMap((post) => post.marks);
-    await store.claim(claim, site, marks);
+    const allKeys = postsOf(site).flatMap((post) => post.allKeys);
+    await store.claim(claim, site, allKeys);
   }
 
   const markSeen = async (store: FollowStore): Promise<void> => {
@@ -52,7 +52,7 @@ export async function beginDelivery(
       const own = postsOf(site);
       const given = new Set(own.map(({ keys }) => keys[0]));
       const waiting = follow.waiting.filter(({ keys }) => !given.has(keys[0]));
-      await store.addSeen(site, marksOf(own.flatMap(({ listings }) => listings)));
+      await store.addSeen(site, keysToStore(own.flatMap(({ listings }) => listings)));
       await store.update({ ...follow, waiting, hasGap: follow.hasGap && !warned.includes(site) });
     }
   };

@@ -10,17 +10,18 @@ import { DAY_MS, type Period } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
 import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, yearLinksAmong } from '../log-links.js';
+import type { Reader } from '../reader.js';
 import {
   type FoundPage,
   isFromVersion2,
   type Log,
-  MAX_TEASERS,
+  MAX_PREVIEWED_POSTS,
   MAX_YEAR_PAGES,
   type PageAge,
   worthFollowing,
   yearsToRead,
 } from './log.js';
-import { type LogPage, type PageOpener, type PageRequest, readLogPage } from './log-page.js';
+import { type LogPage, type PageRequest, readLogPage } from './log-page.js';
 
 export interface SiteLogs {
   /** The URL that was given, past any permanent redirect. */
@@ -46,7 +47,7 @@ export interface SiteLogs {
 }
 
 /** What earlier checks learned of a followed site. */
-export interface SiteMemory {
+export interface SiteHistory {
   readonly logs: readonly KnownLog[];
   /** When to look for other logs. */
   readonly search: 'now' | 'if a log is lost' | 'not yet';
@@ -60,24 +61,24 @@ export interface SiteMemory {
 export interface LogSearch extends PageRequest {
   /** Says which pages to read, of a log that has one for each year. */
   readonly period: Period;
-  readonly memory?: SiteMemory;
+  readonly history?: SiteHistory;
   /** The page at the URL, if the caller has it. */
   readonly front?: LogPage;
 }
 
-interface Guess extends LogLink {
+interface Candidate extends LogLink {
   readonly from: FoundPage;
   readonly depth: number;
 }
 
 export const GONE = 52;
-/** Counting the first. The year pages of the last may come on top. */
+/** The front page is one of them. The year pages of the last log that is found may be extra. */
 const MAX_PAGES_SEARCHED = 8;
 const MAX_DEPTH = 2;
-/** A link of the front page goes before a slightly likelier one further in. */
+/** Taken from a link's rank for each step from the front page, so that nearer links are tried first. */
 const RANK_PER_DEPTH = 1.5;
 
-const NO_MEMORY: SiteMemory = {
+const NO_HISTORY: SiteHistory = {
   logs: [],
   search: 'now',
   wantedFrom: () => null,
@@ -86,42 +87,42 @@ const NO_MEMORY: SiteMemory = {
 };
 
 /** Throws only if no page at all could be read. */
-export function findLogs(reader: PageOpener, url: SiteUrl, search: LogSearch): Promise<SiteLogs> {
+export function findLogs(reader: Reader, url: SiteUrl, search: LogSearch): Promise<SiteLogs> {
   return new LogFinder(reader, url, search).find();
 }
 
 class LogFinder {
-  readonly #reader: PageOpener;
+  readonly #reader: Reader;
   readonly #url: SiteUrl;
   readonly #search: LogSearch;
-  readonly #memory: SiteMemory;
+  readonly #history: SiteHistory;
   /** By the URL that was asked for. */
   readonly #answers = new Map<string, FoundPage | PorchlightError>();
   /** The `pageKey` of each page that has been judged. */
   readonly #judged = new Set<string>();
   readonly #logs: Log[] = [];
-  readonly #guesses: Guess[] = [];
+  readonly #candidates: Candidate[] = [];
   readonly #listed: SiteUrl[] = [];
   readonly #errors: PorchlightError[] = [];
   #isSearching = false;
 
-  constructor(reader: PageOpener, url: SiteUrl, search: LogSearch) {
+  constructor(reader: Reader, url: SiteUrl, search: LogSearch) {
     this.#reader = reader;
     this.#url = url;
     this.#search = search;
-    this.#memory = search.memory ?? NO_MEMORY;
+    this.#history = search.history ?? NO_HISTORY;
     if (search.front) this.#answers.set(url.href, { ...search.front, age: 'old' });
   }
 
   async find(): Promise<SiteLogs> {
-    const { search } = this.#memory;
+    const { search } = this.#history;
     this.#isSearching = search === 'now';
     const known = await this.#ownLogs();
     const failures: { log: KnownLog; error: PorchlightError }[] = [];
     for (const log of known) {
       const page = (await this.#rememberedYearList(log)) ?? (await this.#open(parseUrl(log.url), null, log.isLarge));
       if (page instanceof PorchlightError) failures.push({ log, error: page });
-      else if (this.#isFirstSight(page)) this.#logs.push(await this.#logAt(page, log));
+      else if (this.#isNewPage(page)) this.#logs.push(await this.#logAt(page, log));
     }
     const hasLostLog =
       failures.some(({ error }) => error.kind === 'permanent') ||
@@ -129,16 +130,16 @@ class LogFinder {
     // A 52 from a log must never pass for the answer of the followed URL, which would end the following.
     const isLogGone = failures.some(({ error }) => error.details.status === GONE);
     this.#isSearching ||= isLogGone || (hasLostLog && search !== 'not yet');
-    await this.#lookAround();
+    await this.#tryCandidates();
 
     const front = this.#front();
     if (this.#pagesRead().length === 0) {
       this.#search.signal?.throwIfAborted();
       throw this.#answers.get(this.#url.href) ?? failures[0]?.error;
     }
-    const failed = failures.filter(({ log, error }) => this.#mayComeBack(log, error));
+    const failed = failures.filter(({ log, error }) => this.#shouldRetry(log, error));
     const errors = [...failed.map(({ error }) => error), ...this.#errors];
-    // The front page is no stand-in for a log that is only away.
+    // While a known log is down, the front page is not watched in its place.
     const logs = this.#logs.filter(({ isDated, known }) => isDated || known || failed.length === 0);
     const isUnfinished = errors.some(({ kind }) => kind !== 'robots');
     return {
@@ -147,7 +148,7 @@ class LogFinder {
       logs: worthFollowing(logs, front),
       failed: failed.map(({ log }) => log),
       hasLostLog,
-      hadNeighboursLog: known.length < this.#memory.logs.length,
+      hadNeighboursLog: known.length < this.#history.logs.length,
       error: errors[0] ?? null,
       failedPage: [...this.#answers].find(([url, answer]) => answer === errors[0] && url !== this.#url.href)?.[0],
       search: this.#isSearching ? (isUnfinished ? 'unfinished' : 'finished') : null,
@@ -157,13 +158,13 @@ class LogFinder {
 
   /** Version 0.2 could take a neighbour's log for the site's. A log that has moved out of the folder since is kept. */
   async #ownLogs(): Promise<readonly KnownLog[]> {
-    const { logs } = this.#memory;
-    if (!logs.some(isFromVersion2)) return logs;
-    await this.#open(this.#url, null);
-    if (this.#front()) return logs.filter((log) => !this.#isNeighbour(parseUrl(log.url)));
-    // Without the front page, it cannot be told whose the log is.
-    if (logs.some(({ url }) => this.#isNeighbour(parseUrl(url)))) throw this.#answers.get(this.#url.href);
-    return logs;
+    const { logs } = this.#history;
+    const isOwn = (log: KnownLog): boolean => !isFromVersion2(log) || !this.#isNeighbour(parseUrl(log.url));
+    if (logs.every(isOwn)) return logs;
+    // The front page may redirect to the folder that the log is in.
+    const front = await this.#open(this.#url, null);
+    if (front instanceof PorchlightError) throw front;
+    return logs.filter(isOwn);
   }
 
   /**
@@ -183,31 +184,31 @@ class LogFinder {
   }
 
   /** Between searches, only a link that has just appeared is tried. */
-  async #lookAround(): Promise<void> {
+  async #tryCandidates(): Promise<void> {
     const before = this.#answers.size - Number(this.#answers.has(this.#url.href));
     if (this.#isSearching) await this.#readFront();
-    for (const log of this.#logs) this.#addGuesses(log, 0);
+    for (const log of this.#logs) this.#addCandidates(log, 0);
 
     const failures: { error: PorchlightError; isNamed: boolean }[] = [];
     while (this.#answers.size - before < MAX_PAGES_SEARCHED) {
-      const guess = this.#nextGuess();
-      if (!guess) break;
-      this.#guesses.splice(this.#guesses.indexOf(guess), 1);
-      if (await this.#mayAct(guess)) continue;
-      const page = await this.#open(guess.url, guess.from);
-      if (!(page instanceof PorchlightError)) await this.#judge(page, guess);
+      const candidate = this.#nextCandidate();
+      if (!candidate) break;
+      this.#candidates.splice(this.#candidates.indexOf(candidate), 1);
+      if (await this.#mayAct(candidate)) continue;
+      const page = await this.#open(candidate.url, candidate.from);
+      if (!(page instanceof PorchlightError)) await this.#judge(page, candidate);
       else if (page.kind === 'wait') return void this.#errors.push(page);
-      else failures.push({ error: page, isNamed: guess.isNamed });
+      else failures.push({ error: page, isNamed: candidate.isNamed });
     }
-    // Most pages that fail are no logs, so that is told only of a likely one, or where no other was found.
+    // Most pages are not logs, so a failure is reported only if the page is named as one, or if no log was found.
     const hasLog = this.#hasDatedLog();
     const isWorthTelling = ({ error, isNamed }: (typeof failures)[number]): boolean =>
-      isPassing(error) ? isNamed || !hasLog : error.kind === 'robots' && isNamed && !hasLog;
+      isTemporary(error) ? isNamed || !hasLog : error.kind === 'robots' && isNamed && !hasLog;
     this.#errors.push(...failures.filter(isWorthTelling).map(({ error }) => error));
   }
 
   /** Where the person is signed in, any link may do something, so only one that is named as a log is tried. */
-  async #mayAct({ url, isNamed }: Guess): Promise<boolean> {
+  async #mayAct({ url, isNamed }: Candidate): Promise<boolean> {
     if (url.scheme !== 'gemini' || (isNamed && !isActionLink(url, { isSignedIn: true }))) return false;
     return (await this.#reader.core.identities.forUrl(url)) !== null;
   }
@@ -215,29 +216,29 @@ class LogFinder {
   async #readFront(): Promise<void> {
     const front = await this.#open(this.#url, null);
     if (front instanceof PorchlightError) this.#errors.push(front);
-    else if (this.#isFirstSight(front)) this.#logs.unshift(await this.#logAt(front));
+    else if (this.#isNewPage(front)) this.#logs.unshift(await this.#logAt(front));
   }
 
-  async #judge(page: FoundPage, { rank, isNamed, depth }: Guess): Promise<void> {
-    if (this.#isNeighbour(page.page.url) || !this.#isFirstSight(page)) return;
-    // A page that might as well be an article needs a name to speak for it.
+  async #judge(page: FoundPage, { rank, isNamed, depth }: Candidate): Promise<void> {
+    if (this.#isNeighbour(page.page.url) || !this.#isNewPage(page)) return;
+    // A page that could be an article counts as a log only if its name hints at one.
     const isDoubtful = page.feed?.isUnsure && rank < HINTED_RANK;
     const log = await this.#logAt(isDoubtful ? { ...page, feed: null } : page);
     // A log whose posts have no dates is still the page on which they appear.
     if (log.isDated || (isNamed && page.links.some(({ url }) => this.#mayBeOwnPost(url)))) this.#logs.push(log);
-    if (depth < MAX_DEPTH) this.#addGuesses(log, depth);
+    if (depth < MAX_DEPTH) this.#addCandidates(log, depth);
   }
 
-  #addGuesses({ pages: [from], entries, isDated }: Log, depth: number): void {
+  #addCandidates({ own: from, entries, isDated }: Log, depth: number): void {
     const { feed, page } = from;
     const isFront = from === this.#front();
-    // Someone who names a log means that log.
+    // If the followed URL is itself a log, no other is looked for.
     const isPlainlyLog = isDated && !isFrontPage(page.url) && (isNamedAsLog(page.url.path) || !namesFolder(page.url));
     // In a folder listing that is named as a log, every link is a post.
     if (isPlainlyLog && (isFront || feed?.isListing)) return;
 
     const posts = new Set(feed?.isListing ? [] : entries.map(({ url }) => url));
-    const hasFewPosts = posts.size <= MAX_TEASERS;
+    const hasFewPosts = posts.size <= MAX_PREVIEWED_POSTS;
     const origin = originOf(page.url);
     const links = from.links.filter(({ url, label }) => {
       if (!url.startsWith(origin)) return false;
@@ -248,57 +249,58 @@ class LogFinder {
     for (const link of logLinksAmong(links)) {
       if (!isInFolder(this.#folder(), link.url) || (isDated && !isFront && !link.isNamed)) continue;
       this.#listed.push(link.url);
-      this.#guesses.push({ ...link, from, depth: depth + 1 });
+      this.#candidates.push({ ...link, from, depth: depth + 1 });
     }
   }
 
-  /** Pages take turns from search to search, so that a site with many is covered in the end. */
-  #nextGuess(): Guess | undefined {
-    const { lastRead } = this.#memory;
-    const isWorthIt = ({ url, from, isNamed }: Guess): boolean =>
+  /** After the named logs come the pages that were read longest ago, so that repeated searches cover a large site. */
+  #nextCandidate(): Candidate | undefined {
+    const { lastRead } = this.#history;
+    const isWorthIt = ({ url, from, isNamed }: Candidate): boolean =>
       !this.#answers.has(url.href) &&
       !this.#judged.has(pageKey(url)) &&
       (this.#isSearching || (this.#ageOf(url, from) === 'new' && (isNamed || !this.#hasDatedLog())));
-    const isLikely = ({ isNamed, depth }: Guess): number => Number(isNamed && depth === 1);
-    const score = ({ rank, depth }: Guess): number => rank - RANK_PER_DEPTH * depth;
-    return this.#guesses
+    const isLikely = ({ isNamed, depth }: Candidate): number => Number(isNamed && depth === 1);
+    const score = ({ rank, depth }: Candidate): number => rank - RANK_PER_DEPTH * depth;
+    return this.#candidates
       .filter(isWorthIt)
       .sort((a, b) => isLikely(b) - isLikely(a) || lastRead(a.url) - lastRead(b.url) || score(b) - score(a))[0];
   }
 
   /** The page that lists the years stays the log, since next year's will join it. */
-  async #logAt(own: FoundPage, known?: KnownLog): Promise<Log> {
+  async #logAt(found: FoundPage, known?: KnownLog): Promise<Log> {
     // A log that has moved out of the followed folder takes its years with it.
-    const folders = [this.#folder(), folderAround(own.page.url)];
-    const years = yearLinksAmong(own.links).filter(({ url }) => folders.some((folder) => isInFolder(folder, url)));
+    const folders = [this.#folder(), folderAround(found.page.url)];
+    const years = yearLinksAmong(found.links).filter(({ url }) => folders.some((folder) => isInFolder(folder, url)));
     this.#listed.push(...years.map(({ url }) => url));
     const period = this.#periodFor(known);
-    const toRead = yearsToRead(own, years, period);
+    const toRead = yearsToRead(found, years, period);
     const isLatestEnough = period.since === null && period.until === null;
 
-    const pages: [FoundPage, ...FoundPage[]] = [own];
+    const yearPages: FoundPage[] = [];
     let lacksYear = false;
     for (const { url, year } of toRead.slice(0, MAX_YEAR_PAGES)) {
-      const page = await this.#open(url, own);
-      if (page instanceof PorchlightError && (isPassing(page) || page.kind === 'robots')) {
+      const page = await this.#open(url, found);
+      if (page instanceof PorchlightError && (isTemporary(page) || page.kind === 'robots')) {
         this.#errors.push(page);
         lacksYear = true;
       }
-      if (page instanceof PorchlightError || !page.feed || !this.#isFirstSight(page)) continue;
-      pages.push({ ...page, year });
+      if (page instanceof PorchlightError || !page.feed || !this.#isNewPage(page)) continue;
+      yearPages.push({ ...page, year });
       if (isLatestEnough) break;
     }
     // A folder of year folders lists no posts itself.
-    if (pages.length > 1 && own.feed?.isListing) pages[0] = { ...own, feed: null };
+    const own = yearPages.length > 0 && found.feed?.isListing ? { ...found, feed: null } : found;
+    const pages = [own, ...yearPages];
     const entries = pages.flatMap(({ feed }) => feed?.entries ?? []);
     const isDated = pages.some(({ feed }) => feed) || (years.length > 0 && typeof known?.newest === 'number');
     const hasMoreYears = !isLatestEnough && toRead.length > MAX_YEAR_PAGES;
-    return { pages, entries, isDated, hasMoreYears, lacksYear, known };
+    return { own, pages, entries, isDated, hasMoreYears, lacksYear, known };
   }
 
   #periodFor(known: KnownLog | undefined): Period {
     const { period } = this.#search;
-    const from = this.#memory.wantedFrom(known);
+    const from = this.#history.wantedFrom(known);
     if (from === null) return period;
     // A post may still be added to last year's page.
     const since = known && this.#isSearching ? from - 365 * DAY_MS : from;
@@ -321,17 +323,19 @@ class LogFinder {
   }
 
   #ageOf(url: SiteUrl, from: FoundPage | null): PageAge {
-    if (this.#memory.lastRead(url) >= 0) return 'read';
-    return !from || from.age === 'old' || this.#memory.wasListed(url) ? 'old' : 'new';
+    if (this.#history.lastRead(url) >= 0) return 'read';
+    return !from || from.age === 'old' || this.#history.wasListed(url) ? 'old' : 'new';
   }
 
   /** False for a page that has been met under another of its names. */
-  #isFirstSight({ page }: FoundPage): boolean {
-    return this.#judged.size < this.#judged.add(pageKey(page.url)).size;
+  #isNewPage({ page }: FoundPage): boolean {
+    const isFirst = !this.#judged.has(pageKey(page.url));
+    this.#judged.add(pageKey(page.url));
+    return isFirst;
   }
 
   /** A missing log is given up when the front page no longer links to it, or the server says that it is gone. */
-  #mayComeBack(log: KnownLog, { kind, details }: PorchlightError): boolean {
+  #shouldRetry(log: KnownLog, { kind, details }: PorchlightError): boolean {
     const front = this.#front();
     if (kind !== 'permanent' || !front) return true;
     return details.status !== GONE && front.links.some(({ url }) => barePath(url) === barePath(log.url));
@@ -369,7 +373,6 @@ function isInFolder(folder: SiteUrl, url: SiteUrl): boolean {
   return isUnder(folder, url) && siteOf(url).href === siteOf(folder).href;
 }
 
-/** Whether the page may be there at another try. */
-function isPassing({ kind }: PorchlightError): boolean {
+function isTemporary({ kind }: PorchlightError): boolean {
   return ['temporary', 'connection', 'dns', 'wait'].includes(kind);
 }

@@ -2,6 +2,7 @@
 import { PorchlightError } from '../../errors/error.js';
 import { isQuestion } from '../../formats/action-link.js';
 import { itemKind } from '../../formats/gopher-types.js';
+import { pageKey } from '../../formats/site.js';
 import { formatTime } from '../../formats/time.js';
 import { parseUrl, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { checkDestination } from '../../gate/address-guard.js';
@@ -12,7 +13,7 @@ import { type Follow, FollowStore, withFollows } from '../../store/state/follow-
 import { publicText } from '../request-info.js';
 import { logFields } from './round.js';
 
-export const MAX_FOLLOWS = 1000;
+const MAX_FOLLOWS = 1000;
 
 export async function listFollows({ state }: Core): Promise<FollowList> {
   const follows = await new FollowStore(state.sql).list();
@@ -55,14 +56,14 @@ export async function addFollows(core: Core, urls: readonly string[]): Promise<F
 export async function removeFollows({ state }: Core, urls: readonly string[]): Promise<FollowList> {
   checkCount(urls);
   const result = await withFollows(state.sql, async (store) => {
-    const follows = new Set(await store.list());
+    const follows = new Map((await store.list()).map((follow) => [follow.url, namesOf(follow)]));
     const sites: FollowedSite[] = [];
     for (const given of urls) {
-      const name = nameOf(tryParseUrl(given)?.href ?? given);
-      const matches = [...follows].filter((follow) => namesOf(follow).includes(name));
-      const follow = matches.find(({ url }) => nameOf(url) === name) ?? matches[0];
-      if (follow && follows.delete(follow)) await store.remove(follow.url);
-      sites.push(follow ? { url: follow.url, status: 'removed' } : { url: publicText(given), status: 'not_followed' });
+      const name = nameOf(given);
+      const matches = [...follows].filter(([, names]) => names.includes(name));
+      const [url] = matches.find(([, [own]]) => own === name) ?? matches[0] ?? [];
+      if (url && follows.delete(url)) await store.remove(url);
+      sites.push(url ? { url, status: 'removed' } : { url: publicText(given), status: 'not_followed' });
     }
     return listOf(sites, follows.size);
   });
@@ -101,9 +102,10 @@ function namesOf({ url, logs }: Follow): string[] {
   return [url, ...logs.map((log) => log.url)].map(nameOf);
 }
 
-/** People leave out a last slash, which the server then adds by a redirect. */
+/** The same for all the names of a page, as with and without a last slash. */
 function nameOf(url: string): string {
-  return url.replace(/\/$/, '').replace(/^(gopher:\/\/[^/]*)\/1$/, '$1');
+  const parsed = tryParseUrl(url);
+  return parsed ? pageKey(parsed) : url;
 }
 
 function listOf(sites: FollowedSite[], total: number): FollowList {

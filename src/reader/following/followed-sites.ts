@@ -5,12 +5,12 @@ import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import { type Follow, FollowStore, withFollows } from '../../store/state/follow-store.js';
 import type { Reader } from '../reader.js';
 import { beginDelivery, clearDeliveries, type FinishDelivery } from './delivery.js';
-import { findLogs, type LogSearch, type SiteMemory } from './find-logs.js';
-import { groupDoubles } from './posts.js';
-import { pageMark, type Reading, readingOf } from './reading.js';
-import { type Answer, isDue, type Recorded, recordAnswer, type Selection } from './record.js';
+import { findLogs, type LogSearch, type SiteHistory } from './find-logs.js';
+import { groupDuplicates } from './posts.js';
+import { pageDigest, type Reading, readingOf } from './reading.js';
+import { type Answer, type Check, fallsIn, type Recorded, recordAnswer } from './record.js';
 import { askSites, type NewsCall, type NewsRequest, presentNews, type SiteCounts, WARNINGS } from './round.js';
-import { CHECK_INTERVAL_MS, giveTurnBack, type Turns, takeTurns, whenToSearch } from './schedule.js';
+import { CHECK_INTERVAL_MS, markNotAsked, planRound, type RoundPlan, whenToSearch } from './schedule.js';
 
 export interface Delivery {
   readonly news: News;
@@ -30,7 +30,7 @@ const MAX_POSTS_IN_MEMORY = 30_000;
 /** Says what is unseen on the sites that the person follows, and remembers what has been delivered. */
 export class FollowedSites {
   readonly #reader: Reader;
-  /** Readings with posts that may still be asked for. No title may be stored, so this is the only place for them. */
+  /** Readings whose posts may still be asked for. They are only in memory, since no title is ever written to disk. */
   readonly #kept = new LRUCache<string, KeptReading>({
     maxSize: MAX_POSTS_IN_MEMORY,
     sizeCalculation: ({ reading }) => reading.posts.length + 1,
@@ -43,50 +43,49 @@ export class FollowedSites {
 
   async news(request: NewsRequest, call: NewsCall): Promise<Delivery> {
     const { state, clock } = this.#reader.core;
-    const selection = { period: parsePeriod(request, clock.now()), all: Boolean(request.all) };
-    const refresh = Boolean(request.refresh) && !request.offset;
-    // Posts that are not in memory have to be read again. A peek could repeat that for ever, so only its later
-    // windows do.
+    const period = parsePeriod(request, clock.now());
+    const check = { ...request, period, refresh: request.refresh && !request.offset };
+    // Unseen posts that are not in memory are fetched again, but not for a first peek, which could repeat that for ever.
     const mayReadAgain = !request.peek || Boolean(request.offset);
     const hasWaiting = ({ waiting, failures }: Follow): boolean =>
-      mayReadAgain && failures === 0 && waiting.some(({ updated }) => isDue(updated, selection.period, clock.now()));
+      mayReadAgain && failures === 0 && waiting.some(({ updated }) => fallsIn(updated, period, clock.now()));
     const isWanted = (follow: Follow): boolean =>
-      refresh || ((selection.all || hasWaiting(follow)) && !this.#keptFor(follow, selection));
-    const turns = await withFollows(state.sql, (store) => takeTurns(store, isWanted));
+      check.refresh || ((check.all || hasWaiting(follow)) && !this.#keptFor(follow, check));
+    const plan = await withFollows(state.sql, (store) => planRound(store, isWanted));
     try {
-      const answers = await this.#ask(turns, selection, refresh, call);
+      const answers = await this.#ask(plan, check, call);
       // One transaction, so that of two processes only one claims a post.
-      return await withFollows(state.sql, (store) => this.#handOver(store, turns, answers, selection, request, call));
+      return await withFollows(state.sql, (store) => this.#recordAndPresent(store, plan, answers, check, call));
     } catch (error) {
       await withFollows(state.sql, async (store) => {
-        for (const follow of turns.toAsk) await giveTurnBack(store, follow);
+        for (const follow of plan.toAsk) await markNotAsked(store, follow);
       });
       throw error;
     }
   }
 
-  #keep({ url, readAt, waiting }: Follow, reading: Reading, { period, all }: Selection): void {
+  #keep({ url, readAt, waiting }: Follow, reading: Reading, { period, all }: Check): void {
     if (all || waiting.length > 0) this.#kept.set(url, { reading, readAt, since: period.since });
     else this.#kept.delete(url);
   }
 
-  #keptFor({ url, readAt, failures }: Follow, { period, all }: Selection): Reading | undefined {
+  #keptFor({ url, readAt, failures }: Follow, { period, all }: Check): Reading | undefined {
     const kept = this.#kept.get(url);
     if (!kept || kept.readAt !== readAt || (failures > 0 && !kept.reading.error)) return undefined;
     return !all || (period.since ?? Infinity) >= (kept.since ?? Infinity) ? kept.reading : undefined;
   }
 
-  async #ask({ toAsk, notDue }: Turns, selection: Selection, refresh: boolean, call: NewsCall): Promise<Answer[]> {
+  async #ask({ toAsk, notDue }: RoundPlan, check: Check, call: NewsCall): Promise<Answer[]> {
     const { core, downloader } = this.#reader;
-    const search = { signal: call.timeUp, refresh, offset: 0, period: selection.period };
+    const search = { signal: call.timeUp, refresh: check.refresh, period: check.period };
     const inMemory = notDue
-      .filter(({ waiting }) => selection.all || waiting.length > 0)
-      .map((follow) => ({ url: follow.url, follow, kept: this.#keptFor(follow, selection) }))
+      .filter(({ waiting }) => check.all || waiting.length > 0)
+      .map((follow) => ({ url: follow.url, follow, kept: this.#keptFor(follow, check) }))
       .filter(({ kept }) => kept);
     const sites = [...inMemory, ...toAsk.map((follow) => ({ url: follow.url, follow, kept: undefined }))];
     const answers = await askSites(core, sites, call, async ({ follow, kept }) => {
       if (!kept) return this.#read(follow, search);
-      // A new no also holds for posts that are in hand.
+      // robots.txt may have changed since these posts were read.
       for (const { url } of kept.pages) await core.gate.permit(url, downloader.begin(url, { signal: call.timeUp }));
       return kept;
     });
@@ -95,48 +94,44 @@ export class FollowedSites {
 
   async #read(follow: Follow, search: LogSearch): Promise<Reading> {
     const { state, clock } = this.#reader.core;
-    const memory = memoryOf(follow, await new FollowStore(state.sql).seen(follow.url), clock.now());
-    const found = await findLogs(this.#reader, parseUrl(follow.url), { ...search, memory });
+    const history = historyOf(follow, await new FollowStore(state.sql).seen(follow.url), clock.now());
+    const found = await findLogs(this.#reader, parseUrl(follow.url), { ...search, history });
     return readingOf(found, follow.readAt, clock.now());
   }
 
-  async #handOver(
+  async #recordAndPresent(
     store: FollowStore,
-    turns: Turns,
+    plan: RoundPlan,
     answers: readonly Answer[],
-    selection: Selection,
-    { limit, offset = 0, peek = false }: NewsRequest,
+    check: Check,
     { fit, signal }: NewsCall,
   ): Promise<Delivery> {
+    const { limit, offset = 0, peek, all } = check;
     await clearDeliveries(store);
     const recorded: Recorded[] = [];
-    // In one order whoever was asked first, so that a later window goes on where this one ends.
+    // Always in the same order, so that a later window goes on where this one ends.
     for (const answer of answers.toSorted((a, b) => (a.follow.url < b.follow.url ? -1 : 1))) {
-      const result = await recordAnswer(store, answer, selection);
+      const result = await recordAnswer(store, answer, check);
       if (result) recorded.push(result);
-      if (result?.follow && answer.wasAsked) this.#keep(result.follow, answer.outcome as Reading, selection);
+      if (result?.follow && answer.wasAsked) this.#keep(result.follow, answer.outcome as Reading, check);
     }
-    const posts = groupDoubles(recorded.flatMap((each) => each.posts ?? []));
-    const entries = posts.map((doubles) => ({ ...doubles[0], doubles }));
-    const { reports, counts } = summaryOf(
-      turns,
-      answers,
-      recorded.map(({ report }) => report),
-    );
+    const posts = groupDuplicates(recorded.flatMap((each) => each.posts ?? []));
+    const entries = posts.map((duplicates) => ({ ...duplicates[0], duplicates }));
+    const { reports, counts } = summaryOf(plan, answers, recorded);
     // What was delivered has left the list, so the offset has been applied already.
-    const start = peek || selection.all ? offset : 0;
+    const start = peek || all ? offset : 0;
     const window = { start, offset, limit, fit, maxRoutine: MAX_ROUTINE_REPORTS };
     const { news, given } = presentNews(entries, reports, counts, window);
     signal.throwIfAborted();
     if (peek) return { news, finish: async () => {} };
 
     const warned = news.sites.filter(({ warning }) => warning?.includes(WARNINGS.gap)).map(({ url }) => url);
-    const unseen = given.flatMap(({ doubles }) => doubles).filter(({ isUnseen }) => isUnseen);
+    const unseen = given.flatMap(({ duplicates }) => duplicates).filter(({ isUnseen }) => isUnseen);
     return { news, finish: await beginDelivery(this.#reader.core.state.sql, store, unseen, warned) };
   }
 }
 
-function memoryOf(follow: Follow, seen: ReadonlySet<string>, now: number): SiteMemory {
+function historyOf(follow: Follow, seen: ReadonlySet<string>, now: number): SiteHistory {
   const { logs, waiting, startedAt } = follow;
   let order: Map<string, number> | undefined;
   return {
@@ -150,26 +145,27 @@ function memoryOf(follow: Follow, seen: ReadonlySet<string>, now: number): SiteM
     },
     lastRead(url) {
       order ??= new Map([...seen].map((digest, index) => [digest, index]));
-      return order.get(pageMark('read', url)) ?? -1;
+      return order.get(pageDigest('read', url)) ?? -1;
     },
-    wasListed: (url) => seen.has(pageMark('listed', url)),
+    wasListed: (url) => seen.has(pageDigest('listed', url)),
   };
 }
 
 /** Adds what is to be said of the sites that were not asked. */
 function summaryOf(
-  turns: Turns,
+  plan: RoundPlan,
   answers: readonly Answer[],
-  reports: readonly FollowedSiteReport[],
+  recorded: readonly Recorded[],
 ): { reports: FollowedSiteReport[]; counts: SiteCounts } {
+  const reports = recorded.map(({ report }) => report);
   const answered = new Set(answers.map(({ follow }) => follow.url));
-  const unasked = turns.notDue.filter(({ url }) => !answered.has(url));
+  const unasked = plan.notDue.filter(({ url }) => !answered.has(url));
   const reminders = unasked.flatMap(({ url, waiting, failures, hasGap }): FollowedSiteReport | [] => {
     if (failures > 0) return { url, status: 'failed_earlier' };
     if (hasGap) return { url, status: 'incomplete', warning: WARNINGS.gap };
     return waiting.length > 0 ? { url, status: 'waiting' } : [];
   });
-  const left = turns.left + reports.filter(({ status }) => status === 'left').length;
+  const left = plan.left + reports.filter(({ status }) => status === 'left').length;
   const counts = {
     ...(unasked.length > 0 && { sites_not_due: unasked.length }),
     sites_left: left,

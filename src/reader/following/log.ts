@@ -3,7 +3,7 @@ import type { FeedEntry } from '../../formats/feed.js';
 import { barePath } from '../../formats/site.js';
 import type { Period } from '../../formats/time.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
-import type { YearLink } from '../log-links.js';
+import { type YearLink, yearLinksAmong } from '../log-links.js';
 import type { LogPage } from './log-page.js';
 
 /**
@@ -20,8 +20,9 @@ export interface FoundPage extends LogPage {
 
 /** A page that lists posts. One with no dates is only watched for links and changes. */
 export interface Log {
+  readonly own: FoundPage;
   /** Its own page, then those of its years that were read. */
-  readonly pages: readonly [FoundPage, ...FoundPage[]];
+  readonly pages: readonly FoundPage[];
   readonly entries: readonly FeedEntry[];
   readonly isDated: boolean;
   /** The period has more year pages than were read. */
@@ -33,7 +34,7 @@ export interface Log {
 
 export const MAX_YEAR_PAGES = 3;
 /** A page with no more posts than this may only be showing the latest of a log. */
-export const MAX_TEASERS = 5;
+export const MAX_PREVIEWED_POSTS = 5;
 
 /** Until its first reading after the upgrade. */
 export function isFromVersion2(log: KnownLog | undefined): boolean {
@@ -41,7 +42,7 @@ export function isFromVersion2(log: KnownLog | undefined): boolean {
 }
 
 /** 0 for a log with no dates. */
-export function newestIn({ entries }: Pick<Log, 'entries'>): number {
+function newestIn({ entries }: Log): number {
   return entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), 0);
 }
 
@@ -51,7 +52,7 @@ export function yearsToRead({ feed }: LogPage, years: readonly YearLink[], { sin
     .flatMap(({ updated }) => updated ?? [])
     .sort((a, b) => a - b);
   const [oldest = 0, newest = 0] = [dates[0], dates.at(-1)];
-  if (dates.length > MAX_TEASERS && oldest <= (since ?? until ?? newest)) return [];
+  if (dates.length > MAX_PREVIEWED_POSTS && oldest <= (since ?? until ?? newest)) return [];
   const from = (start: number): YearLink[] =>
     years.filter(({ year }) => Date.UTC(year + 1) > start && Date.UTC(year) <= (until ?? Infinity));
   const inPeriod = from(since ?? (until === null ? newest : 0));
@@ -59,20 +60,41 @@ export function yearsToRead({ feed }: LogPage, years: readonly YearLink[], { sin
   return inPeriod.length > 0 || until !== null ? inPeriod : from(newest).slice(0, 1);
 }
 
+/** What is stored of a log. */
+export function knownLogOf(log: Log, now: number): KnownLog {
+  const { own, known, isDated, lacksYear } = log;
+  // A date in the future is a mistake, and would hide the years before it.
+  const latest = lacksYear ? 0 : Math.min(newestIn(log), now);
+  return {
+    url: own.address.href,
+    newest: isDated ? latest || (known?.newest ?? null) : null,
+    isLarge: own.isLarge || undefined,
+    yearPage: latestYearPage(log),
+  };
+}
+
+/** Only where the log's own page does nothing but list its years, and the latest of them has one page. */
+function latestYearPage({ own, pages, lacksYear }: Log): KnownLog['yearPage'] {
+  if (own.feed || lacksYear || own.address.href !== own.page.url.href) return undefined;
+  const [first, second] = yearLinksAmong(own.links);
+  if (!first || first.year !== pages[1]?.year || first.year === second?.year) return undefined;
+  return { url: first.url.href, year: first.year };
+}
+
 /** Leaves out the pages that only repeat another log or lead to one. The log with the latest post comes first. */
 export function worthFollowing(logs: readonly Log[], front: LogPage | null): Log[] {
-  const isFront = ({ pages: [own] }: Log): boolean => own.page === front?.page;
-  const isXml = ({ pages: [own] }: Log): boolean => own.feed?.format === 'atom' || own.feed?.format === 'rss';
-  const dated = logs.filter((log) => log.isDated && !(isFront(log) && log.pages[0].feed?.isListing));
+  const isFront = ({ own }: Log): boolean => own.page === front?.page;
+  const isXml = ({ own }: Log): boolean => own.feed?.format === 'atom' || own.feed?.format === 'rss';
+  const dated = logs.filter((log) => log.isDated && !(isFront(log) && log.own.feed?.isListing));
   if (dated.length === 0) return logs.toSorted((a, b) => newestIn(b) - newestIn(a));
 
-  const addresses = new Set(dated.map(({ pages: [own] }) => barePath(own.page.url.href)));
+  const addresses = new Set(dated.map(({ own }) => barePath(own.page.url.href)));
   const leadsToLog = (url: string | null): boolean => url !== null && addresses.has(barePath(url));
   const kept = dated.filter((log) => log.known || !(isFront(log) || isXml(log)));
   for (const log of dated.filter((each) => !kept.includes(each))) {
     // An XML feed may link to the same posts on the web.
     const names = ({ url, title }: FeedEntry): string[] =>
-      [url, isXml(log) && title].filter((name) => typeof name === 'string');
+      (isXml(log) ? [url, title] : [url]).filter((name) => name !== null);
     const listed = new Set(kept.flatMap(({ entries }) => entries.flatMap(names)));
     const isRepeat = (entry: FeedEntry): boolean =>
       names(entry).some((name) => listed.has(name)) || (entry.url !== front?.page.url.href && leadsToLog(entry.url));
@@ -81,6 +103,6 @@ export function worthFollowing(logs: readonly Log[], front: LogPage | null): Log
   const isWatched = (log: Log): boolean =>
     !log.isDated &&
     !isFront(log) &&
-    !log.pages[0].links.some(({ url }) => !log.known && leadsToLog(url) && url !== front?.page.url.href);
+    !log.own.links.some(({ url }) => !log.known && leadsToLog(url) && url !== front?.page.url.href);
   return [...kept.sort((a, b) => newestIn(b) - newestIn(a)), ...logs.filter(isWatched)];
 }

@@ -5,7 +5,7 @@ import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import type { Reader } from '../reader.js';
 import { publicText, publicUrl } from '../request-info.js';
 import { findLogs } from './find-logs.js';
-import { entriesOf, groupDoubles } from './posts.js';
+import { entriesOf, groupDuplicates } from './posts.js';
 import {
   askSites,
   failure,
@@ -27,7 +27,7 @@ export async function newsOfSites(
   call: NewsCall,
 ): Promise<News> {
   const period = parsePeriod(request, reader.core.clock.now());
-  const search = { signal: call.timeUp, refresh: Boolean(request.refresh) && offset === 0, offset, period };
+  const search = { signal: call.timeUp, refresh: request.refresh && offset === 0, offset, period };
   const distinct = [...new Set(urls)];
   const sites = distinct.slice(0, MAX_SITES_ASKED).map((given) => {
     const url = tryParseUrl(given);
@@ -49,6 +49,6 @@ export async function newsOfSites(
   const left = distinct.length - reports.filter(({ status }) => status !== 'left').length;
   const nextStep = `Ask again for the sites that are left: those marked so, and any after the first ${MAX_SITES_ASKED}.`;
   const counts = { sites_left: left, ...(left > 0 && { next_step: nextStep }) };
-  const once = sites.length > 1 ? groupDoubles(entries).map(([first]) => first) : entries;
+  const once = sites.length > 1 ? groupDuplicates(entries).map(([first]) => first) : entries;
   return presentNews(once, reports, counts, { start: offset, offset, limit, fit: call.fit }).news;
 }

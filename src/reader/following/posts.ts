@@ -16,14 +16,19 @@ import { isFromVersion2, type Log } from './log.js';
 import type { LogPage } from './log-page.js';
 
 export interface Keys {
-  /** Another post is this one if it has one of these among its `marks`. The first changes with any edit. */
+  /** The post has been seen if one of these is stored. The first changes with any edit. */
   readonly keys: readonly string[];
-  /** The keys, and what would be keys if the post's neighbours did not share them. */
-  readonly marks: readonly string[];
+  /** What is stored once it is seen: its keys, and those that cannot identify it while other posts share them. */
+  readonly allKeys: readonly string[];
 }
 
 export interface Post extends FeedEntry, Keys {
   readonly change?: NewsEntry['change'];
+}
+
+export interface RelativePost extends Post {
+  /** From `withRelativeKeys`. `link` is the key that the post would have as a plain link. */
+  readonly relative: Keys & { readonly link: string };
 }
 
 interface OtherSiteLink {
@@ -33,7 +38,8 @@ interface OtherSiteLink {
   readonly mayHaveSiteName: boolean;
 }
 
-type Part = string | number | null;
+/** Starts the key that is made of a site, a title and a day. */
+const TITLE_AND_DAY = 'on site';
 
 /**
  * An entry is known by its id, or by any two of its link, title and day. An aggregator's lines are different:
@@ -42,9 +48,9 @@ type Part = string | number | null;
  */
 export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infinity): Post[] {
   const here = barePath(resolveLink(page.url, ''));
-  const entries = newestOf(feed?.entries);
+  const entries = (feed?.entries ?? []).toSorted(newestFirst).slice(0, MAX_LINKS);
   const elsewhere = linksToOtherSites(entries, page.url);
-  return withKeys(entries, ({ id, url, title, updated }) => {
+  return keysOfEach(entries, ({ id, url, title, updated }) => {
     const link = url ? barePath(url) : here;
     const other = elsewhere.get(url);
     // One page may hold many posts of one day.
@@ -58,11 +64,11 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
         id && key('id', id.includes(':') ? site.href : link, id),
         !hasRisen && titled,
         !other?.mayBeLog && (link !== here || when !== null) && key('day', link, when),
-        !other?.mayHaveSiteName && title && when !== null && key(ON_SITE, site.href, title, when),
+        !other?.mayHaveSiteName && title && when !== null && key(TITLE_AND_DAY, site.href, title, when),
       ],
       more: [titled, link !== here && key('link', link)],
     };
-  });
+  }).map(([entry, keys]) => ({ ...entry, ...keys }));
 }
 
 /** The links that may be posts though they have no date, and those that may not. */
@@ -78,42 +84,44 @@ export function linkPost({ url, label }: LabelledLink, on: SiteUrl, mayBeDated: 
   const link = barePath(url);
   const keys = [key('link on', on.href, link), key('link', link)];
   const updated = mayBeDated ? findPostDate(pageNameOf(url)) : null;
-  return { title: label || null, url, updated, change: 'new_link', keys, marks: [...keys, key('title', link, label)] };
+  const allKeys = [...keys, key('title', link, label)];
+  return { title: label || null, url, updated, change: 'new_link', keys, allKeys };
 }
 
 /** The page itself, as a post that is new whenever its text is. */
 export function changePost({ page }: LogPage): Post {
   const keys = [key('text', page.url.href, flatText(page))];
-  return { title: titleOfPage(page), url: page.url.href, updated: null, change: 'page_changed', keys, marks: keys };
+  return { title: titleOfPage(page), url: page.url.href, updated: null, change: 'page_changed', keys, allKeys: keys };
 }
 
 /**
- * Keys that outlast a move, since they go by where a link leads from its log. Two logs may have the same, so they count
- * only for a page at a new address. They are also all that version 0.2 stored, so their form must not change.
+ * Adds keys that stay the same when a log moves, since their links are relative to it. Two logs may have the same, so
+ * they count only for a page at a new address. They are also all that version 0.2 stored, so their form must not change.
  */
-export function portableKeys(posts: readonly Post[], { pages: [{ page }], known }: Log): (Keys & { link: string })[] {
+export function withRelativeKeys<Each extends Post>(posts: readonly Each[], log: Log): (Each & RelativePost)[] {
+  const { page } = log.own;
   const base = resolveLink(page.url, '');
   // Version 0.2 knew a menu's links by their whole URLs.
-  const isBySelector = page.kind === 'menu' && !isFromVersion2(known);
+  const isBySelector = page.kind === 'menu' && !isFromVersion2(log.known);
   const folder = isBySelector ? `${barePath(page.url.path)}/` : base.slice(0, base.lastIndexOf('/') + 1);
   const placeOf = (url: string | null): string => {
     const link = isBySelector && url?.startsWith(originOf(page.url)) ? pathOfLink(url) : (url ?? '');
     return link.startsWith(folder) ? link.slice(folder.length) : link;
   };
-  return withKeys(posts, ({ id, url, title, updated, change }) => {
+  return keysOfEach(posts, ({ id, url, title, updated, change }) => {
     const place = placeOf(url);
     if (change === 'page_changed') return { whole: key('page', flatText(page)), pairs: [] };
     if (change) return { whole: key('link', place), pairs: [], more: [key('title', place, title ?? '')] };
     return {
       whole: key('entry', place, title, updated),
       pairs: [
-        isFromVersion2(known) && id && key('id', id),
+        isFromVersion2(log.known) && id && key('id', id),
         url && url !== base && title && key('title', place, title),
         url && key('date', place, updated),
         title && updated !== null && key('moved', title, updated),
       ],
     };
-  }).map(({ keys, marks, url }) => ({ keys, marks, link: key('link', placeOf(url)) }));
+  }).map(([post, keys]) => ({ ...post, relative: { ...keys, link: key('link', placeOf(post.url)) } }));
 }
 
 /** Each post once, newest first, for a caller that keeps no record of what was seen. */
@@ -123,69 +131,69 @@ export function entriesOf({ logs, site }: SiteLogs, isWanted: (entry: FeedEntry)
     ...page,
     feed: feed && { ...feed, entries: feed.entries.filter(isWanted) },
   }));
-  const posts = withoutClashes(wanted.flatMap((page) => entriesOn(page, site)));
-  return groupDoubles(posts)
+  const posts = withoutAmbiguousKeys(wanted.flatMap((page) => entriesOn(page, site)));
+  return groupDuplicates(posts)
     .map(([first]) => first)
     .sort(newestFirst);
 }
 
 /**
- * Two of a site's logs may each have a post of one title and day. The same title and day in another protocol is a
- * copy of the post.
+ * Drops the key of title and day where two of a site's logs each have such a post. It is kept where the two links are
+ * on different protocols, since one is then a copy of the other.
  */
-export function withoutClashes<Each extends Post>(posts: readonly Each[]): Each[] {
+export function withoutAmbiguousKeys<Each extends Post>(posts: readonly Each[]): Each[] {
   const links = new Map<string, string>();
-  const clashes = new Set<string>();
-  for (const { marks, url } of posts) {
-    const mark = marks.find((each) => each.startsWith(ON_SITE));
-    if (!mark || !url) continue;
-    const name = key(schemeOf(url), mark);
-    if ((links.get(name) ?? barePath(url)) !== barePath(url)) clashes.add(mark);
+  const ambiguous = new Set<string>();
+  for (const { allKeys, url } of posts) {
+    const titleKey = allKeys.find((each) => each.startsWith(TITLE_AND_DAY));
+    if (!titleKey || !url) continue;
+    const name = key(schemeOf(url), titleKey);
+    if ((links.get(name) ?? barePath(url)) !== barePath(url)) ambiguous.add(titleKey);
     links.set(name, barePath(url));
   }
-  return posts.map((post) => ({ ...post, keys: post.keys.filter((each) => !clashes.has(each)) }));
+  return posts.map((post) => ({ ...post, keys: post.keys.filter((each) => !ambiguous.has(each)) }));
 }
 
-/** Puts together the listings of each post. A dated entry comes before a mere link to it. */
-export function groupDoubles<Each extends Post>(posts: readonly Each[]): [Each, ...Each[]][] {
+/** Groups the lines that list the same post. A dated entry comes before a plain link to it. */
+export function groupDuplicates<Each extends Post>(posts: readonly Each[]): [Each, ...Each[]][] {
   const groups: [Each, ...Each[]][] = [];
-  const byMark = new Map<string, Each[]>();
+  const byKey = new Map<string, Each[]>();
   for (const post of posts.toSorted((a, b) => Number(Boolean(a.change)) - Number(Boolean(b.change)))) {
-    const twins = post.keys.map((each) => byMark.get(each)).find(Boolean);
+    const known = post.keys.map((each) => byKey.get(each)).find(Boolean);
     const group: [Each, ...Each[]] = [post];
-    if (twins) twins.push(post);
+    if (known) known.push(post);
     else groups.push(group);
-    for (const mark of post.marks) if (!byMark.has(mark)) byMark.set(mark, twins ?? group);
+    for (const each of post.allKeys) if (!byKey.has(each)) byKey.set(each, known ?? group);
   }
   return groups;
 }
 
-export function key(...parts: readonly Part[]): string {
+export function key(...parts: readonly (string | number | null)[]): string {
   return parts.join('\n');
 }
 
-const ON_SITE = 'on site';
-
 type Optional = string | false | null | undefined;
 
-/** A pair that two posts share, as in a tinylog, identifies neither. */
-function withKeys<Entry extends FeedEntry>(
+/**
+ * `whole` is made of all of a post's parts, each of `pairs` of two, and `more` are only stored. A pair that two posts
+ * share, as in a tinylog, identifies neither.
+ */
+function keysOfEach<Entry extends FeedEntry>(
   entries: readonly Entry[],
   describe: (entry: Entry) => { whole: string; pairs: readonly Optional[]; more?: readonly Optional[] },
-): (Entry & Keys)[] {
+): [Entry, Keys][] {
   const given = (list: readonly Optional[]): string[] => list.filter((each): each is string => Boolean(each));
   const uses = new Map<string, number>();
   const described = entries.map((entry) => {
     const { whole, pairs, more = [] } = describe(entry);
-    const marks = [...new Set(given([whole, ...pairs, ...more]))];
-    for (const mark of marks) uses.set(mark, (uses.get(mark) ?? 0) + 1);
-    return { entry, whole, pairs: given(pairs), marks };
+    const allKeys = [...new Set(given([whole, ...pairs, ...more]))];
+    for (const each of allKeys) uses.set(each, (uses.get(each) ?? 0) + 1);
+    return { entry, whole, pairs: given(pairs), allKeys };
   });
-  return described.map(({ entry, whole, pairs, marks }) => ({
-    ...entry,
-    keys: [whole, ...pairs.filter((pair) => uses.get(pair) === 1)],
-    marks,
-  }));
+  return described.map(({ entry, whole, pairs, allKeys }) => {
+    const unique = pairs.filter((pair) => uses.get(pair) === 1);
+    return [entry, { keys: [whole, ...unique], allKeys }];
+  });
 }
 
 /** By the URL as the entry has it. */
@@ -211,10 +219,6 @@ function linksToOtherSites(entries: readonly FeedEntry[], page: SiteUrl): Map<st
 
 function dayNumber(time: number): number {
   return Math.floor(time / DAY_MS);
-}
-
-function newestOf(entries: readonly FeedEntry[] = []): FeedEntry[] {
-  return entries.toSorted(newestFirst).slice(0, MAX_LINKS);
 }
 
 function flatText(page: LogPage['page']): string {

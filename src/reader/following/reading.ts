@@ -4,9 +4,8 @@ import { barePath } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
-import { yearLinksAmong } from '../log-links.js';
 import type { SiteLogs } from './find-logs.js';
-import { type Log, newestIn, type PageAge } from './log.js';
+import { knownLogOf, type PageAge } from './log.js';
 import {
   changePost,
   entriesOn,
@@ -15,26 +14,26 @@ import {
   linkPost,
   linksAsPosts,
   type Post,
-  portableKeys,
-  withoutClashes,
+  type RelativePost,
+  withoutAmbiguousKeys,
+  withRelativeKeys,
 } from './posts.js';
 import { type Findings, findingsOf, WARNINGS } from './round.js';
 
-export interface ReadPage {
+interface ReadPage {
   readonly url: SiteUrl;
   readonly age: PageAge;
   readonly year?: number;
-  /** Is stored once the page has been read at this address. */
-  readonly addressMark: string;
+  /** Stored once the page has been read at this address. */
+  readonly addressDigest: string;
   /** Where its log is to be asked for. */
   readonly log: string;
   /** That log, as it was known before. */
   readonly known?: KnownLog;
 }
 
-export interface ListedPost extends Post {
+export interface ListedPost extends RelativePost {
   readonly page: ReadPage;
-  readonly portable: Keys & { readonly link: string };
 }
 
 export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog' | 'hadNeighboursLog'> {
@@ -43,46 +42,38 @@ export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog
   readonly toFollow: readonly KnownLog[];
   readonly pages: readonly ReadPage[];
   readonly posts: readonly ListedPost[];
-  /** What is remembered of the site, and never shown. */
-  readonly background: readonly string[];
+  /** The digests of pages and links that are stored at once, since they are never shown. */
+  readonly digestsToStore: readonly string[];
 }
 
-export const MAX_LOGS = 4;
+const MAX_LOGS = 4;
 
 export function readingOf(found: SiteLogs, readAt: number | null, now: number): Reading {
   const { site, front, logs, failed, visited, search, hasLostLog, hadNeighboursLog } = found;
   const pages: ReadPage[] = [];
-  const background = [
-    ...visited.listed.map((url) => pageMark('listed', url)),
-    ...visited.read.map((url) => pageMark('read', url)),
-  ];
-  /** So that a link is not new when its page comes to be watched. */
-  const remember = (posts: readonly Post[]): void => void background.push(...posts.map(({ keys }) => digest(keys[0])));
-  if (front && !logs.some(({ pages: [own] }) => own.page === front.page))
-    remember([...front.links.map((link) => linkPost(link, front.page.url, false)), changePost(front)]);
+  // Links that are not posts are stored too, so that they are not new when their page comes to be watched.
+  const otherLinks: Post[] = [];
+  if (front && !logs.some(({ own }) => own.page === front.page))
+    otherLinks.push(...front.links.map((link) => linkPost(link, front.page.url, false)), changePost(front));
 
   const posts = logs.flatMap((log) => {
-    const { known, isDated } = log;
+    const { own, known, isDated } = log;
     // Another site's day may be behind that of the latest post.
     const topFrom = Math.min(known?.newest ?? Infinity, (readAt ?? Infinity) - DAY_MS);
     const listed = log.pages.flatMap((each) => {
-      const {
-        age,
-        year,
-        page: { url },
-      } = each;
-      const page = { url, age, year, addressMark: digest(key('at', url.href)), log: addressOf(log), known };
+      const { url } = each.page;
+      const addressDigest = digest(key('at', url.href));
+      const page = { url, age: each.age, year: each.year, addressDigest, log: own.address.href, known };
       const links = linksAsPosts(each, log);
       pages.push(page);
-      remember(links.others);
+      otherLinks.push(...links.others);
       const changes = isDated || each.isCut ? [] : [changePost(each)];
       return [...entriesOn(each, site, topFrom), ...links.posts, ...changes].map((post) => ({ ...post, page }));
     });
-    const portable = portableKeys(listed, log);
-    return listed.map((post, index) => ({ ...post, portable: portable[index] as ListedPost['portable'] }));
+    return withRelativeKeys(listed, log);
   });
 
-  // Those that time ran out for come first next time.
+  // The logs that could not be read go first next time, in case it was time that ran out.
   const all = [...failed, ...logs.map((log) => knownLogOf(log, now))];
   const toFollow = all.slice(0, MAX_LOGS);
   const { warnings, ...findings } = findingsOf(found);
@@ -96,48 +87,28 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
     hasLostLog,
     hadNeighboursLog,
     pages,
-    posts: withoutClashes(posts).map(({ portable, ...post }) => ({
+    posts: withoutAmbiguousKeys(posts).map(({ relative, ...post }) => ({
       ...post,
       ...digestsOf(post),
-      portable: { ...digestsOf(portable), link: digest(portable.link) },
+      relative: { ...digestsOf(relative), link: digest(relative.link) },
     })),
-    background: [...background, ...pages.map(({ addressMark }) => addressMark)],
+    digestsToStore: [
+      ...visited.listed.map((url) => pageDigest('listed', url)),
+      ...visited.read.map((url) => pageDigest('read', url)),
+      ...otherLinks.map(({ keys }) => digest(keys[0])),
+      ...pages.map(({ addressDigest }) => addressDigest),
+    ],
   };
 }
 
 /** By its path alone, so that a page is still known when its site moves to another host. */
-export function pageMark(what: 'read' | 'listed', { path, query }: SiteUrl): string {
+export function pageDigest(what: 'read' | 'listed', { path, query }: SiteUrl): string {
   return digest(key(what, barePath(path), query));
 }
 
-function knownLogOf(log: Log, now: number): KnownLog {
-  const { known, pages, isDated, lacksYear } = log;
-  // A date in the future is a slip, and would hide the years before it.
-  const latest = Math.min(newestIn(log), now) || null;
-  const newest = !isDated ? null : lacksYear ? known?.newest : (latest ?? known?.newest);
-  const yearPage = currentYearPage(log);
-  return {
-    url: addressOf(log),
-    newest: newest ?? null,
-    ...(pages[0].isLarge && { isLarge: true }),
-    ...(yearPage && { yearPage }),
-  };
-}
-
-/** Null unless the log's own page only lists its years, and new posts can be on none but the latest. */
-function currentYearPage({ pages: [own, latest], lacksYear }: Log): KnownLog['yearPage'] | null {
-  if (own.feed || lacksYear || !latest?.year || own.address.href !== own.page.url.href) return null;
-  const [first, second] = yearLinksAmong(own.links);
-  return first?.year === latest.year && second?.year !== latest.year ? { url: first.url.href, year: first.year } : null;
-}
-
-function addressOf({ pages: [own] }: Log): string {
-  return own.address.href;
-}
-
-function digestsOf({ keys, marks }: Keys): Keys {
-  const digests = new Map(marks.map((mark) => [mark, digest(mark)]));
-  return { keys: keys.flatMap((each) => digests.get(each) ?? []), marks: [...digests.values()] };
+function digestsOf({ keys, allKeys }: Keys): Keys {
+  const digests = new Map(allKeys.map((each) => [each, digest(each)]));
+  return { keys: keys.flatMap((each) => digests.get(each) ?? []), allKeys: [...digests.values()] };
 }
 
 /** 48 bits, which is ample to tell posts apart. */

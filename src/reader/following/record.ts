@@ -7,13 +7,12 @@ import type { Outcome } from '../batch.js';
 import type { SitePost } from './delivery.js';
 import { GONE } from './find-logs.js';
 import type { Reading } from './reading.js';
-import { failure, logFields, statusOf, WARNINGS } from './round.js';
-import { afterFailure, afterReading, giveTurnBack } from './schedule.js';
-import { type Listings, marksOf, type Sorted, sortPosts } from './seen-posts.js';
+import { failure, logFields, type NewsRequest, statusOf, WARNINGS } from './round.js';
+import { afterFailure, afterReading, markNotAsked } from './schedule.js';
+import { keysToStore, type Listings, type Sorted, sortPosts } from './seen-posts.js';
 
-export interface Selection {
+export interface Check extends NewsRequest {
   readonly period: Period;
-  readonly all: boolean;
 }
 
 export interface Answer {
@@ -35,19 +34,25 @@ export interface Recorded {
 export async function recordAnswer(
   store: FollowStore,
   { follow: before, outcome, wasAsked }: Answer,
-  selection: Selection,
+  check: Check,
 ): Promise<Recorded | null> {
   const { url } = before;
   const stored = await store.get(url);
   if (!stored) return null;
   if (outcome === 'left') {
-    if (wasAsked) await giveTurnBack(store, before);
+    if (wasAsked) await markNotAsked(store, before);
     return { report: { url, status: 'left' } };
   }
-  if (!(outcome instanceof PorchlightError)) return recordReading(store, stored, outcome, wasAsked, selection);
-  const isGone = outcome.details.status === GONE;
-  await (isGone ? store.remove(url) : store.update(afterFailure(stored, outcome, await store.now())));
-  return { report: isGone ? goneReport(url, outcome) : { url, ...failure(outcome) } };
+  if (!(outcome instanceof PorchlightError)) return recordReading(store, stored, outcome, wasAsked, check);
+  if (outcome.details.status !== GONE) {
+    await store.update(afterFailure(stored, outcome, await store.now()));
+    return { report: { url, ...failure(outcome) } };
+  }
+  await store.remove(url);
+  const message = 'The capsule says that this is gone for good (status 52), so it is no longer followed.';
+  const nextStep = 'If the site has a new address, follow that.';
+  const error = new PorchlightError(outcome.code, message, { nextStep, details: outcome.details });
+  return { report: { url, ...failure(error), status: 'gone' } };
 }
 
 async function recordReading(
@@ -55,17 +60,16 @@ async function recordReading(
   stored: Follow,
   reading: Reading,
   wasAsked: boolean,
-  { period, all }: Selection,
+  { period, all }: Check,
 ): Promise<Recorded> {
   const [{ site, logs }, now] = [reading, await store.now()];
   if (site !== stored.url) await store.move(stored.url, site);
   const sorted = sortPosts(reading, stored, await store.seen(site), period);
   // Another followed site may have listed the same post, or another call may be delivering it.
-  const deliveries = await store.deliveriesOf([...sorted.unseen, ...(all ? sorted.seen : [])].flatMap(keysOf));
+  const keysOf = (post: Listings): string[] => post.flatMap(({ keys }) => keys);
+  const deliveries = await store.deliveriesOf((all ? sorted.posts : sorted.unseen).flatMap(keysOf));
   const deliveryOf = (post: Listings): PostDelivery | undefined =>
-    keysOf(post)
-      .map((key) => deliveries.get(key))
-      .find(Boolean);
+    keysOf(post).flatMap((key) => deliveries.get(key) ?? [])[0];
   const delivered = sorted.unseen.filter((post) => deliveryOf(post)?.claim === null);
   const deliveredKeys = new Set(delivered.map(([{ keys }]) => keys[0]));
   const follow = {
@@ -75,12 +79,12 @@ async function recordReading(
   };
   await store.update(follow);
   // Seen posts are marked again, so that one whose title was mended is still known when its date is mended too.
-  await store.addSeen(site, [...reading.background, ...marksOf([...sorted.seen, ...delivered].flat())]);
+  await store.addSeen(site, [...reading.digestsToStore, ...keysToStore([...sorted.seen, ...delivered].flat())]);
 
   const unseen = new Set(sorted.unseen.filter((post) => !deliveryOf(post)));
   const wanted = all
     ? allWithin(sorted, period, (post) => (unseen.has(post) ? now : (deliveryOf(post)?.at ?? null)))
-    : [...unseen].filter(([{ updated }]) => isDue(updated, period, now));
+    : [...unseen].filter(([{ updated }]) => fallsIn(updated, period, now));
   const warnings = follow.hasGap ? [...reading.warnings, WARNINGS.gap] : reading.warnings;
   const hasNewLog = logs.some((log) => !stored.logs.some(({ url }) => url === log));
   const report = {
@@ -102,16 +106,6 @@ function allWithin({ posts }: Sorted, period: Period, givenAt: (post: Listings) 
 }
 
 /** An unseen post with no date appeared after the last check, so it counts as posted now. */
-export function isDue(updated: number | null, period: Period, now: number): boolean {
+export function fallsIn(updated: number | null, period: Period, now: number): boolean {
   return updated === null ? now <= (period.until ?? now) : isInPeriod(updated, period);
-}
-
-function keysOf(post: Listings): string[] {
-  return post.flatMap(({ keys }) => keys);
-}
-
-function goneReport(url: string, { code, details }: PorchlightError): FollowedSiteReport {
-  const message = 'The capsule says that this is gone for good (status 52), so it is no longer followed.';
-  const nextStep = 'If the site has a new address, follow that.';
-  return { url, ...failure(new PorchlightError(code, message, { nextStep, details })), status: 'gone' };
 }

@@ -3,35 +3,31 @@ import { PorchlightError } from '../../errors/error.js';
 import { shorten } from '../../formats/clean-text.js';
 import { newestFirst } from '../../formats/feed.js';
 import { NOON } from '../../formats/feed-dates.js';
-import { formatTime, type PeriodRequest } from '../../formats/time.js';
+import { formatTime } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
 import { type FollowedSiteReport, type News, type NewsEntry, SITE_STATUSES } from '../../page/results/following.js';
 import { askEach, type BatchCall, type Outcome } from '../batch.js';
+import type { FeedRequest } from '../feed.js';
 import { publicText, publicUrl } from '../request-info.js';
 import type { SiteLogs } from './find-logs.js';
 import { MAX_YEAR_PAGES } from './log.js';
 import { MAX_FEED_BYTES } from './log-page.js';
 import type { Post } from './posts.js';
 
-export interface NewsRequest extends PeriodRequest {
-  readonly limit?: number | null;
-  readonly offset?: number;
-  readonly refresh?: boolean;
+export interface NewsRequest extends FeedRequest {
   /** Marks nothing as seen. */
   readonly peek?: boolean;
   /** Gives the posts that have been seen too. */
   readonly all?: boolean;
 }
 
-/** Gives the largest result that the caller can take, of those that `make` builds with up to `most` entries. */
-type Fit = (most: number, make: (size: number) => News) => News;
-
 export interface NewsCall extends BatchCall {
   readonly signal: AbortSignal;
   readonly timeUp: AbortSignal;
-  readonly fit?: Fit;
+  /** Gives the largest result that the caller can take, of those that `make` builds with up to `most` entries. */
+  readonly fit?: (most: number, make: (size: number) => News) => News;
 }
 
 export interface SiteEntry extends Post {
@@ -39,22 +35,18 @@ export interface SiteEntry extends Post {
 }
 
 /** What is said of a site that could be read. */
-export interface Findings {
+export interface Findings extends Pick<SiteLogs, 'error' | 'failedPage'> {
   readonly logs: readonly string[];
   readonly hasDatedLog: boolean;
-  readonly error: PorchlightError | null;
-  readonly failedPage?: string;
   readonly warnings: readonly string[];
 }
 
 export type SiteCounts = Pick<News, 'sites_not_due' | 'sites_left' | 'next_step'>;
 
-interface Window {
-  /** Where it starts among the entries, and what the caller counts that as. */
+interface Window extends Pick<NewsRequest, 'limit'>, Pick<NewsCall, 'fit'> {
+  /** How many entries to skip. It is 0 where the earlier ones have been marked as seen, whatever the `offset`. */
   readonly start: number;
   readonly offset: number;
-  readonly limit?: number | null;
-  readonly fit?: Fit;
   /** With more sites than this, those at which all went well are only counted. */
   readonly maxRoutine?: number;
 }
@@ -107,7 +99,7 @@ export function isOwnDelay({ kind, details }: PorchlightError): boolean {
 
 export function findingsOf({ logs, error, failedPage, hadNeighboursLog }: SiteLogs): Findings {
   return {
-    logs: logs.map(({ pages: [own] }) => publicUrl(own.address)),
+    logs: logs.map(({ own }) => publicUrl(own.address)),
     hasDatedLog: logs.some(({ isDated }) => isDated),
     error,
     failedPage,
@@ -119,14 +111,14 @@ export function findingsOf({ logs, error, failedPage, hadNeighboursLog }: SiteLo
   };
 }
 
-/** `nothing_new` is said only where nothing stood in the way. */
+/** A site has `nothing_new` only if it has no error and no warning. */
 export function statusOf(
   { hasDatedLog, error, failedPage, warnings }: Findings,
   postCount: number,
 ): Omit<FollowedSiteReport, 'url'> {
   const warning = warnings.length > 0 && { warning: warnings.join(' ') };
   if (error && isOwnDelay(error)) return { status: 'left', ...warning };
-  const where = failedPage && { failed_page: shorten(publicText(failedPage), MAX_URL_CHARS) };
+  const where = failedPage && { failed_page: publicText(failedPage) };
   if (error) return { ...failure(error), ...where, ...(postCount > 0 && { status: 'new' }), ...warning };
   if (postCount > 0) return { status: 'new', ...warning };
   return warning ? { status: 'incomplete', ...warning } : { status: hasDatedLog ? 'nothing_new' : 'not_a_feed' };
@@ -150,7 +142,7 @@ export function presentNews<Entry extends SiteEntry>(
   counts: SiteCounts,
   { start, offset, limit, fit, maxRoutine = Infinity }: Window,
 ): { news: News; given: Entry[] } {
-  const queue = inTurns(entries).slice(start);
+  const queue = roundRobin(entries).slice(start);
   const window = queue.slice(0, limit ?? DEFAULT_LIMIT);
   const shown = new Map(window.map((entry) => [entry, presentEntry(entry)]));
   const ordered = reports.toSorted((a, b) => SITE_STATUSES.indexOf(a.status) - SITE_STATUSES.indexOf(b.status));
@@ -183,7 +175,7 @@ export function presentNews<Entry extends SiteEntry>(
 }
 
 /** Every site's newest post, then every site's second, and so on. */
-function inTurns<Entry extends SiteEntry>(entries: readonly Entry[]): Entry[] {
+function roundRobin<Entry extends SiteEntry>(entries: readonly Entry[]): Entry[] {
   const counts = new Map<string, number>();
   const ranked = entries.toSorted(newestFirst).map((entry) => {
     const turn = counts.get(entry.site) ?? 0;

@@ -2,15 +2,15 @@
 import type { PorchlightError } from '../../errors/error.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { Follow, FollowStore } from '../../store/state/follow-store.js';
-import type { SiteMemory } from './find-logs.js';
+import type { SiteHistory } from './find-logs.js';
 import type { Reading } from './reading.js';
 import { isOwnDelay, MAX_SITES_ASKED } from './round.js';
 
 export const CHECK_INTERVAL_MS = 3_600_000;
 const LONGEST_INTERVAL_MS = 7 * DAY_MS;
 
-export interface Turns {
-  /** As they were before their turns were taken. */
+export interface RoundPlan {
+  /** As they were before they were recorded as asked. */
   readonly toAsk: readonly Follow[];
   /** How many more are due than one call asks. */
   readonly left: number;
@@ -21,7 +21,7 @@ export interface Turns {
  * Chooses the sites to ask now, those that have waited longest first. They are recorded as asked at once, so that
  * another process leaves them alone. `isWanted` picks sites to ask before they are due.
  */
-export async function takeTurns(store: FollowStore, isWanted: (follow: Follow) => boolean): Promise<Turns> {
+export async function planRound(store: FollowStore, isWanted: (follow: Follow) => boolean): Promise<RoundPlan> {
   const [follows, now] = [await store.list(), await store.now()];
   // A time that is still to come shows that the clock was set back.
   const askedAt = (follow: Follow): number => ((follow.askedAt ?? 0) > now ? -1 : (follow.askedAt ?? 0));
@@ -34,14 +34,14 @@ export async function takeTurns(store: FollowStore, isWanted: (follow: Follow) =
   return { toAsk, left: due.length, notDue: follows.filter((follow) => !isDue(follow)) };
 }
 
-/** For a site whose answer was never used. `before` is how `takeTurns` gave it. */
-export async function giveTurnBack(store: FollowStore, before: Follow): Promise<void> {
+/** For a site whose answer was never used. `before` is how `planRound` gave it. */
+export async function markNotAsked(store: FollowStore, before: Follow): Promise<void> {
   const stored = await store.get(before.url);
   if (stored)
     await store.update({ ...stored, askedAt: before.askedAt, dueAt: Math.min(before.dueAt, await store.now()) });
 }
 
-/** Each failure in a row doubles the wait. A request that could not get its turn is no failure of the site's. */
+/** Each failure in a row duplicates the wait. A request that could not get its turn is no failure of the site's. */
 export function afterFailure(follow: Follow, { code, kind, details }: PorchlightError, now: number): Follow {
   // Nothing was sent, so the site can be asked as soon as the setting that ruled it out is changed.
   if (code === 'BLOCKED') return { ...follow, dueAt: now };
@@ -66,7 +66,7 @@ export function afterReading(follow: Follow, { site, toFollow, error, search }: 
 }
 
 /** Each week. One that could not be finished is made again at the next check, and then less and less often. */
-export function whenToSearch({ searchedAt, unfinishedSearches }: Follow, now: number): SiteMemory['search'] {
+export function whenToSearch({ searchedAt, unfinishedSearches }: Follow, now: number): SiteHistory['search'] {
   if (searchedAt === null || searchedAt > now) return 'now';
   if (unfinishedSearches === 0) return now - searchedAt >= LONGEST_INTERVAL_MS ? 'now' : 'if a log is lost';
   return now - searchedAt >= backOffMs(unfinishedSearches) - CHECK_INTERVAL_MS ? 'now' : 'not yet';

@@ -3,7 +3,7 @@ import { newestFirst } from '../../formats/feed.js';
 import { DAY_MS, type Period } from '../../formats/time.js';
 import type { Follow, WaitingPost } from '../../store/state/follow-store.js';
 import { isFromVersion2 } from './log.js';
-import { groupDoubles } from './posts.js';
+import { groupDuplicates } from './posts.js';
 import type { ListedPost, Reading } from './reading.js';
 
 /** One post, as each of the site's pages lists it. */
@@ -25,8 +25,8 @@ const FIRST_POSTS = 3;
 
 export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<string>, period: Period): Sorted {
   const waitingByKey = new Map(follow.waiting.map((post) => [post.keys[0], post]));
-  // A post that was found unseen keeps the keys that it had then, whatever has become of its neighbours.
-  const posts = groupDoubles(
+  // A waiting post gains no key. One that it used to share with a seen post would make it count as seen.
+  const posts = groupDuplicates(
     reading.posts.map((post) => {
       const earlier = waitingByKey.get(post.keys[0])?.keys;
       return earlier ? { ...post, keys: post.keys.filter((key) => earlier.includes(key)) } : post;
@@ -34,7 +34,7 @@ export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<
   );
   const isStored = storedTest(reading, stored);
   const waitingKeys = new Set(follow.waiting.flatMap(({ keys }) => keys));
-  const wasWaiting = (listings: Listings): boolean => keysOf(listings).some((key) => waitingKeys.has(key));
+  const wasWaiting = (listings: Listings): boolean => waitingKeysOf(listings).some((key) => waitingKeys.has(key));
 
   const unknown = posts.filter((listings) => !listings.some(isStored));
   const fresh = new Set(unknown.filter((listings) => !wasWaiting(listings)));
@@ -45,7 +45,7 @@ export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<
   const busyPages = new Set(news.flatMap(([{ change, page }]) => (change === 'new_link' ? page : [])));
   const unseen = new Set(news.filter(([{ change, page }]) => change !== 'page_changed' || !busyPages.has(page)));
 
-  const listed = new Set([...posts.flatMap(keysOf), ...reading.pages.map(({ addressMark }) => addressMark)]);
+  const listed = new Set([...posts.flatMap(waitingKeysOf), ...reading.pages.map(({ addressDigest }) => addressDigest)]);
   const missing = follow.waiting.filter(({ keys }) => !keys.some((key) => listed.has(key)));
   // A log that could not be read may still have them.
   const stillWaiting = reading.error ? missing : [];
@@ -53,40 +53,42 @@ export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<
     posts,
     seen: posts.filter((listings) => !unseen.has(listings)),
     unseen: [...unseen],
-    hasGap: missing.length > stillWaiting.length || reading.hadNeighboursLog || hasLostTrack(reading, follow, known),
+    hasGap:
+      missing.length > stillWaiting.length || reading.hadNeighboursLog || mayHaveMissedPosts(reading, follow, known),
     waiting: [...stillWaiting, ...[...unseen].map(waitingPostOf)],
   };
 }
 
 /** What is stored once a post has been seen. */
-export function marksOf(listings: readonly ListedPost[]): string[] {
-  return listings.flatMap(({ marks, portable }) => [...marks, ...portable.marks]);
+export function keysToStore(listings: readonly ListedPost[]): string[] {
+  return listings.flatMap(({ allKeys, relative }) => [...allKeys, ...relative.allKeys]);
 }
 
-function keysOf(listings: Listings): string[] {
-  return listings.flatMap(({ keys, portable }) => [...keys, ...portable.keys.slice(0, 1)]);
+/** Those by which a post that is waiting is known at the next check. */
+function waitingKeysOf(listings: Listings): string[] {
+  return listings.flatMap(({ keys, relative }) => [...keys, ...relative.keys.slice(0, 1)]);
 }
 
 function waitingPostOf(listings: Listings): WaitingPost {
   const [{ updated, change, page }] = listings;
-  // A change is not lost when the page changes again.
-  const keys = [...keysOf(listings), ...(change === 'page_changed' ? [page.addressMark] : [])];
+  // If the page changes again, this is still the same waiting change.
+  const keys = [...waitingKeysOf(listings), ...(change === 'page_changed' ? [page.addressDigest] : [])];
   return { keys, updated, log: page.log, ...(page.year && { year: page.year }) };
 }
 
 function storedTest({ posts }: Reading, stored: ReadonlySet<string>): (post: ListedPost) => boolean {
-  // A portable key that leads to two posts, in two logs, identifies neither.
+  // A relative key that leads to two posts, in two logs, identifies neither.
   const owners = new Map<string, Set<string | null>>();
-  const moved = posts.filter(({ page }) => !stored.has(page.addressMark));
-  for (const { portable, url } of moved.length > 0 ? posts : [])
-    for (const key of portable.keys.slice(1)) owners.set(key, (owners.get(key) ?? new Set()).add(url));
+  const moved = posts.filter(({ page }) => !stored.has(page.addressDigest));
+  for (const { relative, url } of moved.length > 0 ? posts : [])
+    for (const key of relative.keys.slice(1)) owners.set(key, (owners.get(key) ?? new Set()).add(url));
 
-  return ({ keys, portable, page, updated }) => {
+  return ({ keys, relative, page, updated }) => {
     if (keys.some((key) => stored.has(key))) return true;
-    if (stored.has(page.addressMark)) return false;
+    if (stored.has(page.addressDigest)) return false;
     // Version 0.2 took some posts for plain links. Those from before its last check are no news.
-    if (stored.has(portable.link) && (updated ?? 0) < (page.known?.linksSeenAt ?? -Infinity)) return true;
-    return portable.keys.some((key) => stored.has(key) && (owners.get(key)?.size ?? 1) === 1);
+    if (stored.has(relative.link) && (updated ?? 0) < (page.known?.linksSeenAt ?? -Infinity)) return true;
+    return relative.keys.some((key) => stored.has(key) && (owners.get(key)?.size ?? 1) === 1);
   };
 }
 
@@ -102,10 +104,11 @@ function backlogAmong(
   const datesOn = (isOn: (post: ListedPost) => boolean): number[] =>
     dated.filter(isOn).map(({ updated }) => updated ?? 0);
 
+  /** The date from which a page's unknown posts are news: -Infinity for all of them, and Infinity for none. */
   const startOf = ({ page }: ListedPost): number => {
     const isKnownLog = page.known !== undefined;
     if (page.age === 'read' || (isKnownLog && !page.year)) return -Infinity;
-    // A log that has moved is new in all that is not known. Version 0.2 kept no link's age.
+    // If a log has moved here, every unknown post is new. Version 0.2 did not record which links it had seen.
     if (hasLostLog && !isKnownLog && (page.age === 'new' || logs.some(isFromVersion2))) return -Infinity;
     if (page.age === 'old' && !isKnownLog) return Infinity;
     // A page that shares some posts with the logs may reach further back than they did.
@@ -120,7 +123,7 @@ function backlogAmong(
     const start = starts.get(post.page) ?? startOf(post);
     starts.set(post.page, start);
     if (post.updated === null) return start === Infinity || (start > -Infinity && post.page.age === 'old');
-    // A post's day is not exact, in any time zone.
+    // A day's margin, since the author's time zone is unknown.
     return post.updated < Math.min(start, startedAt === null ? Infinity : startedAt - DAY_MS);
   };
 
@@ -138,8 +141,8 @@ function backlogAmong(
   );
 }
 
-/** A log that lists none of the posts that it had may have had others in between. So may one that is gone. */
-function hasLostTrack(
+/** True if a log now lists none of its earlier posts, or has gone with no successor. Others may have come and gone. */
+function mayHaveMissedPosts(
   { posts, toFollow, hasLostLog }: Reading,
   { logs }: Follow,
   known: readonly ListedPost[],

@@ -13,7 +13,8 @@ function follow(body: Buffer): unknown {
   const page = readPage({ url, header: { status: 20, meta: 'text/gemini' }, body, incomplete: null });
   const links = linksOn(page);
   const feed = feedOf(page);
-  const log = { pages: [{ address: url, page, links, feed }], entries: feed?.entries ?? [], isDated: feed !== null };
+  const own = { address: url, page, links, feed };
+  const log = { own, pages: [own], entries: feed?.entries ?? [], isDated: feed !== null };
   const found = { site: url, logs: [log], failed: [], visited: { read: [], listed: [] } };
   return [logLinksAmong(links), yearLinksAmong(links), readingOf(found, 0, 0)];
 }
