@@ -114,6 +114,13 @@ describe('finding the log', () => {
     expect(titles(await me.later(WEEK))).toEqual(['On the list itself']);
   });
 
+  test('a front page that lists years still leads to another log that has moved', async () => {
+    const routes = { '/': gemtext('=> 2026/\n=> diary/\n'), '/2026/': log(1), '/diary/': posts('Night', 1) };
+    const { site, me } = await following(routes, '/');
+    site.routes = { '/': gemtext('=> 2026/\n=> orto/\n'), '/2026/': log(1), '/orto/': posts('Night', 1, 2) };
+    expect(titles(await me.later())).toEqual(['Night 2']);
+  });
+
   test('one whose last year is long past has nothing new, and is still a log', async () => {
     const site = await siteOf({ '/log/': gemtext('=> 2020/\n'), '/log/2020/': gemtext('=> a 2020-01-01 Old\n') });
     expect(statuses(await person().of([`${site.url}/log/`], { since: '7d' }))).toEqual(['nothing_new']);

@@ -173,6 +173,8 @@ class LogFinder {
    */
   async #rememberedYearList(log: KnownLog): Promise<FoundPage | null> {
     if (!log.yearPage || this.#isSearching || this.#search.refresh) return null;
+    // If another log is lost, the search for it starts from the real front page.
+    if (log.url === this.#url.href && this.#history.logs.length > 1) return null;
     const { url, year } = log.yearPage;
     const times = [this.#periodFor(log).since ?? 0, this.#reader.core.clock.now() + DAY_MS];
     if (times.some((time) => new Date(time).getUTCFullYear() !== year)) return null;
