@@ -251,7 +251,8 @@ export class Conduct {
   }
 
   #clearCounts(): void {
-    this.#times.fill(-Infinity);
+    this.#times.length = 1;
+    this.#times[0] = -Infinity;
     this.#uncounted = 0;
     this.#machineViews = 0;
     this.#breaches = 0;
