@@ -1,6 +1,9 @@
-import { constants, readFile, stat, truncate, writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { constants, readFile, rm, stat, truncate, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import iconv from 'iconv-lite';
 import { type FolderEntry, readEntry } from '../crawl/folder.js';
+import { PorchlightError } from '../errors/error.js';
 import { fileError } from '../errors/system.js';
 import { decodeAs, decodeText, markedCharset } from '../formats/charset.js';
 import { cleanLine } from '../formats/clean-text.js';
@@ -60,17 +63,32 @@ async function save(file: string, bytes: Buffer): Promise<void> {
   const keepsOwner = user === 0 || (user === uid && process.getgroups?.().includes(gid));
   const isReadOnly = user !== 0 && !(mode & constants.S_IWUSR);
   if (keepsOwner && (mode & constants.S_IROTH || isReadOnly)) return writeWhole(file, (write) => write(bytes));
+  return saveInPlace(file, bytes);
+}
+
+/** A write in place can stop halfway. So a hidden copy of the old text stands beside the file until that is whole again. */
+async function saveInPlace(file: string, bytes: Buffer): Promise<void> {
   const old = await readFile(file);
+  const copy = join(dirname(file), `.${basename(file)}.${randomUUID().slice(0, 8)}.bak`);
   try {
+    await writeFile(copy, old, { flag: 'wx', mode: 0o600, flush: true });
     await overwrite(file, bytes);
   } catch (error) {
-    await overwrite(file, old).catch(() => {});
+    const isWhole = async (): Promise<boolean> => old.equals(await readFile(file));
+    if (!(await isWhole())) await overwrite(file, old).catch(() => {});
+    if (!(await isWhole())) {
+      const nextStep = `Its old text is in ${cleanLine(copy)}. Copy that over it.`;
+      const message = `The file is only partly written. ${fileError(error, file).message}`;
+      throw new PorchlightError('FILE_ERROR', message, { nextStep, location: file, cause: error });
+    }
+    await rm(copy, { force: true });
     throw error;
   }
+  await rm(copy);
 }
 
 async function overwrite(file: string, bytes: Buffer): Promise<void> {
-  await writeFile(file, bytes, { flag: 'r+' });
+  await writeFile(file, bytes, { flag: 'r+', flush: true });
   await truncate(file, bytes.length);
 }
 

@@ -1,4 +1,5 @@
-import { chmodSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, promises, readdirSync, readFileSync, statSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -99,6 +100,32 @@ test('a file that is not open to all is mended in place, so that its access cont
   const { ino, mode } = statSync(file);
   await fixFolder(root, {});
   expect([readFileSync(file, 'utf8'), statSync(file)]).toMatchObject([home('=> pear.gmi Pears'), { ino, mode }]);
+  expect(readdirSync(root).filter((name) => name.endsWith('.bak'))).toEqual([]);
+});
+
+test.each([
+  ['the copy', [1], /disk is full/],
+  ['the new text', [2], /disk is full/],
+  ['the new text, and for the old text again', [2, 3], /partly written/],
+])('a mend in place loses nothing if the disk has no room for %s', async (_, failing, message) => {
+  const text = home('=> pear.html Pears');
+  const root = folder({ ...FILES, 'index.gmi': text });
+  chmodSync(join(root, 'index.gmi'), 0o640);
+  const { writeFile } = promises;
+  const spy = vi.spyOn(promises, 'writeFile').mockImplementation(async (path, bytes, options) => {
+    if (!failing.includes(spy.mock.calls.length)) return writeFile(path, bytes, options);
+    await writeFile(path, 'torn', options);
+    throw Object.assign(new Error(), { code: 'ENOSPC' });
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+  await expect(fixFolder(root, {})).rejects.toThrow(message);
+  const copies = readdirSync(root).filter((name) => name.endsWith('.bak'));
+  expect(copies).toHaveLength(failing.length - 1);
+  expect(readFileSync(join(root, copies[0] ?? 'index.gmi'), 'utf8')).toBe(text);
 });
 
 test('text that only looks like an item is not reported', async () => {
