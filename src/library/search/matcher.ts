@@ -1,6 +1,6 @@
 import type { Clause, Test } from './clauses.js';
 import { joinedForms, splitForms } from './compounds.js';
-import { formsOf } from './fold.js';
+import { fold, formsOf } from './fold.js';
 import { type IdList, intersection, NO_IDS, union, where, without } from './id-list.js';
 import type { LinkedPages, MatchStore } from './match-store.js';
 import { bestUses, followed, type PostingList, type WordUses } from './posting-list.js';
@@ -17,7 +17,7 @@ export interface WordMatches {
   readonly ids: IdList;
 }
 
-/** A clause's words joined or apart, as some page has them. */
+/** A clause's words as some page has them: joined, apart, or with an ending that the stemmer misses. */
 interface Compound extends WordMatches {
   readonly words: readonly string[];
 }
@@ -71,7 +71,8 @@ export class Matcher {
     const joined = joinedForms(clause, this.query.words).map((word) => ({ ...this.#word(word), words: [word] }));
     const [word, another] = clause.words;
     const apart = word && !another && this.#word(word).ids.length <= MOST_PAGES_TO_SPLIT ? this.#apart(word) : [];
-    return [...joined, ...apart].filter(({ ids }) => ids.length > 0);
+    const inflected = word && !another ? this.#otherNumber(word) : [];
+    return [...joined, ...apart, ...inflected].filter(({ ids }) => ids.length > 0);
   });
 
   /** By the page alone, and just as it was typed. What others call a page never excludes it. */
@@ -117,6 +118,15 @@ export class Matcher {
         const { lists } = first.ids.length < second.ids.length ? first : second;
         return { words, ids, lists: lists.map((list) => list.only(ids)) };
       });
+  }
+
+  /** The stemmer keeps "pie" and makes "pi" of "pies". The other one counts only as it is spelt, so "Pi" is not found. */
+  #otherNumber(word: string): Compound[] {
+    const [, singular, ending] = /^([dlptv]ie)(s?)$/.exec(fold(word)) ?? [];
+    if (!singular) return [];
+    const other = ending ? singular : `${singular}s`;
+    const ids = this.store.withSpelling(formsOf(other).spelling ?? other);
+    return [{ words: [other], ids, lists: this.#word(other).lists.map((list) => list.only(ids)) }];
   }
 
   readonly #word: (word: string) => WordMatches = once((word) => this.#withTerms(this.#termsFor(word)));

@@ -97,7 +97,10 @@ test.each([
   ['raisin', 'Raised in Kent', 0],
   ['along', 'A long way', 0],
   ['1 2', 'All 12', 0],
-])('words match joined or apart: %s in %s', (query, text, total = 1) => {
+  ['apple pie', 'Two [apple] [pies]'],
+  ['Ties', 'A silk [tie]'],
+  ['pie', 'A Raspberry Pi', 0],
+])('words match joined, apart or in the plural: %s in %s', (query, text, total = 1) => {
   const found = shelf({ 'a/p': `# Page\n${text.replace(/[[\]]/g, '')}` }).search(query);
   expect([found.total, found.suggestion]).toEqual([total, null]);
   expect(found.results.map(marked)).toEqual(total ? [text] : []);
