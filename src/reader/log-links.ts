@@ -2,7 +2,7 @@
 import { isPlainLink } from '../formats/action-link.js';
 import { kindByName } from '../formats/feed.js';
 import { pathOfLink } from '../formats/feed-log.js';
-import { pageNameOf, withoutIndexFile } from '../formats/site.js';
+import { barePath, pageNameOf, withoutIndexFile } from '../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
 import type { TextOrMenuPage } from '../page/entries.js';
 import { linksOf } from '../page/links.js';
@@ -23,6 +23,8 @@ export interface LogLink {
 export interface YearLink {
   readonly url: SiteUrl;
   readonly year: number;
+  /** From 0, if the link leads to only one month of the year. */
+  readonly month?: number;
 }
 
 /** The most links, and the most entries, that are looked at on one page. */
@@ -37,6 +39,7 @@ const MAX_NAME_WORDS = 3;
 const SIDE_LOG = /(?<![a-z])(?:old|older|archived|comments|commits)(?![a-z])/i;
 const PAGE_FILE = /(?:^|\/)[^./]*$|\.(?:gmi|gemini|gph|txt|xml|atom|rss)$/i;
 const FOLDER = /(?:^|\/)[^./]*$/;
+const MONTH_FOLDERS = '01 02 03 04 05 06 07 08 09 10 11 12'.split(' ');
 
 /** The first links of a page, each URL once. */
 export function linksOn(page: TextOrMenuPage): LabelledLink[] {
@@ -64,6 +67,15 @@ export function yearLinksAmong(links: readonly LabelledLink[]): YearLink[] {
     .slice(0, MAX_LOG_LINKS)
     .flatMap((link) => pageAt(link).map((url) => ({ url, year: Number(yearOf(link)) })))
     .sort((a, b) => b.year - a.year);
+}
+
+/** The links to the folders of a year's months, such as `2026/05/`, the latest first. */
+export function monthLinksAmong(links: readonly LabelledLink[], { url: yearUrl, year }: YearLink): YearLink[] {
+  const monthByUrl = new Map(MONTH_FOLDERS.map((name, month) => [`${barePath(yearUrl.href)}/${name}`, month]));
+  return links
+    .filter(({ url }) => monthByUrl.has(barePath(url)))
+    .flatMap((link) => pageAt(link).map((url) => ({ url, year, month: monthByUrl.get(barePath(link.url)) ?? 0 })))
+    .sort((a, b) => b.month - a.month);
 }
 
 export function isFolderLink(url: string): boolean {

@@ -121,6 +121,47 @@ describe('finding the log', () => {
     expect(titles(await me.later())).toEqual(['Night 2']);
   });
 
+  test.each([
+    ['dated', (month, name) => `=> ${name}.gmi 2026-${month}-01 ${name}\n`],
+    ['undated', (_, name) => `=> ${name}.gmi ${name}\n`],
+  ])('a log of %s posts in a folder for each month loses none', async (_, line) => {
+    const month = (number, ...names) => gemtext(`=> ../ Up\n${names.map((name) => line(number, name)).join('')}`);
+    const year = gemtext('=> 01/ January\n=> 04/ April\n=> 05/ May\n');
+    const months = {
+      '/2026/01/': month('01', 'Old'),
+      '/2026/04/': month('04', 'Kale'),
+      '/2026/05/': month('05', 'Fig'),
+    };
+    const { site, me, first } = await following({ '/': gemtext('=> 2026/\n'), '/2026/': year, ...months }, '/');
+    expect([titles(first), site.pages()]).toEqual([['Fig'], ['/', '/2026/', '/2026/05/']]);
+    expect(statuses(await me.later())).toEqual(['nothing_new']);
+
+    site.routes['/2026/'] += '=> 06/ June\n';
+    Object.assign(site.routes, { '/2026/05/': month('05', 'Fig', 'Pear'), '/2026/06/': month('06', 'Plum') });
+    await me.news({ refresh: true, peek: true });
+    expect(titles(await me.another().later()).sort()).toEqual(['Pear', 'Plum']);
+    expect(statuses(await me.later(WEEK))).toEqual(['nothing_new']);
+    site.routes['/2026/05/'] = month('05', 'Fig', 'Pear', 'Late');
+    expect(titles(await me.later(WEEK))).toEqual(['Late']);
+    expect(site.pages()).not.toContain('/2026/01/');
+  });
+
+  test("in a hole too, the undated files in a month's menu are posts", async () => {
+    const burrow = await hole({});
+    burrow.routes[''] = burrow.item('1', '2026', '/2026');
+    burrow.routes['/2026'] = burrow.item('1', 'May', '/2026/05');
+    burrow.routes['/2026/05'] = burrow.item('1', 'Up', '/2026') + burrow.item('0', 'Figs', '/2026/05/figs.txt');
+    expect(titles(await person().of([burrow.url]))).toEqual(['Figs']);
+  });
+
+  test('a period with more months than are read says so', async () => {
+    const year = gemtext([1, 2, 3, 4, 5, 6, 7].map((month) => `=> 0${month}/\n`).join(''));
+    const month = ({ target }) => gemtext(`=> a.gmi 2025-${target.slice(-3, -1)}-09 Pears\n`);
+    const site = await siteOf({ '/': gemtext('=> 2025/\n'), '/2025/': year, '*': month });
+    const news = await person().of([site.url], { since: '2025' });
+    expect([news.entries.length, news.sites[0].warning]).toEqual([6, expect.stringContaining('months')]);
+  });
+
   test('one whose last year is long past has nothing new, and is still a log', async () => {
     const site = await siteOf({ '/log/': gemtext('=> 2020/\n'), '/log/2020/': gemtext('=> a 2020-01-01 Old\n') });
     expect(statuses(await person().of([`${site.url}/log/`], { since: '7d' }))).toEqual(['nothing_new']);

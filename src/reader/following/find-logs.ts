@@ -9,15 +9,18 @@ import { barePath, isFrontPage, pageKey, siteOf } from '../../formats/site.js';
 import { DAY_MS, type Period } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
-import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, yearLinksAmong } from '../log-links.js';
+import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, type YearLink, yearLinksAmong } from '../log-links.js';
 import type { Reader } from '../reader.js';
 import {
   type FoundPage,
   isFromVersion2,
   type Log,
   MAX_PREVIEWED_POSTS,
+  MAX_YEAR_AND_MONTH_PAGES,
   MAX_YEAR_PAGES,
+  monthsToRead,
   type PageAge,
+  postsOrMonthsOn,
   worthFollowing,
   yearsToRead,
 } from './log.js';
@@ -72,11 +75,12 @@ interface Candidate extends LogLink {
 }
 
 export const GONE = 52;
-/** The front page is one of them. The year pages of the last log that is found may be extra. */
+/** The front page is one of them. The pages of the last log's years and months may be extra. */
 const MAX_PAGES_SEARCHED = 8;
 const MAX_DEPTH = 2;
 /** Taken from a link's rank for each step from the front page, so that nearer links are tried first. */
 const RANK_PER_DEPTH = 1.5;
+const [YEAR_MS, MONTH_MS] = [365 * DAY_MS, 31 * DAY_MS];
 
 const NO_HISTORY: SiteHistory = {
   logs: [],
@@ -275,37 +279,54 @@ class LogFinder {
     const folders = [this.#folder(), folderAround(found.page.url)];
     const years = yearLinksAmong(found.links).filter(({ url }) => folders.some((folder) => isInFolder(folder, url)));
     this.#listed.push(...years.map(({ url }) => url));
-    const period = this.#periodFor(known);
-    const toRead = yearsToRead(found, years, period);
-    const isLatestEnough = period.since === null && period.until === null;
-
-    const yearPages: FoundPage[] = [];
-    let lacksYear = false;
-    for (const { url, year } of toRead.slice(0, MAX_YEAR_PAGES)) {
-      const page = await this.#open(url, found);
-      if (page instanceof PorchlightError && (isTemporary(page) || page.kind === 'robots')) {
-        this.#errors.push(page);
-        lacksYear = true;
-      }
-      if (page instanceof PorchlightError || !page.feed || !this.#isNewPage(page)) continue;
-      yearPages.push({ ...page, year });
-      if (isLatestEnough) break;
-    }
+    const { yearPages, hasMoreYears, lacksYear } = await this.#readYears(found, years, known);
     // A folder of year folders lists no posts itself.
     const own = yearPages.length > 0 && found.feed?.isListing ? { ...found, feed: null } : found;
     const pages = [own, ...yearPages];
     const entries = pages.flatMap(({ feed }) => feed?.entries ?? []);
     const isDated = pages.some(({ feed }) => feed) || (years.length > 0 && typeof known?.newest === 'number');
-    const hasMoreYears = !isLatestEnough && toRead.length > MAX_YEAR_PAGES;
     return { own, pages, entries, isDated, hasMoreYears, lacksYear, known };
   }
 
-  #periodFor(known: KnownLog | undefined): Period {
+  /** The pages with the posts that are wanted, the latest first. A year that only lists its months gives way to those. */
+  async #readYears(
+    own: FoundPage,
+    years: readonly YearLink[],
+    known: KnownLog | undefined,
+  ): Promise<{ yearPages: FoundPage[] } & Pick<Log, 'hasMoreYears' | 'lacksYear'>> {
+    const period = this.#periodFor(known, YEAR_MS);
+    const toRead = yearsToRead(own, years, period);
+    const isLatestEnough = period.since === null && period.until === null;
+    const queue = toRead.slice(0, MAX_YEAR_PAGES).map((link) => ({ ...link, from: own }));
+    const yearPages: FoundPage[] = [];
+    const failures: PorchlightError[] = [];
+    for (let asked = 0; asked < MAX_YEAR_AND_MONTH_PAGES; asked++) {
+      const link = queue.shift();
+      if (!link || (isLatestEnough && yearPages.length > 0)) break;
+      const { url, year, month, from } = link;
+      const page = await this.#open(url, from);
+      if (page instanceof PorchlightError) {
+        failures.push(page);
+        continue;
+      }
+      const { feed, months } = postsOrMonthsOn(page, link);
+      const wanted = monthsToRead(months, this.#periodFor(known, MONTH_MS), yearPages.length > 0);
+      this.#listed.push(...months.map((each) => each.url));
+      queue.unshift(...wanted.map((each) => ({ ...each, from: page })));
+      if (feed && this.#isNewPage(page)) yearPages.push({ ...page, feed, year, month });
+    }
+    const errors = failures.filter((error) => isTemporary(error) || error.kind === 'robots');
+    this.#errors.push(...errors);
+    const hasMoreYears = !isLatestEnough && (toRead.length > MAX_YEAR_PAGES || queue.length > 0);
+    return { yearPages, hasMoreYears, lacksYear: errors.length > 0 };
+  }
+
+  /** A search goes further back by `spanMs`, since a post may still be added to last year's page, or last month's. */
+  #periodFor(known: KnownLog | undefined, spanMs = 0): Period {
     const { period } = this.#search;
     const from = this.#history.wantedFrom(known);
     if (from === null) return period;
-    // A post may still be added to last year's page.
-    const since = known && this.#isSearching ? from - 365 * DAY_MS : from;
+    const since = known && this.#isSearching ? from - spanMs : from;
     return { since: Math.min(since, period.since ?? since), until: null };
   }
 

@@ -140,7 +140,7 @@ function historyOf(follow: Follow, seen: ReadonlySet<string>, now: number): Site
     wantedFrom(log) {
       const start = log?.newest ?? (startedAt === null ? null : startedAt - DAY_MS);
       const unseen = waiting.filter((post) => post.log === log?.url);
-      const times = unseen.flatMap(({ year, updated }) => (year ? Date.UTC(year) : (updated ?? [])));
+      const times = unseen.flatMap(({ year, month = 0, updated }) => (year ? Date.UTC(year, month) : (updated ?? [])));
       return start === null ? null : Math.min(start, ...times);
     },
     lastRead(url) {

@@ -24,6 +24,7 @@ interface ReadPage {
   readonly url: SiteUrl;
   readonly age: PageAge;
   readonly year?: number;
+  readonly month?: number;
   /** Stored once the page has been read at this address. */
   readonly addressDigest: string;
   /** Where its log is to be asked for. */
@@ -63,7 +64,8 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
     const listed = log.pages.flatMap((each) => {
       const { url } = each.page;
       const addressDigest = digest(key('at', url.href));
-      const page = { url, age: each.age, year: each.year, addressDigest, log: own.address.href, known };
+      const { age, year, month } = each;
+      const page = { url, age, year, month, addressDigest, log: own.address.href, known };
       const links = linksAsPosts(each, log);
       pages.push(page);
       otherLinks.push(...links.others);

@@ -12,7 +12,6 @@ import { askEach, type BatchCall, type Outcome } from '../batch.js';
 import type { FeedRequest } from '../feed.js';
 import { publicText, publicUrl } from '../request-info.js';
 import type { SiteLogs } from './find-logs.js';
-import { MAX_YEAR_PAGES } from './log.js';
 import { MAX_FEED_BYTES } from './log-page.js';
 import type { Post } from './posts.js';
 
@@ -53,7 +52,8 @@ interface Window extends Pick<NewsRequest, 'limit'>, Pick<NewsCall, 'fit'> {
 
 export const WARNINGS = {
   cut: `A log was cut off, so posts at its end may be missing. A feed is read up to ${MAX_FEED_BYTES / 2 ** 20} MiB.`,
-  moreYears: `A log has pages for more years than the ${MAX_YEAR_PAGES} that were read. Name the site, with since and until, for earlier ones.`,
+  moreYears:
+    'A log has pages for more years or months than were read. Name the site, with since and until, for earlier ones.',
   moreLogs: 'The site has more logs than the four that are followed. Follow the others by their own URLs.',
   neighbour:
     "A log outside the followed folder may be a neighbour's, and is no longer read. To keep it, follow its own URL.",

@@ -41,7 +41,7 @@ export async function markNotAsked(store: FollowStore, before: Follow): Promise<
     await store.update({ ...stored, askedAt: before.askedAt, dueAt: Math.min(before.dueAt, await store.now()) });
 }
 
-/** Each failure in a row duplicates the wait. A request that could not get its turn is no failure of the site's. */
+/** Each failure in a row doubles the wait. A request that could not get its turn is no failure of the site's. */
 export function afterFailure(follow: Follow, { code, kind, details }: PorchlightError, now: number): Follow {
   // Nothing was sent, so the site can be asked as soon as the setting that ruled it out is changed.
   if (code === 'BLOCKED') return { ...follow, dueAt: now };

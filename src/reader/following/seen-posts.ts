@@ -73,7 +73,7 @@ function waitingPostOf(listings: Listings): WaitingPost {
   const [{ updated, change, page }] = listings;
   // If the page changes again, this is still the same waiting change.
   const keys = [...waitingKeysOf(listings), ...(change === 'page_changed' ? [page.addressDigest] : [])];
-  return { keys, updated, log: page.log, ...(page.year && { year: page.year }) };
+  return { keys, updated, log: page.log, ...(page.year && { year: page.year, month: page.month }) };
 }
 
 function storedTest({ posts }: Reading, stored: ReadonlySet<string>): (post: ListedPost) => boolean {

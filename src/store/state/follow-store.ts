@@ -36,9 +36,10 @@ export interface KnownLog {
 export interface WaitingPost {
   readonly keys: readonly string[];
   readonly updated: number | null;
-  /** The URL of the log that lists it, and the year of its page there. */
+  /** The URL of the log that lists it, and the year and any month (from 0) of its page there. */
   readonly log: string;
   readonly year?: number;
+  readonly month?: number;
 }
 
 /** A post that was given. Until that is confirmed, `claim` names the call that is giving it. */
