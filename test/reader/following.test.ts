@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { removeFollows } from '../../src/reader/following/follow-list.js';
+import { withFollows } from '../../src/store/state/follow-store.js';
 import { folder } from '../support/folders.js';
 import { HOUR, person, statuses, titles } from '../support/follower.js';
 import { capsule, gemtext, hole, makeCertificate, plain } from '../support/sites.js';
@@ -517,6 +518,13 @@ describe('what is unseen', () => {
     expect([/Medlars|quince|secret/.test(disk()), disk().includes('/log/')]).toEqual([false, true]);
     await removeFollows(me.core, [`${site.url}/log`]);
     expect(disk()).not.toContain('/log/');
+  });
+
+  test('of two followed names of one page, the one that was given is unfollowed', async () => {
+    const { site, me } = await following({ '/log/': log(1) });
+    const file = `${site.url}/log/index.gmi`;
+    await withFollows(me.core.state.sql, (store) => store.add(file));
+    expect(await removeFollows(me.core, [file])).toMatchObject({ sites: [{ url: file }], total_followed: 1 });
   });
 });
 

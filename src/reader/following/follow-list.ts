@@ -61,7 +61,8 @@ export async function removeFollows({ state }: Core, urls: readonly string[]): P
     for (const given of urls) {
       const name = nameOf(given);
       const matches = [...follows].filter(([, names]) => names.includes(name));
-      const [url] = matches.find(([, [own]]) => own === name) ?? matches[0] ?? [];
+      const exact = matches.find(([url]) => url === tryParseUrl(given)?.href);
+      const [url] = exact ?? matches.find(([, [own]]) => own === name) ?? matches[0] ?? [];
       if (url && follows.delete(url)) await store.remove(url);
       sites.push(url ? { url, status: 'removed' } : { url: publicText(given), status: 'not_followed' });
     }
