@@ -11,11 +11,10 @@ import { waysToSayHello } from '../page/say-hello.js';
 import { titleOfPage } from '../page/text/page-text.js';
 import { fill } from '../page/window.js';
 import { findLogs, type SiteLogs } from './following/find-logs.js';
-import { type LogPage, logPageOf } from './following/log-page.js';
+import { type LogPage, logPageOf, type PageOpener } from './following/log-page.js';
 import { entriesOf } from './following/posts.js';
 import { findingsOf } from './following/round.js';
 import { HINTED_RANK, logLinksAmong } from './log-links.js';
-import type { Reader } from './reader.js';
 import { publicUrl } from './request-info.js';
 
 /** With `since` or `until`, undated entries are left out. */
@@ -32,7 +31,7 @@ const MAX_URL_CHARS = 2048;
 const MAX_FEED_LINKS = 5;
 
 export async function readFeed(
-  reader: Reader,
+  reader: PageOpener,
   url: SiteUrl,
   request: FeedRequest,
   signal: AbortSignal | undefined,

@@ -10,7 +10,6 @@ import { DAY_MS, type Period } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
 import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, type YearLink, yearLinksAmong } from '../log-links.js';
-import type { Reader } from '../reader.js';
 import {
   type FoundPage,
   isFromVersion2,
@@ -24,6 +23,7 @@ import {
   worthFollowing,
   yearsToRead,
 } from './log.js';
+import type { PageOpener } from './log-page.js';
 import { type LogPage, type PageRequest, readLogPage } from './log-page.js';
 
 export interface SiteLogs {
@@ -91,12 +91,12 @@ const NO_HISTORY: SiteHistory = {
 };
 
 /** Throws only if no page at all could be read. */
-export function findLogs(reader: Reader, url: SiteUrl, search: LogSearch): Promise<SiteLogs> {
+export function findLogs(reader: PageOpener, url: SiteUrl, search: LogSearch): Promise<SiteLogs> {
   return new LogFinder(reader, url, search).find();
 }
 
 class LogFinder {
-  readonly #reader: Reader;
+  readonly #reader: PageOpener;
   readonly #url: SiteUrl;
   readonly #search: LogSearch;
   readonly #history: SiteHistory;
@@ -110,7 +110,7 @@ class LogFinder {
   readonly #errors: PorchlightError[] = [];
   #isSearching = false;
 
-  constructor(reader: Reader, url: SiteUrl, search: LogSearch) {
+  constructor(reader: PageOpener, url: SiteUrl, search: LogSearch) {
     this.#reader = reader;
     this.#url = url;
     this.#search = search;

@@ -3,6 +3,7 @@ import { PorchlightError } from '../../errors/error.js';
 import { isPlainLink } from '../../formats/action-link.js';
 import { type Feed, newestFirst } from '../../formats/feed.js';
 import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
+import type { Core } from '../../gate/core.js';
 import { MAX_REDIRECTS } from '../../gate/redirects.js';
 import type { TextOrMenuPage } from '../../page/entries.js';
 import { failureOf } from '../../page/failure.js';
@@ -11,7 +12,19 @@ import { hasContent, type Page, type StatusPage, type TextPage } from '../../pag
 import { isCut } from '../../page/reply.js';
 import { PROTOCOL_SETTINGS } from '../../settings/table.js';
 import { type LabelledLink, linksOn, MAX_LINKS } from '../log-links.js';
-import type { Reader } from '../reader.js';
+import type { Opened } from '../request-info.js';
+
+/** What is needed of a `Reader`, which itself uses this module for its feeds. */
+export interface PageOpener {
+  readonly core: Core;
+  open(
+    url: SiteUrl,
+    request: { refresh?: boolean; offset?: number; follow_redirects?: boolean },
+    signal?: AbortSignal,
+    followed?: SiteUrl[],
+    options?: { maxBytes?: number },
+  ): Promise<Opened>;
+}
 
 export interface LogPage {
   /** Where to ask for it next time: past any permanent redirect, and before any temporary one. */
@@ -42,7 +55,7 @@ let largeReads: Promise<unknown> = Promise.resolve();
 
 /** `wasLarge` saves the request that would find that out. */
 export async function readLogPage(
-  reader: Reader,
+  reader: PageOpener,
   url: SiteUrl,
   request: PageRequest,
   wasLarge = false,
@@ -54,7 +67,7 @@ export async function readLogPage(
 
 /** For a page that is in hand. A feed that was cut at the usual cap is asked for again. */
 export async function logPageOf(
-  reader: Reader,
+  reader: PageOpener,
   page: TextOrMenuPage,
   address: SiteUrl,
   request: PageRequest,
@@ -66,7 +79,7 @@ export async function logPageOf(
   return { address, page, links: linksOn(page), feed, isLarge: false, isCut: lacksEnd(page) };
 }
 
-function readLarge(reader: Reader, url: SiteUrl, request: PageRequest): Promise<LogPage> {
+function readLarge(reader: PageOpener, url: SiteUrl, request: PageRequest): Promise<LogPage> {
   const read = largeReads.then(async (): Promise<LogPage> => {
     const { address, page } = await openPastRedirects(reader, url, request, feedCapFor(reader, url));
     // Copied, since a slice would keep the whole text in memory.
@@ -83,7 +96,7 @@ function readLarge(reader: Reader, url: SiteUrl, request: PageRequest): Promise<
 }
 
 /** An operator who has lowered the cap on a reply is obeyed. */
-function feedCapFor({ core }: Reader, { scheme }: SiteUrl): number {
+function feedCapFor({ core }: PageOpener, { scheme }: SiteUrl): number {
   const cap = core.settings[scheme].maxResponseSize;
   return cap < PROTOCOL_SETTINGS.maxResponseSize.default ? cap : Math.max(cap, MAX_FEED_BYTES);
 }
@@ -117,7 +130,7 @@ function feedInPieces(page: TextPage): Feed | null {
 }
 
 async function openPastRedirects(
-  reader: Reader,
+  reader: PageOpener,
   start: SiteUrl,
   { refresh, offset, signal }: PageRequest,
   maxBytes?: number,
@@ -136,7 +149,7 @@ async function openPastRedirects(
 }
 
 /** A site may move to another host. It may not send its readers into an action, or to where they are signed in. */
-async function targetOf({ core }: Reader, { url, target }: StatusPage & { kind: 'redirect' }): Promise<SiteUrl> {
+async function targetOf({ core }: PageOpener, { url, target }: StatusPage & { kind: 'redirect' }): Promise<SiteUrl> {
   const next = tryParseUrl(target);
   const isElsewhere = next?.scheme === 'gemini' && originOf(next) !== originOf(url);
   const isSignedIn = isElsewhere && (await core.identities.forUrl(next)) !== null;

@@ -3,19 +3,22 @@ import { PorchlightError } from '../../errors/error.js';
 import { shorten } from '../../formats/clean-text.js';
 import { newestFirst } from '../../formats/feed.js';
 import { NOON } from '../../formats/feed-dates.js';
+import type { PeriodRequest } from '../../formats/time.js';
 import { formatTime } from '../../formats/time.js';
 import { tryParseUrl } from '../../formats/url.js';
 import type { Core } from '../../gate/core.js';
 import { toErrorResult } from '../../page/results/error.js';
 import { type FollowedSiteReport, type News, type NewsEntry, SITE_STATUSES } from '../../page/results/following.js';
 import { askEach, type BatchCall, type Outcome } from '../batch.js';
-import type { FeedRequest } from '../feed.js';
 import { publicText, publicUrl } from '../request-info.js';
 import type { SiteLogs } from './find-logs.js';
 import { MAX_FEED_BYTES } from './log-page.js';
 import type { Post } from './posts.js';
 
-export interface NewsRequest extends FeedRequest {
+export interface NewsRequest extends PeriodRequest {
+  readonly limit?: number | null;
+  readonly offset?: number;
+  readonly refresh?: boolean;
   /** Marks nothing as seen. */
   readonly peek?: boolean;
   /** Gives the posts that have been seen too. */
