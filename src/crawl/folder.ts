@@ -88,7 +88,8 @@ export class PublishedFolder {
   find(asked: string): ServedFile | null {
     const path = asked.slice(1).replace(/\/$/, '');
     if (!isUsable(asked) || privateByPath(path)) return null;
-    const found = unlessAbsent(() => this.#judge(path));
+    // The root may be a link that is repointed at each deployment.
+    const found = unlessAbsent(() => this.#judge(path, realpathSync.native(this.#root)));
     if (found?.kind === 'folder') return { ...found, path: asked.replace(/\/?$/, '/'), preset: null };
     if (found?.kind !== 'file' || asked.endsWith('/')) return null;
     return { ...found, path: asked, preset: this.metaFiles.typeOf(path) };
@@ -111,13 +112,14 @@ export class PublishedFolder {
 
   /** Everything but what hidden folders hold, in the same order on every system. Throws FILE_ERROR if the root cannot be listed. */
   async walk(signal?: AbortSignal): Promise<FolderEntry[]> {
+    const top = orFileError(this.#root, () => realpathSync.native(this.#root));
     const entries: FolderEntry[] = [];
     const followed = new Set<string>();
 
     const visit = async (path: string, location: string, ancestors: readonly string[]): Promise<void> => {
       const name = basename(location);
       checkName(name, location);
-      const entry = { ...this.#judge(path), path, location };
+      const entry = { ...this.#judge(path, top), path, location };
       if (!entry.stats.isDirectory()) return void entries.push(entry);
       const [real, link] = [entry.file.toString(), join(ancestors.at(-1) ?? '', name)];
       const isLoop = entry.kind !== 'hidden' && (ancestors.includes(real) || followed.has(link));
@@ -140,16 +142,13 @@ export class PublishedFolder {
       }
     };
 
-    const top = orFileError(this.#root, () => realpathSync.native(this.#root));
     await list('', this.#root, [top]).catch((error: unknown) => Promise.reject(fileError(error, this.#root)));
     signal?.throwIfAborted();
     return entries;
   }
 
-  /** Throws the system's error if there is nothing to read at the path. */
-  #judge(path: string): RealFile & { readonly kind: Verdict } {
-    // The root may be a link that is repointed at each deployment.
-    const root = realpathSync.native(this.#root);
+  /** Throws the system's error if there is nothing to read at the path. `root` is a real path. */
+  #judge(path: string, root: string): RealFile & { readonly kind: Verdict } {
     const file = realpathSync.native(locate(root, path), 'buffer');
     const found = { file, stats: statSync(file) };
     return { ...found, kind: this.#verdictOn(path, root, found) };
