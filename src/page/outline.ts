@@ -16,6 +16,8 @@ export interface Section extends Heading {
 }
 
 const MAX_HEADING_CHARS = 200;
+/** No real page has so many, and a megabyte of nothing else would hold up the server. */
+const MAX_HEADINGS = 50_000;
 const HEADING_LINE = /^(?:###|##?(?!#))[^\S\n]*\S/gm;
 const RULE = String.raw`[^\S\n]*(?:={3,}|-{3,})[^\S\n]*$`;
 const WORD = String.raw`[\p{L}\p{N}]`;
@@ -39,6 +41,7 @@ export function sectionsOf(page: TextOrMenuPage): Section[] {
       last.length = offset - last.offset;
       open.pop();
     }
+    if (sections.length === MAX_HEADINGS) break;
     const section = { level, text, offset, length: pageEnd - offset };
     sections.push(section);
     open.push(section);

@@ -188,6 +188,11 @@ test('plain text has an outline and links too', () => {
   expect(show(page, { view: 'links' }).links.map(({ url }) => url)).toEqual(['gopher://h/1/a', 'gemini://h/']);
 });
 
+test('an outline ends at the 50,000th heading', () => {
+  const { outline, next_offset } = show(pageOf('#a\n'.repeat(50_010)), { view: 'outline', offset: 3 * 49_999 });
+  expect([outline, next_offset]).toEqual([[{ level: 1, text: 'a', offset: 3 * 49_999, length: 3 }], null]);
+});
+
 test('every link of a long line of text is listed once, across windows', () => {
   const urls = Array.from({ length: 100 }, (_, n) => `gemini://h/${n % 70}`);
   const windows = windowsOf(pageOf(`🌱 ${urls.join(', é ')}\nend`, 'plain'), { view: 'links', maxChars: 100 });
