@@ -12,8 +12,9 @@ const MAX_NAME_CHARS = 40;
  */
 export function readArguments(tool: Tool, given: Record<string, unknown>): Record<string, unknown> {
   const { properties = {}, required = [] } = schemaOf(tool, 'input');
+  const unknownKeys = unknownKeysIn(tool, given);
   const values = Object.entries(properties).flatMap(([name, schema]) => {
-    const value = converted(given[keyFor(name, given)], schema as JsonSchema);
+    const value = converted(given[keyFor(name, given, unknownKeys)], schema as JsonSchema);
     const isUnset = value == null || (!required.includes(name) && isFiller(name, value, schema as JsonSchema));
     return isUnset ? [] : [[name, value]];
   });
@@ -32,17 +33,22 @@ export function readArguments(tool: Tool, given: Record<string, unknown>): Recor
 }
 
 /** The arguments that play no part in a call. They do not fail it, since some clients add their own. */
-export function ignoredArguments({ input }: Tool, given: Record<string, unknown>): string[] {
-  const used = new Set(Object.keys(input.shape).map((name) => keyFor(name, given)));
-  const ignored = Object.keys(given).filter((key) => given[key] != null && !used.has(key));
+export function ignoredArguments(tool: Tool, given: Record<string, unknown>): string[] {
+  const unknownKeys = unknownKeysIn(tool, given);
+  const isUsed = (key: string): boolean =>
+    Object.keys(tool.input.shape).some((name) => keyFor(name, given, unknownKeys) === key);
+  const ignored = unknownKeys.filter((key) => !isUsed(key));
   return ignored.slice(0, MAX_IGNORED).map((key) => shorten(cleanLine(key), MAX_NAME_CHARS));
 }
 
+function unknownKeysIn({ input }: Tool, given: Record<string, unknown>): string[] {
+  return Object.keys(given).filter((key) => given[key] != null && !Object.hasOwn(input.shape, key));
+}
+
 /** Also `maxChars` for `max_chars`, or `url` for `urls`. To ignore one would do something else than was asked. */
-function keyFor(name: string, given: Record<string, unknown>): string {
-  if (given[name] != null) return name;
+function keyFor(name: string, given: Record<string, unknown>, unknownKeys: readonly string[]): string {
   const stem = (key: string): string => key.toLowerCase().replace(/[_-]|s$/g, '');
-  return Object.keys(given).find((key) => given[key] != null && stem(key) === stem(name)) ?? name;
+  return (given[name] == null && unknownKeys.find((key) => stem(key) === stem(name))) || name;
 }
 
 /** The value in the type that the schema wants, or as it came if it has no plain meaning in that type. */

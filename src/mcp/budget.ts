@@ -40,6 +40,8 @@ export class Budget {
   /** In UTF-8. Infinity for no limit. */
   readonly maxBytes: number;
   readonly #tokensPerByte: number;
+  /** The result that `fit` last gave whole, which is asked about again before it is sent. */
+  #fitted: object | undefined;
 
   constructor(maxBytes: number, tokensPerByte = TOKENS_PER_BYTE) {
     this.maxBytes = maxBytes;
@@ -47,7 +49,7 @@ export class Budget {
   }
 
   fits(result: object): boolean {
-    if (this.maxBytes === Infinity) return true;
+    if (this.maxBytes === Infinity || result === this.#fitted) return true;
     const bytes = Buffer.byteLength(JSON.stringify(result));
     if (bytes > this.maxBytes) return false;
     // A small result needs no estimate, since no byte is more than one token.
@@ -70,7 +72,8 @@ export class Budget {
     };
     const largest = Math.min(most, Math.floor(this.maxBytes));
     const whole = make(largest);
-    if (largest <= 1 || this.fits(whole)) return whole;
+    if (this.fits(whole)) this.#fitted = whole;
+    if (largest <= 1 || whole === this.#fitted) return whole;
     let tooLarge = { size: largest, result: whole, cost: this.#costOf(whole) };
     let best = attempt(1);
     // A list is searched to the last entry, and a page to within a hundredth.

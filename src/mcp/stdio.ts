@@ -1,4 +1,4 @@
-import { Transform } from 'node:stream';
+import { Readable } from 'node:stream';
 import { type JSONRPCMessage, ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Core } from '../gate/core.js';
@@ -12,14 +12,12 @@ const END_BYTES = 512;
 
 /** Serves one client until it closes stdin or `stop` aborts. Calls in progress are cancelled then. */
 export async function serveOverStdio(core: Core, stop: AbortSignal): Promise<void> {
-  const input = process.stdin.pipe(
-    withoutLongLines((head, tail) => {
-      core.log('WARNING', TOO_LONG);
-      const error = { code: ProtocolErrorCode.InvalidRequest, message: TOO_LONG };
-      // A client that has gone away needs no refusal.
-      transport.send({ jsonrpc: '2.0', id: idIn(head, tail), error } as JSONRPCMessage).catch(() => {});
-    }),
-  );
+  const input = withoutLongLines(process.stdin, (head, tail) => {
+    core.log('WARNING', TOO_LONG);
+    const error = { code: ProtocolErrorCode.InvalidRequest, message: TOO_LONG };
+    // A client that has gone away needs no refusal.
+    transport.send({ jsonrpc: '2.0', id: idIn(head, tail), error } as JSONRPCMessage).catch(() => {});
+  });
   // The SDK's own limit would end the connection without a word.
   const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: Infinity });
   // The error's text is left out, as it can quote the request and so an answer to a prompt.
@@ -35,28 +33,28 @@ export async function serveOverStdio(core: Core, stop: AbortSignal): Promise<voi
 }
 
 /** Passes whole lines on. Of one that is too long it keeps only the two ends, for `refuse`. */
-function withoutLongLines(refuse: (head: string, tail: string) => void): Transform {
+function withoutLongLines(source: Readable, refuse: (head: string, tail: string) => void): Readable {
+  const lines = new Readable({ read() {} });
   let pieces: Buffer[] = [];
   let length = 0;
-  return new Transform({
-    transform(chunk: Buffer, _, done) {
-      for (let start = 0, end = 0; start < chunk.length; start = end) {
-        end = chunk.indexOf(0x0a, start) + 1 || chunk.length;
-        pieces.push(chunk.subarray(start, end));
-        length += end - start;
-        const isTooLong = length > MAX_MESSAGE_BYTES;
-        if (isTooLong) {
-          const held = Buffer.concat(pieces);
-          pieces = [Buffer.from(held.subarray(0, END_BYTES)), Buffer.from(held.subarray(-END_BYTES))];
-        }
-        if (chunk[end - 1] !== 0x0a) break;
-        if (isTooLong) refuse(String(pieces[0]), String(pieces[1]));
-        else this.push(withoutByteOrderMark(Buffer.concat(pieces)));
-        [pieces, length] = [[], 0];
+  source.once('end', () => lines.push(null));
+  source.on('data', (chunk: Buffer) => {
+    for (let start = 0, end = 0; start < chunk.length; start = end) {
+      end = chunk.indexOf(0x0a, start) + 1 || chunk.length;
+      pieces.push(chunk.subarray(start, end));
+      length += end - start;
+      const isTooLong = length > MAX_MESSAGE_BYTES;
+      if (isTooLong) {
+        const held = Buffer.concat(pieces);
+        pieces = [Buffer.from(held.subarray(0, END_BYTES)), Buffer.from(held.subarray(-END_BYTES))];
       }
-      done();
-    },
+      if (chunk[end - 1] !== 0x0a) break;
+      if (isTooLong) refuse(String(pieces[0]), String(pieces[1]));
+      else lines.push(withoutByteOrderMark(Buffer.concat(pieces)));
+      [pieces, length] = [[], 0];
+    }
   });
+  return lines;
 }
 
 /** Some Windows tools write one before their first message. */

@@ -27,6 +27,11 @@ interface CallContext {
   readonly core: Core;
 }
 
+interface TimeLimit {
+  readonly signal: AbortSignal;
+  readonly timer: NodeJS.Timeout;
+}
+
 /** Runs a tool for one request, and wraps what it gives as the protocol wants. */
 export async function callTool(
   tool: Tool,
@@ -40,7 +45,8 @@ export async function callTool(
   try {
     args = readArguments(tool, given);
     const budget = clientBudget(settings, clientNameOf(caller)) ?? tool.budget?.(args) ?? resultBudget(settings);
-    const result = envelopeOf({ ...(await runWithinLimits(tool, args, budget.after(remarks), caller)), ...remarks });
+    const left = ignored.length > 0 ? budget.after(remarks) : budget;
+    const result = envelopeOf({ ...(await runWithinLimits(tool, args, left, caller)), ...remarks });
     log('DEBUG', 'Tool called', { tool: tool.name, failed: result.isError });
     return result;
   } catch (error) {
@@ -73,15 +79,16 @@ async function runWithinLimits(
 ): Promise<object> {
   const { signal, notify, _meta: { progressToken } = {} } = context.mcpReq;
   signal.throwIfAborted();
-  const timeUp = new AbortController();
-  // Every request of a batch listens to it.
-  setMaxListeners(0, timeUp.signal);
-  const timer = setTimeout(() => timeUp.abort(new PorchlightError('ASK_AGAIN')), TIME_LIMIT_MS);
-  signal.addEventListener('abort', () => timeUp.abort(signal.reason));
+  const endsAt = performance.now() + TIME_LIMIT_MS;
+  let limit: TimeLimit | undefined;
   const call: ToolCall = {
     signal,
-    timeUp: timeUp.signal,
-    endsAt: performance.now() + TIME_LIMIT_MS,
+    // A plain fetch has its own deadline, and need not pay for this one.
+    get timeUp() {
+      limit ??= timeLimit(signal, endsAt);
+      return limit.signal;
+    },
+    endsAt,
     budget,
     confirm: confirmerFor(server, context),
     afterReply(work) {
@@ -101,8 +108,18 @@ async function runWithinLimits(
     if (tool.annotations.destructiveHint || 'sent' in result || budget.fits(result)) return result;
     throw new PorchlightError('RESULT_TOO_LARGE');
   } finally {
-    clearTimeout(timer);
+    clearTimeout(limit?.timer);
   }
+}
+
+function timeLimit(signal: AbortSignal, endsAt: number): TimeLimit {
+  const timeUp = new AbortController();
+  // Every request of a batch listens to it.
+  setMaxListeners(0, timeUp.signal);
+  if (signal.aborted) timeUp.abort(signal.reason);
+  signal.addEventListener('abort', () => timeUp.abort(signal.reason));
+  const timer = setTimeout(() => timeUp.abort(new PorchlightError('ASK_AGAIN')), endsAt - performance.now());
+  return { signal: timeUp.signal, timer };
 }
 
 /** The result is repeated as text for clients that read nothing else: a batch as one block for each URL, then the rest. */
