@@ -31,6 +31,8 @@ export class PageCache {
       // A key may hold the answer to a prompt, so it does not stay until it is pushed out.
       ttl: Math.ceil(this.#heldMs),
       ttlAutopurge: true,
+      // By default each look-up sets a timer, which costs more than reading the clock.
+      ttlResolution: 0,
     });
   }
 
