@@ -35,9 +35,8 @@ export function readArguments(tool: Tool, given: Record<string, unknown>): Recor
 /** The arguments that play no part in a call. They do not fail it, since some clients add their own. */
 export function ignoredArguments(tool: Tool, given: Record<string, unknown>): string[] {
   const unknownKeys = unknownKeysIn(tool, given);
-  const isUsed = (key: string): boolean =>
-    Object.keys(tool.input.shape).some((name) => keyFor(name, given, unknownKeys) === key);
-  const ignored = unknownKeys.filter((key) => !isUsed(key));
+  const used = new Set(Object.keys(tool.input.shape).map((name) => keyFor(name, given, unknownKeys)));
+  const ignored = unknownKeys.filter((key) => !used.has(key));
   return ignored.slice(0, MAX_IGNORED).map((key) => shorten(cleanLine(key), MAX_NAME_CHARS));
 }
 
