@@ -9,22 +9,10 @@ import { barePath, isFrontPage, pageKey, siteOf } from '../../formats/site.js';
 import { DAY_MS, type Period } from '../../formats/time.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
-import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, type YearLink, yearLinksAmong } from '../log-links.js';
-import {
-  type FoundPage,
-  isFromVersion2,
-  type Log,
-  MAX_PREVIEWED_POSTS,
-  MAX_YEAR_AND_MONTH_PAGES,
-  MAX_YEAR_PAGES,
-  monthsToRead,
-  type PageAge,
-  postsOrMonthsOn,
-  worthFollowing,
-  yearsToRead,
-} from './log.js';
-import type { PageOpener } from './log-page.js';
-import { type LogPage, type PageRequest, readLogPage } from './log-page.js';
+import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, yearLinksAmong } from '../log-links.js';
+import { type FoundPage, isFromVersion2, type Log, MAX_PREVIEWED_POSTS, type PageAge, worthFollowing } from './log.js';
+import { type LogPage, type PageOpener, type PageRequest, readLogPage } from './log-page.js';
+import { readYearPages } from './year-pages.js';
 
 export interface SiteLogs {
   /** The URL that was given, past any permanent redirect. */
@@ -279,46 +267,21 @@ class LogFinder {
     const folders = [this.#folder(), folderAround(found.page.url)];
     const years = yearLinksAmong(found.links).filter(({ url }) => folders.some((folder) => isInFolder(folder, url)));
     this.#listed.push(...years.map(({ url }) => url));
-    const { yearPages, hasMoreYears, lacksYear } = await this.#readYears(found, years, known);
+    const { yearPages, hasMoreYears, monthsListed, failures } = await readYearPages(found, years, {
+      yearsWanted: this.#periodFor(known, YEAR_MS),
+      monthsWanted: this.#periodFor(known, MONTH_MS),
+      open: (url, from) => this.#open(url, from),
+      isNewPage: (page) => this.#isNewPage(page),
+    });
+    const errors = failures.filter((error) => isTemporary(error) || error.kind === 'robots');
+    this.#listed.push(...monthsListed);
+    this.#errors.push(...errors);
     // A folder of year folders lists no posts itself.
     const own = yearPages.length > 0 && found.feed?.isListing ? { ...found, feed: null } : found;
     const pages = [own, ...yearPages];
     const entries = pages.flatMap(({ feed }) => feed?.entries ?? []);
     const isDated = pages.some(({ feed }) => feed) || (years.length > 0 && typeof known?.newest === 'number');
-    return { own, pages, entries, isDated, hasMoreYears, lacksYear, known };
-  }
-
-  /** The pages with the posts that are wanted, the latest first. A year that only lists its months gives way to those. */
-  async #readYears(
-    own: FoundPage,
-    years: readonly YearLink[],
-    known: KnownLog | undefined,
-  ): Promise<{ yearPages: FoundPage[] } & Pick<Log, 'hasMoreYears' | 'lacksYear'>> {
-    const period = this.#periodFor(known, YEAR_MS);
-    const toRead = yearsToRead(own, years, period);
-    const isLatestEnough = period.since === null && period.until === null;
-    const queue = toRead.slice(0, MAX_YEAR_PAGES).map((link) => ({ ...link, from: own }));
-    const yearPages: FoundPage[] = [];
-    const failures: PorchlightError[] = [];
-    for (let asked = 0; asked < MAX_YEAR_AND_MONTH_PAGES; asked++) {
-      const link = queue.shift();
-      if (!link || (isLatestEnough && yearPages.length > 0)) break;
-      const { url, year, month, from } = link;
-      const page = await this.#open(url, from);
-      if (page instanceof PorchlightError) {
-        failures.push(page);
-        continue;
-      }
-      const { feed, months } = postsOrMonthsOn(page, link);
-      const wanted = monthsToRead(months, this.#periodFor(known, MONTH_MS), yearPages.length > 0);
-      this.#listed.push(...months.map((each) => each.url));
-      queue.unshift(...wanted.map((each) => ({ ...each, from: page })));
-      if (feed && this.#isNewPage(page)) yearPages.push({ ...page, feed, year, month });
-    }
-    const errors = failures.filter((error) => isTemporary(error) || error.kind === 'robots');
-    this.#errors.push(...errors);
-    const hasMoreYears = !isLatestEnough && (toRead.length > MAX_YEAR_PAGES || queue.length > 0);
-    return { yearPages, hasMoreYears, lacksYear: errors.length > 0 };
+    return { own, pages, entries, isDated, hasMoreYears, lacksYear: errors.length > 0, known };
   }
 
   /** A search goes further back by `spanMs`, since a post may still be added to last year's page, or last month's. */

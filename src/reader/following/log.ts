@@ -1,11 +1,8 @@
-// What a log is made of, which of its year pages to read, and which of a site's logs are worth following.
-import { type Feed, type FeedEntry, mayBePost } from '../../formats/feed.js';
-import { covers, folderAround } from '../../formats/scope.js';
+// What a log is made of, and which of a site's logs are worth following.
+import type { FeedEntry } from '../../formats/feed.js';
 import { barePath } from '../../formats/site.js';
-import type { Period } from '../../formats/time.js';
-import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
-import { monthLinksAmong, type YearLink, yearLinksAmong } from '../log-links.js';
+import { yearLinksAmong } from '../log-links.js';
 import type { LogPage } from './log-page.js';
 
 /**
@@ -35,8 +32,6 @@ export interface Log {
   readonly known?: KnownLog;
 }
 
-export const MAX_YEAR_PAGES = 3;
-export const MAX_YEAR_AND_MONTH_PAGES = 7;
 /** A page with no more posts than this may only be showing the latest of a log. */
 export const MAX_PREVIEWED_POSTS = 5;
 
@@ -49,48 +44,6 @@ export function isFromVersion2(log: KnownLog | undefined): boolean {
 function newestIn({ entries, pages }: Log): number {
   const months = pages.map(({ year, month }) => (year && month !== undefined ? Date.UTC(year, month) : 0));
   return entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), Math.max(0, ...months));
-}
-
-/** Those that may hold posts of the period which the log's own page lacks. No period stands for the present. */
-export function yearsToRead({ feed }: LogPage, years: readonly YearLink[], { since, until }: Period): YearLink[] {
-  const dates = (feed && !feed.isListing ? feed.entries : [])
-    .flatMap(({ updated }) => updated ?? [])
-    .sort((a, b) => a - b);
-  const [oldest = 0, newest = 0] = [dates[0], dates.at(-1)];
-  if (dates.length > MAX_PREVIEWED_POSTS && oldest <= (since ?? until ?? newest)) return [];
-  const from = (start: number): YearLink[] =>
-    years.filter(({ year }) => Date.UTC(year + 1) > start && Date.UTC(year) <= (until ?? Infinity));
-  const inPeriod = from(since ?? (until === null ? newest : 0));
-  // A log that has been quiet for years is still a log.
-  return inPeriod.length > 0 || until !== null ? inPeriod : from(newest).slice(0, 1);
-}
-
-/** A year's page lists its posts, or only its months. `link` is what led to the page. */
-export function postsOrMonthsOn(found: LogPage, link: YearLink): { feed: Feed | null; months: YearLink[] } {
-  const { page, links, feed } = found;
-  if (link.month !== undefined) return { feed: feed ?? undatedPostsOn(found), months: [] };
-  const months = monthLinksAmong(links, { ...link, url: page.url });
-  const isMonth = ({ url }: FeedEntry): boolean => months.some((month) => month.url.href === url);
-  return !feed || (feed.isListing && feed.entries.every(isMonth)) ? { feed: null, months } : { feed, months: [] };
-}
-
-/** Those of the period. With none, and no posts in hand, it is the latest: a log that has been quiet is still a log. */
-export function monthsToRead(months: readonly YearLink[], { since, until }: Period, hasPosts: boolean): YearLink[] {
-  const inPeriod = months.filter(
-    ({ year, month = 0 }) => Date.UTC(year, month + 1) > (since ?? 0) && Date.UTC(year, month) <= (until ?? Infinity),
-  );
-  return inPeriod.length > 0 || hasPosts || until !== null ? inPeriod : months.slice(0, 1);
-}
-
-/** The pages in a month's folder are posts, even if they have no dates. */
-function undatedPostsOn({ page, links }: LogPage): Feed | null {
-  const folder = folderAround(page.url);
-  const isPost = (url: SiteUrl | null): boolean =>
-    url !== null && covers(folder, url) && barePath(url.path) !== barePath(folder.path) && mayBePost(url.path);
-  const entries = links
-    .filter(({ url }) => isPost(tryParseUrl(url)))
-    .map(({ url, label }) => ({ title: label || null, url, updated: null }));
-  return entries.length > 0 ? { format: page.kind === 'menu' ? 'menu' : 'gemtext', title: null, entries } : null;
 }
 
 /** What is stored of a log. */
