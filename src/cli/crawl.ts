@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { PorchlightError } from '../errors/error.js';
 import { isActionLink } from '../formats/action-link.js';
-import { counted } from '../formats/quantities.js';
+import { counted, formatCount } from '../formats/quantities.js';
 import { folderAround, isUnder } from '../formats/scope.js';
 import { pageKey } from '../formats/site.js';
 import { dayOf } from '../formats/time.js';
@@ -97,10 +97,7 @@ async function runCrawl({ core, options, signal, report }: Invocation<CrawlFlags
       urls,
       signal,
       onProgress: ({ read, waiting }) =>
-        progress.update(
-          `${counted(read, 'page')} read, ${waiting.toLocaleString('en')} waiting`,
-          ++done / (done + waiting),
-        ),
+        progress.update(`${counted(read, 'page')} read, ${formatCount(waiting)} waiting`, ++done / (done + waiting)),
     }),
   );
   report(result, () => describe(result, options.failures));
@@ -160,14 +157,14 @@ function cameToNothing(result: CrawlReport): boolean {
 function describe(result: CrawlReport, namesFailures = false): Line[] {
   const { read, indexed, captured, failed, not_due, waiting } = result;
   const skipped = Object.entries(result.skipped).flatMap(([reason, count]) =>
-    count > 0 ? `${count.toLocaleString('en')} ${SKIPPED[reason as SkipReason]}` : [],
+    count > 0 ? `${formatCount(count)} ${SKIPPED[reason as SkipReason]}` : [],
   );
   const removals = removalsOf(result);
   return [
     result.resumed && 'Resumed where the last run stopped.',
     read === 0 && result.self_indexes.length === 0 && 'Read no page.',
     read > 0 &&
-      `Read ${counted(read, 'page')}: ${indexed.toLocaleString('en')} in search, ${counted(captured, 'new capture')}.`,
+      `Read ${counted(read, 'page')}: ${formatCount(indexed)} in search, ${counted(captured, 'new capture')}.`,
     ...listed(result.self_indexes, ({ url, pages }) => `Took ${counted(pages, 'page')} from the self-index ${url}`),
     not_due > 0 && `Not due for another visit: ${counted(not_due, 'page')}.`,
     skipped.length > 0 && `Skipped: ${skipped.join(', ')}.`,

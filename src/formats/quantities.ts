@@ -2,7 +2,11 @@
 
 /** "1 page", "2,500 pages". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? singular : plural}`;
+  return `${formatCount(count)} ${count === 1 ? singular : plural}`;
+}
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en');
 }
 
 export function formatBytes(bytes: number): string {

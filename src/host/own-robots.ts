@@ -3,9 +3,8 @@ import type { PublishedFolder } from '../crawl/folder.js';
 import { decodePath, unlessAbsent, versionOf } from '../crawl/real-path.js';
 import { decodeText } from '../formats/charset.js';
 import { parseRobots, type RobotsGroup } from '../formats/robots.js';
-import { siteFolderOf } from '../formats/site.js';
 import type { SiteUrl } from '../formats/url.js';
-import { type Role, refusalOf } from '../gate/consent.js';
+import { type Role, refusalOf, ruleFoldersOf } from '../gate/consent.js';
 
 /** The robots.txt of a folder, and those of its users, as they are now. Each is read again only when it has changed. */
 export class OwnRobots {
@@ -30,7 +29,7 @@ export class OwnRobots {
 
   /** Those of the roles that may not have the URL. */
   barredFrom(url: SiteUrl, roles: readonly Role[]): Role[] {
-    const files = [...new Set(['/', siteFolderOf(url)])].map((folder) => ({ folder, groups: this.groupsIn(folder) }));
+    const files = ruleFoldersOf(url).map((folder) => ({ folder, groups: this.groupsIn(folder) }));
     return roles.filter((role) => refusalOf(files, url, [role]) !== null);
   }
 

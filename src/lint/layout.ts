@@ -1,6 +1,6 @@
 // The one layout of a report, which the terminal and the portal's pages only draw.
 import { splitLines } from '../formats/clean-text.js';
-import { counted } from '../formats/quantities.js';
+import { counted, formatCount } from '../formats/quantities.js';
 import { dayOf } from '../formats/time.js';
 import type { Finding, LintReport, Omission, RobotAccess } from './report.js';
 
@@ -85,7 +85,7 @@ export function otherPlaces({ count, also = [] }: Finding): string | null {
 }
 
 function omissionInWords({ what, why, count, examples = [] }: Omission): string {
-  const which = count ? ` (${count === 1 ? '' : `${count.toLocaleString('en')}, such as `}${examples[0]})` : '';
+  const which = count ? ` (${count === 1 ? '' : `${formatCount(count)}, such as `}${examples[0]})` : '';
   return `${what}${which}. ${why}`;
 }
 

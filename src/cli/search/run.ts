@@ -1,5 +1,5 @@
 import { cleanLine } from '../../formats/clean-text.js';
-import { counted, formatBytes } from '../../formats/quantities.js';
+import { counted, formatBytes, formatCount } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import { heldUrlOf } from '../../library/held-url.js';
 import {
@@ -87,12 +87,11 @@ export async function stats(call: Invocation): Promise<void> {
   const { index, inventory } = await libraryFor(call);
   const stats = { ...index.stats(), ...inventory.storage() };
   const { archive } = stats;
-  const number = (count: number): string => count.toLocaleString('en');
   const lines = {
-    Sites: `${number(stats.sites)} (${number(stats.gemini_sites)} Gemini, ${number(stats.gopher_sites)} Gopher)`,
-    Pages: `${number(stats.pages)} (${number(stats.crawled_pages)} crawled, ${number(stats.self_indexed_pages)} self-indexed)`,
-    Images: number(stats.images),
-    Feeds: number(stats.feeds),
+    Sites: `${formatCount(stats.sites)} (${formatCount(stats.gemini_sites)} Gemini, ${formatCount(stats.gopher_sites)} Gopher)`,
+    Pages: `${formatCount(stats.pages)} (${formatCount(stats.crawled_pages)} crawled, ${formatCount(stats.self_indexed_pages)} self-indexed)`,
+    Images: formatCount(stats.images),
+    Feeds: formatCount(stats.feeds),
     Updated: stats.updated_at ?? 'never',
     Archive: `${counted(archive.captures, 'capture')} of ${counted(archive.pages, 'page')}, ${formatBytes(archive.bytes)}`,
     File: `${stats.file}, ${formatBytes(stats.file_size)}`,

@@ -1,7 +1,7 @@
 // The report on a log's visitors, for its owner to read.
 import { cleanLine, shorten } from '../../formats/clean-text.js';
 import { decodeToText } from '../../formats/percent.js';
-import { counted, formatDuration } from '../../formats/quantities.js';
+import { counted, formatCount, formatDuration } from '../../formats/quantities.js';
 import { DAY_MS, dayOf } from '../../formats/time.js';
 import type { VisitorReport, VisitorSummary } from '../../visitors/report.js';
 import { VISITOR_KINDS, type VisitorKind, type VisitorOffence } from '../../visitors/visitor.js';
@@ -34,8 +34,8 @@ const SLOW_OFFENCES: readonly VisitorOffence[] = ['walking-site', 'ignoring-robo
 
 const ADDRESS: Column = ['Address', ({ address, range }) => range ?? address];
 const KIND: Column = ['Kind', ({ kind }) => KINDS[kind][0]];
-const REQUESTS: Column = ['Requests', ({ requests }) => grouped(requests)];
-const PAGES: Column = ['Pages', (visitor) => `${visitor.pages_is_estimate ? '~' : ''}${grouped(visitor.pages)}`];
+const REQUESTS: Column = ['Requests', ({ requests }) => formatCount(requests)];
+const PAGES: Column = ['Pages', (visitor) => `${visitor.pages_is_estimate ? '~' : ''}${formatCount(visitor.pages)}`];
 const LAST_SEEN: Column = ['Last seen', ({ last_seen }) => (last_seen ? dayOf(last_seen) : '')];
 
 export function describeVisitors(report: VisitorReport, hasRobots: boolean): string {
@@ -96,7 +96,7 @@ function headlineOf({ requests, days, kinds, without_address }: VisitorReport): 
 function kindsOf({ kinds, requests: all, without_address }: VisitorReport): string {
   const rows = VISITOR_KINDS.map((kind) => {
     const { requests, addresses } = kinds[kind];
-    return [KINDS[kind][1], grouped(addresses), grouped(requests), percent(requests, all - without_address)];
+    return [KINDS[kind][1], formatCount(addresses), formatCount(requests), percent(requests, all - without_address)];
   });
   return table(['Who', 'Addresses', 'Requests', 'Share'], rows);
 }
@@ -120,7 +120,7 @@ function robotsFindings({ visitors }: VisitorReport, hasRobots: boolean): string
   const crawlers = listing('Crawled without asking for robots.txt', unasked, [
     REQUESTS,
     PAGES,
-    ...(hasRobots ? [['Barred', ({ barred_requests }) => grouped(barred_requests)] satisfies Column] : []),
+    ...(hasRobots ? [['Barred', ({ barred_requests }) => formatCount(barred_requests)] satisfies Column] : []),
     LAST_SEEN,
   ]);
   const readers = visitors.filter(({ read_robots }) => read_robots);
@@ -130,8 +130,8 @@ function robotsFindings({ visitors }: VisitorReport, hasRobots: boolean): string
     .filter((visitor) => visitor.barred_after_reading_robots > 0)
     .sort((a, b) => b.barred_after_reading_robots - a.barred_after_reading_robots);
   if (breakers.length === 0) return [crawlers, `${asked}, and none then asked for a page that it bars to every robot.`];
-  const barred: Column = ['Barred', (visitor) => grouped(visitor.barred_after_reading_robots)];
-  const title = `${asked}, and ${grouped(breakers.length)} then broke it`;
+  const barred: Column = ['Barred', (visitor) => formatCount(visitor.barred_after_reading_robots)];
+  const title = `${asked}, and ${formatCount(breakers.length)} then broke it`;
   return [crawlers, listing(title, breakers, [KIND, REQUESTS, barred, LAST_SEEN])];
 }
 
@@ -139,7 +139,7 @@ function busiestIn({ visitors, networks }: VisitorReport): string[] {
   const readsRobots: Column = ['Read robots.txt', ({ read_robots }) => (read_robots ? 'yes' : 'no')];
   const rows = networks
     .slice(0, ROWS / 2)
-    .map(({ network, addresses, requests }) => [network, grouped(addresses), grouped(requests)]);
+    .map(({ network, addresses, requests }) => [network, formatCount(addresses), formatCount(requests)]);
   return [
     listing('Busiest addresses', visitors.slice(0, ROWS), [KIND, REQUESTS, PAGES, readsRobots]),
     section('Busiest networks', table(['Network', 'Addresses', 'Requests'], rows)),
@@ -149,7 +149,7 @@ function busiestIn({ visitors, networks }: VisitorReport): string[] {
 function pagesOf({ pages }: VisitorReport): string {
   const top = pages.slice(0, ROWS);
   const rows = top.map(({ url, requests }) => [
-    grouped(requests),
+    formatCount(requests),
     shorten(cleanLine(decodeToText(url)), MAX_PAGE_CHARS),
   ]);
   return top.length > 0 ? section('Pages hit most', table(['Requests', 'Page'], rows)) : '';
@@ -167,7 +167,7 @@ function chartOf({ days }: VisitorReport): string {
   const rows = shown.map(({ day, requests, refused }) => {
     const whole = Math.ceil((CHART.width * requests) / most);
     const light = Math.round((CHART.width * refused) / most);
-    return `${day}  ${grouped(requests).padStart(grouped(most).length)}  ${'█'.repeat(whole - light)}${'░'.repeat(light)}`.trimEnd();
+    return `${day}  ${formatCount(requests).padStart(formatCount(most).length)}  ${'█'.repeat(whole - light)}${'░'.repeat(light)}`.trimEnd();
   });
   const legend = shown.some(({ refused }) => refused > 0) ? '; ░ is what the guard would have refused' : '';
   return section(
@@ -180,7 +180,7 @@ function listing(title: string, visitors: readonly VisitorSummary[], columns: re
   if (visitors.length === 0) return '';
   const all = [ADDRESS, ...columns];
   const rows = visitors.slice(0, ROWS).map((visitor) => all.map(([, cellOf]) => cellOf(visitor)));
-  const more = visitors.length > ROWS ? `\nand ${grouped(visitors.length - ROWS)} more, which --json lists` : '';
+  const more = visitors.length > ROWS ? `\nand ${formatCount(visitors.length - ROWS)} more, which --json lists` : '';
   const headings = all.map(([heading]) => heading);
   return section(title, table(headings, rows) + more);
 }
@@ -191,10 +191,6 @@ function section(title: string, body: string): string {
 
 function addressCount(visitors: readonly VisitorSummary[]): string {
   return counted(visitors.length, 'address', 'addresses');
-}
-
-function grouped(count: number): string {
-  return count.toLocaleString('en');
 }
 
 /** Rounding never makes a few into none, or most into all. */

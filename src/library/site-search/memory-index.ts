@@ -3,8 +3,9 @@ import { PorchlightError } from '../../errors/error.js';
 import { followLink } from '../../formats/resolve-link.js';
 import { covers } from '../../formats/scope.js';
 import { isUnderFolder } from '../../formats/self-index.js';
-import { siteFolderOf, siteOf, siteUrlAt } from '../../formats/site.js';
+import { siteOf, siteUrlAt } from '../../formats/site.js';
 import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import { ruleFoldersOf } from '../../gate/consent.js';
 import type { Core } from '../../gate/core.js';
 import { unlessAborted } from '../../gate/shared-work.js';
 import type { RobotsFile } from '../../gate/visit.js';
@@ -132,7 +133,7 @@ export class MemoryIndex {
   }
 
   #note(url: SiteUrl): void {
-    for (const name of new Set(['/', siteFolderOf(url)])) {
+    for (const name of ruleFoldersOf(url)) {
       const folder = this.#folders.get(name) ?? { pages: [] };
       this.#folders.set(name, folder);
       folder.pages.push(url.href);

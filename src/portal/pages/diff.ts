@@ -1,6 +1,6 @@
 import { shorten } from '../../formats/clean-text.js';
 import type { Hunk } from '../../formats/line-diff.js';
-import { counted } from '../../formats/quantities.js';
+import { counted, formatCount } from '../../formats/quantities.js';
 import type { Capture } from '../../library/archive/capture.js';
 import type { Diff } from '../../library/archive/diff.js';
 import { formatMoment, parseMoment } from '../../library/archive/moment.js';
@@ -36,7 +36,7 @@ function changesOf({ binary, hunks, coarse, from, to }: Diff): Block[] {
   const lines = hunks.flatMap((hunk) => hunk.lines);
   const count = (change: string): number => lines.filter((line) => line.change === change).length;
   const remarks = [
-    `${counted(count('added'), 'line')} added, ${count('removed').toLocaleString('en')} removed.`,
+    `${counted(count('added'), 'line')} added, ${formatCount(count('removed'))} removed.`,
     coarse && 'The versions are too different to be matched line by line.',
     lines.length > MAX_LINES && `The first ${counted(MAX_LINES, 'line')} are shown.`,
   ];

@@ -1,4 +1,4 @@
-import { counted } from '../../formats/quantities.js';
+import { counted, formatCount } from '../../formats/quantities.js';
 import { dayOf } from '../../formats/time.js';
 import { siteNameOf } from '../../library/search/results.js';
 import type { LibraryView } from '../../library/view.js';
@@ -62,7 +62,7 @@ export function statsPage(view: LibraryView): PortalPage {
     'Gemini capsules': stats.gemini_sites,
     'Gopher holes': stats.gopher_sites,
   });
-  const rows = figures.map(([name, count]) => [name, count.toLocaleString('en')]);
+  const rows = figures.map(([name, count]) => [name, formatCount(count)]);
   const updated = stats.updated_at ? [aside(`Last changed on ${dayOf(stats.updated_at)}.`)] : [];
   return titled('Statistics', [{ kind: 'table', head: ['In search', 'Count'], rows }, ...updated]);
 }
