@@ -162,7 +162,7 @@ function dayIn(groups: Record<string, string>, order: DateOrder): string {
 }
 
 /** 0 if it names no month. */
-function monthNamed(word: string): number {
+export function monthNamed(word: string): number {
   const english = ENGLISH_MONTHS.findIndex((name) => name.startsWith(word)) + 1;
   if (english > 0) return english;
   otherMonths ??= new Map([

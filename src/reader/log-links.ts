@@ -1,6 +1,7 @@
 // Which links of a page may lead to a log, and in what order to try them. Only the page itself can say that it is one.
 import { isPlainLink } from '../formats/action-link.js';
 import { kindByName } from '../formats/feed.js';
+import { monthNamed } from '../formats/feed-dates.js';
 import { pathOfLink } from '../formats/feed-log.js';
 import { barePath, pageNameOf, withoutIndexFile } from '../formats/site.js';
 import { type SiteUrl, tryParseUrl } from '../formats/url.js';
@@ -32,6 +33,8 @@ export const MAX_LINKS = 5000;
 /** The least rank of a link whose name hints at a log. */
 export const HINTED_RANK = 2;
 const MAX_LOG_LINKS = 100;
+/** Thirty years of months. */
+const MAX_YEAR_LINKS = 360;
 const MAX_NAME_CHARS = 200;
 const MAX_NAME_WORDS = 3;
 
@@ -39,7 +42,8 @@ const MAX_NAME_WORDS = 3;
 const SIDE_LOG = /(?<![a-z])(?:old|older|archived|comments|commits)(?![a-z])/i;
 const PAGE_FILE = /(?:^|\/)[^./]*$|\.(?:gmi|gemini|gph|txt|xml|atom|rss)$/i;
 const FOLDER = /(?:^|\/)[^./]*$/;
-const MONTH_FOLDERS = '01 02 03 04 05 06 07 08 09 10 11 12'.split(' ');
+/** The end of a path such as `2026/05`, `2026/05-may`, `2026/may.gmi` or `2026-05.gmi`. */
+const YEAR_AND_MONTH = /(?:^|\/)(20\d\d)([-_/])(?:(\d\d?)[-_]?)?([a-z]{3,12})?(\.\w+)?$/i;
 
 /** The first links of a page, each URL once. */
 export function linksOn(page: TextOrMenuPage): LabelledLink[] {
@@ -60,22 +64,21 @@ export function logLinksAmong(links: readonly LabelledLink[]): LogLink[] {
     .flatMap(({ link, ...sound }) => pageAt(link).map((url) => ({ url, ...sound })));
 }
 
-/** The links to the posts of one year, the latest first. */
+/** The links to the posts of one year or one month. */
 export function yearLinksAmong(links: readonly LabelledLink[]): YearLink[] {
   return links
-    .filter((link) => yearOf(link) !== null)
-    .slice(0, MAX_LOG_LINKS)
-    .flatMap((link) => pageAt(link).map((url) => ({ url, year: Number(yearOf(link)) })))
-    .sort((a, b) => b.year - a.year);
+    .flatMap((link) => {
+      const time = yearOf(link);
+      return time ? { link, time } : [];
+    })
+    .sort((a, b) => spanOf(b.time).end - spanOf(a.time).end)
+    .slice(0, MAX_YEAR_LINKS)
+    .flatMap(({ link, time }) => pageAt(link).map((url) => ({ url, ...time })));
 }
 
-/** The links to the folders of a year's months, such as `2026/05/`, the latest first. */
-export function monthLinksAmong(links: readonly LabelledLink[], { url: yearUrl, year }: YearLink): YearLink[] {
-  const monthByUrl = new Map(MONTH_FOLDERS.map((name, month) => [`${barePath(yearUrl.href)}/${name}`, month]));
-  return links
-    .filter(({ url }) => monthByUrl.has(barePath(url)))
-    .flatMap((link) => pageAt(link).map((url) => ({ url, year, month: monthByUrl.get(barePath(link.url)) ?? 0 })))
-    .sort((a, b) => b.month - a.month);
+/** From the first moment of a year or a month to that of the next. */
+export function spanOf({ year, month }: Omit<YearLink, 'url'>): { start: number; end: number } {
+  return { start: Date.UTC(year, month ?? 0), end: Date.UTC(year, (month ?? 11) + 1) };
 }
 
 export function isFolderLink(url: string): boolean {
@@ -105,8 +108,17 @@ function pageAt({ url: href, label }: LabelledLink): SiteUrl[] {
   return url.type === '1' || (['0', 'h'].includes(url.type) && PAGE_FILE.test(url.path)) ? [url] : [];
 }
 
-function yearOf({ url, label }: LabelledLink): string | null {
-  return (/^20\d\d(?=(?:\.\w+)?$)/.exec(pageNameOf(pathOf(url))) ?? /^20\d\d$/.exec(label))?.[0] ?? null;
+function yearOf({ url, label }: LabelledLink): Omit<YearLink, 'url'> | null {
+  const path = pathOf(url);
+  const year = /^20\d\d(?=(?:\.\w+)?$)/.exec(pageNameOf(path)) ?? /^20\d\d$/.exec(label);
+  if (year) return { year: Number(year[0]) };
+  const [, inYear, separator, number, name, extension] = YEAR_AND_MONTH.exec(barePath(path)) ?? [];
+  // `2026/10.gmi` is likelier to be the year's tenth post.
+  if (!inYear || (separator === '/' && extension && !name)) return null;
+  const month = name ? monthNamed(name.toLowerCase()) : Number(number);
+  return month >= 1 && month <= 12 && month === Number(number ?? month)
+    ? { year: Number(inYear), month: month - 1 }
+    : null;
 }
 
 function pathOf(url: string): string {

@@ -134,7 +134,7 @@ describe('finding the log', () => {
       '/2026/05/': month('05', 'Fig'),
     };
     const { site, me, first } = await following({ '/': gemtext('=> 2026/\n'), '/2026/': year, ...months }, '/');
-    expect([titles(first), site.pages()]).toEqual([['Fig'], ['/', '/2026/', '/2026/05/']]);
+    expect(titles(first)).toEqual(['Fig', 'Kale', 'Old']);
     expect(statuses(await me.later())).toEqual(['nothing_new']);
 
     site.routes['/2026/'] += '=> 06/ June\n';
@@ -144,7 +144,6 @@ describe('finding the log', () => {
     expect(statuses(await me.later(WEEK))).toEqual(['nothing_new']);
     site.routes['/2026/05/'] = month('05', 'Fig', 'Pear', 'Late');
     expect(titles(await me.later(WEEK))).toEqual(['Late']);
-    expect(site.pages()).not.toContain('/2026/01/');
   });
 
   test("in a hole too, the undated files in a month's menu are posts", async () => {

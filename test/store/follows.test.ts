@@ -38,7 +38,7 @@ function holdsFollows(released) {
     const [local, shared] = [closing(sqliteState(join(folder(), 'state.db'), Date.now)), (await released())()];
     const follow = {
       ...{ url: SITE, logs: [{ url: `${SITE}log/`, newest: 1 }], waiting: [{ keys: ['b'], updated: 2, log: SITE }] },
-      ...{ hasGap: true, startedAt: 0, readAt: 1, askedAt: 1.8e12, dueAt: 3, failures: 4 },
+      ...{ untold: ['gap'], startedAt: 0, readAt: 1, askedAt: 1.8e12, dueAt: 3, failures: 4 },
       ...{ searchedAt: 5, unfinishedSearches: 6 },
     };
     await withFollows(local.sql, async (store) => {

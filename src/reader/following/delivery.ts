@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { systemCode } from '../../errors/system.js';
 import { DAY_MS } from '../../formats/time.js';
+import type { FollowedSiteReport } from '../../page/results/following.js';
 import { type FollowStore, withFollows } from '../../store/state/follow-store.js';
 import type { Sql } from '../../store/state/sql.js';
-import type { SiteEntry } from './round.js';
+import { type SiteEntry, WARNINGS } from './round.js';
 import { keysToStore, type Listings } from './seen-posts.js';
 
 /** A post as one followed site lists it. */
@@ -29,15 +30,16 @@ export async function clearDeliveries(store: FollowStore): Promise<void> {
   await store.forgetDeliveries(now - DELIVERY_KEPT_MS);
 }
 
-/** `warned` are the sites whose gap the result tells of. */
+/** A warning in `reports` is delivered too, and is not repeated after that. */
 export async function beginDelivery(
   sql: Sql,
   store: FollowStore,
   posts: readonly SitePost[],
-  warned: readonly string[],
+  reports: readonly FollowedSiteReport[],
 ): Promise<FinishDelivery> {
   const claim = `${hostname()} ${process.pid} ${randomUUID()}`;
-  const sites = new Set([...warned, ...posts.map(({ site }) => site)]);
+  const warnings = new Map(reports.flatMap(({ url, warning }) => (warning ? [[url, warning]] : [])));
+  const sites = new Set([...warnings.keys(), ...posts.map(({ site }) => site)]);
   const postsOf = (site: string): SitePost[] => posts.filter((post) => post.site === site);
   for (const site of sites) {
     const allKeys = postsOf(site).flatMap((post) => post.allKeys);
@@ -53,7 +55,8 @@ export async function beginDelivery(
       const given = new Set(own.map(({ keys }) => keys[0]));
       const waiting = follow.waiting.filter(({ keys }) => !given.has(keys[0]));
       await store.addSeen(site, keysToStore(own.flatMap(({ listings }) => listings)));
-      await store.update({ ...follow, waiting, hasGap: follow.hasGap && !warned.includes(site) });
+      const untold = follow.untold.filter((name) => !warnings.get(site)?.includes(WARNINGS[name]));
+      await store.update({ ...follow, waiting, untold });
     }
   };
   return async (wasDelivered) => {

@@ -1,18 +1,16 @@
-// Reads the logs that a site is known to have, and looks among its pages for others.
+// Reads the logs that a site is known to have. When a search is due, it looks for others, and at their older pages.
 import { PorchlightError } from '../../errors/error.js';
-import { isActionLink } from '../../formats/action-link.js';
-import { isNamedAsLog } from '../../formats/feed.js';
-import { pathOfLink } from '../../formats/feed-log.js';
-import { findPostDate } from '../../formats/feed-post.js';
-import { folderAround, isUnder, namesFolder } from '../../formats/scope.js';
-import { barePath, isFrontPage, pageKey, siteOf } from '../../formats/site.js';
+import { folderAround } from '../../formats/scope.js';
+import { barePath } from '../../formats/site.js';
 import { DAY_MS, type Period } from '../../formats/time.js';
-import { originOf, parseUrl, type SiteUrl } from '../../formats/url.js';
+import { parseUrl, type SiteUrl } from '../../formats/url.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
-import { HINTED_RANK, isFolderLink, type LogLink, logLinksAmong, yearLinksAmong } from '../log-links.js';
-import { type FoundPage, isFromVersion2, type Log, MAX_PREVIEWED_POSTS, type PageAge, worthFollowing } from './log.js';
-import { type LogPage, type PageOpener, type PageRequest, readLogPage } from './log-page.js';
-import { readYearPages } from './year-pages.js';
+import type { PageEvent } from './history.js';
+import { isFromVersion2, type Log, logOf, worthFollowing } from './log.js';
+import type { LogPage, PageOpener } from './log-page.js';
+import { isInFolder, isNeighbour, searchForLogs } from './log-search.js';
+import { type FoundPage, Visit, type VisitRequest } from './visit.js';
+import { MAX_YEAR_AND_MONTH_PAGES, overlaps, YearPages, yearLinksOn } from './year-pages.js';
 
 export interface SiteLogs {
   /** The URL that was given, past any permanent redirect. */
@@ -33,106 +31,76 @@ export interface SiteLogs {
   readonly failedPage?: string;
   /** Null if only the known logs were read. An `unfinished` search is worth making again soon. */
   readonly search: 'finished' | 'unfinished' | null;
-  /** The pages that were read, and the links that were worth a look. */
-  readonly visited: { readonly read: readonly SiteUrl[]; readonly listed: readonly SiteUrl[] };
+  readonly visited: Record<PageEvent, readonly SiteUrl[]>;
 }
 
-/** What earlier checks learned of a followed site. */
-export interface SiteHistory {
-  readonly logs: readonly KnownLog[];
-  /** When to look for other logs. */
-  readonly search: 'now' | 'if a log is lost' | 'not yet';
-  /** From when a log's posts are wanted, or those of a log that is not known yet. */
-  wantedFrom(log?: KnownLog): number | null;
-  /** Higher for a page that was read later, and -1 for one that never was. */
-  lastRead(url: SiteUrl): number;
-  wasListed(url: SiteUrl): boolean;
-}
-
-export interface LogSearch extends PageRequest {
+export interface LogRequest extends VisitRequest {
   /** Says which pages to read, of a log that has one for each year. */
   readonly period: Period;
-  readonly history?: SiteHistory;
   /** The page at the URL, if the caller has it. */
   readonly front?: LogPage;
 }
 
-interface Candidate extends LogLink {
-  readonly from: FoundPage;
-  readonly depth: number;
-}
-
 export const GONE = 52;
-/** The front page is one of them. The pages of the last log's years and months may be extra. */
+/** Beside the known logs. The front page is one of them. */
 const MAX_PAGES_SEARCHED = 8;
-const MAX_DEPTH = 2;
-/** Taken from a link's rank for each step from the front page, so that nearer links are tried first. */
-const RANK_PER_DEPTH = 1.5;
-const [YEAR_MS, MONTH_MS] = [365 * DAY_MS, 31 * DAY_MS];
-
-const NO_HISTORY: SiteHistory = {
-  logs: [],
-  search: 'now',
-  wantedFrom: () => null,
-  lastRead: () => -1,
-  wasListed: () => false,
-};
+/** With the years and months of a log that is found last. */
+const MAX_PAGES_IN_ALL = 12;
+/** How many of a search's pages are kept for the older years and months of the known logs. */
+const PAGES_KEPT_FOR_YEARS = 4;
+/** A search reads back this far from a log's latest post, since that is where a late one is likeliest to be. */
+const LOOK_BACK_MS = 31 * DAY_MS;
 
 /** Throws only if no page at all could be read. */
-export function findLogs(reader: PageOpener, url: SiteUrl, search: LogSearch): Promise<SiteLogs> {
-  return new LogFinder(reader, url, search).find();
+export function findLogs(reader: PageOpener, url: SiteUrl, request: LogRequest): Promise<SiteLogs> {
+  return new LogFinder(reader, url, request).find();
 }
 
 class LogFinder {
   readonly #reader: PageOpener;
   readonly #url: SiteUrl;
-  readonly #search: LogSearch;
-  readonly #history: SiteHistory;
-  /** By the URL that was asked for. */
-  readonly #answers = new Map<string, FoundPage | PorchlightError>();
-  /** The `pageKey` of each page that has been judged. */
-  readonly #judged = new Set<string>();
-  readonly #logs: Log[] = [];
-  readonly #candidates: Candidate[] = [];
-  readonly #listed: SiteUrl[] = [];
-  readonly #errors: PorchlightError[] = [];
-  #isSearching = false;
+  readonly #request: LogRequest;
+  readonly #visit: Visit;
+  #isSearching: boolean;
 
-  constructor(reader: PageOpener, url: SiteUrl, search: LogSearch) {
+  constructor(reader: PageOpener, url: SiteUrl, request: LogRequest) {
     this.#reader = reader;
     this.#url = url;
-    this.#search = search;
-    this.#history = search.history ?? NO_HISTORY;
-    if (search.front) this.#answers.set(url.href, { ...search.front, age: 'old' });
+    this.#request = request;
+    this.#visit = new Visit(reader, request);
+    this.#isSearching = (request.history?.search ?? 'now') === 'now';
+    if (request.front) this.#visit.add(url, request.front);
   }
 
   async find(): Promise<SiteLogs> {
-    const { search } = this.#history;
-    this.#isSearching = search === 'now';
-    const known = await this.#ownLogs();
+    const { history, signal } = this.#request;
+    const visit = this.#visit;
+    const known = await this.#ownLogs(history?.logs ?? []);
+    const knownLogs: Log[] = [];
     const failures: { log: KnownLog; error: PorchlightError }[] = [];
     for (const log of known) {
-      const page = (await this.#rememberedYearList(log)) ?? (await this.#open(parseUrl(log.url), null, log.isLarge));
-      if (page instanceof PorchlightError) failures.push({ log, error: page });
-      else if (this.#isNewPage(page)) this.#logs.push(await this.#logAt(page, log));
+      const read = (await this.#readByShortcut(log)) ?? (await this.#readKnown(log));
+      if (read instanceof PorchlightError) failures.push({ log, error: read });
+      else if (read) knownLogs.push(read);
     }
     const hasLostLog =
       failures.some(({ error }) => error.kind === 'permanent') ||
-      this.#logs.some((log) => !log.isDated && typeof log.known?.newest === 'number');
+      knownLogs.some((log) => !log.isDated && typeof log.known?.newest === 'number');
     // A 52 from a log must never pass for the answer of the followed URL, which would end the following.
     const isLogGone = failures.some(({ error }) => error.details.status === GONE);
-    this.#isSearching ||= isLogGone || (hasLostLog && search !== 'not yet');
-    await this.#tryCandidates();
+    this.#isSearching ||= isLogGone || (hasLostLog && history?.search !== 'not yet');
+    const found = await this.#search(knownLogs);
 
-    const front = this.#front();
-    if (this.#pagesRead().length === 0) {
-      this.#search.signal?.throwIfAborted();
-      throw this.#answers.get(this.#url.href) ?? failures[0]?.error;
+    const [front, visited] = [this.#front(), visit.pagesByEvent()];
+    if (visited.read.length === 0) {
+      signal?.throwIfAborted();
+      throw visit.answerTo(this.#url) ?? failures[0]?.error;
     }
     const failed = failures.filter(({ log, error }) => this.#shouldRetry(log, error));
-    const errors = [...failed.map(({ error }) => error), ...this.#errors];
+    const errors = [...failed.map(({ error }) => error), ...visit.errors];
+    const failedPage = visit.urlOf(errors[0]);
     // While a known log is down, the front page is not watched in its place.
-    const logs = this.#logs.filter(({ isDated, known }) => isDated || known || failed.length === 0);
+    const logs = found.filter(({ isDated, known }) => isDated || known || failed.length === 0);
     const isUnfinished = errors.some(({ kind }) => kind !== 'robots');
     return {
       site: front?.address ?? this.#url,
@@ -140,184 +108,102 @@ class LogFinder {
       logs: worthFollowing(logs, front),
       failed: failed.map(({ log }) => log),
       hasLostLog,
-      hadNeighboursLog: known.length < this.#history.logs.length,
+      hadNeighboursLog: known.length < (history?.logs.length ?? 0),
       error: errors[0] ?? null,
-      failedPage: [...this.#answers].find(([url, answer]) => answer === errors[0] && url !== this.#url.href)?.[0],
+      failedPage: failedPage === this.#url.href ? undefined : failedPage,
       search: this.#isSearching ? (isUnfinished ? 'unfinished' : 'finished') : null,
-      visited: { read: this.#pagesRead().map(({ address }) => address), listed: this.#listed },
+      visited,
     };
   }
 
   /** Version 0.2 could take a neighbour's log for the site's. A log that has moved out of the folder since is kept. */
-  async #ownLogs(): Promise<readonly KnownLog[]> {
-    const { logs } = this.#history;
-    const isOwn = (log: KnownLog): boolean => !isFromVersion2(log) || !this.#isNeighbour(parseUrl(log.url));
+  async #ownLogs(logs: readonly KnownLog[]): Promise<readonly KnownLog[]> {
+    const isOwn = (log: KnownLog): boolean => !isFromVersion2(log) || !isNeighbour(this.#folder(), parseUrl(log.url));
     if (logs.every(isOwn)) return logs;
     // The front page may redirect to the folder that the log is in.
-    const front = await this.#open(this.#url, null);
+    const front = await this.#visit.open(this.#url);
     if (front instanceof PorchlightError) throw front;
     return logs.filter(isOwn);
   }
 
+  /** Null if it has become another name of a log that was read already. */
+  async #readKnown(log: KnownLog): Promise<Log | PorchlightError | null> {
+    const page = await this.#visit.open(parseUrl(log.url), log);
+    if (page instanceof PorchlightError) return page;
+    return this.#visit.isFirstMeeting(page) ? this.#readLog(page, log) : null;
+  }
+
   /**
-   * Stands in for a page that only lists a log's years, which saves a request. That is safe while the latest of them is
-   * the present year all over the world, its page still has posts, and no earlier ones are wanted.
+   * Goes straight to the present year's or month's page, past the page that only lists it. That is safe while it is the
+   * present all over the world, it still has posts, and no earlier ones are wanted.
    */
-  async #rememberedYearList(log: KnownLog): Promise<FoundPage | null> {
-    if (!log.yearPage || this.#isSearching || this.#search.refresh) return null;
+  async #readByShortcut(log: KnownLog): Promise<Log | null> {
+    const { history, refresh } = this.#request;
+    const { yearPage } = log;
+    if (!yearPage || !history || this.#isSearching || refresh) return null;
     // If another log is lost, the search for it starts from the real front page.
-    if (log.url === this.#url.href && this.#history.logs.length > 1) return null;
-    const { url, year } = log.yearPage;
-    const times = [this.#periodFor(log).since ?? 0, this.#reader.core.clock.now() + DAY_MS];
-    if (times.some((time) => new Date(time).getUTCFullYear() !== year)) return null;
-    const yearPage = await this.#open(parseUrl(url), null);
-    if (yearPage instanceof PorchlightError || !yearPage.feed) return null;
+    if (log.url === this.#url.href && history.logs.length > 1) return null;
+    const tomorrow = this.#reader.core.clock.now() + DAY_MS;
+    const times = [this.#periodFor(log).since ?? 0, tomorrow, ...history.waitingTimes(log)];
+    if (!times.every((time) => overlaps(yearPage, time, time))) return null;
+    const link = { ...yearPage, url: parseUrl(yearPage.url) };
+    const page = await this.#visit.open(link.url);
+    if (page instanceof PorchlightError) return null;
     const address = parseUrl(log.url);
-    const links = [{ url, label: String(year) }];
-    return { ...yearPage, address, page: { ...yearPage.page, url: address }, links, feed: null, isLarge: false };
+    const list = { ...page, address, page: { ...page.page, url: address }, links: [], feed: null, isLarge: false };
+    const read = await this.#readLog(list, log, undefined, [link]);
+    return read.entries.length > 0 && this.#visit.isFirstMeeting(list) ? read : null;
   }
 
-  /** Between searches, only a link that has just appeared is tried. */
-  async #tryCandidates(): Promise<void> {
-    const before = this.#answers.size - Number(this.#answers.has(this.#url.href));
-    if (this.#isSearching) await this.#readFront();
-    for (const log of this.#logs) this.#addCandidates(log, 0);
-
-    const failures: { error: PorchlightError; isNamed: boolean }[] = [];
-    while (this.#answers.size - before < MAX_PAGES_SEARCHED) {
-      const candidate = this.#nextCandidate();
-      if (!candidate) break;
-      this.#candidates.splice(this.#candidates.indexOf(candidate), 1);
-      if (await this.#mayAct(candidate)) continue;
-      const page = await this.#open(candidate.url, candidate.from);
-      if (!(page instanceof PorchlightError)) await this.#judge(page, candidate);
-      else if (page.kind === 'wait') return void this.#errors.push(page);
-      else failures.push({ error: page, isNamed: candidate.isNamed });
+  /** Gives the known logs too. */
+  async #search(known: readonly Log[]): Promise<Log[]> {
+    const visit = this.#visit;
+    const start = visit.pagesAsked - Number(Boolean(visit.answerTo(this.#url)));
+    const readLog = (page: FoundPage): Promise<Log> => this.#readLog(page, undefined, start + MAX_PAGES_IN_ALL);
+    const inHand = [...known];
+    if (this.#isSearching) {
+      const front = await visit.open(this.#url);
+      if (front instanceof PorchlightError) visit.errors.push(front);
+      else if (visit.isFirstMeeting(front)) inHand.unshift(await readLog(front));
     }
-    // Most pages are not logs, so a failure is reported only if the page is named as one, or if no log was found.
-    const hasLog = this.#hasDatedLog();
-    const isWorthTelling = ({ error, isNamed }: (typeof failures)[number]): boolean =>
-      isTemporary(error) ? isNamed || !hasLog : error.kind === 'robots' && isNamed && !hasLog;
-    this.#errors.push(...failures.filter(isWorthTelling).map(({ error }) => error));
-  }
-
-  /** Where the person is signed in, any link may do something, so only one that is named as a log is tried. */
-  async #mayAct({ url, isNamed }: Candidate): Promise<boolean> {
-    if (url.scheme !== 'gemini' || (isNamed && !isActionLink(url, { isSignedIn: true }))) return false;
-    return (await this.#reader.core.identities.forUrl(url)) !== null;
-  }
-
-  async #readFront(): Promise<void> {
-    const front = await this.#open(this.#url, null);
-    if (front instanceof PorchlightError) this.#errors.push(front);
-    else if (this.#isNewPage(front)) this.#logs.unshift(await this.#logAt(front));
-  }
-
-  async #judge(page: FoundPage, { rank, isNamed, depth }: Candidate): Promise<void> {
-    if (this.#isNeighbour(page.page.url) || !this.#isNewPage(page)) return;
-    // A page that could be an article counts as a log only if its name hints at one.
-    const isDoubtful = page.feed?.isUnsure && rank < HINTED_RANK;
-    const log = await this.#logAt(isDoubtful ? { ...page, feed: null } : page);
-    // A log whose posts have no dates is still the page on which they appear.
-    if (log.isDated || (isNamed && page.links.some(({ url }) => this.#mayBeOwnPost(url)))) this.#logs.push(log);
-    if (depth < MAX_DEPTH) this.#addCandidates(log, depth);
-  }
-
-  #addCandidates({ own: from, entries, isDated }: Log, depth: number): void {
-    const { feed, page } = from;
-    const isFront = from === this.#front();
-    // If the followed URL is itself a log, no other is looked for.
-    const isPlainlyLog = isDated && !isFrontPage(page.url) && (isNamedAsLog(page.url.path) || !namesFolder(page.url));
-    // In a folder listing that is named as a log, every link is a post.
-    if (isPlainlyLog && (isFront || feed?.isListing)) return;
-
-    const posts = new Set(feed?.isListing ? [] : entries.map(({ url }) => url));
-    const hasFewPosts = posts.size <= MAX_PREVIEWED_POSTS;
-    const origin = originOf(page.url);
-    const links = from.links.filter(({ url, label }) => {
-      if (!url.startsWith(origin)) return false;
-      // The link to a log may say when that was last written in.
-      if (posts.has(url)) return isNamedAsLog(pathOfLink(url)) || (hasFewPosts && isFolderLink(url));
-      return isFolderLink(url) || findPostDate(label || url) === null;
+    const readsOlderYears = this.#isSearching && this.#request.history !== undefined;
+    const yearsOf = (logs: readonly Log[]): YearPages[] =>
+      logs.flatMap(({ isDated, years }) => (readsOlderYears && isDated ? years : []));
+    const unread = yearsOf(known).reduce((sum, { unreadCount }) => sum + unreadCount, 0);
+    // A year may turn out to be a list of months, so one that is unread counts for more than a page.
+    const kept = Math.min(2 * unread, PAGES_KEPT_FOR_YEARS);
+    const logs = await searchForLogs({
+      core: this.#reader.core,
+      visit,
+      folder: this.#folder(),
+      front: this.#front(),
+      logs: inHand,
+      isOnlyNew: !this.#isSearching,
+      limit: start + MAX_PAGES_SEARCHED - kept,
+      readLog,
     });
-    for (const link of logLinksAmong(links)) {
-      if (!isInFolder(this.#folder(), link.url) || (isDated && !isFront && !link.isNamed)) continue;
-      this.#listed.push(link.url);
-      this.#candidates.push({ ...link, from, depth: depth + 1 });
-    }
-  }
-
-  /** After the named logs come the pages that were read longest ago, so that repeated searches cover a large site. */
-  #nextCandidate(): Candidate | undefined {
-    const { lastRead } = this.#history;
-    const isWorthIt = ({ url, from, isNamed }: Candidate): boolean =>
-      !this.#answers.has(url.href) &&
-      !this.#judged.has(pageKey(url)) &&
-      (this.#isSearching || (this.#ageOf(url, from) === 'new' && (isNamed || !this.#hasDatedLog())));
-    const isLikely = ({ isNamed, depth }: Candidate): number => Number(isNamed && depth === 1);
-    const score = ({ rank, depth }: Candidate): number => rank - RANK_PER_DEPTH * depth;
-    return this.#candidates
-      .filter(isWorthIt)
-      .sort((a, b) => isLikely(b) - isLikely(a) || lastRead(a.url) - lastRead(b.url) || score(b) - score(a))[0];
+    // The front page comes last, so that a year which it lists too stays with its log.
+    await YearPages.readInTurn(yearsOf(logs).reverse(), visit, start + MAX_PAGES_SEARCHED);
+    return logs.map(logOf);
   }
 
   /** The page that lists the years stays the log, since next year's will join it. */
-  async #logAt(found: FoundPage, known?: KnownLog): Promise<Log> {
+  async #readLog(own: FoundPage, known?: KnownLog, limit = Infinity, links = yearLinksOn(own)): Promise<Log> {
     // A log that has moved out of the followed folder takes its years with it.
-    const folders = [this.#folder(), folderAround(found.page.url)];
-    const years = yearLinksAmong(found.links).filter(({ url }) => folders.some((folder) => isInFolder(folder, url)));
-    this.#listed.push(...years.map(({ url }) => url));
-    const { yearPages, hasMoreYears, monthsListed, failures } = await readYearPages(found, years, {
-      yearsWanted: this.#periodFor(known, YEAR_MS),
-      monthsWanted: this.#periodFor(known, MONTH_MS),
-      open: (url, from) => this.#open(url, from),
-      isNewPage: (page) => this.#isNewPage(page),
-    });
-    const errors = failures.filter((error) => isTemporary(error) || error.kind === 'robots');
-    this.#listed.push(...monthsListed);
-    this.#errors.push(...errors);
-    // A folder of year folders lists no posts itself.
-    const own = yearPages.length > 0 && found.feed?.isListing ? { ...found, feed: null } : found;
-    const pages = [own, ...yearPages];
-    const entries = pages.flatMap(({ feed }) => feed?.entries ?? []);
-    const isDated = pages.some(({ feed }) => feed) || (years.length > 0 && typeof known?.newest === 'number');
-    return { own, pages, entries, isDated, hasMoreYears, lacksYear: errors.length > 0, known };
+    const folders = [this.#folder(), folderAround(own.page.url)];
+    const years = new YearPages(this.#visit, own, links, (url) => folders.some((folder) => isInFolder(folder, url)));
+    const waiting = this.#request.history?.waitingTimes(known) ?? [];
+    const most = this.#visit.pagesAsked + MAX_YEAR_AND_MONTH_PAGES;
+    await years.readPeriod(this.#periodFor(known), waiting, Math.min(limit, most));
+    return logOf({ own, years, known });
   }
 
-  /** A search goes further back by `spanMs`, since a post may still be added to last year's page, or last month's. */
-  #periodFor(known: KnownLog | undefined, spanMs = 0): Period {
-    const { period } = this.#search;
-    const from = this.#history.wantedFrom(known);
+  #periodFor(known: KnownLog | undefined): Period {
+    const { period, history } = this.#request;
+    const from = history?.wantedFrom(known) ?? null;
     if (from === null) return period;
-    const since = known && this.#isSearching ? from - spanMs : from;
+    const since = known && this.#isSearching ? from - LOOK_BACK_MS : from;
     return { since: Math.min(since, period.since ?? since), until: null };
-  }
-
-  async #open(url: SiteUrl, from: FoundPage | null, wasLarge = false): Promise<FoundPage | PorchlightError> {
-    const answer =
-      this.#answers.get(url.href) ??
-      (await readLogPage(this.#reader, url, this.#search, wasLarge).then(
-        (page) => ({ ...page, age: this.#ageOf(url, from) }),
-        (error: unknown) => {
-          if (this.#search.signal?.aborted) return new PorchlightError('ASK_AGAIN');
-          if (error instanceof PorchlightError) return error;
-          throw error;
-        },
-      ));
-    this.#answers.set(url.href, answer);
-    return answer;
-  }
-
-  #ageOf(url: SiteUrl, from: FoundPage | null): PageAge {
-    if (this.#history.lastRead(url) >= 0) return 'read';
-    return !from || from.age === 'old' || this.#history.wasListed(url) ? 'old' : 'new';
-  }
-
-  /** False for a page that has been met under another of its names. */
-  #isNewPage({ page }: FoundPage): boolean {
-    const isFirst = !this.#judged.has(pageKey(page.url));
-    this.#judged.add(pageKey(page.url));
-    return isFirst;
   }
 
   /** A missing log is given up when the front page no longer links to it, or the server says that it is gone. */
@@ -328,37 +214,11 @@ class LogFinder {
   }
 
   #front(): FoundPage | null {
-    const answer = this.#answers.get(this.#url.href);
+    const answer = this.#visit.answerTo(this.#url);
     return !answer || answer instanceof PorchlightError ? null : answer;
-  }
-
-  #pagesRead(): FoundPage[] {
-    return [...this.#answers.values()].flatMap((answer) => (answer instanceof PorchlightError ? [] : answer));
-  }
-
-  #hasDatedLog(): boolean {
-    return this.#logs.some(({ isDated }) => isDated);
   }
 
   #folder(): SiteUrl {
     return folderAround(this.#front()?.page.url ?? this.#url);
   }
-
-  #isNeighbour(url: SiteUrl): boolean {
-    return originOf(url) === originOf(this.#folder()) && !isInFolder(this.#folder(), url);
-  }
-
-  #mayBeOwnPost(url: string): boolean {
-    const folder = this.#folder();
-    return url.startsWith(originOf(folder)) && barePath(pathOfLink(url)).length > barePath(folder.path).length;
-  }
-}
-
-/** A user's folder within it is another site. */
-function isInFolder(folder: SiteUrl, url: SiteUrl): boolean {
-  return isUnder(folder, url) && siteOf(url).href === siteOf(folder).href;
-}
-
-function isTemporary({ kind }: PorchlightError): boolean {
-  return ['temporary', 'connection', 'dns', 'wait'].includes(kind);
 }

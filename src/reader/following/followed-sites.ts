@@ -1,13 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import { DAY_MS, parsePeriod } from '../../formats/time.js';
+import { parsePeriod } from '../../formats/time.js';
 import { parseUrl } from '../../formats/url.js';
 import type { FollowedSiteReport, News } from '../../page/results/following.js';
 import { type Follow, FollowStore, withFollows } from '../../store/state/follow-store.js';
 import type { Reader } from '../reader.js';
 import { beginDelivery, clearDeliveries, type FinishDelivery } from './delivery.js';
-import { findLogs, type LogSearch, type SiteHistory } from './find-logs.js';
+import { findLogs, type LogRequest } from './find-logs.js';
+import { historyOf } from './history.js';
 import { groupDuplicates } from './posts.js';
-import { pageDigest, type Reading, readingOf } from './reading.js';
+import { type Reading, readingOf } from './reading.js';
 import { type Answer, type Check, fallsIn, type Recorded, recordAnswer } from './record.js';
 import { askSites, type NewsCall, type NewsRequest, presentNews, type SiteCounts, WARNINGS } from './round.js';
 import { CHECK_INTERVAL_MS, markNotAsked, planRound, type RoundPlan, whenToSearch } from './schedule.js';
@@ -92,9 +93,10 @@ export class FollowedSites {
     return answers.map(({ site: { follow, kept }, outcome }) => ({ follow, outcome, wasAsked: !kept }));
   }
 
-  async #read(follow: Follow, search: LogSearch): Promise<Reading> {
+  async #read(follow: Follow, search: LogRequest): Promise<Reading> {
     const { state, clock } = this.#reader.core;
-    const history = historyOf(follow, await new FollowStore(state.sql).seen(follow.url), clock.now());
+    const seen = await new FollowStore(state.sql).seen(follow.url);
+    const history = historyOf(follow, seen, whenToSearch(follow, clock.now()));
     const found = await findLogs(this.#reader, parseUrl(follow.url), { ...search, history });
     return readingOf(found, follow.readAt, clock.now());
   }
@@ -125,30 +127,9 @@ export class FollowedSites {
     signal.throwIfAborted();
     if (peek) return { news, finish: async () => {} };
 
-    const warned = news.sites.filter(({ warning }) => warning?.includes(WARNINGS.gap)).map(({ url }) => url);
     const unseen = given.flatMap(({ duplicates }) => duplicates).filter(({ isUnseen }) => isUnseen);
-    return { news, finish: await beginDelivery(this.#reader.core.state.sql, store, unseen, warned) };
+    return { news, finish: await beginDelivery(this.#reader.core.state.sql, store, unseen, news.sites) };
   }
-}
-
-function historyOf(follow: Follow, seen: ReadonlySet<string>, now: number): SiteHistory {
-  const { logs, waiting, startedAt } = follow;
-  let order: Map<string, number> | undefined;
-  return {
-    logs,
-    search: whenToSearch(follow, now),
-    wantedFrom(log) {
-      const start = log?.newest ?? (startedAt === null ? null : startedAt - DAY_MS);
-      const unseen = waiting.filter((post) => post.log === log?.url);
-      const times = unseen.flatMap(({ year, month = 0, updated }) => (year ? Date.UTC(year, month) : (updated ?? [])));
-      return start === null ? null : Math.min(start, ...times);
-    },
-    lastRead(url) {
-      order ??= new Map([...seen].map((digest, index) => [digest, index]));
-      return order.get(pageDigest('read', url)) ?? -1;
-    },
-    wasListed: (url) => seen.has(pageDigest('listed', url)),
-  };
 }
 
 /** Adds what is to be said of the sites that were not asked. */
@@ -160,9 +141,10 @@ function summaryOf(
   const reports = recorded.map(({ report }) => report);
   const answered = new Set(answers.map(({ follow }) => follow.url));
   const unasked = plan.notDue.filter(({ url }) => !answered.has(url));
-  const reminders = unasked.flatMap(({ url, waiting, failures, hasGap }): FollowedSiteReport | [] => {
+  const reminders = unasked.flatMap(({ url, waiting, failures, untold }): FollowedSiteReport | [] => {
     if (failures > 0) return { url, status: 'failed_earlier' };
-    if (hasGap) return { url, status: 'incomplete', warning: WARNINGS.gap };
+    if (untold.length > 0)
+      return { url, status: 'incomplete', warning: untold.map((name) => WARNINGS[name]).join(' ') };
     return waiting.length > 0 ? { url, status: 'waiting' } : [];
   });
   const left = plan.left + reports.filter(({ status }) => status === 'left').length;

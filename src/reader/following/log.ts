@@ -1,70 +1,60 @@
 // What a log is made of, and which of a site's logs are worth following.
-import type { FeedEntry } from '../../formats/feed.js';
+import { type FeedEntry, isNamedAsLog } from '../../formats/feed.js';
 import { barePath } from '../../formats/site.js';
+import { DAY_MS } from '../../formats/time.js';
 import type { KnownLog } from '../../store/state/follow-store.js';
-import { yearLinksAmong } from '../log-links.js';
+import { spanOf } from '../log-links.js';
 import type { LogPage } from './log-page.js';
-
-/**
- * What earlier checks knew of a page. It was `read`; or its link is `new` on a page that was; or it is `old`, and may
- * have been there unread since the site was first followed.
- */
-export type PageAge = 'read' | 'new' | 'old';
-
-export interface FoundPage extends LogPage {
-  readonly age: PageAge;
-  /** Set on a log's page for one year, or for one month of it. */
-  readonly year?: number;
-  readonly month?: number;
-}
+import type { FoundPage } from './visit.js';
+import { withoutYearFolders, type YearPages } from './year-pages.js';
 
 /** A page that lists posts. One with no dates is only watched for links and changes. */
 export interface Log {
   readonly own: FoundPage;
+  readonly years: YearPages;
+  readonly known?: KnownLog;
   /** Its own page, then those of its years or months that were read. */
   readonly pages: readonly FoundPage[];
   readonly entries: readonly FeedEntry[];
   readonly isDated: boolean;
-  /** The period has more pages of years or months than were read. */
-  readonly hasMoreYears: boolean;
-  /** The page of a year or a month failed. */
-  readonly lacksYear: boolean;
-  readonly known?: KnownLog;
 }
 
-/** A page with no more posts than this may only be showing the latest of a log. */
-export const MAX_PREVIEWED_POSTS = 5;
+/** With the pages of its years that have been read by now. */
+export function logOf({ own: found, years, known }: Pick<Log, 'own' | 'years' | 'known'>): Log {
+  const { feed, page } = found;
+  // Beside the folders of years, only the listing of a log's own folder has posts. Any other has the site's files.
+  const ownPosts = isNamedAsLog(page.url.path) ? withoutYearFolders(feed) : null;
+  const own = years.pages.length > 0 && feed?.isListing ? { ...found, feed: ownPosts } : found;
+  const pages = [own, ...years.pages];
+  const entries = pages.flatMap(({ feed }) => feed?.entries ?? []);
+  const isDated = pages.some(({ feed }) => feed) || (years.hasLinks && typeof known?.newest === 'number');
+  return { own, years, known, pages, entries, isDated };
+}
 
 /** Until its first reading after the upgrade. */
 export function isFromVersion2(log: KnownLog | undefined): boolean {
   return log?.linksSeenAt !== undefined;
 }
 
-/** 0 for a log with no dates. An undated post in a month's folder counts from the start of that month. */
+/** 0 for a log with no dates. An undated post on a year's or a month's page counts from its start. */
 function newestIn({ entries, pages }: Log): number {
-  const months = pages.map(({ year, month }) => (year && month !== undefined ? Date.UTC(year, month) : 0));
-  return entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), Math.max(0, ...months));
+  const starts = pages.map(({ year, month }) => (year ? spanOf({ year, month }).start : 0));
+  return entries.reduce((newest, { updated }) => Math.max(newest, updated ?? 0), Math.max(0, ...starts));
 }
 
 /** What is stored of a log. */
 export function knownLogOf(log: Log, now: number): KnownLog {
-  const { own, known, isDated, lacksYear } = log;
+  const { own, years, known, isDated } = log;
   // A date in the future is a mistake, and would hide the years before it.
-  const latest = lacksYear ? 0 : Math.min(newestIn(log), now);
+  const latest = years.hasFailed ? 0 : Math.min(newestIn(log), now);
+  const onlyListsYears = isDated && !own.feed && own.address.href === own.page.url.href;
+  const sole = onlyListsYears ? years.solePageFrom(now + DAY_MS) : undefined;
   return {
     url: own.address.href,
     newest: isDated ? latest || (known?.newest ?? null) : null,
     isLarge: own.isLarge || undefined,
-    yearPage: latestYearPage(log),
+    yearPage: sole && { url: sole.url.href, year: sole.year, month: sole.month },
   };
-}
-
-/** Only where the log's own page does nothing but list its years, and the latest of them has one page. */
-function latestYearPage({ own, pages, lacksYear }: Log): KnownLog['yearPage'] {
-  if (own.feed || lacksYear || own.address.href !== own.page.url.href) return undefined;
-  const [first, second] = yearLinksAmong(own.links);
-  if (!first || first.year !== pages[1]?.year || first.year === second?.year) return undefined;
-  return { url: first.url.href, year: first.year };
 }
 
 /** Leaves out the pages that only repeat another log or lead to one. The log with the latest post comes first. */

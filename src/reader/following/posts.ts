@@ -63,6 +63,8 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
         // An id that is no URI may be a mere count, which another feed has too, or which passes to the next post.
         id && key('id', id.includes(':') ? site.href : link, id),
         !hasRisen && titled,
+        // A file in a folder is one post, whatever another page calls it.
+        feed?.isListing && key('link', link),
         !other?.mayBeLog && (link !== here || when !== null) && key('day', link, when),
         !other?.mayHaveSiteName && title && when !== null && key(TITLE_AND_DAY, site.href, title, when),
       ],

@@ -1,11 +1,10 @@
 // All that one check found on a followed site, with digests in place of its pages.
-import { sha256 } from '../../formats/digest.js';
-import { barePath } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
-import type { KnownLog } from '../../store/state/follow-store.js';
+import type { KnownLog, UntoldWarning } from '../../store/state/follow-store.js';
 import type { SiteLogs } from './find-logs.js';
-import { knownLogOf, type PageAge } from './log.js';
+import { pageDigest, shortDigest } from './history.js';
+import { knownLogOf } from './log.js';
 import {
   changePost,
   entriesOn,
@@ -18,7 +17,8 @@ import {
   withoutAmbiguousKeys,
   withRelativeKeys,
 } from './posts.js';
-import { type Findings, findingsOf, WARNINGS } from './round.js';
+import { type Findings, findingsOf } from './round.js';
+import type { PageAge } from './visit.js';
 
 interface ReadPage {
   readonly url: SiteUrl;
@@ -37,8 +37,11 @@ export interface ListedPost extends RelativePost {
   readonly page: ReadPage;
 }
 
-export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog' | 'hadNeighboursLog'> {
+export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog'> {
   readonly site: string;
+  readonly untold: readonly UntoldWarning[];
+  /** A page that may have posts was not read. */
+  readonly isPartial: boolean;
   /** The logs to ask for next time. */
   readonly toFollow: readonly KnownLog[];
   readonly pages: readonly ReadPage[];
@@ -63,7 +66,7 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
     const topFrom = Math.min(known?.newest ?? Infinity, (readAt ?? Infinity) - DAY_MS);
     const listed = log.pages.flatMap((each) => {
       const { url } = each.page;
-      const addressDigest = digest(key('at', url.href));
+      const addressDigest = shortDigest(key('at', url.href));
       const { age, year, month } = each;
       const page = { url, age, year, month, addressDigest, log: own.address.href, known };
       const links = linksAsPosts(each, log);
@@ -78,42 +81,32 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
   // The logs that could not be read go first next time, in case it was time that ran out.
   const all = [...failed, ...logs.map((log) => knownLogOf(log, now))];
   const toFollow = all.slice(0, MAX_LOGS);
-  const { warnings, ...findings } = findingsOf(found);
+  const untold: UntoldWarning[] = hadNeighboursLog ? ['neighbour'] : [];
+  if (all.length > MAX_LOGS) untold.push('moreLogs');
   return {
-    ...findings,
-    warnings: all.length > MAX_LOGS ? [...warnings, WARNINGS.moreLogs] : warnings,
+    ...findingsOf(found),
+    untold,
+    isPartial: found.error !== null || logs.some(({ years }) => years.hasMore),
     site: site.href,
     logs: toFollow.map(({ url }) => url),
     toFollow,
     search,
     hasLostLog,
-    hadNeighboursLog,
     pages,
     posts: withoutAmbiguousKeys(posts).map(({ relative, ...post }) => ({
       ...post,
       ...digestsOf(post),
-      relative: { ...digestsOf(relative), link: digest(relative.link) },
+      relative: { ...digestsOf(relative), link: shortDigest(relative.link) },
     })),
     digestsToStore: [
-      ...visited.listed.map((url) => pageDigest('listed', url)),
-      ...visited.read.map((url) => pageDigest('read', url)),
-      ...otherLinks.map(({ keys }) => digest(keys[0])),
+      ...(['listed', 'read', 'tried'] as const).flatMap((event) => visited[event].map((url) => pageDigest(event, url))),
+      ...otherLinks.map(({ keys }) => shortDigest(keys[0])),
       ...pages.map(({ addressDigest }) => addressDigest),
     ],
   };
 }
 
-/** By its path alone, so that a page is still known when its site moves to another host. */
-export function pageDigest(what: 'read' | 'listed', { path, query }: SiteUrl): string {
-  return digest(key(what, barePath(path), query));
-}
-
 function digestsOf({ keys, allKeys }: Keys): Keys {
-  const digests = new Map(allKeys.map((each) => [each, digest(each)]));
+  const digests = new Map(allKeys.map((each) => [each, shortDigest(each)]));
   return { keys: keys.flatMap((each) => digests.get(each) ?? []), allKeys: [...digests.values()] };
-}
-
-/** 48 bits, which is ample to tell posts apart. */
-function digest(text = ''): string {
-  return sha256(text).slice(0, 12);
 }

@@ -75,7 +75,7 @@ async function recordReading(
   const follow = {
     ...(wasAsked ? afterReading(stored, reading, now) : stored),
     waiting: sorted.waiting.filter(({ keys }) => !deliveredKeys.has(keys[0])),
-    hasGap: stored.hasGap || (wasAsked && sorted.hasGap),
+    untold: [...new Set([...stored.untold, ...(wasAsked ? [...reading.untold, ...sorted.untold] : [])])],
   };
   await store.update(follow);
   // Seen posts are marked again, so that one whose title was mended is still known when its date is mended too.
@@ -85,7 +85,7 @@ async function recordReading(
   const wanted = all
     ? allWithin(sorted, period, (post) => (unseen.has(post) ? now : (deliveryOf(post)?.at ?? null)))
     : [...unseen].filter(([{ updated }]) => fallsIn(updated, period, now));
-  const warnings = follow.hasGap ? [...reading.warnings, WARNINGS.gap] : reading.warnings;
+  const warnings = [...reading.warnings, ...follow.untold.map((name) => WARNINGS[name])];
   const hasNewLog = logs.some((log) => !stored.logs.some(({ url }) => url === log));
   const report = {
     url: site,

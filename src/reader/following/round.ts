@@ -53,6 +53,7 @@ interface Window extends Pick<NewsRequest, 'limit'>, Pick<NewsCall, 'fit'> {
   readonly maxRoutine?: number;
 }
 
+/** Why posts may be missing. */
 export const WARNINGS = {
   cut: `A log was cut off, so posts at its end may be missing. A feed is read up to ${MAX_FEED_BYTES / 2 ** 20} MiB.`,
   moreYears:
@@ -60,6 +61,9 @@ export const WARNINGS = {
   moreLogs: 'The site has more logs than the four that are followed. Follow the others by their own URLs.',
   neighbour:
     "A log outside the followed folder may be a neighbour's, and is no longer read. To keep it, follow its own URL.",
+  readLate:
+    'Some pages were read for the first time. Their posts with dates from before you followed the site count as old, ' +
+    'even if they were added lately. To see them, name the site, with since and until.',
   gap: 'Posts may be missing: some left the log, or the log itself went, before they were shown.',
 } as const;
 
@@ -100,7 +104,7 @@ export function isOwnDelay({ kind, details }: PorchlightError): boolean {
   return kind === 'wait' && (details.retry_after_seconds ?? 0) <= LONGEST_OWN_DELAY_SECONDS;
 }
 
-export function findingsOf({ logs, error, failedPage, hadNeighboursLog }: SiteLogs): Findings {
+export function findingsOf({ logs, error, failedPage }: SiteLogs): Findings {
   return {
     logs: logs.map(({ own }) => publicUrl(own.address)),
     hasDatedLog: logs.some(({ isDated }) => isDated),
@@ -108,8 +112,7 @@ export function findingsOf({ logs, error, failedPage, hadNeighboursLog }: SiteLo
     failedPage,
     warnings: [
       ...(logs.some(({ pages }) => pages.some(({ isCut }) => isCut)) ? [WARNINGS.cut] : []),
-      ...(logs.some(({ hasMoreYears }) => hasMoreYears) ? [WARNINGS.moreYears] : []),
-      ...(hadNeighboursLog ? [WARNINGS.neighbour] : []),
+      ...(logs.some(({ years }) => years.hasMore) ? [WARNINGS.moreYears] : []),
     ],
   };
 }

@@ -2,7 +2,7 @@
 import type { PorchlightError } from '../../errors/error.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { Follow, FollowStore } from '../../store/state/follow-store.js';
-import type { SiteHistory } from './find-logs.js';
+import type { SiteHistory } from './history.js';
 import type { Reading } from './reading.js';
 import { isOwnDelay, MAX_SITES_ASKED } from './round.js';
 

@@ -1,7 +1,8 @@
 // Sorts the posts of a reading into seen and unseen.
 import { newestFirst } from '../../formats/feed.js';
 import { DAY_MS, type Period } from '../../formats/time.js';
-import type { Follow, WaitingPost } from '../../store/state/follow-store.js';
+import type { Follow, UntoldWarning, WaitingPost } from '../../store/state/follow-store.js';
+import { spanOf } from '../log-links.js';
 import { isFromVersion2 } from './log.js';
 import { groupDuplicates } from './posts.js';
 import type { ListedPost, Reading } from './reading.js';
@@ -14,8 +15,7 @@ export interface Sorted {
   readonly posts: readonly Listings[];
   readonly seen: readonly Listings[];
   readonly unseen: readonly Listings[];
-  /** Posts may have left the site's logs without being seen. */
-  readonly hasGap: boolean;
+  readonly untold: readonly UntoldWarning[];
   /** What to store as unseen. */
   readonly waiting: readonly WaitingPost[];
 }
@@ -47,14 +47,18 @@ export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<
 
   const listed = new Set([...posts.flatMap(waitingKeysOf), ...reading.pages.map(({ addressDigest }) => addressDigest)]);
   const missing = follow.waiting.filter(({ keys }) => !keys.some((key) => listed.has(key)));
-  // A log that could not be read may still have them.
-  const stillWaiting = reading.error ? missing : [];
+  // A page that was not read may still have them.
+  const stillWaiting = reading.isPartial ? missing : [];
+  const untold: UntoldWarning[] = [];
+  if (missing.length > stillWaiting.length || mayHaveMissedPosts(reading, follow, known)) untold.push('gap');
+  // A post that was backdated since the first check looks like the rest of the backlog.
+  if (follow.startedAt !== null && [...backlog].some(([{ change }]) => change !== 'page_changed'))
+    untold.push('readLate');
   return {
     posts,
     seen: posts.filter((listings) => !unseen.has(listings)),
     unseen: [...unseen],
-    hasGap:
-      missing.length > stillWaiting.length || reading.hadNeighboursLog || mayHaveMissedPosts(reading, follow, known),
+    untold,
     waiting: [...stillWaiting, ...[...unseen].map(waitingPostOf)],
   };
 }
@@ -100,9 +104,11 @@ function backlogAmong(
   { startedAt, logs }: Follow,
   { since, until }: Period,
 ): Set<Listings> {
-  const dated = known.filter(({ change, updated }) => !change && updated !== null);
+  // An undated post on a year's or a month's page counts from its start.
+  const dateOf = ({ updated, change, page: { year, month } }: ListedPost): number | null =>
+    updated ?? (year && !change ? spanOf({ year, month }).start : null);
   const datesOn = (isOn: (post: ListedPost) => boolean): number[] =>
-    dated.filter(isOn).map(({ updated }) => updated ?? 0);
+    known.filter((post) => !post.change && isOn(post)).flatMap((post) => dateOf(post) ?? []);
 
   /** The date from which a page's unknown posts are news: -Infinity for all of them, and Infinity for none. */
   const startOf = ({ page }: ListedPost): number => {
@@ -110,7 +116,7 @@ function backlogAmong(
     if (page.age === 'read' || (isKnownLog && !page.year)) return -Infinity;
     // If a log has moved here, every unknown post is new. Version 0.2 did not record which links it had seen.
     if (hasLostLog && !isKnownLog && (page.age === 'new' || logs.some(isFromVersion2))) return -Infinity;
-    if (page.age === 'old' && !isKnownLog) return Infinity;
+    if (page.age === 'old' && !isKnownLog && !(hasLostLog && page.year)) return Infinity;
     // A page that shares some posts with the logs may reach further back than they did.
     const shared = datesOn((post) => post.page === page);
     if (shared.length > 0) return Math.min(...shared);
@@ -122,9 +128,10 @@ function backlogAmong(
   const isOld = (post: ListedPost): boolean => {
     const start = starts.get(post.page) ?? startOf(post);
     starts.set(post.page, start);
-    if (post.updated === null) return start === Infinity || (start > -Infinity && post.page.age === 'old');
+    const date = dateOf(post);
+    if (date === null) return start === Infinity || (start > -Infinity && post.page.age === 'old');
     // A day's margin, since the author's time zone is unknown.
-    return post.updated < Math.min(start, startedAt === null ? Infinity : startedAt - DAY_MS);
+    return date < Math.min(start, startedAt === null ? Infinity : startedAt - DAY_MS);
   };
 
   const old = fresh.filter((listings) => listings.every(isOld));

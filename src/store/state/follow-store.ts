@@ -6,8 +6,7 @@ export interface Follow {
   readonly logs: readonly KnownLog[];
   /** The posts that were found and have not been delivered. */
   readonly waiting: readonly WaitingPost[];
-  /** Posts may have been missed, and the person has not been told yet. */
-  readonly hasGap: boolean;
+  readonly untold: readonly UntoldWarning[];
   /** When it was first read with success, and last. */
   readonly startedAt: number | null;
   readonly readAt: number | null;
@@ -21,14 +20,17 @@ export interface Follow {
   readonly unfinishedSearches: number;
 }
 
+/** A reason why posts may have been missed, of which the person has not been told yet. */
+export type UntoldWarning = 'gap' | 'readLate' | 'neighbour' | 'moreLogs';
+
 export interface KnownLog {
   readonly url: string;
   /** The date of its latest post. Null if it is only watched. */
   readonly newest: number | null;
   /** It is over the usual cap on a reply. */
   readonly isLarge?: boolean;
-  /** The page of its latest year, if its own page only lists the years. */
-  readonly yearPage?: { readonly url: string; readonly year: number };
+  /** The page of the present year or month (from 0), if its own page only lists such pages. */
+  readonly yearPage?: { readonly url: string; readonly year: number; readonly month?: number };
   /** Set until a log from schema 2 is read: a link that was stored, and is dated before this, has been seen. */
   readonly linksSeenAt?: number | null;
 }
@@ -48,9 +50,10 @@ export interface PostDelivery {
   readonly claim: string | null;
 }
 
-type FollowRow = Omit<Follow, 'logs' | 'waiting' | 'hasGap'> & { logs: string; waiting: string; hasGap: number };
+type JsonField = 'logs' | 'waiting' | 'untold';
+type FollowRow = Omit<Follow, JsonField> & Record<JsonField, string>;
 
-const SELECT = `SELECT url, logs, unseen AS waiting, has_gap AS "hasGap", started_at AS "startedAt", read_at AS "readAt",
+const SELECT = `SELECT url, logs, unseen AS waiting, untold, started_at AS "startedAt", read_at AS "readAt",
   asked_at AS "askedAt", due_at AS "dueAt", failures, searched_at AS "searchedAt",
   unfinished_searches AS "unfinishedSearches" FROM follows`;
 /** Digests of what has left a log are kept too, so that a feed which is empty for a day does not repeat itself. */
@@ -93,11 +96,11 @@ export class FollowStore {
   }
 
   async update(follow: Follow): Promise<void> {
-    const { url, logs, waiting, hasGap, startedAt, readAt, askedAt, dueAt, failures } = follow;
+    const { url, logs, waiting, untold, startedAt, readAt, askedAt, dueAt, failures } = follow;
     await this.#queries.run(
-      `UPDATE follows SET logs = ?, unseen = ?, has_gap = ?, started_at = ?, read_at = ?, asked_at = ?, due_at = ?,
+      `UPDATE follows SET logs = ?, unseen = ?, untold = ?, started_at = ?, read_at = ?, asked_at = ?, due_at = ?,
         failures = ?, searched_at = ?, unfinished_searches = ? WHERE url = ?`,
-      ...[JSON.stringify(logs), JSON.stringify(waiting), Number(hasGap), startedAt, readAt, askedAt, dueAt],
+      ...[JSON.stringify(logs), JSON.stringify(waiting), JSON.stringify(untold), startedAt, readAt, askedAt, dueAt],
       ...[failures, follow.searchedAt, follow.unfinishedSearches, url],
     );
   }
@@ -163,8 +166,8 @@ export class FollowStore {
   }
 }
 
-function followOf({ logs, waiting, hasGap, ...rest }: FollowRow): Follow {
-  return { ...rest, logs: JSON.parse(logs), waiting: JSON.parse(waiting), hasGap: hasGap > 0 };
+function followOf({ logs, waiting, untold, ...rest }: FollowRow): Follow {
+  return { ...rest, logs: JSON.parse(logs), waiting: JSON.parse(waiting), untold: JSON.parse(untold) };
 }
 
 function* inGroups(digests: readonly string[]): Generator<string[]> {

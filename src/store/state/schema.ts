@@ -80,4 +80,9 @@ export const STATE_MIGRATIONS: readonly string[] = [
     claim TEXT
   );
   `,
+  `
+  ALTER TABLE follows ADD COLUMN untold TEXT NOT NULL DEFAULT '[]';
+  UPDATE follows SET untold = '["gap"]' WHERE has_gap > 0;
+  ALTER TABLE follows DROP COLUMN has_gap;
+  `,
 ];

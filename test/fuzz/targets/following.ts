@@ -3,6 +3,7 @@ import { findPostDate } from '../../../src/formats/feed-post.js';
 import { parseUrl } from '../../../src/formats/url.js';
 import { feedOf } from '../../../src/page/feed.js';
 import { readPage } from '../../../src/page/page.js';
+import { logOf } from '../../../src/reader/following/log.js';
 import { readingOf } from '../../../src/reader/following/reading.js';
 import { linksOn, logLinksAmong, yearLinksAmong } from '../../../src/reader/log-links.js';
 import type { FuzzTarget } from '../target.js';
@@ -14,8 +15,8 @@ function follow(body: Buffer): unknown {
   const links = linksOn(page);
   const feed = feedOf(page);
   const own = { address: url, page, links, feed };
-  const log = { own, pages: [own], entries: feed?.entries ?? [], isDated: feed !== null };
-  const found = { site: url, logs: [log], failed: [], visited: { read: [], listed: [] } };
+  const log = logOf({ own, years: { pages: [], solePageFrom: () => undefined } });
+  const found = { site: url, logs: [log], failed: [], visited: { read: [], tried: [], listed: [] } };
   return [logLinksAmong(links), yearLinksAmong(links), readingOf(found, 0, 0)];
 }
 
@@ -25,7 +26,7 @@ export const targets: FuzzTarget[] = [
     samples: [
       '# Ash\n## Tue 5 Mar 2024 10:00 pm CET\nPruned.\n=> ../gemlog/ My log\n',
       '=> 2018-01-08_A.gmi 2018-01-08_A.gmi   2 KiB   Dec 26 2026\n=> b/ b/   Dec 26 2026\n',
-      '## 2024\n=> a Mar 5 Pears\n03/04/2024\n=> 2024/ 2024\n',
+      '## 2024\n=> a Mar 5 Pears\n03/04/2024\n=> 2024/ 2024\n=> 2024/05-may/\n',
     ],
     parse: follow,
   },
