@@ -9,7 +9,7 @@ import type { PageEvent } from './history.js';
 import { isFromVersion2, type Log, logOf, worthFollowing } from './log.js';
 import type { LogPage, PageOpener } from './log-page.js';
 import { isInFolder, isNeighbour, searchForLogs } from './log-search.js';
-import { type FoundPage, Visit, type VisitRequest } from './visit.js';
+import { type FoundPage, isTemporary, Visit, type VisitRequest } from './visit.js';
 import { MAX_YEAR_AND_MONTH_PAGES, overlaps, YearPages, yearLinksOn } from './year-pages.js';
 
 export interface SiteLogs {
@@ -89,7 +89,7 @@ class LogFinder {
     // A 52 from a log must never pass for the answer of the followed URL, which would end the following.
     const isLogGone = failures.some(({ error }) => error.details.status === GONE);
     this.#isSearching ||= isLogGone || (hasLostLog && history?.search !== 'not yet');
-    const found = await this.#search(knownLogs);
+    const found = await this.#search(knownLogs, hasLostLog);
 
     const [front, visited] = [this.#front(), visit.pagesByEvent()];
     if (visited.read.length === 0) {
@@ -156,7 +156,7 @@ class LogFinder {
   }
 
   /** Gives the known logs too. */
-  async #search(known: readonly Log[]): Promise<Log[]> {
+  async #search(known: readonly Log[], hasLostLog: boolean): Promise<Log[]> {
     const visit = this.#visit;
     const start = visit.pagesAsked - Number(Boolean(visit.answerTo(this.#url)));
     const readLog = (page: FoundPage): Promise<Log> => this.#readLog(page, undefined, start + MAX_PAGES_IN_ALL);
@@ -178,6 +178,7 @@ class LogFinder {
       folder: this.#folder(),
       front: this.#front(),
       logs: inHand,
+      hasLostLog,
       isOnlyNew: !this.#isSearching,
       limit: start + MAX_PAGES_SEARCHED - kept,
       readLog,
@@ -206,11 +207,15 @@ class LogFinder {
     return { since: Math.min(since, period.since ?? since), until: null };
   }
 
-  /** A missing log is given up when the front page no longer links to it, or the server says that it is gone. */
+  /**
+   * A missing log is given up when the server says that it is gone, or when the front page no longer links to it and
+   * no page that it may have moved to is down.
+   */
   #shouldRetry(log: KnownLog, { kind, details }: PorchlightError): boolean {
     const front = this.#front();
     if (kind !== 'permanent' || !front) return true;
-    return details.status !== GONE && front.links.some(({ url }) => barePath(url) === barePath(log.url));
+    const isLinked = front.links.some(({ url }) => barePath(url) === barePath(log.url));
+    return details.status !== GONE && (isLinked || this.#visit.errors.some(isTemporary));
   }
 
   #front(): FoundPage | null {

@@ -21,6 +21,7 @@ export interface SearchStart {
   readonly front: FoundPage | null;
   /** The logs in hand, whose links are the first candidates. */
   readonly logs: readonly Log[];
+  readonly hasLostLog: boolean;
   /** Between searches, only a link that has just appeared is tried. */
   readonly isOnlyNew: boolean;
   /** It stops once the visit has asked for so many pages. */
@@ -94,11 +95,13 @@ class LogSearch {
     if (visit.pagesAsked >= limit && more.some((each) => this.#isWorthTrying(each))) visit.keepTurn(url);
   }
 
-  /** Most pages are not logs, so a failure is reported only if the page is named as one, or if no log was found. */
-  #noteFailure({ url, isNamed }: Candidate, error: PorchlightError): void {
-    const { visit } = this.#start;
-    const mayBeLog = isTemporary(error) && (error.kind === 'wait' || isNamed || !this.#hasDatedLog);
+  /** Most pages are not logs, so a failure is reported only if the page is named as one, or a log is still sought. */
+  #noteFailure({ url, isNamed, isNew }: Candidate, error: PorchlightError): void {
+    const { visit, hasLostLog } = this.#start;
+    const isSought = !this.#hasDatedLog || (hasLostLog && isNew);
+    const mayBeLog = isTemporary(error) && (error.kind === 'wait' || isNamed || isSought);
     if (mayBeLog) visit.keepTurn(url);
+    if (isNew && isTemporary(error)) visit.keepNew(url);
     if (mayBeLog || (error.kind === 'robots' && isNamed && !this.#hasDatedLog)) visit.errors.push(error);
   }
 }
@@ -123,7 +126,7 @@ function candidatesOn({ own, entries, isDated }: Log, depth: number, start: Sear
   const wanted = logLinksAmong(links).filter(
     ({ url, isNamed }) => isInFolder(folder, url) && (isNamed || isFront || !isDated),
   );
-  visit.listed.push(...wanted.map(({ url }) => url));
+  visit.noteListed(wanted);
   const isNew = (url: SiteUrl): boolean => age !== 'old' && !visit.was('listed', url) && !visit.was('read', url);
   return wanted.map((link) => ({ ...link, isNew: isNew(link.url), depth: depth + 1 }));
 }

@@ -100,7 +100,7 @@ export function changePost({ page }: LogPage): Post {
  * Adds keys that stay the same when a log moves, since their links are relative to it. Two logs may have the same, so
  * they count only for a page at a new address. They are also all that version 0.2 stored, so their form must not change.
  */
-export function withRelativeKeys<Each extends Post>(posts: readonly Each[], log: Log): (Each & RelativePost)[] {
+export function withRelativeKeys(posts: readonly Post[], log: Log): RelativePost[] {
   const { page } = log.own;
   const base = resolveLink(page.url, '');
   // Version 0.2 knew a menu's links by their whole URLs.

@@ -64,7 +64,7 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
     const { own, known, isDated } = log;
     // Another site's day may be behind that of the latest post.
     const topFrom = Math.min(known?.newest ?? Infinity, (readAt ?? Infinity) - DAY_MS);
-    const listed = log.pages.flatMap((each) => {
+    return log.pages.flatMap((each) => {
       const { url } = each.page;
       const addressDigest = shortDigest(key('at', url.href));
       const { age, year, month } = each;
@@ -73,9 +73,9 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
       pages.push(page);
       otherLinks.push(...links.others);
       const changes = isDated || each.isCut ? [] : [changePost(each)];
-      return [...entriesOn(each, site, topFrom), ...links.posts, ...changes].map((post) => ({ ...post, page }));
+      const listed = [...entriesOn(each, site, topFrom), ...links.posts, ...changes];
+      return withRelativeKeys(listed, log).map((post) => ({ ...post, page }));
     });
-    return withRelativeKeys(listed, log);
   });
 
   // The logs that could not be read go first next time, in case it was time that ran out.

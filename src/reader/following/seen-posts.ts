@@ -159,6 +159,7 @@ function mayHaveMissedPosts(
   const [withPosts, withKnown] = [logsOf(posts), logsOf(known)];
   const withYears = logsOf(posts.filter(({ page }) => page.year));
   const isRenewed = [...withPosts].some((log) => log?.newest && !withKnown.has(log) && !withYears.has(log));
-  const isDropped = hasLostLog && logs.some(({ url, newest }) => newest && !toFollow.some((log) => log.url === url));
-  return isRenewed || (isDropped && !withKnown.has(undefined));
+  const dropped = logs.filter(({ url, newest }) => hasLostLog && newest && !toFollow.some((log) => log.url === url));
+  const successors = new Set(known.flatMap(({ change, page }) => (change || page.known ? [] : page.log)));
+  return isRenewed || dropped.length > successors.size;
 }

@@ -24,8 +24,6 @@ export interface VisitRequest extends PageRequest {
 }
 
 export class Visit {
-  /** The links that were worth a look. */
-  readonly listed: SiteUrl[] = [];
   /** The failures that the result should tell of. */
   readonly errors: PorchlightError[] = [];
   readonly #reader: PageOpener;
@@ -33,6 +31,7 @@ export class Visit {
   /** By the URL that was asked for. */
   readonly #answers = new Map<string, FoundPage | PorchlightError>();
   readonly #tried = new Map<string, SiteUrl>();
+  readonly #listed = new Map<string, SiteUrl>();
   /** The `pageKey` of each page that has been judged. */
   readonly #judged = new Set<string>();
 
@@ -102,10 +101,20 @@ export class Visit {
     this.#tried.delete(url.href);
   }
 
+  /** These links are worth a look, and are no longer new at the next check. */
+  noteListed(links: readonly { readonly url: SiteUrl }[]): void {
+    for (const { url } of links) this.#listed.set(url.href, url);
+  }
+
+  /** For a new link whose page could not be read just now. */
+  keepNew(url: SiteUrl): void {
+    this.#listed.delete(url.href);
+  }
+
   /** What later checks are to know of this one. */
   pagesByEvent(): Record<PageEvent, SiteUrl[]> {
     const read = [...this.#answers.values()].flatMap((page) => (page instanceof PorchlightError ? [] : page.address));
-    return { read, tried: [...this.#tried.values()], listed: this.listed };
+    return { read, tried: [...this.#tried.values()], listed: [...this.#listed.values()] };
   }
 }
 

@@ -108,7 +108,7 @@ export class YearPages {
       .filter(({ url }) => this.#isInLog(url))
       .map((link) => ({ ...link, parent, isNew: mayBeNew && !wasListed(link) }));
     this.#links.push(...added);
-    this.#visit.listed.push(...added.map(({ url }) => url));
+    this.#visit.noteListed(added);
     this.#unread = [...this.#unread, ...added].sort(latestFirst);
   }
 
@@ -119,6 +119,7 @@ export class YearPages {
     if (page instanceof PorchlightError) {
       if (page.kind === 'wait') this.#visit.keepTurn(url);
       if (!isTemporary(page) && page.kind !== 'robots') return;
+      if (link.isNew) this.#visit.keepNew(url);
       this.#visit.errors.push(page);
       this.hasFailed = true;
       return;
