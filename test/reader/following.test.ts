@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { removeFollows } from '../../src/reader/following/follow-list.js';
+import { WARNINGS } from '../../src/reader/following/round.js';
 import { withFollows } from '../../src/store/state/follow-store.js';
 import { folder } from '../support/folders.js';
 import { HOUR, person, statuses, titles } from '../support/follower.js';
@@ -176,6 +177,87 @@ describe('finding the log', () => {
   });
 });
 
+describe('the older pages of a log', () => {
+  const post = (date, title = date) => `=> ${title}.gmi ${date} ${title}\n`;
+  const list = (paths) => gemtext(paths.map((path) => `=> ${path}\n`).join(''));
+  const archive = (years: number[]) => ({
+    '/log/': list(years.map((year) => `${year}/`)),
+    ...Object.fromEntries(years.map((year) => [`/log/${year}/`, gemtext(post(`${year}-03-01`))])),
+  });
+  const TWELVE_YEARS = Array.from({ length: 12 }, (_, n) => 2015 + n);
+
+  test('take turns, in searches of eight pages, so that a post which is added to any is found', async () => {
+    const { site, me } = await following(archive(TWELVE_YEARS));
+    expect(site.pages()).toHaveLength(8);
+    await me.later(WEEK);
+    for (const year of [2015, 2020, 2024]) site.routes[`/log/${year}/`] += post(`${year}-01-01`, `Late${year}`);
+    const found: string[] = [];
+    for (let week = 0; week < 3; week++) {
+      const asked = site.pages().length;
+      found.push(...titles(await me.later(WEEK)));
+      // The log and its present year are no part of the search.
+      expect(site.pages().length - asked).toBeLessThanOrEqual(2 + 8);
+    }
+    expect(found.sort()).toEqual(['Late2015', 'Late2020', 'Late2024']);
+  });
+
+  test('one that is read for the first time gives no old post, and says so until that is delivered', async () => {
+    const { me } = await following(archive(TWELVE_YEARS));
+    me.clock.advance(WEEK * HOUR);
+    await me.news({ peek: true });
+    const news = await me.another().news();
+    expect([titles(news), news.sites[0]]).toMatchObject([[], { status: 'incomplete', warning: WARNINGS.readLate }]);
+    expect([statuses(await me.later()), statuses(await me.later(WEEK))]).toEqual([['nothing_new'], ['nothing_new']]);
+  });
+
+  test('a year that joins the list is read at once, however old it is', async () => {
+    const { site, me } = await following(archive([2025, 2026]));
+    Object.assign(site.routes, archive([2019, 2025, 2026]));
+    expect(titles(await me.news({ refresh: true }))).toEqual(['2019-03-01']);
+  });
+
+  test.each(['2026/06/', '2026/6/', '2026/06-june/', '2026/june.gmi', '2026-06.gmi'])(
+    'a month at %s costs one request while it lasts',
+    async (path) => {
+      const { site, me, first } = await following({
+        '/log/': list([path]),
+        [`/log/${path}`]: gemtext(post('2026-06-01')),
+      });
+      await me.later(48);
+      site.routes[`/log/${path}`] += post('2026-06-03');
+      const asked = site.pages().length;
+      expect([titles(first), titles(await me.later()), site.pages().slice(asked)]).toEqual([
+        ['2026-06-01'],
+        ['2026-06-03'],
+        [`/log/${path}`],
+      ]);
+    },
+  );
+
+  test.each([
+    ["a server's listing", (name) => `=> ${name} ${name}      2 KiB   Mar  3 2026\n`],
+    ['a list of years', (name) => `=> ${name}\n`],
+  ])("%s may have posts of its own, and a year's files need no date", async (_, line) => {
+    const routes = { '/gemlog/': gemtext(line('2026/') + line('pears.gmi')), '/gemlog/2026/': list(['figs.gmi']) };
+    const { site, me } = await following(routes, '/gemlog/');
+    site.routes['/gemlog/'] += line('plums.gmi');
+    site.routes['/gemlog/2026/'] += '=> kale.gmi Kale\n';
+    const urls = (await me.later(WEEK)).entries.map(({ url }) => url.slice(site.url.length));
+    expect(urls.sort()).toEqual(['/gemlog/2026/kale.gmi', '/gemlog/plums.gmi']);
+  });
+
+  test('a post on both the log and its year is still known after a move and an edit', async () => {
+    const pages = (folder, title) => ({
+      '/': list([folder.slice(1)]),
+      [folder]: gemtext(`=> 2026/a.gmi 2026-03-01 ${title}\n=> 2026/\n`),
+      [`${folder}2026/`]: gemtext(`=> a.gmi 2026-03-01 ${title}\n`),
+    });
+    const { site, me } = await following(pages('/log/', 'Pears'), '/');
+    site.routes = pages('/posts/', 'Pears, mended');
+    expect(titles(await me.later())).toEqual([]);
+  });
+});
+
 describe('several logs', () => {
   test.each(['=> ./post Posts', '=> post Блог', '=> post Eventi', '=> post Orto (2026-03-02)'])('%s', async (link) => {
     const site = await siteOf({ '/': gemtext(`=> me.gmi\n${link}\n`), '/post': '31 /post/\r\n', '/post/': log(1, 2) });
@@ -223,6 +305,17 @@ describe('several logs', () => {
     );
     site.routes['/i/'] += `=> x ${new Date(me.clock.now()).toISOString().slice(0, 10)} Fresh\n`;
     expect(titles(await me.later(WEEK))).toEqual(['Fresh']);
+  });
+
+  test.each([
+    ['dead links', (n) => `dead-${n}/`, '51 Not found\r\n'],
+    ['pages that are named as logs', (n) => `blog-${n}/`, gemtext('Hi')],
+  ])('many %s do not keep the search from a log', async (_, name, answer) => {
+    const names = [...Array.from({ length: 10 }, (_, n) => name(n)), 'orto.gmi'];
+    const front = gemtext(names.map((each) => `=> ${each}\n`).join(''));
+    const { site, me } = await following({ '/': front, '/orto.gmi': log(1, 2, 3), '*': answer }, '/');
+    for (let week = 0; week < 2; week++) await me.later(WEEK);
+    expect((await me.list())[0].logs ?? [(await me.list())[0].feed]).toContain(`${site.url}/orto.gmi`);
   });
 
   test("a neighbour's log is not taken, with or without a tilde", async () => {
@@ -304,6 +397,21 @@ describe('no post is lost', () => {
     const { site, me } = await following({ '/': gemtext('=> log/\n'), '/log/': log(1) }, '/');
     site.routes = { '/': gemtext('=> posts/\n'), '/posts/': log(2, 3, 4, 5, 6) };
     expect(titles(await me.later())).toHaveLength(5);
+  });
+
+  test('when the log moves to an address that is down, though another log is well', async () => {
+    const { site, me } = await following({ '/': gemtext('=> a/\n=> b/\n'), '/a/': log(1), '/b/': posts('B', 1) }, '/');
+    site.routes = { '/': gemtext('=> c/\n=> b/\n'), '/c/': '41 Busy\r\n', '/b/': posts('B', 1) };
+    expect([(await me.later()).sites[0].status, (await me.later()).sites[0].status]).toEqual(['failed', 'failed']);
+    site.routes['/c/'] = `${log(1)}=> late.gmi 2020-01-01 Backdated\n`;
+    const news = await me.later(WEEK);
+    expect([titles(news), news.sites[0].warning]).toEqual([['Backdated'], undefined]);
+  });
+
+  test('without a word, when two logs move and one lists none of the posts that it had', async () => {
+    const { site, me } = await following({ '/': gemtext('=> a/\n=> b/\n'), '/a/': log(1), '/b/': posts('B', 2) }, '/');
+    site.routes = { '/': gemtext('=> c/\n=> d/\n'), '/c/': log(1), '/d/': posts('B', 8, 9) };
+    expect((await me.later()).sites[0].warning).toBe(WARNINGS.gap);
   });
 
   test('without a word: a gap is told until that has been delivered', async () => {
@@ -415,6 +523,12 @@ describe('what is unseen', () => {
       `${log(1, 5, 6).replace('Day 5', 'Fifth').replace('03-06', '03-07')}=> x.gmi Undated\n=> /me Me\n`;
     expect(titles(await me.later())).toEqual(['Day 1', 'Undated']);
     expect(statuses(await me.another().later())).toEqual(['nothing_new']);
+  });
+
+  test('a post with no title is not new when a later one shows how to read its date', async () => {
+    const { site, me } = await following({ '/log/': gemtext('=> 05-11-2022/\n=> 06-12-2022/\n=> 07-11-2022/\n') });
+    site.routes['/log/'] += '=> 13-03-2023/\n';
+    expect((await me.later()).entries).toMatchObject([{ url: `${site.url}/log/13-03-2023/` }]);
   });
 
   test('posts that share a link and even a text are told apart, and an edited entry is known by its id', async () => {

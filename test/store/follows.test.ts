@@ -71,8 +71,15 @@ const BEFORE = {
   '/peeked/': posts('Peeked', 1, 2),
 };
 
-/** `store` makes a database of version 2 with these statements, and gives the settings that lead to it. */
+/** `store` makes a database of an earlier version with these statements, and gives the settings that lead to it. */
 function upgradesFollows(store) {
+  test('a gap that version 3 had not yet told of is still to be told', async () => {
+    const home = folder();
+    const rows = `INSERT INTO follows (url, has_gap) VALUES ('${SITE}', 1), ('gemini://b.test/', 0)`;
+    const { core } = person(await store(rows, home, 3), home);
+    expect((await new FollowStore(core.state.sql).list()).map(({ untold }) => untold)).toEqual([['gap'], []]);
+  });
+
   test('what version 2 stored opens whole: no old post comes again, and no new one is lost', async () => {
     const site = await capsule(Object.fromEntries(Object.entries(BEFORE).map(([path, page]) => [path, gemtext(page)])));
     const literal = (value) => (typeof value === 'string' ? `'${value.replace('gemini://site', site.url)}'` : value);
@@ -118,8 +125,8 @@ function upgradesFollows(store) {
 }
 
 describe('SQLite', () => {
-  upgradesFollows((rows, HOME) => {
-    const old = Sqlite.open(loadSettings(testEnv({ HOME })).places.stateFile, STATE_MIGRATIONS.slice(0, 2));
+  upgradesFollows((rows, HOME, version = 2) => {
+    const old = Sqlite.open(loadSettings(testEnv({ HOME })).places.stateFile, STATE_MIGRATIONS.slice(0, version));
     old.run(rows);
     old.close();
     return {};
@@ -135,11 +142,11 @@ describe('SQLite', () => {
 
 describe.skipIf(lacksPostgres)('PostgreSQL', () => {
   const cluster = postgresCluster();
-  upgradesFollows(async (rows) => {
+  upgradesFollows(async (rows, _, version = 2) => {
     const url = await cluster.newDatabase();
     await cluster.query(
-      `CREATE SCHEMA porchlight; SET search_path = porchlight; ${STATE_MIGRATIONS.slice(0, 2).join('')}; ${rows};
-      CREATE TABLE versions (version INTEGER PRIMARY KEY); INSERT INTO versions VALUES (1), (2)`,
+      `CREATE SCHEMA porchlight; SET search_path = porchlight; ${STATE_MIGRATIONS.slice(0, version).join('')}; ${rows};
+      CREATE TABLE versions (version INTEGER PRIMARY KEY); INSERT INTO versions SELECT generate_series(1, ${version})`,
       url,
     );
     return { PORCHLIGHT_DATABASE_URL: url };

@@ -10,7 +10,7 @@ import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { textOf } from '../../page/entries.js';
 import type { NewsEntry } from '../../page/results/following.js';
 import { titleOfPage } from '../../page/text/page-text.js';
-import { type LabelledLink, MAX_LINKS } from '../log-links.js';
+import { type LabelledLink, MAX_LINKS, yearLinksAmong } from '../log-links.js';
 import type { SiteLogs } from './find-logs.js';
 import { isFromVersion2, type Log } from './log.js';
 import type { LogPage } from './log-page.js';
@@ -56,7 +56,7 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
     // One page may hold many posts of one day.
     const when = updated === null || link === here ? updated : dayNumber(updated);
     const hasRisen = other && updated !== null && dayNumber(updated) >= dayNumber(topFrom);
-    const titled = link !== here && title && key('title', link, title);
+    const titled = link !== here && key('title', link, title);
     return {
       whole: key('post', link, title, updated),
       pairs: [
@@ -74,8 +74,9 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
 }
 
 /** The links that may be posts though they have no date, and those that may not. */
-export function linksAsPosts({ page, feed, links }: LogPage, { isDated }: Log): { posts: Post[]; others: Post[] } {
-  const isPost = isDated ? besideEntries(feed?.entries ?? [], resolveLink(page.url, '')) : () => true;
+export function linksAsPosts(found: LogPage, log: Log): { posts: Post[]; others: Post[] } {
+  const [{ page, feed, links }, { isDated }] = [found, log];
+  const isPost = isDated ? undatedPostTest(found, log) : () => true;
   const listed = new Set(feed?.entries.map(({ url }) => url));
   const posts = links.filter(isPost).map((link) => linkPost(link, page.url, isDated));
   const others = links.filter((link) => !listed.has(link.url) && !isPost(link));
@@ -227,16 +228,19 @@ function flatText(page: LogPage['page']): string {
   return textOf(page).replace(/\s+/g, ' ');
 }
 
-/** Picks out the links that are no entries but lie in the same folder as one: posts whose date was left out. */
-function besideEntries(entries: readonly FeedEntry[], base: string): (link: LabelledLink) => boolean {
+/** Picks out the posts whose date was left out: links into the folder of an entry, or into one that is named as a log. */
+function undatedPostTest({ page, feed }: LogPage, { known }: Log): (link: LabelledLink) => boolean {
+  const base = resolveLink(page.url, '');
   const folderOf = (url: string): string => url.slice(0, url.lastIndexOf('/', url.length - 2));
-  const urls = new Set(entries.flatMap(({ url }) => (url && url !== base ? url : [])));
+  const urls = new Set(feed?.entries.flatMap(({ url }) => (url && url !== base ? url : [])));
   const folders = new Set([...urls].map(folderOf));
+  // Version 0.2 kept no record of these links, so at the first reading after it they would all be new.
+  if (namesFolder(page.url) && isNamedAsLog(page.url.path) && !isFromVersion2(known)) folders.add(barePath(base));
   const arePostsFolders = [...urls].some((url) => url.endsWith('/'));
-  return ({ url }) =>
-    !urls.has(url) &&
-    folders.has(folderOf(url)) &&
-    (arePostsFolders || !withoutIndexFile(url).endsWith('/')) &&
-    !/^20\d\d(?:\.\w+)?$/.test(pageNameOf(url)) &&
-    mayBePost(barePath(url));
+  return (link) =>
+    !urls.has(link.url) &&
+    folders.has(folderOf(link.url)) &&
+    (arePostsFolders || !withoutIndexFile(link.url).endsWith('/')) &&
+    mayBePost(barePath(link.url)) &&
+    yearLinksAmong([link]).length === 0;
 }
