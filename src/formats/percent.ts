@@ -2,6 +2,7 @@
 export type ByteString = string;
 
 const ESCAPES = Array.from({ length: 256 }, (_, byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`);
+const NORMAL_FORMS = ESCAPES.map((_, byte) => encodeComponent(String.fromCharCode(byte)));
 
 export function utf8Bytes(text: string): ByteString {
   return /[^\0-\x7f]/.test(text) ? Buffer.from(text).toString('latin1') : text;
@@ -38,7 +39,10 @@ export function encodeLoosely(text: string): string {
 export function normaliseEscapes(encoded: string): string {
   if (!encoded.includes('%')) return encoded;
   // A high byte in capitals is already as it should be, and a Chinese path has thousands.
-  return encoded.replace(/%(?![89A-F][\dA-F])[\da-fA-F]{2}/g, (escaped) => encodeComponent(decodeToBytes(escaped)));
+  return encoded.replace(
+    /%(?![89A-F][\dA-F])[\da-fA-F]{2}/g,
+    (escaped) => NORMAL_FORMS[Number.parseInt(escaped.slice(1), 16)] ?? escaped,
+  );
 }
 
 function escapeByte(byte: string): string {
