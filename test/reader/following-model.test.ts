@@ -72,7 +72,7 @@ const histories = fc.sample(fc.array(step, { minLength: 30, maxLength: 40 }), {
   numRuns: Number(RUNS) * Object.keys(KINDS).length,
 });
 
-/** A front page and two logs of one kind, whose dated files have the same names. Each has posts from years ago. */
+/** A front page and two logs of one kind, whose files have the same names. Each has posts from years ago. */
 async function siteWith({ page, folderOf = () => '', top = () => '', isHole }) {
   const site = await (isHole ? hole({}) : capsule({}, { certificate }));
   const logs = ['orto', 'viaggi'].map((name) => ({ name, folder: `/${name}/`, posts: [], isDown: false }));
@@ -109,17 +109,13 @@ async function siteWith({ page, folderOf = () => '', top = () => '', isHole }) {
         };
   };
   const add = (log, at) => {
-    // An undated post is known by its file's name once it has been moved and edited, so two logs must not share that.
-    const file = `${page === undated ? log.name : 'p'}${log.posts.length}`;
-    const post = { id: ++count, file, title: `Post ${count}`, at };
+    const post = { id: ++count, file: `p${log.posts.length}`, title: `Post ${count}`, at };
     // On a page that the follower has never seen, a backdated post looks like any old one.
     post.looksOld = isBackdated(post) && !served.has(log.folder + folderOf(post));
     log.posts.push(post);
   };
   const post = (log, choice) => {
-    // Posts of one file name and day, in two logs, could not be told apart once they are moved and edited.
-    const isSameLog = log.posts.at(-1)?.at === now;
-    now += HOUR + ((choice % 3) + (isSameLog ? 0 : 2)) * 2 * DAY;
+    now += HOUR + (choice % 5) * 2 * DAY;
     add(log, now);
     log.posts.at(-1).looksOld &&= page === undated;
   };

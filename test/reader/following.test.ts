@@ -408,6 +408,30 @@ describe('no post is lost', () => {
     expect([titles(news), news.sites[0].warning]).toEqual([['Backdated'], undefined]);
   });
 
+  describe.each([
+    ['undated', (n, title) => `=> ${n}.gmi ${title}\n`],
+    ['dated', (n, title) => `=> ${n}.gmi 2026-03-0${n} ${title}\n`],
+  ])('when a log of %s posts moves, and gains a file name that another log has', (_, line) => {
+    const listOf = (...names) => gemtext(names.map((name, n) => line(n + 1, name)).join(''));
+    const journal = listOf('Rain', 'Snow', 'Hail', 'Fog');
+
+    test.each([
+      ['well', journal],
+      ['down', '41 Busy\r\n'],
+    ])('and that log is %s', async (_, answer) => {
+      const front = (folder) => gemtext(`=> ${folder}\n=> journal/\n`);
+      const before = { '/': front('gemlog/'), '/gemlog/': listOf('Figs', 'Kale', 'Yams'), '/journal/': journal };
+      const { site, me } = await following(before, '/');
+      const moved = listOf('Figs', 'Kale, mended', 'Yams', 'Pears');
+      site.routes = { '/': front('posts/'), '/posts/': moved, '/journal/': answer };
+      const { entries } = await me.later();
+      site.routes['/journal/'] = journal;
+      // A site with no dates also tells of the new link on its front page.
+      const given = [...entries, ...(await me.later()).entries].filter(({ url }) => url.endsWith('.gmi'));
+      expect(given.map(({ title }) => title)).toEqual(['Pears']);
+    });
+  });
+
   test('without a word, when two logs move and one lists none of the posts that it had', async () => {
     const { site, me } = await following({ '/': gemtext('=> a/\n=> b/\n'), '/a/': log(1), '/b/': posts('B', 2) }, '/');
     site.routes = { '/': gemtext('=> c/\n=> d/\n'), '/c/': log(1), '/d/': posts('B', 8, 9) };

@@ -21,8 +21,8 @@ export interface SiteLogs {
   readonly logs: readonly Log[];
   /** Known logs that could not be read, and are to be asked for again. */
   readonly failed: readonly KnownLog[];
-  /** A known log is gone or empty. */
-  readonly hasLostLog: boolean;
+  /** The URLs of the known logs that are gone or empty. */
+  readonly lostLogs: readonly string[];
   /** A known log was given up, since it lies outside the followed folder. */
   readonly hadNeighboursLog: boolean;
   /** Why a log, or a page that may be one, could not be read. */
@@ -83,9 +83,11 @@ class LogFinder {
       if (read instanceof PorchlightError) failures.push({ log, error: read });
       else if (read) knownLogs.push(read);
     }
-    const hasLostLog =
-      failures.some(({ error }) => error.kind === 'permanent') ||
-      knownLogs.some((log) => !log.isDated && typeof log.known?.newest === 'number');
+    const lostLogs = [
+      ...failures.flatMap(({ log, error }) => (error.kind === 'permanent' ? log.url : [])),
+      ...knownLogs.flatMap(({ isDated, known }) => (!isDated && typeof known?.newest === 'number' ? known.url : [])),
+    ];
+    const hasLostLog = lostLogs.length > 0;
     // A 52 from a log must never pass for the answer of the followed URL, which would end the following.
     const isLogGone = failures.some(({ error }) => error.details.status === GONE);
     this.#isSearching ||= isLogGone || (hasLostLog && history?.search !== 'not yet');
@@ -107,7 +109,7 @@ class LogFinder {
       front,
       logs: worthFollowing(logs, front),
       failed: failed.map(({ log }) => log),
-      hasLostLog,
+      lostLogs,
       hadNeighboursLog: known.length < (history?.logs.length ?? 0),
       error: errors[0] ?? null,
       failedPage: failedPage === this.#url.href ? undefined : failedPage,

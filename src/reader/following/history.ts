@@ -49,6 +49,11 @@ export function pageDigest(event: PageEvent, { path, query }: SiteUrl): string {
   return shortDigest([event, barePath(path), query].join('\n'));
 }
 
+/** Tells apart the addresses that one site's logs have had. */
+export function logTagOf(url: string): string {
+  return shortDigest(url).slice(0, 6);
+}
+
 /** 48 bits, which is ample to tell posts apart. */
 export function shortDigest(text = ''): string {
   return sha256(text).slice(0, 12);

@@ -27,8 +27,8 @@ export interface Post extends FeedEntry, Keys {
 }
 
 export interface RelativePost extends Post {
-  /** From `withRelativeKeys`. `link` is the key that the post would have as a plain link. */
-  readonly relative: Keys & { readonly link: string };
+  /** From `withRelativeKeys`. `link` is the key that the post would have as a plain link. `untitled` lacks its title. */
+  readonly relative: Keys & { readonly link: string; readonly untitled: string };
 }
 
 interface OtherSiteLink {
@@ -124,7 +124,11 @@ export function withRelativeKeys(posts: readonly Post[], log: Log): RelativePost
         title && updated !== null && key('moved', title, updated),
       ],
     };
-  }).map(([post, keys]) => ({ ...post, relative: { ...keys, link: key('link', placeOf(post.url)) } }));
+  }).map(([post, keys]) => {
+    const place = placeOf(post.url);
+    const link = key('link', place);
+    return { ...post, relative: { ...keys, link, untitled: post.change ? link : key('date', place, post.updated) } };
+  });
 }
 
 /** Each post once, newest first, for a caller that keeps no record of what was seen. */

@@ -3,7 +3,7 @@ import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { KnownLog, UntoldWarning } from '../../store/state/follow-store.js';
 import type { SiteLogs } from './find-logs.js';
-import { pageDigest, shortDigest } from './history.js';
+import { logTagOf, pageDigest, shortDigest } from './history.js';
 import { knownLogOf } from './log.js';
 import {
   changePost,
@@ -29,6 +29,7 @@ interface ReadPage {
   readonly addressDigest: string;
   /** Where its log is to be asked for. */
   readonly log: string;
+  readonly logTag: string;
   /** That log, as it was known before. */
   readonly known?: KnownLog;
 }
@@ -37,7 +38,7 @@ export interface ListedPost extends RelativePost {
   readonly page: ReadPage;
 }
 
-export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog'> {
+export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'lostLogs'> {
   readonly site: string;
   readonly untold: readonly UntoldWarning[];
   /** A page that may have posts was not read. */
@@ -53,7 +54,7 @@ export interface Reading extends Findings, Pick<SiteLogs, 'search' | 'hasLostLog
 const MAX_LOGS = 4;
 
 export function readingOf(found: SiteLogs, readAt: number | null, now: number): Reading {
-  const { site, front, logs, failed, visited, search, hasLostLog, hadNeighboursLog } = found;
+  const { site, front, logs, failed, visited, search, lostLogs, hadNeighboursLog } = found;
   const pages: ReadPage[] = [];
   // Links that are not posts are stored too, so that they are not new when their page comes to be watched.
   const otherLinks: Post[] = [];
@@ -62,13 +63,14 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
 
   const posts = logs.flatMap((log) => {
     const { own, known, isDated } = log;
+    const logTag = logTagOf(own.address.href);
     // Another site's day may be behind that of the latest post.
     const topFrom = Math.min(known?.newest ?? Infinity, (readAt ?? Infinity) - DAY_MS);
     return log.pages.flatMap((each) => {
       const { url } = each.page;
       const addressDigest = shortDigest(key('at', url.href));
       const { age, year, month } = each;
-      const page = { url, age, year, month, addressDigest, log: own.address.href, known };
+      const page = { url, age, year, month, addressDigest, log: own.address.href, logTag, known };
       const links = linksAsPosts(each, log);
       pages.push(page);
       otherLinks.push(...links.others);
@@ -91,12 +93,12 @@ export function readingOf(found: SiteLogs, readAt: number | null, now: number): 
     logs: toFollow.map(({ url }) => url),
     toFollow,
     search,
-    hasLostLog,
+    lostLogs,
     pages,
     posts: withoutAmbiguousKeys(posts).map(({ relative, ...post }) => ({
       ...post,
       ...digestsOf(post),
-      relative: { ...digestsOf(relative), link: shortDigest(relative.link) },
+      relative: { ...digestsOf(relative), link: shortDigest(relative.link), untitled: shortDigest(relative.untitled) },
     })),
     digestsToStore: [
       ...(['listed', 'read', 'tried'] as const).flatMap((event) => visited[event].map((url) => pageDigest(event, url))),

@@ -4,6 +4,7 @@ import { DAY_MS, type Period } from '../../formats/time.js';
 import type { Follow, UntoldWarning, WaitingPost } from '../../store/state/follow-store.js';
 import { spanOf } from '../log-links.js';
 import { isFromVersion2 } from './log.js';
+import { relativeKeysToStore, seenElsewhereTest } from './moved-posts.js';
 import { groupDuplicates } from './posts.js';
 import type { ListedPost, Reading } from './reading.js';
 
@@ -32,7 +33,8 @@ export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<
       return earlier ? { ...post, keys: post.keys.filter((key) => earlier.includes(key)) } : post;
     }),
   );
-  const isStored = storedTest(reading, stored);
+  const wasSeenElsewhere = seenElsewhereTest(reading, follow, stored);
+  const isStored = (post: ListedPost): boolean => post.keys.some((key) => stored.has(key)) || wasSeenElsewhere(post);
   const waitingKeys = new Set(follow.waiting.flatMap(({ keys }) => keys));
   const wasWaiting = (listings: Listings): boolean => waitingKeysOf(listings).some((key) => waitingKeys.has(key));
 
@@ -65,7 +67,7 @@ export function sortPosts(reading: Reading, follow: Follow, stored: ReadonlySet<
 
 /** What is stored once a post has been seen. */
 export function keysToStore(listings: readonly ListedPost[]): string[] {
-  return listings.flatMap(({ allKeys, relative }) => [...allKeys, ...relative.allKeys]);
+  return listings.flatMap((post) => [...post.allKeys, ...relativeKeysToStore(post)]);
 }
 
 /** Those by which a post that is waiting is known at the next check. */
@@ -80,30 +82,15 @@ function waitingPostOf(listings: Listings): WaitingPost {
   return { keys, updated, log: page.log, ...(page.year && { year: page.year, month: page.month }) };
 }
 
-function storedTest({ posts }: Reading, stored: ReadonlySet<string>): (post: ListedPost) => boolean {
-  // A relative key that leads to two posts, in two logs, identifies neither.
-  const owners = new Map<string, Set<string | null>>();
-  const moved = posts.filter(({ page }) => !stored.has(page.addressDigest));
-  for (const { relative, url } of moved.length > 0 ? posts : [])
-    for (const key of relative.keys.slice(1)) owners.set(key, (owners.get(key) ?? new Set()).add(url));
-
-  return ({ keys, relative, page, updated }) => {
-    if (keys.some((key) => stored.has(key))) return true;
-    if (stored.has(page.addressDigest)) return false;
-    // Version 0.2 took some posts for plain links. Those from before its last check are no news.
-    if (stored.has(relative.link) && (updated ?? 0) < (page.known?.linksSeenAt ?? -Infinity)) return true;
-    return relative.keys.some((key) => stored.has(key) && (owners.get(key)?.size ?? 1) === 1);
-  };
-}
-
 /** The posts that were there before the site was followed. Only a page that is read for the first time can have any. */
 function backlogAmong(
   fresh: readonly Listings[],
   known: readonly ListedPost[],
-  { hasLostLog }: Reading,
+  { lostLogs }: Reading,
   { startedAt, logs }: Follow,
   { since, until }: Period,
 ): Set<Listings> {
+  const hasLostLog = lostLogs.length > 0;
   // An undated post on a year's or a month's page counts from its start.
   const dateOf = ({ updated, change, page: { year, month } }: ListedPost): number | null =>
     updated ?? (year && !change ? spanOf({ year, month }).start : null);
@@ -150,7 +137,7 @@ function backlogAmong(
 
 /** True if a log now lists none of its earlier posts, or has gone with no successor. Others may have come and gone. */
 function mayHaveMissedPosts(
-  { posts, toFollow, hasLostLog }: Reading,
+  { posts, toFollow, lostLogs }: Reading,
   { logs }: Follow,
   known: readonly ListedPost[],
 ): boolean {
@@ -159,7 +146,9 @@ function mayHaveMissedPosts(
   const [withPosts, withKnown] = [logsOf(posts), logsOf(known)];
   const withYears = logsOf(posts.filter(({ page }) => page.year));
   const isRenewed = [...withPosts].some((log) => log?.newest && !withKnown.has(log) && !withYears.has(log));
-  const dropped = logs.filter(({ url, newest }) => hasLostLog && newest && !toFollow.some((log) => log.url === url));
+  const dropped = logs.filter(
+    ({ url, newest }) => lostLogs.length > 0 && newest && !toFollow.some((log) => log.url === url),
+  );
   const successors = new Set(known.flatMap(({ change, page }) => (change || page.known ? [] : page.log)));
   return isRenewed || dropped.length > successors.size;
 }
