@@ -76,6 +76,10 @@ export function yearLinksAmong(links: readonly LabelledLink[]): YearLink[] {
     .flatMap(({ link, time }) => pageAt(link).map((url) => ({ url, ...time })));
 }
 
+export function isYearLink(link: LabelledLink): boolean {
+  return yearOf(link) !== null && pageAt(link).length > 0;
+}
+
 /** From the first moment of a year or a month to that of the next. */
 export function spanOf({ year, month }: Omit<YearLink, 'url'>): { start: number; end: number } {
   return { start: Date.UTC(year, month ?? 0), end: Date.UTC(year, (month ?? 11) + 1) };

@@ -4,6 +4,7 @@ import { barePath } from '../../formats/site.js';
 import { DAY_MS } from '../../formats/time.js';
 import type { SiteUrl } from '../../formats/url.js';
 import type { Follow, KnownLog } from '../../store/state/follow-store.js';
+import { spanOf } from '../log-links.js';
 
 /** A page was `read`, or `tried` whatever came of it, or its link was `listed` on a page that was read. */
 export type PageEvent = 'read' | 'tried' | 'listed';
@@ -35,7 +36,7 @@ export function historyOf(
     waitingTimes: (log) =>
       waiting
         .filter((post) => !log || post.log === log.url)
-        .flatMap(({ year, month = 0, updated }) => (year ? Date.UTC(year, month) : (updated ?? []))),
+        .flatMap(({ year, month, updated }) => (year ? spanOf({ year, month }).start : (updated ?? []))),
     was: (event, url) => seen.has(pageDigest(event, url)),
     lastTried(url) {
       order ??= new Map([...seen].map((each, index) => [each, index]));

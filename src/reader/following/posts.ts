@@ -10,7 +10,7 @@ import { originOf, type SiteUrl, tryParseUrl } from '../../formats/url.js';
 import { textOf } from '../../page/entries.js';
 import type { NewsEntry } from '../../page/results/following.js';
 import { titleOfPage } from '../../page/text/page-text.js';
-import { type LabelledLink, MAX_LINKS, yearLinksAmong } from '../log-links.js';
+import { isYearLink, type LabelledLink, MAX_LINKS } from '../log-links.js';
 import type { SiteLogs } from './find-logs.js';
 import { isFromVersion2, type Log } from './log.js';
 import type { LogPage } from './log-page.js';
@@ -75,10 +75,10 @@ export function entriesOn({ page, feed }: LogPage, site: SiteUrl, topFrom = Infi
 
 /** The links that may be posts though they have no date, and those that may not. */
 export function linksAsPosts(found: LogPage, log: Log): { posts: Post[]; others: Post[] } {
-  const [{ page, feed, links }, { isDated }] = [found, log];
-  const isPost = isDated ? undatedPostTest(found, log) : () => true;
+  const { page, feed, links } = found;
+  const isPost = log.isDated ? undatedPostTest(found, log) : () => true;
   const listed = new Set(feed?.entries.map(({ url }) => url));
-  const posts = links.filter(isPost).map((link) => linkPost(link, page.url, isDated));
+  const posts = links.filter(isPost).map((link) => linkPost(link, page.url, log.isDated));
   const others = links.filter((link) => !listed.has(link.url) && !isPost(link));
   return { posts, others: others.map((link) => linkPost(link, page.url, false)) };
 }
@@ -246,5 +246,5 @@ function undatedPostTest({ page, feed }: LogPage, { known }: Log): (link: Labell
     folders.has(folderOf(link.url)) &&
     (arePostsFolders || !withoutIndexFile(link.url).endsWith('/')) &&
     mayBePost(barePath(link.url)) &&
-    yearLinksAmong([link]).length === 0;
+    !isYearLink(link);
 }

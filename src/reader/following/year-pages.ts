@@ -5,7 +5,7 @@ import { covers, folderAround, namesFolder } from '../../formats/scope.js';
 import { barePath } from '../../formats/site.js';
 import type { Period } from '../../formats/time.js';
 import { type SiteUrl, tryParseUrl } from '../../formats/url.js';
-import { isFolderLink, spanOf, type YearLink, yearLinksAmong } from '../log-links.js';
+import { isFolderLink, isYearLink, spanOf, type YearLink, yearLinksAmong } from '../log-links.js';
 import type { LogPage } from './log-page.js';
 import { type FoundPage, isTemporary, type Visit } from './visit.js';
 
@@ -140,7 +140,7 @@ export function yearLinksOn({ links, feed }: LogPage): YearLink[] {
 /** In a server's listing, the folders of years and months are no posts. */
 export function withoutYearFolders(feed: Feed | null): Feed | null {
   if (!feed?.isListing) return feed;
-  const isYearFolder = (url: string): boolean => isFolderLink(url) && yearLinksAmong([{ url, label: '' }]).length > 0;
+  const isYearFolder = (url: string): boolean => isFolderLink(url) && isYearLink({ url, label: '' });
   const entries = feed.entries.filter(({ url }) => !url || !isYearFolder(url));
   return entries.length > 0 ? { ...feed, entries } : null;
 }
